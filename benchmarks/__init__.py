@@ -1,0 +1,1 @@
+"""Speed, memory and precision, measured beside the peers: python -m benchmarks."""

@@ -1,0 +1,65 @@
+"""Times whole commands. Each benchmark module has `run(bench) -> Iterator[Result]`."""
+
+import os
+import subprocess
+import sys
+import tempfile
+import time
+from dataclasses import dataclass
+from pathlib import Path
+from typing import NamedTuple
+
+import psutil
+
+DESIRELINES = str(Path(sys.executable).with_name("desirelines"))
+
+
+class Cost(NamedTuple):
+    seconds: float
+    cpu_seconds: float
+    gigabytes: float
+    """Peak resident memory, child processes included."""
+
+    def __str__(self) -> str:
+        return f"{self.seconds:.1f} s, {self.cpu_seconds:.1f} CPU s, {self.gigabytes:.2f} GB"
+
+
+class Result(NamedTuple):
+    what: str
+    figure: str
+
+
+@dataclass(frozen=True)
+class Bench:
+    scratch: Path
+    """Kept between runs, for generated inputs that take long to make."""
+    data: Path | None
+    """The real data, if the REAL_DATA variable names it."""
+
+    def cold(self, *command: str | Path, output: Path | None = None) -> Cost:
+        """Runs a command with an empty cache."""
+        with tempfile.TemporaryDirectory(dir=self.scratch) as cache:
+            return measure(*command, cache=Path(cache), output=output)
+
+
+def measure(*command: str | Path, cache: Path, output: Path | None = None) -> Cost:
+    with (output or Path(os.devnull)).open("wb") as out, tempfile.TemporaryFile() as errors:
+        started, peak = time.perf_counter(), 0
+        child = psutil.Popen(command, stdout=out, stderr=errors, env=os.environ | {"DESIRELINES_CACHE_DIR": str(cache)})
+        while not (ended := os.wait4(child.pid, os.WNOHANG))[0]:
+            peak = max(peak, _resident_bytes(child))
+            time.sleep(0.05)
+        seconds = time.perf_counter() - started
+        _, status, usage = ended
+        if status:
+            errors.seek(0)
+            sys.stderr.buffer.write(errors.read())
+            raise subprocess.CalledProcessError(os.waitstatus_to_exitcode(status), command)
+    return Cost(seconds, usage.ru_utime + usage.ru_stime, max(peak, usage.ru_maxrss * 1024) / 1e9)
+
+
+def _resident_bytes(parent: psutil.Process) -> int:
+    try:
+        return sum(process.memory_info().rss for process in [parent, *parent.children(recursive=True)])
+    except psutil.NoSuchProcess:
+        return 0

@@ -1,0 +1,1 @@
+"""The command line, the run, and everything that talks to a wiki."""

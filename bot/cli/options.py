@@ -1,0 +1,75 @@
+"""Flags that several commands share, and the step from flags to settings."""
+
+from collections.abc import Callable
+from functools import wraps
+from pathlib import Path
+from typing import Any
+
+import click
+
+Command = Callable[..., None]
+Decorator = Callable[[Command], Command]
+
+FILE = click.Path(path_type=Path)
+
+
+def _together(*options: Decorator) -> Decorator:
+    def decorate(command: Command) -> Command:
+        for option in reversed(options):
+            command = option(command)
+        return command
+
+    return decorate
+
+
+def _files(flag: str, text: str) -> Decorator:
+    return click.option(flag, type=FILE, multiple=True, metavar="F", help=f"{text} May be repeated.")
+
+
+wiki = _together(
+    click.option("--wiki", metavar="W", help="A database name such as enwiki, or the URL of a wiki's api.php."),
+    click.option("--contact", metavar="TEXT", help="How to reach you: an email address or a user page."),
+)
+traces = _together(
+    _files("--paths", "Navigation paths."),
+    _files("--clickstream", "A month of clickstream."),
+    _files("--logs", "A web server's log."),
+    click.option("--months", type=int, metavar="N", help="With no traces given: how many published months to use."),
+)
+pages = _together(
+    _files("--pages", "An XML dump, a part of one, or a folder of plain texts."),
+    click.option("--links", type=FILE, metavar="F", help="The links between plain texts."),
+)
+simulate = click.option("--simulate", type=int, metavar="N", help="Use N searches by simulated readers as traces.")
+limit = click.option("--limit", type=int, metavar="N", help="How many. 0 gives all.")
+ranking = _together(
+    click.option("--ranker", metavar="R", help="learned (the default), frequency, relatedness or svd."),
+    click.option("--model", type=FILE, metavar="F", help="A ranker that train wrote."),
+    limit,
+    click.option("--source", multiple=True, metavar="TITLE", help="Only links from this article."),
+    click.option("--target", multiple=True, metavar="TITLE", help="Only links to this article."),
+)
+store = click.option("--db", metavar="X", help="The store: a SQLite file or a database URL.")
+
+
+def formats(*names: str) -> Decorator:
+    """The command gets `output_format`. The first name is the default."""
+    choices = click.Choice(names, case_sensitive=False)
+    return click.option("--format", "output_format", type=choices, default=names[0], show_default=True)
+
+
+def with_settings(command: Command) -> Command:
+    """Calls the command with the settings, then the flags that are not settings. Goes below the options."""
+
+    @click.option("--config", type=FILE, metavar="F", help="The settings file. [default: desirelines.toml]")
+    @wraps(command)
+    def call(config: Path | None, **flags: Any) -> None:
+        from config.settings import Settings
+        from config.settings.loading import load_settings
+
+        source = click.get_current_context().get_parameter_source
+        mine = {name: flags.pop(name) for name in list(flags) if name in Settings.model_fields}
+        given = {name: value for name, value in mine.items() if source(name) is click.core.ParameterSource.COMMANDLINE}
+        command(load_settings(given, config), **flags)
+
+    return call

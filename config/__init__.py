@@ -1,0 +1,1 @@
+"""Typed settings, per-wiki rules and message texts."""

@@ -1,0 +1,23 @@
+"""What to read."""
+
+from pathlib import Path
+
+import platformdirs
+from pydantic import Field
+
+from config.settings.base import Group
+
+
+class InputSettings(Group):
+    paths: tuple[Path, ...] = ()
+    """Files of navigation paths."""
+    clickstream: tuple[Path, ...] = ()
+    """Clickstream files, one a month. With no traces at all, the wiki's newest published months are used."""
+    logs: tuple[Path, ...] = ()
+    """Web server logs."""
+    pages: tuple[Path, ...] = ()
+    """An XML dump, its parts, or a folder of plain texts. Without it, pages come from the live wiki."""
+    links: Path | None = None
+    """The links between plain texts, as source-tab-target lines."""
+    cache_dir: Path = Field(default_factory=lambda: platformdirs.user_cache_path("desirelines"))
+    """Where downloads and indexes are kept. Everything in it can be rebuilt."""

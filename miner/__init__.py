@@ -1,0 +1,1 @@
+"""From traces and pages to ranked suggestions. No wiki writes, no store."""

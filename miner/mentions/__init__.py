@@ -1,0 +1,1 @@
+"""Where a link would go, and the style rules that forbid one."""

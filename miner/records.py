@@ -1,0 +1,52 @@
+"""The records that leave the miner."""
+
+from dataclasses import dataclass, field
+from typing import Any, NamedTuple
+
+
+class Pair(NamedTuple):
+    """Titles with spaces, as a reader sees them."""
+
+    source: str
+    target: str
+
+
+@dataclass(frozen=True, slots=True)
+class Mention:
+    """The words to link. `text[start:end] == anchor` in the source's wikitext, in code points."""
+
+    anchor: str
+    start: int
+    end: int
+    replacement: str
+    context: str
+    """The sentence as a reader sees it: plain text, on one line."""
+    highlight: tuple[int, int]
+    """Where the words are in `context`."""
+    section: int
+    """The number that MediaWiki's edit links take. The lead is 0."""
+    heading: str
+
+
+@dataclass(frozen=True, slots=True)
+class Suggestion:
+    source: str
+    target: str
+    mention: Mention
+    score: float
+    expected_clicks: float | None = None
+    """Clicks a month that the link should get. None where the traces tell nothing about months."""
+    readers: float = 0.0
+    """How many readers the evidence rests on."""
+    kind: str = ""
+    """The strongest kind of evidence: paths, clickstream, logs or simulated."""
+    why: str = ""
+    """The evidence in an editor's words, as plain text."""
+    evidence: dict[str, Any] = field(default_factory=dict)
+    """The pair's non-empty columns of the demand table."""
+    description: str = ""
+    """What the target is, in a few words of plain text."""
+
+    @property
+    def pair(self) -> Pair:
+        return Pair(self.source, self.target)

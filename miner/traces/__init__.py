@@ -1,0 +1,1 @@
+"""Every kind of trace becomes the same demand table."""

@@ -1,0 +1,1 @@
+"""What the bot has proposed, and what became of it."""

@@ -1,0 +1,60 @@
+"""What all tests share: the installed command, clean surroundings, and the optional real data."""
+
+import os
+import subprocess
+import sys
+from pathlib import Path
+
+import pytest
+from hypothesis import HealthCheck, settings
+
+settings.register_profile(
+    "seeded", derandomize=True, deadline=None, database=None, max_examples=60, suppress_health_check=list(HealthCheck)
+)
+settings.load_profile("seeded")
+
+COMMAND = str(Path(sys.executable).with_name("desirelines"))
+
+
+def unavailable(reason):
+    """Skips a test whose server or browser can't be had. In CI that is a failure."""
+    (pytest.fail if os.environ.get("CI") else pytest.skip)(reason)
+
+
+@pytest.fixture(autouse=True)
+def clean_surroundings(tmp_path, monkeypatch):
+    for name in list(os.environ):
+        if name.startswith("DESIRELINES_"):
+            monkeypatch.delenv(name)
+    monkeypatch.setenv("DESIRELINES_CACHE_DIR", str(tmp_path / "cache"))
+    monkeypatch.setenv("XDG_CACHE_HOME", str(tmp_path / "xdg-cache"))
+    monkeypatch.chdir(tmp_path)
+
+
+@pytest.fixture
+def desirelines():
+    """Runs the installed command and checks its exit code."""
+
+    def run(*arguments, code=0, env=None):
+        done = subprocess.run(
+            [COMMAND, *map(str, arguments)],
+            env=os.environ | (env or {}),
+            stdin=subprocess.DEVNULL,
+            capture_output=True,
+            text=True,
+            timeout=300,
+        )
+        assert "Traceback" not in done.stderr, done.stderr
+        assert code is None or done.returncode == code, done.stderr
+        return done
+
+    return run
+
+
+@pytest.fixture(scope="session")
+def real_data():
+    """The folder with wikispeedia/ and wikimedia/, which docs/benchmarks.md describes."""
+    folder = os.environ.get("REAL_DATA")
+    if not folder or not Path(folder).is_dir():
+        pytest.skip("REAL_DATA does not name a folder of real data")
+    return Path(folder)
