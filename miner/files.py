@@ -8,7 +8,7 @@ from contextlib import contextmanager
 from pathlib import Path
 from typing import BinaryIO
 
-from isal import isal_zlib
+from isal.igzip_lib import IsalError
 from xopen import xopen
 
 from config.errors import InputError
@@ -29,7 +29,7 @@ def reading(path: Path) -> Iterator[None]:
         raise InputError(path, "the file is cut off: fetch it again") from None
     except UnicodeDecodeError:
         raise InputError(path, "this is not UTF-8 text: save it as UTF-8") from None
-    except (OSError, zlib.error, isal_zlib.error, lzma.LZMAError) as error:
+    except (OSError, zlib.error, IsalError, lzma.LZMAError) as error:
         raise InputError(path, f"cannot be read: {getattr(error, 'strerror', None) or error}") from None
 
 
