@@ -1,0 +1,70 @@
+"""The three rankers of West, Paranjape and Leskovec, "Mining Missing Hyperlinks from Human Navigation Traces"."""
+
+from collections.abc import Callable
+
+import numpy as np
+import polars as pl
+
+from miner.ranking.graph import Ids, LinkGraph, Values, milne_witten, row_products
+
+LEAST_POSITION = 0.5
+MOST_FACTORISED_PAGES = 20_000
+# The paper keeps 256 dimensions for 4,604 articles. A smaller wiki gets fewer, or they would only repeat its links.
+MOST_DIMENSIONS, PAGES_PER_DIMENSION = 256, 17
+
+BEYOND_PATHS = pl.any_horizontal(pl.col("unlinked", "indirect", "searches", "triangle", "simulated").is_not_null())
+
+
+def papers_pool(candidates: pl.DataFrame) -> pl.DataFrame:
+    """Where paths are the only evidence, the source must lie in the second half of the paths to the target."""
+    return candidates.filter(BEYOND_PATHS | (pl.col("position") > LEAST_POSITION))
+
+
+def frequency(candidates: pl.DataFrame, graph: LinkGraph) -> Values:
+    """The share of the paths to the target that pass through the source. With other traces, the readers."""
+    shares = candidates["paths"] / candidates["target_paths"]
+    return (candidates["demand"] if shares.has_nulls() else shares).to_numpy()
+
+
+def relatedness(candidates: pl.DataFrame, graph: LinkGraph) -> Values:
+    pages, sources, targets = _ends(candidates, graph)
+    inlinks = graph.inlinks(pages)
+    counts = np.diff(inlinks.indptr).astype(np.float64)
+    return milne_witten(row_products(inlinks, sources, inlinks, targets), counts[sources], counts[targets], graph.size)
+
+
+def svd(candidates: pl.DataFrame, graph: LinkGraph) -> Values:
+    """The pair's entry in a low-rank copy of the adjacency matrix, less its entry in the matrix itself."""
+    from sklearn.utils.extmath import randomized_svd
+
+    ends, sources, targets = _ends(candidates, graph)
+    pages = _with_neighbours(ends, graph)
+    adjacency = graph.links[pages][:, pages].astype(np.float32)
+    dimensions = int(np.clip(len(pages) // PAGES_PER_DIMENSION, 1, MOST_DIMENSIONS))
+    left, strengths, right = randomized_svd(adjacency, dimensions, random_state=0)
+    copy: Values = np.einsum("ij,ji->i", left[sources] * strengths, right[:, targets], dtype=np.float64)
+    return np.asarray(copy - adjacency[sources, targets])
+
+
+RANKERS: dict[str, Callable[[pl.DataFrame, LinkGraph], Values]] = {
+    "frequency": frequency,
+    "relatedness": relatedness,
+    "svd": svd,
+}
+
+
+def _ends(candidates: pl.DataFrame, graph: LinkGraph) -> tuple[Ids, Ids, Ids]:
+    """The graph's rows of the pages in these pairs, and the places of each source and target among them."""
+    rows = graph.rows(np.concatenate([candidates["source_id"], candidates["target_id"]]))
+    pages, places = np.unique(rows, return_inverse=True)
+    sources, targets = np.split(places.astype(np.int32), 2)
+    return pages, sources, targets
+
+
+def _with_neighbours(pages: Ids, graph: LinkGraph) -> Ids:
+    """These pages, followed by as many of the others as there is room for, the most tied to them first."""
+    ties = np.bincount(graph.links[pages].indices, minlength=graph.size) + np.diff(graph.links[:, pages].indptr)
+    ties[pages] = 0
+    tied = np.flatnonzero(ties)
+    room = max(MOST_FACTORISED_PAGES - len(pages), 0)
+    return np.concatenate([pages, tied[np.argsort(-ties[tied], kind="stable")[:room]]], dtype=np.int32)

@@ -1,0 +1,33 @@
+"""Chooses a short list from scored candidates."""
+
+import polars as pl
+
+from miner.ranking.benefit import clickthrough
+from miner.traces.demand import PAIR
+
+MOST_FOR_AN_ARTICLE = 3
+
+
+def by_score(scored: pl.DataFrame) -> pl.DataFrame:
+    return scored.sort(["score", "demand", *PAIR], descending=[True, True, False, False])
+
+
+def by_gain(scored: pl.DataFrame) -> pl.DataFrame:
+    """Orders by the readers that each link adds, given the better links on its page. `score` is a confidence."""
+    views = pl.max_horizontal(
+        pl.col("source_views").max(), pl.col("source_visits").max(), pl.col("demand").sum(), 1
+    ).over("source")
+    used = pl.col("used")
+    left_by_better_links = (1 - used).cum_prod().shift(fill_value=1).over("source")
+    return (
+        by_score(scored)
+        .with_columns(used=pl.col("score") * clickthrough(pl.col("demand") / views))
+        .sort("used", descending=True, maintain_order=True)
+        .with_columns(gain=views * used * left_by_better_links)
+        .sort("gain", descending=True, maintain_order=True)
+        .drop("used", "gain")
+    )
+
+
+def few_for_each_article(ordered: pl.DataFrame) -> pl.DataFrame:
+    return ordered.filter(pl.int_range(pl.len()).over("source") < MOST_FOR_AN_ARTICLE)
