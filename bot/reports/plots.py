@@ -1,0 +1,76 @@
+"""Matplotlib drawings as inline SVG, in the page's style and the same on every run."""
+
+import io
+import re
+import warnings
+from collections.abc import Callable
+from typing import Any, NamedTuple
+
+import matplotlib as mpl
+from markupsafe import Markup
+from matplotlib.axes import Axes
+from matplotlib.figure import Figure
+from matplotlib.ticker import FuncFormatter, NullFormatter
+
+INK, GREY = "#22302a", "#8b948f"
+# Okabe and Ito's colours, which colour-blind readers can tell apart.
+COLOURS = BLUE, ORANGE, GREEN, RED, PINK, SKY = "#0072b2", "#e69f00", "#009e73", "#d55e00", "#cc79a7", "#56b4e9"
+
+STYLE: dict[Any, Any] = {
+    "axes.axisbelow": True,
+    "axes.edgecolor": GREY,
+    "axes.grid": True,
+    "axes.labelcolor": INK,
+    "axes.prop_cycle": mpl.rcsetup.cycler(color=COLOURS),
+    "axes.spines.right": False,
+    "axes.spines.top": False,
+    "font.size": 10,
+    "grid.color": "#e9ece8",
+    "legend.fontsize": 9,
+    "legend.frameon": False,
+    "svg.fonttype": "none",
+    "text.color": INK,
+    "text.parse_math": False,  # a title may hold dollar signs
+    "xtick.color": GREY,
+    "xtick.labelcolor": INK,
+    "ytick.color": GREY,
+    "ytick.labelcolor": INK,
+}
+NO_METADATA = dict.fromkeys(["Creator", "Date", "Format", "Type"])
+# Every drawing numbers its groups from 1 and brings a style sheet, and a page holds several drawings.
+PAGE_WIDE = re.compile(r'(?<=<g) id="[^"]*"|<style.*?</style>', re.DOTALL)
+
+
+class Plot(NamedTuple):
+    title: str
+    meaning: str
+    """A sentence or two on what the plot shows."""
+    svg: Markup
+
+
+def plot(title: str, meaning: str, draw: Callable[[Axes], object], size: tuple[float, float] = (4.8, 3.4)) -> Plot:
+    """The default size, in inches, is legible on a phone and in half of the page's width."""
+    drawing = io.StringIO()
+    with mpl.rc_context(), warnings.catch_warnings():
+        # The browser draws the text, so it doesn't matter which scripts Matplotlib's font lacks.
+        warnings.filterwarnings("ignore", "Glyph .* missing from font|Matplotlib currently does not support")
+        mpl.rcdefaults()
+        mpl.rcParams.update(STYLE | {"svg.hashsalt": title})
+        figure = Figure(figsize=size, layout="constrained")
+        axes = figure.add_subplot()
+        draw(axes)
+        _write_out_powers(axes)
+        figure.savefig(drawing, format="svg", metadata=NO_METADATA, transparent=True)
+    svg = drawing.getvalue()
+    return Plot(title, meaning, Markup(PAGE_WIDE.sub("", svg[svg.index("<svg") :])))
+
+
+def _write_out_powers(axes: Axes) -> None:
+    for axis in (axes.xaxis, axes.yaxis):
+        if axis.get_scale() == "log":
+            axis.set_major_formatter(FuncFormatter(_in_full))
+            axis.set_minor_formatter(NullFormatter())
+
+
+def _in_full(value: float, _position: int) -> str:
+    return f"{value:,.12f}".rstrip("0").rstrip(".")
