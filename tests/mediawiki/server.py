@@ -1,0 +1,176 @@
+"""A running wiki, and what tests do with it."""
+
+import math
+import re
+import sqlite3
+import subprocess
+import tempfile
+import threading
+import time
+from collections.abc import Callable, Iterator, Mapping
+from contextlib import closing, contextmanager
+from pathlib import Path
+from typing import Any
+from urllib.parse import quote
+from xml.sax.saxutils import escape
+
+from tests.mediawiki.install import ADMIN, BOT_LOGIN, BOT_PASSWORD, HUMAN, PASSWORD, Installation, new_installation
+from tests.mediawiki.person import Person
+from tests.mediawiki.proxy import Fault, Proxy, Request, Rule
+
+ALWAYS = math.inf
+
+
+class MediaWiki:
+    def __init__(self, installation: Installation, proxy: Proxy) -> None:
+        self._installation = installation
+        self._proxy = proxy
+        self._people: dict[str | None, Person] = {}
+        self.url = proxy.url
+        self.api_url = f"{proxy.url}/api.php"
+        self.requests = proxy.requests
+        """Every API request of the code under test. Clear it to start counting."""
+        self.env = {
+            "DESIRELINES_WIKI": self.api_url,
+            "DESIRELINES_USERNAME": BOT_LOGIN,
+            "DESIRELINES_PASSWORD": BOT_PASSWORD,
+            "DESIRELINES_RETRY_SECONDS": "0.01",
+        }
+
+    def page_url(self, title: str) -> str:
+        return f"{self.url}/index.php?title={quote(title)}"
+
+    # People
+
+    def person(self, name: str | None) -> Person:
+        if name not in self._people:
+            self._people[name] = Person(f"http://127.0.0.1:{self._proxy.wiki_port}/api.php", name)
+        return self._people[name]
+
+    @property
+    def human(self) -> Person:
+        return self.person(HUMAN)
+
+    @property
+    def admin(self) -> Person:
+        return self.person(ADMIN)
+
+    @property
+    def anonymous(self) -> Person:
+        return self.person(None)
+
+    def register(self, name: str) -> Person:
+        self.maintain("createAndPromote", name, PASSWORD)
+        return self.person(name)
+
+    # Content
+
+    def maintain(self, script: str, *arguments: str | Path, stdin: bytes = b"") -> str:
+        return self._installation.maintain(script, *arguments, stdin=stdin, server=self.url)
+
+    def configure(self, php: str) -> None:
+        """Adds to LocalSettings.php: `$wgLanguageCode = 'ja';`."""
+        with (self._installation.folder / "extra.php").open("a") as settings:
+            settings.write(php + "\n")
+
+    def import_dump(self, xml: bytes, *, links: bool = True) -> None:
+        """Without `links` it is several times as fast, and the link tables stay empty."""
+        self.maintain("importDump", "--quiet", *([] if links else ["--no-updates"]), stdin=xml)
+
+    def add_pages(self, texts: Mapping[str, str], *, links: bool = True) -> None:
+        """New pages, redirects and templates, in one go. Put a template before the pages that use it."""
+        pages = "".join(
+            f"<page><title>{escape(title)}</title><revision><timestamp>2020-01-01T00:00:00Z</timestamp>"
+            f"<contributor><username>{HUMAN}</username></contributor><text>{escape(text)}</text></revision></page>"
+            for title, text in texts.items()
+        )
+        self.import_dump(f'<mediawiki version="0.11">{pages}</mediawiki>'.encode(), links=links)
+
+    def history(self, title: str) -> list[dict[str, Any]]:
+        """Oldest first, each with `revid`, `user`, `comment`, `minor` and `text`."""
+        fields = {"rvprop": "ids|user|comment|flags|content", "rvslots": "main", "rvlimit": "max", "rvdir": "newer"}
+        [page] = self.anonymous.api("query", titles=title, prop="revisions", **fields)["query"]["pages"]
+        return [revision | {"text": revision["slots"]["main"]["content"]} for revision in page.get("revisions", [])]
+
+    def text(self, title: str) -> str | None:
+        reply = self.anonymous.api("query", titles=title, prop="revisions", rvprop="content", rvslots="main")
+        [page] = reply["query"]["pages"]
+        return page["revisions"][0]["slots"]["main"]["content"] if "revisions" in page else None
+
+    def contributions(self, user: str) -> list[str]:
+        """The title of each edit, oldest first."""
+        reply = self.anonymous.api("query", list="usercontribs", ucuser=user, uclimit="max", ucdir="newer")
+        return [edit["title"] for edit in reply["query"]["usercontribs"]]
+
+    def render(self, text: str, title: str = "Sandbox") -> Any:
+        """The API's parse: `text` (HTML), `links`, `templates`, `categories`, `externallinks` and more."""
+        return self.anonymous.api("parse", text=text, title=title, contentmodel="wikitext", disablelimitreport=1)[
+            "parse"
+        ]
+
+    # Faults
+
+    def fail(
+        self, fault: Fault, *, action: str | None = "edit", times: float = 1, skip: int = 0, retry_after: str = "0"
+    ) -> None:
+        """Makes the next requests with that action fail, or with None any request."""
+        self._proxy.rules.append(Rule(_having(action), times, skip, fault, retry_after))
+
+    def before(
+        self, hook: Callable[[Request], object], *, action: str | None = "edit", times: float = 1, skip: int = 0
+    ) -> None:
+        """Calls the hook while the request is on its way. With the fault `lost request` it never arrives."""
+        self._proxy.rules.append(Rule(_having(action), times, skip, before=hook))
+
+    def after(
+        self, hook: Callable[[Request], object], *, action: str | None = "edit", times: float = 1, skip: int = 0
+    ) -> None:
+        """Calls the hook when the wiki has acted and the client doesn't know yet."""
+        self._proxy.rules.append(Rule(_having(action), times, skip, after=hook))
+
+    def recover(self) -> None:
+        """Ends all faults and hooks."""
+        self._proxy.rules.clear()
+
+    def lose_sessions(self) -> None:
+        self._people.clear()
+        with closing(sqlite3.connect(self._installation.folder / "wikicache.sqlite", timeout=30)) as cache, cache:
+            cache.execute("DELETE FROM objectcache")
+
+    def blacklist(self, domain: str) -> None:
+        """The spam blacklist then refuses new links to it."""
+        self.admin.append("MediaWiki:Spam-blacklist", f"\n{re.escape(domain)}")
+
+
+def _having(action: str | None) -> Callable[[Request], bool]:
+    return lambda request: action in (None, request.action)
+
+
+@contextmanager
+def running_wiki() -> Iterator[MediaWiki]:
+    """A new wiki that holds only its main page. Raises UnavailableError where there can be none."""
+    with tempfile.TemporaryDirectory(prefix="mediawiki-") as folder, Proxy() as proxy:
+        installation = new_installation(Path(folder))
+        with _php_server(installation, proxy.url) as proxy.wiki_port:
+            threading.Thread(target=proxy.serve_forever, args=[0.02], daemon=True).start()
+            try:
+                yield MediaWiki(installation, proxy)
+            finally:
+                proxy.shutdown()
+
+
+@contextmanager
+def _php_server(installation: Installation, public_url: str) -> Iterator[int]:
+    """One worker, so that a save's deferred updates are done before the next request is answered."""
+    log = installation.folder / "server.log"
+    command = installation.php("-q", "-S", "127.0.0.1:0", "-t", installation.mediawiki)
+    with log.open("w") as output:
+        server = subprocess.Popen(command, env=installation.environment(public_url), stdout=output, stderr=output)
+    try:
+        while not (started := re.search(r"127\.0\.0\.1:(\d+)\) started", log.read_text())):
+            assert server.poll() is None, log.read_text()
+            time.sleep(0.01)
+        yield int(started[1])
+    finally:
+        server.kill()
+        server.wait()
