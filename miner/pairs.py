@@ -1,23 +1,30 @@
 """Reads files of source-tab-target lines."""
 
+from functools import cache
+from itertools import dropwhile
 from pathlib import Path
-from urllib.parse import unquote
 
 import polars as pl
 
 from config.errors import InputError
-from miner.files import open_text
+from miner.rows import NOT_IN_TITLES, commonest_separator, decode_title, read_lines, split
 
-
-def decode_title(written: str) -> str:
-    """No title holds a percent escape, so decoding one that was never encoded is harmless."""
-    return " ".join(unquote(written).replace("_", " ").split())
+HEADERS = {("source", "target"), ("linksource", "linktarget"), ("from", "to"), ("prev", "curr")}
 
 
 def read_pairs(path: Path) -> pl.DataFrame:
     """Columns `source` and `target`, with spaces."""
-    with open_text(path) as lines:
-        rows = [line.split("\t") for line in lines if line.strip() and not line.startswith("#")]
-    if not rows or any(len(row) != 2 for row in rows):
-        raise InputError(path, "expected source-tab-target lines")
-    return pl.DataFrame([[decode_title(cell) for cell in row] for row in rows], ["source", "target"], orient="row")
+    lines, _ = read_lines(path)
+    separator = commonest_separator(lines, "\t|;,")
+    rows = [(line.number, [cell for cell in split(line.text, separator) if cell]) for line in lines]
+    headers = [i for i, (_, cells) in enumerate(rows[:10]) if tuple(map(str.lower, cells)) in HEADERS]
+    rows = rows[headers[0] + 1 :] if headers else list(dropwhile(lambda row: len(row[1]) == 1, rows))
+    if not rows:
+        raise InputError(path, "expected source-tab-target lines, and found none")
+    for number, cells in rows:
+        if len(cells) == 1 and number == lines[-1].number:
+            raise InputError(path, f"the file is cut off: line {number} has no target")
+        if len(cells) != 2 or NOT_IN_TITLES.search(cells[0] + cells[1]):
+            raise InputError(path, f"line {number} is not a source and a target with a tab between them")
+    decode = cache(decode_title)
+    return pl.DataFrame({name: [decode(cells[i]) for _, cells in rows] for i, name in enumerate(["source", "target"])})

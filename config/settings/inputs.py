@@ -2,9 +2,9 @@
 
 from pathlib import Path
 
-import platformdirs
 from pydantic import Field
 
+from config.settings import places
 from config.settings.base import Group
 
 
@@ -19,5 +19,5 @@ class InputSettings(Group):
     """An XML dump, its parts, or a folder of plain texts. Without it, pages come from the live wiki."""
     links: Path | None = None
     """The links between plain texts, as source-tab-target lines."""
-    cache_dir: Path = Field(default_factory=lambda: platformdirs.user_cache_path("desirelines"))
+    cache_dir: Path = Field(default_factory=places.cache)
     """Where downloads and indexes are kept. Everything in it can be rebuilt."""

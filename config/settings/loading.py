@@ -1,14 +1,127 @@
 """Flags override DESIRELINES_* variables, which override the TOML file."""
 
+import difflib
 import os
-from collections.abc import Mapping
+import re
+import tomllib
+from collections.abc import Iterable, Mapping
 from pathlib import Path
+from typing import Any, NamedTuple, get_origin
 
+from pydantic import ValidationError
+
+from config.errors import SettingsError
 from config.settings import Settings
+from config.settings.places import home
+
+PREFIX = "DESIRELINES_"
+FILE_VARIABLE = f"{PREFIX}CONFIG"
+FILE_NAME = "desirelines.toml"
+WIKIS = "wikis"
+
+
+class Given(NamedTuple):
+    value: Any
+    origin: str
+    """Where the user wrote it, for error messages."""
+
+
+def settings_file(named: Path | None) -> Path:
+    return named or Path(os.environ.get(FILE_VARIABLE) or home() / FILE_NAME)
 
 
 def load_settings(flags: Mapping[str, object], file: Path | None = None) -> Settings:
-    variables = {
-        name: value for name in Settings.model_fields if (value := os.environ.get(f"DESIRELINES_{name.upper()}"))
-    }
-    return Settings.model_validate(variables | dict(flags))
+    path = settings_file(file)
+    table = _read(path) if file or os.environ.get(FILE_VARIABLE) or path.exists() else {}
+    sections = _sections(table.pop(WIKIS, {}), path)
+    shared = _from_file(table, path, str(path))
+    overriding = _from_variables() | {name: Given(value, _flag(name)) for name, value in flags.items()}
+    wiki = (shared | overriding).get("wiki")
+    section = sections.get(str(wiki.value), {}) if wiki else {}
+    # A section may be a nickname, and give the wiki's real address itself.
+    given = shared | section | overriding | {name: section[name] for name in section.keys() & {"wiki"}}
+    try:
+        return Settings.model_validate({name: entry.value for name, entry in given.items()})
+    except ValidationError as error:
+        # Never the value itself, which may be a secret.
+        faults = [
+            (f"{given[str(fault['loc'][0])].origin}: " if fault["loc"] else "")
+            + fault["msg"].removeprefix("Value error, ").replace("Input should", "should")
+            for fault in error.errors()
+        ]
+        raise SettingsError("; ".join(faults)) from None
+
+
+def _read(path: Path) -> dict[str, Any]:
+    try:
+        return tomllib.loads(path.read_text(encoding="utf-8-sig"))
+    except OSError as error:
+        raise SettingsError(f"{path}: {error.strerror}") from None
+    except UnicodeDecodeError:
+        raise SettingsError(f"{path}: this is not UTF-8 text: save it as UTF-8") from None
+    except tomllib.TOMLDecodeError as error:
+        raise SettingsError(f'{path}: this is not TOML: {error}. A line reads: name = "value"') from None
+
+
+def _sections(wikis: object, path: Path) -> dict[str, dict[str, Given]]:
+    if not isinstance(wikis, dict) or not all(isinstance(table, dict) for table in wikis.values()):
+        raise SettingsError(f"{path}: a wiki's own settings go under a heading such as [{WIKIS}.enwiki]")
+    return {wiki: _from_file(table, path, f"{path}, [{WIKIS}.{wiki}]") for wiki, table in wikis.items()}
+
+
+def _from_file(table: Mapping[str, Any], path: Path, place: str) -> dict[str, Given]:
+    given = {}
+    for written, value in table.items():
+        name = re.sub(r"[- ]", "_", written.lower())
+        _check_name(written, name, [*Settings.model_fields, WIKIS], place)
+        if name in given:
+            raise SettingsError(f"{place}: {name} is set twice")
+        given[name] = Given(_anchored(name, _listed(name, value), path.parent), f"{place}: {written}")
+    return given
+
+
+def _from_variables() -> dict[str, Given]:
+    known = [PREFIX + name.upper() for name in Settings.model_fields]
+    given = {}
+    for variable, value in os.environ.items():
+        if variable.startswith(PREFIX) and variable != FILE_VARIABLE and value and not _KUBERNETES.fullmatch(variable):
+            _check_name(variable, variable.upper(), known, "the environment")
+            name = variable.removeprefix(PREFIX).lower()
+            # No title holds a bar, and hardly a path.
+            given[name] = Given(value.split("|") if _is_list(name) else value, variable)
+    return given
+
+
+# Kubernetes sets these in every job of a tool that has a web service of our name.
+_KUBERNETES = re.compile(rf"{PREFIX}(SERVICE_HOST|SERVICE_PORT|PORT)(_.*)?")
+
+
+def _check_name(written: str, name: str, known: Iterable[str], place: str) -> None:
+    known = list(known)
+    if name not in known:
+        close = difflib.get_close_matches(name, known, n=1)
+        advice = f"Did you mean {close[0]}?" if close else "`desirelines init` writes a file that lists them all."
+        raise SettingsError(f"{place}: there is no setting called {written}. {advice}")
+
+
+def _flag(name: str) -> str:
+    return "--" + name.replace("_", "-")
+
+
+def _is_list(name: str) -> bool:
+    return name in Settings.model_fields and get_origin(Settings.model_fields[name].annotation) is tuple
+
+
+def _listed(name: str, value: object) -> object:
+    return [value] if _is_list(name) and isinstance(value, str) else value
+
+
+def _anchored(name: str, value: object, folder: Path) -> object:
+    """A path in the file starts from the file's folder, since cron may start anywhere."""
+    if isinstance(value, list):
+        return [_anchored(name, item, folder) for item in value]
+    field = Settings.model_fields.get(name)
+    is_path = field and field.annotation in (Path, Path | None, tuple[Path, ...])
+    if isinstance(value, str) and (is_path or (name == "db" and "://" not in value)):
+        return str(folder / Path(value).expanduser())
+    return value

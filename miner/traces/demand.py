@@ -42,6 +42,7 @@ EVIDENCE: dict[str, pl.DataType] = {
     "via": pl.List(pl.String()),  # pages that readers went through, the most used first
 }
 SCHEMA = pl.Schema({"source": pl.String(), "target": pl.String(), "demand": pl.Float64(), **EVIDENCE})
+NO_PAIRS = SCHEMA.to_frame()
 
 
 class Traffic(Protocol):

@@ -1,0 +1,144 @@
+"""From demand to suggestions: read the most wanted sources, find the mentions, rank them."""
+
+import logging
+from collections.abc import Callable, Collection, Iterator
+from typing import Any
+
+import polars as pl
+
+from config.errors import SettingsError
+from config.settings.ranking import RankingSettings
+from miner.explain import explain
+from miner.mentions.check import describe, find_candidates
+from miner.pages.corpus import Corpus
+from miner.pages.protocol import Pages
+from miner.ranking.rank import rank
+from miner.records import Pair, Suggestion
+from miner.traces.demand import EVIDENCE, NO_PAIRS, PAIR, Demand, merge_pairs
+from miner.wikitext.summary import short_description
+
+log = logging.getLogger(__name__)
+
+Allowed = Callable[[pl.DataFrame], pl.DataFrame]
+"""Takes candidates, with `source`, `target` and `anchor`, and returns those that may be proposed."""
+
+# Sources are read in rounds until the list is full. A dump's pages cost far less than a live wiki's.
+FIRST_ROUND_LIVE = 250
+FIRST_ROUND_DUMP = 10_000
+GROWTH = 4
+MOST_ROUNDS = 4
+# The ranker needs a choice.
+CANDIDATES_A_PLACE = 5
+
+
+def suggest(
+    demand: Demand,
+    pages: Pages,
+    settings: RankingSettings,
+    *,
+    allowed: Allowed | None = None,
+    verdicts: pl.DataFrame | None = None,
+) -> list[Suggestion]:
+    """Best first. `verdicts` has `source`, `target` and `accepted`."""
+    for corpus, candidates in _rounds(demand, pages, settings, allowed):
+        chosen = rank(candidates, corpus, demand, settings, verdicts) if len(candidates) else candidates
+        if len(chosen) >= settings.limit:
+            break
+    log.info("Chose %s of %s candidates", f"{len(chosen):,}", f"{len(candidates):,}")
+    return _records(chosen, corpus)
+
+
+def gather(
+    demand: Demand, pages: Pages, settings: RankingSettings, *, allowed: Allowed | None = None
+) -> tuple[Corpus, pl.DataFrame]:
+    """Enough candidates to fill the list from, unranked: pairs that pass every hard rule."""
+    return next(_rounds(demand, pages, settings, allowed))
+
+
+def spellings(titles: Collection[str], pages: Pages) -> list[str]:
+    """The articles that a user named, under every title that a trace may know them by."""
+    if not titles:
+        return []
+    named = pl.Series([pages.site.title(title) for title in titles])
+    corpus = pages.corpus(pl.DataFrame({"source": named, "target": named}))
+    ids = pl.Series(corpus.ids(named))
+    if missing := named.filter(ids < 0).to_list():
+        raise SettingsError(f"there is no article called {missing[0]!r}")
+    redirects = corpus.redirects.filter(pl.col("id").is_in(ids.implode()))["title"]
+    return sorted({*named, *corpus.titles.gather(ids), *redirects})
+
+
+def _rounds(
+    demand: Demand, pages: Pages, settings: RankingSettings, allowed: Allowed | None
+) -> Iterator[tuple[Corpus, pl.DataFrame]]:
+    """The candidates of more and more sources. Yields at least once."""
+    pairs = demand.pairs
+    for side, titles in zip(PAIR, (settings.source, settings.target), strict=True):
+        if titles:
+            pairs = pairs.filter(pl.col(side).is_in(spellings(titles, pages)))
+    sources = pairs["source"].unique(maintain_order=True)
+    first = FIRST_ROUND_DUMP if pages.corpus(NO_PAIRS).complete else FIRST_ROUND_LIVE
+    count = max(first, settings.limit) if settings.limit else len(sources)
+    for number in range(1, MOST_ROUNDS + 1):
+        wanted = pairs.filter(pl.col("source").is_in(sources.head(count).implode()))
+        corpus = pages.corpus(wanted)
+        candidates = _check(wanted, corpus, pages, allowed)
+        last = count >= len(sources) or number == MOST_ROUNDS
+        if last or len(candidates) >= CANDIDATES_A_PLACE * settings.limit:
+            yield corpus, candidates
+        if last:
+            return
+        count *= GROWTH
+
+
+def _check(pairs: pl.DataFrame, corpus: Corpus, pages: Pages, allowed: Allowed | None) -> pl.DataFrame:
+    known = _resolve(pairs, corpus)
+    if len(pairs) and known.is_empty():
+        log.warning("None of the %s wanted pairs has both its pages. Are the traces from this wiki?", f"{len(pairs):,}")
+    candidates = find_candidates(corpus, known)
+    if allowed:
+        candidates = allowed(candidates)
+    found = [Pair(*row) for row in candidates.select(PAIR).iter_rows()]
+    linked = pages.linked(found)
+    return candidates.filter(pl.Series([pair not in linked for pair in found], dtype=pl.Boolean))
+
+
+def _resolve(pairs: pl.DataFrame, corpus: Corpus) -> pl.DataFrame:
+    """Pairs of two different articles, by their own titles and ids."""
+    known = _with_ids(pairs, corpus).filter(
+        pl.col("source_id") >= 0, pl.col("target_id") >= 0, pl.col("source_id") != pl.col("target_id")
+    )
+    renamed = known.with_columns(corpus.titles.gather(known[f"{side}_id"]).alias(side) for side in PAIR)
+    renamed = renamed.filter(pl.all_horizontal(pl.col(PAIR) != corpus.site.main_page))
+    if renamed.select("source_id", "target_id").is_duplicated().any():
+        return _with_ids(merge_pairs(renamed), corpus)
+    return renamed
+
+
+def _with_ids(pairs: pl.DataFrame, corpus: Corpus) -> pl.DataFrame:
+    return pairs.with_columns(pl.Series(f"{side}_id", corpus.ids(pairs[side]), pl.Int32) for side in PAIR)
+
+
+def _records(chosen: pl.DataFrame, corpus: Corpus) -> list[Suggestion]:
+    descriptions = {page: short_description(corpus.site, corpus.text(page)) for page in chosen["target_id"].unique()}
+    # Source by source, so that each page is read once.
+    by_source = chosen.with_row_index("place").sort("source_id").iter_rows(named=True)
+    records = {row["place"]: _record(row, corpus, descriptions[row["target_id"]]) for row in by_source}
+    return [records[place] for place in range(len(records))]
+
+
+def _record(row: dict[str, Any], corpus: Corpus, description: str) -> Suggestion:
+    evidence = {name: row[name] for name in EVIDENCE if row[name]}
+    reason = explain(evidence, row["target"], corpus.site.language)
+    return Suggestion(
+        source=row["source"],
+        target=row["target"],
+        mention=describe(corpus, row["source_id"], row["start"], row["end"], row["target_id"]),
+        score=row["score"],
+        expected_clicks=row["expected_clicks"],
+        readers=reason.readers,
+        kind=reason.kind,
+        why=reason.why,
+        evidence=evidence,
+        description=description,
+    )
