@@ -1,6 +1,6 @@
 """The one way in which the miner reads pages."""
 
-from collections.abc import Collection
+from collections.abc import Collection, Sequence
 from typing import NamedTuple, Protocol
 
 import polars as pl
@@ -16,6 +16,10 @@ class Page(NamedTuple):
     title: str
     text: str
     redirect: str | None = None
+    saved: str = ""
+    """When, as a dump writes it. Of two pages with one title the newer counts."""
+    links: Sequence[str] | None = None
+    """The titles that a plain text links to. None for wikitext, which holds its own links."""
 
 
 class Pages(Protocol):

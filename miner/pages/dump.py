@@ -1,0 +1,151 @@
+"""Reads one file of a MediaWiki XML export as a stream."""
+
+import re
+from collections.abc import Generator, Iterator
+from contextlib import closing
+from pathlib import Path
+from urllib.parse import unquote
+
+import indexed_bzip2
+from lxml import etree
+from xopen import xopen
+
+from config.errors import InputError
+from miner.files import reading
+from miner.pages.protocol import Page
+from miner.pages.workers import usable_cores
+from miner.progress import Advance
+from miner.site import CANONICAL_NAMESPACES, Site
+
+Element = etree._Element
+
+BLOCK_BYTES = 1 << 18
+XML_LANGUAGE = "{http://www.w3.org/XML/1998/namespace}lang"
+REDIRECT = re.compile(r"\s*#REDIRECT\s*:?\s*\[\[([^\]|]+)", re.IGNORECASE)
+NOT_A_DUMP = "this is not a MediaWiki XML export"
+
+
+def read_site(path: Path) -> Site:
+    with closing(_elements(path, lambda _: None, cores=1)) as elements:
+        first = next(elements, None)
+    if first is None:
+        raise InputError(path, "the export holds no pages")
+    return _site(first)
+
+
+def read_articles(path: Path, site: Site, advance: Advance) -> Generator[Page, None, None]:
+    """Articles and their redirects, each in its newest revision. `advance` is told the file's bytes as they go by."""
+    newest = None
+    with closing(_elements(path, advance, usable_cores())) as elements:
+        for element in elements:
+            if element.tag.endswith("revision"):
+                newest = element if newest is None else _keep_newer(newest, element)
+            elif newest is not None:
+                if page := _article(path, site, element, newest):
+                    yield page
+                newest = None
+                _forget(element)
+
+
+def _blocks(path: Path, cores: int) -> Iterator[tuple[bytes, int]]:
+    """Decompressed bytes, each with how far the file has been read."""
+    with reading(path), path.open("rb") as file:
+        if path.suffix.lower() != ".bz2":
+            with xopen(file, "rb", threads=0) as stream:
+                yield from ((block, file.tell()) for block in iter(lambda: stream.read(BLOCK_BYTES), b""))
+            return
+        try:
+            with indexed_bzip2.open(str(path), cores) as bzip2:
+                for block in iter(lambda: bzip2.read(BLOCK_BYTES), b""):
+                    yield block, bzip2.tell_compressed() // 8
+        except (RuntimeError, ValueError) as error:
+            raise (EOFError if "End of file" in str(error) else OSError("this is not sound bzip2 data")) from error
+
+
+def _elements(path: Path, advance: Advance, cores: int) -> Generator[Element, None, None]:
+    """Each siteinfo, revision and page, when it is complete."""
+    tags = ["{*}siteinfo", "{*}revision", "{*}page"]
+    parser = etree.XMLPullParser(tag=tags, resolve_entities=False, remove_comments=True, collect_ids=False)
+    done = None
+    try:
+        for block, position in _blocks(path, cores):
+            if done is None:
+                _check_start(path, block)
+            parser.feed(block)
+            advance(position - (done or 0))
+            done = position
+            yield from (element for _, element in parser.read_events())
+    except etree.XMLSyntaxError as error:
+        raise InputError(path, f"the XML is damaged: {error.msg}") from None
+    try:
+        parser.close()
+    except etree.XMLSyntaxError:
+        raise InputError(path, "the file is cut off: fetch it again" if done else "the file is empty") from None
+
+
+def _check_start(path: Path, block: bytes) -> None:
+    """Refuses other files at once, and with them any entity declarations."""
+    parser = etree.XMLPullParser(["start"], resolve_entities=False, recover=True)
+    parser.feed(block)
+    root = next((element for _, element in parser.read_events()), None)
+    if root is None or root.tag.rpartition("}")[2] != "mediawiki":
+        raise InputError(path, NOT_A_DUMP)
+    if root.getroottree().docinfo.doctype:
+        raise InputError(path, f"{NOT_A_DUMP}: it has a DOCTYPE")
+
+
+def _site(first: Element) -> Site:
+    """From the siteinfo. An export without one gives the defaults."""
+    names = {
+        namespace.text.lower(): int(key)
+        for namespace in first.iter("{*}namespace")
+        if namespace.text and re.fullmatch(r"-?\d+", key := namespace.get("key", ""))
+    }
+    address = re.fullmatch(
+        r"(https?://.+?(?:/wiki/|/index\.php/|\?title=|/(?=[^/]+$)))(.+)", first.findtext("{*}base", "")
+    )
+    return Site(
+        name=first.findtext("{*}dbname", ""),
+        language=first.getroottree().getroot().get(XML_LANGUAGE, Site.language),
+        main_page=unquote(address[2]).replace("_", " ") if address else Site.main_page,
+        article_url=f"{address[1]}$1" if address else "",
+        capitalises=first.findtext("{*}case") != "case-sensitive",
+        namespaces=CANONICAL_NAMESPACES | names,
+    )
+
+
+def _keep_newer(one: Element, other: Element) -> Element:
+    """Drops the older revision at once, since a page's history can be larger than memory."""
+    older, newer = sorted([one, other], key=lambda revision: revision.findtext("{*}timestamp", ""))
+    if (page := older.getparent()) is not None:
+        page.remove(older)
+    return newer
+
+
+def _article(path: Path, site: Site, page: Element, revision: Element) -> Page | None:
+    about, content = _children(page), _children(revision)
+    title = _text(about, "title")
+    in_articles = _text(about, "ns") == "0" if "ns" in about else not site.namespace(title)
+    if not title or not in_articles or _text(content, "model") not in ("", "wikitext"):
+        return None
+    text = _text(content, "text")
+    if not text and "text" in content and {"id", "location"} & set(content["text"].attrib):
+        raise InputError(path, "this is a stub dump, without texts: use pages-articles")
+    redirect = about["redirect"].get("title") if "redirect" in about else None
+    if redirect is None and (written := REDIRECT.match(text)):
+        redirect = written[1]
+    return Page(title, text, redirect, _text(content, "timestamp"))
+
+
+def _children(parent: Element) -> dict[str, Element]:
+    return {child.tag.rpartition("}")[2]: child for child in parent.iterchildren("{*}*")}
+
+
+def _text(children: dict[str, Element], name: str) -> str:
+    return (children[name].text or "") if name in children else ""
+
+
+def _forget(page: Element) -> None:
+    page.clear()
+    while (earlier := page.getprevious()) is not None and (root := page.getparent()) is not None:
+        root.remove(earlier)
