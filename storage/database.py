@@ -1,0 +1,148 @@
+"""Connections, transactions and locks, for SQLite and MariaDB alike."""
+
+import json
+import logging
+import sqlite3
+import time
+from collections.abc import Iterator
+from contextlib import ExitStack, contextmanager
+from functools import partial
+from hashlib import sha256
+from pathlib import Path
+
+from filelock import FileLock, Timeout
+from sqlalchemy import URL, Connection, Engine, StaticPool, create_engine, func, make_url, select
+from sqlalchemy.exc import ArgumentError, DBAPIError, OperationalError
+
+from config.errors import SettingsError, StoreError, TemporaryError
+
+log = logging.getLogger(__name__)
+
+PATIENCE_SECONDS = 1800
+"""How long to wait for another program's query or transaction."""
+
+_to_json = partial(json.dumps, ensure_ascii=False, separators=(",", ":"))
+
+
+class Database:
+    def __init__(self, engine: Engine, name: str, file: Path | None = None) -> None:
+        self.engine = engine
+        self.name = name
+        """Fit to print: it holds no password."""
+        self.file = file
+        """None for a database on a server or in memory."""
+
+    @classmethod
+    def at(cls, location: str, *, read_only: bool) -> "Database":
+        """Connects to nothing yet."""
+        url = _parse(location)
+        if url.get_backend_name() == "sqlite":
+            file = Path(url.database or "").expanduser()
+            engine = create_engine(url, creator=partial(_connect, file, read_only), json_serializer=_to_json)
+            return cls(engine, str(file), file)
+        engine = create_engine(
+            url.set(drivername="mysql+pymysql").update_query_dict({"charset": "utf8mb4"}),
+            connect_args={"init_command": "SET SESSION TRANSACTION READ ONLY"} if read_only else {},
+            pool_pre_ping=True,
+            json_serializer=_to_json,
+        )
+        return cls(engine, url.set(query={}).render_as_string(hide_password=True))
+
+    @classmethod
+    def in_memory(cls) -> "Database":
+        return cls(create_engine("sqlite://", poolclass=StaticPool, isolation_level="AUTOCOMMIT"), "memory")
+
+    @contextmanager
+    def reading(self) -> Iterator[Connection]:
+        """One consistent view. Keep it short: in SQLite, writers wait for it."""
+        with self._transaction("BEGIN") as connection:
+            yield connection
+
+    @contextmanager
+    def writing(self) -> Iterator[Connection]:
+        """All or nothing. SQLite's lock is taken first, so that no reader can make the commit fail."""
+        with self._transaction("BEGIN EXCLUSIVE") as connection:
+            yield connection
+
+    @contextmanager
+    def lock(self, purpose: str, *, wait: int = 0) -> Iterator[None]:
+        """Keeps out other processes with the same purpose. It ends with the process, however that ends."""
+        name = sha256(f"{self.engine.url.database if not self.file else ''}/{purpose}".encode()).hexdigest()[:12]
+        busy = TemporaryError(f"{self.name}: another run is at work on {purpose}")
+        with ExitStack() as held:
+            with self._explained():
+                if self.file:
+                    try:
+                        held.enter_context(FileLock(f"{self.file.resolve()}.{name}.lock", timeout=wait))
+                    except Timeout:
+                        raise busy from None
+                else:
+                    connection = held.enter_context(self.engine.connect())
+                    held.callback(connection.invalidate)  # Closing the connection frees its lock.
+                    connection.exec_driver_sql("SET SESSION wait_timeout = 86400")
+                    if not connection.scalar(select(func.get_lock(f"desirelines-{name}", wait))):
+                        raise busy
+                    connection.commit()
+            yield
+
+    @contextmanager
+    def _transaction(self, begin: str) -> Iterator[Connection]:
+        with self._explained(), self.engine.begin() as connection:
+            if self.file:
+                self._wait_for_turn(connection, begin)
+            yield connection
+
+    def _wait_for_turn(self, connection: Connection, begin: str) -> None:
+        """Waits in short spells, because SQLite's own waiting is deaf to signals."""
+        deadline, warned = time.monotonic() + PATIENCE_SECONDS, False
+        while True:
+            try:
+                connection.exec_driver_sql(begin)
+                connection.exec_driver_sql("PRAGMA schema_version").close()  # A plain BEGIN locks at its first read.
+                return
+            except OperationalError as error:
+                if getattr(error.orig, "sqlite_errorcode", None) != sqlite3.SQLITE_BUSY:
+                    raise
+            connection.connection.rollback()
+            if time.monotonic() > deadline:
+                raise TemporaryError(f"{self.name}: another program has kept the store locked for too long")
+            if not warned:
+                log.info("Waiting for another program to finish with %s", self.name)
+                warned = True
+
+    @contextmanager
+    def _explained(self) -> Iterator[None]:
+        try:
+            yield
+        except DBAPIError as error:
+            cause = error.orig.args[-1] if error.orig and error.orig.args else "the database failed"
+            raise StoreError(f"{self.name}: {cause}") from None
+        except OSError as error:
+            raise StoreError(f"{self.name}: {error.strerror}") from None
+
+
+def _parse(location: str) -> URL:
+    if "://" not in location:
+        return URL.create("sqlite", database=location)
+    # No message quotes the URL, which may hold a password.
+    try:
+        url = make_url(location)
+    except (ArgumentError, ValueError):
+        raise SettingsError("db: this is neither a file's path nor a database URL") from None
+    if url.get_backend_name() not in ("sqlite", "mysql", "mariadb"):
+        raise SettingsError("db: the store must be SQLite or MariaDB")
+    if url.get_backend_name() != "sqlite" and location.count("@") > 1:
+        raise SettingsError("db: write an @ in the password as %40")
+    if not url.database:
+        raise SettingsError("db: the URL names no database")
+    return url
+
+
+def _connect(file: Path, read_only: bool) -> sqlite3.Connection:
+    # The default rollback journal is kept, since WAL is unsafe on NFS. Readers open the file "rw", which never
+    # creates it, so that they can roll back what a killed writer left.
+    address = f"{file.absolute().as_uri()}?mode={'rw' if read_only else 'rwc'}"
+    connection = sqlite3.connect(address, uri=True, timeout=2, isolation_level=None)
+    connection.execute("PRAGMA foreign_keys = ON")
+    connection.execute(f"PRAGMA query_only = {read_only}")
+    return connection

@@ -1,0 +1,110 @@
+"""The tables as the newest migration leaves them. The views over them are defined in the migrations."""
+
+from sqlalchemy import (
+    JSON,
+    BigInteger,
+    Column,
+    DateTime,
+    Double,
+    ForeignKey,
+    Index,
+    Integer,
+    MetaData,
+    String,
+    Table,
+    Text,
+)
+from sqlalchemy.dialects import sqlite
+
+VERSION = "0001"
+
+TITLE = String(255)
+TIME = DateTime().with_variant(sqlite.DATETIME(truncate_microseconds=True), "sqlite")  # type: ignore[no-untyped-call]
+
+metadata = MetaData()
+
+wikis = Table(
+    "wikis",
+    metadata,
+    Column("id", Integer, primary_key=True),
+    Column("name", TITLE, nullable=False, unique=True),
+    Column("address", TITLE, nullable=False, unique=True),
+    Column("clicks_month", String(7)),  # the newest month whose clicks were counted
+)
+
+runs = Table(
+    "runs",
+    metadata,
+    Column("id", Integer, primary_key=True),
+    Column("wiki_id", ForeignKey("wikis.id"), nullable=False),
+    Column("started_at", TIME, nullable=False),
+    Column("finished_at", TIME),
+    Column("exit_code", Integer),
+    Column("summary", Text),
+)
+
+proposals = Table(
+    "proposals",
+    metadata,
+    Column("id", Integer, primary_key=True),
+    Column("wiki_id", ForeignKey("wikis.id"), nullable=False),
+    Column("source", TITLE, nullable=False),
+    Column("target", TITLE, nullable=False),
+    # Null for a pair that an operator declined before it was ever proposed.
+    Column("source_page", BigInteger),
+    Column("target_page", BigInteger),
+    Column("status", String(16), nullable=False),
+    Column("reason", Text, nullable=False),
+    Column("changed_by", TITLE, nullable=False),
+    Column("kind", String(16), nullable=False),
+    Column("proposed_at", TIME, nullable=False),
+    Column("changed_at", TIME, nullable=False),
+    Column("posted_at", TIME),
+    Column("linked_at", TIME),
+    Column("retry_at", TIME),
+    Column("venue", TITLE),
+    Column("page", Text),
+    Column("revision", BigInteger),
+    Column("score", Double),
+    Column("readers", Double),
+    Column("expected_clicks", Double),
+    Column("anchor", Text),
+    Column("context", Text),
+    Column("why", Text),
+    Column("description", Text),
+    Column("placement", JSON(none_as_null=True)),  # the rest of the mention
+    Column("evidence", JSON(none_as_null=True)),
+    Index("proposals_by_page", "wiki_id", "source_page", "target_page", unique=True),
+    Index("proposals_by_title", "wiki_id", "source", "target"),
+    Index("proposals_by_status", "wiki_id", "status", "changed_at"),
+)
+
+changes = Table(
+    "changes",
+    metadata,
+    Column("id", Integer, primary_key=True),
+    Column("proposal_id", ForeignKey("proposals.id"), nullable=False),
+    Column("run_id", ForeignKey("runs.id")),  # null for an operator's change
+    Column("changed_at", TIME, nullable=False),
+    Column("status", String(16), nullable=False),
+    Column("changed_by", TITLE, nullable=False),
+    Column("reason", Text, nullable=False),
+    Index("changes_by_proposal", "proposal_id"),
+)
+
+clicks = Table(
+    "clicks",
+    metadata,
+    Column("proposal_id", ForeignKey("proposals.id"), primary_key=True),
+    Column("month", String(7), primary_key=True),
+    Column("clicks", BigInteger, nullable=False),
+)
+
+# How far the history of each worklist and talk page has been searched for marks.
+bookmarks = Table(
+    "bookmarks",
+    metadata,
+    Column("wiki_id", ForeignKey("wikis.id"), primary_key=True),
+    Column("page", String(320), primary_key=True),
+    Column("revision", BigInteger, nullable=False),
+)
