@@ -1,0 +1,1 @@
+"""The user script that adds a suggested link with one click."""

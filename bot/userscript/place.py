@@ -1,0 +1,27 @@
+"""Names a mention's place, so that the user script can find it again or tell that its sentence has changed.
+
+desirelines.js computes the same value. Posted rows hold it, so the recipe must not change.
+"""
+
+import re
+import zlib
+
+SENTENCE_END = re.compile(r"[.!?。！？\n]")
+LINK_MARKUP = re.compile(r"\[\[(?:[^\[\]|]*\|)?|\]\]|<nowiki ?/>")
+
+
+def fingerprint(text: str, start: int, end: int) -> str:
+    """A checksum of the sentence, then which of the places with that checksum is meant and how many there are."""
+    anchor, checksum = text[start:end], _checksum(text, start, end)
+    starts = [found.start() for found in re.finditer(f"(?={re.escape(anchor)})", text)]
+    alike = [other for other in starts if _checksum(text, other, other + len(anchor)) == checksum]
+    return f"{checksum:x}-{alike.index(start) + 1}-{len(alike)}"
+
+
+def _checksum(text: str, start: int, end: int) -> int:
+    """Blind to link markup, so that adding one of a sentence's links doesn't spoil the others."""
+    line_start, line_end = text.rfind("\n", 0, start) + 1, text.find("\n", end)
+    before = LINK_MARKUP.sub("", text[line_start:start])
+    after = LINK_MARKUP.sub("", text[end:] if line_end < 0 else text[end:line_end])
+    sentence = SENTENCE_END.split(before)[-1], text[start:end], SENTENCE_END.split(after, maxsplit=1)[0]
+    return zlib.crc32("\n".join(sentence).encode())

@@ -1,0 +1,172 @@
+"""Reads and edits a wiki. `bot.wiki.adapter.connect` makes one."""
+
+from collections.abc import Iterable, Iterator
+from dataclasses import dataclass, field
+from datetime import datetime
+from typing import Any
+from urllib.parse import unquote
+
+from bot.wiki import outcomes
+from bot.wiki.address import Address
+from bot.wiki.pacing import Pace
+from bot.wiki.replies import ApiError, Json, LostReplyError, NotAnApiError
+from bot.wiki.session import Session
+from config.errors import SettingsError, TemporaryError
+from miner.site import Site
+
+BATCH, HIGH_BATCH = 50, 500
+DEFAULT_EDIT_SECONDS = 10
+
+
+@dataclass(frozen=True)
+class Revision:
+    """A page as it was when it was read."""
+
+    title: str
+    page_id: int
+    id: int
+    text: str = field(repr=False)
+    redirect: bool
+    user: str
+    timestamp: datetime
+
+
+@dataclass(frozen=True)
+class Account:
+    name: str
+    rights: frozenset[str]
+    """Those that this login may use: a bot password's grants can leave some out."""
+    groups: frozenset[str]
+    block: str | None
+    """Who blocked the account from the whole wiki, and why."""
+
+
+class Wiki:
+    def __init__(self, session: Session, address: Address, edit_seconds: float | None) -> None:
+        self._session = session
+        default_seconds = 0 if address.is_local else DEFAULT_EDIT_SECONDS
+        self._edit_pace = Pace(default_seconds if edit_seconds is None else edit_seconds)
+        self.api_url = address.api_url
+        self.script_url = address.api_url.removesuffix("api.php") + "index.php"
+
+        about = {"meta": "siteinfo|userinfo", "siprop": "general|namespaces|namespacealiases", "uiprop": "rights"}
+        info = self.request("query", **about).get("query", {})
+        if "general" not in info:
+            raise NotAnApiError(f"{address.api_url} does not answer as a MediaWiki API does")
+        self.site = Site.from_siteinfo(info)
+        self.batch_size = HIGH_BATCH if "apihighlimits" in info["userinfo"]["rights"] else BATCH
+        self.namespace_names: dict[int, str] = {space["id"]: space["name"] for space in info["namespaces"].values()}
+        self._content_namespaces = {space["id"] for space in info["namespaces"].values() if space.get("content")}
+
+    @property
+    def username(self) -> str:
+        """Empty when not logged in."""
+        return self._session.username
+
+    def request(self, action: str, **params: object) -> Json:
+        """One request that changes nothing."""
+        return self._session.call({"action": action, **params})
+
+    def query(self, **params: object) -> Iterator[Json]:
+        """The `query` part of each reply. The next is fetched only when it is asked for."""
+        position: Json | None = {}
+        while position is not None:
+            reply = self.request("query", **params | position)
+            yield reply.get("query", {})
+            position = reply.get("continue")
+
+    def batches(self, titles: Iterable[str]) -> Iterator[list[str]]:
+        """Without repeats, and without the strings that the API would take for several titles or none."""
+        usable = [title for title in dict.fromkeys(titles) if title.strip() and not {"|", "\x1f"} & set(title)]
+        for start in range(0, len(usable), self.batch_size):
+            yield usable[start : start + self.batch_size]
+
+    def pages(self, titles: Iterable[str], *, follow: bool = False, **params: object) -> dict[str, Json]:
+        """The pages that exist, with all of their properties, by the title that was asked for."""
+        found: dict[str, Json] = {}
+        for batch in self.batches(titles):
+            found |= pages_by_asked_title(batch, self.query(titles=batch, redirects=follow, **params))
+        return found
+
+    def read(self, titles: Iterable[str], *, follow: bool = False) -> dict[str, Revision]:
+        fields = {"prop": "info|revisions", "rvprop": "ids|user|timestamp|content", "rvslots": "main"}
+        pages = self.pages(titles, follow=follow, **fields)
+        return {asked: _revision(page) for asked, page in pages.items() if page.get("revisions")}
+
+    def account(self) -> Account:
+        user = self.request("query", meta="userinfo", uiprop="blockinfo|groups|rights")["query"]["userinfo"]
+        blocked = "blockid" in user and not user.get("blockpartial")
+        block = f"by {user.get('blockedby')}: {user.get('blockreason') or 'no reason given'}" if blocked else None
+        return Account(user["name"], frozenset(user["rights"]), frozenset(user["groups"]), block)
+
+    def check_editable(self, title: str) -> None:
+        namespace = self.site.namespace(self.site.title(title))
+        if namespace <= 0 or namespace in self._content_namespaces:
+            raise SettingsError(f"{title!r} is not a user, project or talk page, and the bot never edits articles")
+
+    def wait_turn(self) -> None:
+        """Sleeps until the next edit is due, so that what is read next is still fresh when it is made."""
+        self._edit_pace.wait()
+
+    def edit(self, title: str, text: str, summary: str, *, base: Revision | None) -> outcomes.Outcome:
+        """Replaces the text that was read as `base`. With no base, it only creates the page."""
+        self.check_editable(title)
+        if base and base.redirect:
+            raise SettingsError(f"{title!r} is a redirect, which the bot never overwrites")
+        # With a base timestamp beside the revision, MediaWiki may overwrite a newer edit without a word.
+        guard = {"baserevid": base.id, "nocreate": True} if base else {"createonly": True}
+        edit = {"action": "edit", "title": title, "text": text, "summary": summary, "bot": True, "notminor": True}
+        self.wait_turn()
+        try:
+            reply = self._session.call(edit | guard | {"watchlist": "nochange"}, write=True)
+        except ApiError as error:
+            return outcomes.from_error(error)
+        except (LostReplyError, NotAnApiError) as error:
+            return outcomes.Unknown(str(error))
+        except TemporaryError as error:
+            return outcomes.TryLater(str(error))
+        finally:
+            self._edit_pace.mark()
+        return outcomes.from_result(reply["edit"], base.id if base else 0)
+
+
+def pages_by_asked_title(asked: Iterable[str], replies: Iterable[Json]) -> dict[str, Json]:
+    """Joins the parts of one query, and undoes the API's renaming of titles."""
+    renamed: dict[str, str] = {}
+    pages: dict[str, Json] = {}
+    for reply in replies:
+        for step in [*reply.get("normalized", ()), *reply.get("redirects", ())]:
+            renamed[unquote(step["from"]) if step.get("fromencoded") else step["from"]] = step["to"]
+        for part in reply.get("pages", ()):
+            if "pageid" in part:
+                _merge(pages.setdefault(part["title"], {}), part)
+    return {title: pages[final] for title in asked if (final := _final_title(title, renamed)) in pages}
+
+
+def _merge(page: Json, part: Json) -> None:
+    for key, value in part.items():
+        if isinstance(value, list):
+            page.setdefault(key, []).extend(value)
+        else:
+            page[key] = value
+
+
+def _final_title(title: str, renamed: dict[str, str]) -> str:
+    seen = set()
+    while title in renamed and title not in seen:
+        seen.add(title)
+        title = renamed[title]
+    return title
+
+
+def _revision(page: Json) -> Revision:
+    latest: dict[str, Any] = page["revisions"][-1]
+    return Revision(
+        title=page["title"],
+        page_id=page["pageid"],
+        id=latest["revid"],
+        text=latest["slots"]["main"].get("content", ""),
+        redirect=bool(page.get("redirect")),
+        user=latest.get("user", ""),
+        timestamp=datetime.fromisoformat(latest["timestamp"]),
+    )

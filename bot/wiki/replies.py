@@ -1,0 +1,109 @@
+"""Tells the API's answers from the many ways in which a request fails."""
+
+import time
+from collections.abc import Mapping
+from email.utils import mktime_tz, parsedate_tz
+from http import HTTPStatus
+from typing import Any
+
+import requests
+from urllib3.exceptions import ConnectTimeoutError
+
+from config.errors import RefusedError, SettingsError, TemporaryError
+
+Json = dict[str, Any]
+
+BUSY_CODES = {"maxlag", "readonly", "ratelimited", "actionthrottledtext"}
+
+
+class ApiError(RefusedError):
+    """The wiki understood the request and refused it."""
+
+    def __init__(self, details: Mapping[str, Any]) -> None:
+        self.details = details
+        self.code = str(details.get("code", ""))
+        self.info = " ".join(str(details.get("info", "")).split())
+        super().__init__(f"the wiki refused a request: {self.info} ({self.code})")
+
+
+class BusyError(TemporaryError):
+    """The request had no effect, so it is safe to repeat."""
+
+    def __init__(self, cause: str, retry_after: float = 0) -> None:
+        super().__init__(cause)
+        self.retry_after = retry_after
+
+
+class UnreachableError(BusyError):
+    """No connection could be made."""
+
+
+class LostReplyError(TemporaryError):
+    """The request may have had its effect."""
+
+    def __init__(self, cause: str, retry_after: float = 0) -> None:
+        super().__init__(cause)
+        self.retry_after = retry_after
+
+
+class NotAnApiError(SettingsError):
+    """Something other than a wiki's API answered."""
+
+
+def connection_failure(error: requests.RequestException) -> TemporaryError:
+    """Leaves out the error's own text, which may quote the request."""
+    if isinstance(error, requests.exceptions.SSLError):
+        return LostReplyError("the secure connection failed: is the wiki's certificate valid?")
+    # A refused connection and an unknown host are kinds of ConnectTimeoutError too.
+    if any(isinstance(getattr(cause, "reason", None), ConnectTimeoutError) for cause in error.args):
+        return UnreachableError("no connection could be made")
+    return LostReplyError(f"no reply came ({type(error).__name__})")
+
+
+def decode(response: requests.Response) -> Json:
+    """The answer, or the error that says why there is none."""
+    _check_status(response)
+    try:
+        reply = response.json()
+    except requests.JSONDecodeError:
+        if "json" in response.headers.get("content-type", ""):
+            raise LostReplyError("the reply was cut off") from None
+        reply = None
+    if not isinstance(reply, dict) or not isinstance(reply.get("error", {}), dict):
+        raise NotAnApiError(f"{_url(response)} does not answer as a MediaWiki API does (HTTP {response.status_code})")
+    if "error" not in reply:
+        return reply
+    error = ApiError(reply["error"])
+    if error.code in BUSY_CODES or "Nonce already used" in error.info:
+        raise BusyError(f"{error.info} ({error.code})", _retry_after(response))
+    if error.code.startswith("internal_api_error"):
+        raise LostReplyError(f"the wiki failed ({error.code})")
+    raise error
+
+
+def _check_status(response: requests.Response) -> None:
+    status = response.status_code
+    if status == HTTPStatus.TOO_MANY_REQUESTS:
+        raise BusyError("too many requests (HTTP 429)", _retry_after(response))
+    if status >= HTTPStatus.INTERNAL_SERVER_ERROR:
+        raise LostReplyError(f"the server failed (HTTP {status})", _retry_after(response))
+    if status in (HTTPStatus.UNAUTHORIZED, HTTPStatus.FORBIDDEN) and "mediawiki-api-error" not in response.headers:
+        raise RefusedError(f"{_url(response)} refuses this client (HTTP {status}): check the contact setting")
+    if response.is_redirect:
+        # Following it would drop a form, or hand a password to another host.
+        moved = response.headers["location"].partition("?")[0]
+        raise NotAnApiError(f"{_url(response)} redirects to {moved}: check the wiki's name, or give its own api.php")
+
+
+def _url(response: requests.Response) -> str:
+    return response.url.partition("?")[0]
+
+
+def _retry_after(response: requests.Response) -> float:
+    """The header holds seconds or a date."""
+    value = response.headers.get("retry-after", "")
+    try:
+        return float(value)
+    except ValueError:
+        date = parsedate_tz(value)
+        return mktime_tz(date) - time.time() if date else 0
