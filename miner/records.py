@@ -27,6 +27,12 @@ class Mention:
     """The number that MediaWiki's edit links take. The lead is 0."""
     heading: str
 
+    @property
+    def around(self) -> tuple[str, str, str]:
+        """The sentence in three parts: before the words, the words, and after them."""
+        start, end = self.highlight
+        return self.context[:start], self.context[start:end], self.context[end:]
+
 
 @dataclass(frozen=True, slots=True)
 class Suggestion:

@@ -3,6 +3,7 @@
 from collections.abc import Mapping
 from dataclasses import dataclass, field
 from typing import Any, Self
+from urllib.parse import quote
 
 FILE, TEMPLATE, CATEGORY = 6, 10, 14
 
@@ -56,6 +57,10 @@ class Site:
         first = title[:1].upper()
         # MediaWiki leaves alone a letter whose capital is two letters, such as ß.
         return first + title[1:] if self.capitalises and len(first) == 1 else title
+
+    def url(self, title: str) -> str:
+        """Empty where the wiki's address is unknown."""
+        return self.article_url.replace("$1", quote(title.replace(" ", "_"), safe=";:@!*(),/~"))
 
     def namespace(self, title: str) -> int:
         prefix, colon, _ = title.partition(":")

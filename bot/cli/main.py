@@ -1,49 +1,68 @@
 """The `desirelines` command."""
 
+import io
 import logging
 import sys
+import time
 from importlib import import_module
 
 import click
 
 from config.errors import DesirelinesError
 
-# Command: its module in this package, which defines a click command of that name.
-COMMANDS = {
-    "demo": "demo",
-    "mine": "mine",
-    "suggest": "suggest",
-    "run": "run",
-    "train": "train",
-    "evaluate": "evaluate",
-    "patterns": "patterns",
-    "navigability": "navigability",
-    "doctor": "doctor",
-}
+# Each is a click command in the module of its name, in this package.
+COMMANDS = [
+    "demo", "suggest", "run", "mine", "train", "evaluate", "patterns", "navigability",
+    "init", "doctor", "status", "export", "decline", "reopen", "backup",
+]  # fmt: skip
+PACKAGES = ("bot", "config", "miner", "storage")
 
 
 class Commands(click.Group):
     def list_commands(self, ctx: click.Context) -> list[str]:
-        return list(COMMANDS)
+        return COMMANDS
 
     def get_command(self, ctx: click.Context, cmd_name: str) -> click.Command | None:
         if cmd_name not in COMMANDS:
             return None
-        command: click.Command = getattr(import_module(f"bot.cli.{COMMANDS[cmd_name]}"), cmd_name)
+        command: click.Command = getattr(import_module(f"bot.cli.{cmd_name}"), cmd_name)
         return command
 
 
-@click.group(cls=Commands)
+@click.group(cls=Commands, context_settings={"help_option_names": ["-h", "--help"], "max_content_width": 110})
+@click.version_option(package_name="desirelines")
 def cli() -> None:
     """Finds the links that a wiki's readers looked for and didn't find."""
 
 
 def main() -> None:
-    logging.basicConfig(level=logging.WARNING, format="%(asctime)s %(levelname)s %(message)s")
-    for package in ("bot", "config", "miner", "storage"):
-        logging.getLogger(package).setLevel(logging.INFO)
+    for stream in (sys.stdout, sys.stderr):
+        # Titles come in every script, whatever locale cron has set.
+        if isinstance(stream, io.TextIOWrapper):
+            stream.reconfigure(encoding="utf-8", errors="replace")
+    _start_logging()
     try:
         cli()
     except DesirelinesError as error:
-        click.echo(f"desirelines: {error}", err=True)
-        sys.exit(error.exit_code)
+        _fail(str(error), error.exit_code)
+    except OSError as error:
+        # A full disk or a read-only folder, under a cache or the output.
+        _fail(": ".join(str(part) for part in (error.filename, error.strerror or error) if part), 1)
+
+
+def _start_logging() -> None:
+    """Lines have a time, in UTC, unless a person is watching."""
+    formatter = logging.Formatter(
+        "%(message)s" if sys.stderr.isatty() else "%(asctime)s %(levelname)s %(message)s", "%Y-%m-%dT%H:%M:%SZ"
+    )
+    formatter.converter = time.gmtime
+    handler = logging.StreamHandler()
+    handler.setFormatter(formatter)
+    logging.basicConfig(level=logging.WARNING, handlers=[handler])
+    for package in PACKAGES:
+        logging.getLogger(package).setLevel(logging.INFO)
+
+
+def _fail(message: str, code: int) -> None:
+    logging.getLogger(__name__).error("desirelines: %s", message)
+    sys.exit(code)

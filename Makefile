@@ -1,0 +1,35 @@
+PYTHON ?= python3
+VENV ?= .venv
+BIN = $(VENV)/bin
+
+.PHONY: install demo lint test bench
+
+install: $(VENV)/installed
+
+demo: install
+	$(BIN)/desirelines demo
+
+lint: $(VENV)/installed-test
+	$(BIN)/ruff check .
+	$(BIN)/ruff format --check .
+	$(BIN)/mypy
+	$(BIN)/lint-imports
+
+test: lint
+	$(BIN)/pytest -n 2
+
+bench: $(VENV)/installed-bench
+	$(BIN)/python -m benchmarks $(SUITES)
+
+$(VENV)/installed: pyproject.toml requirements.txt
+	$(PYTHON) -m venv $(VENV)
+	$(BIN)/pip install --quiet --constraint requirements.txt --editable .
+	touch $@
+
+$(VENV)/installed-test: $(VENV)/installed requirements-test.txt
+	$(BIN)/pip install --quiet --constraint requirements.txt --requirement requirements-test.txt
+	touch $@
+
+$(VENV)/installed-bench: $(VENV)/installed-test benchmarks/requirements.txt
+	$(BIN)/pip install --quiet --constraint requirements.txt --requirement benchmarks/requirements.txt
+	touch $@

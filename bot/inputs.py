@@ -1,0 +1,58 @@
+"""Opens the pages and the traces that the settings name, or that the wiki has published."""
+
+from typing import TYPE_CHECKING
+
+from config.errors import SettingsError
+from config.settings import Settings
+from miner.files import check_readable
+from miner.pages.protocol import Pages
+from miner.traces.collect import collect_demand
+from miner.traces.demand import Demand
+
+if TYPE_CHECKING:
+    from bot.wiki.client import Wiki
+
+
+def open_pages(settings: Settings, wiki: "Wiki | None" = None) -> Pages:
+    """A dump or a folder of texts if there is one, or else the live wiki."""
+    # A mistyped trace should not wait for a dump to be indexed.
+    for path in (*settings.paths, *settings.clickstream, *settings.logs):
+        check_readable(path)
+    if settings.pages:
+        from miner.pages.offline import open_offline
+
+        return open_offline(settings)
+    if not settings.wiki:
+        raise SettingsError("say where the articles are: --wiki for a live wiki, or --pages for a dump")
+    from bot.wiki.adapter import connect
+    from bot.wiki.live import LivePages
+
+    return LivePages(wiki or connect(settings, login=False), settings.cache_dir)
+
+
+def with_traces(settings: Settings) -> Settings:
+    """With no traces given, the wiki's newest published months become `clickstream`."""
+    if settings.paths or settings.clickstream or settings.logs or settings.simulate:
+        return settings
+    if not settings.wiki:
+        raise SettingsError(
+            "say which traces to read: --paths, --clickstream, --logs, or --wiki for the published ones"
+        )
+    from miner.traces.clickstream.published import published_months
+
+    from bot.wiki.address import locate
+
+    name = locate(settings.wiki).name
+    return settings.model_copy(update={"clickstream": tuple(published_months(name, settings))})
+
+
+def read_demand(settings: Settings, pages: Pages | None, *, top: int = 0) -> Demand:
+    settings = with_traces(settings)
+    if pages is None:
+        return collect_demand(settings, pages, top=top)
+    if settings.simulate and not settings.pages:
+        raise SettingsError("simulated readers need the whole wiki: add --pages with a dump")
+    from miner.suggest import spellings
+
+    sources, targets = spellings(settings.source, pages), spellings(settings.target, pages)
+    return collect_demand(settings, pages, sources=sources, targets=targets)
