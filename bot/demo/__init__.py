@@ -1,0 +1,1 @@
+"""The whole job, offline, on a made-up sample wiki."""
