@@ -153,7 +153,7 @@ The '''Nine Sisters''' are a stone circle on the moor above [[Nethercombe]]. Eac
 <page><title>Obsidian</title><ns>0</ns><id>21</id>
 <revision><id>21</id><timestamp>2026-01-01T00:00:00Z</timestamp><contributor><username>Sample</username></contributor><model>wikitext</model><format>text/x-wiki</format>
 <text xml:space="preserve">{{Short description|Volcanic glass}}
-'''Obsidian''' is a black glass that forms when stiff [[lava]] cools too fast for crystals to grow. It breaks with a sharp edge. The first people on [[Skerrow]] made blades from the obsidian of [[Mount Harrow]], and left some at the [[Nine Sisters]].
+'''Obsidian''' is a black glass that forms when stiff [[lava]] cools too fast for crystals to grow. It breaks with a sharp edge. The first people on [[Skerrow]] made blades from the obsidian of [[Mount Harrow]], and left some in a [[stone circle]], the [[Nine Sisters]].
 
 [[Category:Geology]]</text></revision></page>
 
