@@ -50,6 +50,14 @@ ranking = _together(
     click.option("--target", multiple=True, metavar="TITLE", help="Only links to this article."),
 )
 store = click.option("--db", metavar="X", help="The store: a SQLite file or a database URL.")
+stored_wiki = click.option("--wiki", metavar="W", help="Which wiki, if the store has several.")
+verdict = _together(
+    click.argument("source_title", metavar="SOURCE"),
+    click.argument("target_title", metavar="TARGET"),
+    click.option("--reason", default="", metavar="TEXT", help="Kept in the store."),
+    store,
+    stored_wiki,
+)
 
 
 def formats(*names: str) -> Decorator:

@@ -14,6 +14,8 @@ def print_jsonl(frame: pl.DataFrame) -> None:
         sys.stdout.write(part.write_ndjson())
 
 
-def print_csv(frame: pl.DataFrame) -> None:
+def print_csv(frame: pl.DataFrame, *, header: bool = True) -> None:
     flat = frame.with_columns(pl.col(pl.List(pl.String)).list.join(" | "))
-    sys.stdout.write(flat.with_columns(pl.col(pl.String).str.replace(_FORMULA, "'${1}")).write_csv())
+    sys.stdout.write(
+        flat.with_columns(pl.col(pl.String).str.replace(_FORMULA, "'${1}")).write_csv(include_header=header)
+    )
