@@ -1,0 +1,87 @@
+"""Finds the columns of a clickstream file, as Wikimedia published it in any year or as a person saved it again."""
+
+import csv
+import re
+from dataclasses import dataclass
+from pathlib import Path
+
+from config.errors import InputError
+
+KINDS = ("link", "other", "external", "redlink")
+SEPARATORS = "\t,;|"
+HEADINGS = {
+    "source": {"prev", "prev_title", "source", "referrer", "referer", "from"},
+    "target": {"curr", "curr_title", "target", "resource", "to"},
+    "kind": {"type", "kind", "link_type"},
+    "clicks": {"n", "count", "clicks", "occurrences"},
+}
+# The rows must start within this many lines, not counting empty ones.
+PREAMBLE_LINES = 20
+
+_NUMBER = re.compile(r"\d[\d.,'’\s]*")
+
+
+@dataclass(frozen=True)
+class Layout:
+    separator: str
+    quoted: bool
+    """Whether cells follow CSV's quoting. In a published file a quotation mark is part of the title."""
+    columns: tuple[str, ...]
+    """The keys of HEADINGS, and a made-up name for every other column. `kind` may be missing."""
+
+
+def find_layout(path: Path, block: bytes) -> tuple[Layout, int]:
+    """The layout, and where in the file's first block the rows start."""
+    untyped = None
+    for _, line in zip(range(PREAMBLE_LINES), re.finditer(rb"[^\n]*[^\s,;|][^\n]*\n", block), strict=False):
+        text = line[0].decode()
+        for separator in SEPARATORS:
+            quoted = separator != "\t" or _quotes_everything(text)
+            cells = _cells(text, separator, quoted)
+            if columns := _by_heading(cells):
+                return Layout(separator, quoted, columns), line.end()
+            if columns := _by_content(cells):
+                found = Layout(separator, quoted, columns), line.start()
+                if "kind" in columns:
+                    return found
+                # A title above the rows can look like one without a type: "Clicks, English, 2024".
+                untyped = untyped or found
+    if not untyped:
+        raise InputError(path, "this is not a clickstream: expected rows of prev, curr, type and n")
+    return untyped
+
+
+def _quotes_everything(text: str) -> bool:
+    return any(f'"{word}"' in text.lower().split() for word in (*KINDS, *HEADINGS["clicks"]))
+
+
+def _cells(text: str, separator: str, quoted: bool) -> list[str]:
+    quoting = csv.QUOTE_MINIMAL if quoted else csv.QUOTE_NONE
+    cells = next(csv.reader([text[: csv.field_size_limit()]], delimiter=separator, quoting=quoting))
+    return [cell.strip().lower() for cell in cells]
+
+
+def _by_heading(cells: list[str]) -> tuple[str, ...] | None:
+    places = {}
+    for place, cell in enumerate(cells):
+        heading = cell.lstrip("# ").replace(" ", "_")
+        places |= {name: place for name, headings in HEADINGS.items() if heading in headings}
+    return _named(places, len(cells)) if {"source", "target", "clicks"} <= places.keys() else None
+
+
+def _by_content(cells: list[str]) -> tuple[str, ...] | None:
+    """The published order, perhaps after a column of row numbers and before empty ones."""
+    filled = [place for place, cell in enumerate(cells) if cell]
+    if len(filled) < 3 or not _NUMBER.fullmatch(cells[filled[-1]]):
+        return None
+    typed = len(filled) > 3 and cells[filled[-2]] in KINDS
+    names = ["source", "target", "kind", "clicks"] if typed else ["source", "target", "clicks"]
+    extra = filled[: -len(names)]
+    if len(extra) > 1 or not all(cells[place].isdigit() for place in extra):
+        return None
+    return _named(dict(zip(names, filled[-len(names) :], strict=True)), len(cells))
+
+
+def _named(places: dict[str, int], width: int) -> tuple[str, ...]:
+    names = {place: name for name, place in places.items()}
+    return tuple(names.get(place, f"column {place + 1}") for place in range(width))

@@ -1,0 +1,62 @@
+"""Tells readers who wanted a link from traffic that only looks like them."""
+
+import logging
+
+import numpy as np
+import polars as pl
+from numpy.typing import NDArray
+
+from miner.traces.clickstream.month import Month
+
+log = logging.getLogger(__name__)
+
+# MediaWiki's own name for the main page; the logs' mark for an unknown title; and where that mark redirects.
+NEVER_MEANT = ("Main Page", "-", "Hyphen-minus")
+
+# A pair counts in full while it brings this share of its target's unlinked arrivals,
+FULL_TARGET_SHARE = 1 / 3
+# takes at most this share of its source's readers,
+LIKELY_SOURCE_SHARE = 1 / 4
+# and, for indirect flows, while readers come to the target from at most this many pages.
+FULL_INLINKS = 100
+
+
+def closed_pages(month: Month, main_page: str | None) -> NDArray[np.bool_]:
+    """The pages that are no source, no target and no part of a route."""
+    pages = month.ids(pl.Series([main_page or "", *NEVER_MEANT]))
+    closed = np.zeros(len(month.views), np.bool_)
+    closed[pages[pages >= 0]] = True
+    front = int(month.direct.argmax())
+    if pages[0] < 0 and not closed[front] and _is_main_page(month, front):
+        log.info("Leaving out %s, which has the traffic of a main page", month.titles[front])
+        closed[front] = True
+    return closed
+
+
+def _is_main_page(month: Month, page: int) -> bool:
+    """Readers open it directly, and either search from it more than from any other page or come in far greater numbers."""
+    searches = np.diff(month.unlinked.indptr)
+    searched_from = searches[page] >= max(10, 2 * np.delete(searches, page).max(initial=0))
+    towering = month.direct[page] >= max(100_000, 10 * np.delete(month.arrivals, page).max(initial=0))
+    return bool(month.direct[page] > month.arrivals[page] / 2 and (searched_from or towering))
+
+
+def discounted(
+    month: Month, pairs: pl.DataFrame, sources: NDArray[np.int32], targets: NDArray[np.int32], closed: NDArray[np.bool_]
+) -> NDArray[np.float64]:
+    """Each pair's `unlinked` and `indirect` readers, weighted by how much they say about that very pair."""
+    unlinked, indirect = (pairs[name].fill_null(0).to_numpy() for name in ("unlinked", "indirect"))
+    from_anywhere = (~closed).astype(np.float64) @ month.unlinked
+    particular = _weight(unlinked, FULL_TARGET_SHARE * from_anywhere[targets])
+    # An excerpt may lack a source's arrivals, and then its share is unknown.
+    arrivals = month.arrivals[sources]
+    human = np.where(arrivals >= unlinked, _weight(LIKELY_SOURCE_SHARE * arrivals, unlinked), 1)
+    inlinks = np.zeros(len(closed), np.int64)
+    np.add.at(inlinks, month.clicks.indices, 1)
+    demand: NDArray[np.float64] = unlinked * particular * human + indirect * _weight(FULL_INLINKS, inlinks[targets])
+    return demand
+
+
+def _weight(part: NDArray[np.float64] | float, whole: NDArray[np.number]) -> NDArray[np.float64]:
+    """The square root keeps more readers ahead of fewer, whatever the discount."""
+    return np.sqrt(np.divide(part, whole, out=np.ones(len(whole)), where=whole > part))
