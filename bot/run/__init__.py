@@ -1,0 +1,1 @@
+"""The cron job: read verdicts, recheck, suggest, record, post."""

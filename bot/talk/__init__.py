@@ -1,0 +1,1 @@
+"""Suggestions on the talk pages of articles."""

@@ -1,0 +1,64 @@
+"""Replays a page's history to learn who made each mark, and so which marks count."""
+
+import logging
+from collections import Counter
+from collections.abc import Callable, Iterable
+from dataclasses import dataclass, field
+
+from bot.run.history import Version
+from bot.worklist.marks import Mark, MarkReader, Verdict
+from bot.worklist.rows import Row
+from storage.records import Key
+
+log = logging.getLogger(__name__)
+
+MOST_MARKS_AN_EDIT = 30
+"""Nobody reads more rows than this between two saves. An edit that marks more is taken for vandalism."""
+
+
+@dataclass
+class _Seen:
+    rows: list[Row]
+    marks: Counter[Mark]
+    counted: list[tuple[Mark, str]] = field(default_factory=list)
+    """The marks that logged-in users made, with their names, oldest first."""
+
+
+def counted_verdicts(
+    versions: Iterable[Version], rows_of: Callable[[str], list[Row]], reader: MarkReader
+) -> dict[Key, Verdict]:
+    """Takes the versions oldest first. A mark that a row already has when it first appears doesn't count.
+
+    A row that vanishes keeps its state, so blanking a page and restoring it changes nothing.
+    """
+    seen: dict[Key, _Seen] = {}
+    for version in versions:
+        copies: dict[Key, list[Row]] = {}
+        for row in rows_of(version.text):
+            copies.setdefault(row.key, []).append(row)
+        new_marks = [(key, mark) for key, rows in copies.items() for mark in _note(seen, key, rows, reader)]
+        if len({key for key, _ in new_marks}) > MOST_MARKS_AN_EDIT:
+            log.warning("Revision %s marks too many rows at once, so its marks don't count", version.id)
+        elif version.user:
+            for key, mark in new_marks:
+                seen[key].counted.append((mark, version.user))
+    return {key: _verdict(state, reader) for key, state in seen.items() if state.counted}
+
+
+def _note(seen: dict[Key, _Seen], key: Key, rows: list[Row], reader: MarkReader) -> list[Mark]:
+    """Returns the marks that are new."""
+    before = seen.get(key)
+    if before and before.rows == rows:
+        return []
+    marks = Counter(mark for row in rows for mark in reader.marks(row))
+    if not before:
+        seen[key] = _Seen(rows, marks)
+        return []
+    seen[key] = _Seen(rows, marks, [(mark, user) for mark, user in before.counted if mark in marks])
+    return list(marks - before.marks)
+
+
+def _verdict(state: _Seen, reader: MarkReader) -> Verdict:
+    """The newest mark decides. People also strike out what they have done, so a strike counts only alone."""
+    mark, user = max(reversed(state.counted), key=lambda made: made[0] is not Mark.STRIKE)
+    return Verdict(mark is Mark.DONE, user, " ".join(filter(None, map(reader.reason, state.rows))))
