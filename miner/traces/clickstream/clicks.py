@@ -19,7 +19,7 @@ def link_clicks(
     top: int = 100_000,
     cache_gigabytes: float = CACHE_GIGABYTES,
 ) -> pl.DataFrame:
-    """`source`, `target` and `clicks` of the `link` rows for `pairs`, or else of the `top` busiest. Most clicks first."""
+    """`source`, `target` and `clicks` of the `link` rows for `pairs`, or the `top` busiest, most clicks first."""
     cache = Cache(cache_dir, cache_gigabytes)
     month = open_month(file, cache)
     cache.trim(keep=[file, month.folder])

@@ -34,7 +34,7 @@ def closed_pages(month: Month, main_page: str | None) -> NDArray[np.bool_]:
 
 
 def _is_main_page(month: Month, page: int) -> bool:
-    """Readers open it directly, and either search from it more than from any other page or come in far greater numbers."""
+    """Readers open it directly, and it leads all pages by far in searches made from it, or in readers."""
     searches = np.diff(month.unlinked.indptr)
     searched_from = searches[page] >= max(10, 2 * np.delete(searches, page).max(initial=0))
     towering = month.direct[page] >= max(100_000, 10 * np.delete(month.arrivals, page).max(initial=0))
