@@ -6,6 +6,7 @@ from typing import Any, Self
 from urllib.parse import quote
 
 FILE, TEMPLATE, CATEGORY = 6, 10, 14
+DOTTED_CAPITAL_I = ("az", "crh", "gag", "kaa", "kk", "tr")
 
 # Every MediaWiki understands these, whatever its language.
 CANONICAL_NAMESPACES = {
@@ -54,7 +55,7 @@ class Site:
     def title(self, written: str) -> str:
         """The page that a link or a person means: `salt_marsh#Plants` is `Salt marsh`."""
         title = " ".join(written.partition("#")[0].replace("_", " ").split()).removeprefix(":").lstrip()
-        first = title[:1].upper()
+        first = "İ" if title[:1] == "i" and self.language in DOTTED_CAPITAL_I else title[:1].upper()
         # MediaWiki leaves alone a letter whose capital is two letters, such as ß.
         return first + title[1:] if self.capitalises and len(first) == 1 else title
 

@@ -9,11 +9,11 @@ import polars as pl
 from config.errors import SettingsError
 from config.settings.ranking import RankingSettings
 from miner.explain import explain
-from miner.mentions.check import describe, find_candidates
+from miner.mentions.check import describe_all, find_candidates
 from miner.pages.corpus import Corpus
 from miner.pages.protocol import Pages
 from miner.ranking.rank import rank
-from miner.records import Pair, Suggestion
+from miner.records import Mention, Pair, Suggestion
 from miner.traces.demand import EVIDENCE, NO_PAIRS, PAIR, Demand, merge_pairs
 from miner.wikitext.summary import short_description
 
@@ -121,19 +121,17 @@ def _with_ids(pairs: pl.DataFrame, corpus: Corpus) -> pl.DataFrame:
 
 def _records(chosen: pl.DataFrame, corpus: Corpus) -> list[Suggestion]:
     descriptions = {page: short_description(corpus.site, corpus.text(page)) for page in chosen["target_id"].unique()}
-    # Source by source, so that each page is read once.
-    by_source = chosen.with_row_index("place").sort("source_id").iter_rows(named=True)
-    records = {row["place"]: _record(row, corpus, descriptions[row["target_id"]]) for row in by_source}
-    return [records[place] for place in range(len(records))]
+    rows = zip(chosen.iter_rows(named=True), describe_all(corpus, chosen), strict=True)
+    return [_record(row, mention, descriptions[row["target_id"]], corpus.site.language) for row, mention in rows]
 
 
-def _record(row: dict[str, Any], corpus: Corpus, description: str) -> Suggestion:
+def _record(row: dict[str, Any], mention: Mention, description: str, language: str) -> Suggestion:
     evidence = {name: row[name] for name in EVIDENCE if row[name]}
-    reason = explain(evidence, row["target"], corpus.site.language)
+    reason = explain(evidence, row["target"], language)
     return Suggestion(
         source=row["source"],
         target=row["target"],
-        mention=describe(corpus, row["source_id"], row["start"], row["end"], row["target_id"]),
+        mention=mention,
         score=row["score"],
         expected_clicks=row["expected_clicks"],
         readers=reason.readers,

@@ -6,7 +6,7 @@ import re
 import tomllib
 from collections.abc import Iterable, Mapping
 from pathlib import Path
-from typing import Any, NamedTuple, get_origin
+from typing import Any, Literal, NamedTuple, get_origin
 
 from pydantic import ValidationError
 
@@ -18,6 +18,8 @@ PREFIX = "DESIRELINES_"
 FILE_VARIABLE = f"{PREFIX}CONFIG"
 FILE_NAME = "desirelines.toml"
 WIKIS = "wikis"
+# Kubernetes sets these in every job of a tool that has a web service of our name.
+_KUBERNETES = re.compile(rf"{PREFIX}(SERVICE_HOST|SERVICE_PORT|PORT)(_.*)?")
 
 
 class Given(NamedTuple):
@@ -41,7 +43,7 @@ def load_settings(flags: Mapping[str, object], file: Path | None = None) -> Sett
     # A section may be a nickname, and give the wiki's real address itself.
     given = shared | section | overriding | {name: section[name] for name in section.keys() & {"wiki"}}
     try:
-        return Settings.model_validate({name: entry.value for name, entry in given.items()})
+        return Settings.model_validate({name: _chosen(name, entry.value) for name, entry in given.items()})
     except ValidationError as error:
         # Never the value itself, which may be a secret.
         faults = [
@@ -73,7 +75,7 @@ def _from_file(table: Mapping[str, Any], path: Path, place: str) -> dict[str, Gi
     given = {}
     for written, value in table.items():
         name = re.sub(r"[- ]", "_", written.lower())
-        _check_name(written, name, [*Settings.model_fields, WIKIS], place)
+        _check_name(written, name, Settings.model_fields, place)
         if name in given:
             raise SettingsError(f"{place}: {name} is set twice")
         given[name] = Given(_anchored(name, _listed(name, value), path.parent), f"{place}: {written}")
@@ -92,10 +94,6 @@ def _from_variables() -> dict[str, Given]:
     return given
 
 
-# Kubernetes sets these in every job of a tool that has a web service of our name.
-_KUBERNETES = re.compile(rf"{PREFIX}(SERVICE_HOST|SERVICE_PORT|PORT)(_.*)?")
-
-
 def _check_name(written: str, name: str, known: Iterable[str], place: str) -> None:
     known = list(known)
     if name not in known:
@@ -109,7 +107,13 @@ def _flag(name: str) -> str:
 
 
 def _is_list(name: str) -> bool:
-    return name in Settings.model_fields and get_origin(Settings.model_fields[name].annotation) is tuple
+    return get_origin(Settings.model_fields[name].annotation) is tuple
+
+
+def _chosen(name: str, value: object) -> object:
+    """One of a few fixed words may be typed in any letter case."""
+    is_choice = get_origin(Settings.model_fields[name].annotation) is Literal
+    return value.strip().lower() if is_choice and isinstance(value, str) else value
 
 
 def _listed(name: str, value: object) -> object:
@@ -120,8 +124,7 @@ def _anchored(name: str, value: object, folder: Path) -> object:
     """A path in the file starts from the file's folder, since cron may start anywhere."""
     if isinstance(value, list):
         return [_anchored(name, item, folder) for item in value]
-    field = Settings.model_fields.get(name)
-    is_path = field and field.annotation in (Path, Path | None, tuple[Path, ...])
+    is_path = Settings.model_fields[name].annotation in (Path, Path | None, tuple[Path, ...])
     if isinstance(value, str) and (is_path or (name == "db" and "://" not in value)):
         return str(folder / Path(value).expanduser())
     return value

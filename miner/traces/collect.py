@@ -11,7 +11,12 @@ from miner.traces.demand import NO_PAIRS, Demand, combine
 
 
 def collect_demand(
-    settings: Settings, pages: Pages | None, *, top: int = 0, sources: Collection[str] = (), targets: Collection[str] = ()
+    settings: Settings,
+    pages: Pages | None,
+    *,
+    top: int = 0,
+    sources: Collection[str] = (),
+    targets: Collection[str] = (),
 ) -> Demand:
     """`top`, `sources` and `targets` say which rows the caller needs, so that a large trace can skip the rest."""
     demands = list(_from_paths(settings)) if settings.paths else []
@@ -22,6 +27,7 @@ def collect_demand(
             clickstream_demand(
                 settings.clickstream,
                 cache_dir=settings.cache_dir,
+                cache_gigabytes=settings.clickstream_cache_gigabytes,
                 main_page=pages.site.main_page if pages else None,
                 top=0 if settings.paths or settings.logs else top,
                 sources=sources,

@@ -1,0 +1,95 @@
+import re
+from pathlib import Path
+
+import pytest
+
+from config.errors import SettingsError
+from config.settings import Settings
+from config.settings.loading import load_settings
+from config.settings.template import settings_template
+
+
+def write(text, name="desirelines.toml"):
+    Path(name).parent.mkdir(exist_ok=True)
+    Path(name).write_bytes(text.encode())
+    return Path(name)
+
+
+def test_flags_override_variables_which_override_the_file(monkeypatch):
+    write('limit = 1\ncontact = "file"\nranker = "svd"')
+    monkeypatch.setenv("DESIRELINES_LIMIT", "2")
+    monkeypatch.setenv("DESIRELINES_CONTACT", "variable")
+    settings = load_settings({"limit": 3})
+    assert (settings.limit, settings.contact, settings.ranker) == (3, "variable", "svd")
+
+
+def test_each_wiki_has_its_section():
+    write('limit = 1\n[wikis.dewiki]\nlimit = 2\n[wikis.home]\nwiki = "https://home.example/api.php"')
+    assert [load_settings({"wiki": wiki}).limit for wiki in ("enwiki", "dewiki")] == [1, 2]
+    assert load_settings({"wiki": "home"}).wiki == "https://home.example/api.php"
+
+
+def test_a_file_as_people_type_it():
+    write('\ufeffLimit = "7"\r\nedit-seconds = 3\r\nsource = "Barre, Vermont"\r\nranker = "SVD"\r\n')
+    settings = load_settings({})
+    assert (settings.limit, settings.edit_seconds, settings.source) == (7, 3, ("Barre, Vermont",))
+    assert settings.ranker == "svd"
+
+
+def test_paths_start_from_the_files_folder():
+    settings = load_settings({}, write('logs = ["a.log", "/b.log"]\ndb = "s.sqlite"', "etc/bot.toml"))
+    assert (settings.logs, settings.db) == ((Path("etc/a.log"), Path("/b.log")), "etc/s.sqlite")
+
+
+def test_toolforge_keeps_everything_in_the_tools_folder(monkeypatch, tmp_path):
+    write("limit = 5", "tool/desirelines.toml")
+    monkeypatch.delenv("DESIRELINES_CACHE_DIR")
+    monkeypatch.setenv("TOOL_DATA_DIR", str(tmp_path / "tool"))
+    monkeypatch.setenv("DESIRELINES_SERVICE_HOST", "set by Kubernetes")
+    settings = load_settings({})
+    assert settings.limit == 5
+    assert settings.cache_dir.parent == Path(settings.db).parent == tmp_path / "tool"
+
+
+@pytest.mark.parametrize(
+    ("text", "message"),
+    [
+        ("limt = 3", "no setting called limt. Did you mean limit?"),
+        ("[wikis.enwiki]\nworklst = 'A'", "Did you mean worklist?"),
+        ("limit = -1", "desirelines.toml: limit: should be greater than or equal to 0"),
+        ("wiki = enwiki", "not TOML"),
+        ("wikis = 3", "[wikis.enwiki]"),
+        ("limit = 1\nLimit = 2", "set twice"),
+        ("password = ['hunter2']", "password: should be a valid string"),
+    ],
+)
+def test_mistakes_are_named_without_their_values(text, message):
+    write(text)
+    with pytest.raises(SettingsError, match=re.escape(message)) as error:
+        load_settings({})
+    assert "hunter2" not in str(error.value)
+
+
+def test_a_mistyped_variable_and_a_missing_file_are_errors(monkeypatch):
+    with pytest.raises(SettingsError, match=r"other\.toml: No such file"):
+        load_settings({}, Path("other.toml"))
+    monkeypatch.setenv("DESIRELINES_PASWORD", "hunter2")
+    with pytest.raises(SettingsError, match="Did you mean DESIRELINES_PASSWORD"):
+        load_settings({})
+
+
+def test_the_template_explains_every_setting_and_shows_true_defaults():
+    defaults = load_settings({})
+    template = settings_template({}).partition("## Several wikis")[0]
+    assert set(re.findall(r"(?m)^# (\w+) =", template)) == set(Settings.model_fields)
+    assert all(field.description for field in Settings.model_fields.values())
+    write(re.sub(r"(?m)^# (\w+ = .+)", r"\1", template))
+    assert load_settings({}) == defaults
+
+
+def test_init_writes_a_private_file_once(desirelines):
+    desirelines("init", "--wiki", "dewiki", "--contact", 'a "b" \\')
+    assert (load_settings({}).wiki, load_settings({}).contact) == ("dewiki", 'a "b" \\')
+    assert Path("desirelines.toml").stat().st_mode & 0o077 == 0
+    assert "exists already" in desirelines("init", code=2).stderr
+    assert load_settings({}).wiki == "dewiki"
