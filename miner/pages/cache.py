@@ -7,14 +7,13 @@ import os
 import re
 import shutil
 import time
-from contextlib import closing, suppress
+from contextlib import AbstractContextManager, closing, suppress
 from pathlib import Path
 
 import polars as pl
 from filelock import FileLock, Timeout
 
 from config.errors import InputError
-from miner.files import reading
 from miner.pages.build import write_index
 from miner.pages.columns import ColumnWriter
 from miner.pages.corpus import Corpus
@@ -24,7 +23,7 @@ from miner.progress import progress
 log = logging.getLogger(__name__)
 
 # Raise it whenever the same input would give other files.
-FORMAT = 1
+FORMAT = 2
 # Training on a newer dump uses two indexes of one wiki.
 KEPT_FOR_A_WIKI = 2
 SMALL_BYTES = 1_000_000_000
@@ -34,7 +33,7 @@ INDEX_NAME = re.compile(r"(\w*)-[0-9a-f]{24}")
 
 def cached_corpus(source: Source, cache_dir: Path) -> Corpus:
     """Builds the index unless there is one for these very files."""
-    sizes, folder = _identify(source, cache_dir / "indexes")
+    folder = cache_dir / "indexes" / _index_name(source)
     if corpus := _open(source, folder):
         return corpus
     try:
@@ -42,25 +41,19 @@ def cached_corpus(source: Source, cache_dir: Path) -> Corpus:
         with _wait_for(FileLock(folder.parent / "lock")):
             if corpus := _open(source, folder):
                 return corpus
-            _build(source, sizes, folder)
+            _build(source, folder)
             _prune(folder.parent)
             return Corpus(source.site, folder, complete=True)
     except OSError as error:
         raise InputError(cache_dir, f"cannot write the index in this cache folder: {error.strerror}") from None
 
 
-def _identify(source: Source, indexes: Path) -> tuple[int, Path]:
-    """The input's size, and the folder for its index."""
-    files = []
-    for file in source.files:
-        with reading(file.parent):
-            status = file.stat()
-        files.append((str(file.absolute()), status.st_size, status.st_mtime_ns, status.st_ctime_ns))
+def _index_name(source: Source) -> str:
     # Titles are stored as Polars' hashes, which may change with its version or the platform.
     hashing = pl.__version__, pl.Series(["short", "long" * 100]).hash().to_list()
-    digest = hashlib.sha256(json.dumps([FORMAT, hashing, files]).encode()).hexdigest()[:24]
+    digest = hashlib.sha256(json.dumps([FORMAT, hashing, source.stamps]).encode()).hexdigest()[:24]
     wiki = re.sub(r"\W", "_", source.site.name, flags=re.ASCII)[:64]
-    return sum(size for _, size, *_ in files), indexes / f"{wiki or 'pages'}-{digest}"
+    return f"{wiki or 'pages'}-{digest}"
 
 
 def _open(source: Source, folder: Path) -> Corpus | None:
@@ -73,7 +66,7 @@ def _open(source: Source, folder: Path) -> Corpus | None:
         return None
 
 
-def _wait_for(lock: FileLock) -> object:
+def _wait_for(lock: FileLock) -> AbstractContextManager[object]:
     try:
         return lock.acquire(blocking=False)
     except Timeout:
@@ -81,14 +74,14 @@ def _wait_for(lock: FileLock) -> object:
         return lock.acquire()
 
 
-def _build(source: Source, size: int, folder: Path) -> None:
+def _build(source: Source, folder: Path) -> None:
     """An index gets its name only when it is whole."""
     draft = folder.with_name("draft")
     for leftover in draft, folder:
         shutil.rmtree(leftover, ignore_errors=True)
     draft.mkdir()
     try:
-        writer = ColumnWriter(draft)
+        writer, size = ColumnWriter(draft), sum(stamp.size for stamp in source.stamps)
         with progress("Indexing the pages", size) as advance, closing(source.read(advance)) as pages:
             write_index(source.site, pages, writer)
         writer.sync()

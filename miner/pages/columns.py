@@ -2,7 +2,7 @@
 
 import json
 import os
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterator
 from itertools import pairwise
 from pathlib import Path
 from typing import Any
@@ -89,7 +89,7 @@ class Columns:
 
     def blobs(self, name: str, rows: ArrayLike) -> Iterator[bytes]:
         joined, bounds, wanted = self[name].data, self[f"{name}.bounds"], np.asarray(rows)
-        spans: Iterable[tuple[int, int]] = zip(bounds[wanted].tolist(), bounds[wanted + 1].tolist(), strict=True)
+        spans = zip(bounds[wanted].tolist(), bounds[wanted + 1].tolist(), strict=True)
         return (bytes(joined[start:end]) for start, end in spans)
 
     def frame(self, name: str) -> pl.DataFrame:

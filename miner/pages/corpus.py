@@ -7,7 +7,7 @@ import numpy as np
 import polars as pl
 from isal import isal_zlib
 from numpy.typing import NDArray
-from scipy.sparse import csr_array
+from scipy.sparse import csr_array, vstack
 
 from miner.pages.anchors import read_anchors
 from miner.pages.columns import Columns
@@ -16,6 +16,8 @@ from miner.pages.terms import MOST_TERMS, Vocabulary
 from miner.pages.titles import TitleTable, find_keys, title_keys
 from miner.pages.words import count_words, without_markup
 from miner.site import Site
+
+TEXTS_AT_ONCE = 5_000
 
 
 class Corpus:
@@ -79,6 +81,10 @@ class Corpus:
     def vectorize(self, texts: pl.Series) -> csr_array:
         """Any texts as rows like those of `terms`. Words that no article has are left out."""
         texts = texts.cast(pl.String).fill_null("")
+        starts = range(0, max(len(texts), 1), TEXTS_AT_ONCE)
+        return vstack([self._vectors(texts.slice(start, TEXTS_AT_ONCE)) for start in starts], "csr")
+
+    def _vectors(self, texts: pl.Series) -> csr_array:
         words = count_words(texts if self.plain else without_markup(without_inert_parts(texts)))
         columns = find_keys(self._vocabulary.buckets, words["bucket"].to_numpy())
         cells = self._vocabulary.weigh(words.filter(columns >= 0), columns[columns >= 0], MOST_TERMS)

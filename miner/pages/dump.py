@@ -22,6 +22,9 @@ Element = etree._Element
 BLOCK_BYTES = 1 << 18
 XML_LANGUAGE = "{http://www.w3.org/XML/1998/namespace}lang"
 REDIRECT = re.compile(r"\s*#REDIRECT\s*:?\s*\[\[([^\]|]+)", re.IGNORECASE)
+MAIN_PAGE_URL = re.compile(r"(https?://[^/]+(?:.*?\?title=|.*?/index\.php/|.*?/wiki/|.*/))(.+)")
+# Whole dumps too have the occasional page without its text.
+STUBS_TO_BE_SURE = 100
 NOT_A_DUMP = "this is not a MediaWiki XML export"
 
 
@@ -35,16 +38,16 @@ def read_site(path: Path) -> Site:
 
 def read_articles(path: Path, site: Site, advance: Advance) -> Generator[Page, None, None]:
     """Articles and their redirects, each in its newest revision. `advance` is told the file's bytes as they go by."""
-    newest = None
+    any_text, left_out = False, 0
     with closing(_elements(path, advance, usable_cores())) as elements:
-        for element in elements:
-            if element.tag.endswith("revision"):
-                newest = element if newest is None else _keep_newer(newest, element)
-            elif newest is not None:
-                if page := _article(path, site, element, newest):
-                    yield page
-                newest = None
-                _forget(element)
+        for page, revision in _newest_revisions(elements):
+            if article := _article(site, page, revision):
+                any_text = any_text or bool(article.text)
+                if not any_text and (left_out := left_out + _text_is_left_out(revision)) > STUBS_TO_BE_SURE:
+                    break
+                yield article
+    if left_out and not any_text:
+        raise InputError(path, "this is a stub dump, without texts: use pages-articles")
 
 
 def _blocks(path: Path, cores: int) -> Iterator[tuple[bytes, int]]:
@@ -63,9 +66,9 @@ def _blocks(path: Path, cores: int) -> Iterator[tuple[bytes, int]]:
 
 
 def _elements(path: Path, advance: Advance, cores: int) -> Generator[Element, None, None]:
-    """Each siteinfo, revision and page, when it is complete."""
-    tags = ["{*}siteinfo", "{*}revision", "{*}page"]
-    parser = etree.XMLPullParser(tag=tags, resolve_entities=False, remove_comments=True, collect_ids=False)
+    """Each child of the root and each revision, when it is complete."""
+    tags = ["{*}siteinfo", "{*}revision", "{*}page", "{*}logitem"]
+    parser = etree.XMLPullParser(tag=tags, remove_comments=True, collect_ids=False)
     done = None
     try:
         for block, position in _blocks(path, cores):
@@ -74,7 +77,7 @@ def _elements(path: Path, advance: Advance, cores: int) -> Generator[Element, No
             parser.feed(block)
             advance(position - (done or 0))
             done = position
-            yield from (element for _, element in parser.read_events())
+            yield from _reported(parser)
     except etree.XMLSyntaxError as error:
         raise InputError(path, f"the XML is damaged: {error.msg}") from None
     try:
@@ -83,14 +86,18 @@ def _elements(path: Path, advance: Advance, cores: int) -> Generator[Element, No
         raise InputError(path, "the file is cut off: fetch it again" if done else "the file is empty") from None
 
 
+def _reported(parser: etree.XMLPullParser) -> Iterator[Element]:
+    return (element for _, element in parser.read_events() if isinstance(element, Element))
+
+
 def _check_start(path: Path, block: bytes) -> None:
     """Refuses other files at once, and with them any entity declarations."""
     parser = etree.XMLPullParser(["start"], resolve_entities=False, recover=True)
     parser.feed(block)
-    root = next((element for _, element in parser.read_events()), None)
+    root = next(_reported(parser), None)
     if root is None or root.tag.rpartition("}")[2] != "mediawiki":
         raise InputError(path, NOT_A_DUMP)
-    if root.getroottree().docinfo.doctype:
+    if root.getroottree().docinfo.internalDTD is not None:
         raise InputError(path, f"{NOT_A_DUMP}: it has a DOCTYPE")
 
 
@@ -101,9 +108,7 @@ def _site(first: Element) -> Site:
         for namespace in first.iter("{*}namespace")
         if namespace.text and re.fullmatch(r"-?\d+", key := namespace.get("key", ""))
     }
-    address = re.fullmatch(
-        r"(https?://.+?(?:/wiki/|/index\.php/|\?title=|/(?=[^/]+$)))(.+)", first.findtext("{*}base", "")
-    )
+    address = MAIN_PAGE_URL.fullmatch(first.findtext("{*}base", ""))
     return Site(
         name=first.findtext("{*}dbname", ""),
         language=first.getroottree().getroot().get(XML_LANGUAGE, Site.language),
@@ -114,27 +119,40 @@ def _site(first: Element) -> Site:
     )
 
 
-def _keep_newer(one: Element, other: Element) -> Element:
-    """Drops the older revision at once, since a page's history can be larger than memory."""
-    older, newer = sorted([one, other], key=lambda revision: revision.findtext("{*}timestamp", ""))
-    if (page := older.getparent()) is not None:
-        page.remove(older)
-    return newer
+def _newest_revisions(elements: Iterator[Element]) -> Iterator[tuple[Element, Element]]:
+    """Each page with its newest revision. All else is dropped at once, since one history can be larger than memory."""
+    newest = None
+    for element in elements:
+        if not element.tag.endswith("revision"):
+            if newest is not None:
+                yield element, newest
+            newest = None
+            _forget(element)
+        elif newest is None:
+            newest = element
+        else:
+            older, newest = sorted([newest, element], key=lambda revision: revision.findtext("{*}timestamp", ""))
+            older.clear()
 
 
-def _article(path: Path, site: Site, page: Element, revision: Element) -> Page | None:
-    about, content = _children(page), _children(revision)
+def _article(site: Site, page: Element, revision: Element) -> Page | None:
+    about = _children(page)
     title = _text(about, "title")
     in_articles = _text(about, "ns") == "0" if "ns" in about else not site.namespace(title)
-    if not title or not in_articles or _text(content, "model") not in ("", "wikitext"):
+    if not title or not in_articles:
+        return None
+    content = _children(revision)
+    if _text(content, "model") not in ("", "wikitext"):
         return None
     text = _text(content, "text")
-    if not text and "text" in content and {"id", "location"} & set(content["text"].attrib):
-        raise InputError(path, "this is a stub dump, without texts: use pages-articles")
     redirect = about["redirect"].get("title") if "redirect" in about else None
     if redirect is None and (written := REDIRECT.match(text)):
         redirect = written[1]
     return Page(title, text, redirect, _text(content, "timestamp"))
+
+
+def _text_is_left_out(revision: Element) -> bool:
+    return any(text.get("bytes", "0") != "0" for text in revision.iterchildren("{*}text"))
 
 
 def _children(parent: Element) -> dict[str, Element]:

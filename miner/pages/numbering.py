@@ -1,6 +1,7 @@
 """Gives the articles their ids, and follows each redirect to its end."""
 
 from dataclasses import dataclass
+from typing import Any
 
 import numpy as np
 import polars as pl
@@ -51,7 +52,7 @@ def number_articles(names: Spill, writer: ColumnWriter) -> Numbering:
     return Numbering(table, writer.length("text_rows"), id_of_row)
 
 
-def _column(names: Spill, name: str) -> NDArray[np.generic]:
+def _column(names: Spill, name: str) -> NDArray[Any]:
     return np.concatenate([chunk[name].to_numpy() for chunk in names.chunks()])
 
 

@@ -1,71 +1,92 @@
 """Tells what the paths given as `pages` are, and checks that together they make one whole wiki."""
 
 import re
-from collections import defaultdict
-from collections.abc import Callable, Generator, Sequence
-from dataclasses import dataclass
+from collections.abc import Callable, Generator, Iterable, Sequence
 from functools import partial
 from pathlib import Path
+from typing import NamedTuple
 
 from config.errors import InputError, SettingsError
-from miner.files import open_text, reading
+from miner.files import check_readable, open_text, reading
 from miner.pages.dump import read_articles, read_site
+from miner.pages.plain import read_texts
 from miner.pages.protocol import Page
-from miner.pairs import read_pairs
 from miner.progress import Advance
-from miner.rows import decode_title
 from miner.site import Site
 
 DUMP_NAME = re.compile(r"\.xml(-p\d+p\d+)?(\.(bz2|gz|xz|zst))?$", re.IGNORECASE)
+TEXT_NAME = re.compile(r"\.txt$", re.IGNORECASE)
 SHARD_NAME = re.compile(r"\w+-\d{4}-\d\d-\d\d-p\d+\w+\.xml\.bz2")
 DUMP_KIND = re.compile(r"^\w+-(\d{8}|latest)-[a-z-]+")
 CHECKSUMS = "SHA256SUMS"
 
 
-@dataclass(frozen=True)
-class Source:
+class Stamp(NamedTuple):
+    """Changes whenever the file does."""
+
+    name: str
+    size: int
+    inode: int
+    modified: int
+    changed: int
+
+
+class Source(NamedTuple):
     site: Site
-    files: Sequence[Path]
-    """Everything that `read` reads."""
+    stamps: Sequence[Stamp]
+    """Of every file that `read` reads."""
     read: Callable[[Advance], Generator[Page, None, None]]
 
 
 def find_source(paths: Sequence[Path], links: Path | None) -> Source:
-    dumps: list[Path] = []
-    texts: list[Path] = []
     for path in paths:
-        if not path.is_dir():
-            dumps.append(path)
-            continue
-        files = _files_in(path)
-        if links is None and (found := [file for file in files if DUMP_NAME.search(file.name)]):
-            _check_folder_of_dumps(path, found)
-            dumps += found
-        elif found := [file for file in files if file.suffix.lower() == ".txt" and file.resolve() != _real(links)]:
-            texts += found
-        else:
-            raise InputError(path, f"the folder holds no {'.txt files' if links else 'XML dumps or .txt files'}")
-    if links is None and not texts:
-        return _dump_source(_each_once(dumps))
+        check_readable(path)
     if links is None:
-        raise SettingsError("a folder of plain texts needs --links, a file of source-tab-target lines")
-    if dumps:
-        raise SettingsError(f"--links goes with a folder of plain texts, and {dumps[0]} is not one")
-    return Source(Site(), [*texts, links], partial(_read_texts, _each_once(texts), links))
+        return _dump_source(_each_once(file for path in paths for file in _dumps_at(path)))
+    texts = _each_once(file for path in paths for file in _texts_at(path, links))
+    return Source(Site(), [_stamp(file) for file in [*texts, links]], partial(read_texts, texts, links))
 
 
-def _real(path: Path | None) -> Path | None:
-    return path and path.resolve()
-
-
-def _files_in(folder: Path) -> list[Path]:
-    with reading(folder):
-        return sorted(file for file in folder.iterdir() if not file.name.startswith("._") and not file.is_dir())
-
-
-def _each_once(files: Sequence[Path]) -> list[Path]:
+def _each_once(files: Iterable[Path]) -> list[Path]:
     """In an order that doesn't depend on the command line's."""
-    return sorted({file.absolute(): file for file in files}.values())
+    return sorted(set(files), key=lambda file: (file.name, file))
+
+
+def _stamp(file: Path) -> Stamp:
+    if not file.is_file():
+        check_readable(file)
+        raise InputError(file, "this must be a regular file, not a pipe or a folder")
+    status = file.stat()
+    return Stamp(file.name, status.st_size, status.st_ino, status.st_mtime_ns, status.st_ctime_ns)
+
+
+def _files_in(folder: Path, name: re.Pattern[str]) -> list[Path]:
+    with reading(folder):
+        # macOS packs a ._ file beside each real one.
+        return [file for file in folder.iterdir() if name.search(file.name) and not file.name.startswith("._")]
+
+
+def _texts_at(folder: Path, links: Path) -> list[Path]:
+    if not folder.is_dir():
+        raise SettingsError(f"--links goes with a folder of plain texts, and {folder} is not a folder")
+    texts = [
+        file for file in _files_in(folder, TEXT_NAME) if file.name != links.name or file.resolve() != links.resolve()
+    ]
+    if not texts:
+        raise InputError(folder, "the folder holds no .txt files, which --links goes with")
+    return texts
+
+
+def _dumps_at(path: Path) -> list[Path]:
+    if not path.is_dir():
+        return [path]
+    dumps = _files_in(path, DUMP_NAME)
+    if not dumps and _files_in(path, TEXT_NAME):
+        raise SettingsError(f"{path} holds plain texts, which need --links: a file of source-tab-target lines")
+    if not dumps:
+        raise InputError(path, "the folder holds no XML dumps and no .txt files")
+    _check_folder_of_dumps(path, dumps)
+    return dumps
 
 
 def _check_folder_of_dumps(folder: Path, dumps: Sequence[Path]) -> None:
@@ -83,11 +104,12 @@ def _check_folder_of_dumps(folder: Path, dumps: Sequence[Path]) -> None:
 
 
 def _dump_source(dumps: Sequence[Path]) -> Source:
+    stamps = [_stamp(dump) for dump in dumps]
     site = read_site(dumps[0])
     for dump in dumps[1:]:
         if (other := read_site(dump).name) != site.name:
             raise InputError(dump, f"this is a dump of {other or 'another wiki'}, unlike {dumps[0]}")
-    return Source(site, dumps, partial(_read_dumps, site, dumps))
+    return Source(site, stamps, partial(_read_dumps, site, dumps))
 
 
 def _read_dumps(site: Site, dumps: Sequence[Path], advance: Advance) -> Generator[Page, None, None]:
@@ -98,25 +120,3 @@ def _read_dumps(site: Site, dumps: Sequence[Path], advance: Advance) -> Generato
             yield page
     if not any_article:
         raise InputError(dumps[0], "the dump holds no articles")
-
-
-def _read_texts(texts: Sequence[Path], links: Path, advance: Advance) -> Generator[Page, None, None]:
-    site = Site()
-    targets = defaultdict(list)
-    for source, target in read_pairs(links).iter_rows():
-        targets[site.title(source)].append(target)
-    files: dict[str, Path] = {}
-    for file in texts:
-        if (other := files.setdefault(site.title(decode_title(file.stem)), file)) != file:
-            raise InputError(file, f"as a wiki title, its name is the same as that of {other.name}")
-    if not targets.keys() & files.keys():
-        raise InputError(links, "none of its sources has a text in the folder")
-    for title, file in files.items():
-        size = file.stat().st_size
-        yield Page(decode_title(file.stem), _read_text(file) if size else "", links=targets[title])
-        advance(size)
-
-
-def _read_text(file: Path) -> str:
-    with open_text(file) as stream:
-        return stream.read()

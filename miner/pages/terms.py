@@ -13,12 +13,13 @@ from miner.pages.words import BUCKET_BITS
 TERMS_IN_ALL = 400_000_000
 MOST_TERMS = 2_000
 FEWEST_TERMS = 32
-WEIGHT_BITS = 20
-LARGEST_WEIGHT = 512
+# A word that only a few articles have is mostly a slip or a stray name. One that this many have counts half.
+RARE = 5
+STRENGTH_BITS = 20
 
 
 class Cells(NamedTuple):
-    rows: NDArray[np.int64]
+    rows: NDArray[np.integer]
     columns: NDArray[np.int32]
     weights: NDArray[np.float32]
 
@@ -36,28 +37,28 @@ class Vocabulary:
     @classmethod
     def from_frequencies(cls, articles_with: NDArray[np.int32], articles: int) -> Self:
         buckets = np.flatnonzero(articles_with)
-        idf = 1 + np.log((1 + articles) / (1 + articles_with[buckets]))
+        found_in = articles_with[buckets]
+        idf = np.log((articles + 1) / found_in) * found_in / (found_in + RARE)
         return cls(buckets.astype(np.uint32), idf.astype(np.float32))
 
     def weigh(self, words: pl.DataFrame, columns: NDArray[np.int32], most: int) -> Cells:
         """Rows of unit length from the `most` strongest words of each text. `columns` has each word's column."""
-        rows = words["row"].to_numpy().astype(np.int64)
-        if not len(rows):
-            return Cells(rows, columns, np.empty(0, np.float32))
-        weights = (1 + np.log(words["count"].to_numpy(), dtype=np.float32)) * self.idf[columns]
-        kept = _strongest(rows - rows[0], columns, weights, most)
-        rows, columns, weights = rows[kept], columns[kept], weights[kept]
-        lengths = np.sqrt(np.bincount(rows - rows[0], weights * weights)).astype(np.float32)
-        return Cells(rows, columns, weights / lengths[rows - rows[0]])
+        rows, counts, idf = words["row"].to_numpy(), words["count"].to_numpy().astype(np.float32), self.idf[columns]
+        texts = np.cumsum(np.diff(rows, prepend=rows[:1]) > 0, dtype=np.int64)
+        kept = _strongest(texts, columns, counts * idf, most)
+        weights = (1 + np.log(counts[kept])) * idf[kept]
+        lengths = np.sqrt(np.bincount(texts[kept], weights * weights)).astype(np.float32)
+        return Cells(rows[kept], columns[kept], weights / lengths[texts[kept]])
 
 
 def _strongest(
-    rows: NDArray[np.int64], columns: NDArray[np.int32], weights: NDArray[np.float32], most: int
+    texts: NDArray[np.int64], columns: NDArray[np.int32], strengths: NDArray[np.float32], most: int
 ) -> NDArray[np.bool_]:
-    """Sorts row, weakness and column as one integer, which is many times faster than sorting by three keys."""
-    sizes = np.bincount(rows)
-    weakness = ((1 - weights / LARGEST_WEIGHT) * (1 << WEIGHT_BITS)).astype(np.int64)
-    ranks = (rows << WEIGHT_BITS | weakness) << BUCKET_BITS | columns
+    """Sorts text, weakness and column as one integer, which is many times faster than sorting by three keys."""
+    sizes = np.bincount(texts)
+    # The bits of positive floats sort as the numbers do.
+    weakness = ~strengths.view(np.uint32) >> (32 - STRENGTH_BITS)
+    ranks = (texts << STRENGTH_BITS | weakness) << BUCKET_BITS | columns
     last_kept = np.cumsum(sizes) - sizes + np.minimum(sizes, most) - 1
     kept: NDArray[np.bool_] = ranks <= np.repeat(np.sort(ranks)[last_kept], sizes)
     return kept

@@ -43,7 +43,7 @@ def title_keys(site: Site, written: pl.Series) -> pl.Series:
     return normal_titles(site, written).hash()
 
 
-def find_keys(known: NDArray[np.uint64], wanted: NDArray[np.uint64]) -> NDArray[np.int32]:
+def find_keys(known: NDArray[np.unsignedinteger], wanted: NDArray[np.unsignedinteger]) -> NDArray[np.int32]:
     """Places in a sorted array, or -1."""
     found = np.full(len(wanted), -1, np.int32)
     if len(known):
