@@ -1,0 +1,1 @@
+"""What browsing shows beyond missing links."""

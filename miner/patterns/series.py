@@ -1,0 +1,55 @@
+"""Recognises titles that are members of one series, in order: 2008, 2007, 2006."""
+
+import re
+from collections.abc import Callable, Sequence
+from itertools import pairwise
+
+WORD = re.compile(r"\d+(?:st|nd|rd|th|er|re|e)?(?![a-z])|\d+|[^\W\d]+")
+ROMAN = re.compile(r"(?=.)M{0,3}(CM|CD|D?C{0,3})(XC|XL|L?X{0,3})(IX|IV|V?I{0,3})")
+ROMAN_DIGITS = {"I": 1, "V": 5, "X": 10, "L": 50, "C": 100, "D": 500, "M": 1000}
+NAMED_IN_ORDER = [
+    "january february march april may june july august september october november december".split(),
+    "first second third fourth fifth sixth seventh eighth ninth tenth eleventh twelfth".split(),
+]
+
+
+def in_series(titles: Sequence[str]) -> bool:
+    """True if the titles differ only in words that count, and count steadily up or down."""
+    words = [WORD.findall(title) for title in titles]
+    if len(set(map(len, words))) > 1:
+        return False
+    differing = [column for column in zip(*words, strict=True) if len(set(column)) > 1]
+    readings = [_values(column) for column in differing]
+    # One steady place is enough: December 2007, January 2008 and February 2008 never go back in the year.
+    return all(readings) and any(_steady(values) for reading in readings for values in reading)
+
+
+def _values(words: Sequence[str]) -> list[list[int]]:
+    """Each way to read all the words as numbers. C, D and I are letters as well as numerals."""
+    ways: list[Callable[[str], int | None]] = [_arabic, _roman, _letter, _named]
+    readings = [[value for word in words if (value := way(word)) is not None] for way in ways]
+    return [values for values in readings if len(values) == len(words)]
+
+
+def _steady(values: Sequence[int]) -> bool:
+    return all(a <= b for a, b in pairwise(values)) or all(a >= b for a, b in pairwise(values))
+
+
+def _arabic(word: str) -> int | None:
+    digits = re.match(r"\d+", word)
+    return int(digits[0]) if digits else None
+
+
+def _roman(word: str) -> int | None:
+    if not ROMAN.fullmatch(word):
+        return None
+    digits = [ROMAN_DIGITS[letter] for letter in word]
+    return sum(-digit if digit < following else digit for digit, following in pairwise([*digits, 0]))
+
+
+def _letter(word: str) -> int | None:
+    return ord(word) if len(word) == 1 and word.isupper() else None
+
+
+def _named(word: str) -> int | None:
+    return next((names.index(word.lower()) for names in NAMED_IN_ORDER if word.lower() in names), None)

@@ -1,0 +1,1 @@
+"""From web server logs to navigation trees, and from trees to demand."""

@@ -1,0 +1,108 @@
+"""Counts distinct clients in trees. This is the privacy floor: no smaller count leaves the module."""
+
+from collections.abc import Callable, Iterable
+from contextlib import ExitStack
+from dataclasses import dataclass, fields, replace
+from typing import Self
+
+import polars as pl
+
+from miner.traces.logs.partitions import Partitions
+
+PAGE_COLUMNS = ("page", "source", "middle", "target", "start")
+CLIENTS = pl.col("clients")
+# How many clicks from its start a reading list reaches.
+DEEPEST_READING = 50
+
+
+@dataclass(frozen=True)
+class Browsing:
+    """Each table has `clients`: how many different ones did that."""
+
+    visits: pl.DataFrame
+    """Saw `page`."""
+    clicks: pl.DataFrame
+    """Clicked from `source` to `target`."""
+    triangles: pl.DataFrame
+    """Clicked from `source` to `middle`, and from that very view on to `target`."""
+    searches: pl.DataFrame
+    """Searched from `source` and ended on `target`."""
+    search_starts: pl.DataFrame
+    """Searched from `source`, added up over all targets."""
+    search_ends: pl.DataFrame
+    """Ended a search on `target`, added up over all sources."""
+    readings: pl.DataFrame
+    """Came to `page` in any number of steps from `start`. `places` adds up its place in each one's reading."""
+    all_visits: int
+    """The sum of `visits` with no floor."""
+
+    def tables(self) -> dict[str, pl.DataFrame]:
+        values = {field.name: getattr(self, field.name) for field in fields(self)}
+        return {name: value for name, value in values.items() if isinstance(value, pl.DataFrame)}
+
+    def pages(self) -> pl.Series:
+        return pl.concat(
+            table[name] for table in self.tables().values() for name in table.columns if name in PAGE_COLUMNS
+        )
+
+    def renamed(self, rename: Callable[[pl.Expr], pl.Expr]) -> Self:
+        pages = pl.selectors.by_name(PAGE_COLUMNS, require_all=False).as_expr()
+        changed = {name: table.with_columns(rename(pages)) for name, table in self.tables().items()}
+        return replace(self, all_visits=self.all_visits, **changed)
+
+
+def count_clients(forests: Iterable[pl.DataFrame], floor: int, starts: pl.Series) -> Browsing:
+    """No client may be in two of the tables of trees, so that their counts add up. `starts` begin reading lists."""
+    all_visits = 0
+    with ExitStack() as files:
+        totals: dict[str, Partitions] = {}
+        for trees in forests:
+            counts = _count(trees, starts)
+            all_visits += int(counts["visits"]["clients"].sum())
+            for name, table in counts.items():
+                totals.setdefault(name, Partitions(table.columns[0], files)).add(table)
+        tables = {name: pl.concat(_at_least(floor, part) for part in parts) for name, parts in totals.items()}
+    return Browsing(all_visits=all_visits, **tables)
+
+
+def _count(trees: pl.DataFrame, starts: pl.Series) -> dict[str, pl.DataFrame]:
+    parent, source, target = pl.col("parent"), pl.col("source"), pl.col("target")
+    steps = trees.select("client", "searched", "parent", target="page", source=pl.col("page").gather(parent))
+    steps = steps.with_columns(earlier=pl.when(~pl.col("searched")).then(source).gather(parent)).filter(
+        source != target
+    )
+    clicks = steps.filter(~pl.col("searched"))
+    triangles = clicks.select("client", "target", source="earlier", middle=source).filter(source != target)
+    searches = _clients(steps.filter("searched"), "source", "target")
+    return {
+        "visits": _clients(trees, "page"),
+        "clicks": _clients(clicks, "source", "target"),
+        "triangles": _clients(triangles, "source", "middle", "target"),
+        "searches": searches,
+        "search_starts": searches.group_by("source").agg(CLIENTS.sum()),
+        "search_ends": searches.group_by("target").agg(CLIENTS.sum()),
+        "readings": _readings(trees, starts),
+    }
+
+
+def _clients(rows: pl.DataFrame, *keys: str) -> pl.DataFrame:
+    distinct = rows.select("client", *keys).filter(pl.struct("client", *keys).hash().is_first_distinct())
+    return distinct.group_by(keys).agg(clients=pl.len().cast(pl.Int64))
+
+
+def _at_least(floor: int, counts: pl.DataFrame) -> pl.DataFrame:
+    keys = [name for name in counts.columns if name in PAGE_COLUMNS]
+    return counts.group_by(keys).sum().filter(floor <= CLIENTS)
+
+
+def _readings(trees: pl.DataFrame, starts: pl.Series) -> pl.DataFrame:
+    views = trees.with_row_index("node")
+    level = views.filter(pl.col("page").is_in(starts.implode())).with_columns(start="page")
+    levels = [level]
+    while len(level) and len(levels) <= DEEPEST_READING:
+        children = views.join(level.select("start", parent="node"), on="parent")
+        level = children.filter(pl.col("page") != pl.col("start"))
+        levels.append(level)
+    read = pl.concat(levels).sort("node").unique(["client", "start", "page"], keep="first", maintain_order=True)
+    placed = read.with_columns(place=pl.int_range(pl.len()).over("client", "start"))
+    return placed.group_by("page", "start").agg(clients=pl.len().cast(pl.Int64), places=pl.col("place").sum())

@@ -1,0 +1,48 @@
+"""Demand from traffic with no known target: searches, and triangles that are not a browsing habit."""
+
+import logging
+from collections.abc import Sequence
+from pathlib import Path
+
+import polars as pl
+
+from config.settings.logs import LogSettings
+from miner.pages.protocol import Pages
+from miner.patterns.habits import with_habits
+from miner.traces.demand import PAIR, Demand, demand_table
+from miner.traces.logs.browsing import browse_games, browse_logs
+from miner.traces.logs.counts import Browsing
+from miner.traces.logs.effects import COUNTS, strong_searches, strong_triangles
+
+log = logging.getLogger(__name__)
+
+PAGES_IN_VIA = 3
+
+
+def log_demand(files: Sequence[Path], settings: LogSettings, pages: Pages | None) -> Demand:
+    return _demand(browse_logs(files, settings, pages), settings, pages)
+
+
+def triangle_demand(games: pl.DataFrame, settings: LogSettings, pages: Pages | None) -> Demand:
+    """`games` is from `read_games`. Their targets are not used."""
+    return _demand(browse_games(games, settings), settings, pages)
+
+
+def wanted_pairs(triangles: pl.DataFrame, searches: pl.DataFrame) -> pl.DataFrame:
+    """The demand table. `triangles` is from `with_habits`, and a pair's counts are those of its largest triangle."""
+    closed = (
+        triangles.filter(pl.col("habit").is_null())
+        .group_by(PAIR)
+        .agg(pl.col(COUNTS).first(), via=pl.col("middle").head(PAGES_IN_VIA), detours=pl.col("excess").sum())
+    )
+    pairs = closed.join(searches, on=PAIR, how="full", coalesce=True)
+    return demand_table(pairs.with_columns(demand=pl.sum_horizontal("detours", "excess").round(2)))
+
+
+def _demand(browsing: Browsing, settings: LogSettings, pages: Pages | None) -> Demand:
+    triangles = with_habits(strong_triangles(browsing, settings.triangle_margin), pages)
+    if habits := triangles["habit"].count():
+        log.info("Left out %s triangles that are browsing habits; `patterns` shows them", f"{habits:,}")
+    if pages is None and len(triangles) > habits:
+        log.info("Without the articles, readers who only follow first links cannot be told from the others")
+    return Demand(wanted_pairs(triangles, strong_searches(browsing)))

@@ -1,0 +1,105 @@
+"""Strings each client's views into trees. A view hangs from the latest view of the page that referred it, so a
+second tab or a click after going back is a branch.
+
+A table of trees has one row a view, each client's in the order of time: `client`, `page`, `parent` (a row number, or
+null) and `searched` (true if a search made from the parent ended here).
+"""
+
+from typing import Literal
+
+import polars as pl
+
+from miner.traces.games import BACK
+
+# A stamp is a time in seconds, with the line's number in the low bits to order the requests of one second.
+SECOND = 1 << 30
+LONGEST_READ = 3600 * SECOND
+LONGEST_REDIRECT = 60 * SECOND
+NOWHERE = -1
+
+CLIENT, STAMP = pl.col("client"), pl.col("stamp")
+# Hashes, so one number can stand for a client on a page.
+HERE, BEFORE = CLIENT ^ pl.col("page"), CLIENT ^ pl.col("referrer")
+
+
+def grow_trees(events: pl.DataFrame) -> pl.DataFrame:
+    """`events` are all those of some clients, in the order of their `stamp`."""
+    # A page that refers to itself was reloaded or redirected. Its first view has the real parent.
+    views = events.filter(~pl.col("search"), pl.col("page").ne_missing(pl.col("referrer"))).with_row_index("node")
+    searches = events.filter("search").with_row_index("node")
+    views = views.with_columns(parent=_nearest(views, BEFORE, views, HERE), searched=False)
+    if len(searches):
+        ends = _search_ends(searches, views)
+        views = views.with_columns(
+            views["parent"].scatter(ends["node"], ends["origin"]), views["searched"].scatter(ends["node"], True)
+        )
+    return views.select("client", "page", "parent", "searched")
+
+
+def _search_ends(searches: pl.DataFrame, views: pl.DataFrame) -> pl.DataFrame:
+    """The last view (`node`) that each search led to, and the view that the search was made from (`origin`)."""
+    # A search made from the results of another goes on from where that one began.
+    refined = pl.col("from_search") & (STAMP.diff().over("client") <= LONGEST_READ).fill_null(False)
+    searches = searches.with_columns(origin=_nearest(searches, BEFORE, views, HERE), refined=refined)
+    searches = searches.with_columns(first=pl.when(~pl.col("refined")).then("node").forward_fill().over("client"))
+
+    results = views.filter("from_search")
+    chosen = _nearest(results, BEFORE, searches, HERE).fill_null(_nearest(results, CLIENT, searches, CLIENT))
+    picked = results.select("node", search=chosen).drop_nulls()
+    # An exact match redirects to the article, and the browser keeps the referrer that it had.
+    jumps = searches.filter("jump", ~pl.col("node").is_in(picked["search"].implode()))
+    followers = pl.concat(
+        [
+            views.select(CLIENT, STAMP, "referrer", "node"),
+            searches.filter(~pl.col("jump")).select(CLIENT, STAMP, "referrer"),
+        ],
+        how="diagonal",
+    ).with_columns(pl.col("node").cast(pl.Int64).fill_null(NOWHERE))
+    followers = followers.filter(BEFORE.is_in(jumps.select(BEFORE).to_series().implode())).sort(STAMP)
+    landed = _nearest(jumps, BEFORE, followers, BEFORE, "forward", LONGEST_REDIRECT)
+    jumped = jumps.select(node=landed, search="node").filter(pl.col("node") != NOWHERE)
+
+    ends = pl.concat([picked, jumped], how="vertical_relaxed")
+    ends = ends.group_by(first=searches["first"].gather(ends["search"])).agg(pl.col("node").max())
+    ends = ends.select("node", origin=searches["origin"].gather(ends["first"]))
+    return ends.group_by("node").agg(pl.col("origin").max())
+
+
+def _nearest(
+    events: pl.DataFrame,
+    key: pl.Expr,
+    others: pl.DataFrame,
+    their_key: pl.Expr,
+    direction: Literal["backward", "forward"] = "backward",
+    within: int = LONGEST_READ,
+) -> pl.Series:
+    """For each event, the `node` of the nearest of the others that has the same key."""
+    asked = events.select(STAMP, key=key)
+    known = others.select(STAMP, "node", key=their_key)
+
+    def look(rows: pl.DataFrame) -> pl.Series:
+        found = rows.join_asof(
+            known, on="stamp", by="key", strategy=direction, tolerance=within, check_sortedness=False
+        )
+        return found["node"]
+
+    nodes = look(asked)
+    # The lines of one second may be in any order, so the rest look again from that second's far end.
+    missed = (nodes.is_null() & asked["key"].is_not_null()).arg_true()
+    far_end = STAMP // SECOND * SECOND + (SECOND - 1 if direction == "backward" else 0)
+    return nodes.scatter(missed, look(asked[missed].with_columns(far_end)))
+
+
+def game_trees(games: pl.DataFrame) -> pl.DataFrame:
+    """The paths of `read_games` as trees. Each path is one client."""
+    rows: list[tuple[int, str, int | None]] = []
+    for game, steps in enumerate(games["steps"].to_list()):
+        history: list[int] = []
+        for step in steps:
+            if step != BACK:
+                rows.append((game, step, history[-1] if history else None))
+                history.append(len(rows) - 1)
+            elif len(history) > 1:
+                history.pop()
+    schema = {"client": pl.UInt64, "page": pl.String, "parent": pl.UInt32}
+    return pl.DataFrame(rows, schema, orient="row").with_columns(searched=False)

@@ -1,0 +1,125 @@
+"""What an address on a wiki leads to: an article, a search, an asset, or something else."""
+
+import binascii
+from dataclasses import dataclass
+from urllib.parse import urlsplit
+
+import polars as pl
+
+from miner.pages.titles import rewrite
+from miner.site import CANONICAL_NAMESPACES, Site
+
+USUAL_PREFIX = "/wiki/"
+# A prefix that this share of a log's pages have is in use.
+SHARE_IN_USE = 0.1
+
+ORIGIN = r"^(?i:https?:)?//[^/?#]*"
+ASSET = (
+    r"(?i)\.(?:css|js|map|json|xml|txt|ico|png|jpe?g|gif|svg|webp|avif|woff2?|ttf|eot|og[agv]|mp[34]|webm|pdf)$"
+    r"|/(?:load|api|rest|thumb|img_auth|opensearch_desc)\.php|^/(?:api|static|beacon)/"
+)
+NOT_PLAIN_READING = r"(?:^|&)(?:(?:oldid|diff|veaction|printable|feed)=|redirect=no|action=(?:[^v]|v[^i]))"
+# A broken escape, or an escaped control character.
+BAD_ESCAPE = r"%(?:[^2-9a-fA-F]|.[^0-9a-fA-F]|.?$)"
+NOT_A_TITLE = r"^$|[\[\]{}|<>\x00-\x1f\x7f\ufffd]"
+# Any search for words is known by its query. These names find the empty form, and Special:Search/words.
+SEARCH_PAGE = (
+    r"(?i)^\pL+:(?:search|suche|recherche|buscar|ricerca|pesquisar|szukaj|zoeken|sök|haku|cerca|hledání|ara"
+    r"|поиск|пошук|بحث|جستجو|検索|搜索|搜尋)(?:/|$)"
+)
+# Where the wiki's own names are unknown. An article's colon is nearly always followed by a space.
+LIKE_A_NAMESPACE = r"^[\pL\pM]+(?: [\pL\pM]+){0,2}:\S"
+# sr.wikipedia.org/sr-el/Title shows /wiki/Title in another script.
+LANGUAGE_VARIANT = r"^/(?:zh|sr|kk|ku|uz|tg|iu|gan|shi|crh)(?:-[a-z]{2,4})?/"
+
+
+@dataclass(frozen=True)
+class Addresses:
+    site: Site
+    prefix: str
+    """What stands before a title, such as /wiki/."""
+
+    def parse(self, urls: pl.Series) -> pl.DataFrame:
+        """Columns `host`, `title` (of an article, else null), `query` (of a search, else null) and `asset`."""
+        parts = _split(urls)
+        names = self._names(parts)
+        title, path, query = pl.col("name"), pl.col("path"), pl.col("query")
+        words = query.str.extract(r"(?:^|&)search=([^&]*)")
+        on_wiki = title.is_not_null() | path.str.contains(r"(?:/index\.php5?|/)$")
+        is_search = (words.is_not_null() & on_wiki) | title.str.contains(SEARCH_PAGE).fill_null(False)
+        is_article = ~is_search & ~query.str.contains(NOT_PLAIN_READING) & self._is_article(title)
+        return parts.with_columns(name=names).select(
+            "host",
+            title=pl.when(is_article).then(title),
+            query=pl.when(is_search).then(words.fill_null("")),
+            asset=title.is_null() & path.str.contains(ASSET),
+        )
+
+    def _names(self, parts: pl.DataFrame) -> pl.Series:
+        """The page that each address names, in any namespace."""
+        path = pl.col("path")
+        if self.prefix == USUAL_PREFIX:
+            path = path.str.replace(LANGUAGE_VARIANT, USUAL_PREFIX)
+        rest = path.str.strip_prefix(self.prefix)
+        pretty = path.str.starts_with(self.prefix)
+        if self.prefix == "/":  # Scripts and images share the root with the articles.
+            pretty &= ~rest.str.contains(r"^[a-z.]" if self.site.capitalises else ASSET)
+        in_query = pl.col("query").str.extract(r"(?:^|&)title=([^&]*)").str.replace_all("+", " ", literal=True)
+        written = pl.coalesce(
+            pl.when(pretty & ~path.str.contains("/index.php", literal=True) & (rest != "")).then(rest),
+            path.str.extract(r"/index\.php5?/(.+)"),
+            pl.when(path.str.contains(r"(?:/index\.php5?|/)$")).then(in_query),
+        )
+        names = _decode(parts.select(written).to_series()).str.replace_all("_", " ", literal=True)
+        untidy = r"^[ :]|  | $|#" + (r"|^\p{Ll}" if self.site.capitalises else "")
+        return rewrite(names, untidy, self.site.title)
+
+    def _is_article(self, title: pl.Expr) -> pl.Expr:
+        prefix = title.str.extract(r"^([^:]+):").str.strip_chars().str.to_lowercase()
+        elsewhere = prefix.is_in([name for name, number in self.site.namespaces.items() if number]).fill_null(False)
+        if self.site.namespaces == CANONICAL_NAMESPACES:
+            elsewhere |= title.str.contains(LIKE_A_NAMESPACE)
+        return ~elsewhere & (title != self.site.main_page) & ~title.str.contains(NOT_A_TITLE)
+
+
+def article_prefix(site: Site, served: pl.Series) -> str:
+    """What stands before the titles in these addresses: the wiki's own path, the usual one, or the commonest."""
+    paths = _split(served.unique())["path"].drop_nulls()
+    paths = paths.filter(~paths.str.contains(ASSET) & ~paths.str.contains(r"\.php|/$"))
+    own = urlsplit(site.article_url).path
+    for prefix in [own.removesuffix("$1")] * own.endswith("/$1") + [USUAL_PREFIX]:
+        if prefix != "/" and paths.str.starts_with(prefix).sum() > SHARE_IN_USE * len(paths):
+            return prefix
+    folders = paths.str.extract(r"^(.*/)[^a-z/][^/]*$" if site.capitalises else r"^(.*/)").drop_nulls()
+    return str(folders.mode().min() or USUAL_PREFIX)
+
+
+def wiki_host(hosts: pl.Expr) -> pl.Expr:
+    """One name for a wiki's desktop and mobile hosts, on any port."""
+    name = hosts.str.to_lowercase().str.replace(r"\.?(?::[0-9]+)?$", "")
+    return name.str.replace_all(r"(^|\.)(?:www|m|mobile|zero)\.", "${1}")
+
+
+def _split(urls: pl.Series) -> pl.DataFrame:
+    url = pl.col("url")
+    local = url.str.replace(ORIGIN, "").str.replace(r"#.*", "")
+    return (
+        urls.to_frame("url")
+        .select(
+            local.str.splitn("?", 2).struct.rename_fields(["path", "query"]).struct.unnest(),
+            host=url.str.extract(ORIGIN, 0).str.splitn("//", 2).struct[1],
+        )
+        .with_columns(pl.col("query").fill_null(""))
+    )
+
+
+def _decode(written: pl.Series) -> pl.Series:
+    """Undoes percent-encoding, and gives null where it is broken."""
+    written = written.set(written.str.contains(BAD_ESCAPE), None)
+    escaped = written.str.contains("%", literal=True).arg_true()
+    if escaped.is_empty():
+        return written
+    # Quoted-printable is the same code with another sign, and its decoder takes all titles in one call.
+    joined = written.gather(escaped).str.replace_all("\n", "\x00", literal=True).str.join("\n").item()
+    decoded = binascii.a2b_qp(joined.encode().replace(b"=", b"=3D").replace(b"%", b"="))
+    return written.scatter(escaped, decoded.decode(errors="replace").split("\n"))
