@@ -6,6 +6,7 @@ desirelines.js computes the same value. Posted rows hold it, so the recipe must 
 import re
 import zlib
 
+REACH = 1000
 SENTENCE_END = re.compile(r"[.!?。！？\n]")
 LINK_MARKUP = re.compile(r"\[\[(?:[^\[\]|]*\|)?|\]\]|<nowiki ?/>")
 
@@ -20,8 +21,7 @@ def fingerprint(text: str, start: int, end: int) -> str:
 
 def _checksum(text: str, start: int, end: int) -> int:
     """Blind to link markup, so that adding one of a sentence's links doesn't spoil the others."""
-    line_start, line_end = text.rfind("\n", 0, start) + 1, text.find("\n", end)
-    before = LINK_MARKUP.sub("", text[line_start:start])
-    after = LINK_MARKUP.sub("", text[end:] if line_end < 0 else text[end:line_end])
+    before = LINK_MARKUP.sub("", text[max(0, start - REACH) : start].rpartition("\n")[2])
+    after = LINK_MARKUP.sub("", text[end : end + REACH].partition("\n")[0])
     sentence = SENTENCE_END.split(before)[-1], text[start:end], SENTENCE_END.split(after, maxsplit=1)[0]
     return zlib.crc32("\n".join(sentence).encode())

@@ -14,7 +14,8 @@ import sys
 import traceback
 from collections import defaultdict
 from collections.abc import Mapping
-from functools import cache
+from functools import cache, partial
+from http.cookiejar import CookieJar
 from pathlib import Path
 from typing import Any
 
@@ -52,13 +53,14 @@ class PywikibotTransport:
         self._settings = settings
         self._headers = {"user-agent": f"{user_agent(settings.contact, address.api_url)} {_library_agent()}"}
         self._auth: tuple[str, ...] | None = None
+        self._cookies = CookieJar()
         self._site = _site(address, "wiki", "wiki")
 
     def credentials(self) -> Credentials:
         return credentials_in(self._settings) or _stored_credentials(self._address, self._settings.username)
 
     def start_afresh(self, credentials: Credentials) -> None:
-        _pywikibot().comms.http.cookie_jar.clear()
+        self._cookies.clear()
         self._auth = credentials.http_auth or None
 
     def send(self, params: Mapping[str, object]) -> replies.Json:
@@ -70,12 +72,14 @@ class PywikibotTransport:
         )
         # These two steps raise on any failure, so that pywikibot's loop never sees one to recover from.
         request._http_request = self._fetch
-        request._json_loads = replies.decode
+        request._json_loads = partial(replies.decode, action=str(params["action"]))
         reply: replies.Json = request.submit()
         return reply
 
     def _fetch(self, use_get: bool, uri: str, body: str | None, headers: dict[str, str], _: str) -> tuple[Any, bool]:
-        response = _pywikibot().comms.http.fetch(
+        http = _pywikibot().comms.http
+        http.session.cookies = self._cookies  # or else all connections would share one login
+        response = http.fetch(
             self._site.base_url(uri),
             method="GET" if use_get else "POST",
             data=body,

@@ -49,11 +49,10 @@ class Wiki:
         self.api_url = address.api_url
         self.script_url = address.api_url.removesuffix("api.php") + "index.php"
 
-        about = {"meta": "siteinfo|userinfo", "siprop": "general|namespaces|namespacealiases", "uiprop": "rights"}
-        info = self.request("query", **about).get("query", {})
-        if "general" not in info:
-            raise NotAnApiError(f"{address.api_url} does not answer as a MediaWiki API does")
+        about = ["general", "namespaces", "namespacealiases", "statistics"]
+        info = self.request("query", meta="siteinfo|userinfo", siprop=about, uiprop="rights")["query"]
         self.site = Site.from_siteinfo(info)
+        self.page_count: int = info["statistics"]["pages"]
         self.batch_size = HIGH_BATCH if "apihighlimits" in info["userinfo"]["rights"] else BATCH
         self.namespace_names: dict[int, str] = {space["id"]: space["name"] for space in info["namespaces"].values()}
         self._content_namespaces = {space["id"] for space in info["namespaces"].values() if space.get("content")}
@@ -85,7 +84,7 @@ class Wiki:
         """The pages that exist, with all of their properties, by the title that was asked for."""
         found: dict[str, Json] = {}
         for batch in self.batches(titles):
-            found |= pages_by_asked_title(batch, self.query(titles=batch, redirects=follow, **params))
+            found |= _by_asked_title(batch, list(self.query(titles=batch, redirects=follow, **params)))
         return found
 
     def read(self, titles: Iterable[str], *, follow: bool = False) -> dict[str, Revision]:
@@ -130,16 +129,20 @@ class Wiki:
         return outcomes.from_result(reply["edit"], base.id if base else 0)
 
 
-def pages_by_asked_title(asked: Iterable[str], replies: Iterable[Json]) -> dict[str, Json]:
-    """Joins the parts of one query, and undoes the API's renaming of titles."""
-    renamed: dict[str, str] = {}
+def merged_pages(replies: Iterable[Json]) -> dict[str, Json]:
+    """The existing pages in the parts of one query, by their own titles."""
     pages: dict[str, Json] = {}
     for reply in replies:
-        for step in [*reply.get("normalized", ()), *reply.get("redirects", ())]:
-            renamed[unquote(step["from"]) if step.get("fromencoded") else step["from"]] = step["to"]
         for part in reply.get("pages", ()):
             if "pageid" in part:
                 _merge(pages.setdefault(part["title"], {}), part)
+    return pages
+
+
+def _by_asked_title(asked: Iterable[str], replies: list[Json]) -> dict[str, Json]:
+    steps = [step for reply in replies for kind in ("normalized", "redirects") for step in reply.get(kind, ())]
+    renamed = {unquote(step["from"]) if step.get("fromencoded") else step["from"]: step["to"] for step in steps}
+    pages = merged_pages(replies)
     return {title: pages[final] for title in asked if (final := _final_title(title, renamed)) in pages}
 
 

@@ -60,7 +60,7 @@ def connection_failure(error: requests.RequestException) -> TemporaryError:
     return LostReplyError(f"no reply came ({type(error).__name__})")
 
 
-def decode(response: requests.Response) -> Json:
+def decode(response: requests.Response, action: str) -> Json:
     """The answer, or the error that says why there is none."""
     _check_status(response)
     try:
@@ -69,10 +69,10 @@ def decode(response: requests.Response) -> Json:
         if "json" in response.headers.get("content-type", ""):
             raise LostReplyError("the reply was cut off") from None
         reply = None
-    if not isinstance(reply, dict) or not isinstance(reply.get("error", {}), dict):
-        raise NotAnApiError(f"{_url(response)} does not answer as a MediaWiki API does (HTTP {response.status_code})")
-    if "error" not in reply:
+    if isinstance(reply, dict) and reply.keys() & {action, "batchcomplete", "continue"}:
         return reply
+    if not isinstance(reply, dict) or not isinstance(reply.get("error"), dict):
+        raise NotAnApiError(f"{_url(response)} does not answer as a MediaWiki API does (HTTP {response.status_code})")
     error = ApiError(reply["error"])
     if error.code in BUSY_CODES or "Nonce already used" in error.info:
         raise BusyError(f"{error.info} ({error.code})", _retry_after(response))

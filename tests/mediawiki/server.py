@@ -14,6 +14,9 @@ from typing import Any
 from urllib.parse import quote
 from xml.sax.saxutils import escape
 
+from bot.wiki.adapter import connect
+from bot.wiki.client import Wiki
+from config.settings.connection import ConnectionSettings
 from tests.mediawiki.install import ADMIN, BOT_LOGIN, BOT_PASSWORD, HUMAN, PASSWORD, Installation, new_installation
 from tests.mediawiki.person import Person
 from tests.mediawiki.proxy import Fault, Proxy, Request, Rule
@@ -36,6 +39,11 @@ class MediaWiki:
             "DESIRELINES_PASSWORD": BOT_PASSWORD,
             "DESIRELINES_RETRY_SECONDS": "0.01",
         }
+
+    def connect(self, *, login: bool = True, **settings: Any) -> Wiki:
+        """The bot's own client."""
+        given = {name.removeprefix("DESIRELINES_").lower(): value for name, value in self.env.items()}
+        return connect(ConnectionSettings.model_validate(given | settings), login=login)
 
     def page_url(self, title: str) -> str:
         return f"{self.url}/index.php?title={quote(title)}"
