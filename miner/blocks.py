@@ -2,11 +2,11 @@
 
 import codecs
 import os
-from collections.abc import Generator, Iterator
+from collections.abc import Iterator
 from concurrent.futures import ThreadPoolExecutor
-from contextlib import closing
+from contextlib import contextmanager
 from pathlib import Path
-from typing import BinaryIO
+from typing import BinaryIO, TypeVar
 
 from config.errors import InputError
 from miner.files import open_bytes
@@ -15,13 +15,15 @@ from miner.progress import Advance
 BLOCK_BYTES = 16 << 20
 LONGEST_LINE = 1 << 20
 
+Item = TypeVar("Item")
+
 
 def read_blocks(path: Path, advance: Advance | None = None, size: int = BLOCK_BYTES) -> Iterator[bytes]:
     """Blocks of about `size` bytes, with no byte order mark. Every line ends in a plain line feed.
 
     `advance` is told of the bytes read from disk, which add up to the file's size.
     """
-    with open_bytes(path) as stream, closing(_ahead(_whole_lines(path, stream, size))) as blocks:
+    with open_bytes(path) as stream, ahead(_whole_lines(path, stream, size)) as blocks:
         position = 0
         for block in blocks:
             if advance and path.is_file():
@@ -30,12 +32,18 @@ def read_blocks(path: Path, advance: Advance | None = None, size: int = BLOCK_BY
             yield block
 
 
-def _ahead(blocks: Iterator[bytes]) -> Generator[bytes, None, None]:
-    with ThreadPoolExecutor(1) as reader:
-        coming = reader.submit(next, blocks, b"")
-        while block := coming.result():
-            coming = reader.submit(next, blocks, b"")
-            yield block
+@contextmanager
+def ahead(items: Iterator[Item]) -> Iterator[Iterator[Item]]:
+    """Makes each item in another thread, while the caller works on the one before."""
+    with ThreadPoolExecutor(1) as maker:
+
+        def made() -> Iterator[Item]:
+            coming = maker.submit(next, items, None)
+            while (item := coming.result()) is not None:
+                coming = maker.submit(next, items, None)
+                yield item
+
+        yield made()
 
 
 def _whole_lines(path: Path, stream: BinaryIO, size: int) -> Iterator[bytes]:

@@ -11,13 +11,16 @@ from miner.blocks import read_blocks
 from miner.files import reading
 from miner.progress import progress
 from miner.traces.clickstream.layout import HEADINGS, KINDS, Layout, find_layout
+from miner.traces.clickstream.quoting import unquote_titles
+
+BLOCK_BYTES = 8 << 20
 
 _TITLES = pl.col("source", "target")
 _SOUND = pl.col("kind").is_in(KINDS).fill_null(False) & (pl.col("clicks") >= 0).fill_null(False)
 
 
 def read_rows(path: Path) -> tuple[Layout, Iterator[pl.DataFrame]]:
-    """Frames of `source`, `target`, `kind` and `clicks`. Titles have underscores, and may be quoted or null."""
+    """Frames of `source`, `target`, `kind` and `clicks`. Titles have underscores, and may be null."""
     blocks = _blocks(path)
     first = next(blocks, b"")
     with reading(path):
@@ -27,7 +30,7 @@ def read_rows(path: Path) -> tuple[Layout, Iterator[pl.DataFrame]]:
 
 def _blocks(path: Path) -> Iterator[bytes]:
     with reading(path), progress(f"Reading {path.name}", path.stat().st_size) as advance:
-        yield from read_blocks(path, advance)
+        yield from read_blocks(path, advance, BLOCK_BYTES)
 
 
 def _frames(path: Path, layout: Layout, blocks: Iterator[bytes], line: int) -> Iterator[pl.DataFrame]:
@@ -38,7 +41,7 @@ def _frames(path: Path, layout: Layout, blocks: Iterator[bytes], line: int) -> I
         # No published file has a space in it, so those skip the slower work.
         if b" " in block or not clean.select(_SOUND.all()).item():
             clean = _tidy(path, rows.with_row_index("line", first_line))
-        yield clean
+        yield clean.with_columns(unquote_titles(clean["source"]), unquote_titles(clean["target"]))
 
 
 def _parse(path: Path, layout: Layout, block: bytes) -> pl.DataFrame:

@@ -1,28 +1,13 @@
 """Gives each title of a file a number, without making Python objects of millions of titles."""
 
-import re
+from typing import TextIO
 
 import numpy as np
 import polars as pl
 from numpy.typing import NDArray
 
+# The table holds no hash of 0, and each number plus 1, so that a new table is all zeros and costs nothing to make.
 _FREE = 0
-_BACKSLASHED = re.compile(r'"((?:[^"\\]|\\["\\])+)"')
-_DOUBLED = re.compile(r'"((?:[^"]|"")+)"')
-_MANGLED = re.compile(r'([^"\\]*)\\((?:[^"\\]|\\["\\])*")')
-
-
-def unquote(written: str) -> str:
-    """The title, whoever quoted it. Before 2024-03 nobody did, and `"Heroes"` is a title with its marks."""
-    # A CSV reader that knows no backslashes swallows the opening mark and the first escaped one.
-    if mangled := _MANGLED.fullmatch(written):
-        written = '"{}\\"{}'.format(*mangled.groups())
-    if (quoted := _BACKSLASHED.fullmatch(written)) and '"' in quoted[1]:
-        return re.sub(r"\\(.)", r"\1", quoted[1])
-    # Spreadsheets quote a title with a mark or a comma in it.
-    if (quoted := _DOUBLED.fullmatch(written)) and ('"' in quoted[1] or "," in quoted[1]):
-        return quoted[1].replace('""', '"')
-    return written
 
 
 class TitleNumbers:
@@ -31,35 +16,34 @@ class TitleNumbers:
     Titles are told apart by a 64-bit hash. In one English month in a million, two of them are taken for one.
     """
 
-    def __init__(self) -> None:
+    def __init__(self, listing: TextIO) -> None:
+        """Each new title becomes the next line of `listing`, as a reader sees it."""
+        self.count = 0
+        self._listing = listing
         self._hashes = np.zeros(1 << 10, np.uint64)
-        self._numbers = np.full(1 << 10, -1, np.int32)
-        self._titles = pl.Series("title", [], pl.String)
+        self._numbers = np.zeros(1 << 10, np.int32)
 
-    @property
-    def titles(self) -> pl.Series:
-        """By number, as a reader sees them."""
-        return self._titles
-
-    def number(self, written: pl.Series) -> NDArray[np.int32]:
-        quoted = written.str.ends_with('"').arg_true()
-        if len(quoted):
-            written = written.clone().scatter(quoted, [unquote(title) for title in written.gather(quoted)])
-        self._make_room(len(written))
-        slots = self._claim(np.maximum(written.hash().to_numpy(), _FREE + 1))
-        numbers = self._numbers[slots]
-        unseen = np.flatnonzero(numbers < 0)
-        fresh, first, repeats = np.unique(slots[unseen], return_index=True, return_inverse=True)
-        self._numbers[fresh] = len(self._titles) + np.arange(len(fresh))
-        numbers[unseen] = len(self._titles) + repeats
-        self._titles.append(written.gather(unseen[first]).str.replace_all("_", " ", literal=True))
-        return numbers
+    def number(self, titles: pl.Series) -> NDArray[np.int32]:
+        hashes = np.maximum(titles.hash().to_numpy(), _FREE + 1)
+        # Files tend to be grouped by one of their columns, and a run of one title needs one look-up.
+        runs = np.flatnonzero(hashes != np.append(np.uint64(_FREE), hashes[:-1]))
+        self._make_room(len(runs))
+        slots = self._claim(hashes.take(runs))
+        numbers = self._numbers.take(slots)
+        unseen = np.flatnonzero(numbers == _FREE)
+        if len(unseen):
+            fresh, first, repeats = np.unique(slots[unseen], return_index=True, return_inverse=True)
+            self._numbers[fresh] = self.count + 1 + np.arange(len(fresh))
+            numbers[unseen] = self.count + 1 + repeats
+            self.count += len(fresh)
+            self._listing.write(titles.gather(runs[unseen[first]]).str.join("\n").item().replace("_", " ") + "\n")
+        return np.repeat(numbers - 1, np.diff(runs, append=len(hashes)))
 
     def _claim(self, hashes: NDArray[np.uint64]) -> NDArray[np.int64]:
         """The slot of each hash. One that isn't in the table takes the first free slot."""
         last = len(self._hashes) - 1
         slots = hashes.view(np.int64) & last
-        waiting = np.flatnonzero(self._hashes[slots] != hashes)
+        waiting = np.flatnonzero(self._hashes.take(slots) != hashes)
         while len(waiting):
             tried, wanted = slots[waiting], hashes[waiting]
             free = self._hashes[tried] == _FREE
@@ -70,9 +54,9 @@ class TitleNumbers:
 
     def _make_room(self, more: int) -> None:
         """Keeps the table at most half full."""
-        size = 1 << (2 * (len(self._titles) + more)).bit_length()
+        size = 1 << (2 * (self.count + more)).bit_length()
         if size > len(self._hashes):
             used = np.flatnonzero(self._hashes)
             hashes, numbers = self._hashes[used], self._numbers[used]
-            self._hashes, self._numbers = np.zeros(size, np.uint64), np.full(size, -1, np.int32)
+            self._hashes, self._numbers = np.zeros(size, np.uint64), np.zeros(size, np.int32)
             self._numbers[self._claim(hashes)] = numbers
