@@ -2,6 +2,7 @@
 
 import json
 import logging
+import re
 import sqlite3
 import time
 from collections.abc import Iterator
@@ -18,9 +19,6 @@ from config.errors import SettingsError, StoreError, TemporaryError
 
 log = logging.getLogger(__name__)
 
-PATIENCE_SECONDS = 1800
-"""How long to wait for another program's query or transaction."""
-
 _to_json = partial(json.dumps, ensure_ascii=False, separators=(",", ":"))
 
 
@@ -31,6 +29,8 @@ class Database:
         """Fit to print: it holds no password."""
         self.file = file
         """None for a database on a server or in memory."""
+        self.patience_seconds = 1800
+        """How long to wait for another program's query or transaction."""
 
     @classmethod
     def at(cls, location: str, *, read_only: bool) -> "Database":
@@ -94,7 +94,7 @@ class Database:
 
     def _wait_for_turn(self, connection: Connection, begin: str) -> None:
         """Waits in short spells, because SQLite's own waiting is deaf to signals."""
-        deadline, warned = time.monotonic() + PATIENCE_SECONDS, False
+        deadline, warned = time.monotonic() + self.patience_seconds, False
         while True:
             try:
                 connection.exec_driver_sql(begin)
@@ -122,7 +122,7 @@ class Database:
 
 
 def _parse(location: str) -> URL:
-    if "://" not in location:
+    if not re.match(r"[\w+]{2,}:", location):
         return URL.create("sqlite", database=location)
     # No message quotes the URL, which may hold a password.
     try:
@@ -142,7 +142,7 @@ def _connect(file: Path, read_only: bool) -> sqlite3.Connection:
     # The default rollback journal is kept, since WAL is unsafe on NFS. Readers open the file "rw", which never
     # creates it, so that they can roll back what a killed writer left.
     address = f"{file.absolute().as_uri()}?mode={'rw' if read_only else 'rwc'}"
-    connection = sqlite3.connect(address, uri=True, timeout=2, isolation_level=None)
+    connection = sqlite3.connect(address, uri=True, timeout=2, isolation_level=None, check_same_thread=False)
     connection.execute("PRAGMA foreign_keys = ON")
     connection.execute(f"PRAGMA query_only = {read_only}")
     return connection

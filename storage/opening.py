@@ -37,6 +37,8 @@ def _version(database: Database) -> str | None:
     """None where a store may be made."""
     if database.file and not database.file.exists():
         return None
+    if database.file and database.file.stat().st_size == 1:  # SQLite would take it for empty, and overwrite it.
+        raise StoreError(f"{database.name}: file is not a database")
     with database.reading() as connection:
         tables = set(inspect(connection).get_table_names())
         version: str | None = None

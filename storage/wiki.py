@@ -51,9 +51,9 @@ class WikiStore:
             ending = {"finished_at": now(), "exit_code": exit_code, "summary": summary}
             connection.execute(update(runs).where(runs.c.id == run).values(ending))
 
-    def watched(self, accepted_since: datetime) -> list[Proposal]:
-        """The open proposals and the lately accepted ones, oldest first."""
-        lately = (proposals.c.status == Status.ACCEPTED) & (proposals.c.changed_at >= accepted_since)
+    def watched(self, added_since: datetime) -> list[Proposal]:
+        """The open proposals and those whose link was lately added, oldest first."""
+        lately = proposals.c.status.in_([Status.ACCEPTED, Status.REVERTED]) & (proposals.c.changed_at >= added_since)
         with self.database.reading() as connection:
             rows = [
                 row

@@ -65,7 +65,7 @@ class MarkReader:
         found += [mark for mark in self._templates_in(notes) if mark is not Mark.STRIKE]
         for line in notes.split("\n"):
             if not self._templates_in(line):
-                comment = self._plain(line)
+                comment = self._plain(line, parameters=False)
                 found += [mark for mark, words in self._words.items() if words.match(comment)]
         return found
 
@@ -92,10 +92,10 @@ class MarkReader:
         # "Not done yet" is no verdict. A symbol needs no punctuation after it.
         return re.compile(rf"^(?:{words})(?:(?<!\w)|\s*$|\s*[-–—.,:;!(。、：])", re.IGNORECASE)
 
-    def _plain(self, line: str) -> str:
-        """A template gives its parameters, which is where a reason often is."""
+    def _plain(self, line: str, *, parameters: bool = True) -> str:
+        """A reason is often among a template's parameters."""
         unsigned = LINK.sub(lambda found: "" if self._decorates(found[1]) else found[0], TIMESTAMP.sub("", line))
-        text = mwparserfromhell.parse(unsigned.lstrip("|*: \t")).strip_code(keep_template_params=True)
+        text = mwparserfromhell.parse(unsigned.lstrip("|*: \t")).strip_code(keep_template_params=parameters)
         return str(LEFT_BY_A_SIGNATURE.sub("", text)).strip(" |")
 
     def _decorates(self, title: str) -> bool:

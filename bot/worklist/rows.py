@@ -45,24 +45,29 @@ class Row:
     def untouched(self) -> bool:
         return self.intact and not self.notes.strip()
 
-    def suggestion(self) -> Suggestion:
-        """As much of it as an intact row tells."""
+    def proposal(self, venue: str) -> Proposal | None:
+        """As much of it as the row tells, or None if its data are spoilt."""
         data = {name: html.unescape(value) for name, value in DATA.findall(self.own)}
         small = {name: html.unescape(value) for name, value in SMALL_PRINT.findall(self.own)}
-        before, words, after = map(html.unescape, CONTEXT.findall(self.own)[0])
-        mention = Mention(
-            anchor=data["anchor"],
-            start=0,
-            end=0,
-            replacement=data["replacement"],
-            context=before + words + after,
-            highlight=(len(before), len(before + words)),
-            section=int(data["section"]),
-            heading="",
-        )
-        readers, why = float(data.get("sort-value", 0)), small.get("why", "")
-        description = small.get("description", "")
-        return Suggestion(data["source"], data["target"], mention, 0, None, readers, why=why, description=description)
+        context = CONTEXT.search(self.own)
+        before, words, after = map(html.unescape, context.groups()) if context else ("", "", "")
+        highlight = len(before), len(before + words)
+        try:
+            mention = Mention(
+                data["anchor"], 0, 0, data["replacement"], before + words + after, highlight, int(data["section"]), ""
+            )
+            suggestion = Suggestion(
+                data["source"],
+                data["target"],
+                mention,
+                score=0,
+                readers=int(data.get("sort-value", 0)),
+                why=small.get("why", ""),
+                description=small.get("description", ""),
+            )
+            return Proposal(self.key, suggestion, venue, data["place"])
+        except (KeyError, ValueError):
+            return None
 
 
 def read_row(line: str, following: str = "") -> Row | None:

@@ -1,0 +1,96 @@
+"""What surrounds a run: the login, the store and its lock, signals, and the record of how it ended."""
+
+import signal
+from collections import Counter
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager, suppress
+from types import FrameType
+from typing import NoReturn
+from urllib.parse import urlsplit
+
+from bot.run.editor import USER, Editor
+from bot.run.job import Job
+from bot.run.ledger import Ledger
+from bot.wiki.adapter import configured_username, connect
+from bot.wiki.client import Wiki
+from config.errors import DesirelinesError, StoreError, TemporaryError
+from config.settings import Settings
+from storage.opening import open_store
+from storage.records import Status
+from storage.wiki import WikiStore
+
+Report = Callable[[str], None]
+
+
+class _Terminated(BaseException):
+    """Not an Exception, so that no library's retry loop can swallow it."""
+
+
+def run_job(settings: Settings, report: Report) -> None:
+    """Calls `report` with one line, however the run ends once it has begun."""
+    with _ending_on_signals():
+        wiki = connect(settings, login=True)
+        editor = Editor(wiki, settings)
+        with open_store(settings.db, "create") as database, database.lock(_address(wiki)):
+            store = WikiStore.register(database, wiki.site.name, _address(wiki))
+            run = store.start_run()
+            ledger = Ledger(store, run)
+            try:
+                with _ending_on_signals():
+                    Job(settings, editor, ledger).run()
+            except Exception as error:
+                summary = _summary(editor, ledger)
+                report(f"{summary}; did not finish")
+                known = error if isinstance(error, DesirelinesError) else DesirelinesError(type(error).__name__)
+                # The store may be the very thing that failed.
+                database.patience_seconds = 0
+                with suppress(StoreError, TemporaryError):
+                    store.finish_run(run, known.exit_code, f"{summary}; {known}")
+                raise
+            store.finish_run(run, 0, _summary(editor, ledger))
+            report(_summary(editor, ledger))
+
+
+def preview_job(settings: Settings, report: Report) -> None:
+    """Prints the edits that a run would make."""
+    wiki = connect(settings, login=False)
+    editor = Editor(wiki, settings, preview_as=_likely_username(wiki, settings))
+    with open_store(settings.db, "preview") as database:
+        ledger = Ledger(WikiStore.find(database, _address(wiki)), run=None)
+        Job(settings, editor, ledger).run()
+        report(f"Dry run, nothing saved. {_summary(editor, ledger)}")
+
+
+def _address(wiki: Wiki) -> str:
+    url = urlsplit(wiki.api_url)
+    return f"{url.hostname}{f':{url.port}' if url.port else ''}{url.path}"
+
+
+def _likely_username(wiki: Wiki, settings: Settings) -> str:
+    worklist = wiki.site.title(settings.worklist or "")
+    owner = worklist.partition(":")[2].partition("/")[0] if wiki.site.namespace(worklist) == USER else ""
+    return wiki.site.title(configured_username(settings) or owner or "YourBot")
+
+
+def _summary(editor: Editor, ledger: Ledger) -> str:
+    changes = ", ".join(f"{ledger.changes[status]:,} {status}" for status in Status if status != Status.QUEUED)
+    left = Counter(proposal.status for proposal in ledger.open())
+    return (
+        f"{editor.wiki.site.name}: {changes}; {left[Status.POSTED]:,} open, {left[Status.QUEUED]:,} still queued; "
+        f"{editor.edits:,} edit{'' if editor.edits == 1 else 's'}"
+    )
+
+
+@contextmanager
+def _ending_on_signals() -> Iterator[None]:
+    def terminate(number: int, _: FrameType | None) -> NoReturn:
+        raise _Terminated(signal.Signals(number).name)
+
+    before = {number: signal.signal(number, terminate) for number in (signal.SIGTERM, signal.SIGINT)}
+    try:
+        yield
+    except _Terminated as stop:
+        raise TemporaryError(f"stopped by {stop}; the next run takes up what is left") from None
+    finally:
+        for number, handler in before.items():
+            signal.signal(number, handler)

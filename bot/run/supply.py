@@ -1,0 +1,119 @@
+"""New proposals: the miner's best suggestions that were never proposed and still hold on the live wiki."""
+
+from collections import Counter
+from collections.abc import Sequence
+from functools import cached_property
+
+import polars as pl
+
+from bot.inputs import open_pages, read_demand
+from bot.run import articles
+from bot.run.ledger import Ledger
+from bot.run.review import Reviewer
+from bot.wiki.client import Wiki
+from config.settings import Settings
+from miner.pages.protocol import Pages
+from miner.ranking.selection import MOST_FOR_AN_ARTICLE
+from miner.records import Pair, Suggestion
+from miner.suggest import suggest
+from miner.traces.demand import Demand
+from storage.outcomes import verdicts
+from storage.records import Key, Proposal
+
+# The miner is asked for spares, since some suggestions fail the live check, and asking again costs as much again.
+SPARES = 10
+MOST_REQUESTS = 4
+VERDICT_SCHEMA = pl.Schema({"source": pl.String(), "target": pl.String(), "accepted": pl.Boolean()})
+
+
+class Supply:
+    def __init__(self, wiki: Wiki, settings: Settings, ledger: Ledger, reviewer: Reviewer) -> None:
+        self._wiki = wiki
+        self._settings = settings
+        self._ledger = ledger
+        self._reviewer = reviewer
+        self._stock: list[Suggestion] = []
+        self._tried: set[Pair] = set()
+        self._requests = 0
+        self._exhausted = False
+
+    def queue(self, count: int | None, venue: str) -> int:
+        """Queues up to `count` proposals, or with None all that there are. Returns how many."""
+        queued = 0
+        while count is None or queued < count:
+            wanted = None if count is None else count - queued
+            if not self._stock and not self._restock(wanted):
+                break
+            batch, self._stock = self._stock[:wanted], self._stock[wanted:] if wanted else []
+            self._tried |= {suggestion.pair for suggestion in batch}
+            reviewed = self._reviewer.review(self._unknown(batch, venue), {})
+            fresh = self._within_cap([proposal for proposal in reviewed if proposal.is_open])
+            self._ledger.record(fresh)
+            queued += len(fresh)
+        return queued
+
+    def _restock(self, wanted: int | None) -> bool:
+        if self._exhausted or self._requests == MOST_REQUESTS:
+            return False
+        self._requests += 1
+        limit = 0 if wanted is None else (wanted + wanted // 4 + SPARES) * self._requests**2
+        settings = self._settings.model_copy(update={"limit": limit})
+        judged = pl.DataFrame(verdicts(self._ledger.store), VERDICT_SCHEMA, orient="row")
+        self._stock = suggest(self._demand, self._pages, settings, allowed=self._allowed, verdicts=judged)
+        self._exhausted = wanted is None or not self._stock
+        return bool(self._stock)
+
+    @cached_property
+    def _pages(self) -> Pages:
+        return open_pages(self._settings, self._wiki)
+
+    @cached_property
+    def _demand(self) -> Demand:
+        return read_demand(self._settings, self._pages)
+
+    def _allowed(self, candidates: pl.DataFrame) -> pl.DataFrame:
+        known = self._tried | self._stored(candidates["source"].unique().to_list())
+        full = {source for source, count in self._open_by_source().items() if not self._has_room(count)}
+        never = self._reviewer.never
+        wanted = [
+            source not in full and (source, target) not in known and not never.forbids(source, target, anchor)
+            for source, target, anchor in candidates.select("source", "target", "anchor").iter_rows()
+        ]
+        return candidates.filter(pl.Series(wanted, dtype=pl.Boolean))
+
+    def _unknown(self, suggestions: Sequence[Suggestion], venue: str) -> list[Proposal]:
+        """Those whose pages exist, and were not proposed together under any of their titles or ids."""
+        found = articles.by_title(self._wiki, {title for suggestion in suggestions for title in suggestion.pair})
+        names = articles.spellings(self._wiki, {article.title for article in found.values()})
+        sources = {found[suggestion.source].title for suggestion in suggestions if suggestion.source in found}
+        targets_of: dict[str, set[str]] = {}
+        for pair in self._stored([name for title in sources for name in names[title]]):
+            targets_of.setdefault(pair.source, set()).add(pair.target)
+        new: dict[Key, Proposal] = {}
+        for suggestion in suggestions:
+            if suggestion.source in found and suggestion.target in found:
+                source, target = found[suggestion.source], found[suggestion.target]
+                if not any(targets_of.get(name, set()) & names[target.title] for name in names[source.title]):
+                    key = Key(source.id, target.id)
+                    new.setdefault(key, Proposal(key, suggestion, venue))
+        known = self._ledger.find(new)
+        return [proposal for key, proposal in new.items() if key not in known]
+
+    def _stored(self, sources: list[str]) -> set[Pair]:
+        return set(self._ledger.store.pairs_from(sources))
+
+    def _within_cap(self, proposals: Sequence[Proposal]) -> list[Proposal]:
+        """The ranker's cap for each article, with what is already open counted in."""
+        counts = self._open_by_source()
+        kept = []
+        for proposal in proposals:
+            if self._has_room(counts[proposal.pair.source]):
+                counts[proposal.pair.source] += 1
+                kept.append(proposal)
+        return kept
+
+    def _open_by_source(self) -> Counter[str]:
+        return Counter(proposal.pair.source for proposal in self._ledger.open())
+
+    def _has_room(self, count: int) -> bool:
+        return count < MOST_FOR_AN_ARTICLE or not self._settings.limit or bool(self._settings.source)

@@ -1,0 +1,143 @@
+from dataclasses import replace
+from datetime import timedelta
+from itertools import count
+
+import pytest
+from hypothesis import given
+from hypothesis import strategies as st
+
+from config.errors import SettingsError, StoreError
+from miner.records import Pair
+from storage import outcomes, overrides
+from storage.records import Key, Status, now
+from storage.wiki import WikiStore
+from tests.storage.samples import add, change, proposal, sql
+
+LONG_AGO = now() - timedelta(days=30)
+TEXT = st.text(st.characters(exclude_categories=["Cs"], exclude_characters="\0"), min_size=1, max_size=255)
+
+
+def test_any_text_comes_back_as_it_went_in(store):
+    numbers = count()
+
+    @given(TEXT, TEXT, TEXT)
+    def check(source, target, words):
+        new = proposal(next(numbers), source, target, anchor=words, reason=words, posted_at=now())
+        add(store, new)
+        assert store.by_keys([new.key]) == {new.key: new}
+        assert new.pair in store.pairs_from([source])
+
+    check()
+
+
+def test_titles_that_differ_in_case_or_accents_stay_apart(store):
+    titles = ["Resume", "Résumé", "RESUME", "🦦", "🦫"]
+    add(store, *(proposal(number, title, "Otter") for number, title in enumerate(titles)))
+    assert [store.pairs_from([title]) for title in titles] == [[Pair(title, "Otter")] for title in titles]
+    assert sql(store.database, "SELECT source FROM suggestions WHERE source = 'Resume'") == [("Resume",)]
+
+
+def test_every_change_of_status_is_recorded_and_nothing_else(store):
+    add(store, proposal())
+    posted = change(store, proposal(), status=Status.POSTED)
+    rechecked = change(store, posted, revision=7)
+    change(store, rechecked, status=Status.DECLINED, reason="too common", changed_by="Ann")
+    assert sql(store.database, "SELECT wiki, status, reason, changed_by FROM history ORDER BY id") == [
+        ("enwiki", "queued", "", ""),
+        ("enwiki", "posted", "", ""),
+        ("enwiki", "declined", "too common", "Ann"),
+    ]
+    [(source, target, status, kind, time)] = sql(
+        store.database, "SELECT source, target, status, kind, changed_at FROM suggestions"
+    )
+    assert (source, target, status, kind) == ("Salt marsh", "Otter 1", "declined", "clickstream")
+    assert len(str(time)) == len("2027-01-02 12:00:00")
+
+
+def test_a_pair_is_stored_once_whatever_its_titles(store):
+    add(store, proposal(status=Status.DECLINED))
+    add(store, proposal(source="Saltmarsh"))
+    assert sql(store.database, "SELECT source, status FROM suggestions") == [("Salt marsh", "declined")]
+
+
+def test_a_save_is_all_or_nothing(store):
+    with pytest.raises(StoreError):
+        store.save(run=12345, versions=[(None, proposal())])
+    assert store.watched(LONG_AGO) == []
+
+
+def test_more_rows_than_fit_in_one_query(store):
+    many = [replace(proposal(number, f"Page {number}"), key=Key(number, 1)) for number in range(5003)]
+    add(store, *many)
+    assert (
+        len(store.by_keys([one.key for one in many]))
+        == len(store.pairs_from([one.pair.source for one in many]))
+        == 5003
+    )
+
+
+def test_watched_are_the_open_and_the_lately_linked(store):
+    add(store, *(proposal(number, status=status) for number, status in enumerate(Status)))
+    assert [found.status for found in store.watched(LONG_AGO)] == ["queued", "posted", "accepted", "reverted"]
+    assert [found.status for found in store.watched(now() + timedelta(days=1))] == ["queued", "posted"]
+
+
+def test_wikis_stay_apart_even_with_one_name(store):
+    twin = WikiStore.register(store.database, "enwiki", "other.example/api.php")
+    add(store, proposal(status=Status.ACCEPTED))
+    store.set_bookmarks({"Talk:A": 5})
+    assert (twin.pairs_from(["Salt marsh"]), twin.bookmarks(), outcomes.verdicts(twin)) == ([], {}, [])
+    add(twin, proposal())
+    assert sorted(sql(store.database, "SELECT wiki FROM suggestions")) == [
+        ("enwiki",),
+        ("enwiki@other.example/api.php",),
+    ]
+    assert overrides.stored_wiki(store.database, "https://other.example/api.php").wiki_id == twin.wiki_id
+    assert overrides.stored_wiki(store.database, "enwiki").wiki_id == store.wiki_id
+    with pytest.raises(SettingsError, match="enwiki, enwiki@"):
+        overrides.stored_wiki(store.database, None)
+
+
+def test_bookmarks_move(store):
+    store.set_bookmarks({"Talk:A": 5, "Talk:B": 6})
+    store.set_bookmarks({"Talk:A": 9})
+    assert store.bookmarks() == {"Talk:A": 9, "Talk:B": 6}
+
+
+def test_a_run_never_undoes_an_operators_decline(store):
+    add(store, proposal())
+    assert overrides.decline(store, proposal().pair, "no") == Status.QUEUED
+    change(store, proposal(), status=Status.POSTED)
+    assert sql(store.database, "SELECT status, reason FROM suggestions") == [("declined", "no")]
+
+
+def test_reopening_queues_again(store):
+    add(store, proposal(status=Status.DECLINED, revision=4))
+    assert overrides.reopen(store, proposal().pair) == Status.DECLINED
+    assert [(found.status, found.revision) for found in store.watched(LONG_AGO)] == [(Status.QUEUED, 0)]
+    assert overrides.reopen(store, Pair("No", "Such")) is None
+
+
+def test_a_pair_can_be_declined_before_it_is_proposed(store):
+    pair = Pair("Salt marsh", "Water")
+    assert overrides.decline(store, pair) is None
+    assert (store.pairs_from([pair.source]), store.watched(LONG_AGO)) == ([pair], [])
+    assert overrides.reopen(store, pair) == Status.DECLINED
+    assert store.pairs_from([pair.source]) == []
+
+
+def test_verdicts_and_statistics(store):
+    add(store, *(proposal(number, status=status) for number, status in enumerate(Status)))
+    assert [(verdict.target, verdict.accepted) for verdict in outcomes.verdicts(store)] == [
+        ("Otter 2", True),
+        ("Otter 3", False),
+        ("Otter 4", False),
+    ]
+    [(link, _, _)] = outcomes.accepted_links(store)
+    outcomes.record_clicks(store, "2027-02", [(link, 30)])
+    outcomes.record_clicks(store, "2027-03", [(link, 45)])
+    figures = outcomes.statistics(store)
+    assert sorted(status for _, status in figures.finished) == ["accepted", "declined", "expired", "reverted"]
+    assert (figures.clicks, figures.best) == ({"2027-02": 30, "2027-03": 45}, [("Salt marsh", "Otter 2", 45)])
+    assert outcomes.newest_counted_month(store) == "2027-03"
+    assert sql(store.database, "SELECT clicks FROM suggestions WHERE status = 'accepted'") == [(75,)]
