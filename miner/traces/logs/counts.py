@@ -3,7 +3,7 @@
 from collections.abc import Callable, Iterable
 from contextlib import ExitStack
 from dataclasses import dataclass, fields, replace
-from typing import Self
+from typing import Any, Self
 
 import polars as pl
 
@@ -35,6 +35,8 @@ class Browsing:
     """Came to `page` in any number of steps from `start`. `places` adds up its place in each one's reading."""
     all_visits: int
     """The sum of `visits` with no floor."""
+    all_searches: int
+    """The same for `searches`."""
 
     def tables(self) -> dict[str, pl.DataFrame]:
         values = {field.name: getattr(self, field.name) for field in fields(self)}
@@ -47,22 +49,23 @@ class Browsing:
 
     def renamed(self, rename: Callable[[pl.Expr], pl.Expr]) -> Self:
         pages = pl.selectors.by_name(PAGE_COLUMNS, require_all=False).as_expr()
-        changed = {name: table.with_columns(rename(pages)) for name, table in self.tables().items()}
-        return replace(self, all_visits=self.all_visits, **changed)
+        changed: dict[str, Any] = {name: table.with_columns(rename(pages)) for name, table in self.tables().items()}
+        return replace(self, **changed)
 
 
 def count_clients(forests: Iterable[pl.DataFrame], floor: int, starts: pl.Series) -> Browsing:
     """No client may be in two of the tables of trees, so that their counts add up. `starts` begin reading lists."""
-    all_visits = 0
+    all_visits = all_searches = 0
     with ExitStack() as files:
         totals: dict[str, Partitions] = {}
         for trees in forests:
             counts = _count(trees, starts)
             all_visits += int(counts["visits"]["clients"].sum())
+            all_searches += int(counts["searches"]["clients"].sum())
             for name, table in counts.items():
                 totals.setdefault(name, Partitions(table.columns[0], files)).add(table)
         tables = {name: pl.concat(_at_least(floor, part) for part in parts) for name, parts in totals.items()}
-    return Browsing(all_visits=all_visits, **tables)
+    return Browsing(all_visits=all_visits, all_searches=all_searches, **tables)
 
 
 def _count(trees: pl.DataFrame, starts: pl.Series) -> dict[str, pl.DataFrame]:

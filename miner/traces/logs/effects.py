@@ -9,6 +9,7 @@ TRIANGLE = ["source", "middle", "target"]
 COUNTS = ["triangle", "triangle_of", "baseline", "baseline_of"]
 # The day's news is searched for from every page. A source must send readers there this many times as often.
 SEARCH_LIFT = 2
+SEARCHES = pl.col("searches")
 
 
 def strong_triangles(browsing: Browsing, margin: float) -> pl.DataFrame:
@@ -39,12 +40,25 @@ def strong_searches(browsing: Browsing) -> pl.DataFrame:
     counted = (
         browsing.searches.rename({"clients": "searches"})
         .join(browsing.visits.select(source="page", readers="clients"), on="source")
-        .join(browsing.search_ends.rename({"clients": "all_searches"}), on="target")
-        .with_columns(all_readers=pl.lit(browsing.all_visits, pl.Int64))
+        .join(browsing.search_starts.rename({"clients": "starts"}), on="source")
+        .join(browsing.search_ends.rename({"clients": "ends"}), on="target")
     )
-    elsewhere = (pl.col("all_searches") - pl.col("searches")) / (pl.col("all_readers") - pl.col("readers"))
-    expected = elsewhere * pl.col("readers")
-    large = counted.filter(pl.col("searches") >= SEARCH_LIFT * expected)
     tests = len(browsing.search_starts) * len(browsing.search_ends)
-    strong = large.filter(beyond_chance(large.select("searches", "readers", "all_searches", "all_readers"), tests))
-    return strong.select("source", "target", "searches", excess=(pl.col("searches") - expected).round(2))
+    among_readers = _stands_out(counted, "readers", browsing.all_visits, tests)
+    # Some pages make their readers search more, for anything. Where one pair is most of its source's searches, or of
+    # its target's, there is little else to compare it with.
+    among_searches = _stands_out(counted, "starts", browsing.all_searches, tests)
+    alone = 2 * SEARCHES > pl.min_horizontal("starts", "ends")
+    excess = (SEARCHES - _expected("readers", browsing.all_visits)).round(2)
+    return counted.filter(among_readers, alone | among_searches).select("source", "target", SEARCHES, excess=excess)
+
+
+def _expected(size: str, everyone: int) -> pl.Expr:
+    """The searches for the target that the source would have, at the rate of all other pages."""
+    return pl.col(size) * (pl.col("ends") - SEARCHES) / (everyone - pl.col(size)).clip(lower_bound=1)
+
+
+def _stands_out(counted: pl.DataFrame, size: str, everyone: int, tests: int) -> pl.Expr:
+    large = counted.with_row_index().filter(SEARCH_LIFT * _expected(size, everyone) <= SEARCHES)
+    sure = large.filter(beyond_chance(large.select(SEARCHES, size, "ends", pl.lit(everyone)), tests))
+    return pl.row_index().is_in(sure["index"].implode())

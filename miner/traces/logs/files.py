@@ -87,3 +87,5 @@ def _mostly_readable(path: Path, batches: Iterator[Sifted]) -> Iterator[Sifted]:
             yield batch
     except pl.exceptions.PolarsError:  # Its text may quote a line.
         raise InputError(path, f"cannot be read: {EXPECTED}") from None
+    if not kept and not dropped:
+        raise InputError(path, "the file has no lines")

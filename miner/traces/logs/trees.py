@@ -14,8 +14,8 @@ from miner.traces.games import BACK
 # A stamp is a time in seconds, with the line's number in the low bits to order the requests of one second.
 SECOND = 1 << 30
 LONGEST_READ = 3600 * SECOND
-LONGEST_REDIRECT = 60 * SECOND
-NOWHERE = -1
+LONGEST_REDIRECT = 30 * SECOND
+NO_VIEW = 2**32 - 1
 
 CLIENT, STAMP = pl.col("client"), pl.col("stamp")
 # Hashes, so one number can stand for a client on a page.
@@ -25,19 +25,24 @@ HERE, BEFORE = CLIENT ^ pl.col("page"), CLIENT ^ pl.col("referrer")
 def grow_trees(events: pl.DataFrame) -> pl.DataFrame:
     """`events` are all those of some clients, in the order of their `stamp`."""
     # A page that refers to itself was reloaded or redirected. Its first view has the real parent.
-    views = events.filter(~pl.col("search"), pl.col("page").ne_missing(pl.col("referrer"))).with_row_index("node")
-    searches = events.filter("search").with_row_index("node")
-    views = views.with_columns(parent=_nearest(views, BEFORE, views, HERE), searched=False)
-    if len(searches):
-        ends = _search_ends(searches, views)
-        views = views.with_columns(
-            views["parent"].scatter(ends["node"], ends["origin"]), views["searched"].scatter(ends["node"], True)
-        )
-    return views.select("client", "page", "parent", "searched")
+    is_view = ~pl.col("search") & pl.col("page").ne_missing(pl.col("referrer"))
+    events = events.with_columns(node=pl.when(is_view).then(is_view.cum_sum() - 1))
+    views = events.filter(is_view)
+    parents, searched = _nearest(views, BEFORE, views, HERE), pl.repeat(False, len(views), eager=True)
+    ends = _search_ends(events, views)
+    return views.select(
+        "client",
+        "page",
+        parent=parents.scatter(ends["node"], ends["origin"]),
+        searched=searched.scatter(ends["node"], True),
+    )
 
 
-def _search_ends(searches: pl.DataFrame, views: pl.DataFrame) -> pl.DataFrame:
+def _search_ends(events: pl.DataFrame, views: pl.DataFrame) -> pl.DataFrame:
     """The last view (`node`) that each search led to, and the view that the search was made from (`origin`)."""
+    searches = events.filter("search").drop("node").with_row_index("node")
+    searchers = CLIENT.is_in(searches["client"].implode())
+    events, views = events.filter(searchers), views.filter(searchers)
     # A search made from the results of another goes on from where that one began.
     refined = pl.col("from_search") & (STAMP.diff().over("client") <= LONGEST_READ).fill_null(False)
     searches = searches.with_columns(origin=_nearest(searches, BEFORE, views, HERE), refined=refined)
@@ -46,20 +51,12 @@ def _search_ends(searches: pl.DataFrame, views: pl.DataFrame) -> pl.DataFrame:
     results = views.filter("from_search")
     chosen = _nearest(results, BEFORE, searches, HERE).fill_null(_nearest(results, CLIENT, searches, CLIENT))
     picked = results.select("node", search=chosen).drop_nulls()
-    # An exact match redirects to the article, and the browser keeps the referrer that it had.
+    # An exact title redirects to its article, and the browser keeps the referrer that it had.
     jumps = searches.filter("jump", ~pl.col("node").is_in(picked["search"].implode()))
-    followers = pl.concat(
-        [
-            views.select(CLIENT, STAMP, "referrer", "node"),
-            searches.filter(~pl.col("jump")).select(CLIENT, STAMP, "referrer"),
-        ],
-        how="diagonal",
-    ).with_columns(pl.col("node").cast(pl.Int64).fill_null(NOWHERE))
-    followers = followers.filter(BEFORE.is_in(jumps.select(BEFORE).to_series().implode())).sort(STAMP)
-    landed = _nearest(jumps, BEFORE, followers, BEFORE, "forward", LONGEST_REDIRECT)
-    jumped = jumps.select(node=landed, search="node").filter(pl.col("node") != NOWHERE)
+    landings = events.filter(~pl.col("jump")).with_columns(pl.col("node").fill_null(NO_VIEW))
+    jumped = jumps.select(node=_nearest(jumps, BEFORE, landings, BEFORE, "forward", LONGEST_REDIRECT), search="node")
 
-    ends = pl.concat([picked, jumped], how="vertical_relaxed")
+    ends = pl.concat([picked, jumped.filter(pl.col("node") != NO_VIEW)])
     ends = ends.group_by(first=searches["first"].gather(ends["search"])).agg(pl.col("node").max())
     ends = ends.select("node", origin=searches["origin"].gather(ends["first"]))
     return ends.group_by("node").agg(pl.col("origin").max())
