@@ -1,0 +1,137 @@
+"""The text check: keeps the pairs whose source mentions the target, where an editor would link it, and doesn't yet."""
+
+import html
+from collections.abc import Iterator
+from itertools import groupby
+from typing import Any, NamedTuple
+
+import numpy as np
+import polars as pl
+
+from miner.mentions.facts import Facts, facts
+from miner.mentions.page import Checks, Passed, SourcePage
+from miner.mentions.phrases import is_established, read_targets
+from miner.mentions.record import mention_at
+from miner.mentions.targets import Origin, Phrase, Target
+from miner.pages.corpus import Corpus
+from miner.records import Mention
+from miner.site import Site
+from miner.wikitext.links import LINK, without_links
+from miner.wikitext.prose import read_plain, read_prose
+
+FACTS = Facts._fields
+"""The numeric columns that `find_candidates` adds."""
+COLUMNS = pl.Schema(
+    {"source_id": pl.Int32(), "target_id": pl.Int32(), "anchor": pl.String(), "start": pl.Int32(), "end": pl.Int32()}
+    | dict.fromkeys(FACTS, pl.Float32())
+)
+TARGETS_AT_ONCE = 50_000
+CHARACTERS_AT_ONCE = 4_000_000
+
+
+class OpenPair(NamedTuple):
+    source_id: int
+    target_id: int
+    page: SourcePage
+    target: Target
+    mentions: Iterator[Passed]
+    count: int
+    own_anchors: set[str]
+    """In lower case. Empty unless the source links the target."""
+
+
+def find_candidates(corpus: Corpus, pairs: pl.DataFrame, *, hide_links: bool = False) -> pl.DataFrame:
+    """The rows of `pairs` (`source_id`, `target_id`) that pass every hard rule, with `anchor`, `start`, `end` and FACTS.
+
+    With `hide_links`, for training, every link is read as its plain words and linked pairs are kept, so that they look
+    as they would without their link. Offsets then count in that text.
+    """
+    ids = pairs.select(pl.col("source_id", "target_id").cast(pl.Int32))
+    linked = corpus.links[ids["source_id"].to_numpy(), ids["target_id"].to_numpy()] if len(ids) else []
+    ids = ids.with_columns(linked=pl.Series(linked, dtype=pl.Boolean)).filter(hide_links | ~pl.col("linked"))
+    # Phrases are Python objects, so a very long list is checked in parts.
+    parts = ids["target_id"].n_unique() // TARGETS_AT_ONCE + 1
+    found = [pl.DataFrame(schema=COLUMNS)]
+    for part in ids.sort("source_id", "target_id").iter_slices(len(ids) // parts + 1):
+        for batch in _open_pairs(corpus, part, hide_links):
+            found.append(pl.DataFrame(list(_settle(corpus, batch)), COLUMNS, orient="row"))
+    keys = pl.concat(found).cast({name: pairs.schema[name] for name in ("source_id", "target_id")})
+    return pairs.join(keys, on=["source_id", "target_id"], maintain_order="left")
+
+
+def _open_pairs(corpus: Corpus, pairs: pl.DataFrame, hide_links: bool) -> Iterator[list[OpenPair]]:
+    """The pairs whose source names the target in prose, a few megabytes of sources at a time."""
+    checks = Checks(corpus.site, plain=corpus.plain)
+    targets = read_targets(corpus, np.unique(pairs["target_id"].to_numpy()))
+    sources = pairs.group_by("source_id", maintain_order=True).agg("target_id", "linked")
+    titles = corpus.titles.gather(sources["source_id"])
+    batch: list[OpenPair] = []
+    size = 0
+    for title, (source_id, target_ids, linked) in zip(titles, sources.iter_rows(), strict=True):
+        text, anchors = corpus.text(source_id), set[str]()
+        if hide_links and corpus.plain:
+            anchors = {targets[target_id].title.lower() for target_id in target_ids}
+        elif hide_links:
+            text, labels = without_links(corpus.site, text)
+            anchors = {label.lower() for label in labels}
+        page = checks.search(title, text, [targets[target_id] for target_id in target_ids])
+        if not page or not page.hits or page.kind.is_disambiguation:
+            continue
+        for target_id, is_linked in zip(target_ids, linked, strict=True):
+            target, own = targets[target_id], anchors if is_linked else set()
+            hits = page.hits.get(target.title)
+            if hits and own:
+                hits = [hit for hit in hits if is_established(hit.fit.phrase, hit.fit.phrase.text.lower() in own)]
+            if hits and target.traits.linkable and (hide_links or not page.links_by_template(target)):
+                batch.append(OpenPair(source_id, target_id, page, target, page.mentions(target, hits), len(hits), own))
+        size += len(text)
+        if size > CHARACTERS_AT_ONCE:
+            yield batch
+            batch, size = [], 0
+    yield batch
+
+
+def _settle(corpus: Corpus, pairs: list[OpenPair]) -> Iterator[tuple[Any, ...]]:
+    """Gives each pair its first mention that is no part of another title. Titles are looked up in bulk."""
+    while tries := [(pair, passed) for pair in pairs if (passed := next(pair.mentions, None))]:
+        rivals = pl.Series([rival for _, passed in tries for rival in passed.rivals], dtype=pl.String)
+        articles = iter(corpus.ids(rivals).tolist())
+        pairs = []
+        for pair, passed in tries:
+            if {next(articles) for _ in passed.rivals} - {-1, pair.target_id}:
+                pairs.append(pair)
+                continue
+            (start, end, fit), prose = passed.hit, pair.page.prose
+            own_links = fit.phrase.text.lower() in pair.own_anchors
+            numbers = facts(prose, pair.target, passed, count=pair.count, own_links=own_links)
+            yield pair.source_id, pair.target_id, prose.text[start:end], start, end, *map(float, numbers)
+
+
+def describe_all(corpus: Corpus, rows: pl.DataFrame) -> list[Mention]:
+    """The full records for rows of `find_candidates`, in their order. Each source is parsed once."""
+    places = rows.select("source_id", "start", "end", target=corpus.titles.gather(rows["target_id"])).with_row_index()
+    mentions = {}
+    for source_id, group in groupby(places.sort("source_id").iter_rows(), key=lambda row: row[1]):
+        prose = (read_plain if corpus.plain else read_prose)(corpus.site, corpus.text(source_id))
+        for index, _, start, end, target in group:
+            mentions[index] = mention_at(corpus.site, prose, start, end, target)
+    return [mentions[index] for index in range(len(rows))]
+
+
+def describe(corpus: Corpus, source_id: int, start: int, end: int, target_id: int) -> Mention:
+    row = pl.DataFrame({"source_id": [source_id], "start": [start], "end": [end], "target_id": [target_id]})
+    return describe_all(corpus, row)[0]
+
+
+def relocate(site: Site, source: str, text: str, target: str, anchor: str) -> Mention | None:
+    """Places the same words again in a source that may have changed. None if they are gone, or linked by now."""
+    phrase = Phrase(html.unescape(anchor), Origin.TITLE)
+    wanted = Target(site, target, read=str, phrases=[phrase])
+    page = Checks(site).search(source, text, [wanted])
+    if not page or page.kind.is_disambiguation or page.links_by_template(wanted):
+        return None
+    if any(site.title(link[1]) == target for link in LINK.finditer(text)):
+        return None
+    hits = [hit for hit in page.hits.get(target, []) if text[hit.start : hit.end] == anchor]
+    passed = next(page.mentions(wanted, hits), None)
+    return mention_at(site, page.prose, passed.hit.start, passed.hit.end, target) if passed else None

@@ -1,0 +1,68 @@
+"""Numbers about a mention, for the ranker."""
+
+import math
+from typing import NamedTuple
+
+from miner.mentions.neighbours import is_capitalised
+from miner.mentions.page import Passed
+from miner.mentions.targets import Origin, Target
+from miner.wikitext.prose import Prose
+
+
+class Facts(NamedTuple):
+    mention_count: float
+    """How often the page's prose names the target."""
+    first_position: float
+    """Of the chosen mention, from 0 at the top of the page to 1 at its end."""
+    section: float
+    is_title: float
+    is_redirect: float
+    is_anchor: float
+    qualifier_dropped: float
+    inflected: float
+    exact_case: float
+    capitalised: float
+    sentence_start: float
+    capitalised_neighbours: float
+    """Among the two words on either side."""
+    anchor_words: float
+    anchor_length: float
+    anchor_count: float
+    """Other articles that link the target with these words, rounded down to a power of two."""
+    anchor_share: float
+    """The target's share of the links with these words, in tenths."""
+    link_probability: float
+    """The share of the articles with these words that link them, rounded down to a power of two."""
+    target_is_name: float
+
+
+def facts(prose: Prose, target: Target, passed: Passed, *, count: int, own_links: int) -> Facts:
+    """The source's own link is left out of the wiki's counts. They are coarse, or the gap would give it away."""
+    (start, end, fit), near, _ = passed
+    phrase, anchor = fit.phrase, prose.mask[start:end]
+    links = max(phrase.count - own_links, 0)
+    total = phrase.total - own_links if links else 0
+    return Facts(
+        mention_count=count,
+        first_position=start / len(prose.text),
+        section=prose.section(start),
+        is_title=phrase.origin == Origin.TITLE,
+        is_redirect=phrase.origin == Origin.REDIRECT,
+        is_anchor=phrase.origin == Origin.ANCHOR,
+        qualifier_dropped=phrase.qualifier_dropped,
+        inflected=fit.inflected,
+        exact_case=fit.exact_case,
+        capitalised=anchor[0].isupper(),
+        sentence_start=near.opens_sentence(),
+        capitalised_neighbours=sum(map(is_capitalised, near.before[:2] + near.after[:2])),
+        anchor_words=len(anchor.split()),
+        anchor_length=len(anchor),
+        anchor_count=_coarse(links),
+        anchor_share=round(links / total, 1) if total else 0,
+        link_probability=_coarse(total / phrase.occurrences) if total else 0,
+        target_is_name=target.traits.is_name,
+    )
+
+
+def _coarse(number: float) -> float:
+    return math.ldexp(0.5, math.frexp(number)[1]) if number else 0

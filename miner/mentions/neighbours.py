@@ -1,0 +1,48 @@
+"""The words on either side of a mention, as a reader sees them."""
+
+import re
+from typing import NamedTuple
+
+from miner.wikitext.prose import BLOCK, LINK
+
+WINDOW = 90
+UNSEEN = re.compile(r"[\x00\x01\x04]+|''+|(?<=\x02)\x02+")
+SENTENCE_END = re.compile(r"[.!?:…؟।。][\"”’'»)\]]*$")
+OPENING_MARKS = "\"“„«'‘(["
+
+
+class Neighbours(NamedTuple):
+    """Words are split at spaces and keep their punctuation. A link is one LINK character."""
+
+    before: list[str]
+    """The nearest first."""
+    prefix: str
+    """What touches the mention from the left."""
+    suffix: str
+    after: list[str]
+
+    def opens_sentence(self, place: int = -1) -> bool:
+        """Whether that word before the mention does. The mention itself is -1."""
+        return place + 1 >= len(self.before) or bool(SENTENCE_END.search(self.before[place + 1]))
+
+
+def neighbours(mask: str, start: int, end: int) -> Neighbours:
+    left = mask[max(start - WINDOW, 0) : start].rpartition("\n\n")[2].rpartition(BLOCK)[2]
+    right = mask[end : end + WINDOW].partition("\n\n")[0].partition(BLOCK)[0]
+    # The mention is stood in for by a letter, so that what touches it stays attached.
+    *before, prefix = (_seen(left) + "x").split()
+    suffix, *after = ("x" + _seen(right)).split()
+    return Neighbours(before[::-1], prefix[:-1], suffix[1:], after)
+
+
+def _seen(stretch: str) -> str:
+    return stretch if stretch.isprintable() and "''" not in stretch else UNSEEN.sub("", stretch)
+
+
+def is_capitalised(word: str) -> bool:
+    return word.lstrip(OPENING_MARKS)[:1].isupper()
+
+
+def is_name(word: str) -> bool:
+    """A link is taken for one."""
+    return word.startswith(LINK) or is_capitalised(word)

@@ -1,0 +1,35 @@
+"""Builds the record that tells an editor where a link goes and what to paste."""
+
+import re
+
+from miner.records import Mention
+from miner.site import Site
+from miner.wikitext.links import written_link
+from miner.wikitext.prose import Prose
+from miner.wikitext.reading import plain_words, sentence, visible
+
+CONTEXT = 160
+"""The most characters to show on either side of the words."""
+EMPTY_BRACKETS = re.compile(r" ?[(（][ ,;]*[)）]")
+
+
+def mention_at(site: Site, prose: Prose, start: int, end: int, target: str) -> Mention:
+    first, last = sentence(prose, start, end)
+    before = EMPTY_BRACKETS.sub("", visible(site, prose, first, start)).lstrip()
+    after = EMPTY_BRACKETS.sub("", visible(site, prose, end, last)).rstrip()
+    if len(before) > CONTEXT:
+        before = "…" + re.sub(r"^\S{0,20} ", "", before[-CONTEXT:])
+    if len(after) > CONTEXT:
+        after = re.sub(r" \S{0,20}$", "", after[:CONTEXT]) + "…"
+    anchor, words, section = prose.text[start:end], visible(site, prose, start, end), prose.section(start)
+    heading = prose.text[slice(*prose.headings[section - 1][:2])] if section else ""
+    return Mention(
+        anchor=anchor,
+        start=start,
+        end=end,
+        replacement=written_link(site, target, anchor),
+        context=before + words + after,
+        highlight=(len(before), len(before) + len(words)),
+        section=section,
+        heading=" ".join(plain_words(heading.strip("=")).split()),
+    )

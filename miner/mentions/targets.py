@@ -1,0 +1,81 @@
+"""What the check knows about a target: the phrases that name it, and what its own article says of its name."""
+
+from collections.abc import Callable
+from dataclasses import dataclass, field
+from enum import IntEnum
+from functools import cached_property
+from typing import NamedTuple
+
+from miner.site import Site
+from miner.wikitext.kinds import PageKind, split_qualifier
+
+OPENING = 30_000
+"""How much of its own article shows how a name is written."""
+ENOUGH_USES = 3
+
+
+class Origin(IntEnum):
+    """Where a phrase comes from, the surest first."""
+
+    TITLE = 0
+    REDIRECT = 1
+    ANCHOR = 2
+
+
+@dataclass(slots=True)
+class Phrase:
+    text: str
+    origin: Origin
+    qualifier_dropped: bool = False
+    count: int = 0
+    """Articles that link the target with these words, in any case."""
+    total: int = 0
+    """Articles that link anything with them."""
+    occurrences: float = 0.0
+    """Articles that hold them, linked or not. An estimate."""
+
+
+class Traits(NamedTuple):
+    linkable: bool
+    """False for disambiguation pages, given names, dates, common units, major countries and continents."""
+    is_person: bool
+    is_name: bool
+    """Known to be a proper name."""
+    is_common: bool
+    """Known to be written in lower case."""
+    style: str
+    """How its article sets the name: "italic", "quotation", "upright", or empty if that is unknown."""
+
+
+@dataclass
+class Target:
+    site: Site
+    title: str
+    read: Callable[[], str]
+    """Gives its article, which is read only if the target is mentioned."""
+    redirects: list[str] = field(default_factory=list)
+    phrases: list[Phrase] = field(default_factory=list)
+
+    @cached_property
+    def traits(self) -> Traits:
+        text = self.read()
+        kind = PageKind(self.site, self.title, text)
+        name, opening = split_qualifier(self.title)[0], text[:OPENING]
+        small = opening.count(f" {name.lower()}") if name != name.lower() else 0
+        capital = opening.count(f" {name}") - opening.count(f". {name}") - opening.count(f"= {name}")
+        is_name = kind.has_proper_name or (name != name.lower() and capital >= ENOUGH_USES and capital > 4 * small)
+        return Traits(
+            linkable=not (kind.is_everyday or kind.is_disambiguation or kind.is_given_name),
+            is_person=kind.is_person,
+            is_name=is_name,
+            is_common=not is_name and small >= ENOUGH_USES and small > capital,
+            style=_style(name, opening, kind),
+        )
+
+
+def _style(name: str, opening: str, kind: PageKind) -> str:
+    if f"'''''{name}'''''" in opening:
+        return "italic"
+    if f"\"'''{name}'''\"" in opening:
+        return "quotation"
+    return "upright" if kind.has_infobox and f"'''{name}'''" in opening else ""

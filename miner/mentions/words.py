@@ -1,0 +1,71 @@
+"""Checks that a mention is made of whole words, and stands clear of links and addresses."""
+
+import re
+from itertools import accumulate
+
+from config.rules import Rules
+from miner.mentions.letters import INVISIBLE, is_letter
+from miner.mentions.neighbours import Neighbours
+from miner.wikitext.links import MEDIA_FILE
+from miner.wikitext.prose import LINK
+
+JOINERS = "-‐‑–_"
+APOSTROPHES = "'’ʼʻ"
+ADDRESS_BEFORE = re.compile(r"(?://|www\.|\w\.\w+/|\w=)[!-~]*$|(?:[a-zA-Z0-9][.:·]|[@#\\\[<{$%|=]|^[./])$")
+ADDRESS_AFTER = re.compile(r"[.:·][a-z0-9]|,\d|[@#+\\\]>}|=]|://|\(\)")
+LINK_BEFORE = re.compile(r"\x02(?:[a-zß-ÿа-я]*|[\"”»/]?)$")
+FILE_NAME = re.compile(r"[\w \-]{0,40}" + MEDIA_FILE.pattern, re.IGNORECASE)
+SEGMENTED = 30
+"""Characters on either side that the segmenter sees."""
+
+
+class WordCheck:
+    def __init__(self, rules: Rules) -> None:
+        self._rules = rules
+        self._elision = re.compile(rf"(?i)\W*(?:{rules.elisions or '(?!)'})")
+        self._clitic = re.compile(rf"(?:{rules.clitics or '(?!)'})(?!\w)")
+        self._compounds = [re.compile(f"{script}{{2}}") for script in rules.compound_scripts]
+        self._name_end = re.compile(rules.name_ends)
+
+    def is_whole(self, anchor: str, near: Neighbours) -> bool:
+        prefix, suffix = near.prefix, near.suffix
+        if _touches_link(near) or (prefix and ADDRESS_BEFORE.search(prefix)) or ADDRESS_AFTER.match(suffix):
+            return False
+        if FILE_NAME.match(" ".join([suffix, *near.after[:4]])):
+            return False
+        if not self._rules.spaced:
+            return self._is_segment(prefix[-SEGMENTED:], anchor, suffix[:SEGMENTED])
+        return not (prefix and self._continues_left(prefix)) and not (suffix and self._continues_right(suffix))
+
+    def _continues_left(self, prefix: str) -> bool:
+        last, rest = prefix[-1], prefix[:-1]
+        if last in APOSTROPHES and rest[-1:].isalpha():
+            return not self._elision.fullmatch(rest)
+        return is_letter(last) or last in INVISIBLE or (last in JOINERS and (bool(rest) or last != "–"))
+
+    def _continues_right(self, suffix: str) -> bool:
+        first, rest = suffix[0], suffix[1:]
+        if first in APOSTROPHES and rest[:1].isalpha():
+            return not self._clitic.match(rest)
+        return is_letter(first) or (first in JOINERS and (bool(rest) or first != "–"))
+
+    def segments(self, text: str) -> list[str]:
+        from icu4py.breakers import WordBreaker  # Large, and only a few languages need it.
+
+        return list(WordBreaker(text, self._rules.language.split("-")[0]))
+
+    def _is_segment(self, prefix: str, anchor: str, suffix: str) -> bool:
+        seams = (prefix[-1:] + anchor[0], anchor[-1] + suffix[:1])
+        if any(script.fullmatch(seam) for script in self._compounds for seam in seams):
+            return False
+        if self._name_end.match(suffix) or prefix.endswith(("·", "-")) or suffix.startswith(("·", "-")):
+            return False
+        cuts = {0, *accumulate(map(len, self.segments(prefix + anchor + suffix)))}
+        return len(prefix) in cuts and len(prefix) + len(anchor) in cuts
+
+
+def _touches_link(near: Neighbours) -> bool:
+    """Two links with only a space or a mark between them look like one."""
+    left = near.prefix.rstrip('"“«') or "".join(near.before[:1])
+    right = near.suffix.lstrip('"”»') or "".join(near.after[:1])
+    return right.lstrip('"“«/').startswith(LINK) or (LINK in left and bool(LINK_BEFORE.search(left)))

@@ -1,0 +1,100 @@
+"""Finds the quotations, italics and bold type of a paragraph."""
+
+import re
+from bisect import bisect_right
+from collections.abc import Iterator
+from typing import Literal
+
+from miner.wikitext.spans import Span
+
+Kind = Literal["bold", "quotation", "italic"]
+
+CLOSERS = {
+    '"': '"”', "“": '”"', "„": '“”"', "”": "”", "«": "»", "»": "«»", "‹": "›", "›": "‹", "‚": "‘’",
+    "「": "」", "『": "』", "《": "》", "〈": "〉", "＂": "＂",
+}  # fmt: skip
+ALSO_CLOSERS = '"”»›'
+QUOTATION_MARK = re.compile("[" + "".join({*CLOSERS, *"".join(CLOSERS.values())} - set("‘’‚")) + "]")
+# These marks are apostrophes too, so only a closed pair counts.
+SINGLE_QUOTATION = re.compile(r"['‘‚](?<![\w'].)(?=[^\W\d]|\x02)((?:[^'‘’]|(?<=\w)['’](?=\w)|''+){1,600}+)['’‘](?!\w)")
+EMPHASIS = re.compile(r"''+|\n")
+
+
+class Enclosures:
+    """Spans leave out the marks. What is never closed runs to the end of the paragraph, or of the line."""
+
+    def __init__(self, mask: str, start: int, end: int) -> None:
+        italic, bold = _emphasis(mask, start, end)
+        single = [quotation.span(1) for quotation in SINGLE_QUOTATION.finditer(mask, start, end)]
+        double = list(_quotations(mask, start, end))
+        kinds: list[tuple[Kind, list[Span]]] = [
+            ("bold", bold), ("quotation", double), ("quotation", single), ("italic", italic),
+        ]  # fmt: skip
+        self._kinds = [(kind, spans) for kind, spans in kinds if spans]
+
+    def around(self, start: int, end: int) -> Iterator[tuple[Kind, Span]]:
+        """What holds the first or the last of these characters."""
+        for kind, spans in self._kinds:
+            for position in (start, end - 1):
+                index = bisect_right(spans, (position + 1, 0)) - 1
+                if index >= 0 and position < spans[index][1]:
+                    yield kind, spans[index]
+                    break
+
+
+def _quotations(mask: str, start: int, end: int) -> Iterator[Span]:
+    """The outermost ones. A stray closing mark ends one that began before the paragraph."""
+    expected: list[str] = []
+    opened = done = start
+    for found in QUOTATION_MARK.finditer(mask, start, end):
+        mark, at = found[0], found.start()
+        before, after = mask[at - 1 : at], mask[at + 1 : at + 2]
+        opens_word = (before.isspace() or before in "([") and not after.isspace()
+        if expected and mark in expected[-1] and not (opens_word and mark == '"' and after.isalnum()):
+            expected.pop()
+            if not expected:
+                yield opened, at
+                done = at
+        elif mark == '"' and before.isdigit():
+            continue  # Inches.
+        elif mark in CLOSERS and (mark not in ALSO_CLOSERS or before.isspace() or _starts_words(after)):
+            if not expected:
+                opened = at + 1
+            expected.append(CLOSERS[mark])
+        elif not expected:
+            yield done, at
+            done = at
+    if expected:
+        yield opened, end
+
+
+def _starts_words(character: str) -> bool:
+    return character.isalnum() or character in ("\x02", "'", "[")
+
+
+def _emphasis(mask: str, start: int, end: int) -> tuple[list[Span], list[Span]]:
+    """Italic and bold spans."""
+    italic: list[Span] = []
+    bold: list[Span] = []
+    if mask.find("''", start, end) < 0:
+        return italic, bold
+    italic_from = bold_from = -1
+    for found in EMPHASIS.finditer(mask, start, end):
+        length = len(found[0])
+        # In ''Mojo'''s the three are an apostrophe and the end of the italics.
+        possessive = length == 3 and italic_from >= 0 > bold_from and mask.startswith("s ", found.end())
+        if length == 2 or length >= 5 or possessive or (length == 1 and italic_from >= 0):
+            italic_from = _toggle(italic, italic_from, found)
+        if (length >= 3 and not possessive) or (length == 1 and bold_from >= 0):
+            bold_from = _toggle(bold, bold_from, found)
+    for spans, opened in ((italic, italic_from), (bold, bold_from)):
+        if opened >= 0:
+            spans.append((opened, end))
+    return italic, bold
+
+
+def _toggle(spans: list[Span], opened: int, mark: re.Match[str]) -> int:
+    if opened < 0:
+        return mark.end()
+    spans.append((opened, mark.start()))
+    return -1

@@ -1,0 +1,60 @@
+"""Knows the titles that style guides say not to link: dates, common units, major countries and continents."""
+
+import re
+from contextlib import suppress
+from functools import cache
+
+from babel import Locale, UnknownLocaleError
+from babel.units import UnknownUnitError, format_unit
+
+from config.rules import Rules
+
+# Wikipedias mix these standards in their titles.
+VARIANTS = {"en": ["en_GB"], "pt": ["pt_PT"], "zh": ["zh_Hant"], "sr": ["sr_Latn"], "no": ["nb"]}
+WORD = re.compile(r"[^\s\d.,/()–-]+")
+ROMAN_NUMBER = re.compile(r"[IVX]+(?:e|er)?")
+
+
+class Everyday:
+    """Names are in lower case."""
+
+    def __init__(self, rules: Rules) -> None:
+        self.places = set(rules.everyday_titles)
+        self.units: set[str] = set()
+        self._calendar: set[str] = set()
+        self._date_words = set(rules.date_words)
+        language = rules.language.split("-")[0]
+        for code in [language, *VARIANTS.get(language, [])]:
+            with suppress(UnknownLocaleError, ValueError):
+                self._learn(Locale.parse(code), rules)
+
+    def _learn(self, locale: Locale, rules: Rules) -> None:
+        codes = rules.major_countries | rules.continents
+        self.places |= {name.lower() for code, name in locale.territories.items() if code.lower() in codes}
+        for unit in rules.common_units:
+            with suppress(UnknownUnitError):
+                self.units.add(re.sub(r"\d", "", format_unit(1, unit, "long", locale=locale)).strip().lower())
+        for names in (locale.months, locale.days):
+            self._calendar |= {name.lower() for use in names.values() for name in use["wide"].values()}
+        date_names = [*locale.eras["abbreviated"].values(), locale.date_formats["long"].pattern.translate(_NO_FIELDS)]
+        date_names += [format_unit(1, f"duration-{unit}", "long", locale=locale) for unit in ("year", "century")]
+        self._date_words |= {word for name in date_names for word in WORD.findall(name.lower())}
+
+    def is_date(self, title: str) -> bool:
+        """A year, decade, century, month, weekday or day of the year. Bare numbers count too."""
+        if title.lower() in self._calendar:
+            return True
+        words = WORD.findall(title)
+        numerals = [word for word in words if ROMAN_NUMBER.fullmatch(word)]
+        others = [word.lower() for word in words if word not in numerals]
+        # "X" and "Malcolm X" are no centuries, but "XIX век" is.
+        numbered = any(map(str.isdigit, title)) or (numerals and any(len(word) > 2 for word in others))
+        return bool(numbered) and all(word in self._date_words or word in self._calendar for word in others)
+
+
+_NO_FIELDS = str.maketrans("yMd'", "    ")
+
+
+@cache
+def everyday(rules: Rules) -> Everyday:
+    return Everyday(rules)

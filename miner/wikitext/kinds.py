@@ -1,0 +1,109 @@
+"""Tells what kind of page a text is, by its title, templates, categories and opening."""
+
+import re
+from functools import cached_property
+
+from config.rules import rules_for
+from miner.site import CATEGORY, Site
+from miner.wikitext.everyday import everyday
+from miner.wikitext.templates import Templates
+
+QUALIFIER = re.compile(r"(.+?) ?[(（]([^()（）]+)[)）]")
+PREFIXED_LINK = re.compile(r"\[\[([^\[\]|:]{1,30}+):([^\[\]|]++)")
+OPENING = 600
+"""Characters in which a disambiguation page says what it is."""
+
+
+def split_qualifier(title: str) -> tuple[str, str]:
+    """`Queen (band)` gives `Queen` and `band`."""
+    found = QUALIFIER.fullmatch(title) if title.endswith((")", "）")) else None
+    return (found[1], found[2].lower()) if found else (title, "")
+
+
+class PageKind:
+    def __init__(self, site: Site, title: str, text: str) -> None:
+        self._site, self._rules, self._title = site, rules_for(site.language), title
+        self._name, self._qualifier = split_qualifier(title)
+        self._templates = Templates(site, text)
+
+    @property
+    def is_disambiguation(self) -> bool:
+        rules, text = self._rules, self._templates.text
+        lead = text[:OPENING].partition("\n==")[0].replace("：", ":")
+        return (
+            self._qualifier in rules.disambiguation_qualifiers
+            or self._uses(rules.disambiguation_templates)
+            or any(name.endswith(" disambiguation") and "title" not in name for name in self._templates.names)
+            or "__DISAMBIG__" in text
+            or any(name.endswith("disambiguation pages") for name in self._categories)
+            or (":\n" in lead and any(f"{words}:\n" in lead for words in rules.disambiguation_leads))
+        )
+
+    @property
+    def is_given_name(self) -> bool:
+        """Pages about surnames count too: like these, they list people."""
+        rules = self._rules
+        return (
+            self._qualifier in rules.given_name_qualifiers
+            or self._uses(rules.given_name_templates)
+            or (" " not in self._name and self._filed_under(rules.given_name_categories))
+        )
+
+    @property
+    def is_everyday(self) -> bool:
+        """A date, a common unit, a major country or a continent."""
+        known, name = everyday(self._rules), self._name.lower()
+        if self._uses(self._rules.continent_templates):
+            return True
+        if name in known.units and (not self._qualifier or self._qualifier in self._rules.unit_qualifiers):
+            return True
+        return self._title.lower() in known.places or known.is_date(self._title)
+
+    @cached_property
+    def is_person(self) -> bool:
+        rules = self._rules
+        dated = self._filed_under(rules.person_categories | rules.birth_categories)
+        return dated or self._uses(rules.person_templates)
+
+    @property
+    def is_living_person(self) -> bool:
+        rules = self._rules
+        if not rules.living_categories.isdisjoint(self._categories):
+            return True
+        return self._filed_under(rules.birth_categories) and not self._filed_under(rules.death_categories)
+
+    @property
+    def has_proper_name(self) -> bool:
+        rules = self._rules
+        last_word = self._qualifier.rpartition(" ")[2]
+        return last_word in rules.name_qualifiers or self._uses(rules.name_templates) or self.is_person
+
+    @property
+    def has_infobox(self) -> bool:
+        return any("infobox" in name for name in self._templates.names)
+
+    @cached_property
+    def template_links(self) -> set[str]:
+        """The titles that hatnotes and their like link to."""
+        uses = self._templates.parameters(self._rules.linking_templates)
+        return {self._site.title(value) for values in uses for value in values}
+
+    @cached_property
+    def _categories(self) -> list[str]:
+        return [
+            name.replace("_", " ").strip().lower()
+            for space, name in PREFIXED_LINK.findall(self._templates.text)
+            if (key := space.strip().lower()) in self._rules.category_namespaces
+            or self._site.namespaces.get(key) == CATEGORY
+        ]
+
+    def _uses(self, templates: frozenset[str]) -> bool:
+        return not templates.isdisjoint(self._templates.names)
+
+    def _filed_under(self, parts: frozenset[str]) -> bool:
+        names = "\n".join(self._categories)
+        return any(part in names for part in parts)
+
+
+def is_living_person(site: Site, text: str) -> bool:
+    return PageKind(site, "", text).is_living_person

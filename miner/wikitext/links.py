@@ -1,0 +1,65 @@
+"""Reads and writes links."""
+
+import re
+from functools import cache
+
+from config.rules import rules_for
+from miner.site import CATEGORY, FILE, Site
+
+LINK = re.compile(r"\[\[([^\[\]{}<>|\n]+)(?:\|([^\[\]]*))?\]\]")
+OTHER_LANGUAGE = re.compile(r"[a-z]{2,3}(?:-[a-z]+)*|simple")
+MEDIA_FILE = re.compile(r"\.(?:jpe?g|png|svg|gif|tiff?|webp|og[gav]|webm|pdf|djvu|mp3|wav)\b", re.IGNORECASE)
+
+
+def link_trail(site: Site) -> re.Pattern[str]:
+    """Matches the letters that join a link from behind, as the s does in `[[otter]]s`."""
+    return _compiled_trail(site.link_trail, site.language)
+
+
+@cache
+def _compiled_trail(php_pattern: str | None, language: str) -> re.Pattern[str]:
+    letters = re.match(r"/\^\((.*)\)\(\.\*\)\$/", php_pattern or "")
+    if not letters or r"\p" in letters[1]:  # Python has no Unicode property classes.
+        return re.compile(rules_for(language).link_trail)
+    return re.compile(re.sub(r"\\x\{(\w+)\}", lambda code: chr(int(code[1], 16)), letters[1]) or "(?!)")
+
+
+def is_outside_sentence(site: Site, inside: str) -> bool:
+    """Whether what stands between double brackets is a picture, a category or a link to another language."""
+    written = inside.partition("|")[0]
+    prefix, colon, name = written.partition(":")
+    if not colon or not prefix:
+        return False
+    rules, space = rules_for(site.language), prefix.strip().lower()
+    return (
+        site.namespaces.get(space) in (FILE, CATEGORY)
+        or space in rules.file_namespaces
+        or space in rules.category_namespaces
+        or bool(MEDIA_FILE.search(name) or (written == inside and OTHER_LANGUAGE.fullmatch(prefix)))
+    )
+
+
+def without_links(site: Site, text: str) -> tuple[str, set[str]]:
+    """The text with each link's words in its place, and those words, trails included."""
+    labels, trail = set(), link_trail(site)
+
+    def words(link: re.Match[str]) -> str:
+        if ":" in link[1] and is_outside_sentence(site, link[0][2:-2]):
+            return link[0]
+        label = link[2] or link[1].removeprefix(":")
+        joined = trail.match(text, link.end())
+        labels.add((label + joined[0] if joined else label).replace("''", ""))
+        return label
+
+    return LINK.sub(words, text), labels
+
+
+def written_link(site: Site, target: str, anchor: str) -> str:
+    """The shortest wikitext that shows the anchor and links all of it to the target."""
+    words, rest = anchor[: len(target)], anchor[len(target) :]
+    first = words[:1]
+    if site.capitalises and first.islower():
+        first = "İ" if first == "i" and rules_for(site.language).dotless_i else first.upper()
+    if first + words[1:] == target and (not rest or link_trail(site).fullmatch(rest)):
+        return f"[[{words}]]{rest}"
+    return f"[[{target}|{anchor}]]"

@@ -1,0 +1,161 @@
+"""Masks everything in a page that is not running prose. The mask is as long as the text, so offsets carry over."""
+
+import html
+import re
+from bisect import bisect_right
+from collections.abc import Iterable
+from dataclasses import dataclass
+from functools import cached_property
+from typing import NamedTuple
+
+from config.rules import Rules, rules_for
+from miner.site import Site
+from miner.wikitext import spans
+from miner.wikitext.links import is_outside_sentence
+
+HIDDEN = "\x00"
+"""Comments, references, tags and pictures."""
+TEMPLATE = "\x01"
+LINK = "\x02"
+BLOCK = "\x03"
+"""Headings, tables, lists and whole sections."""
+PADDING = "\x04"
+"""Follows the character that an entity stands for."""
+
+ENTITY = re.compile(r"&(?:[a-zA-Z][a-zA-Z0-9]{1,30}|#[0-9]{1,7}|#[xX][0-9a-fA-F]{1,6});")
+EXTERNAL_LINK = re.compile(r"\[(?:(?:[a-zA-Z]{2,9}:)?//|mailto:|news:|urn:|\x01)[^\]\n]*+\]?")
+BEHAVIOUR_SWITCH = re.compile(r"__[^\W_]\w{1,40}?__")
+HEADING = re.compile(r"\n\x00*+(=[^\n]*=)[ \t\x00]*+(?=\n|\Z)")
+ODD_LINE = re.compile(r"\n\x00*+(?:\x01++(?=[*#:;|!{=])|)((?:[=*#:;|!]|\{\||----|[ \t]++[^\n])[^\n]*+)")
+TABLE_EDGE = re.compile(r"[: \t\x00]*+(?:(\{\|)|\|\})")
+LISTED_SENTENCE = re.compile(r"[*#][^\n]{30,}[.!?。।؟][\"”»)]?[\s\x00\x01]*+")
+HEADING_PARTS = re.compile(r"\s*(?:[,/&、・]|\s(?:and|und|et|y|e|i|и|en|och)\s|及び|および|[与與及和])\s*")
+PLAIN_NON_PROSE = re.compile(r"\n(?:[ \t]{9}[^\n]*+|(?<=\n\n)[ \t]*+([^\n]{0,79}[^\s.!?:。])(?=\n\n[^\n]))")
+
+
+class Heading(NamedTuple):
+    start: int
+    end: int
+    level: int
+
+
+@dataclass(frozen=True)
+class Prose:
+    text: str
+    mask: str
+    """The text with entities decoded, and with one of the marks above for each character that is not prose."""
+    headings: list[Heading]
+
+    def section(self, position: int) -> int:
+        """The number that MediaWiki's edit links take."""
+        return bisect_right(self.headings, (position, 0, 0))
+
+    def paragraph(self, position: int) -> spans.Span:
+        following = bisect_right(self._breaks, position)
+        return self._breaks[following - 1], self._breaks[following]
+
+    @cached_property
+    def _breaks(self) -> list[int]:
+        return [0, *(gap.end() for gap in re.finditer(r"\n[\n\x03]", self.mask)), len(self.mask) + 1]
+
+
+def decode_in_place(text: str) -> str:
+    """Decodes entities and keeps the length."""
+
+    def decoded(entity: re.Match[str]) -> str:
+        character = html.unescape(entity[0])
+        if len(character) != 1 or character < " ":
+            return HIDDEN * len(entity[0])
+        # An escaped character must not turn into markup.
+        return (HIDDEN if character in "[]{}<>|=*#:; " else character).ljust(len(entity[0]), PADDING)
+
+    return ENTITY.sub(decoded, text)
+
+
+def read_prose(site: Site, text: str) -> Prose:
+    rules = rules_for(site.language)
+    mask = fill(text, spans.comments_and_extensions(text), HIDDEN)
+    mask = fill(mask, spans.outermost(mask, "{{", "}}"), TEMPLATE)
+    headings = [_heading(found) for found in HEADING.finditer("\n" + mask)]
+    mask = _without_links(site, mask)
+    mask = EXTERNAL_LINK.sub(lambda link: LINK * len(link[0]), mask)
+    if "-{" in mask:
+        mask = fill(mask, spans.outermost(mask, "-{", "}-"), TEMPLATE)
+    blocks = list(_blocks(mask))
+    mask = fill(mask, spans.html(mask), HIDDEN)
+    mask = BEHAVIOUR_SWITCH.sub(lambda switch: HIDDEN * len(switch[0]), mask)
+    mask = fill(fill(mask, blocks, BLOCK), _end_sections(rules, text, headings), BLOCK)
+    return Prose(text, decode_in_place(mask), headings)
+
+
+def read_plain(site: Site, text: str) -> Prose:
+    """For text without markup, in which a short line on its own is a heading and a deep indent is a table."""
+    lines = list(PLAIN_NON_PROSE.finditer("\n\n" + text))
+    headings = [Heading(line.start(1) - 2, line.end() - 2, 2) for line in lines if line[1]]
+    mask = fill(text, ((line.start() - 1, line.end() - 2) for line in lines), BLOCK)
+    return Prose(text, fill(mask, _end_sections(rules_for(site.language), text, headings), BLOCK), headings)
+
+
+def fill(text: str, covered: Iterable[spans.Span], mark: str) -> str:
+    parts, done = [], 0
+    for start, end in covered:
+        parts += [text[done:start], mark * (end - start)]
+        done = end
+    return "".join([*parts, text[done:]])
+
+
+def _heading(found: re.Match[str]) -> Heading:
+    """The match is in a text with one more line break in front."""
+    line = found[1]
+    level = min(len(line) - len(line.lstrip("=")), len(line) - len(line.rstrip("=")))
+    return Heading(found.start(1) - 1, found.end(1) - 1, level)
+
+
+def _without_links(site: Site, text: str) -> str:
+    parts, done = [], 0
+    for start, end in spans.outermost(text, "[[", "]]"):
+        inside = text[start + 2 : end - 2]
+        mark = HIDDEN if ":" in inside and is_outside_sentence(site, inside) else LINK
+        parts += [text[done:start], mark * (end - start)]
+        done = end
+    return "".join([*parts, text[done:]])
+
+
+def _blocks(mask: str) -> Iterable[spans.Span]:
+    """Tables, and lines that are not paragraphs. A list item that is a whole sentence counts as prose."""
+    depth = table_start = 0
+    for line in ODD_LINE.finditer("\n" + mask):
+        start, end = line.start(), line.end() - 1
+        if edge := TABLE_EDGE.match(line[1]):
+            if not depth:
+                table_start = start
+            depth = depth + 1 if edge[1] else max(depth - 1, 0)
+            if not depth:
+                yield table_start, end
+        elif depth or (line[1][0] in " \t" and mask[start] == HIDDEN):
+            continue
+        elif LISTED_SENTENCE.fullmatch(line[1]):
+            yield start, end - len(line[1].lstrip("*#:"))
+        else:
+            yield start, end
+    if depth:
+        yield table_start, len(mask)
+
+
+def _end_sections(rules: Rules, text: str, headings: list[Heading]) -> Iterable[spans.Span]:
+    opened: Heading | None = None
+    for heading in headings:
+        if opened and heading.level <= opened.level:
+            yield opened.start, heading.start
+            opened = None
+        if not opened and _is_end_section(rules, text[heading.start : heading.end]):
+            opened = heading
+    if opened:
+        yield opened.start, len(text)
+
+
+def _is_end_section(rules: Rules, heading: str) -> bool:
+    """Also "Notes and references", and "Literatur (Auswahl)"."""
+    words = re.sub(r"<[^<>]*>|\{\{[^{}]*\}\}|\([^()]*\)|[='\[\]:]", "", heading[:300].replace("İ", "i"))
+    name = " ".join(html.unescape(words).lower().split())
+    return name in rules.end_sections or all(part in rules.end_sections for part in HEADING_PARTS.split(name))
