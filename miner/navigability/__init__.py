@@ -1,0 +1,1 @@
+"""How easily pages are reached, after West's "Evaluating, Enabling, and Exploiting Wikipedia's Navigability"."""

@@ -1,0 +1,95 @@
+"""The link graph, and the two measures of relatedness that agents steer by."""
+
+from dataclasses import dataclass
+from functools import cached_property
+from typing import Self
+
+import numpy as np
+from numpy.typing import NDArray
+from scipy.sparse import csr_array
+
+Ids = NDArray[np.int32]
+Cosines = NDArray[np.float32]
+Floats = NDArray[np.float64]
+
+JUST_UNDER_ONE = np.nextafter(np.float32(1), np.float32(0))
+
+
+class Similarity:
+    """Cosines between pages, for one page at a time, so that no table of all pairs is ever held."""
+
+    def __init__(self, unit_rows: csr_array) -> None:
+        self._rows = unit_rows.astype(np.float32, copy=False)
+        self._columns = self._rows.T.tocsr()
+
+    @classmethod
+    def of_links(cls, links: csr_array) -> Self:
+        """Milne and Witten's link vectors: a link weighs log(pages / pages that have that link)."""
+        pages = links.shape[0]
+        rarity = np.log(pages / np.bincount(links.indices, minlength=pages).clip(1)).astype(np.float32)
+        weights = rarity[links.indices]
+        lengths = np.sqrt(links @ rarity**2)
+        weights /= np.repeat(np.where(lengths > 0, lengths, 1), np.diff(links.indptr))
+        return cls(csr_array((weights, links.indices, links.indptr), shape=links.shape))
+
+    def to(self, page: int) -> Cosines:
+        """Every page's cosine with this one. Only the page itself has 1, even if it is empty or has a twin."""
+        row = slice(*self._rows.indptr[page : page + 2])
+        cosines: Cosines = self._columns[self._rows.indices[row]].T @ self._rows.data[row]
+        np.minimum(cosines, JUST_UNDER_ONE, out=cosines)
+        cosines[page] = 1
+        return cosines
+
+
+class Adjacency:
+    """Each page's neighbours in one direction, quick to read from Python one page at a time."""
+
+    def __init__(self, matrix: csr_array) -> None:
+        self.degrees: Ids = np.diff(matrix.indptr).astype(np.int32)
+        self._starts, self._pages = memoryview(matrix.indptr), memoryview(matrix.indices)
+
+    def __getitem__(self, page: int) -> memoryview:
+        return self._pages[self._starts[page] : self._starts[page + 1]]
+
+
+@dataclass(frozen=True)
+class Graph:
+    links: csr_array
+    by_links: Similarity
+    by_text: Similarity
+
+    @classmethod
+    def of(cls, links: csr_array, terms: csr_array) -> Self:
+        return cls(links, Similarity.of_links(links), Similarity(terms))
+
+    @property
+    def size(self) -> int:
+        return int(self.links.shape[0])
+
+    @cached_property
+    def outgoing(self) -> Adjacency:
+        return Adjacency(self.links)
+
+    @cached_property
+    def incoming(self) -> Adjacency:
+        return Adjacency(self.links.T.tocsr())
+
+
+@dataclass(frozen=True)
+class Goal:
+    """What each page has in common with the goal. An agent looks up only the pages that it has seen a link to."""
+
+    graph: Graph
+    page: int
+    relatedness: Cosines
+    text_cosine: Cosines
+
+    @classmethod
+    def of(cls, graph: Graph, page: int) -> Self:
+        return cls(graph, page, graph.by_links.to(page), graph.by_text.to(page))
+
+    @cached_property
+    def linked_from(self) -> NDArray[np.bool_]:
+        linking = np.zeros(self.graph.size, bool)
+        linking[self.graph.incoming[self.page]] = True
+        return linking
