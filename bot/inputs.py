@@ -16,7 +16,7 @@ if TYPE_CHECKING:
 def open_pages(settings: Settings, wiki: "Wiki | None" = None) -> Pages:
     """A dump or a folder of texts if there is one, or else the live wiki."""
     # A mistyped trace should not wait for a dump to be indexed.
-    for path in (*settings.paths, *settings.clickstream, *settings.logs):
+    for path in (*settings.paths, *settings.clickstream):
         check_readable(path)
     if settings.pages:
         from miner.pages.offline import open_offline
@@ -30,7 +30,7 @@ def open_pages(settings: Settings, wiki: "Wiki | None" = None) -> Pages:
     return LivePages(wiki or connect(settings, login=False), settings.cache_dir)
 
 
-def with_traces(settings: Settings) -> Settings:
+def with_traces(settings: Settings, pages: Pages | None = None) -> Settings:
     """With no traces given, the wiki's newest published months become `clickstream`."""
     if settings.paths or settings.clickstream or settings.logs or settings.simulate:
         return settings
@@ -38,16 +38,17 @@ def with_traces(settings: Settings) -> Settings:
         raise SettingsError(
             "say which traces to read: --paths, --clickstream, --logs, or --wiki for the published ones"
         )
+    from bot.wiki.address import locate
     from miner.traces.clickstream.published import published_months
 
-    from bot.wiki.address import locate
-
     name = locate(settings.wiki).name
+    if name is None and pages and settings.model_fields_set & {"clickstream_url", "clickstream_mount"}:
+        name = pages.site.name  # a wiki off Wikimedia that publishes its own
     return settings.model_copy(update={"clickstream": tuple(published_months(name, settings))})
 
 
 def read_demand(settings: Settings, pages: Pages | None, *, top: int = 0) -> Demand:
-    settings = with_traces(settings)
+    settings = with_traces(settings, pages)
     if pages is None:
         return collect_demand(settings, pages, top=top)
     if settings.simulate and not settings.pages:

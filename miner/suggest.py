@@ -93,14 +93,20 @@ def _rounds(
 
 def _check(pairs: pl.DataFrame, corpus: Corpus, pages: Pages, allowed: Allowed | None) -> pl.DataFrame:
     known = _resolve(pairs, corpus)
-    if len(pairs) and known.is_empty():
-        log.warning("None of the %s wanted pairs has both its pages. Are the traces from this wiki?", f"{len(pairs):,}")
-    candidates = find_candidates(corpus, known)
-    if allowed:
-        candidates = allowed(candidates)
-    found = [Pair(*row) for row in candidates.select(PAIR).iter_rows()]
+    mentioned = find_candidates(corpus, known)
+    new = allowed(mentioned) if allowed else mentioned
+    found = [Pair(*row) for row in new.select(PAIR).iter_rows()]
     linked = pages.linked(found)
-    return candidates.filter(pl.Series([pair not in linked for pair in found], dtype=pl.Boolean))
+    candidates = new.filter(pl.Series([pair not in linked for pair in found], dtype=pl.Boolean))
+    steps = {
+        "without both articles at hand": len(pairs) - len(known),
+        "linked already, or with no words that the style rules allow to link": len(known) - len(mentioned),
+        "proposed before or barred by editors": len(mentioned) - len(new),
+        "linked by a template": len(new) - len(candidates),
+    }
+    dropped = "".join(f"; {count:,} {step}" for step, count in steps.items() if count)
+    log.info("Wanted pairs: %s%s", f"{len(pairs):,}", dropped)
+    return candidates
 
 
 def _resolve(pairs: pl.DataFrame, corpus: Corpus) -> pl.DataFrame:

@@ -2,8 +2,6 @@
 
 from collections.abc import Collection, Iterator
 
-import polars as pl
-
 from config.settings import Settings
 from miner.pages.protocol import Pages
 from miner.progress import progress
@@ -19,7 +17,7 @@ def collect_demand(
     targets: Collection[str] = (),
 ) -> Demand:
     """`top`, `sources` and `targets` say which rows the caller needs, so that a large trace can skip the rest."""
-    demands = list(_from_paths(settings)) if settings.paths else []
+    demands = list(_from_paths(settings, pages)) if settings.paths else []
     if settings.clickstream:
         from miner.traces.clickstream.demand import clickstream_demand
 
@@ -45,10 +43,16 @@ def collect_demand(
     return combine(demands)
 
 
-def _from_paths(settings: Settings) -> Iterator[Demand]:
+def _from_paths(settings: Settings, pages: Pages | None) -> Iterator[Demand]:
     from miner.traces.games import read_games
     from miner.traces.paths import path_demand
 
     with progress("Reading paths"):
         games = read_games(settings.paths)
-        yield path_demand(games.filter(pl.col("target").is_not_null()))
+    aimed = games["target"].is_not_null()
+    if aimed.any():
+        yield path_demand(games.filter(aimed))
+    if not aimed.all():
+        from miner.traces.logs.demand import triangle_demand
+
+        yield triangle_demand(games.filter(~aimed), settings, pages)

@@ -9,7 +9,7 @@ from miner.traces.games import BACK
 
 # Later pages pair with this many before them, which keeps an endless game linear.
 REACH = 12
-SMALLEST_FLOW = 0.02
+SMALLEST_FLOW = 0.005
 PAGES_IN_VIA = 3
 # A reader who sought the target counts whole; one who only came by it counts less.
 PASSING_WEIGHT = 0.25
@@ -22,13 +22,14 @@ def path_demand(games: pl.DataFrame) -> Demand:
     games = games.with_row_index("game").with_columns(pl.col("target").cast(page))
     visits = _visits(games).with_columns(pl.col("source", "came_from").cast(page))
     visits = visits.join(games.drop("steps"), on="game")
-    clicks = visits.drop_nulls("came_from").select("depth", source="came_from", target="source")
-    # The start page is drawn at random, so it says nothing of what readers expect.
+    clicks = visits.drop_nulls("came_from").select(source="came_from", target="source")
+    flows = _two_click_flows(clicks, visits)
+    # The start page is drawn at random. The click from it is a choice, but being there is not.
     visits = visits.filter(pl.col("depth") > 0)
     route = visits.filter("kept").select("game", "depth", "source", "target", "finished")
     route = route.with_columns(via=pl.col("source").shift(-1).over("game", order_by="depth"))
 
-    onward, flows = _onward(route), _two_click_flows(clicks.filter(pl.col("depth") > 1), visits)
+    onward = _onward(route)
     kinds = [
         _finished(route),
         _count(visits.filter(~pl.col("finished")), "abandoned"),

@@ -14,7 +14,7 @@ def demand(*games):
 def test_every_page_between_the_start_and_the_target_is_a_candidate():
     pairs = demand(("S A B C T", None), ("S B D T", None), ("X Y T", None))
     assert {pair for pair, row in pairs.items() if row["paths"]} == {(source, "T") for source in "ABCDY"}
-    assert all(source not in "SX" for source, _ in pairs)
+    assert ("S", "T") not in pairs
     row = pairs["B", "T"]
     assert (row["paths"], row["target_paths"], row["via"]) == (2, 3, ["C", "D"])
     assert row["position"] == round((2 / 4 + 1 / 3) / 2, 6)
