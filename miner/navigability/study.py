@@ -6,11 +6,14 @@ from typing import NamedTuple
 import numpy as np
 from scipy.sparse.csgraph import connected_components
 
+from config.errors import InputError
+from config.settings.simulation import SimulationSettings
 from miner.navigability.agents import BLIND, GUIDED, Agents
 from miner.navigability.graph import Floats, Goal, Graph
 from miner.navigability.lengths import LinkLengths, link_lengths
-from miner.navigability.missions import Mission
+from miner.navigability.missions import Mission, most_played, random_missions
 from miner.navigability.powerlaw import Counts, PowerLaw, fit_power_law
+from miner.pages.corpus import Corpus
 from miner.progress import progress
 
 HUMANS = "humans"
@@ -39,6 +42,7 @@ class Performance(NamedTuple):
 
 @dataclass(frozen=True)
 class Study:
+    graph: Graph
     shape: Shape
     agents: Agents
     missions: list[Mission]
@@ -62,7 +66,22 @@ class Study:
         )
 
 
-def study(graph: Graph, agents: Agents, missions: list[Mission], random: np.random.Generator) -> Study:
+def study_wiki(corpus: Corpus, opened: list[list[int]] | None, settings: SimulationSettings) -> Study:
+    """Plays the missions that people played most, given the pages that their games opened, or else random ones."""
+    graph = Graph.of(corpus.links, corpus.terms)
+    for_missions, for_training, for_statistics = np.random.default_rng(0).spawn(3)
+    if opened is None:
+        missions = random_missions(graph, settings.missions, for_missions)
+    else:
+        missions = most_played(opened, graph, settings.missions)
+    if not missions and opened is None:
+        raise InputError("--pages", "hardly any two articles have a path between them")
+    if not missions:
+        raise InputError("--paths", "no finished game joins two of the articles. Leave it out for random missions")
+    return _play(graph, Agents.trained(graph, settings.search_limit, for_training), missions, for_statistics)
+
+
+def _play(graph: Graph, agents: Agents, missions: list[Mission], random: np.random.Generator) -> Study:
     played = []
     with progress("Playing the missions", len(missions)) as advance:
         for mission in missions:
@@ -76,7 +95,7 @@ def study(graph: Graph, agents: Agents, missions: list[Mission], random: np.rand
     laws = {name: law for name, sample in samples.items() if (law := fit_power_law(sample, random))}
     if len(game_times):
         times = {HUMANS: np.array([np.median(mission.human_times) for mission in missions])} | times
-    return Study(_shape(graph), agents, missions, times, game_times, laws, link_lengths(graph, random))
+    return Study(graph, _shape(graph), agents, missions, times, game_times, laws, link_lengths(graph, random))
 
 
 def _shape(graph: Graph) -> Shape:

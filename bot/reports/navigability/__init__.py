@@ -1,0 +1,1 @@
+"""The navigability report as JSON, as tables and as a page."""
