@@ -8,7 +8,7 @@ from pathlib import Path
 import pytest
 from hypothesis import HealthCheck, settings
 
-pytest_plugins = ["tests.mediawiki.fixtures"]
+pytest_plugins = ["tests.browser", "tests.mediawiki.fixtures"]
 
 settings.register_profile(
     "seeded", derandomize=True, deadline=None, database=None, max_examples=60, suppress_health_check=list(HealthCheck)
@@ -16,6 +16,7 @@ settings.register_profile(
 settings.load_profile("seeded")
 
 COMMAND = str(Path(sys.executable).with_name("desirelines"))
+SAMPLE = Path(__file__).parent.parent / "bot/demo/sample"
 
 
 def unavailable(reason):

@@ -40,7 +40,9 @@ pages = _together(
     _files("--pages", "An XML dump, a part of one, or a folder of plain texts."),
     click.option("--links", type=FILE, metavar="F", help="The links between plain texts."),
 )
-simulate = click.option("--simulate", type=int, metavar="N", help="Use N searches by simulated readers as traces.")
+simulate = click.option(
+    "--simulate", is_flag=False, flag_value="auto", metavar="[N]", help="Use searches by simulated readers as traces."
+)
 limit = click.option("--limit", type=int, metavar="N", help="How many. 0 gives all.")
 ranking = _together(
     click.option("--ranker", metavar="R", help="learned (the default), frequency, relatedness or svd."),

@@ -39,7 +39,7 @@ def collect_demand(
     if settings.simulate and pages:
         from miner.navigability.readers import simulated_demand
 
-        demands.append(simulated_demand(pages.corpus(NO_PAIRS), settings.simulate))
+        demands.append(simulated_demand(pages.corpus(NO_PAIRS), settings.simulate, targets))
     return combine(demands)
 
 

@@ -1,0 +1,75 @@
+from dataclasses import dataclass, field
+
+import polars as pl
+import pytest
+
+from config.errors import SettingsError
+from config.settings.ranking import RankingSettings
+from miner import suggest as pipeline
+from miner.pages.build import build_corpus
+from miner.pages.protocol import Page
+from miner.site import Site
+from miner.traces.demand import Demand, demand_table
+
+WIKI = [
+    *(Page(f"Cliff {number}", "The rock is basalt, and an otter lives below.") for number in range(40)),
+    Page("Basalt", "A rock."),
+    Page("Otter", "A mammal."),
+    Page("Main Page", "Read about basalt today."),
+    Page("Basaltic rock", "", redirect="Basalt"),
+    Page("First cliff", "", redirect="Cliff 0"),
+]
+
+
+@dataclass
+class PartialPages:
+    """Gives all its pages, but says that they are part of a wiki, and notes what was asked."""
+
+    template_links: set = field(default_factory=set)
+    sources_read: int = 0
+    site = Site()
+
+    def corpus(self, pairs):
+        self.sources_read = max(self.sources_read, pairs["source"].n_unique())
+        return build_corpus(self.site, WIKI, complete=False)
+
+    def linked(self, pairs):
+        return self.template_links & set(pairs)
+
+
+def suggest(rows, pages=None, allowed=None, **settings):
+    found = pl.DataFrame(rows, ["source", "target", "unlinked"], orient="row").with_columns(demand="unlinked")
+    settings = RankingSettings(**{"ranker": "frequency", "limit": 0} | settings)
+    return pipeline.suggest(Demand(demand_table(found)), pages or PartialPages(), settings, allowed=allowed)
+
+
+def test_a_title_and_its_redirects_are_one_pair():
+    [only] = suggest([("Cliff 0", "Basalt", 10), ("First cliff", "Basaltic rock", 5)])
+    assert (only.pair, only.readers, only.mention.replacement) == (("Cliff 0", "Basalt"), 15, "[[basalt]]")
+
+
+def test_missing_pages_and_the_main_page_give_nothing():
+    assert suggest([("Cliff 0", "Rock", 10), ("Nowhere", "Basalt", 10), ("Main Page", "Basalt", 10)]) == []
+
+
+def test_template_links_and_barred_pairs_are_left_out():
+    rows = [(f"Cliff {number}", "Basalt", 10) for number in range(3)]
+    pages = PartialPages({("Cliff 0", "Basalt")})
+    found = suggest(rows, pages, lambda candidates: candidates.filter(pl.col("source") != "Cliff 1"))
+    assert [suggestion.source for suggestion in found] == ["Cliff 2"]
+
+
+def test_source_and_target_follow_redirects():
+    rows = [("Cliff 0", "Basalt", 10), ("Cliff 0", "Otter", 10), ("Cliff 1", "Basalt", 10)]
+    [only] = suggest(rows, source=["first_cliff"], target=["Basaltic rock"])
+    assert only.pair == ("Cliff 0", "Basalt")
+    with pytest.raises(SettingsError, match="no article called 'Clif'"):
+        suggest(rows, source=["clif"])
+
+
+def test_reading_stops_once_the_list_is_full(monkeypatch):
+    monkeypatch.setattr(pipeline, "FIRST_ROUND_LIVE", 3)
+    pages = PartialPages()
+    found = suggest([(f"Cliff {number}", "Basalt", 100 - number) for number in range(40)], pages, limit=2)
+    assert [suggestion.source for suggestion in found] == ["Cliff 0", "Cliff 1"]
+    assert pages.sources_read == 12
