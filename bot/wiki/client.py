@@ -112,6 +112,8 @@ class Wiki:
         self.check_editable(title)
         if base and base.redirect:
             raise SettingsError(f"{title!r} is a redirect, which the bot never overwrites")
+        if not self.username:
+            return outcomes.Denied("the bot is not logged in")
         # With a base timestamp beside the revision, MediaWiki may overwrite a newer edit without a word.
         guard = {"baserevid": base.id, "nocreate": True} if base else {"createonly": True}
         edit = {"action": "edit", "title": title, "text": text, "summary": summary, "bot": True, "notminor": True}

@@ -94,6 +94,10 @@ class MediaWiki:
         )
         self.import_dump(f'<mediawiki version="0.11">{pages}</mediawiki>'.encode(), links=links)
 
+    def claim_pages(self, count: int) -> None:
+        """Sets the number of pages that the wiki reports, so that a client treats it as that large."""
+        self.maintain("sql", f"--query=UPDATE site_stats SET ss_total_pages = {count}, ss_total_edits = {count}")
+
     def history(self, title: str) -> list[dict[str, Any]]:
         """Oldest first, each with `revid`, `user`, `comment`, `minor` and `text`."""
         fields = {"rvprop": "ids|user|comment|flags|content", "rvslots": "main", "rvlimit": "max", "rvdir": "newer"}

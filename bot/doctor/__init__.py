@@ -1,0 +1,1 @@
+"""`desirelines doctor`: tries what a run needs, without changing anything."""

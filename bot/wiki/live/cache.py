@@ -1,0 +1,87 @@
+"""Keeps what was learned from one wiki between runs. The file can be deleted at any time."""
+
+import hashlib
+import json
+import sqlite3
+import time
+import weakref
+from collections.abc import Iterable, Iterator, Mapping
+from contextlib import contextmanager
+from pathlib import Path
+from typing import Any
+
+from isal import isal_zlib
+
+from config.errors import InputError, TemporaryError
+
+VERSION = 1
+HOUR, DAY = 3600, 86_400
+KEPT_SECONDS = 14 * DAY
+
+SCHEMA = """
+PRAGMA auto_vacuum = FULL;
+CREATE TABLE IF NOT EXISTS facts (kind, key, value, saved, PRIMARY KEY (kind, key)) WITHOUT ROWID;
+CREATE TABLE IF NOT EXISTS texts (sha1 PRIMARY KEY, text);
+"""
+PRUNING = """
+DELETE FROM facts WHERE saved < {oldest};
+DELETE FROM texts WHERE sha1 NOT IN (SELECT ifnull(json_extract(value, '$.sha1'), '') FROM facts);
+"""
+
+
+class LiveCache:
+    """Facts have an age. A text is filed under its revision's SHA-1, and stays while a fact names that."""
+
+    def __init__(self, cache_dir: Path, api_url: str) -> None:
+        self._path = cache_dir / "live" / f"{hashlib.sha256(api_url.encode()).hexdigest()[:16]}-{VERSION}.sqlite"
+        try:
+            self._open()
+        except TemporaryError:  # it was damaged, and is gone now
+            self._open()
+
+    def get(self, kind: str, keys: Iterable[str], max_age: float) -> dict[str, Any]:
+        query = "SELECT key, value FROM facts WHERE kind = ? AND saved > ? AND key IN (SELECT value FROM json_each(?))"
+        with self._reporting():
+            rows = self._database.execute(query, (kind, time.time() - max_age, json.dumps(list(keys))))
+            return {key: json.loads(value) for key, value in rows}
+
+    def put(self, kind: str, facts: Mapping[str, object], texts: Mapping[str, str] | None = None) -> None:
+        now = time.time()
+        with self._reporting(), self._database:
+            self._database.executemany(
+                "INSERT OR REPLACE INTO facts VALUES (?, ?, ?, ?)",
+                [(kind, key, json.dumps(value, ensure_ascii=False), now) for key, value in facts.items()],
+            )
+            self._database.executemany(
+                "INSERT OR IGNORE INTO texts VALUES (?, ?)",
+                [(sha1, isal_zlib.compress(text.encode())) for sha1, text in (texts or {}).items()],
+            )
+
+    def with_text(self, sha1s: Iterable[str]) -> set[str]:
+        query = "SELECT sha1 FROM texts WHERE sha1 IN (SELECT value FROM json_each(?))"
+        with self._reporting():
+            return {sha1 for (sha1,) in self._database.execute(query, [json.dumps(list(sha1s))])}
+
+    def text(self, sha1: str) -> str:
+        with self._reporting():
+            rows = self._database.execute("SELECT text FROM texts WHERE sha1 = ?", [sha1]).fetchall()
+        if not rows:
+            raise TemporaryError(f"another run changed {self._path}: try again")
+        return isal_zlib.decompress(rows[0][0]).decode()
+
+    def _open(self) -> None:
+        with self._reporting():
+            self._path.parent.mkdir(mode=0o700, parents=True, exist_ok=True)  # the wiki may be private
+            self._database = sqlite3.connect(self._path, timeout=60)
+            weakref.finalize(self, self._database.close)
+            self._database.executescript(SCHEMA + PRUNING.format(oldest=time.time() - KEPT_SECONDS))
+
+    @contextmanager
+    def _reporting(self) -> Iterator[None]:
+        try:
+            yield
+        except (OSError, sqlite3.OperationalError) as error:
+            raise InputError(self._path, f"the cache cannot be used: {error}") from None
+        except sqlite3.DatabaseError:
+            self._path.unlink(missing_ok=True)
+            raise TemporaryError(f"the cache {self._path} was damaged and has been removed: try again") from None

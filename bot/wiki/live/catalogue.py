@@ -1,0 +1,150 @@
+"""Which articles exist, under which names and in which revision."""
+
+from collections.abc import Collection, Iterable
+from dataclasses import asdict, dataclass
+from functools import cached_property
+from itertools import islice
+
+from bot.wiki.client import Wiki, merged_pages
+from bot.wiki.live.cache import HOUR, KEPT_SECONDS, LiveCache
+from bot.wiki.replies import Json
+from miner.progress import progress
+
+# A listing names 500 pages a request, and a look-up by title only 50.
+SMALL_WIKI_PAGES = 10_000
+MOST_LISTING_REQUESTS = 25
+TRUSTED_SECONDS = HOUR
+
+
+@dataclass(frozen=True)
+class Article:
+    title: str
+    sha1: str
+    touched: str
+    """Changes with the text, and also when one of the page's templates does."""
+    redirects: list[str] | None
+    """None if they were not asked for."""
+
+    @property
+    def names(self) -> list[str]:
+        return [self.title, *(self.redirects or ())]
+
+
+Found = dict[str, Article | None]
+"""By normalised title, with redirects followed. None for a missing page, a disambiguation page or a non-article."""
+
+
+class Catalogue:
+    """Asks about a title once, so it shows the wiki as it was during one run."""
+
+    def __init__(self, wiki: Wiki, cache: LiveCache) -> None:
+        self._wiki = wiki
+        self._cache = cache
+        self._checked: Found = {}
+
+    def sources(self, titles: Collection[str]) -> Found:
+        """Always as they are now, with their texts."""
+        return self._complete(titles, self.at_hand(titles), redirects=False, text=True)
+
+    def targets(self, titles: Collection[str], *, text: bool = True) -> Found:
+        """With their redirects. On a large wiki, as they were up to an hour ago."""
+        known = {title: page for title, page in self.at_hand(titles).items() if not page or page.redirects is not None}
+        recent = self._recall(titles, TRUSTED_SECONDS, redirects=True)
+        return self._complete(titles, recent | known, redirects=True, text=text)
+
+    def samples(self, titles: Collection[str]) -> Found:
+        """With their texts, which may be as old as a target's."""
+        known = self._recall(titles, TRUSTED_SECONDS, redirects=False) | self.at_hand(titles)
+        return self._complete(titles, known, redirects=False, text=True)
+
+    def at_hand(self, titles: Collection[str]) -> Found:
+        """What this run has learned already, which for a small wiki is everything."""
+        if titles and self._is_listed:
+            return {title: self._checked.get(title) for title in titles}
+        return {title: self._checked[title] for title in titles if title in self._checked}
+
+    def text(self, article: Article) -> str:
+        return self._cache.text(article.sha1)
+
+    def _complete(self, titles: Collection[str], found: Found, *, redirects: bool, text: bool) -> Found:
+        """A page whose text may be cached is asked for without it first. A new one comes whole at once."""
+        unknown = [title for title in titles if title not in found]
+        seen_before = list(self._recall(unknown, KEPT_SECONDS, redirects=redirects))
+        found |= self._look_up(seen_before if text else unknown, redirects=redirects, text=False)
+        if text:
+            cached = self._cache.with_text(article.sha1 for article in found.values() if article)
+            settled = {title for title, article in found.items() if not article or article.sha1 in cached}
+            found |= self._look_up([title for title in titles if title not in settled], redirects=redirects, text=True)
+        return {title: found.get(title) for title in titles}
+
+    def _look_up(self, titles: Collection[str], *, redirects: bool, text: bool) -> Found:
+        found: Found = {}
+        if not titles:
+            return found
+        with progress(f"{'Fetching' if text else 'Checking'} {len(titles):,} pages", len(titles)) as advance:
+            for batch in self._wiki.batches(titles):
+                pages = self._wiki.pages(batch, follow=True, **_fields(redirects=redirects, text=text))
+                articles = {title: _article(pages.get(title), redirects) for title in batch}
+                texts = {article.sha1: _text(pages[title]) for title, article in articles.items() if article and text}
+                self._remember(articles, texts, redirects=redirects)
+                found |= articles
+                advance(len(batch))
+        return found
+
+    @cached_property
+    def _is_listed(self) -> bool:
+        """Lists the whole wiki if it is small. Its own count of pages can be far too low."""
+        if self._wiki.page_count > SMALL_WIKI_PAGES:
+            return False
+        every = {"generator": "allpages", "gapfilterredir": "nonredirects", "gaplimit": "max"}
+        listing = self._wiki.query(**every, **_fields(redirects=True, text=False))
+        replies = list(islice(listing, MOST_LISTING_REQUESTS + 1))
+        if len(replies) > MOST_LISTING_REQUESTS:
+            return False
+        self._remember(
+            {title: _article(page, True) for title, page in merged_pages(replies).items()}, {}, redirects=True
+        )
+        return True
+
+    def _remember(self, found: Found, texts: dict[str, str], *, redirects: bool) -> None:
+        self._cache.put(
+            _kind(redirects), {title: article and asdict(article) for title, article in found.items()}, texts
+        )
+        for title, article in found.items():
+            for name in [title, *article.names] if article else [title]:
+                known = self._checked.get(name)
+                # A second look, made for the text alone, must not forget the redirects.
+                if not (known and article and known.sha1 == article.sha1 and article.redirects is None):
+                    self._checked[name] = article
+
+    def _recall(self, titles: Iterable[str], max_age: float, *, redirects: bool) -> Found:
+        facts = self._cache.get(_kind(redirects), titles, max_age)
+        return {title: fact and Article(**fact) for title, fact in facts.items()}
+
+
+def _kind(redirects: bool) -> str:
+    return "article with redirects" if redirects else "article"
+
+
+def _fields(*, redirects: bool, text: bool) -> dict[str, object]:
+    props = ["info", "pageprops", "revisions"]
+    fields = {
+        "prop": props,
+        "ppprop": "disambiguation",
+        "rvprop": "sha1|content" if text else "sha1",
+        "rvslots": "main",
+    }
+    return {**fields, "prop": [*props, "redirects"], "rdnamespace": 0, "rdlimit": "max"} if redirects else {**fields}
+
+
+def _article(page: Json | None, with_redirects: bool) -> Article | None:
+    if not page or page["ns"] != 0 or page.get("redirect") or page.get("contentmodel") != "wikitext":
+        return None
+    if "disambiguation" in page.get("pageprops", {}) or not page.get("revisions"):
+        return None
+    redirects = sorted(redirect["title"] for redirect in page.get("redirects", ())) if with_redirects else None
+    return Article(page["title"], page["revisions"][-1]["sha1"], page["touched"], redirects)
+
+
+def _text(page: Json) -> str:
+    return str(page["revisions"][-1]["slots"]["main"].get("content", ""))

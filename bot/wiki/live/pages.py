@@ -1,0 +1,97 @@
+"""Decides which pages are worth fetching for a set of pairs."""
+
+from collections.abc import Callable, Collection, Iterator
+from itertools import chain
+from pathlib import Path
+
+import polars as pl
+
+from bot.wiki.client import Wiki
+from bot.wiki.live.backlinks import linking_sample
+from bot.wiki.live.cache import LiveCache
+from bot.wiki.live.catalogue import Article, Catalogue, Found
+from bot.wiki.live.link_table import LinkTable
+from miner.mentions.check import find_candidates
+from miner.pages.build import build_corpus
+from miner.pages.corpus import Corpus
+from miner.pages.protocol import Page
+from miner.pages.titles import normal_titles
+from miner.records import Pair
+from miner.traces.demand import PAIR
+
+# How many of the most wanted targets are fetched before any mention of them is seen, and how many pages that link to
+# them: so many for each source, and at least so many in all.
+TARGETS_A_SOURCE, LEAST_TARGETS = 0.5, 250
+SAMPLES_A_SOURCE, LEAST_SAMPLES = 0.2, 100
+
+
+class LivePages:
+    """Serves one run: a page that it has checked is not checked again."""
+
+    def __init__(self, wiki: Wiki, cache_dir: Path) -> None:
+        self.site = wiki.site
+        self._wiki = wiki
+        self._cache = LiveCache(cache_dir, wiki.api_url)
+        self._catalogue = Catalogue(wiki, self._cache)
+
+    def corpus(self, pairs: pl.DataFrame) -> Corpus:
+        """Every source, the most wanted targets, and of the other targets those that their source mentions."""
+        pairs = pairs.with_columns(normal_titles(self.site, pairs[side]).alias(side) for side in PAIR)
+        sources = self._catalogue.sources(_different(pairs["source"]))
+        pairs = pairs.filter(pl.col("source").is_in([title for title, article in sources.items() if article]))
+        wanted = _different(pairs["target"])
+        targets = self._catalogue.targets(wanted[: max(LEAST_TARGETS, int(TARGETS_A_SOURCE * len(sources)))])
+        samples = self._samples(pairs, targets, max(LEAST_SAMPLES, int(SAMPLES_A_SOURCE * len(sources))))
+        if others := wanted[len(targets) :]:
+            mentioned = self._mentioned(pairs, others, [sources, targets, samples])
+            targets |= self._catalogue.targets(mentioned)
+        return self._build([sources, targets, samples])
+
+    def linked(self, pairs: Collection[Pair]) -> set[Pair]:
+        return LinkTable(self._wiki, self._catalogue, self._cache).linked(pairs)
+
+    def _samples(self, pairs: pl.DataFrame, targets: Found, size: int) -> Found:
+        passed_through: dict[str, list[str]] = {article.title: [] for article in targets.values() if article}
+        if "via" in pairs.columns:
+            routes = pairs.filter(pl.col("target").is_in(list(targets))).select("target", "via").drop_nulls()
+            for target, via in routes.iter_rows():
+                if article := targets[target]:
+                    passed_through[article.title] += map(self.site.title, via)
+        return self._catalogue.samples(linking_sample(self._wiki, self._cache, passed_through, size))
+
+    def _mentioned(self, pairs: pl.DataFrame, others: list[str], fetched: list[Found]) -> list[str]:
+        """Runs the mention check with empty pages standing in for the targets that were not fetched."""
+        corpus = self._build(fetched, others)
+        ids = pairs.filter(pl.col("target").is_in(others)).select("target", "source")
+        ids = ids.with_columns(pl.Series(f"{side}_id", corpus.ids(ids[side]), pl.Int32) for side in PAIR)
+        ids = ids.filter(pl.col("source_id") >= 0, pl.col("target_id") >= 0, pl.col("source_id") != pl.col("target_id"))
+        found = find_candidates(corpus, ids.unique(["source_id", "target_id"], keep="first"))
+        return sorted(_different(ids.filter(pl.col("target_id").is_in(found["target_id"].implode()))["target"]))
+
+    def _build(self, fetched: list[Found], unfetched: Collection[str] = ()) -> Corpus:
+        articles = _by_every_name(fetched)
+        guessed: Found = {title: Article(title, "", "", None) for title in unfetched}
+        stand_ins = _by_every_name([self._catalogue.at_hand(unfetched), guessed])
+        empty = _pages({title: article for title, article in stand_ins.items() if title not in articles}, lambda _: "")
+        return build_corpus(self.site, chain(_pages(articles, self._catalogue.text), empty), complete=False)
+
+
+def _pages(articles: Found, text: Callable[[Article], str]) -> Iterator[Page]:
+    for title, article in sorted(articles.items()):
+        if article:
+            yield Page(title, text(article)) if title == article.title else Page(title, "", redirect=article.title)
+
+
+def _different(titles: pl.Series) -> list[str]:
+    return titles.drop_nulls().unique(maintain_order=True).to_list()
+
+
+def _by_every_name(groups: list[Found]) -> Found:
+    """Where groups disagree about a title, the earlier one counts: what is known of a source is the freshest."""
+    articles: Found = {}
+    for found in groups:
+        for title, article in found.items():
+            for name in article.names if article else ():
+                articles.setdefault(name, article)
+            articles.setdefault(title, article)
+    return articles

@@ -1,0 +1,169 @@
+import json
+import time
+from pathlib import Path
+
+import polars as pl
+import pytest
+
+from bot.wiki.live import LivePages
+from bot.wiki.live.cache import DAY
+from config.errors import InputError, TemporaryError
+from miner.records import Pair
+from tests.mediawiki import made_up
+
+PAGES = {
+    "Template:Coast": "[[Tidal marsh]]",
+    "Harbour": "A harbour by the salt marsh, with otters and a lighthouse. {{Coast}}",
+    "Cliff": "A cliff of basalt above the [[Harbour]].",
+    "Salt marsh": "Wet land.",
+    "Tidal marsh": "#REDIRECT [[Salt marsh]]",
+    "Otter": "An animal.",
+    "Basalt": "A rock.",
+    "Lighthouse": "A tower, or a film. __DISAMBIG__",
+    "River": "Home of the [[Otter|water dog]].",
+    "Elsewhere": "#REDIRECT [[Project:About]]",
+    "Project:About": "Not an article.",
+}
+
+
+@pytest.fixture(params=["small", "large"])
+def wiki(request, mediawiki):
+    mediawiki.add_pages(PAGES)
+    if request.param == "large":
+        mediawiki.claim_pages(1_000_000)
+    return mediawiki
+
+
+def new_run(wiki):
+    pages = LivePages(wiki.connect(login=False), Path("cache"))
+    wiki.requests.clear()
+    return pages
+
+
+def frame(*pairs):
+    return pl.DataFrame(pairs, schema={"source": pl.String, "target": pl.String}, orient="row")
+
+
+def texts(corpus, *titles):
+    return [corpus.text(page) if page >= 0 else None for page in corpus.ids(pl.Series(titles))]
+
+
+def fetched_texts(wiki):
+    asked = (request.params for request in wiki.requests if "content" in request.params.get("rvprop", ""))
+    return [title for params in asked for title in params["titles"].split("|")]
+
+
+def days_later(monkeypatch, days):
+    later = time.time() + days * DAY
+    monkeypatch.setattr("bot.wiki.live.cache.time.time", lambda: later)
+
+
+def test_a_corpus_holds_the_articles_under_all_their_names(wiki):
+    others = ["Lighthouse", "Missing", "Elsewhere", "Project:About", "A|B", "wikt:otter"]
+    corpus = new_run(wiki).corpus(frame(*(("harbour", target) for target in ["Salt_marsh", *others]), ("", None)))
+
+    assert texts(corpus, "Harbour", "Tidal marsh") == [PAGES["Harbour"], "Wet land."]
+    assert texts(corpus, *others) == [None] * len(others)
+    assert not corpus.complete
+
+
+def test_no_pairs_cost_no_request(wiki):
+    pages = new_run(wiki)
+    assert (len(pages.corpus(frame()).titles), pages.linked([]), wiki.requests) == (0, set(), [])
+
+
+def test_anchors_are_learned_from_pages_that_link_to_the_target(wiki):
+    corpus = new_run(wiki).corpus(frame(("Harbour", "Otter")))
+    assert corpus.anchors(corpus.ids(pl.Series(["Otter"])))["anchor"].to_list() == ["water dog"]
+
+
+def test_the_pages_that_readers_went_through_need_no_backlinks(wiki):
+    corpus = new_run(wiki).corpus(frame(("Harbour", "Otter")).with_columns(via=pl.lit(["River"])))
+    assert texts(corpus, "River") == [PAGES["River"]]
+    assert not any("linkshere" in request.params.get("prop", "") for request in wiki.requests)
+
+
+def test_the_link_table_sees_templates_and_redirects(wiki):
+    linked = {Pair("Harbour", "Salt marsh"), Pair("Harbour", "Tidal marsh"), Pair("Cliff", "Harbour")}
+    assert new_run(wiki).linked([*linked, Pair("Harbour", "Otter"), Pair("Missing", "Otter")]) == linked
+
+
+def test_a_rerun_fetches_only_what_changed_and_never_a_stale_source(wiki):
+    pairs = frame(("Harbour", "Otter"), ("Cliff", "Basalt"), ("River", "Cliff"), ("Otter", "Harbour"))
+    new_run(wiki).corpus(pairs)
+    new_run(wiki).corpus(pairs)
+    assert fetched_texts(wiki) == []
+
+    wiki.human.edit("Cliff", "Rewritten.")
+    wiki.admin.delete("Otter")
+    wiki.human.move("Harbour", "Port")
+    wiki.human.append("Port", " Moved.")
+    corpus = new_run(wiki).corpus(pairs)
+    assert texts(corpus, "Cliff", "Otter", "Harbour") == ["Rewritten.", None, PAGES["Harbour"] + " Moved."]
+    assert sorted(fetched_texts(wiki)) == ["Cliff", "Harbour"]
+
+
+def test_the_next_days_run_sees_changed_targets(wiki, monkeypatch):
+    pairs = frame(("Cliff", "Basalt"), ("Cliff", "Otter"), ("Cliff", "Gull"))
+    new_run(wiki).corpus(pairs)
+    wiki.admin.delete("Basalt")
+    wiki.human.edit("Lutra", "#REDIRECT [[Otter]]")
+    wiki.human.edit("Gull", "A bird.")
+    days_later(monkeypatch, 1)
+    assert texts(new_run(wiki).corpus(pairs), "Basalt", "Lutra", "Gull") == [None, "An animal.", "A bird."]
+
+
+def test_the_cache_drops_what_is_no_longer_used(mediawiki, monkeypatch):
+    mediawiki.add_pages({"Long": " ".join(map(str, range(50_000)))}, links=False)
+    new_run(mediawiki).corpus(frame(("Long", "Main Page")))
+    [file] = Path("cache/live").iterdir()
+    size = file.stat().st_size
+    days_later(monkeypatch, 15)
+    new_run(mediawiki)
+    assert file.stat().st_size < size / 3
+
+
+def test_a_faulty_cache(mediawiki):
+    new_run(mediawiki)
+    [file] = Path("cache/live").iterdir()
+    file.write_text("damaged" * 999)
+    assert texts(new_run(mediawiki).corpus(frame(("Main Page", "Otter"))), "Main Page") != [None]
+    with pytest.raises(InputError, match="cache"):
+        LivePages(mediawiki.connect(login=False), file)
+
+
+def test_a_wiki_that_is_larger_than_it_says(mediawiki, monkeypatch):
+    mediawiki.add_pages(PAGES)
+    monkeypatch.setattr("bot.wiki.live.catalogue.MOST_LISTING_REQUESTS", 0)
+    assert texts(new_run(mediawiki).corpus(frame(("Cliff", "Basalt"))), "Cliff", "Basalt")[1] == "A rock."
+
+
+def test_a_run_that_broke_off_keeps_what_it_fetched(mediawiki):
+    mediawiki.add_pages({f"Page {number}": f"Text {number}" for number in range(60)}, links=False)
+    pairs = frame(*((f"Page {number}", "Missing") for number in range(60)))
+    mediawiki.fail("429", action="query", skip=3, retry_after="9999")
+    with pytest.raises(TemporaryError):
+        new_run(mediawiki).corpus(pairs)
+    new_run(mediawiki).corpus(pairs)
+    assert len(fetched_texts(mediawiki)) == 10
+
+
+def test_requests_for_a_fifth_of_a_thousand_sources(mediawiki, desirelines):
+    """benchmarks/suites/live.py counts them at full size."""
+    pairs, missing_links = made_up.fill(mediawiki, 200)
+    Path("clickstream.tsv").write_text(made_up.clickstream(pairs))
+    options = ["--wiki", mediawiki.api_url, "--clickstream", "clickstream.tsv", "--limit", 0, "--format", "jsonl"]
+
+    def suggest(cache):
+        mediawiki.requests.clear()
+        output = desirelines("suggest", *options, env={"DESIRELINES_CACHE_DIR": cache}).stdout
+        return output, len(mediawiki.requests)
+
+    listed, listed_requests = suggest("small")
+    mediawiki.claim_pages(1_000_000)
+    (first, first_requests), (again, rerun_requests) = suggest("large"), suggest("large")
+
+    assert {(row["source"], row["target"]) for row in map(json.loads, first.splitlines())} == missing_links
+    assert listed == first == again
+    assert max(listed_requests, first_requests) <= 150 / 5 + 5
+    assert rerun_requests <= 40 / 5
