@@ -19,6 +19,7 @@ from miner.pages.columns import ColumnWriter
 from miner.pages.corpus import Corpus
 from miner.pages.sources import Source
 from miner.progress import progress
+from miner.wikitext.links import link_trail
 
 log = logging.getLogger(__name__)
 
@@ -51,7 +52,8 @@ def cached_corpus(source: Source, cache_dir: Path) -> Corpus:
 def _index_name(source: Source) -> str:
     # Titles are stored as Polars' hashes, which may change with its version or the platform.
     hashing = pl.__version__, pl.Series(["short", "long" * 100]).hash().to_list()
-    digest = hashlib.sha256(json.dumps([FORMAT, hashing, source.stamps]).encode()).hexdigest()[:24]
+    syntax = link_trail(source.site).pattern, sorted(source.site.namespaces.items())
+    digest = hashlib.sha256(json.dumps([FORMAT, hashing, syntax, source.stamps]).encode()).hexdigest()[:24]
     wiki = re.sub(r"\W", "_", source.site.name, flags=re.ASCII)[:64]
     return f"{wiki or 'pages'}-{digest}"
 

@@ -11,16 +11,18 @@ from lxml import etree
 from xopen import xopen
 
 from config.errors import InputError
+from config.rules import rules_for
 from miner.files import reading
 from miner.pages.protocol import Page
 from miner.pages.workers import usable_cores
 from miner.progress import Advance
-from miner.site import CANONICAL_NAMESPACES, Site
+from miner.site import CANONICAL_NAMESPACES, CATEGORY, FILE, Site
 
 Element = etree._Element
 
 BLOCK_BYTES = 1 << 18
 XML_LANGUAGE = "{http://www.w3.org/XML/1998/namespace}lang"
+LANGUAGE_CODE = re.compile(r"[a-z]{2,3}(-[a-z0-9]+)*")
 REDIRECT = re.compile(r"\s*#REDIRECT\s*:?\s*\[\[([^\]|]+)", re.IGNORECASE)
 MAIN_PAGE_URL = re.compile(r"(https?://[^/]+(?:.*?\?title=|.*?/index\.php/|.*?/wiki/|.*/))(.+)")
 # Whole dumps too have the occasional page without its text.
@@ -102,20 +104,24 @@ def _check_start(path: Path, block: bytes) -> None:
 
 
 def _site(first: Element) -> Site:
-    """From the siteinfo. An export without one gives the defaults."""
+    """From the siteinfo, which lacks the namespaces' aliases. An export without one gives the defaults."""
     names = {
         namespace.text.lower(): int(key)
         for namespace in first.iter("{*}namespace")
         if namespace.text and re.fullmatch(r"-?\d+", key := namespace.get("key", ""))
     }
-    address = MAIN_PAGE_URL.fullmatch(first.findtext("{*}base", ""))
+    code = LANGUAGE_CODE.fullmatch(first.getroottree().getroot().get(XML_LANGUAGE, "").lower())
+    language = code[0] if code else Site.language
+    rules = rules_for(language)
+    aliases = dict.fromkeys(rules.file_namespaces, FILE) | dict.fromkeys(rules.category_namespaces, CATEGORY)
+    address = MAIN_PAGE_URL.fullmatch(_text(first, "{*}base"))
     return Site(
-        name=first.findtext("{*}dbname", ""),
-        language=first.getroottree().getroot().get(XML_LANGUAGE, Site.language),
+        name=_text(first, "{*}dbname"),
+        language=language,
         main_page=unquote(address[2]).replace("_", " ") if address else Site.main_page,
         article_url=f"{address[1]}$1" if address else "",
-        capitalises=first.findtext("{*}case") != "case-sensitive",
-        namespaces=CANONICAL_NAMESPACES | names,
+        capitalises=_text(first, "{*}case") != "case-sensitive",
+        namespaces=CANONICAL_NAMESPACES | aliases | names,
     )
 
 
@@ -131,36 +137,31 @@ def _newest_revisions(elements: Iterator[Element]) -> Iterator[tuple[Element, El
         elif newest is None:
             newest = element
         else:
-            older, newest = sorted([newest, element], key=lambda revision: revision.findtext("{*}timestamp", ""))
+            older, newest = sorted([newest, element], key=lambda revision: _text(revision, "{*}timestamp"))
             older.clear()
 
 
 def _article(site: Site, page: Element, revision: Element) -> Page | None:
-    about = _children(page)
-    title = _text(about, "title")
-    in_articles = _text(about, "ns") == "0" if "ns" in about else not site.namespace(title)
-    if not title or not in_articles:
+    title, namespace = _text(page, "{*}title"), _text(page, "{*}ns")
+    in_articles = namespace == "0" if namespace else not site.namespace(title)
+    if not title or not in_articles or _text(revision, "{*}model") not in ("", "wikitext"):
         return None
-    content = _children(revision)
-    if _text(content, "model") not in ("", "wikitext"):
-        return None
-    text = _text(content, "text")
-    redirect = about["redirect"].get("title") if "redirect" in about else None
+    text = _text(revision, "{*}text")
+    redirect = next((element.get("title") for element in page.iterchildren("{*}redirect")), None)
     if redirect is None and (written := REDIRECT.match(text)):
         redirect = written[1]
-    return Page(title, text, redirect, _text(content, "timestamp"))
+    return Page(title, text, redirect, _text(revision, "{*}timestamp"))
 
 
 def _text_is_left_out(revision: Element) -> bool:
     return any(text.get("bytes", "0") != "0" for text in revision.iterchildren("{*}text"))
 
 
-def _children(parent: Element) -> dict[str, Element]:
-    return {child.tag.rpartition("}")[2]: child for child in parent.iterchildren("{*}*")}
-
-
-def _text(children: dict[str, Element], name: str) -> str:
-    return (children[name].text or "") if name in children else ""
+def _text(parent: Element, tag: str) -> str:
+    """Like `findtext`, which is several times slower."""
+    for child in parent.iterchildren(tag):
+        return child.text or ""
+    return ""
 
 
 def _forget(page: Element) -> None:

@@ -7,6 +7,7 @@ import polars as pl
 
 from miner.pages.titles import decode_entities, normal_titles, rewrite
 from miner.site import CATEGORY, Site
+from miner.wikitext.links import link_trail
 
 LITERAL_TAGS = "(?i-u:nowiki|pre|math|chem|syntaxhighlight|source|score|includeonly)"
 LITERAL_START = rf"<{LITERAL_TAGS}(?:\s[^<>]*[^<>/]|\s)?>"
@@ -22,7 +23,7 @@ def without_inert_parts(texts: pl.Series) -> pl.Series:
     return texts.str.replace_all(INERT, "${1}${2}")
 
 
-def written_links(texts: pl.Series, trail: re.Pattern[str]) -> pl.DataFrame:
+def written_links(site: Site, texts: pl.Series) -> pl.DataFrame:
     """Columns `row` (the text's place), `written` (the target as typed) and `anchor`."""
     link, inside, after = pl.col("link"), pl.col("inside"), pl.col("after")
     links = (
@@ -32,6 +33,7 @@ def written_links(texts: pl.Series, trail: re.Pattern[str]) -> pl.DataFrame:
         .select("row", link.str.slice(2).str.splitn("]]", 2).struct.rename_fields(["inside", "after"]).struct.unnest())
         .select("row", after, inside.str.splitn("|", 2).struct.rename_fields(["written", "label"]).struct.unnest())
     )
+    trail = link_trail(site)
     trails = rewrite(links["after"], ".", lambda letters: found[0] if (found := trail.match(letters)) else "")
     labels = links.select(pl.coalesce("label", pl.col("written").str.strip_chars_start(": "))).to_series()
     return links.select("row", "written", anchor=rewrite(labels + trails, r"''|[&<{\t\n]|  |^ | $", _visible))

@@ -1,6 +1,5 @@
 """The first pass: reads each page once, stores its text, and spills what needs the whole wiki to be understood."""
 
-import re
 from collections.abc import Iterable, Iterator
 from functools import partial
 from pathlib import Path
@@ -19,7 +18,7 @@ from miner.pages.words import BUCKETS, count_words, without_markup
 from miner.pages.workers import in_order
 from miner.site import Site
 
-BATCH_CHARACTERS = 2_000_000
+BATCH_CHARACTERS = 4_000_000
 BATCH_PAGES = 10_000
 
 
@@ -48,7 +47,7 @@ class Scan:
         self.plain = False
 
     def read(self, site: Site, pages: Iterable[Page], writer: ColumnWriter) -> None:
-        for batch in in_order(partial(_scan_batch, site, re.compile("[a-z]+")), _batches(pages)):
+        for batch in in_order(partial(_scan_batch, site), _batches(pages)):
             writer.append_blobs("texts", b"".join(batch.texts), [len(text) for text in batch.texts])
             self.names.add(batch.names)
             for spill, rows in (
@@ -75,7 +74,7 @@ def _batches(pages: Iterable[Page]) -> Iterator[list[Page]]:
     yield batch
 
 
-def _scan_batch(site: Site, trail: re.Pattern[str], pages: list[Page]) -> Batch:
+def _scan_batch(site: Site, pages: list[Page]) -> Batch:
     articles = [page for page in pages if page.redirect is None]
     encoded = [page.text.encode() for page in articles]
     texts = pl.Series(encoded, dtype=pl.Binary).cast(pl.String)
@@ -83,7 +82,7 @@ def _scan_batch(site: Site, trail: re.Pattern[str], pages: list[Page]) -> Batch:
         links = listed_links([page.links for page in articles])
     else:
         texts = without_inert_parts(texts)
-        links = written_links(texts, trail)
+        links = written_links(site, texts)
         texts = without_markup(texts)
     compressed = [isal_zlib.compress(text, 1) for text in encoded]
     return Batch(_names(site, pages), compressed, *sort_out(site, links), count_words(texts), plain)

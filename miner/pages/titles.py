@@ -2,7 +2,6 @@
 
 import html
 import re
-import unicodedata
 from collections.abc import Callable
 from dataclasses import dataclass
 from urllib.parse import unquote
@@ -16,7 +15,7 @@ from miner.site import Site
 ENTITY = re.compile(r"&#?\w+;")
 DIRECTION_MARKS = re.compile("[\u200e\u200f\u202a-\u202e]")
 # Most titles are in normal form as written, and so never become Python objects.
-MAYBE_NOT_NORMAL = r"^[^A-Z0-9]|[^ -~]|[_#&%]|  | $"
+MAYBE_NOT_NORMAL = r"^[\p{Changes_When_Uppercased}: ]|[_#&%\p{Cc}\p{Cf}[\s--[ ]]]|  | $"
 
 
 def decode_entities(text: str) -> str:
@@ -32,10 +31,9 @@ def rewrite(values: pl.Series, where: str, change: Callable[[str], str]) -> pl.S
 
 def normal_titles(site: Site, written: pl.Series) -> pl.Series:
     def normal(title: str) -> str:
-        decoded = unicodedata.normalize("NFC", decode_entities(unquote(title)))
-        return site.title(DIRECTION_MARKS.sub("", decoded))
+        return site.title(DIRECTION_MARKS.sub("", decode_entities(unquote(title))))
 
-    return rewrite(written, MAYBE_NOT_NORMAL, normal)
+    return rewrite(written, MAYBE_NOT_NORMAL, normal).str.normalize("NFC")
 
 
 def title_keys(site: Site, written: pl.Series) -> pl.Series:
