@@ -13,7 +13,7 @@ from config.errors import DesirelinesError
 # Each is a click command in the module of its name, in this package.
 COMMANDS = [
     "demo", "suggest", "run", "mine", "train", "evaluate", "patterns", "navigability",
-    "init", "doctor", "status", "export", "decline", "reopen", "backup",
+    "init", "doctor", "status", "export", "decline", "reopen", "backup", "userscript",
 ]  # fmt: skip
 PACKAGES = ("bot", "config", "miner", "storage")
 
