@@ -24,7 +24,7 @@ from miner.wikitext.links import link_trail
 log = logging.getLogger(__name__)
 
 # Raise it whenever the same input would give other files.
-FORMAT = 2
+FORMAT = 3
 # Training on a newer dump uses two indexes of one wiki.
 KEPT_FOR_A_WIKI = 2
 SMALL_BYTES = 1_000_000_000

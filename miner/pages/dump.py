@@ -1,4 +1,4 @@
-"""Reads one file of a MediaWiki XML export as a stream."""
+"""Reads the site and the articles from one file of a MediaWiki XML export."""
 
 import re
 from collections.abc import Generator, Iterator
@@ -6,32 +6,24 @@ from contextlib import closing
 from pathlib import Path
 from urllib.parse import unquote
 
-import indexed_bzip2
-from lxml import etree
-from xopen import xopen
-
 from config.errors import InputError
 from config.rules import rules_for
-from miner.files import reading
+from miner.pages.elements import Element, read_elements
 from miner.pages.protocol import Page
 from miner.pages.workers import usable_cores
 from miner.progress import Advance
 from miner.site import CANONICAL_NAMESPACES, CATEGORY, FILE, Site
 
-Element = etree._Element
-
-BLOCK_BYTES = 1 << 18
 XML_LANGUAGE = "{http://www.w3.org/XML/1998/namespace}lang"
 LANGUAGE_CODE = re.compile(r"[a-z]{2,3}(-[a-z0-9]+)*")
 REDIRECT = re.compile(r"\s*#REDIRECT\s*:?\s*\[\[([^\]|]+)", re.IGNORECASE)
 MAIN_PAGE_URL = re.compile(r"(https?://[^/]+(?:.*?\?title=|.*?/index\.php/|.*?/wiki/|.*/))(.+)")
 # Whole dumps too have the occasional page without its text.
 STUBS_TO_BE_SURE = 100
-NOT_A_DUMP = "this is not a MediaWiki XML export"
 
 
 def read_site(path: Path) -> Site:
-    with closing(_elements(path, lambda _: None, cores=1)) as elements:
+    with closing(read_elements(path, lambda _: None, cores=1)) as elements:
         first = next(elements, None)
     if first is None:
         raise InputError(path, "the export holds no pages")
@@ -41,66 +33,16 @@ def read_site(path: Path) -> Site:
 def read_articles(path: Path, site: Site, advance: Advance) -> Generator[Page, None, None]:
     """Articles and their redirects, each in its newest revision. `advance` is told the file's bytes as they go by."""
     any_text, left_out = False, 0
-    with closing(_elements(path, advance, usable_cores())) as elements:
+    with closing(read_elements(path, advance, usable_cores())) as elements:
         for page, revision in _newest_revisions(elements):
             if article := _article(site, page, revision):
-                any_text = any_text or bool(article.text)
-                if not any_text and (left_out := left_out + _text_is_left_out(revision)) > STUBS_TO_BE_SURE:
-                    break
                 yield article
+                any_text |= bool(article.text)
+                left_out += not any_text and _text_is_left_out(revision)
+                if left_out == STUBS_TO_BE_SURE:
+                    break
     if left_out and not any_text:
         raise InputError(path, "this is a stub dump, without texts: use pages-articles")
-
-
-def _blocks(path: Path, cores: int) -> Iterator[tuple[bytes, int]]:
-    """Decompressed bytes, each with how far the file has been read."""
-    with reading(path), path.open("rb") as file:
-        if path.suffix.lower() != ".bz2":
-            with xopen(file, "rb", threads=0) as stream:
-                yield from ((block, file.tell()) for block in iter(lambda: stream.read(BLOCK_BYTES), b""))
-            return
-        try:
-            with indexed_bzip2.open(str(path), cores) as bzip2:
-                for block in iter(lambda: bzip2.read(BLOCK_BYTES), b""):
-                    yield block, bzip2.tell_compressed() // 8
-        except (RuntimeError, ValueError) as error:
-            raise (EOFError if "End of file" in str(error) else OSError("this is not sound bzip2 data")) from error
-
-
-def _elements(path: Path, advance: Advance, cores: int) -> Generator[Element, None, None]:
-    """Each child of the root and each revision, when it is complete."""
-    tags = ["{*}siteinfo", "{*}revision", "{*}page", "{*}logitem"]
-    parser = etree.XMLPullParser(tag=tags, remove_comments=True, collect_ids=False)
-    done = None
-    try:
-        for block, position in _blocks(path, cores):
-            if done is None:
-                _check_start(path, block)
-            parser.feed(block)
-            advance(position - (done or 0))
-            done = position
-            yield from _reported(parser)
-    except etree.XMLSyntaxError as error:
-        raise InputError(path, f"the XML is damaged: {error.msg}") from None
-    try:
-        parser.close()
-    except etree.XMLSyntaxError:
-        raise InputError(path, "the file is cut off: fetch it again" if done else "the file is empty") from None
-
-
-def _reported(parser: etree.XMLPullParser) -> Iterator[Element]:
-    return (element for _, element in parser.read_events() if isinstance(element, Element))
-
-
-def _check_start(path: Path, block: bytes) -> None:
-    """Refuses other files at once, and with them any entity declarations."""
-    parser = etree.XMLPullParser(["start"], resolve_entities=False, recover=True)
-    parser.feed(block)
-    root = next(_reported(parser), None)
-    if root is None or root.tag.rpartition("}")[2] != "mediawiki":
-        raise InputError(path, NOT_A_DUMP)
-    if root.getroottree().docinfo.internalDTD is not None:
-        raise InputError(path, f"{NOT_A_DUMP}: it has a DOCTYPE")
 
 
 def _site(first: Element) -> Site:
