@@ -37,6 +37,9 @@ class Installation:
             "zend_extension=opcache",
             "opcache.enable_cli=1",
             f"opcache.file_cache={CACHE / 'shared'}",
+            # PHP crashes on loading from the file cache once the default 8 MB of strings are used up.
+            "opcache.interned_strings_buffer=64",
+            "opcache.memory_consumption=320",
             "memory_limit=1G",
             "post_max_size=32M",
             "display_errors=stderr",

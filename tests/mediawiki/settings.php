@@ -48,4 +48,9 @@ $wgHooks['PingLimiter'][] = static function ( $user, $action, &$limited ) use ( 
 };
 
 // Evaluated, because the opcode cache would keep an included file's old content.
-eval( file_get_contents( "$folder/extra.php" ) );
+$extra = file_get_contents( "$folder/extra.php" );
+eval( $extra );
+if ( str_contains( $extra, 'wfLoad' ) ) {
+	// Another extension's messages must not be written over those that other wikis are reading.
+	$wgLocalisationCacheConf['storeDirectory'] = $folder;
+}

@@ -1,5 +1,4 @@
 import re
-from importlib.resources import files
 from pathlib import Path
 
 import pytest
@@ -8,9 +7,8 @@ from click.testing import CliRunner
 from bot.cli.doctor import doctor
 from bot.doctor.files import traces
 from config.settings import Settings
+from tests.conftest import SAMPLE
 from tests.mediawiki.install import BOT, BOT_PASSWORD
-
-SAMPLE = files("bot.demo") / "sample"
 
 
 def lines(output):
