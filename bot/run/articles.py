@@ -1,6 +1,5 @@
 """Finds the articles of proposals on the live wiki, wherever they have moved."""
 
-import re
 from collections.abc import Collection, Mapping
 from typing import NamedTuple
 
@@ -8,9 +7,9 @@ from bot.wiki.client import Wiki
 from bot.wiki.replies import Json
 from bot.worklist.marks import QUOTED
 from miner.site import Site
+from miner.wikitext.links import LINK
 
 FIELDS = {"prop": "info|revisions|pageprops", "rvprop": "ids", "ppprop": "disambiguation"}
-LINK_TARGET = re.compile(r"\[\[([^\[\]|]+)")
 
 
 class Article(NamedTuple):
@@ -51,7 +50,7 @@ def spellings(wiki: Wiki, titles: Collection[str]) -> dict[str, set[str]]:
 
 
 def linked_titles(site: Site, text: str) -> set[str]:
-    return {site.title(written) for written in set(LINK_TARGET.findall(QUOTED.sub("", text)))}
+    return {site.title(written) for written, _ in set(LINK.findall(QUOTED.sub("", text)))}
 
 
 def _article(page: Json) -> Article | None:

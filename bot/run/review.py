@@ -4,8 +4,6 @@ from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass, replace
 from functools import cached_property
 
-from miner.mentions.check import relocate
-
 from bot.run import articles
 from bot.run.articles import Article, linked_titles
 from bot.run.history import versions
@@ -13,6 +11,7 @@ from bot.userscript.place import fingerprint
 from bot.wiki.client import Revision, Wiki
 from bot.worklist.marks import Verdict
 from bot.worklist.never import NeverList
+from miner.mentions.check import relocate
 from miner.pages.protocol import Pages
 from miner.records import Pair
 from storage.records import Key, Proposal, Status, now

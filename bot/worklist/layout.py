@@ -73,11 +73,7 @@ class Layout:
 
 def with_page_links(site: Site, text: str, worklist: str, pages: Sequence[str]) -> str:
     """Adds the links that are missing to the line above the table."""
-    links = [
-        f"[[{inert(page)}|{inert(page.removeprefix(f'{worklist}/'))}]]"
-        for page in pages
-        if f"[[{inert(page)}|" not in text
-    ]
+    links = [f"[[{page}|{inert(page.removeprefix(f'{worklist}/'))}]]" for page in pages if f"[[{page}|" not in text]
     if not links:
         return text
     if PAGE_LINKS.search(text):

@@ -10,6 +10,7 @@ import mwparserfromhell
 from bot.worklist.rows import Row
 from config.messages import messages
 from miner.site import FILE, TEMPLATE, Site
+from miner.wikitext.links import LINK
 
 LONGEST_REASON = 500
 SIGNATURE_NAMESPACES = (-1, 2, 3)
@@ -19,7 +20,6 @@ STRIKE_TAG = re.compile(r"<(?:s|del|strike)(?:\s[^>]*)?>|text-decoration\s*:\s*l
 STRUCK_TEXT = re.compile(r"<(s|del|strike)(?:\s[^>]*)?>.*?</\1\s*>", re.IGNORECASE | re.DOTALL)
 STRAY_TAG = re.compile(r"</(?:s|del|strike)\s*>", re.IGNORECASE)
 TEMPLATE_NAME = re.compile(r"\{\{([^{}|]+)(?=\||\}\})")
-LINK = re.compile(r"\[\[([^\[\]|]+)[^\[\]]*\]\]")
 TIMESTAMP = re.compile(r"(?:\d{4}年.{0,14})?\d\d[:.]\d\d\b.{0,30}?\([A-Z]{3,5}\)")
 LEFT_BY_A_SIGNATURE = re.compile(r"\([\s|·•]*\)")
 

@@ -5,9 +5,9 @@ from dataclasses import dataclass
 
 from bot.worklist.marks import QUOTED, vocabulary
 from miner.site import Site
+from miner.wikitext.links import LINK
 
 ENTRY = re.compile(r"^[*# \t]*([^:：\n*#]+)[:：](.+)$", re.MULTILINE)
-LINKED = re.compile(r"\[\[([^\[\]|]+)")
 IN_QUOTES = re.compile(r"\s*[\"“„«「](.+?)[\"”“»」]")
 
 
@@ -36,6 +36,6 @@ def read_never_list(site: Site, text: str) -> NeverList:
             found[kind].add(" ".join((quoted[1] if quoted else value).lower().split()))
         elif kind:
             # Only the first link counts: later ones belong to the comment or its signature.
-            linked = LINKED.search(value)
+            linked = LINK.search(value)
             found[kind].add(site.title(linked[1] if linked else value))
     return NeverList(frozenset(found["target"]), frozenset(found["source"]), frozenset(found["phrase"]))

@@ -1,0 +1,77 @@
+"""Talk page posts, on a real wiki."""
+
+import pytest
+
+from tests.bot.run.harness import WORKLIST
+
+
+def talk_page(pair):
+    return f"Talk:{pair[0]}"
+
+
+def test_the_command_posts_once_even_if_the_store_is_lost(talker, desirelines):
+    first, second = talk_page(talker.pairs[0]), talk_page(talker.pairs[2])
+    talker.wiki.human.edit(first, "== Tides ==\nAre they high?")
+    preview = desirelines("run", "--talk", "--dry-run", *talker.flags(), env=talker.wiki.env)
+    assert first in preview.stdout and talker.edits() == []
+    desirelines("run", "--talk", *talker.flags(), env=talker.wiki.env)
+    post = talker.wiki.text(first)
+    assert post.startswith("== Tides ==\nAre they high?\n\n== Links that readers looked for ==")
+    assert "deny=TestBot" in post and "[[User:TestBot|" in post and post.endswith("(UTC)")
+    talker.run()
+    talker.db.unlink()
+    talker.wiki.human.edit(second, "Archived.")
+    talker.run()
+    assert (talker.edits(), talker.having("posted")) == ([first, second], sorted(talker.pairs[:4]))
+
+
+def test_verdicts_follow_a_moved_talk_page_and_are_read_by_a_worklist_run(talker):
+    talker.run()
+    talker.link(talker.pairs[2])
+    talker.write_on(talker.pairs[0], "{{not done}} no need", title=talk_page(talker.pairs[0]))
+    talker.write_on(talker.pairs[1], "{{not done}}", title=talk_page(talker.pairs[0]), who=talker.wiki.anonymous)
+    talker.wiki.human.move(talker.pairs[0][0], "New Bay")
+    talker.run(talk=False)
+    assert talker.verdict(("New Bay", talker.pairs[0][1])) == ("declined", "no need", "Human")
+    assert (len(talker.having("declined")), talker.having("accepted")) == (1, [talker.pairs[2]])
+    assert talker.listed(WORKLIST) == talker.pairs[4:]
+    talker.check(words=["no need"])
+
+
+def test_a_talk_page_gets_a_long_pause(talker):
+    talker.run(limit=1)
+    talker.run(limit=2)
+    assert talker.having("queued") == [talker.pairs[1]]
+    assert talker.edits() == [talk_page(talker.pairs[0]), talk_page(talker.pairs[2])]
+    talker.check()
+
+
+OBSTACLES = {
+    "nobots": lambda wiki, article: wiki.human.edit(f"Talk:{article}", "{{nobots}}"),
+    "optout on the article": lambda wiki, article: wiki.human.append(article, "\n{{bots|optout=all}}"),
+    "redirect": lambda wiki, article: wiki.human.edit(f"Talk:{article}", "#REDIRECT [[Talk:Bays]]"),
+    "protection": lambda wiki, article: wiki.admin.protect(f"Talk:{article}", "create"),
+    "partial block": lambda wiki, article: (
+        wiki.human.edit(f"Talk:{article}", "Keep out."),
+        wiki.admin.block("TestBot", partial=1, pagerestrictions=f"Talk:{article}", allowusertalk=1),
+    ),
+}
+
+
+@pytest.mark.parametrize("obstacle", OBSTACLES)
+def test_where_the_bot_is_unwelcome_suggestions_stay_queued(talker, obstacle):
+    OBSTACLES[obstacle](talker.wiki, talker.pairs[0][0])
+    assert "4 open, 2 still queued" in talker.run()
+    talker.run()
+    assert talker.edits() == [talk_page(talker.pairs[2]), talk_page(talker.pairs[4])]
+    assert talk_page(talker.pairs[0]) in talker.verdict(talker.pairs[0])[1]
+    talker.check()
+
+
+def test_a_post_follows_when_the_obstacle_has_gone(talker):
+    OBSTACLES["nobots"](talker.wiki, talker.pairs[0][0])
+    talker.run()
+    talker.wiki.human.edit(talk_page(talker.pairs[0]), "Bots are welcome.")
+    talker.run()
+    assert talker.listed(talk_page(talker.pairs[0])) == talker.pairs[:2]
+    talker.check(words=["Bots are welcome."])
