@@ -10,7 +10,7 @@ import matplotlib as mpl
 from markupsafe import Markup
 from matplotlib.axes import Axes
 from matplotlib.figure import Figure
-from matplotlib.ticker import FuncFormatter, NullFormatter
+from matplotlib.ticker import FuncFormatter, LogLocator, NullFormatter
 
 INK, GREY = "#22302a", "#8b948f"
 # Okabe and Ito's colours, which colour-blind readers can tell apart.
@@ -68,6 +68,9 @@ def plot(title: str, meaning: str, draw: Callable[[Axes], object], size: tuple[f
 def _write_out_powers(axes: Axes) -> None:
     for axis in (axes.xaxis, axes.yaxis):
         if axis.get_scale() == "log":
+            low, high = sorted(axis.get_view_interval())
+            if high < 100 * low:
+                axis.set_major_locator(LogLocator(subs=(1, 2, 5)))
             axis.set_major_formatter(FuncFormatter(_in_full))
             axis.set_minor_formatter(NullFormatter())
 

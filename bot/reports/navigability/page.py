@@ -12,8 +12,7 @@ TEMPLATE = Path(__file__).with_name("navigability.html")
 
 
 def navigability_page(wiki: str, study: Study, comparison: Comparison | None) -> str:
-    played = HUMANS in study.times
-    yardstick = HUMANS if played else SHORTEST
+    yardstick = HUMANS if HUMANS in study.times else SHORTEST
     duels = [*((name, yardstick) for name in GUIDED), ("td", "ds"), *((name, "ds") for name in BLIND)]
     return render_page(
         TEMPLATE,
@@ -23,7 +22,7 @@ def navigability_page(wiki: str, study: Study, comparison: Comparison | None) ->
         search_times=tables.search_times(study),
         times=[plots.histogram(study), plots.found_within(study)],
         power_laws=tables.power_laws(study),
-        tails=[plots.tail(study, name) for name in (HUMANS if played else "bfs", *GUIDED)],
+        tails=[plots.tail(study, name) for name in (yardstick, *GUIDED, *BLIND)],
         duels=[plots.duel(study, *names) for names in duels],
         causes=[plots.link_lengths(study), plots.convergence(study)],
         weights=tables.weights(study),

@@ -5,7 +5,7 @@ from matplotlib.axes import Axes
 from matplotlib.ticker import MaxNLocator, PercentFormatter
 
 from bot.reports.navigability.tables import label, slope
-from bot.reports.plots import BLUE, COLOURS, GREEN, GREY, INK, ORANGE, PINK, RED, SKY, Plot, plot
+from bot.reports.plots import BLUE, COLOURS, GREEN, GREY, INK, ORANGE, PINK, RED, Plot, plot
 from miner.navigability.agents import SHORTEST
 from miner.navigability.comparison import Comparison
 from miner.navigability.effect import Change
@@ -36,7 +36,7 @@ def histogram(study: Study) -> Plot:
 
     meaning = (
         f"With no map of the wiki, the median search visits {np.median(times):g} pages, where the shortest path has "
-        f"{np.median(shortest):g}. {np.mean(times > LONGEST_BAR):.1%} take more than {LONGEST_BAR} and are not shown."
+        f"{np.median(shortest):g}. Not shown: the {np.mean(times > LONGEST_BAR):.1%} that take more than {LONGEST_BAR}."
     )
     return plot(f"{_subject(name)} and the shortest paths", meaning, draw)
 
@@ -68,7 +68,7 @@ def tail(study: Study, name: str) -> Plot:
         if law:
             span = np.array([law.x_min, lengths[-1]], np.int64)
             axes.loglog(
-                span, law.expected(span), "--", lw=1.2, color=SKY, label=f"α = {law.alpha:.2f} from {law.x_min}"
+                span, law.expected(span), "--", lw=1.2, color=GREY, label=f"α = {law.alpha:.2f} from {law.x_min}"
             )
         axes.set(xlabel=TIME, ylabel="Searches", xlim=(1, max(lengths.max(initial=0) * 1.3, 10)))
         axes.set_ylim(0.7, max(counts.max(initial=0) * 2, 12))
@@ -112,10 +112,11 @@ def link_lengths(study: Study) -> Plot:
             for power, colour, line in [(fitted, BLUE, "-"), (-1, GREY, "--")]:
                 heights = middle[1] * (ranks / middle[0]) ** power
                 axes.loglog(ranks, heights, line, lw=1, color=colour, label=f"slope {power:.2f}")
-        axes.set(xlabel="Rank of the target among the source's most related pages", ylabel="Chance of a link")
+        axes.set(xlabel="The target's rank in relatedness to the source", ylabel="Chance of a link")
+        axes.set_ylim(top=1.2)
         axes.legend()
 
-    meaning = f"{slope(study)} There, a page has about as many links at every scale of distance."
+    meaning = f"{slope(study)} A page then has about as many links at every scale of distance."
     return plot("Link lengths", meaning, draw)
 
 
@@ -167,6 +168,7 @@ def _net_gain(title: str, meaning: str, ours: dict[str, Change], chance: dict[st
         axes.use_sticky_edges = False
         axes.margins(x=0.15)
         axes.set_xlabel("Searches shortened, net")
+        axes.xaxis.set_major_locator(MaxNLocator(5, steps=[1, 2, 5]))
         axes.xaxis.set_major_formatter(PercentFormatter(1))
         axes.grid(axis="y", visible=False)
         axes.figure.legend(loc="outside upper center", ncols=2)
@@ -179,4 +181,4 @@ def _searches(study: Study, name: str) -> Floats:
 
 
 def _subject(name: str) -> str:
-    return "Humans" if name == HUMANS else name
+    return label(name).capitalize() if name in (HUMANS, SHORTEST) else name
