@@ -2,7 +2,7 @@
 
 import codecs
 import os
-from collections.abc import Iterator
+from collections.abc import Generator, Iterator
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import contextmanager
 from pathlib import Path
@@ -18,7 +18,7 @@ LONGEST_LINE = 1 << 20
 Item = TypeVar("Item")
 
 
-def read_blocks(path: Path, advance: Advance | None = None, size: int = BLOCK_BYTES) -> Iterator[bytes]:
+def read_blocks(path: Path, advance: Advance | None = None, size: int = BLOCK_BYTES) -> Generator[bytes, None, None]:
     """Blocks of about `size` bytes, with no byte order mark. Every line ends in a plain line feed.
 
     `advance` is told of the bytes read from disk, which add up to the file's size.

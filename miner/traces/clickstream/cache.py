@@ -37,9 +37,7 @@ class Cache:
                 path.parent.mkdir(exist_ok=True)
                 os.utime(path.parent)
                 if not path.exists():
-                    draft = path.with_name(f"{name}.part")
-                    make(draft)
-                    draft.rename(path)
+                    _make(path, make)
         except OSError as error:
             cause = f"cannot write to the cache: {error.strerror or error}. Set cache_dir to a folder with room"
             raise InputError(self.root, cause) from None
@@ -53,7 +51,7 @@ class Cache:
                 entries[entry] = entry.stat().st_mtime_ns, sum(file.stat().st_size for file in entry.rglob("*"))
         excess = sum(size for _, size in entries.values()) - self.gigabytes * 1e9
         for entry, (_, size) in sorted(entries.items(), key=lambda item: item[1]):
-            if excess > 0 and not any(path.is_relative_to(entry) for path in keep):
+            if excess > 0 and not any(path.resolve().is_relative_to(entry.resolve()) for path in keep):
                 with suppress(Timeout), self._lock(entry.name).acquire(blocking=False):
                     log.debug("Removing %s from the cache", entry.name)
                     shutil.rmtree(entry, ignore_errors=True)
@@ -61,3 +59,16 @@ class Cache:
 
     def _lock(self, entry: str) -> FileLock:
         return FileLock(self.root / f"{entry}.lock")
+
+
+def _make(path: Path, make: Callable[[Path], None]) -> None:
+    draft = path.with_name(f"{path.name}.part")
+    try:
+        make(draft)
+        draft.rename(path)
+    finally:
+        # Only a file can be resumed.
+        if draft.is_dir():
+            shutil.rmtree(draft)
+        if not any(path.parent.iterdir()):
+            path.parent.rmdir()

@@ -7,7 +7,7 @@ import polars as pl
 
 from config.settings.downloads import CACHE_GIGABYTES
 from miner.traces.clickstream.cache import Cache
-from miner.traces.clickstream.month import open_month
+from miner.traces.clickstream.month import Month, converted
 from miner.traces.demand import PAIR
 
 
@@ -21,21 +21,22 @@ def link_clicks(
 ) -> pl.DataFrame:
     """`source`, `target` and `clicks` of the `link` rows for `pairs`, or the `top` busiest, most clicks first."""
     cache = Cache(cache_dir, cache_gigabytes)
-    month = open_month(file, cache)
+    month = Month(converted(file, cache))
     cache.trim(keep=[file, month.folder])
-    if pairs is None:
-        clicks = month.clicks
-        least = np.partition(clicks.data, -top)[-top] if clicks.nnz > top else 0
-        links = np.flatnonzero(clicks.data >= least)
-        sources, targets = np.searchsorted(clicks.indptr, links, side="right") - 1, clicks.indices[links]
-        found = pl.DataFrame({"source": month.titles.gather(sources), "target": month.titles.gather(targets)})
-        counts = clicks.data[links]
-    else:
-        found = pairs.select(PAIR).unique()
-        counts, top = month.clicks_between(month.ids(found["source"]), month.ids(found["target"])), found.height
-    return (
-        found.with_columns(clicks=pl.Series(counts, dtype=pl.Int64))
-        .filter(pl.col("clicks") > 0)
-        .sort(["clicks", *PAIR], descending=[True, False, False])
-        .head(top)
-    )
+    found = _busiest(month, top) if pairs is None else _of_pairs(month, pairs.select(PAIR).unique())
+    found = found.cast({"clicks": pl.Int64}).sort(["clicks", *PAIR], descending=[True, False, False])
+    return found.head(top) if pairs is None else found
+
+
+def _busiest(month: Month, top: int) -> pl.DataFrame:
+    clicks = month.clicks
+    least = np.partition(clicks.data, -top)[-top] if clicks.nnz > top else 0
+    links = np.flatnonzero(clicks.data >= least)
+    sources = pl.Series(np.searchsorted(clicks.indptr, links, side="right") - 1, dtype=pl.Int32)
+    targets = pl.Series(clicks.indices[links])
+    titles = month.titles(sources, targets)
+    return pl.DataFrame({"source": titles(sources), "target": titles(targets), "clicks": clicks.data[links]})
+
+
+def _of_pairs(month: Month, pairs: pl.DataFrame) -> pl.DataFrame:
+    return pairs.with_columns(clicks=month.clicks_on(pairs)).filter(pl.col("clicks") > 0)

@@ -10,11 +10,13 @@ from scipy.sparse import csr_array
 
 from config.errors import InputError
 from miner.blocks import ahead
-from miner.traces.clickstream.rows import read_rows
+from miner.traces.clickstream.rows import open_rows
 from miner.traces.clickstream.titles import TitleNumbers
 
 TITLES, UNTYPED = "titles.txt", "untyped"
 MATRIX_PARTS = ("data", "indices", "indptr")
+# A guess at the number of pages saves growing the table of titles.
+_BYTES_A_PAGE, _ENGLISH_PAGES = 100, 7_000_000
 
 
 class _Rows:
@@ -49,10 +51,10 @@ class _Totals:
 
 
 def convert(file: Path, folder: Path) -> None:
-    layout, frames = read_rows(file)
     folder.mkdir(exist_ok=True)
     rows = {"link": _Rows(), "other": _Rows()}
-    pages = _read(frames, folder, rows)
+    with open_rows(file) as (layout, frames):
+        pages = _read(frames, folder, rows, min(file.stat().st_size // _BYTES_A_PAGE, _ENGLISH_PAGES))
     if not pages:
         raise InputError(file, "the file has no rows")
     for kind in list(rows):
@@ -63,11 +65,11 @@ def convert(file: Path, folder: Path) -> None:
         (folder / UNTYPED).touch()
 
 
-def _read(frames: Iterable[pl.DataFrame], folder: Path, rows: dict[str, _Rows]) -> int:
+def _read(frames: Iterable[pl.DataFrame], folder: Path, rows: dict[str, _Rows], expected: int) -> int:
     """Fills `rows`, writes what is known of single pages, and returns their number."""
     arrivals, departures, direct = _Totals(), _Totals(), _Totals()
-    with (folder / TITLES).open("w", encoding="utf-8", newline="") as listing, ahead(map(_flag, frames)) as blocks:
-        pages = TitleNumbers(listing)
+    with (folder / TITLES).open("wb") as listing, ahead(map(_flag, frames)) as blocks:
+        pages = TitleNumbers(listing, expected)
         for block in blocks:
             targets, clicks = pages.number(block["target"]), block["clicks"].to_numpy()
             arrivals.add(targets, clicks)

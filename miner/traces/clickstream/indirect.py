@@ -6,16 +6,16 @@ import numpy as np
 import polars as pl
 from numpy.typing import NDArray
 
-from miner.traces.clickstream.month import Month
-from miner.traces.clickstream.routes import Routes, follow
+from miner.traces.clickstream.month import Month, Pages
+from miner.traces.clickstream.routes import FEWEST_READERS, Routes, follow
 
 log = logging.getLogger(__name__)
 
+# A file too large for all its two-click routes to be followed keeps its largest flows. Any other keeps a wide pool.
 MOST_PAIRS = 1_000_000
+SMALLEST_FLOW = 0.005
 VIA_PAGES = 3
 DIGITS = 4
-
-Pages = NDArray[np.bool_]
 
 
 def pair_key(sources: NDArray[np.int32], targets: NDArray[np.int32]) -> NDArray[np.int64]:
@@ -38,9 +38,8 @@ def indirect_flows(month: Month, sources: Pages, targets: Pages, closed: Pages, 
         .agg(pl.col("indirect").sum().round(DIGITS))
     )
     flows = flows.filter(month.clicks_between(*pair_pages(flows["pair"])) == 0)
-    if flows.height > MOST_PAIRS:
-        least = flows["indirect"].top_k(MOST_PAIRS).min()
-        flows = flows.filter((pl.col("indirect") >= least) | pl.col("pair").is_in(also.implode()))
+    least = pl.col("indirect").top_k(MOST_PAIRS).min() if routes[0].floor > FEWEST_READERS else SMALLEST_FLOW
+    flows = flows.filter((pl.col("indirect") >= least) | pl.col("pair").is_in(also.implode()))
     return flows.join(_via(month, routes, flows["pair"]), on="pair", how="left")
 
 
@@ -72,7 +71,7 @@ def _via(month: Month, routes: list[Routes], pairs: pl.Series) -> pl.DataFrame:
     ).filter(pl.col("pair").is_in(pairs.implode()))
     # Ties go by title, because page numbers depend on the order of the file's rows.
     middles = visits["via"].unique()
-    alphabet = pl.DataFrame({"via": middles, "place": month.titles.gather(middles).rank("ordinal")})
+    alphabet = pl.DataFrame({"via": middles, "place": month.titles(middles)(middles).rank("ordinal")})
     return (
         visits.group_by("pair", "via")
         .agg(pl.col("readers").sum().round(DIGITS))

@@ -34,10 +34,10 @@ def find_layout(path: Path, block: bytes) -> tuple[Layout, int]:
     """The layout, and where in the file's first block the rows start."""
     untyped = None
     for _, line in zip(range(PREAMBLE_LINES), re.finditer(rb"[^\n]*[^\s,;|][^\n]*\n", block), strict=False):
-        text = line[0].decode()
+        text = line[0].decode().removesuffix("\n")
         for separator in SEPARATORS:
             quoted = separator != "\t" or _quotes_everything(text)
-            cells = _cells(text, separator, quoted)
+            cells = [cell.strip().lower() for cell in split_cells(text, separator, quoted) or []]
             if columns := _by_heading(cells):
                 return Layout(separator, quoted, columns), line.end()
             if columns := _by_content(cells):
@@ -55,10 +55,14 @@ def _quotes_everything(text: str) -> bool:
     return any(f'"{word}"' in text.lower().split() for word in (*KINDS, *HEADINGS["clicks"]))
 
 
-def _cells(text: str, separator: str, quoted: bool) -> list[str]:
-    quoting = csv.QUOTE_MINIMAL if quoted else csv.QUOTE_NONE
-    cells = next(csv.reader([text[: csv.field_size_limit()]], delimiter=separator, quoting=quoting))
-    return [cell.strip().lower() for cell in cells]
+def split_cells(line: str, separator: str, quoted: bool) -> list[str] | None:
+    """None if the line breaks the rules of quoting."""
+    if not quoted or '"' not in line:
+        return line.split(separator)
+    try:
+        return next(csv.reader([line], delimiter=separator, skipinitialspace=True, strict=True))
+    except csv.Error:
+        return None
 
 
 def _by_heading(cells: list[str]) -> tuple[str, ...] | None:
@@ -72,9 +76,13 @@ def _by_heading(cells: list[str]) -> tuple[str, ...] | None:
 def _by_content(cells: list[str]) -> tuple[str, ...] | None:
     """The published order, perhaps after a column of row numbers and before empty ones."""
     filled = [place for place, cell in enumerate(cells) if cell]
-    if len(filled) < 3 or not _NUMBER.fullmatch(cells[filled[-1]]):
+    if len(filled) < 3:
         return None
-    typed = len(filled) > 3 and cells[filled[-2]] in KINDS
+    counted, known_kind = _NUMBER.fullmatch(cells[filled[-1]]), len(filled) > 3 and cells[filled[-2]] in KINDS
+    # Either is enough, so that a first row with one bad cell is reported, not skipped as a title.
+    if not (counted or known_kind):
+        return None
+    typed = known_kind or (len(filled) == 4 and not cells[filled[0]].isdigit())
     names = ["source", "target", "kind", "clicks"] if typed else ["source", "target", "clicks"]
     extra = filled[: -len(names)]
     if len(extra) > 1 or not all(cells[place].isdigit() for place in extra):

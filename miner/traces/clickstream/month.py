@@ -2,6 +2,7 @@
 
 import hashlib
 import logging
+from collections.abc import Callable
 from functools import cached_property
 from pathlib import Path
 
@@ -17,7 +18,10 @@ from miner.traces.clickstream.convert import MATRIX_PARTS, TITLES, UNTYPED, conv
 log = logging.getLogger(__name__)
 
 # Raise it when a change makes cached months or pairs wrong.
-VERSION = 2
+VERSION = 4
+
+Pages = NDArray[np.bool_]
+"""A flag for each page of a month."""
 
 
 class Month:
@@ -35,10 +39,6 @@ class Month:
         """The arrivals, or the departures if those are more, so that no page's shares add up to more than 1."""
 
     @cached_property
-    def titles(self) -> pl.Series:
-        return pl.read_lines(self.folder / TITLES).to_series()
-
-    @cached_property
     def clicks(self) -> csr_array:
         """The rows of type `link`."""
         return self._matrix("link")
@@ -50,8 +50,20 @@ class Month:
 
     def ids(self, titles: pl.Series) -> NDArray[np.int32]:
         """-1 for a title that isn't in the file."""
-        found = self.titles.is_in(titles.implode()).arg_true()
-        return titles.replace_strict(self.titles.gather(found), found, default=-1, return_dtype=pl.Int32).to_numpy()
+        found = self._listed(pl.col("title").is_in(titles.implode()))
+        return titles.replace_strict(found["title"], found["id"], default=-1, return_dtype=pl.Int32).to_numpy()
+
+    def titles(self, *columns: pl.Series) -> Callable[[pl.Series], pl.Series]:
+        """A function from page numbers to titles, for the pages in `columns`."""
+        wanted = self.flags(pl.concat(columns).to_numpy())
+        titles = self._listed(pl.col("id").is_in(pl.Series(wanted).arg_true().implode()))["title"]
+        places = np.cumsum(wanted, dtype=np.int32) - 1
+        return lambda pages: titles.gather(places[pages.to_numpy()])
+
+    def flags(self, pages: NDArray[np.int32]) -> Pages:
+        flags = np.zeros(len(self.views), np.bool_)
+        flags[pages[pages >= 0]] = True
+        return flags
 
     def clicks_between(self, sources: NDArray[np.int32], targets: NDArray[np.int32]) -> NDArray[np.int32]:
         clicks = np.zeros(len(sources), np.int32)
@@ -60,16 +72,30 @@ class Month:
             clicks[known] = self.clicks[sources[known], targets[known]]
         return clicks
 
+    def clicks_on(self, pairs: pl.DataFrame) -> NDArray[np.int32]:
+        """For pairs of titles."""
+        sources, targets = np.split(self.ids(pl.concat([pairs["source"], pairs["target"]])), 2)
+        return self.clicks_between(sources, targets)
+
+    def _listed(self, wanted: pl.Expr) -> pl.DataFrame:
+        """Scanning the titles is as quick as loading them, and holds none of the others in memory."""
+        titles = pl.scan_csv(self.folder / TITLES, separator="\t", quote_char=None, infer_schema=False, glob=False)
+        return titles.with_row_index("id").filter(wanted).collect()
+
     def _matrix(self, kind: str) -> csr_array:
         return csr_array(tuple(self._arrays[f"{kind}-{part}"] for part in MATRIX_PARTS), (len(self.views),) * 2)
 
 
-def open_month(file: Path, cache: Cache) -> Month:
+def converted(file: Path, cache: Cache) -> Path:
+    """The folder that `Month` opens. The file is read only if it is new or has changed."""
     with reading(file):
         status = file.stat()
     identity = (VERSION, file.resolve(), status.st_size, status.st_mtime_ns, status.st_ctime_ns)
-    entry = "mined-" + hashlib.sha256(repr(identity).encode()).hexdigest()[:16]
-    month = Month(cache.get(entry, "month", lambda draft: convert(file, draft)))
-    if (month.folder / UNTYPED).exists():
+    folder = cache.get(f"mined-{digest(identity)}", "month", lambda draft: convert(file, draft))
+    if (folder / UNTYPED).exists():
         log.warning("%s has no type column, so every row is taken for a transition without a link", file)
-    return month
+    return folder
+
+
+def digest(value: object) -> str:
+    return hashlib.sha256(repr(value).encode()).hexdigest()[:16]

@@ -6,7 +6,7 @@ import numpy as np
 import polars as pl
 from numpy.typing import NDArray
 
-from miner.traces.clickstream.month import Month
+from miner.traces.clickstream.month import Month, Pages
 
 log = logging.getLogger(__name__)
 
@@ -21,14 +21,14 @@ LIKELY_SOURCE_SHARE = 1 / 4
 FULL_INLINKS = 100
 
 
-def closed_pages(month: Month, main_page: str | None) -> NDArray[np.bool_]:
+def closed_pages(month: Month, main_page: str | None) -> Pages:
     """The pages that are no source, no target and no part of a route."""
     pages = month.ids(pl.Series([main_page or "", *NEVER_MEANT]))
-    closed = np.zeros(len(month.views), np.bool_)
-    closed[pages[pages >= 0]] = True
+    closed = month.flags(pages)
     front = int(month.direct.argmax())
     if pages[0] < 0 and not closed[front] and _is_main_page(month, front):
-        log.info("Leaving out %s, which has the traffic of a main page", month.titles[front])
+        page = pl.Series([front])
+        log.info("Leaving out %s, which has the traffic of a main page", month.titles(page)(page).item())
         closed[front] = True
     return closed
 
@@ -42,7 +42,7 @@ def _is_main_page(month: Month, page: int) -> bool:
 
 
 def discounted(
-    month: Month, pairs: pl.DataFrame, sources: NDArray[np.int32], targets: NDArray[np.int32], closed: NDArray[np.bool_]
+    month: Month, pairs: pl.DataFrame, sources: NDArray[np.int32], targets: NDArray[np.int32], closed: Pages
 ) -> NDArray[np.float64]:
     """Each pair's `unlinked` and `indirect` readers, weighted by how much they say about that very pair."""
     unlinked, indirect = (pairs[name].fill_null(0).to_numpy() for name in ("unlinked", "indirect"))

@@ -29,7 +29,7 @@ def published_months(wiki_name: str | None, settings: Settings) -> list[Path]:
     files = _on_disk(settings.clickstream_mount, wiki_name)[: settings.months] or _fetched(wiki_name, settings)
     if not files:
         raise _no_clickstream(wiki_name)
-    _report([month_of(file) or "" for file in files], wiki_name, settings.months)
+    _report(_months(files), wiki_name, settings.months)
     return files
 
 
@@ -37,12 +37,17 @@ def _on_disk(folder: Path, wiki_name: str) -> list[Path]:
     return sorted(folder.glob(f"*/{published_name(wiki_name, _ANY_MONTH)}"), key=lambda file: file.name, reverse=True)
 
 
+def _months(files: Iterable[Path]) -> list[str]:
+    return [month for month in map(month_of, files) if month]
+
+
 def _fetched(wiki_name: str, settings: Settings) -> list[Path]:
     cache, server = Cache(settings.cache_dir, settings.clickstream_cache_gigabytes), Server(settings)
     try:
         with server.session:
             span = settings.months + LATEST_MONTHS
-            months = server.months()[:span] or _calendar(span)
+            listed = server.months()[:span] or _calendar(span)
+            months = sorted({*listed, *_months(_on_disk(cache.root, wiki_name))}, reverse=True)
             files = list(islice(_downloads(wiki_name, months, server, cache), settings.months))
     except TemporaryError as error:
         files = _on_disk(cache.root, wiki_name)[: settings.months]

@@ -16,6 +16,8 @@ from scipy.sparse import csr_array
 BUDGETS = (3_000_000, 1_000_000, 300_000, 100_000, 30_000)
 FEWEST_READERS = 0.001
 _RAISE = 1.25
+_MOST_CLICKS = 2**31 - 1
+_PART_PAGES = 20_000
 
 
 @dataclass(frozen=True)
@@ -77,41 +79,45 @@ def _floor(best: NDArray[np.floating], budget: int, least: float) -> float:
 def _extend(routes: Routes, clicks: csr_array, views: NDArray[np.float64], budget: int) -> Routes:
     """Adds a click to the routes, raising the floor until the longer routes fit the budget."""
     last, floor = routes.pages[-1], routes.floor
-    first_route = np.flatnonzero(np.diff(last, prepend=-1))
-    rows = np.repeat(np.arange(len(first_route)), np.diff(first_route, append=len(last)))
     readers_per_click = routes.readers / views[last]
-    links = _Links(clicks[last[first_route]], floor / np.maximum.reduceat(readers_per_click, first_route))
-    counts = links.count_above(rows, floor / readers_per_click)
+    needed = _whole(floor / readers_per_click)
+    links = _Links(clicks, last, needed)
+    first = links.position(last, _MOST_CLICKS)
+    counts = links.position(last, needed) - first
     while counts.sum() > budget:
         floor *= _RAISE
         alive = np.flatnonzero(counts)
-        counts[alive] = links.count_above(rows[alive], floor / readers_per_click[alive])
-    parents = np.repeat(np.arange(len(rows)), counts)
-    taken = np.arange(len(parents)) + np.repeat(links.first[rows] - (np.cumsum(counts) - counts), counts)
+        counts[alive] = links.position(last[alive], _whole(floor / readers_per_click[alive])) - first[alive]
+    parents = np.repeat(np.arange(len(last)), counts)
+    taken = np.arange(len(parents)) + np.repeat(first - (np.cumsum(counts) - counts), counts)
     pages = np.vstack([routes.pages.take(parents, axis=1), links.targets[taken]])
     return Routes(pages, readers_per_click[parents] * links.clicks[taken], floor)
 
 
 class _Links:
-    """Each row's links that have more than its `fewest` clicks, the most used first."""
+    """The links from `pages` with more clicks than one of the page's `needed`, by page and then most used first."""
 
-    def __init__(self, matrix: csr_array, fewest: NDArray[np.float64]) -> None:
-        kept = np.flatnonzero(matrix.data > np.repeat(_whole(fewest), np.diff(matrix.indptr)))
-        self.first = np.searchsorted(kept, matrix.indptr)
-        rows = np.repeat(np.arange(len(fewest)), np.diff(self.first))
-        keys = _key(rows, matrix.data[kept])
-        order = np.argsort(keys)
-        self._keys, kept = keys[order], kept[order]
-        self.targets, self.clicks = matrix.indices[kept], matrix.data[kept]
+    def __init__(self, matrix: csr_array, pages: NDArray[np.int32], needed: NDArray[np.int32]) -> None:
+        runs = np.flatnonzero(np.diff(pages, prepend=-1))
+        fewest, parts = np.minimum.reduceat(needed, runs), []
+        # In parts, because the pages' links are most of the matrix.
+        for part in np.array_split(np.arange(len(runs)), len(runs) // _PART_PAGES + 1):
+            rows = pages[runs[part]]
+            links = matrix[rows]
+            kept = np.flatnonzero(links.data > np.repeat(fewest[part], np.diff(links.indptr)))
+            keys = _key(np.repeat(rows, np.diff(np.searchsorted(kept, links.indptr))), links.data[kept])
+            order = np.argsort(keys)
+            parts.append((keys[order], links.indices[kept[order]], links.data[kept[order]]))
+        self._keys, self.targets, self.clicks = map(np.concatenate, zip(*parts, strict=True))
 
-    def count_above(self, rows: NDArray[np.intp], clicks: NDArray[np.float64]) -> NDArray[np.intp]:
-        return np.searchsorted(self._keys, _key(rows, _whole(clicks))) - self.first[rows]
+    def position(self, pages: NDArray[np.int32], clicks: NDArray[np.int32] | int) -> NDArray[np.intp]:
+        """Where each page's links with at most that many clicks begin."""
+        return np.searchsorted(self._keys, _key(pages, clicks))
 
 
 def _whole(clicks: NDArray[np.float64]) -> NDArray[np.int32]:
-    return np.minimum(clicks, np.iinfo(np.int32).max).astype(np.int32)
+    return np.minimum(clicks, _MOST_CLICKS).astype(np.int32)
 
 
-def _key(rows: NDArray[np.intp], clicks: NDArray[np.int32]) -> NDArray[np.intp]:
-    """Orders by row, then by falling clicks."""
-    return (rows << 32) - clicks
+def _key(pages: NDArray[np.int32], clicks: NDArray[np.int32] | int) -> NDArray[np.int64]:
+    return (pages.astype(np.int64) << 32) - clicks

@@ -1,6 +1,7 @@
 """Parses a clickstream file, one block of rows at a time."""
 
 from collections.abc import Iterator
+from contextlib import closing, contextmanager
 from itertools import chain
 from pathlib import Path
 
@@ -10,56 +11,73 @@ from config.errors import InputError
 from miner.blocks import read_blocks
 from miner.files import reading
 from miner.progress import progress
-from miner.traces.clickstream.layout import HEADINGS, KINDS, Layout, find_layout
+from miner.traces.clickstream.layout import HEADINGS, KINDS, Layout, find_layout, split_cells
 from miner.traces.clickstream.quoting import unquote_titles
 
 BLOCK_BYTES = 8 << 20
 
 _TITLES = pl.col("source", "target")
-_SOUND = pl.col("kind").is_in(KINDS).fill_null(False) & (pl.col("clicks") >= 0).fill_null(False)
+_SOUND = (pl.any_horizontal(pl.col("kind") == kind for kind in KINDS) & (pl.col("clicks") >= 0)).fill_null(False)
 
 
-def read_rows(path: Path) -> tuple[Layout, Iterator[pl.DataFrame]]:
+@contextmanager
+def open_rows(path: Path) -> Iterator[tuple[Layout, Iterator[pl.DataFrame]]]:
     """Frames of `source`, `target`, `kind` and `clicks`. Titles have underscores, and may be null."""
-    blocks = _blocks(path)
-    first = next(blocks, b"")
-    with reading(path):
-        layout, start = find_layout(path, first)
-    return layout, _frames(path, layout, chain([first[start:]], blocks), first.count(b"\n", 0, start) + 1)
-
-
-def _blocks(path: Path) -> Iterator[bytes]:
-    with reading(path), progress(f"Reading {path.name}", path.stat().st_size) as advance:
-        yield from read_blocks(path, advance, BLOCK_BYTES)
+    with (
+        progress(f"Reading {path.name}", path.stat().st_size) as advance,
+        closing(read_blocks(path, advance, BLOCK_BYTES)) as blocks,
+    ):
+        first = next(blocks, b"")
+        with reading(path):
+            layout, start = find_layout(path, first)
+        yield layout, _frames(path, layout, chain([first[start:]], blocks), first.count(b"\n", 0, start) + 1)
 
 
 def _frames(path: Path, layout: Layout, blocks: Iterator[bytes], line: int) -> Iterator[pl.DataFrame]:
     for block in filter(None, blocks):
-        rows = _parse(path, layout, block)
-        first_line, line = line, line + rows.height
-        clean = rows.with_columns(pl.col("clicks").cast(pl.Int32, strict=False))
-        # No published file has a space in it, so those skip the slower work.
-        if b" " in block or not clean.select(_SOUND.all()).item():
-            clean = _tidy(path, rows.with_row_index("line", first_line))
-        yield clean.with_columns(unquote_titles(clean["source"]), unquote_titles(clean["target"]))
+        cells = _regular_cells(layout, block)
+        if cells is None:
+            cells = _cells_by_line(path, layout, block, line)
+        cells = cells.select(pl.lit("other").alias(name) if name not in layout.columns else name for name in HEADINGS)
+        rows = cells.with_columns(pl.col("clicks").cast(pl.Int32, strict=False))
+        # Published files have no white space in their cells, and skip the slower work.
+        spaced = b" " in block or (layout.quoted and b"\t" in block)
+        if spaced or not rows.select(_SOUND.all()).item():
+            rows = _tidy(path, cells.with_row_index("line", line))
+        line += cells.height
+        yield rows.with_columns(unquote_titles(rows["source"]), unquote_titles(rows["target"]))
 
 
-def _parse(path: Path, layout: Layout, block: bytes) -> pl.DataFrame:
+def _regular_cells(layout: Layout, block: bytes) -> pl.DataFrame | None:
+    """None unless each line is one plain row."""
+    if block.startswith(b"\n") or (layout.quoted and b' "' in block):
+        return None
     try:
-        rows = pl.read_csv(
+        cells = pl.read_csv(
             block,
             has_header=False,
             separator=layout.separator,
             quote_char='"' if layout.quoted else None,
             schema=dict.fromkeys(layout.columns, pl.String),
         )
-    except pl.exceptions.PolarsError as error:
-        with reading(path):
-            block.decode()
-        raise InputError(path, f"a row has too many columns or an unclosed quotation mark: {error}") from None
-    if "kind" not in layout.columns:
-        rows = rows.with_columns(kind=pl.lit("other"))
-    return rows.select(*HEADINGS)
+    except pl.exceptions.PolarsError:
+        return None
+    return None if layout.quoted and cells.height != block.count(b"\n") else cells
+
+
+def _cells_by_line(path: Path, layout: Layout, block: bytes, first_line: int) -> pl.DataFrame:
+    """Slow, but it can name the line that is wrong."""
+    with reading(path):
+        lines = block.decode().split("\n")[:-1]
+    rows, width = [], len(layout.columns)
+    for number, line in enumerate(lines, first_line):
+        cells = split_cells(line, layout.separator, layout.quoted)
+        if cells is None:
+            raise InputError(path, f"line {number}: a quotation mark is not closed at the end of its cell")
+        if any(map(str.strip, cells[width:])):
+            raise InputError(path, f"line {number}: there are too many cells")
+        rows.append([cell or None for cell in cells[:width]] + [None] * (width - len(cells)))
+    return pl.DataFrame(rows, dict.fromkeys(layout.columns, pl.String), orient="row")
 
 
 def _tidy(path: Path, rows: pl.DataFrame) -> pl.DataFrame:

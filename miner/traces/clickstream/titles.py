@@ -1,6 +1,6 @@
 """Gives each title of a file a number, without making Python objects of millions of titles."""
 
-from typing import TextIO
+from typing import BinaryIO
 
 import numpy as np
 import polars as pl
@@ -16,12 +16,14 @@ class TitleNumbers:
     Titles are told apart by a 64-bit hash. In one English month in a million, two of them are taken for one.
     """
 
-    def __init__(self, listing: TextIO) -> None:
-        """Each new title becomes the next line of `listing`, as a reader sees it."""
+    def __init__(self, listing: BinaryIO, expected: int) -> None:
+        """Each new title becomes the next line of `listing`, under a header and as a reader sees it."""
         self.count = 0
         self._listing = listing
-        self._hashes = np.zeros(1 << 10, np.uint64)
-        self._numbers = np.zeros(1 << 10, np.int32)
+        listing.write(b"title\n")
+        self._hashes = np.zeros(0, np.uint64)
+        self._numbers = np.zeros(0, np.int32)
+        self._make_room(expected)
 
     def number(self, titles: pl.Series) -> NDArray[np.int32]:
         hashes = np.maximum(titles.hash().to_numpy(), _FREE + 1)
@@ -36,7 +38,8 @@ class TitleNumbers:
             self._numbers[fresh] = self.count + 1 + np.arange(len(fresh))
             numbers[unseen] = self.count + 1 + repeats
             self.count += len(fresh)
-            self._listing.write(titles.gather(runs[unseen[first]]).str.join("\n").item().replace("_", " ") + "\n")
+            lines = titles.gather(runs[unseen[first]]).str.join("\n").cast(pl.Binary).item()
+            self._listing.write(lines.replace(b"_", b" ") + b"\n")
         return np.repeat(numbers - 1, np.diff(runs, append=len(hashes)))
 
     def _claim(self, hashes: NDArray[np.uint64]) -> NDArray[np.int64]:

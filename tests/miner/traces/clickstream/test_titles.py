@@ -1,0 +1,17 @@
+import io
+
+import polars as pl
+from hypothesis import given
+from hypothesis import strategies as st
+
+from miner.traces.clickstream.titles import TitleNumbers
+
+
+@given(st.lists(st.lists(st.text("ab_é", min_size=1, max_size=4), max_size=60), max_size=6))
+def test_each_title_is_listed_once_at_its_number_while_the_table_grows(columns):
+    listing = io.BytesIO()
+    table = TitleNumbers(listing, expected=0)
+    numbers = [table.number(pl.Series(column, dtype=pl.String)) for column in columns]
+    _, *titles = listing.getvalue().decode().splitlines()
+    assert len(titles) == len(set(titles)) == table.count
+    assert [[titles[number].replace(" ", "_") for number in column] for column in numbers] == columns
