@@ -23,7 +23,7 @@ if TYPE_CHECKING:
 @click.option("--suggestions", type=options.FILE, metavar="F", help="Try these links: suggest's jsonl or csv.")
 @click.option("--accepted", is_flag=True, help="Try the links that editors accepted. --db implies this.")
 @options.store
-@click.option("--wiki", metavar="W", help="Which wiki's links, if the store has several.")
+@options.stored_wiki
 @click.option("--missions", type=int, metavar="N", help="How many missions to play.")
 @click.option("--search-limit", type=int, metavar="N", help="After how many pages an agent gives up.")
 @options.formats("table", "json", "html")
