@@ -69,14 +69,20 @@ class Rules:
     """Whether proper names take endings. In English "Queens" is not "Queen"."""
     endings: str
     """A pattern for `old>new`, such as `y>ies`, that narrows what the stemmer accepts. Empty: no narrowing."""
+    irregular_endings: frozenset[str]
+    """Changes that the stemmer misses, as `old>new|new`."""
     elisions: str
     """A pattern for what may stand before an apostrophe and the words, as in "l'Etna"."""
     clitics: str
     """A pattern for what may stand after the words and an apostrophe, as in "Darwin's"."""
+    particles: str
+    """A pattern for what may follow the words without a space, and stays outside the link."""
     function_words: frozenset[str]
     """Words that are no part of a name when they open a sentence, and are never worth a link."""
+    articles: frozenset[str]
+    """They join a name's parts only behind a connector."""
     name_connectors: frozenset[str]
-    """Words that join the parts of a name, as in "Bank of the West"."""
+    """Words that join the parts of a name, as in "Bank of England"."""
     conjunctions: frozenset[str]
     honorifics: frozenset[str]
     """Words that may stand before a full name, as in "President Mary Robinson"."""

@@ -1,8 +1,10 @@
 """The text check: keeps the pairs whose source mentions the target, where an editor would link it, and doesn't yet."""
 
 import html
+import re
 from collections.abc import Iterator
-from itertools import groupby
+from difflib import SequenceMatcher
+from itertools import groupby, islice
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -12,12 +14,13 @@ from miner.mentions.facts import Facts, facts
 from miner.mentions.page import Checks, Passed, SourcePage
 from miner.mentions.phrases import is_established, read_targets
 from miner.mentions.record import mention_at
-from miner.mentions.targets import Origin, Phrase, Target
+from miner.mentions.targets import Origin, Phrase, Target, Traits
 from miner.pages.corpus import Corpus
 from miner.records import Mention
 from miner.site import Site
 from miner.wikitext.links import LINK, without_links
 from miner.wikitext.prose import read_plain, read_prose
+from miner.wikitext.templates import without_inert_parts
 
 FACTS = Facts._fields
 """The numeric columns that `find_candidates` adds."""
@@ -27,6 +30,9 @@ COLUMNS = pl.Schema(
 )
 TARGETS_AT_ONCE = 50_000
 CHARACTERS_AT_ONCE = 4_000_000
+ILLEGAL_IN_TITLE = re.compile(r"[#<>\[\]{}|\x00-\x1f]")
+UNKNOWN_TARGET = (Traits(), Traits(is_person=True, is_name=True), Traits(style="quotation"))
+"""What a target may be when its article is not at hand. Each has places that the others lack."""
 
 
 class OpenPair(NamedTuple):
@@ -41,14 +47,12 @@ class OpenPair(NamedTuple):
 
 
 def find_candidates(corpus: Corpus, pairs: pl.DataFrame, *, hide_links: bool = False) -> pl.DataFrame:
-    """The rows of `pairs` (`source_id`, `target_id`) that pass every hard rule, with `anchor`, `start`, `end` and FACTS.
+    """The rows of `pairs` (`source_id`, `target_id`) that pass every hard rule, with `anchor`, `start`, `end`, FACTS.
 
     With `hide_links`, for training, every link is read as its plain words and linked pairs are kept, so that they look
     as they would without their link. Offsets then count in that text.
     """
-    ids = pairs.select(pl.col("source_id", "target_id").cast(pl.Int32))
-    linked = corpus.links[ids["source_id"].to_numpy(), ids["target_id"].to_numpy()] if len(ids) else []
-    ids = ids.with_columns(linked=pl.Series(linked, dtype=pl.Boolean)).filter(hide_links | ~pl.col("linked"))
+    ids = _with_links(corpus, pairs).filter(hide_links | ~pl.col("linked"))
     # Phrases are Python objects, so a very long list is checked in parts.
     parts = ids["target_id"].n_unique() // TARGETS_AT_ONCE + 1
     found = [pl.DataFrame(schema=COLUMNS)]
@@ -57,6 +61,12 @@ def find_candidates(corpus: Corpus, pairs: pl.DataFrame, *, hide_links: bool = F
             found.append(pl.DataFrame(list(_settle(corpus, batch)), COLUMNS, orient="row"))
     keys = pl.concat(found).cast({name: pairs.schema[name] for name in ("source_id", "target_id")})
     return pairs.join(keys, on=["source_id", "target_id"], maintain_order="left")
+
+
+def _with_links(corpus: Corpus, pairs: pl.DataFrame) -> pl.DataFrame:
+    ids = pairs.select(pl.col("source_id", "target_id").cast(pl.Int32))
+    linked = corpus.links[ids["source_id"].to_numpy(), ids["target_id"].to_numpy()] if len(ids) else []
+    return ids.with_columns(linked=pl.Series(linked, dtype=pl.Boolean))
 
 
 def _open_pairs(corpus: Corpus, pairs: pl.DataFrame, hide_links: bool) -> Iterator[list[OpenPair]]:
@@ -75,7 +85,7 @@ def _open_pairs(corpus: Corpus, pairs: pl.DataFrame, hide_links: bool) -> Iterat
             text, labels = without_links(corpus.site, text)
             anchors = {label.lower() for label in labels}
         page = checks.search(title, text, [targets[target_id] for target_id in target_ids])
-        if not page or not page.hits or page.kind.is_disambiguation:
+        if not page or page.kind.is_disambiguation:
             continue
         for target_id, is_linked in zip(target_ids, linked, strict=True):
             target, own = targets[target_id], anchors if is_linked else set()
@@ -118,20 +128,37 @@ def describe_all(corpus: Corpus, rows: pl.DataFrame) -> list[Mention]:
     return [mentions[index] for index in range(len(rows))]
 
 
-def describe(corpus: Corpus, source_id: int, start: int, end: int, target_id: int) -> Mention:
-    row = pl.DataFrame({"source_id": [source_id], "start": [start], "end": [end], "target_id": [target_id]})
-    return describe_all(corpus, row)[0]
+def longer_titles(corpus: Corpus, pairs: pl.DataFrame) -> list[str]:
+    """The titles that would take these pairs' first mentions away, as "Salt marsh" takes "marsh", if they existed.
+
+    A corpus that holds only part of a wiki should be given those that do.
+    """
+    return sorted(
+        {
+            corpus.site.title(rival)
+            for batch in _open_pairs(corpus, _with_links(corpus, pairs).filter(~pl.col("linked")), hide_links=False)
+            for pair in batch
+            for passed in islice(pair.mentions, 2)
+            for rival in passed.rivals
+            if not ILLEGAL_IN_TITLE.search(rival)
+        }
+    )
 
 
-def relocate(site: Site, source: str, text: str, target: str, anchor: str) -> Mention | None:
-    """Places the same words again in a source that may have changed. None if they are gone, or linked by now."""
-    phrase = Phrase(html.unescape(anchor), Origin.TITLE)
-    wanted = Target(site, target, read=str, phrases=[phrase])
+def relocate(site: Site, source: str, text: str, target: str, anchor: str, context: str = "") -> Mention | None:
+    """Places the same words again in a source that may have changed. None if they are gone, or linked by now.
+
+    Of several places, the one whose sentence is most like `context` wins, and else the first.
+    """
+    wanted = Target(site, target, read=str, phrases=[Phrase(html.unescape(anchor), Origin.TITLE)])
     page = Checks(site).search(source, text, [wanted])
     if not page or page.kind.is_disambiguation or page.links_by_template(wanted):
         return None
-    if any(site.title(link[1]) == target for link in LINK.finditer(text)):
+    if any(site.title(link[1]) == target for link in LINK.finditer(without_inert_parts(text))):
         return None
-    hits = [hit for hit in page.hits.get(target, []) if text[hit.start : hit.end] == anchor]
-    passed = next(page.mentions(wanted, hits), None)
-    return mention_at(site, page.prose, passed.hit.start, passed.hit.end, target) if passed else None
+    hits = [hit for hit in page.hits[target] if text[hit.start : hit.end] == anchor]
+    mentions = []
+    for traits in UNKNOWN_TARGET:
+        wanted.traits = traits
+        mentions += [mention_at(site, page.prose, *passed.hit[:2], target) for passed in page.mentions(wanted, hits)]
+    return max(mentions, key=lambda mention: SequenceMatcher(a=context, b=mention.context).ratio(), default=None)

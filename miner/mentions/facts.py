@@ -49,7 +49,7 @@ def facts(prose: Prose, target: Target, passed: Passed, *, count: int, own_links
         is_title=phrase.origin == Origin.TITLE,
         is_redirect=phrase.origin == Origin.REDIRECT,
         is_anchor=phrase.origin == Origin.ANCHOR,
-        qualifier_dropped=phrase.qualifier_dropped,
+        qualifier_dropped=bool(phrase.qualifier),
         inflected=fit.inflected,
         exact_case=fit.exact_case,
         capitalised=anchor[0].isupper(),

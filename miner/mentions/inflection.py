@@ -2,7 +2,6 @@
 
 import re
 from collections.abc import Callable
-from os.path import commonprefix
 
 import Stemmer
 
@@ -16,37 +15,57 @@ LONGEST_LOST_ENDING = 2
 class Inflection:
     """Words are in lower case.
 
-    A Snowball stemmer alone takes "university" for a form of "universe", so the language's endings must fit as well.
+    A Snowball stemmer alone takes "university" for a form of "universe" and misses "wolves", so a language's rules
+    narrow it and add to it.
     """
 
     def __init__(self, rules: Rules) -> None:
         self._endings = re.compile(rules.endings) if rules.endings else None
+        # With nothing to narrow the stemmer, short words have too many false relatives.
+        self._shortest = 3 if rules.endings else 4
+        self._irregular = [
+            (old, new.split("|")) for old, _, new in (entry.partition(">") for entry in sorted(rules.irregular_endings))
+        ]
         self._stem: Callable[[str], str] | None
         try:
             self._stem = Stemmer.Stemmer(rules.language.split("-")[0]).stemWord
         except KeyError:
             self._stem = None
-        self._changes_stems = rules.inflects_every_word
 
     def root(self, word: str) -> str | None:
         """What every form begins with, accents apart. None for a word that doesn't inflect."""
-        shortest = 3 if self._stem else 2
-        if len(word) < shortest or not word[-1].isalpha() or not (self._stem or self._endings):
+        if not self._stem or len(word) < self._shortest or not word[-1].isalpha():
             return None
-        plain = without_accents(word)
-        length = len(commonprefix([plain, without_accents(self._stem(word))])) if self._stem else len(word)
-        if self._changes_stems and len(word) > 4:
-            length = min(length, len(word) - 1)
-        return word[: max(length, len(word) - LONGEST_LOST_ENDING, shortest)]
+        stem = _shared(word, self._stem(word))
+        length = max(stem, len(word) - LONGEST_LOST_ENDING, self._shortest)
+        return word[: min([length, *(_shared(word, form) for form in self._irregular_forms(word))])]
 
     def is_form(self, word: str, form: str) -> bool:
         root = self.root(word)
-        plain, plain_form = without_accents(word), without_accents(form)
-        shared = len(commonprefix([plain, plain_form]))
-        if not root or shared < len(root) or plain == plain_form:
+        if not root or not self._stem:
             return False
-        if self._stem and self._stem(form) not in (self._stem(word), word):
+        if form in self._irregular_forms(word):
+            return True
+        shared = _shared(word, form)
+        if shared < len(root) or self._stem(form) not in (self._stem(word), word):
             return False
+        old, new = without_accents(word[shared:]), without_accents(form[shared:])
         if self._endings:
-            return bool(self._endings.fullmatch(f"{plain[shared:]}>{plain_form[shared:]}"))
-        return len(form) - shared <= LONGEST_ENDING
+            return old != new and bool(self._endings.fullmatch(f"{old}>{new}"))
+        return 0 < len(new) <= LONGEST_ENDING
+
+    def _irregular_forms(self, word: str) -> list[str]:
+        return [
+            word.removesuffix(old) + new
+            for old, endings in self._irregular
+            if word.endswith(old) and len(word) > len(old) + 1
+            for new in endings
+        ]
+
+
+def _shared(word: str, form: str) -> int:
+    """How many letters they begin with alike, accents apart."""
+    if form.startswith(word):
+        return len(word)
+    pairs = zip(without_accents(word), without_accents(form), strict=False)
+    return next((place for place, (one, other) in enumerate(pairs) if one != other), min(len(word), len(form)))

@@ -7,87 +7,88 @@ from config.rules import Rules
 from miner.mentions.neighbours import OPENING_MARKS, Neighbours, is_capitalised, is_name
 from miner.mentions.targets import Traits
 
-INITIAL = re.compile(r"(?:[^\W\d_]\.)+")
-YEAR = re.compile(r"(?:1\d|20)\d\d\b")
+INITIAL = r"[^\W\d_]\."
+POSSESSIVES = ("'s", "’s")
 CLOSING_MARKS = '.,;:!?)"”»'
 
 
 class NameCheck:
     def __init__(self, rules: Rules) -> None:
         self._rules = rules
-        self._name_start, self._name_end = re.compile(rules.name_starts), re.compile(rules.name_ends)
+        self._name_start, self._name_end = re.compile(f"{INITIAL}|{rules.name_starts}"), re.compile(rules.name_ends)
+        self._elided = re.compile(rf"(?i)((?:{rules.elisions})['’])(?=\w)")
 
-    def is_whole(self, anchor: str, near: Neighbours, traits: Traits) -> bool:
-        words = anchor.split()
+    def is_whole(self, anchor: str, near: Neighbours, traits: Traits, page: str) -> bool:
         if not self._rules.spaced or anchor == anchor.lower():
             return True
-        if self._rules.capitalises_nouns:
-            return not self._is_inside_among_nouns(near)
-        if is_capitalised(words[0]) and not near.prefix and self._continues_left(near, len(words), traits):
+        words = anchor.split()
+        near = self._with_elisions_apart(near) if self._rules.elisions else near
+        left = near.before[0].lstrip(OPENING_MARKS) if near.before and not near.prefix else ""
+        if is_capitalised(anchor) and is_capitalised(left) and self._name_start.fullmatch(left):
             return False
-        # A sentence's first word has a capital whatever it is.
-        if near.opens_sentence() and anchor[1:] == anchor[1:].lower() and traits.is_common:
-            return not (near.after and not near.suffix and is_capitalised(near.after[0]))
+        if self._rules.capitalises_nouns:
+            return not self._is_inside_among_nouns(near, len(words), traits)
+        if left and is_capitalised(anchor) and self._continues_left(near, len(words), traits, page):
+            return False
         return words[-1].islower() or not self._continues_right(near, len(words), traits)
 
-    def _is_inside_among_nouns(self, near: Neighbours) -> bool:
-        left = near.before[0].lstrip(OPENING_MARKS) if near.before and not near.prefix else ""
-        right = near.after[0].rstrip(",;:)") if near.after and not near.suffix else ""
-        if self._name_start.fullmatch(left) and is_capitalised(left):
-            return True
-        if self._name_end.fullmatch(right) or "&" in (left, right) or (INITIAL.fullmatch(left) and left.isupper()):
-            return True
-        return right[:1].isdigit() and not YEAR.match(right) and not right[-1].isdigit()
+    def _with_elisions_apart(self, near: Neighbours) -> Neighbours:
+        """So that "d'" is a connector in "Jeanne d'Arc"."""
 
-    def _continues_left(self, near: Neighbours, length: int, traits: Traits) -> bool:
-        if not near.before:
-            return False
-        word = near.before[0].lstrip(OPENING_MARKS)
-        if self._name_start.fullmatch(word) or (INITIAL.fullmatch(word) and word.isupper() and len(word) == 2):
+        def parted(words: list[str]) -> list[str]:
+            return self._elided.sub(r"\1 ", " ".join(words)).replace("’ ", "' ").split()
+
+        *before, prefix = parted([*reversed(near.before), near.prefix + "x"])
+        return Neighbours(before[::-1], prefix[:-1], near.suffix, parted(near.after))
+
+    def _is_inside_among_nouns(self, near: Neighbours, length: int, traits: Traits) -> bool:
+        """Where every noun has a capital, one capitalised neighbour says little."""
+        left = near.before[0] if near.before and not near.prefix else ""
+        right = near.after[0].rstrip(",;:)") if near.after and not near.suffix else ""
+        if self._name_end.fullmatch(right) or "&" in (left, right):
             return True
+        return (
+            bool(left)
+            and self._is_part_of_name(near, 0)
+            and ((traits.is_person and length == 1) or (is_capitalised(right) and not near.opens_sentence(0)))
+        )
+
+    def _continues_left(self, near: Neighbours, length: int, traits: Traits, page: str) -> bool:
+        word = near.before[0].lstrip(OPENING_MARKS)
         if word.endswith(","):
             return not traits.is_person and self._is_region(near)
-        if not word[-1:].isalnum() and word != "&":
+        if length > 1 and word.lower() in self._rules.honorifics:
             return False
-        if word.lower() in self._rules.honorifics and length > 1:
+        joined = self._connectors(near.before)
+        # "Bank of the West" is a name, but "In Leeds the Beatles" is not.
+        if joined == len(near.before) or (joined and near.before[joined - 1] in self._rules.articles):
             return False
-        joined = sum(1 for _ in takewhile(self._rules.name_connectors.__contains__, near.before))
-        if joined and (
-            joined == len(near.before)
-            or near.before[joined - 1] in self._rules.function_words - self._rules.name_connectors
-        ):
+        if not self._is_part_of_name(near, joined):
             return False
-        if joined and near.before[joined - 1] == "the":
-            return False
-        return self._is_part_of_name(near, joined)
+        # "Guitarist Ada Holm" has its first capital only because it opens a sentence.
+        return bool(joined) or length == 1 or not near.opens_sentence(0) or f" {word.lower()} " not in page
 
     def _is_part_of_name(self, near: Neighbours, place: int) -> bool:
         word = near.before[place].lstrip(OPENING_MARKS)
-        if not is_capitalised(word) or not word[-1].isalnum() or re.search(r"['’]s$", word):
+        if not is_capitalised(word) or not word[-1].isalnum() or word.endswith(POSSESSIVES):
             return False
         if word.lower() not in self._rules.function_words:
             return True
-        return not near.opens_sentence(place) and word not in ("The", "I")
+        return not near.opens_sentence(place) and word.lower() not in self._rules.articles
 
     def _is_region(self, near: Neighbours) -> bool:
-        """As Vermont is in "Barre, Vermont", unless the names are a list or the second one is a clause's subject."""
+        """As Vermont is in "Barre, Vermont", unless the names are a list or the second is the subject of a clause."""
         town = near.before[0][:-1]
-        if not is_name(town) or town.lower() in self._rules.function_words:
+        if not is_name(town) or town.lower() in self._rules.function_words or self._list_goes_on(near):
             return False
-        following = [near.suffix, *near.after]
-        for place, word in enumerate(following[1:], 1):
-            if word in self._rules.conjunctions:
-                if place + 1 < len(following) and (is_name(following[place + 1]) or following[place + 1] == "the"):
-                    return False
-                break
-            if not is_name(word) or following[place - 1].endswith("."):
-                break
-        return (
-            bool(near.suffix)
-            or not near.after
-            or near.after[0] in self._rules.function_words
-            or not near.after[0][0].isalpha()
-        )
+        return bool(near.suffix) or not near.after or near.after[0] in self._rules.function_words
+
+    def _list_goes_on(self, near: Neighbours) -> bool:
+        if near.suffix not in ("", ","):
+            return False
+        more = list(takewhile(lambda word: is_name(word) and not word.endswith("."), near.after))
+        conjunction, name = [*near.after[len(more) :], "", ""][:2]
+        return conjunction in self._rules.conjunctions and is_name(name)
 
     def _continues_right(self, near: Neighbours, length: int, traits: Traits) -> bool:
         if not near.after:
@@ -96,19 +97,29 @@ class NameCheck:
         if near.suffix == ",":
             return bool(self._name_end.fullmatch(word.rstrip(",")))
         if near.suffix:
-            return near.suffix in ("'s", "’s") and length == 1 and word[0].isupper() and not traits.is_name
+            return near.suffix in POSSESSIVES and length == 1 and word[0].isupper() and not traits.is_name
         if word[0].isupper() or word[0].isdigit():
-            return word != "I" or length > 1 or not near.after[1:2] or near.after[1] in self._rules.function_words
-        joined = sum(1 for _ in takewhile(self._rules.name_connectors.__contains__, near.after))
-        if not joined or joined == len(near.after) or word == "the" or (traits.is_person and word != "&"):
+            return True
+        joined = self._connectors(near.after)
+        # A person is "of" a band or a town without taking its name.
+        if joined in (0, len(near.after)) or word in self._rules.articles or (traits.is_person and word != "&"):
             return False
         return near.after[joined][0].isupper()
+
+    def _connectors(self, words: list[str]) -> int:
+        """How many of the first words can join the parts of a name."""
+        count = 0
+        while count < len(words) and (
+            words[count] in self._rules.name_connectors or words[count] in self._rules.articles
+        ):
+            count += 1
+        return count
 
 
 def longer_phrases(rules: Rules, anchor: str, near: Neighbours) -> list[str]:
     """The mention with the next words on either side. If one is an article's title, the mention is part of it."""
-    left = [] if near.prefix else _up_to_content(rules, near.before, backwards=True)
-    right = [] if near.suffix else _up_to_content(rules, near.after, backwards=False)
+    left = [] if near.prefix else _up_to_content(rules, near.before, inner_end=-1)
+    right = [] if near.suffix else _up_to_content(rules, near.after, inner_end=0)
     before, after = " ".join(reversed(left)).lstrip(OPENING_MARKS), " ".join(right).rstrip(CLOSING_MARKS)
     phrases = [f"{before} {anchor}"] if before else []
     if after:
@@ -116,11 +127,13 @@ def longer_phrases(rules: Rules, anchor: str, near: Neighbours) -> list[str]:
     return phrases
 
 
-def _up_to_content(rules: Rules, words: list[str], *, backwards: bool) -> list[str]:
+def _up_to_content(rules: Rules, words: list[str], *, inner_end: int) -> list[str]:
     """The words as far as the first that is no function word, unless punctuation comes before it."""
     for place, word in enumerate(words[:3]):
-        if not (word[-1] if backwards else word[0]).isalnum() and word != "&":
+        if word == "&":
+            continue
+        if not word[inner_end].isalnum():
             break
-        if word.lower() not in rules.function_words and word != "&":
+        if word.lower() not in rules.function_words:
             return words[: place + 1]
     return []

@@ -59,7 +59,7 @@ def _names(target: Target) -> list[Phrase]:
     for origin, titles in ((Origin.TITLE, [target.title]), (Origin.REDIRECT, target.redirects)):
         for title in titles:
             name, qualifier = split_qualifier(title)
-            phrases.setdefault(name, Phrase(name, origin, qualifier_dropped=bool(qualifier)))
+            phrases.setdefault(name, Phrase(name, origin, qualifier))
     return list(phrases.values())
 
 

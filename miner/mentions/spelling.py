@@ -30,13 +30,16 @@ class Speller:
             small_word, small_form = lower(self._rules, word), lower(self._rules, form)
             if small_word != small_form:
                 may_inflect = self._may_inflect(target, phrase, is_last=place == len(wanted) - 1)
-                if not (may_inflect and self.inflection.is_form(small_word, small_form)):
+                acronyms = word.isupper() and form == f"{word}s"
+                if not (may_inflect and (acronyms or self.inflection.is_form(small_word, small_form))):
                     return None
                 inflected = True
             if _capitals(word) != _capitals(form):
                 if not self._may_change_case(target, phrase, word, form, place):
                     return None
                 exact_case = False
+        if words.islower() and _capitals(phrase.text[1:]) and not target.traits.is_common:
+            return None
         return Fit(phrase, inflected, exact_case)
 
     def _may_inflect(self, target: Target, phrase: Phrase, *, is_last: bool) -> bool:

@@ -26,7 +26,8 @@ class Origin(IntEnum):
 class Phrase:
     text: str
     origin: Origin
-    qualifier_dropped: bool = False
+    qualifier: str = ""
+    """What the title has in brackets, in lower case."""
     count: int = 0
     """Articles that link the target with these words, in any case."""
     total: int = 0
@@ -36,14 +37,14 @@ class Phrase:
 
 
 class Traits(NamedTuple):
-    linkable: bool
+    linkable: bool = True
     """False for disambiguation pages, given names, dates, common units, major countries and continents."""
-    is_person: bool
-    is_name: bool
+    is_person: bool = False
+    is_name: bool = False
     """Known to be a proper name."""
-    is_common: bool
+    is_common: bool = False
     """Known to be written in lower case."""
-    style: str
+    style: str = ""
     """How its article sets the name: "italic", "quotation", "upright", or empty if that is unknown."""
 
 

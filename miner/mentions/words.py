@@ -15,6 +15,9 @@ ADDRESS_BEFORE = re.compile(r"(?://|www\.|\w\.\w+/|\w=)[!-~]*$|(?:[a-zA-Z0-9][.:
 ADDRESS_AFTER = re.compile(r"[.:·][a-z0-9]|,\d|[@#+\\\]>}|=]|://|\(\)")
 LINK_BEFORE = re.compile(r"\x02(?:[a-zß-ÿа-я]*|[\"”»/]?)$")
 FILE_NAME = re.compile(r"[\w \-]{0,40}" + MEDIA_FILE.pattern, re.IGNORECASE)
+LATIN_NAME = re.compile(r"[a-zA-Z][ -][a-zA-Z0-9]")
+NAME_DOTS = "·・‧＝="
+"""They join the parts of a foreign name in Chinese and Japanese."""
 SEGMENTED = 30
 """Characters on either side that the segmenter sees."""
 
@@ -24,6 +27,7 @@ class WordCheck:
         self._rules = rules
         self._elision = re.compile(rf"(?i)\W*(?:{rules.elisions or '(?!)'})")
         self._clitic = re.compile(rf"(?:{rules.clitics or '(?!)'})(?!\w)")
+        self._particle = re.compile(rf"(?:{rules.particles or '(?!)'})(?!\w)")
         self._compounds = [re.compile(f"{script}{{2}}") for script in rules.compound_scripts]
         self._name_end = re.compile(rules.name_ends)
 
@@ -34,7 +38,7 @@ class WordCheck:
         if FILE_NAME.match(" ".join([suffix, *near.after[:4]])):
             return False
         if not self._rules.spaced:
-            return self._is_segment(prefix[-SEGMENTED:], anchor, suffix[:SEGMENTED])
+            return self._is_segment(anchor, near)
         return not (prefix and self._continues_left(prefix)) and not (suffix and self._continues_right(suffix))
 
     def _continues_left(self, prefix: str) -> bool:
@@ -49,19 +53,35 @@ class WordCheck:
             return not self._clitic.match(rest)
         return is_letter(first) or (first in JOINERS and (bool(rest) or first != "–"))
 
-    def segments(self, text: str) -> list[str]:
+    def next_segments(self, near: Neighbours) -> tuple[str, str]:
+        """The words that touch a mention in a script without spaces."""
+        before, after = self._segments(near.prefix[-SEGMENTED:]), self._segments(near.suffix[:SEGMENTED])
+        return "".join(before[-1:]), "".join(after[:1])
+
+    def _segments(self, text: str) -> list[str]:
         from icu4py.breakers import WordBreaker  # Large, and only a few languages need it.
 
         return list(WordBreaker(text, self._rules.language.split("-")[0]))
 
-    def _is_segment(self, prefix: str, anchor: str, suffix: str) -> bool:
-        seams = (prefix[-1:] + anchor[0], anchor[-1] + suffix[:1])
-        if any(script.fullmatch(seam) for script in self._compounds for seam in seams):
+    def _is_segment(self, anchor: str, near: Neighbours) -> bool:
+        prefix, suffix = near.prefix[-SEGMENTED:], near.suffix[:SEGMENTED]
+        if self._name_end.match(suffix) or self._joins_compound(anchor, near):
             return False
-        if self._name_end.match(suffix) or prefix.endswith(("·", "-")) or suffix.startswith(("·", "-")):
-            return False
-        cuts = {0, *accumulate(map(len, self.segments(prefix + anchor + suffix)))}
-        return len(prefix) in cuts and len(prefix) + len(anchor) in cuts
+        cuts = {0, *accumulate(map(len, self._segments(prefix + anchor + suffix)))}
+        return len(prefix) in cuts and (len(prefix + anchor) in cuts or bool(self._particle.match(suffix)))
+
+    def _joins_compound(self, anchor: str, near: Neighbours) -> bool:
+        left = (near.prefix or "".join(near.before[:1]) + " ")[-2:]
+        right = (near.suffix or " " + "".join(near.after[:1]))[:2]
+        if LATIN_NAME.fullmatch(left + anchor[0]) or LATIN_NAME.fullmatch(anchor[-1] + right):
+            return True
+        if left[-1] in NAME_DOTS or right[0] in NAME_DOTS:
+            return True
+        seams = (left[-1] + anchor[0], anchor[-1] + right[0])
+        return any(
+            word not in self._rules.function_words and any(script.fullmatch(seam) for script in self._compounds)
+            for seam, word in zip(seams, self.next_segments(near), strict=True)
+        )
 
 
 def _touches_link(near: Neighbours) -> bool:

@@ -50,6 +50,8 @@ def _quotations(mask: str, start: int, end: int) -> Iterator[Span]:
         mark, at = found[0], found.start()
         before, after = mask[at - 1 : at], mask[at + 1 : at + 2]
         opens_word = (before.isspace() or before in "([") and not after.isspace()
+        if mark == '"' and "א" <= before <= "ת" and after.isalpha():
+            continue  # A Hebrew abbreviation.
         if expected and mark in expected[-1] and not (opens_word and mark == '"' and after.isalnum()):
             expected.pop()
             if not expected:

@@ -56,7 +56,7 @@ class Prose:
 
     @cached_property
     def _breaks(self) -> list[int]:
-        return [0, *(gap.end() for gap in re.finditer(r"\n[\n\x03]", self.mask)), len(self.mask) + 1]
+        return [0, *(gap.end() for gap in re.finditer(r"\n[ \t]*+[\n\x03]", self.mask)), len(self.mask) + 1]
 
 
 def decode_in_place(text: str) -> str:
@@ -74,7 +74,7 @@ def decode_in_place(text: str) -> str:
 
 def read_prose(site: Site, text: str) -> Prose:
     rules = rules_for(site.language)
-    mask = fill(text, spans.comments_and_extensions(text), HIDDEN)
+    mask = fill(_with_unix_lines(text), spans.comments_and_extensions(text), HIDDEN)
     mask = fill(mask, spans.outermost(mask, "{{", "}}"), TEMPLATE)
     headings = [_heading(found) for found in HEADING.finditer("\n" + mask)]
     mask = _without_links(site, mask)
@@ -90,9 +90,10 @@ def read_prose(site: Site, text: str) -> Prose:
 
 def read_plain(site: Site, text: str) -> Prose:
     """For text without markup, in which a short line on its own is a heading and a deep indent is a table."""
-    lines = list(PLAIN_NON_PROSE.finditer("\n\n" + text))
+    mask = _with_unix_lines(text)
+    lines = list(PLAIN_NON_PROSE.finditer("\n\n" + mask))
     headings = [Heading(line.start(1) - 2, line.end() - 2, 2) for line in lines if line[1]]
-    mask = fill(text, ((line.start() - 1, line.end() - 2) for line in lines), BLOCK)
+    mask = fill(mask, ((line.start() - 1, line.end() - 2) for line in lines), BLOCK)
     return Prose(text, fill(mask, _end_sections(rules_for(site.language), text, headings), BLOCK), headings)
 
 
@@ -102,6 +103,10 @@ def fill(text: str, covered: Iterable[spans.Span], mark: str) -> str:
         parts += [text[done:start], mark * (end - start)]
         done = end
     return "".join([*parts, text[done:]])
+
+
+def _with_unix_lines(text: str) -> str:
+    return text.replace("\r\n\r\n", "\n\n\n\n").replace("\r", " ") if "\r" in text else text
 
 
 def _heading(found: re.Match[str]) -> Heading:

@@ -13,7 +13,7 @@ MARKUP = re.compile(r"\x01+|\x02+|[\x00\x03\x04]+|''+")
 LINK_TARGET = re.compile(r"\[\[(?:[^\[\]|]*+\||:)?|\[(?:\w{2,9}:)?//[^\s\]]*+ ?|\]")
 INNER_MARKUP = re.compile(r"<ref[^<>]*+>[^<]*+</ref>|<[^<>]*+>|\{\{[^{}]*+\}\}|''+")
 SENTENCE_END = re.compile(
-    r"(?<!\b[^\W\d_])(?<!\b[A-Z][a-z])(?<!\b(?:Mrs|Rev|Gen|Sen|Inc|Ltd|Vol|etc))(?<!\bvs)[.!?؟।]"
+    r"(?<![\s.(][^\W\d_])(?<!\b[A-Z][a-z])(?<!\b(?:Mrs|Rev|Gen|Sen|Inc|Ltd|Vol|etc))(?<!\bvs)[.!?؟।]"
     r"[\"”»)']*+[\x00\x01]*+(?=\s++(?![a-zа-я]))|[。！？]"
 )
 REACH = 1500

@@ -14,7 +14,7 @@ class Templates:
     """The templates of a text, nested ones too. Names are in lower case."""
 
     def __init__(self, site: Site, text: str) -> None:
-        self.text = INERT.sub("", text)
+        self.text = without_inert_parts(text)
         self._spellings: dict[str, list[str]] = {}
         for written in dict.fromkeys(TEMPLATE_NAME.findall(self.text)):
             self._spellings.setdefault(template_name(site, written), []).append(written)
@@ -32,6 +32,10 @@ class Templates:
                     end = start + 2 + len(written)
                     if found := PARAMETERS.match(self.text, end):
                         yield unnamed(found[1])
+
+
+def without_inert_parts(text: str) -> str:
+    return INERT.sub("", text)
 
 
 def template_name(site: Site, written: str) -> str:

@@ -1,0 +1,62 @@
+"""Catches words that are spelled like a target's name and mean something else."""
+
+from config.rules import Rules
+from miner.mentions.letters import lower
+from miner.mentions.neighbours import Neighbours
+from miner.mentions.targets import Origin, Phrase, Target
+from miner.wikitext.everyday import everyday
+from miner.wikitext.kinds import PageKind, split_qualifier
+from miner.wikitext.prose import LINK, Prose
+
+RARE_SENSE = 4
+"""A sense is rare if fewer than one in so many links with the words lead to it."""
+
+
+class Senses:
+    def __init__(self, rules: Rules, title: str, prose: Prose, kind: PageKind) -> None:
+        self._rules, self._prose, self._kind = rules, prose, kind
+        self._everyday = everyday(rules)
+        self._own_name = split_qualifier(title)[0]
+
+    def is_taken(self, anchor: str) -> bool:
+        """Whether the words are the page's own name, or are linked on it to another article."""
+        if anchor.lower() == self._own_name.lower():
+            return True
+        text, ending, at = self._prose.text, f"{anchor}]]", 0
+        while (at := text.find(ending, at + 1)) > 0:
+            if text[at - 1] in "[|" and self._prose.mask[at] == LINK:
+                return True
+        return False
+
+    def is_other(self, target: Target, phrase: Phrase, anchor: str, near: Neighbours) -> bool:
+        """For words that are not set as the title of a work."""
+        small = lower(self._rules, anchor)
+        if target.traits.style in ("italic", "quotation") and target.traits.is_name:
+            return True
+        if small in self._rules.function_words and not (anchor.isupper() and len(anchor) > 1):
+            return True
+        if phrase.qualifier and (self._everyday.is_date(anchor) or self._is_rare_sense(phrase, small, near)):
+            return True
+        if " " in anchor or not anchor[0].isupper() or self._rules.capitalises_nouns:
+            return False
+        return self._has_telling_capital(target, phrase, anchor, near) or self._is_surname(target, phrase, anchor)
+
+    def _is_rare_sense(self, phrase: Phrase, small: str, near: Neighbours) -> bool:
+        """ "Europe" is the band only in "the band Europe"."""
+        rare = small in self._everyday.places or RARE_SENSE * (phrase.count + 1) < phrase.total
+        around = " ".join(near.before[:2] + near.after[:2]).lower() + near.prefix[-8:] + near.suffix[:8]
+        return rare and not any(word in around for word in phrase.qualifier.split())
+
+    def _has_telling_capital(self, target: Target, phrase: Phrase, anchor: str, near: Neighbours) -> bool:
+        """A common noun with a capital is someone's name. A name that opens a sentence may be a common word."""
+        if not anchor[1:].islower():
+            return len(anchor) == 1 and near.opens_sentence()
+        if near.opens_sentence():
+            return target.traits.is_name and f" {anchor.lower()} " in self._prose.mask
+        return target.traits.is_common and phrase.origin == Origin.TITLE
+
+    def _is_surname(self, target: Target, phrase: Phrase, anchor: str) -> bool:
+        """On its own, a surname means whoever the page has named in full."""
+        if anchor in self._own_name.split() and (phrase.origin != Origin.TITLE or self._kind.is_person):
+            return True
+        return phrase.origin != Origin.TITLE and (target.traits.is_person or f" {anchor}]]" in self._prose.text)
