@@ -2,31 +2,37 @@
 
 import re
 from collections.abc import Callable, Sequence
+from contextlib import suppress
+from functools import cache
 from itertools import pairwise
+
+from babel import Locale, UnknownLocaleError
 
 WORD = re.compile(r"\d+(?:st|nd|rd|th|er|re|e)?(?![a-z])|\d+|[^\W\d]+")
 ROMAN = re.compile(r"(?=.)M{0,3}(CM|CD|D?C{0,3})(XC|XL|L?X{0,3})(IX|IV|V?I{0,3})")
 ROMAN_DIGITS = {"I": 1, "V": 5, "X": 10, "L": 50, "C": 100, "D": 500, "M": 1000}
-NAMED_IN_ORDER = [
-    "january february march april may june july august september october november december".split(),
-    "first second third fourth fifth sixth seventh eighth ninth tenth eleventh twelfth".split(),
-]
+ORDINALS = ["first", "second", "third", "fourth", "fifth", "sixth", "seventh", "eighth", "ninth", "tenth"]
 
 
-def in_series(titles: Sequence[str]) -> bool:
+def in_series(titles: Sequence[str], language: str) -> bool:
     """True if the titles differ only in words that count, and count steadily up or down."""
     words = [WORD.findall(title) for title in titles]
     if len(set(map(len, words))) > 1:
         return False
     differing = [column for column in zip(*words, strict=True) if len(set(column)) > 1]
-    readings = [_values(column) for column in differing]
-    # One steady place is enough: December 2007, January 2008 and February 2008 never go back in the year.
+    readings = [_values(column, language) for column in differing]
+    # One steady place is enough: from December 2007 to February 2008 it is the year.
     return all(readings) and any(_steady(values) for reading in readings for values in reading)
 
 
-def _values(words: Sequence[str]) -> list[list[int]]:
+def _values(words: Sequence[str], language: str) -> list[list[int]]:
     """Each way to read all the words as numbers. C, D and I are letters as well as numerals."""
-    ways: list[Callable[[str], int | None]] = [_arabic, _roman, _letter, _named]
+    ways: list[Callable[[str], int | None]] = [
+        _arabic,
+        _roman,
+        _letter,
+        lambda word: _named(language).get(word.lower()),
+    ]
     readings = [[value for word in words if (value := way(word)) is not None] for way in ways]
     return [values for values in readings if len(values) == len(words)]
 
@@ -51,5 +57,11 @@ def _letter(word: str) -> int | None:
     return ord(word) if len(word) == 1 and word.isupper() else None
 
 
-def _named(word: str) -> int | None:
-    return next((names.index(word.lower()) for names in NAMED_IN_ORDER if word.lower() in names), None)
+@cache
+def _named(language: str) -> dict[str, int]:
+    """English ordinals, and the months of the wiki's language."""
+    numbers = {name: number for number, name in enumerate(ORDINALS)}
+    with suppress(UnknownLocaleError, ValueError):
+        months = Locale.parse(language.split("-")[0]).months
+        numbers |= {name.lower(): number for use in months.values() for number, name in use["wide"].items()}
+    return numbers

@@ -3,7 +3,7 @@
 import logging
 import secrets
 from collections import Counter
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Iterator, Sequence
 from contextlib import ExitStack
 from pathlib import Path
 
@@ -46,14 +46,14 @@ def browse_logs(
         lines = kept + dropped.total()
 
         with progress("Following readers", kept) as advance:
-            found = survey(_in_time(events), site, settings)
+            found = survey(events, site, settings)
             if pages:
                 known = _known_redirects(pages, names)
                 found = found._replace(redirects=pl.concat([known, found.redirects]).unique("page", keep="first"))
 
             def forests() -> Iterator[pl.DataFrame]:
-                for part in _in_time(events):
-                    yield grow_trees(_of_readers(part, found, dropped))
+                for part in events:
+                    yield grow_trees(_of_readers(part, found, dropped).sort("stamp"))
                     advance(len(part))
 
             keys = pl.select(page_key(pl.lit(pl.Series(starts, dtype=pl.String)))).to_series()
@@ -64,10 +64,6 @@ def browse_logs(
 
 def browse_games(games: pl.DataFrame, settings: LogSettings, starts: Sequence[str] = ()) -> Browsing:
     return count_clients([game_trees(games)], settings.min_clients, pl.Series(starts, dtype=pl.String))
-
-
-def _in_time(parts: Iterable[pl.DataFrame]) -> Iterator[pl.DataFrame]:
-    return (part.sort("stamp") for part in parts)
 
 
 def _known_redirects(pages: Pages, names: Partitions) -> pl.DataFrame:

@@ -21,7 +21,7 @@ def read_combined(block: bytes) -> pl.DataFrame:
         separator='"',
         quote_char=None,
         schema=PIECES,
-        encoding="utf8-lossy",
+        encoding="utf8" if block.isascii() else "utf8-lossy",
         truncate_ragged_lines=True,
         missing_columns="insert",
         extra_columns="ignore",

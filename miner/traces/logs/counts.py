@@ -1,5 +1,6 @@
 """Counts distinct clients in trees. This is the privacy floor: no smaller count leaves the module."""
 
+from collections import Counter
 from collections.abc import Callable, Iterable
 from contextlib import ExitStack
 from dataclasses import dataclass, fields, replace
@@ -23,6 +24,8 @@ class Browsing:
     """Saw `page`."""
     clicks: pl.DataFrame
     """Clicked from `source` to `target`."""
+    click_starts: pl.DataFrame
+    """Clicked from `source`, added up over all targets."""
     triangles: pl.DataFrame
     """Clicked from `source` to `middle`, and from that very view on to `target`."""
     searches: pl.DataFrame
@@ -33,6 +36,7 @@ class Browsing:
     """Ended a search on `target`, added up over all sources."""
     readings: pl.DataFrame
     """Came to `page` in any number of steps from `start`. `places` adds up its place in each one's reading."""
+    all_clients: int
     all_visits: int
     """The sum of `visits` with no floor."""
     all_searches: int
@@ -55,17 +59,19 @@ class Browsing:
 
 def count_clients(forests: Iterable[pl.DataFrame], floor: int, starts: pl.Series) -> Browsing:
     """No client may be in two of the tables of trees, so that their counts add up. `starts` begin reading lists."""
-    all_visits = all_searches = 0
+    everyone: Counter[str] = Counter()
     with ExitStack() as files:
         totals: dict[str, Partitions] = {}
         for trees in forests:
             counts = _count(trees, starts)
-            all_visits += int(counts["visits"]["clients"].sum())
-            all_searches += int(counts["searches"]["clients"].sum())
+            everyone["clients"] += trees["client"].n_unique()
             for name, table in counts.items():
+                everyone[name] += int(table["clients"].sum())
                 totals.setdefault(name, Partitions(table.columns[0], files)).add(table)
         tables = {name: pl.concat(_at_least(floor, part) for part in parts) for name, parts in totals.items()}
-    return Browsing(all_visits=all_visits, all_searches=all_searches, **tables)
+    return Browsing(
+        all_clients=everyone["clients"], all_visits=everyone["visits"], all_searches=everyone["searches"], **tables
+    )
 
 
 def _count(trees: pl.DataFrame, starts: pl.Series) -> dict[str, pl.DataFrame]:
@@ -76,10 +82,12 @@ def _count(trees: pl.DataFrame, starts: pl.Series) -> dict[str, pl.DataFrame]:
     )
     clicks = steps.filter(~pl.col("searched"))
     triangles = clicks.select("client", "target", source="earlier", middle=source).filter(source != target)
+    clicks = _clients(clicks, "source", "target")
     searches = _clients(steps.filter("searched"), "source", "target")
     return {
         "visits": _clients(trees, "page"),
-        "clicks": _clients(clicks, "source", "target"),
+        "clicks": clicks,
+        "click_starts": clicks.group_by("source").agg(CLIENTS.sum()),
         "triangles": _clients(triangles, "source", "middle", "target"),
         "searches": searches,
         "search_starts": searches.group_by("source").agg(CLIENTS.sum()),

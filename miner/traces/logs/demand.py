@@ -13,10 +13,9 @@ from miner.traces.demand import PAIR, Demand, demand_table
 from miner.traces.logs.browsing import browse_games, browse_logs
 from miner.traces.logs.counts import Browsing
 from miner.traces.logs.effects import COUNTS, strong_searches, strong_triangles
+from miner.traces.paths import PAGES_IN_VIA
 
 log = logging.getLogger(__name__)
-
-PAGES_IN_VIA = 3
 
 
 def log_demand(files: Sequence[Path], settings: LogSettings, pages: Pages | None) -> Demand:
@@ -28,21 +27,26 @@ def triangle_demand(games: pl.DataFrame, settings: LogSettings, pages: Pages | N
     return _demand(browse_games(games, settings), settings, pages)
 
 
-def wanted_pairs(triangles: pl.DataFrame, searches: pl.DataFrame) -> pl.DataFrame:
-    """The demand table. `triangles` is from `with_habits`, and a pair's counts are those of its largest triangle."""
+def explained_triangles(browsing: Browsing, settings: LogSettings, pages: Pages | None) -> pl.DataFrame:
+    """The strong triangles, each with the `habit` that explains it, if one does."""
+    return with_habits(strong_triangles(browsing, settings.triangle_margin), pages)
+
+
+def wanted(browsing: Browsing, triangles: pl.DataFrame) -> Demand:
+    """`triangles` is from `explained_triangles`. A pair's counts are those of its largest triangle."""
     closed = (
         triangles.filter(pl.col("habit").is_null())
         .group_by(PAIR)
         .agg(pl.col(COUNTS).first(), via=pl.col("middle").head(PAGES_IN_VIA), detours=pl.col("excess").sum())
     )
-    pairs = closed.join(searches, on=PAIR, how="full", coalesce=True)
-    return demand_table(pairs.with_columns(demand=pl.sum_horizontal("detours", "excess").round(2)))
+    pairs = closed.join(strong_searches(browsing), on=PAIR, how="full", coalesce=True)
+    return Demand(demand_table(pairs.with_columns(demand=pl.sum_horizontal("detours", "excess").round(2))))
 
 
 def _demand(browsing: Browsing, settings: LogSettings, pages: Pages | None) -> Demand:
-    triangles = with_habits(strong_triangles(browsing, settings.triangle_margin), pages)
+    triangles = explained_triangles(browsing, settings, pages)
     if habits := triangles["habit"].count():
-        log.info("Left out %s triangles that are browsing habits; `patterns` shows them", f"{habits:,}")
+        log.info("Triangles left out as browsing habits, which `patterns` shows: %s", f"{habits:,}")
     if pages is None and len(triangles) > habits:
         log.info("Without the articles, readers who only follow first links cannot be told from the others")
-    return Demand(wanted_pairs(triangles, strong_searches(browsing)))
+    return wanted(browsing, triangles)

@@ -7,6 +7,7 @@ from miner.traces.logs.counts import Browsing
 
 TRIANGLE = ["source", "middle", "target"]
 COUNTS = ["triangle", "triangle_of", "baseline", "baseline_of"]
+DIFFERENCE = pl.col("triangle") / pl.col("triangle_of") - pl.col("baseline") / pl.col("baseline_of")
 # The day's news is searched for from every page. A source must send readers there this many times as often.
 SEARCH_LIFT = 2
 SEARCHES = pl.col("searches")
@@ -25,13 +26,12 @@ def strong_triangles(browsing: Browsing, margin: float) -> pl.DataFrame:
         .join(second, on=["middle", "target"])
         .join(browsing.visits.select(middle="page", baseline_of="clients"), on="middle")
     )
-    difference = pl.col("triangle") / pl.col("triangle_of") - pl.col("baseline") / pl.col("baseline_of")
-    large = counted.filter(difference.round(9) >= margin)
+    large = counted.filter(DIFFERENCE.round(9) >= margin)
     # Any busy way into a page and any busy way out of it could have made a triangle.
     ways = first.group_by("middle").len("into").join(second.group_by("middle").len("out"), on="middle")
     tests = ways.select((pl.col("into").cast(pl.Int64) * pl.col("out")).sum()).item()
     strong = large.filter(beyond_chance(large.select(COUNTS), tests))
-    strong = strong.select(*TRIANGLE, *COUNTS, excess=(difference * pl.col("triangle_of")).round(2))
+    strong = strong.select(*TRIANGLE, *COUNTS, excess=(DIFFERENCE * pl.col("triangle_of")).round(2))
     return strong.sort("excess", *TRIANGLE, descending=[True, False, False, False])
 
 
@@ -45,10 +45,10 @@ def strong_searches(browsing: Browsing) -> pl.DataFrame:
     )
     tests = len(browsing.search_starts) * len(browsing.search_ends)
     among_readers = _stands_out(counted, "readers", browsing.all_visits, tests)
-    # Some pages make their readers search more, for anything. Where one pair is most of its source's searches, or of
-    # its target's, there is little else to compare it with.
+    # Some pages make their readers search more, for anything. That takes other searches to tell: of other sources,
+    # and of this source and target with other pages.
     among_searches = _stands_out(counted, "starts", browsing.all_searches, tests)
-    alone = 2 * SEARCHES > pl.min_horizontal("starts", "ends")
+    alone = (2 * pl.col("starts") >= browsing.all_searches) | (pl.min_horizontal("starts", "ends") <= 2 * SEARCHES)
     excess = (SEARCHES - _expected("readers", browsing.all_visits)).round(2)
     return counted.filter(among_readers, alone | among_searches).select("source", "target", SEARCHES, excess=excess)
 

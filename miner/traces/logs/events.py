@@ -54,42 +54,43 @@ def sift(requests: pl.DataFrame, addresses: Addresses, secret: int) -> Sifted:
         dropped[reason] += len(rows) - len(kept)
         return kept
 
-    names = []
-
-    def places(urls: pl.Series) -> pl.DataFrame:
-        parsed = addresses.parse(urls).with_columns(page=page_key(pl.col("title")))
-        names.append(parsed.select("page", "title").drop_nulls())
-        search = pl.col("query").is_not_null()
-        return parsed.select(
-            "asset",
-            for_each_value(parsed["host"], _host_keys).to_series().alias("url_host"),
-            page=pl.when(search).then(pl.col("query").hash(secret)).otherwise("page"),
-            search=search,
-        )
-
     rows = without(requests, Dropped.UNREADABLE, pl.any_horizontal(pl.col("time", "status", "address").is_null()))
     rows = without(rows, Dropped.CRAWLERS, rows["automated"] | for_each_value(rows["agent"], _crawlers)["crawler"])
     rows = without(rows, Dropped.ERRORS, pl.col("status") >= 400)
-    rows = rows.with_columns(for_each_value(rows["url"], places))
+    rows = _with_places(rows, addresses, secret)
     rows = without(rows, Dropped.ASSETS, pl.col("asset"))
     rows = rows.with_columns(jump=pl.col("status").is_between(301, 308) & (pl.col("status") != 304))
     rows = without(rows, Dropped.REDIRECTS, pl.col("jump") & ~pl.col("search"))
     read = (pl.col("method") == "GET") & (pl.col("jump") | pl.col("status").is_in(SHOWN))
     rows = without(rows, Dropped.NOT_ARTICLES, pl.col("page").is_null() | ~read)
 
-    before = for_each_value(rows["referrer"], places)
     events = rows.select(
-        "time",
-        "page",
-        "search",
-        "jump",
+        *("time", "page", "search", "jump", "referrer", "referrer_host", "from_search"),
         client=pl.struct(pl.col("address").hash(secret), pl.col("agent").hash(secret)).hash(secret),
         host=for_each_value(rows["host"], _host_keys).to_series(),
-        referrer=before["page"],
-        referrer_host=before["url_host"],
-        from_search=before["search"],
     )
-    return Sifted(events, pl.concat(names).unique("page"), dropped)
+    names = pl.concat([rows.select("page", "title"), rows.select(page="referrer", title="referrer_title")])
+    return Sifted(events, names.drop_nulls().filter(pl.col("page").is_first_distinct()), dropped)
+
+
+def _with_places(rows: pl.DataFrame, addresses: Addresses, secret: int) -> pl.DataFrame:
+    """Adds where each request led, and where it came from."""
+
+    def places(urls: pl.Series) -> pl.DataFrame:
+        parsed = addresses.parse(urls)
+        search = pl.col("query").is_not_null()
+        return parsed.select(
+            "asset",
+            "title",
+            host=for_each_value(parsed["host"], _host_keys).to_series(),
+            page=pl.when(search).then(pl.col("query").hash(secret)).otherwise(page_key(pl.col("title"))),
+            search=search,
+        )
+
+    both = for_each_value(pl.concat([rows["url"], rows["referrer"]]), places)
+    here, before = both.head(len(rows)), both.tail(len(rows))
+    before = before.select(referrer="page", referrer_title="title", referrer_host="host", from_search="search")
+    return rows.with_columns(*here.drop("host"), *before)
 
 
 def _host_keys(hosts: pl.Series) -> pl.DataFrame:

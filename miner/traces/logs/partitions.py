@@ -2,7 +2,7 @@
 
 import tempfile
 from collections.abc import Iterator
-from contextlib import ExitStack
+from contextlib import ExitStack, suppress
 from functools import cached_property
 from typing import IO
 
@@ -59,6 +59,8 @@ class Partitions:
                 self._places[bucket].append((self._file.tell(), self._file.write(stored)))
             self._file.flush()
         except OSError as error:
+            with suppress(OSError):  # Closing tries the same write again.
+                self._file.close()
             cause = f"{error.strerror}: set TMPDIR to a folder with more room"
             raise InputError(tempfile.gettempdir(), cause) from None
 

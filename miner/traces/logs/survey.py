@@ -1,6 +1,7 @@
 """A first pass over the events, for what a log doesn't state: which hosts are the wiki, and which titles redirect."""
 
 from collections.abc import Iterable, Sequence
+from contextlib import ExitStack
 from typing import NamedTuple
 from urllib.parse import urlsplit
 
@@ -9,7 +10,8 @@ import polars as pl
 from config.settings.logs import LogSettings
 from miner.site import Site
 from miner.traces.logs.events import host_key
-from miner.traces.logs.trees import BEFORE, HERE
+from miner.traces.logs.partitions import Partitions
+from miner.traces.logs.trees import BEFORE, CLIENT, HERE, STAMP
 
 # A redirect shows in this many clients' trails, and is itself the referrer for only a few (those without scripts).
 REDIRECT_CLIENTS = 3
@@ -26,27 +28,31 @@ class Survey(NamedTuple):
 
 
 def survey(parts: Iterable[pl.DataFrame], site: Site, settings: LogSettings) -> Survey:
-    host_counts, sequels = [], []
-    for events in parts:
-        views = events.filter(~pl.col("search")).with_columns(pl.when(~pl.col("from_search")).then("referrer"))
-        views = views.with_columns(seen=BEFORE.is_in(HERE.implode()))
-        host_counts.append(views.group_by("host", "referrer_host").agg(pl.col("seen").sum(), views=pl.len()))
-        sequels.append(_sequels(views))
-    counts = pl.concat(host_counts)
-    named = _keys(settings.log_hosts)
-    own = _keys([urlsplit(site.article_url).netloc])
-    hosts = named or _choose(counts, "host", "views", own, settings.min_clients)
-    # Another site's addresses can look like articles too, but it is ours that the same client was just seen on.
-    counts = counts.filter(is_among("host", hosts))
-    referrer_hosts = named or _choose(counts, "referrer_host", "seen", own + hosts, settings.min_clients)
-    return Survey(
-        hosts, referrer_hosts, _redirects(pl.concat(sequels).filter(is_among("referrer_host", referrer_hosts)))
-    )
+    with ExitStack() as files:
+        host_counts, sequels = [], Partitions("page", files)
+        for events in parts:
+            views = events.filter(~pl.col("search")).with_columns(pl.when(~pl.col("from_search")).then("referrer"))
+            views = views.with_columns(seen=BEFORE.is_in(HERE.implode()))
+            host_counts.append(views.group_by("host", "referrer_host").agg(pl.col("seen").sum(), views=pl.len()))
+            sequels.add(_sequels(views))
+        hosts, referrer_hosts = _hosts(pl.concat(host_counts), site, settings)
+        inside = is_among("referrer_host", referrer_hosts)
+        return Survey(hosts, referrer_hosts, pl.concat(_redirects(part.filter(inside)) for part in sequels))
 
 
 def is_among(column: str, hosts: Sequence[int]) -> pl.Expr:
     """Also true where the line names no host."""
     return pl.col(column).is_in(pl.Series(hosts, dtype=pl.UInt32).implode()).fill_null(True)
+
+
+def _hosts(counts: pl.DataFrame, site: Site, settings: LogSettings) -> tuple[list[int], list[int]]:
+    if named := _keys(settings.log_hosts):
+        return named, named
+    own = _keys([urlsplit(site.article_url).netloc])
+    hosts = _choose(counts, "host", "views", own, settings.min_clients)
+    # Another site's addresses can look like articles too, but it is ours that the same client was just seen on.
+    counts = counts.filter(is_among("host", hosts))
+    return hosts, _choose(counts, "referrer_host", "seen", own + hosts, settings.min_clients)
 
 
 def _keys(hosts: Sequence[str]) -> list[int]:
@@ -61,10 +67,13 @@ def _choose(counts: pl.DataFrame, column: str, weight: str, preferred: list[int]
 
 
 def _sequels(views: pl.DataFrame) -> pl.DataFrame:
-    """How many clients' next view, after one of `page`, named as its referrer that page or one never requested."""
-    following = views.with_columns(page=pl.col("page").shift().over("client"))
-    telling = following.filter(pl.col("page").is_not_null(), ~pl.col("seen") | (pl.col("page") == pl.col("referrer")))
-    return telling.group_by("page", "referrer", "referrer_host").agg(clients=pl.col("client").n_unique())
+    """How often a view of `page` was followed by a click from that page, or from a `referrer` never requested."""
+    strangers = views.filter(~pl.col("seen"))["client"].implode()
+    trails = views.filter(CLIENT.is_in(strangers)).sort(CLIENT, STAMP)
+    trails = trails.with_columns(page=pl.when(CLIENT.shift() == CLIENT).then(pl.col("page").shift()))
+    unexplained = trails.filter(~pl.col("seen")).drop_nulls("page").unique(["client", "page", "referrer"])
+    explained = views.filter("seen").with_columns(page="referrer")
+    return pl.concat([unexplained, explained]).group_by("page", "referrer", "referrer_host").len("clients")
 
 
 def _redirects(sequels: pl.DataFrame) -> pl.DataFrame:

@@ -48,7 +48,7 @@ def test_a_pair_has_all_its_evidence_and_the_largest_triangle_first():
 def test_aimless_readers_give_nothing(seed):
     chance, log = random.Random(seed), Log()
     titles = [
-        f"{tree} {place}" for tree in ["Oak", "Elm", "Ash", "Fir", "Yew"] for place in "wood lane hill park".split()
+        f"{tree} {place}" for tree in ["Oak", "Elm", "Ash", "Fir", "Yew"] for place in ["wood", "lane", "hill", "park"]
     ]
     links = {title: chance.sample([other for other in titles if other != title], 3) for title in titles}
     for reader in log.readers(3000):

@@ -2,6 +2,7 @@ import os
 import sys
 import tempfile
 from contextlib import ExitStack
+from functools import partial
 from pathlib import Path
 
 import polars as pl
@@ -69,7 +70,7 @@ def test_rows_on_disk_have_no_name_to_be_left_behind(tmp_path, monkeypatch):
 @on_linux
 def test_a_full_disk_is_a_short_error(monkeypatch):
     monkeypatch.setattr(partitions, "PART_ROWS", 100)
-    monkeypatch.setattr(tempfile, "TemporaryFile", lambda: Path("/dev/full").open("w+b", buffering=0))
+    monkeypatch.setattr(tempfile, "TemporaryFile", partial(Path("/dev/full").open, "w+b"))
     with pytest.raises(InputError, match="No space left on device: set TMPDIR"):
         traffic(10).wanted()
 

@@ -1,0 +1,1 @@
+"""Shows browsing patterns to the operator, and posts them on request."""
