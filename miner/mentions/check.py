@@ -65,7 +65,8 @@ def find_candidates(corpus: Corpus, pairs: pl.DataFrame, *, hide_links: bool = F
 
 def _with_links(corpus: Corpus, pairs: pl.DataFrame) -> pl.DataFrame:
     ids = pairs.select(pl.col("source_id", "target_id").cast(pl.Int32))
-    linked = corpus.links[ids["source_id"].to_numpy(), ids["target_id"].to_numpy()] if len(ids) else []
+    # SciPy refuses index arrays whose memory is Polars's.
+    linked = corpus.links[tuple(column.to_numpy().copy() for column in ids)] if len(ids) else []
     return ids.with_columns(linked=pl.Series(linked, dtype=pl.Boolean))
 
 

@@ -8,6 +8,8 @@ from miner.mentions.neighbours import OPENING_MARKS, Neighbours, is_capitalised,
 from miner.mentions.targets import Traits
 
 INITIAL = r"[^\W\d_]\."
+TYPE_LETTER = re.compile(r"[A-HJ-Z]\d*\W*")
+"""As in "hepatitis A"."""
 POSSESSIVES = ("'s", "’s")
 CLOSING_MARKS = '.,;:!?)"”»'
 
@@ -19,8 +21,10 @@ class NameCheck:
         self._elided = re.compile(rf"(?i)((?:{rules.elisions})['’])(?=\w)")
 
     def is_whole(self, anchor: str, near: Neighbours, traits: Traits, page: str) -> bool:
-        if not self._rules.spaced or anchor == anchor.lower():
+        if not self._rules.spaced:
             return True
+        if anchor == anchor.lower():
+            return bool(near.suffix) or not (near.after and TYPE_LETTER.fullmatch(near.after[0]))
         words = anchor.split()
         near = self._with_elisions_apart(near) if self._rules.elisions else near
         left = near.before[0].lstrip(OPENING_MARKS) if near.before and not near.prefix else ""
@@ -59,6 +63,8 @@ class NameCheck:
             return not traits.is_person and self._is_region(near)
         if length > 1 and word.lower() in self._rules.honorifics:
             return False
+        if word.endswith(POSSESSIVES):
+            return length == 1 and is_capitalised(word) and not traits.is_name and not near.opens_sentence(0)
         joined = self._connectors(near.before)
         # "Bank of the West" is a name, but "In Leeds the Beatles" is not.
         if joined == len(near.before) or (joined and near.before[joined - 1] in self._rules.articles):

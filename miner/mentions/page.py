@@ -7,8 +7,9 @@ from typing import NamedTuple
 from config.rules import rules_for
 from miner.mentions.names import NameCheck, longer_phrases
 from miner.mentions.neighbours import Neighbours, neighbours
+from miner.mentions.phrases import LEAST_COUNT
 from miner.mentions.search import Hit, Searcher
-from miner.mentions.senses import Senses
+from miner.mentions.senses import Senses, has_cue
 from miner.mentions.targets import Target
 from miner.mentions.words import WordCheck
 from miner.site import Site
@@ -105,8 +106,11 @@ class SourcePage:
         return setting
 
     def _rivals(self, hit: Hit, anchor: str, near: Neighbours) -> list[str]:
-        if not self._checks.rules.spaced:
-            before, after = self._checks.words.next_segments(near)
-            return [*([before + anchor] if before else []), *([anchor + after] if after else [])]
-        anchor = " ".join(anchor.replace(PADDING, "").split())
-        return longer_phrases(self._checks.rules, anchor, near) + ([anchor] if hit.fit.inflected else [])
+        anchor, phrase = " ".join(anchor.replace(PADDING, "").split()), hit.fit.phrase
+        # "Windows" has an article of its own, and so has the name without the qualifier.
+        unproven = phrase.qualifier and phrase.count < LEAST_COUNT and not has_cue(phrase, near)
+        rivals = [anchor] * hit.fit.inflected + [phrase.text] * bool(unproven)
+        if self._checks.rules.spaced:
+            return rivals + longer_phrases(self._checks.rules, anchor, near)
+        before, after = self._checks.words.next_segments(near)
+        return rivals + [longer for longer in (before + anchor, anchor + after) if longer != anchor]

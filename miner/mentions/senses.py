@@ -33,7 +33,10 @@ class Senses:
         small = lower(self._rules, anchor)
         if target.traits.style in ("italic", "quotation") and target.traits.is_name:
             return True
-        if small in self._rules.function_words and not (anchor.isupper() and len(anchor) > 1):
+        if self._is_grammar(anchor, small):
+            return True
+        # Editors link "soundtrack" to one film's, but the word on another page is about another film.
+        if phrase.origin == Origin.ANCHOR and anchor.islower() and target.traits.is_name:
             return True
         if phrase.qualifier and (self._everyday.is_date(anchor) or self._is_rare_sense(phrase, small, near)):
             return True
@@ -41,11 +44,13 @@ class Senses:
             return False
         return self._has_telling_capital(target, phrase, anchor, near) or self._is_surname(target, phrase, anchor)
 
+    def _is_grammar(self, anchor: str, small: str) -> bool:
+        """Function words alone, unless capitals set them apart, as in "the Who" or "WHO"."""
+        return self._rules.function_words.issuperset(small.split()) and anchor[1:] == anchor[1:].lower()
+
     def _is_rare_sense(self, phrase: Phrase, small: str, near: Neighbours) -> bool:
-        """ "Europe" is the band only in "the band Europe"."""
         rare = small in self._everyday.places or RARE_SENSE * (phrase.count + 1) < phrase.total
-        around = " ".join(near.before[:2] + near.after[:2]).lower() + near.prefix[-8:] + near.suffix[:8]
-        return rare and not any(word in around for word in phrase.qualifier.split())
+        return rare and not has_cue(phrase, near)
 
     def _has_telling_capital(self, target: Target, phrase: Phrase, anchor: str, near: Neighbours) -> bool:
         """A common noun with a capital is someone's name. A name that opens a sentence may be a common word."""
@@ -60,3 +65,9 @@ class Senses:
         if anchor in self._own_name.split() and (phrase.origin != Origin.TITLE or self._kind.is_person):
             return True
         return phrase.origin != Origin.TITLE and (target.traits.is_person or f" {anchor}]]" in self._prose.text)
+
+
+def has_cue(phrase: Phrase, near: Neighbours) -> bool:
+    """Whether the title's qualifier stands close by, as it does in "the band Europe"."""
+    around = " ".join([*near.before[:2], near.prefix[-8:], near.suffix[:8], *near.after[:2]]).lower()
+    return any(word in around for word in phrase.qualifier.split() if len(word) > 2 or not word.isascii())

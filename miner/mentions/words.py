@@ -12,10 +12,11 @@ from miner.wikitext.prose import LINK
 JOINERS = "-‐‑–_"
 APOSTROPHES = "'’ʼʻ"
 ADDRESS_BEFORE = re.compile(r"(?://|www\.|\w\.\w+/|\w=)[!-~]*$|(?:[a-zA-Z0-9][.:·]|[@#\\\[<{$%|=]|^[./])$")
-ADDRESS_AFTER = re.compile(r"[.:·][a-z0-9]|,\d|[@#+\\\]>}|=]|://|\(\)")
+ADDRESS_AFTER = re.compile(r"[.:·][a-z0-9]|\.[A-Z]\b|,\d|[@#+\\\]>}|=]|://|\(\)")
 LINK_BEFORE = re.compile(r"\x02(?:[a-zß-ÿа-я]*|[\"”»/]?)$")
 FILE_NAME = re.compile(r"[\w \-]{0,40}" + MEDIA_FILE.pattern, re.IGNORECASE)
 LATIN_NAME = re.compile(r"[a-zA-Z][ -][a-zA-Z0-9]")
+HIRAGANA = re.compile("[ぁ-ゖ]")
 NAME_DOTS = "·・‧＝="
 """They join the parts of a foreign name in Chinese and Japanese."""
 SEGMENTED = 30
@@ -67,8 +68,14 @@ class WordCheck:
         prefix, suffix = near.prefix[-SEGMENTED:], near.suffix[:SEGMENTED]
         if self._name_end.match(suffix) or self._joins_compound(anchor, near):
             return False
+        # A lone character is often a piece of a word that the segmenter doesn't know.
+        if len(anchor) == 1 and (HIRAGANA.match(anchor) or self._is_content(self.next_segments(near)[1])):
+            return False
         cuts = {0, *accumulate(map(len, self._segments(prefix + anchor + suffix)))}
         return len(prefix) in cuts and (len(prefix + anchor) in cuts or bool(self._particle.match(suffix)))
+
+    def _is_content(self, word: str) -> bool:
+        return word[:1].isalpha() and word not in self._rules.function_words
 
     def _joins_compound(self, anchor: str, near: Neighbours) -> bool:
         left = (near.prefix or "".join(near.before[:1]) + " ")[-2:]
@@ -79,7 +86,7 @@ class WordCheck:
             return True
         seams = (left[-1] + anchor[0], anchor[-1] + right[0])
         return any(
-            word not in self._rules.function_words and any(script.fullmatch(seam) for script in self._compounds)
+            self._is_content(word) and any(script.fullmatch(seam) for script in self._compounds)
             for seam, word in zip(seams, self.next_segments(near), strict=True)
         )
 

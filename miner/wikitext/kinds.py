@@ -76,7 +76,11 @@ class PageKind:
     def has_proper_name(self) -> bool:
         rules = self._rules
         last_word = self._qualifier.rpartition(" ")[2]
-        return last_word in rules.name_qualifiers or self._uses(rules.name_templates) or self.is_person
+        # What is told apart by a name, as in "Problems (Aristotle)", mostly is one.
+        named = (
+            bool(self._qualifier) and not self._title.endswith(f"({self._qualifier})") and not rules.capitalises_nouns
+        )
+        return named or last_word in rules.name_qualifiers or self._uses(rules.name_templates) or self.is_person
 
     @property
     def has_infobox(self) -> bool:
