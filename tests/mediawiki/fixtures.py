@@ -6,25 +6,30 @@ import pytest
 
 from tests.conftest import unavailable
 from tests.mediawiki.packages import UnavailableError
+from tests.mediawiki.php import web_server
 from tests.mediawiki.server import running_wiki
 
 
-def _started():
+@pytest.fixture(scope="session")
+def php_server():
+    """Shared, so that MediaWiki is compiled once."""
     with ExitStack() as stack:
         try:
-            wiki = stack.enter_context(running_wiki())
+            server = stack.enter_context(web_server())
         except UnavailableError as error:
             unavailable(str(error))
-        yield wiki
+        yield server
 
 
 @pytest.fixture
-def mediawiki():
+def mediawiki(php_server):
     """A new wiki for this test."""
-    yield from _started()
+    with running_wiki(php_server) as wiki:
+        yield wiki
 
 
 @pytest.fixture(scope="module")
-def module_mediawiki():
+def module_mediawiki(php_server):
     """One wiki for all of a module's tests, where they only read or keep to pages of their own."""
-    yield from _started()
+    with running_wiki(php_server) as wiki:
+        yield wiki

@@ -8,10 +8,11 @@ from tests.mediawiki.install import PASSWORD
 
 
 class Person:
-    def __init__(self, api_url: str, name: str | None) -> None:
+    def __init__(self, api_url: str, wiki: str, name: str | None) -> None:
         """With no name, an anonymous visitor."""
         self._api_url = api_url
         self._session = requests.Session()
+        self._session.headers["x-wiki"] = wiki
         if name:
             token = self.api("query", meta="tokens", type="login")["query"]["tokens"]["logintoken"]
             reply = self.api("clientlogin", username=name, password=PASSWORD, logintoken=token, loginreturnurl=api_url)

@@ -43,10 +43,11 @@ class Rule:
 
 
 class Proxy(ThreadingHTTPServer):
-    def __init__(self) -> None:
+    def __init__(self, wiki_port: int, wiki: str) -> None:
         super().__init__(("127.0.0.1", 0), _Handler)
         self.url = f"http://127.0.0.1:{self.server_port}"
-        self.wiki_port = 0
+        self.wiki_port = wiki_port
+        self.wiki = wiki
         self.requests: list[Request] = []
         self.rules: list[Rule] = []
         self._lock = threading.Lock()
@@ -80,7 +81,9 @@ class _Handler(BaseHTTPRequestHandler):
             self._send(int(fault), [("Retry-After", retry_after)], b"<html>Not now</html>")
         elif fault != "lost request":
             wiki = http.client.HTTPConnection("127.0.0.1", self.server.wiki_port)
-            wiki.request(self.command, self.path, body, request.headers | {"x-fault": fault})
+            wiki.request(
+                self.command, self.path, body, request.headers | {"x-wiki": self.server.wiki, "x-fault": fault}
+            )
             with wiki.getresponse() as reply:
                 content = reply.read()
             for hook in filter(None, (rule.after for rule in rules)):

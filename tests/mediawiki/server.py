@@ -3,12 +3,10 @@
 import math
 import re
 import sqlite3
-import subprocess
 import tempfile
 import threading
-import time
 from collections.abc import Callable, Iterator, Mapping
-from contextlib import closing, contextmanager
+from contextlib import closing, contextmanager, nullcontext
 from pathlib import Path
 from typing import Any
 from urllib.parse import quote
@@ -17,16 +15,17 @@ from xml.sax.saxutils import escape
 from bot.wiki.adapter import connect
 from bot.wiki.client import Wiki
 from config.settings.connection import ConnectionSettings
-from tests.mediawiki.install import ADMIN, BOT_LOGIN, BOT_PASSWORD, HUMAN, PASSWORD, Installation, new_installation
+from tests.mediawiki.install import ADMIN, BOT_LOGIN, BOT_PASSWORD, HUMAN, PASSWORD, copy_empty_wiki
 from tests.mediawiki.person import Person
+from tests.mediawiki.php import WebServer, maintain, web_server
 from tests.mediawiki.proxy import Fault, Proxy, Request, Rule
 
 ALWAYS = math.inf
 
 
 class MediaWiki:
-    def __init__(self, installation: Installation, proxy: Proxy) -> None:
-        self._installation = installation
+    def __init__(self, folder: Path, proxy: Proxy) -> None:
+        self._folder = folder
         self._proxy = proxy
         self._people: dict[str | None, Person] = {}
         self.url = proxy.url
@@ -52,7 +51,7 @@ class MediaWiki:
 
     def person(self, name: str | None) -> Person:
         if name not in self._people:
-            self._people[name] = Person(f"http://127.0.0.1:{self._proxy.wiki_port}/api.php", name)
+            self._people[name] = Person(f"http://127.0.0.1:{self._proxy.wiki_port}/api.php", self._folder.name, name)
         return self._people[name]
 
     @property
@@ -74,11 +73,11 @@ class MediaWiki:
     # Content
 
     def maintain(self, script: str, *arguments: str | Path, stdin: bytes = b"") -> str:
-        return self._installation.maintain(script, *arguments, stdin=stdin, server=self.url)
+        return maintain(self._folder, script, *arguments, stdin=stdin)
 
     def configure(self, php: str) -> None:
         """Adds to LocalSettings.php: `$wgLanguageCode = 'ja';`."""
-        with (self._installation.folder / "extra.php").open("a") as settings:
+        with (self._folder / "extra.php").open("a") as settings:
             settings.write(php + "\n")
 
     def import_dump(self, xml: bytes, *, links: bool = True) -> None:
@@ -146,7 +145,7 @@ class MediaWiki:
 
     def lose_sessions(self) -> None:
         self._people.clear()
-        with closing(sqlite3.connect(self._installation.folder / "wikicache.sqlite", timeout=30)) as cache, cache:
+        with closing(sqlite3.connect(self._folder / "wikicache.sqlite", timeout=30)) as cache, cache:
             cache.execute("DELETE FROM objectcache")
 
     def blacklist(self, domain: str) -> None:
@@ -159,30 +158,16 @@ def _having(action: str | None) -> Callable[[Request], bool]:
 
 
 @contextmanager
-def running_wiki() -> Iterator[MediaWiki]:
+def running_wiki(server: WebServer | None = None) -> Iterator[MediaWiki]:
     """A new wiki that holds only its main page. Raises UnavailableError where there can be none."""
-    with tempfile.TemporaryDirectory(prefix="mediawiki-") as folder, Proxy() as proxy:
-        installation = new_installation(Path(folder))
-        with _php_server(installation, proxy.url) as proxy.wiki_port:
-            threading.Thread(target=proxy.serve_forever, args=[0.02], daemon=True).start()
-            try:
-                yield MediaWiki(installation, proxy)
-            finally:
-                proxy.shutdown()
-
-
-@contextmanager
-def _php_server(installation: Installation, public_url: str) -> Iterator[int]:
-    """One worker, so that a save's deferred updates are done before the next request is answered."""
-    log = installation.folder / "server.log"
-    command = installation.php("-q", "-S", "127.0.0.1:0", "-t", installation.mediawiki)
-    with log.open("w") as output:
-        server = subprocess.Popen(command, env=installation.environment(public_url), stdout=output, stderr=output)
-    try:
-        while not (started := re.search(r"127\.0\.0\.1:(\d+)\) started", log.read_text())):
-            assert server.poll() is None, log.read_text()
-            time.sleep(0.01)
-        yield int(started[1])
-    finally:
-        server.kill()
-        server.wait()
+    with (
+        nullcontext(server) if server else web_server() as php,
+        tempfile.TemporaryDirectory(dir=php.folder, ignore_cleanup_errors=True) as folder,
+        Proxy(php.port, Path(folder).name) as proxy,
+    ):
+        copy_empty_wiki(Path(folder), proxy.url)
+        threading.Thread(target=proxy.serve_forever, args=[0.02], daemon=True).start()
+        try:
+            yield MediaWiki(Path(folder), proxy)
+        finally:
+            proxy.shutdown()

@@ -1,7 +1,6 @@
 <?php
 // Added to the installer's LocalSettings.php, which sets $folder to the wiki's own folder.
 
-$wgServer = getenv( 'WIKI_SERVER' ) ?: $wgServer;
 $wgExtensionDirectory = "$IP/extensions-core";
 wfLoadExtensions( [ 'Cite', 'ParserFunctions', 'Scribunto', 'SpamBlacklist' ] );
 $wgScribuntoDefaultEngine = 'luastandalone';
