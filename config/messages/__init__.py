@@ -14,3 +14,8 @@ def messages(language: str, topic: str) -> dict[str, str]:
         if file.is_file():
             texts |= tomllib.loads(file.read_text(encoding="utf-8"))
     return texts
+
+
+def number(language: str, value: float) -> str:
+    """Rounded, with the language's thousands separator."""
+    return f"{round(value):,}".replace(",", messages(language, "evidence")["thousands"])
