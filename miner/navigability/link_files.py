@@ -42,6 +42,6 @@ def _json_pair(path: Path, line: Line) -> list[str]:
 
 def _csv_pair(path: Path, line: Line, separator: str, header: list[str]) -> list[str]:
     cells = dict(zip(header, split(line.text, separator), strict=False))
-    if not all(cells.get(side) for side in PAIR):
-        raise InputError(path, f"line {line.number} lacks a source or a target")
+    if len(cells) < len(header) or not all(cells[side] for side in PAIR):
+        raise InputError(path, f"line {line.number} is not a whole row with a source and a target")
     return [_FORMULA_GUARD.sub("", cells[side]) for side in PAIR]

@@ -10,8 +10,8 @@ Counts = NDArray[np.int64]
 
 EXPONENTS = np.arange(101, 1001) / 100
 SHORTEST_TAIL, FEWEST_DIFFERENT_VALUES = 50, 4
-MOST_STARTS = 50
-SYNTHETIC_SETS = 200
+MOST_STARTS = 60
+SYNTHETIC_SETS = 100
 LARGEST_DRAW = 100_000
 
 
@@ -34,7 +34,9 @@ class PowerLaw(NamedTuple):
 
 def fit_power_law(values: Counts, random: np.random.Generator) -> PowerLaw | None:
     """None if there are too few values to tell."""
-    starts = np.unique(values)[:MOST_STARTS]
+    starts = np.unique(values)
+    if len(starts) > MOST_STARTS:
+        starts = np.unique(starts[np.geomspace(1, len(starts), MOST_STARTS).round().astype(int) - 1])
     log_sums = np.log(zeta(EXPONENTS, starts[:, None]))
     law = _fit(values, starts, log_sums)
     if law is None:
