@@ -56,7 +56,7 @@ def convert(file: Path, folder: Path) -> None:
     with open_rows(file) as (layout, frames):
         pages = _read(frames, folder, rows, min(file.stat().st_size // _BYTES_A_PAGE, _ENGLISH_PAGES))
     if not pages:
-        raise InputError(file, "the file has no rows")
+        raise InputError(file, "the file has no rows of clicks")
     for kind in list(rows):
         matrix = rows.pop(kind).matrix(pages)
         for part in MATRIX_PARTS:

@@ -18,7 +18,7 @@ HEADINGS = {
 # The rows must start within this many lines, not counting empty ones.
 PREAMBLE_LINES = 20
 
-_NUMBER = re.compile(r"\d[\d.,'’\s]*")
+_NUMBER = re.compile(r"\d[\d.,'’\sEe+]*")
 
 
 @dataclass(frozen=True)
@@ -37,7 +37,7 @@ def find_layout(path: Path, block: bytes) -> tuple[Layout, int]:
         text = line[0].decode().removesuffix("\n")
         for separator in SEPARATORS:
             quoted = separator != "\t" or _quotes_everything(text)
-            cells = [cell.strip().lower() for cell in split_cells(text, separator, quoted) or []]
+            cells = [cell.strip() for cell in split_cells(text, separator, quoted) or []]
             if columns := _by_heading(cells):
                 return Layout(separator, quoted, columns), line.end()
             if columns := _by_content(cells):
@@ -66,9 +66,9 @@ def split_cells(line: str, separator: str, quoted: bool) -> list[str] | None:
 
 
 def _by_heading(cells: list[str]) -> tuple[str, ...] | None:
-    places = {}
+    places: dict[str, int] = {}
     for place, cell in enumerate(cells):
-        heading = cell.lstrip("# ").replace(" ", "_")
+        heading = cell.lower().lstrip("# ").replace(" ", "_")
         places |= {name: place for name, headings in HEADINGS.items() if heading in headings}
     return _named(places, len(cells)) if {"source", "target", "clicks"} <= places.keys() else None
 
@@ -78,9 +78,11 @@ def _by_content(cells: list[str]) -> tuple[str, ...] | None:
     filled = [place for place, cell in enumerate(cells) if cell]
     if len(filled) < 3:
         return None
-    counted, known_kind = _NUMBER.fullmatch(cells[filled[-1]]), len(filled) > 3 and cells[filled[-2]] in KINDS
+    kind, clicks = cells[filled[-2]], cells[filled[-1]]
+    known_kind = len(filled) > 3 and kind.lower() in KINDS
     # Either is enough, so that a first row with one bad cell is reported, not skipped as a title.
-    if not (counted or known_kind):
+    # No title starts with a small letter, so a type in the place of one means that a column is missing.
+    if not (known_kind or (_NUMBER.fullmatch(clicks) and kind not in KINDS)):
         return None
     typed = known_kind or (len(filled) == 4 and not cells[filled[0]].isdigit())
     names = ["source", "target", "kind", "clicks"] if typed else ["source", "target", "clicks"]

@@ -59,4 +59,6 @@ def discounted(
 
 def _weight(part: NDArray[np.float64] | float, whole: NDArray[np.number]) -> NDArray[np.float64]:
     """The square root keeps more readers ahead of fewer, whatever the discount."""
-    return np.sqrt(np.divide(part, whole, out=np.ones(len(whole)), where=whole > part))
+    shares = np.ones(len(whole))
+    np.divide(part, whole, out=shares, where=whole > part)
+    return np.sqrt(shares)

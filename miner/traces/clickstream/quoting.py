@@ -27,5 +27,6 @@ def unquote(written: str) -> str:
         return re.sub(r"\\(.)", r"\1", quoted[1])
     # Spreadsheets quote a title with a mark or a comma in it.
     if (quoted := _DOUBLED.fullmatch(written)) and ('"' in quoted[1] or "," in quoted[1]):
-        return quoted[1].replace('""', '"')
+        cell = quoted[1].replace('""', '"')
+        return unquote(cell) if "\\" in cell else cell
     return written

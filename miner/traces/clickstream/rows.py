@@ -83,9 +83,6 @@ def _cells_by_line(path: Path, layout: Layout, block: bytes, first_line: int) ->
 def _tidy(path: Path, rows: pl.DataFrame) -> pl.DataFrame:
     """Undoes what spreadsheets and people do to cells, and drops empty rows and repeated headers."""
     written = pl.col("clicks")
-    # Counts are whole, so a mark before three digits can only group thousands.
-    grouped = written.str.contains(r"^\d{1,3}([.,'’\s]\d{3})+$")
-    digits = pl.when(grouped).then(written.str.replace_all(r"\D", "")).otherwise(written.str.replace(r"[.,]00?$", ""))
     rows = (
         rows.with_columns(pl.col(*HEADINGS).str.strip_chars().replace("", None))
         .filter(pl.any_horizontal(_TITLES.is_not_null(), written.is_not_null()))
@@ -94,7 +91,7 @@ def _tidy(path: Path, rows: pl.DataFrame) -> pl.DataFrame:
             _TITLES.str.replace_all(r"\s", "_"),
             pl.col("kind").str.to_lowercase(),
             written=written,
-            clicks=digits.cast(pl.Int32, strict=False),
+            clicks=_whole_number(written),
         )
     )
     for row in rows.filter(~_SOUND).head(1).iter_rows(named=True):
@@ -102,9 +99,17 @@ def _tidy(path: Path, rows: pl.DataFrame) -> pl.DataFrame:
     return rows.select(*HEADINGS)
 
 
+def _whole_number(written: pl.Expr) -> pl.Expr:
+    # Counts are whole, so a mark before three digits can only group thousands.
+    grouped = written.str.contains(r"^\d{1,3}([.,'’\s]\d{3})+$")
+    plain = pl.when(grouped).then(written.str.replace_all(r"\D", "")).otherwise(written.str.replace(",", "."))
+    number = plain.cast(pl.Float64, strict=False)
+    return pl.when(number == number.floor()).then(number).cast(pl.Int32, strict=False)
+
+
 def _fault(kind: str | None, clicks: str | None) -> str:
     if kind is None or clicks is None:
-        return "a cell is missing: the file is cut off or damaged"
+        return "a cell is missing. Each row needs prev, curr, type and n: is the file cut off?"
     if kind not in KINDS:
         return f"the type is {kind[:40]!r}, not one of {', '.join(KINDS)}"
     return f"the count is {clicks[:40]!r}, not a whole number from 0 to 2 billion"

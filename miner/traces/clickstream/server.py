@@ -114,7 +114,7 @@ class Server:
 
 def _is_whole(file: Path) -> bool:
     try:
-        with reading(file), igzip.open(file) as stream:
+        with reading(file), igzip.IGzipFile(file) as stream:
             while stream.read(CHUNK_BYTES):
                 pass
     except InputError:
