@@ -1,4 +1,4 @@
-"""API requests that `suggest` makes for 1,000 sources, anonymously, against a real local MediaWiki."""
+"""API requests that an anonymous `suggest --limit 0` makes for 1,000 sources, against a real local MediaWiki."""
 
 import bz2
 import tempfile
@@ -14,35 +14,49 @@ from tests.mediawiki import made_up
 from tests.mediawiki.server import MediaWiki, running_wiki
 
 SOURCES = 1000
+PAIRS_A_SOURCE = 50
 ENGLISH_WIKIPEDIA_PAGES = 64_000_000
+
+Pairs = set[tuple[str, str]]
 
 
 def run(bench: Bench) -> Iterator[Result]:
-    with running_wiki() as wiki:
-        pairs = made_up.fill(wiki, SOURCES).pairs
-        yield from _count("Made-up wiki, small enough to list", wiki, pairs)
-        wiki.claim_pages(ENGLISH_WIKIPEDIA_PAGES)
-        yield from _count("The same, read title by title as a large wiki is", wiki, pairs)
+    with running_wiki() as wiki, tempfile.TemporaryDirectory(dir=bench.scratch) as name:
+        pairs, missing_links = made_up.fill(wiki, SOURCES)
+        Path(name, "clickstream.tsv").write_text(made_up.clickstream(pairs), encoding="utf-8")
+        yield from _count("Made-up wiki with navigation boxes", wiki, Path(name), missing_links)
     if bench.data:
-        folder = bench.data / "wikispeedia"
-        demand = path_demand(read_games([folder / "paths_finished.tsv"])).pairs
-        sources = demand["source"].unique(maintain_order=True).head(SOURCES)
-        pairs = demand.filter(pl.col("source").is_in(sources.implode())).select("source", "target").head(50_000).rows()
-        with running_wiki() as wiki:
-            wiki.import_dump(bz2.decompress((folder / "as-wiki/pages-articles.xml.bz2").read_bytes()), links=False)
-            yield from _count("Wikispeedia's articles and paths", wiki, pairs)
+        yield from _wikispeedia(bench, bench.data / "wikispeedia")
 
 
-def _count(what: str, wiki: MediaWiki, pairs: list[tuple[str, str]]) -> Iterator[Result]:
-    with tempfile.TemporaryDirectory() as name:
+def _wikispeedia(bench: Bench, data: Path) -> Iterator[Result]:
+    demand = path_demand(read_games([data / "paths_finished.tsv"])).pairs
+    sources = demand["source"].unique(maintain_order=True).head(SOURCES)
+    wanted = demand.filter(pl.col("source").is_in(sources.implode())).head(SOURCES * PAIRS_A_SOURCE)
+    dump = data / "as-wiki/pages-articles.xml.bz2"
+    with running_wiki() as wiki, tempfile.TemporaryDirectory(dir=bench.scratch) as name:
         folder = Path(name)
-        traces, output = folder / "clickstream.tsv", folder / "suggestions.jsonl"
-        traces.write_text(made_up.clickstream(pairs), encoding="utf-8")
-        options = ["--wiki", wiki.api_url, "--limit", "0", "--format", "jsonl"]
-        for kind, bar in (("first run", 150), ("unchanged rerun", 40)):
+        (folder / "clickstream.tsv").write_text(made_up.clickstream(wanted.select("source", "target").rows()), "utf-8")
+        wiki.import_dump(bz2.decompress(dump.read_bytes()), links=False)
+        yield from _count("Wikispeedia", wiki, folder, _suggest(folder, "dump", "--pages", str(dump)))
+
+
+def _count(what: str, wiki: MediaWiki, folder: Path, expected: Pairs) -> Iterator[Result]:
+    for mode in ("listed as a small wiki", "asked by title as a large wiki"):
+        counts = []
+        for _ in range(2):
             wiki.requests.clear()
-            cost = measure(DESIRELINES, "suggest", "--clickstream", traces, *options, cache=folder, output=output)
-            found = len(output.read_bytes().splitlines())
-            size = f"{len({source for source, _ in pairs}):,} sources, {len(pairs):,} pairs"
-            figure = f"{len(wiki.requests)} requests (at most {bar}), {found:,} suggestions; {cost}"
-            yield Result(f"{what}: {size}, {kind}", figure)
+            found = _suggest(folder, mode, "--wiki", wiki.api_url)
+            counts.append(len(wiki.requests))
+        agreement = (
+            f"{len(found & expected):,} of the {len(expected):,} expected pairs, and {len(found - expected)} others"
+        )
+        yield Result(f"{what}, {mode}", f"{counts[0]} requests, and {counts[1]} in an unchanged rerun; {agreement}")
+        wiki.claim_pages(ENGLISH_WIKIPEDIA_PAGES)
+
+
+def _suggest(folder: Path, cache: str, *pages: str) -> Pairs:
+    output = folder / "suggestions.jsonl"
+    options: list[str | Path] = ["--clickstream", folder / "clickstream.tsv", "--limit", "0", "--format", "jsonl"]
+    measure(DESIRELINES, "suggest", *pages, *options, cache=folder / cache, output=output)
+    return set(pl.read_ndjson(output, infer_schema_length=None).select("source", "target").rows())

@@ -1,6 +1,5 @@
 """Which wiki to talk to, and as whom."""
 
-from importlib.metadata import version
 from typing import Annotated
 from urllib.parse import quote, urlsplit
 
@@ -9,6 +8,7 @@ from pydantic import Field, SecretStr
 from config.errors import SettingsError
 from config.settings.base import Group
 
+PRODUCT = "desirelines-bot"
 WIKIMEDIA_PROJECTS = (
     "wikipedia", "wikibooks", "wikinews", "wikiquote", "wikisource", "wikiversity", "wikivoyage", "wiktionary"
 )  # fmt: skip
@@ -50,12 +50,11 @@ def is_wikimedia(url: str) -> bool:
 
 def user_agent(contact: str | None, url: str) -> str:
     """The header for requests to that URL."""
-    product = f"desirelines-bot/{version('desirelines')}"
     if contact and contact.strip():
-        return f"{product} ({quote(' '.join(contact.split()), safe=' @:/;,+=?&%#')})"
+        return f"{PRODUCT} ({quote(' '.join(contact.split()), safe=' @:/;,+=?&%#')})"
     if is_wikimedia(url):
         raise SettingsError(
             "Wikimedia's servers need to know who is calling: "
             "give your email address or user page with --contact or DESIRELINES_CONTACT"
         )
-    return product
+    return PRODUCT

@@ -72,7 +72,7 @@ class LiveCache:
     def _open(self) -> None:
         with self._reporting():
             self._path.parent.mkdir(mode=0o700, parents=True, exist_ok=True)  # the wiki may be private
-            self._database = sqlite3.connect(self._path, timeout=60)
+            self._database = sqlite3.connect(self._path, timeout=60, check_same_thread=False)
             weakref.finalize(self, self._database.close)
             self._database.executescript(SCHEMA + PRUNING.format(oldest=time.time() - KEPT_SECONDS))
 

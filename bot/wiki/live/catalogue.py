@@ -6,14 +6,15 @@ from functools import cached_property
 from itertools import islice
 
 from bot.wiki.client import Wiki, merged_pages
-from bot.wiki.live.cache import HOUR, KEPT_SECONDS, LiveCache
+from bot.wiki.live.cache import DAY, HOUR, KEPT_SECONDS, LiveCache
 from bot.wiki.replies import Json
 from miner.progress import progress
 
 # A listing names 500 pages a request, and a look-up by title only 50.
 SMALL_WIKI_PAGES = 10_000
 MOST_LISTING_REQUESTS = 25
-TRUSTED_SECONDS = HOUR
+TARGET_SECONDS = HOUR
+BACKGROUND_SECONDS = 7 * DAY
 
 
 @dataclass(frozen=True)
@@ -49,17 +50,17 @@ class Catalogue:
     def targets(self, titles: Collection[str], *, text: bool = True) -> Found:
         """With their redirects. On a large wiki, as they were up to an hour ago."""
         known = {title: page for title, page in self.at_hand(titles).items() if not page or page.redirects is not None}
-        recent = self._recall(titles, TRUSTED_SECONDS, redirects=True)
+        recent = self._recall(titles, TARGET_SECONDS, redirects=True)
         return self._complete(titles, recent | known, redirects=True, text=text)
 
-    def samples(self, titles: Collection[str]) -> Found:
-        """With their texts, which may be as old as a target's."""
-        known = self._recall(titles, TRUSTED_SECONDS, redirects=False) | self.at_hand(titles)
+    def background(self, titles: Collection[str]) -> Found:
+        """Pages that only inform the mention check. On a large wiki, as they were up to a week ago."""
+        known = self._recall(titles, BACKGROUND_SECONDS, redirects=False) | self.at_hand(titles)
         return self._complete(titles, known, redirects=False, text=True)
 
     def at_hand(self, titles: Collection[str]) -> Found:
         """What this run has learned already, which for a small wiki is everything."""
-        if titles and self._is_listed:
+        if titles and self.is_listed:
             return {title: self._checked.get(title) for title in titles}
         return {title: self._checked[title] for title in titles if title in self._checked}
 
@@ -92,7 +93,7 @@ class Catalogue:
         return found
 
     @cached_property
-    def _is_listed(self) -> bool:
+    def is_listed(self) -> bool:
         """Lists the whole wiki if it is small. Its own count of pages can be far too low."""
         if self._wiki.page_count > SMALL_WIKI_PAGES:
             return False

@@ -1,7 +1,6 @@
 """Asks the wiki's link table, which also knows the links that templates make."""
 
 import hashlib
-import math
 import re
 from collections import defaultdict
 from collections.abc import Collection, Iterable, Mapping
@@ -36,6 +35,12 @@ class Question(NamedTuple):
         """Changes with anything that can change the answer."""
         state = [self.source.title, self.source.sha1, self.source.touched, *self.target.names]
         return hashlib.sha1("|".join(state).encode(), usedforsecurity=False).hexdigest()
+
+
+class Query(NamedTuple):
+    sources: list[str]
+    names: list[str] | None
+    """The titles to look for among their links. None gives every link."""
 
 
 class LinkTable:
@@ -91,28 +96,35 @@ class LinkTable:
         }
 
     def _ask(self, questions: Mapping[str, Question], names: Mapping[str, set[str]]) -> dict[str, bool]:
-        sources = {question.source.title: question.source for question in questions.values()}
-        asked = sorted(title for title in names if names[title])
         links: dict[str, set[str]] = defaultdict(set)
-        if asked:
-            with progress(f"Checking the links of {len(asked):,} pages", len(asked)) as advance:
-                for batch in self._wiki.batches(asked):
-                    wanted = sorted({name for title in batch for name in names[title]})
-                    for only in self._filters([sources[title] for title in batch], wanted):
-                        pages = self._wiki.pages(batch, prop="links", plnamespace=0, pllimit="max", pltitles=only)
-                        for title, page in pages.items():
-                            links[title].update(link["title"] for link in page.get("links", ()))
-                    advance(len(batch))
-        return {
-            key: not links[asking.source.title].isdisjoint(asking.target.names) for key, asking in questions.items()
-        }
+        if plan := self._plan({question.source.title: question.source for question in questions.values()}, names):
+            with progress("Checking the link table", len(plan)) as advance:
+                for sources, only in plan:
+                    pages = self._wiki.pages(sources, prop="links", plnamespace=0, pllimit="max", pltitles=only)
+                    for title, page in pages.items():
+                        links[title].update(link["title"] for link in page.get("links", ()))
+                    advance(1)
+        return {key: not links[source.title].isdisjoint(target.names) for key, (source, target) in questions.items()}
 
-    def _filters(self, sources: list[Article], wanted: list[str]) -> list[list[str] | None]:
-        """Batches of the wanted titles, or no filter at all if listing every link takes fewer requests."""
-        texts = map(self._catalogue.text, sources)
+    def _plan(self, sources: Mapping[str, Article], names: Mapping[str, set[str]]) -> list[Query]:
+        """Asks for the names alone, or for all of the sources' links if that takes fewer requests."""
+        asked = sorted(title for title in names if names[title])
+        by_name = _packed(((title, name) for title in asked for name in sorted(names[title])), self._wiki.batch_size)
+        whole = [Query(batch, None) for batch in self._wiki.batches(asked)]
+        texts = (self._catalogue.text(sources[title]) for title in asked)
         links = sum(text.count("[[") + LINKS_A_TEMPLATE * text.count("{{") for text in texts)
-        batches: list[list[str] | None] = list(self._wiki.batches(wanted))
-        return [None] if math.ceil(links / (LINKS_A_TITLE * self._wiki.batch_size)) < len(batches) else batches
+        return whole if len(whole) + links // (LINKS_A_TITLE * self._wiki.batch_size) < len(by_name) else by_name
+
+
+def _packed(wanted: Iterable[tuple[str, str]], size: int) -> list[Query]:
+    """A query takes a batch of sources and a batch of names."""
+    groups: list[tuple[set[str], set[str]]] = []
+    for source, name in wanted:
+        if not groups or len(groups[-1][0] | {source}) > size or len(groups[-1][1] | {name}) > size:
+            groups.append((set(), set()))
+        groups[-1][0].add(source)
+        groups[-1][1].add(name)
+    return [Query(sorted(sources), sorted(names)) for sources, names in groups]
 
 
 def _names_by_source(questions: Iterable[Question]) -> dict[str, set[str]]:

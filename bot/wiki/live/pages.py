@@ -11,7 +11,7 @@ from bot.wiki.live.backlinks import linking_sample
 from bot.wiki.live.cache import LiveCache
 from bot.wiki.live.catalogue import Article, Catalogue, Found
 from bot.wiki.live.link_table import LinkTable
-from miner.mentions.check import find_candidates
+from miner.mentions.check import find_candidates, longer_titles
 from miner.pages.build import build_corpus
 from miner.pages.corpus import Corpus
 from miner.pages.protocol import Page
@@ -23,6 +23,8 @@ from miner.traces.demand import PAIR
 # them: so many for each source, and at least so many in all.
 TARGETS_A_SOURCE, LEAST_TARGETS = 0.5, 250
 SAMPLES_A_SOURCE, LEAST_SAMPLES = 0.2, 100
+# A large wiki is asked about longer names for the most wanted mentions only.
+LONGER_NAME_BATCHES, LONGER_NAMES_A_MENTION = 20, 3
 
 
 class LivePages:
@@ -42,10 +44,14 @@ class LivePages:
         wanted = _different(pairs["target"])
         targets = self._catalogue.targets(wanted[: max(LEAST_TARGETS, int(TARGETS_A_SOURCE * len(sources)))])
         samples = self._samples(pairs, targets, max(LEAST_SAMPLES, int(SAMPLES_A_SOURCE * len(sources))))
-        if others := wanted[len(targets) :]:
-            mentioned = self._mentioned(pairs, others, [sources, targets, samples])
-            targets |= self._catalogue.targets(mentioned)
-        return self._build([sources, targets, samples])
+
+        # A first check, with empty pages standing in for the other targets, shows what else is worth fetching.
+        draft = self._build([sources, targets, samples], stand_ins=wanted[len(targets) :])
+        mentioned = _mentioned(draft, pairs)
+        more_targets = self._catalogue.targets(
+            [title for title in _different(mentioned["target"]) if title not in targets]
+        )
+        return self._build([sources, targets, more_targets, samples, self._longer_names(draft, mentioned)])
 
     def linked(self, pairs: Collection[Pair]) -> set[Pair]:
         return LinkTable(self._wiki, self._catalogue, self._cache).linked(pairs)
@@ -57,23 +63,33 @@ class LivePages:
             for target, via in routes.iter_rows():
                 if article := targets[target]:
                     passed_through[article.title] += map(self.site.title, via)
-        return self._catalogue.samples(linking_sample(self._wiki, self._cache, passed_through, size))
+        return self._catalogue.background(linking_sample(self._wiki, self._cache, passed_through, size))
 
-    def _mentioned(self, pairs: pl.DataFrame, others: list[str], fetched: list[Found]) -> list[str]:
-        """Runs the mention check with empty pages standing in for the targets that were not fetched."""
-        corpus = self._build(fetched, others)
-        ids = pairs.filter(pl.col("target").is_in(others)).select("target", "source")
-        ids = ids.with_columns(pl.Series(f"{side}_id", corpus.ids(ids[side]), pl.Int32) for side in PAIR)
-        ids = ids.filter(pl.col("source_id") >= 0, pl.col("target_id") >= 0, pl.col("source_id") != pl.col("target_id"))
-        found = find_candidates(corpus, ids.unique(["source_id", "target_id"], keep="first"))
-        return sorted(_different(ids.filter(pl.col("target_id").is_in(found["target_id"].implode()))["target"]))
+    def _longer_names(self, draft: Corpus, mentioned: pl.DataFrame) -> Found:
+        """Articles such as "Salt marsh", which keep "marsh" from being linked to another."""
+        if mentioned.is_empty():
+            return {}
+        if self._catalogue.is_listed:
+            titles = longer_titles(draft, mentioned)
+        else:
+            most = LONGER_NAME_BATCHES * self._wiki.batch_size
+            titles = longer_titles(draft, mentioned.head(most // LONGER_NAMES_A_MENTION))
+        return self._catalogue.background(titles)
 
-    def _build(self, fetched: list[Found], unfetched: Collection[str] = ()) -> Corpus:
+    def _build(self, fetched: list[Found], stand_ins: Collection[str] = ()) -> Corpus:
         articles = _by_every_name(fetched)
-        guessed: Found = {title: Article(title, "", "", None) for title in unfetched}
-        stand_ins = _by_every_name([self._catalogue.at_hand(unfetched), guessed])
-        empty = _pages({title: article for title, article in stand_ins.items() if title not in articles}, lambda _: "")
+        guessed: Found = {title: Article(title, "", "", None) for title in stand_ins}
+        others = _by_every_name([self._catalogue.at_hand(stand_ins), guessed])
+        empty = _pages({title: article for title, article in others.items() if title not in articles}, lambda _: "")
         return build_corpus(self.site, chain(_pages(articles, self._catalogue.text), empty), complete=False)
+
+
+def _mentioned(corpus: Corpus, pairs: pl.DataFrame) -> pl.DataFrame:
+    """The pairs that pass the mention check, in their order, each once."""
+    source, target = pl.col("source_id"), pl.col("target_id")
+    known = pairs.select("target", *(pl.Series(f"{side}_id", corpus.ids(pairs[side]), pl.Int32) for side in PAIR))
+    known = known.filter(source >= 0, target >= 0, source != target)
+    return find_candidates(corpus, known.unique([source, target], keep="first", maintain_order=True))
 
 
 def _pages(articles: Found, text: Callable[[Article], str]) -> Iterator[Page]:

@@ -8,6 +8,7 @@ import pytest
 from bot.wiki.live import LivePages
 from bot.wiki.live.cache import DAY
 from config.errors import InputError, TemporaryError
+from miner.mentions.check import find_candidates
 from miner.records import Pair
 from tests.mediawiki import made_up
 
@@ -65,6 +66,14 @@ def test_a_corpus_holds_the_articles_under_all_their_names(wiki):
     assert texts(corpus, "Harbour", "Tidal marsh") == [PAGES["Harbour"], "Wet land."]
     assert texts(corpus, *others) == [None] * len(others)
     assert not corpus.complete
+
+
+def test_words_that_are_part_of_another_title_are_not_suggested(wiki):
+    wiki.add_pages({"Marsh": "Any wet land.", "Bay": "A bay with a marsh in it."})
+    corpus = new_run(wiki).corpus(frame(("Harbour", "Marsh"), ("Bay", "Marsh")))
+    harbour, bay, marsh = corpus.ids(pl.Series(["Harbour", "Bay", "Marsh"]))
+    found = find_candidates(corpus, pl.DataFrame({"source_id": [harbour, bay], "target_id": [marsh, marsh]}))
+    assert found["source_id"].to_list() == [bay]
 
 
 def test_no_pairs_cost_no_request(wiki):
@@ -148,9 +157,9 @@ def test_a_run_that_broke_off_keeps_what_it_fetched(mediawiki):
     assert len(fetched_texts(mediawiki)) == 10
 
 
-def test_requests_for_a_fifth_of_a_thousand_sources(mediawiki, desirelines):
-    """benchmarks/suites/live.py counts them at full size."""
-    pairs, missing_links = made_up.fill(mediawiki, 200)
+def test_requests_for_a_hundred_sources(mediawiki, desirelines):
+    """benchmarks/suites/live.py counts them for 1,000, where the part that doesn't grow with the sources weighs less."""
+    pairs, missing_links = made_up.fill(mediawiki, 100)
     Path("clickstream.tsv").write_text(made_up.clickstream(pairs))
     options = ["--wiki", mediawiki.api_url, "--clickstream", "clickstream.tsv", "--limit", 0, "--format", "jsonl"]
 
@@ -165,5 +174,5 @@ def test_requests_for_a_fifth_of_a_thousand_sources(mediawiki, desirelines):
 
     assert {(row["source"], row["target"]) for row in map(json.loads, first.splitlines())} == missing_links
     assert listed == first == again
-    assert max(listed_requests, first_requests) <= 150 / 5 + 5
-    assert rerun_requests <= 40 / 5
+    assert max(listed_requests, first_requests) <= 25
+    assert rerun_requests <= 10

@@ -1,0 +1,11 @@
+# For `toolforge jobs load jobs.yaml`. Replace mytool with your tool's name. docs/toolforge.md has the steps.
+- name: publish
+  image: tool-mytool/tool-mytool:latest
+  command: publish  # in the Procfile
+  schedule: "@daily"
+  mount: all
+  mem: 3Gi  # `python -m benchmarks toolforge` measures the peak
+  cpu: 2
+  timeout: 7200
+  emails: onfailure
+  filelog: true
