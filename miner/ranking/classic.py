@@ -5,7 +5,7 @@ from collections.abc import Callable
 import numpy as np
 import polars as pl
 
-from miner.ranking.graph import Ids, LinkGraph, Values, milne_witten, row_products
+from miner.ranking.graph import Ids, LinkGraph, Values, milne_witten, row_products, with_neighbours
 
 LEAST_POSITION = 0.5
 MOST_FACTORISED_PAGES = 20_000
@@ -15,9 +15,10 @@ MOST_DIMENSIONS, PAGES_PER_DIMENSION = 256, 17
 BEYOND_PATHS = pl.any_horizontal(pl.col("unlinked", "indirect", "searches", "triangle", "simulated").is_not_null())
 
 
-def papers_pool(candidates: pl.DataFrame) -> pl.DataFrame:
-    """Where paths are the only evidence, the source must lie in the second half of the paths to the target."""
-    return candidates.filter(BEYOND_PATHS | (pl.col("position") > LEAST_POSITION))
+def scored(ranker: str, candidates: pl.DataFrame, graph: LinkGraph) -> pl.DataFrame:
+    """Adds `score`. Where paths are the only evidence, a source must lie in their second half."""
+    pool = candidates.filter(BEYOND_PATHS | (pl.col("position") > LEAST_POSITION))
+    return pool.with_columns(score=pl.Series(RANKERS[ranker](pool, graph) if len(pool) else [], dtype=pl.Float64))
 
 
 def frequency(candidates: pl.DataFrame, graph: LinkGraph) -> Values:
@@ -38,7 +39,7 @@ def svd(candidates: pl.DataFrame, graph: LinkGraph) -> Values:
     from sklearn.utils.extmath import randomized_svd
 
     ends, sources, targets = _ends(candidates, graph)
-    pages = _with_neighbours(ends, graph)
+    pages = with_neighbours(graph.links, ends, MOST_FACTORISED_PAGES)
     adjacency = graph.links[pages][:, pages].astype(np.float32)
     dimensions = int(np.clip(len(pages) // PAGES_PER_DIMENSION, 1, MOST_DIMENSIONS))
     left, strengths, right = randomized_svd(adjacency, dimensions, random_state=0)
@@ -59,12 +60,3 @@ def _ends(candidates: pl.DataFrame, graph: LinkGraph) -> tuple[Ids, Ids, Ids]:
     pages, places = np.unique(rows, return_inverse=True)
     sources, targets = np.split(places.astype(np.int32), 2)
     return pages, sources, targets
-
-
-def _with_neighbours(pages: Ids, graph: LinkGraph) -> Ids:
-    """These pages, followed by as many of the others as there is room for, the most tied to them first."""
-    ties = np.bincount(graph.links[pages].indices, minlength=graph.size) + np.diff(graph.links[:, pages].indptr)
-    ties[pages] = 0
-    tied = np.flatnonzero(ties)
-    room = max(MOST_FACTORISED_PAGES - len(pages), 0)
-    return np.concatenate([pages, tied[np.argsort(-ties[tied], kind="stable")[:room]]], dtype=np.int32)

@@ -52,6 +52,24 @@ class LinkGraph:
         return self.links[:, rows].T.tocsr()
 
 
+def with_neighbours(links: csr_array, pages: Ids, most: int) -> Ids:
+    """These pages, followed by others until there are `most`: first those with the most links to and from them."""
+    size = links.shape[0]
+    if len(pages) >= most:
+        return pages
+    ties = np.bincount(links[pages].indices, minlength=size) + np.diff(links[:, pages].indptr)
+    ties[pages] = -1
+    others = np.argsort(-ties, kind="stable")[: min(most, size) - len(pages)]
+    return np.concatenate([pages, others], dtype=np.int32)
+
+
+def cells(matrix: csr_array, rows: Ids, columns: Ids) -> Values:
+    """The entries at these places. The two arrays broadcast."""
+    rows, columns = np.broadcast_arrays(rows, columns)
+    found = matrix[rows.ravel(), columns.ravel()] if rows.size else []
+    return np.asarray(found, np.float64).reshape(rows.shape)
+
+
 def row_products(left: csr_array, left_rows: Ids, right: csr_array, right_rows: Ids) -> Values:
     """The dot product of each pair of rows, in bounded memory."""
     entries = np.cumsum(np.diff(left.indptr)[left_rows] + np.diff(right.indptr)[right_rows], dtype=np.int64)

@@ -1,9 +1,13 @@
 """Chooses a short list from scored candidates."""
 
+import logging
+
 import polars as pl
 
 from miner.ranking.benefit import clickthrough
 from miner.traces.demand import PAIR
+
+log = logging.getLogger(__name__)
 
 MOST_FOR_AN_ARTICLE = 3
 
@@ -27,6 +31,13 @@ def by_gain(scored: pl.DataFrame) -> pl.DataFrame:
         .sort("gain", descending=True, maintain_order=True)
         .drop("used", "gain")
     )
+
+
+def without_doubtful(scored: pl.DataFrame, least_confidence: float) -> pl.DataFrame:
+    kept = scored.filter(pl.col("score") >= least_confidence)
+    if doubtful := len(scored) - len(kept):
+        log.info("Left out %s with a confidence under %s; --limit 0 shows them", f"{doubtful:,}", least_confidence)
+    return kept
 
 
 def few_for_each_article(ordered: pl.DataFrame) -> pl.DataFrame:
