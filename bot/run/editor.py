@@ -1,13 +1,13 @@
 """Every edit goes through here: the stop page, the cap, conflicts, lost replies and the dry run."""
 
 import logging
-import re
 import sys
 from collections.abc import Callable
 from typing import NamedTuple
 
 from bot.wiki import outcomes
 from bot.wiki.client import Revision, Wiki
+from bot.wiki.exclusion import COMMENT
 from config.errors import RefusedError, TemporaryError
 from config.settings.posting import PostingSettings
 
@@ -15,7 +15,6 @@ log = logging.getLogger(__name__)
 
 ATTEMPTS = 5
 USER = 2
-COMMENT = re.compile(r"<!--.*?-->", re.DOTALL)
 
 Done = outcomes.Saved | outcomes.Unchanged
 

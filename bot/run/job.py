@@ -7,7 +7,7 @@ So a run may die at any point, and the next one neither repeats nor loses anythi
 import logging
 from dataclasses import replace
 
-from bot.inputs import with_traces
+from bot.inputs import open_pages, with_traces
 from bot.run import articles
 from bot.run.clicks import count_clicks
 from bot.run.editor import CapReachedError, Editor
@@ -54,14 +54,16 @@ class Job:
     def run(self) -> None:
         self._editor.check_stop_page()
         venue = self._venue(TALK if self._settings.talk else self._titles.worklist)
-        live = LivePages(self._wiki, self._settings.cache_dir)
+        pages = open_pages(self._settings, self._wiki)
+        live = LivePages(self._wiki, self._settings.cache_dir) if self._settings.pages else pages
         reviewer = Reviewer(self._wiki, live, self._ledger.store, self._never_list())
         self._learn(venue, reviewer)
-        settings = with_traces(self._settings)
+        settings = with_traces(self._settings, pages)
+        if not self._editor.previews:
+            count_clicks(self._ledger.store, settings)
         try:
-            self._post(venue, Supply(self._wiki, settings, self._ledger, reviewer))
+            self._post(venue, Supply(self._wiki, pages, settings, self._ledger, reviewer))
             if not self._editor.previews:
-                count_clicks(self._ledger.store, settings)
                 self._write_statistics()
         except CapReachedError:
             log.warning("Stopping at max_edits = %s. The rest waits for the next run.", settings.max_edits)
@@ -83,6 +85,8 @@ class Job:
         for top_up in range(MOST_TOP_UPS):
             waiting = sum(proposal.retry_at is None for proposal in self._ledger.due())
             room = self._settings.limit - venue.occupied() - waiting if self._settings.limit else None
+            if room is not None and room <= 0 and not top_up:
+                log.info("Looking for nothing new, since --limit %s suggestions are open", self._settings.limit)
             if not supply.queue(room, venue.name) and top_up:
                 return
             venue.publish()

@@ -53,7 +53,7 @@ class Reading:
     def recover(self, rows: Sequence[Row], venue: str, name: str) -> None:
         """Takes rows that the bot wrote back into a store that has lost them."""
         known = self._ledger.find({row.key for row in rows})
-        lost = [row.proposal(venue) for row in rows if row.key not in known]
+        lost = [row.proposal(venue) for row in rows if row.key not in known and row.intact]
         self._ledger.record_posted(filter(None, lost), venue, name)
 
     @cached_property

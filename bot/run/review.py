@@ -139,7 +139,8 @@ class Reviewer:
 
     def _placed(self, proposal: Proposal, text: str) -> Proposal:
         source, target = proposal.pair
-        mention = relocate(self._wiki.site, source, text, target, proposal.suggestion.mention.anchor)
+        old = proposal.suggestion.mention
+        mention = relocate(self._wiki.site, source, text, target, old.anchor, old.context)
         if not mention:
             return _changed(proposal, Status.EXPIRED, "the mention has gone")
         place = fingerprint(text, mention.start, mention.end)

@@ -8,6 +8,8 @@ from types import FrameType
 from typing import NoReturn
 from urllib.parse import urlsplit
 
+from bot.inputs import open_pages, read_demand
+from bot.output.suggestions import print_suggestions
 from bot.run.editor import USER, Editor
 from bot.run.job import Job
 from bot.run.ledger import Ledger
@@ -15,6 +17,7 @@ from bot.wiki.adapter import configured_username, connect
 from bot.wiki.client import Wiki
 from config.errors import DesirelinesError, StoreError, TemporaryError
 from config.settings import Settings
+from miner.suggest import suggest
 from storage.opening import open_store
 from storage.records import Status
 from storage.wiki import WikiStore
@@ -53,6 +56,11 @@ def run_job(settings: Settings, report: Report) -> None:
 
 def preview_job(settings: Settings, report: Report) -> None:
     """Prints the edits that a run would make."""
+    if settings.pages and not settings.wiki:
+        pages = open_pages(settings)
+        print_suggestions(suggest(read_demand(settings, pages), pages, settings), pages.site, "wikitext")
+        report("Dry run, nothing saved. With no --wiki, nothing was rechecked and the store was not read.")
+        return
     wiki = connect(settings, login=False)
     editor = Editor(wiki, settings, preview_as=_likely_username(wiki, settings))
     with open_store(settings.db, "preview") as database:

@@ -6,7 +6,7 @@ from functools import cached_property
 
 import polars as pl
 
-from bot.inputs import open_pages, read_demand
+from bot.inputs import read_demand
 from bot.run import articles
 from bot.run.ledger import Ledger
 from bot.run.review import Reviewer
@@ -27,8 +27,9 @@ VERDICT_SCHEMA = pl.Schema({"source": pl.String(), "target": pl.String(), "accep
 
 
 class Supply:
-    def __init__(self, wiki: Wiki, settings: Settings, ledger: Ledger, reviewer: Reviewer) -> None:
+    def __init__(self, wiki: Wiki, pages: Pages, settings: Settings, ledger: Ledger, reviewer: Reviewer) -> None:
         self._wiki = wiki
+        self._pages = pages
         self._settings = settings
         self._ledger = ledger
         self._reviewer = reviewer
@@ -62,10 +63,6 @@ class Supply:
         self._stock = suggest(self._demand, self._pages, settings, allowed=self._allowed, verdicts=judged)
         self._exhausted = wanted is None or not self._stock
         return bool(self._stock)
-
-    @cached_property
-    def _pages(self) -> Pages:
-        return open_pages(self._settings, self._wiki)
 
     @cached_property
     def _demand(self) -> Demand:

@@ -3,6 +3,7 @@
 from collections.abc import Sequence
 from datetime import datetime, timedelta
 
+from bot.run.articles import talk_page
 from bot.run.editor import Done, Draft, Editor
 from bot.run.history import last_version_by
 from bot.run.ledger import Ledger
@@ -16,7 +17,6 @@ from config.settings.posting import PostingSettings
 from storage.records import Key, Proposal, Status, now
 
 TALK = "talk"
-TALK_NAMESPACE = 1
 
 
 class _UnwelcomeError(Exception):
@@ -44,10 +44,12 @@ class TalkPages:
         """Queued proposals count too: a run may have died just after posting them."""
         mine = [proposal for proposal in self._ledger.open() if proposal.venue == TALK]
         # A talk page usually moves with its article, but not always.
-        names = {self._talk_page(proposal.pair.source) for proposal in mine}
+        names = {talk_page(self._wiki, proposal.pair.source) for proposal in mine}
         names |= {proposal.page for proposal in mine if proposal.status == Status.POSTED}
         latest = self._wiki.pages(sorted(names), follow=True, prop="info")
-        unconfirmed = {self._talk_page(proposal.pair.source) for proposal in mine if proposal.status == Status.QUEUED}
+        unconfirmed = {
+            talk_page(self._wiki, proposal.pair.source) for proposal in mine if proposal.status == Status.QUEUED
+        }
         changed = {
             page["title"]
             for name, page in latest.items()
@@ -75,7 +77,7 @@ class TalkPages:
             self._post(source, proposals)
 
     def _post(self, source: str, proposals: Sequence[Proposal]) -> None:
-        title = self._talk_page(source)
+        title = talk_page(self._wiki, source)
         try:
             outcome = self._editor.revise(title, lambda page: self._draft(source, page, proposals))
         except _UnwelcomeError as obstacle:
@@ -89,19 +91,10 @@ class TalkPages:
         elif len(unposted) == 1:
             self._holds.refuse(unposted[0], outcome.reason)
         else:
-            self._post_around_refusal(source, unposted, outcome)
-
-    def _post_around_refusal(self, source: str, proposals: Sequence[Proposal], outcome: outcomes.Outcome) -> None:
-        """A page gets one post, so its rows can't be tried apart. They all rest, unless the wiki names the bad text."""
-        matches = [match.lower() for match in outcome.matches] if isinstance(outcome, outcomes.Spam) else []
-        texts = [post_text(self._wiki.site, "", [proposal]).lower() for proposal in proposals]
-        guilty = [
-            proposal for proposal, text in zip(proposals, texts, strict=True) if any(match in text for match in matches)
-        ]
-        for proposal in guilty or proposals:
-            self._holds.refuse(proposal, outcome.reason)
-        if guilty and (rest := [proposal for proposal in proposals if proposal not in guilty]):
-            self._post(source, rest)
+            # The half that is taken first is the page's one post. The pause then holds back the other.
+            middle = (len(unposted) + 1) // 2
+            self._post(source, unposted[:middle])
+            self._post(source, unposted[middle:])
 
     def _draft(self, source: str, page: Revision | None, proposals: Sequence[Proposal]) -> Draft | None:
         last_post = last_version_by(self._wiki, page.title, self._editor.username) if page else None
@@ -132,6 +125,3 @@ class TalkPages:
     def _unposted(self, proposals: Sequence[Proposal]) -> list[Proposal]:
         latest = self._ledger.find([proposal.key for proposal in proposals])
         return [proposal for proposal in latest.values() if proposal.status == Status.QUEUED]
-
-    def _talk_page(self, source: str) -> str:
-        return f"{self._wiki.namespace_names[TALK_NAMESPACE]}:{source}"

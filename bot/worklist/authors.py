@@ -13,7 +13,9 @@ from storage.records import Key
 log = logging.getLogger(__name__)
 
 MOST_MARKS_AN_EDIT = 30
-"""Nobody reads more rows than this between two saves. An edit that marks more is taken for vandalism."""
+"""Nobody reads more rows than this between two saves."""
+MOST_SWEPT = 9
+"""Nor does anyone find fault with every row of a longer list."""
 
 
 @dataclass
@@ -37,12 +39,18 @@ def counted_verdicts(
         for row in rows_of(version.text):
             copies.setdefault(row.key, []).append(row)
         new_marks = [(key, mark) for key, rows in copies.items() for mark in _note(seen, key, rows, reader)]
-        if len({key for key, _ in new_marks}) > MOST_MARKS_AN_EDIT:
+        if _is_vandalism(new_marks, len(copies)):
             log.warning("Revision %s marks too many rows at once, so its marks don't count", version.id)
         elif version.user:
             for key, mark in new_marks:
                 seen[key].counted.append((mark, version.user))
     return {key: _verdict(state, reader) for key, state in seen.items() if state.counted}
+
+
+def _is_vandalism(new_marks: list[tuple[Key, Mark]], rows: int) -> bool:
+    marked = {key for key, _ in new_marks}
+    declined = marked - {key for key, mark in new_marks if mark is Mark.DONE}
+    return len(marked) > MOST_MARKS_AN_EDIT or len(declined) == rows > MOST_SWEPT
 
 
 def _note(seen: dict[Key, _Seen], key: Key, rows: list[Row], reader: MarkReader) -> list[Mark]:

@@ -5,6 +5,7 @@ from collections import Counter
 from collections.abc import Collection, Mapping, Sequence
 from itertools import count
 
+from bot.run.articles import talk_page
 from bot.wiki.client import Wiki
 from bot.worklist.inert import inert
 from bot.worklist.sheet import HEAD
@@ -14,7 +15,6 @@ from config.settings.posting import PostingSettings
 from miner.site import CATEGORY, TEMPLATE, Site
 
 FULL_BYTES = 500_000  # a quarter of MediaWiki's limit
-TALK_NAMESPACE = 1
 PAGE_LINKS = re.compile(r'(<div class="desirelines-pages">.*?)(</div>)')
 
 
@@ -47,7 +47,7 @@ class Layout:
 
     def first_pages(self, sources: Collection[str]) -> dict[str, str]:
         """For each article, the page of the first topic that it or its talk page has, or else the worklist itself."""
-        talk_pages = {f"{self._wiki.namespace_names[TALK_NAMESPACE]}:{source}": source for source in sources}
+        talk_pages = {talk_page(self._wiki, source): source for source in sources}
         having: dict[str, set[str]] = {source: set() for source in sources}
         for prop, prefix, namespace in (("categories", "cl", CATEGORY), ("templates", "tl", TEMPLATE)):
             for batch in self._wiki.batches(

@@ -44,13 +44,14 @@ def table_head(site: Site, css_class: str) -> list[str]:
     unsortable = 'class="unsortable" | '
     columns = [
         texts["article"],
-        f'class="unsortable" style="width: 34%" | {texts["sentence"]}',
-        texts["target"],
-        f'data-sort-type="number" | {texts["readers"]}',
+        f'class="unsortable" style="width: 32%" | {texts["sentence"]}',
+        f'style="width: 17%" | {texts["target"]}',
+        f'data-sort-type="number" style="width: 25%" | {texts["readers"]}',
         unsortable + texts["add"],
         unsortable + texts["verdict"],
     ]
-    return [f'{{| class="wikitable sortable {css_class}" data-format="{FORMAT}"', "! " + " !! ".join(columns)]
+    opening = f'{{| class="wikitable sortable {css_class}" data-format="{FORMAT}" style="line-height: 1.3"'
+    return [opening, "! " + " !! ".join(columns)]
 
 
 def not_done_example(site: Site) -> str:

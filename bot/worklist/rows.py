@@ -18,9 +18,10 @@ from miner.site import Site
 from storage.records import Key, Proposal
 
 CONTEXT_EACH_SIDE = 200
+LONGEST_TITLE = 255
 BLANK_SUM = 'data-sum=""'
 
-KEY = re.compile(r'class="desirelines-row" data-id="([0-9]{1,15})-([0-9]{1,15})"')
+KEY = re.compile(r'class="desirelines-row" data-id="([1-9][0-9]{0,14})-([0-9]{1,15})"')
 SUM = re.compile(r'data-sum="(\w*)"')
 DATA = re.compile(r'data-([a-z-]+)="([^"]*)"')
 OWN_END = re.compile(r'class="desirelines-edit plainlinks">.*?</span>(?: ?\|\|)?')
@@ -53,6 +54,8 @@ class Row:
         before, words, after = map(html.unescape, context.groups()) if context else ("", "", "")
         highlight = len(before), len(before + words)
         try:
+            if max(len(data["source"]), len(data["target"])) > LONGEST_TITLE:
+                return None
             mention = Mention(
                 data["anchor"], 0, 0, data["replacement"], before + words + after, highlight, int(data["section"]), ""
             )
@@ -61,7 +64,7 @@ class Row:
                 data["target"],
                 mention,
                 score=0,
-                readers=int(data.get("sort-value", 0)),
+                readers=int(data.get("sort-value", "0")[:15]),
                 why=small.get("why", ""),
                 description=small.get("description", ""),
             )

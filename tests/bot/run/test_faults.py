@@ -61,12 +61,11 @@ def die_after_edit(bot, step):
 
 @VENUES
 @pytest.mark.parametrize("doomed", [die_at_write, die_after_edit])
-@pytest.mark.usefixtures("mediawiki")  # for its skip
-def test_sigkill_at_each_step(talk, doomed, tmp_path, monkeypatch):
+def test_sigkill_at_each_step(talk, doomed, php_server, tmp_path, monkeypatch):
     for step in count(1):
         (tmp_path / str(step)).mkdir()
         monkeypatch.chdir(tmp_path / str(step))
-        with running_wiki() as wiki:
+        with running_wiki(php_server) as wiki:
             bot = second_day(wiki, talk)
             code = finished(doomed(bot, step))
             if code == 0:
@@ -163,7 +162,7 @@ def test_the_spam_filter_refusing_one_row(mediawiki, talk):
     bot.reword(bot.pairs[0][0], "on its shore", "on its shore, says spam.example")
     mediawiki.configure(r"$wgSpamRegex = ['/spam\.example/'];")
     bot.run()
-    assert bot.pairs[0] in bot.having("queued") and len(bot.having("posted")) == 4
+    assert bot.having("queued") == [bot.pairs[0]] and len(bot.having("posted")) == 4
     mediawiki.requests.clear()
     bot.run()
     assert "edit" not in {request.action for request in mediawiki.requests}

@@ -10,6 +10,7 @@ from miner.records import Pair
 from storage import overrides
 from storage.opening import open_store
 from tests.bot.run.harness import ARCHIVE, WORKLIST, Bot
+from tests.conftest import SAMPLE
 
 NEVER, STATISTICS, STOP = (f"User:TestBot/{name}" for name in ("Never suggest", "Statistics", "Stop"))
 
@@ -33,6 +34,11 @@ def test_the_command_previews_posts_and_then_has_nothing_to_do(bot, desirelines)
     preview = desirelines("run", "--dry-run", *bot.flags(), env=bot.wiki.env)
     assert bot.pairs[4][1] in preview.stdout and bot.pairs[1][1] not in preview.stdout
     assert (bot.edits(), bot.db.read_bytes()) == ([WORKLIST], before)
+
+
+def test_a_dry_run_can_do_without_a_wiki(desirelines):
+    preview = desirelines("run", "--dry-run", "--pages", SAMPLE / "pages.xml", "--paths", SAMPLE / "paths.txt")
+    assert "<mark>" in preview.stdout and "nothing was rechecked" in preview.stderr
 
 
 def test_the_edit_link_opens_the_section_with_a_summary(bot):

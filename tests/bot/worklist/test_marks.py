@@ -2,7 +2,7 @@ import pytest
 
 from bot.run.history import Version
 from bot.talk import post
-from bot.worklist.authors import MOST_MARKS_AN_EDIT, counted_verdicts
+from bot.worklist.authors import counted_verdicts
 from bot.worklist.marks import MarkReader, Verdict
 from bot.worklist.rows import table_row
 from bot.worklist.sheet import rows_of
@@ -102,11 +102,13 @@ def test_whose_marks_count(edits, expected):
     assert (found and found[:2]) == expected
 
 
-@pytest.mark.parametrize(("count", "counted"), [(MOST_MARKS_AN_EDIT, True), (MOST_MARKS_AN_EDIT + 1, False)])
-def test_marking_a_whole_page_at_once_is_vandalism(count, counted):
-    rows = [table_row(SITE, proposal(number)) for number in range(count)]
-    marked = "\n".join(row + " {{not done}}" for row in rows)
-    assert len(verdicts(("Vandal", marked), start="\n".join(rows))) == count * counted
+@pytest.mark.parametrize(
+    ("rows", "marked", "mark", "counted"),
+    [(50, 30, "nd", 30), (50, 31, "done", 0), (9, 9, "nd", 9), (10, 10, "nd", 0), (10, 10, "done", 10)],
+)
+def test_marking_very_many_rows_at_once_is_vandalism(rows, marked, mark, counted):
+    page = "".join(table_row(SITE, proposal(number)) + "\n" for number in range(rows))
+    assert len(verdicts(("Ann", page.replace("\n", f"{{{{{mark}}}}}\n", marked)), start=page)) == counted
 
 
 def test_a_reply_to_a_talk_post_counts_when_it_is_clear_which_row_it_means():

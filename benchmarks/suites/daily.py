@@ -1,0 +1,119 @@
+"""A daily run with 5,000 open suggestions and a million rows in the store, against a real local MediaWiki."""
+
+import os
+import random
+import shutil
+import sqlite3
+import tempfile
+import time
+from collections.abc import Iterator
+from contextlib import closing
+from itertools import product
+from pathlib import Path
+from unittest.mock import patch
+from xml.sax.saxutils import escape
+
+from benchmarks.measure import DESIRELINES, Bench, Result, measure
+from storage.opening import open_store
+from storage.schema import VERSION
+from tests.mediawiki.server import ALWAYS, MediaWiki, running_wiki
+
+OPEN, STORED = 5000, 1_000_000
+SOURCES, TARGETS, WANTED_EACH = 2000, 600, 3
+EDITED, LINKED, DECLINED = 200, 70, 30
+WORKLIST = "User:TestBot/Worklist"
+WORDS = ["".join(parts) for parts in product("bdfgklmnprstv", "aeiou", "lmnrst", ["", "a", "en", "ith", "or"])]
+
+# Five years of finished rows, with their history and a month's clicks. The newest is over a month old.
+OLD_ROWS = f"""
+INSERT INTO wikis (id, name, address) VALUES (1, 'bench', '');
+WITH RECURSIVE n(i) AS (SELECT 1 UNION ALL SELECT i + 1 FROM n WHERE i < {STORED}),
+    dated(i, t) AS (SELECT i, datetime('now', '-40 days', '-' || (({STORED} - i) * 150) || ' seconds') FROM n)
+INSERT INTO proposals (wiki_id, source, target, source_page, target_page, status, reason, changed_by, kind,
+    proposed_at, changed_at, posted_at, venue, page, anchor, context, why, placement, evidence)
+SELECT 1, 'Old source ' || (i % 200000), 'Old target ' || i, 100000 + i % 200000, 100000 + i,
+    CASE WHEN i % 10 < 6 THEN 'accepted' WHEN i % 10 < 9 THEN 'declined' ELSE 'expired' END, '', '', 'clickstream',
+    t, t, t, '{WORKLIST}', '{WORKLIST}', 'words', hex(zeroblob(80)), hex(zeroblob(40)), '{{}}', '{{}}' FROM dated;
+INSERT INTO changes (proposal_id, changed_at, status, changed_by, reason) SELECT id, changed_at, status, '', ''
+    FROM proposals;
+INSERT INTO clicks SELECT id, '2020-01', 10 + id % 500 FROM proposals WHERE status = 'accepted';
+"""
+
+
+def run(bench: Bench) -> Iterator[Result]:
+    rng = random.Random(1)
+    targets = [f"{first.title()} {second.title()}" for first, second in (rng.sample(WORDS, 2) for _ in range(TARGETS))]
+    wanted = {f"Place {number} Bay": rng.sample(targets, WANTED_EACH) for number in range(SOURCES)}
+    texts = {source: _article(rng, source, theirs, targets) for source, theirs in wanted.items()}
+    with (
+        running_wiki() as wiki,
+        tempfile.TemporaryDirectory(dir=bench.scratch) as name,
+        patch.dict(os.environ, wiki.env),
+    ):
+        folder = Path(name)
+        wiki.add_pages(texts | {title: f"'''{title}''' is a made-up thing." for title in targets}, links=False)
+        flags = ["--db", _old_store(bench, wiki, folder), "--clickstream", _clickstream(rng, wanted, folder)]
+        command = [DESIRELINES, "run", *flags, "--limit", str(OPEN), "--ranker", "frequency"]
+        yield _timed(f"The first run, which posts {OPEN:,} suggestions", wiki, command, folder)
+        yield _timed("A run with nothing new", wiki, command, folder)
+        _a_days_edits(rng, wiki, texts, folder)
+        what = f"A daily run: {EDITED} articles edited, {LINKED} links added, {DECLINED} rows declined"
+        yield _timed(what, wiki, command, folder)
+
+
+def _timed(what: str, wiki: MediaWiki, command: list[str], folder: Path) -> Result:
+    started: list[float] = []
+    ended: list[float] = []
+    wiki.recover()
+    wiki.before(lambda _: started.append(time.perf_counter()), action=None, times=ALWAYS)
+    wiki.after(lambda _: ended.append(time.perf_counter()), action=None, times=ALWAYS)
+    cost = measure(*command, cache=folder / "cache", output=folder / "summary")
+    outside = cost.seconds - (sum(ended) - sum(started))
+    summary = (folder / "summary").read_text().partition(": ")[2].strip()
+    return Result(what, f"{outside:.1f} s outside the API ({cost} in all, {len(started)} requests; {summary})")
+
+
+def _article(rng: random.Random, title: str, wanted: list[str], targets: list[str]) -> str:
+    """About 10 kB, with links and references."""
+    others = [target for target in targets if target not in wanted]
+    sentences = [f"The {' '.join(rng.choices(WORDS, k=14))}." for _ in range(90)]
+    sentences += [f"It lies by [[{target}]].<ref>A made-up book.</ref>" for target in rng.sample(others, 30)]
+    sentences += [f"People come to see {target} in spring." for target in wanted]
+    rng.shuffle(sentences)
+    sections = [f"== Part {part} ==\n{' '.join(sentences[part::6])}" for part in range(6)]
+    return "\n\n".join([f"'''{title}''' is a made-up place.", *sections])
+
+
+def _clickstream(rng: random.Random, wanted: dict[str, list[str]], folder: Path) -> str:
+    rows = [f"other-search\t{source}\texternal\t9000\n" for source in wanted]
+    rows += [f"{source}\t{target}\tother\t{rng.randint(20, 400)}\n" for source in wanted for target in wanted[source]]
+    file = folder / "clickstream-bench-2020-02.tsv"
+    file.write_text("".join(rows).replace(" ", "_"))
+    return str(file)
+
+
+def _old_store(bench: Bench, wiki: MediaWiki, folder: Path) -> str:
+    kept, file = bench.scratch / f"store-{VERSION}-{STORED}.sqlite", folder / "store.sqlite"
+    if not kept.exists():
+        with open_store(str(file), "create"), closing(sqlite3.connect(file)) as store:
+            store.executescript(f"PRAGMA cache_size = -500000; BEGIN; {OLD_ROWS} COMMIT;")
+        file.rename(kept)
+    shutil.copy(kept, file)
+    with closing(sqlite3.connect(file)) as store, store:
+        store.execute("UPDATE wikis SET address = ?", [wiki.api_url.removeprefix("http://")])
+    return str(file)
+
+
+def _a_days_edits(rng: random.Random, wiki: MediaWiki, texts: dict[str, str], folder: Path) -> None:
+    with closing(sqlite3.connect(folder / "store.sqlite")) as store:
+        posted = store.execute("SELECT source, target FROM suggestions WHERE status = 'posted'").fetchall()
+    edited = {source: f"{texts[source]} More was added." for source in rng.sample(sorted(texts), EDITED)}
+    for source, target in rng.sample(posted[200:], LINKED):
+        edited[source] = edited.get(source, texts[source]).replace(f"see {target}", f"see [[{target}]]")
+    revision = "<timestamp>2021-01-01T00:00:00Z</timestamp><contributor><username>Human</username></contributor>"
+    pages = "".join(
+        f"<page><title>{title}</title><revision>{revision}<text>{escape(text)}</text></revision></page>"
+        for title, text in edited.items()
+    )
+    wiki.import_dump(f'<mediawiki version="0.11">{pages}</mediawiki>'.encode(), links=False)
+    wiki.human.edit(WORKLIST, (wiki.text(WORKLIST) or "").replace("||\n", "|| {{not done}} too common\n", DECLINED))
