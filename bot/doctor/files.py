@@ -8,10 +8,10 @@ from bot.doctor.findings import Note
 from bot.wiki.address import locate
 from config.errors import InputError, StoreError
 from config.settings import Settings
-from miner.files import check_readable
+from miner.files import check_readable, reading
 from miner.pages.offline import open_offline
 from miner.traces.clickstream.names import published_name
-from miner.traces.clickstream.rows import read_rows
+from miner.traces.clickstream.rows import open_rows
 from miner.traces.clickstream.server import Server
 from miner.traces.games import read_games
 from storage.database import Database
@@ -25,7 +25,8 @@ def traces(settings: Settings) -> str | Note:
     if settings.paths:
         read_games(settings.paths)
     for path in settings.clickstream:
-        read_rows(path)  # reads the first block only
+        with reading(path), open_rows(path):
+            pass  # opening it has checked the first block
     for path in settings.logs:
         check_readable(path)
     if files := [*settings.paths, *settings.clickstream, *settings.logs]:

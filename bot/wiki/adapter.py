@@ -133,7 +133,7 @@ def _site(address: Address, family: str, code: str) -> Any:
 
 def _stored_credentials(address: Address, username: str | None) -> Credentials:
     """The login that pywikibot's own scripts would use for this wiki."""
-    folders = [os.environ.get("PYWIKIBOT_DIR", "."), ".", os.path.expanduser("~/.pywikibot")]  # noqa: PTH111
+    folders = [os.environ.get("PYWIKIBOT_DIR", "."), ".", os.path.expanduser("~/.pywikibot")]  # noqa: PTH111 - a job may have no home
     path = next((path for folder in folders if (path := Path(folder, "user-config.py")).is_file()), None)
     if path is None:
         return Credentials(username or "")
@@ -166,7 +166,7 @@ def _run_user_config(path: Path) -> dict[str, Any]:
     defaults = {
         name: copy.copy(value) if isinstance(value, dict | list) else value for name, value in vars(config).items()
     }
-    login = {"usernames": defaultdict(dict), "authenticate": {}, "password_file": None}
+    login: dict[str, Any] = {"usernames": defaultdict(dict), "authenticate": {}, "password_file": None}
     try:
         stored = runpy.run_path(str(path), defaults | login | {"family_files": config.family_files})
     except Exception as error:  # noqa: BLE001 - the error's own text may quote a secret
@@ -183,8 +183,12 @@ def _entry_for(address: Address, usernames: Mapping[str, Mapping[str, str]]) -> 
     pywikibot = _pywikibot()
     general = usernames.get("*", {})
     for family in sorted(usernames.keys() & pywikibot.config.family_files.keys()):
-        for code, host in pywikibot.family.Family.load(family).langs.items():
-            names = {**general, **usernames[family]}
+        try:
+            hosts = pywikibot.family.Family.load(family).langs
+        except pywikibot.exceptions.UnknownFamilyError:
+            raise SettingsError(f"user-config.py: the family {family} cannot be loaded") from None
+        names = {**general, **usernames[family]}
+        for code, host in hosts.items():
             if host == address.host and (name := names.get(code) or names.get("*")):
                 return family, code, name
     return "wiki", "wiki", general.get("*", "")

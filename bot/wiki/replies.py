@@ -26,31 +26,29 @@ class ApiError(RefusedError):
         super().__init__(f"the wiki refused a request: {self.info} ({self.code})")
 
 
-class BusyError(TemporaryError):
-    """The request had no effect, so it is safe to repeat."""
-
+class PassingError(TemporaryError):
     def __init__(self, cause: str, retry_after: float = 0) -> None:
         super().__init__(cause)
         self.retry_after = retry_after
+
+
+class BusyError(PassingError):
+    """The request had no effect, so it is safe to repeat."""
 
 
 class UnreachableError(BusyError):
     """No connection could be made."""
 
 
-class LostReplyError(TemporaryError):
+class LostReplyError(PassingError):
     """The request may have had its effect."""
-
-    def __init__(self, cause: str, retry_after: float = 0) -> None:
-        super().__init__(cause)
-        self.retry_after = retry_after
 
 
 class NotAnApiError(SettingsError):
     """Something other than a wiki's API answered."""
 
 
-def connection_failure(error: requests.RequestException) -> TemporaryError:
+def connection_failure(error: requests.RequestException) -> PassingError:
     """Leaves out the error's own text, which may quote the request."""
     if isinstance(error, requests.exceptions.SSLError):
         return LostReplyError("the secure connection failed: is the wiki's certificate valid?")

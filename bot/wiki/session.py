@@ -8,7 +8,7 @@ from typing import Protocol
 from bot.wiki.address import Address
 from bot.wiki.credentials import HOW_TO_LOG_IN, Credentials
 from bot.wiki.pacing import Pace
-from bot.wiki.replies import ApiError, BusyError, Json, LostReplyError, UnreachableError
+from bot.wiki.replies import ApiError, Json, LostReplyError, PassingError, UnreachableError
 from config.errors import RefusedError, SettingsError, TemporaryError
 from config.settings.connection import ConnectionSettings, is_wikimedia
 
@@ -95,7 +95,7 @@ class Session:
         while True:
             try:
                 return self._send(params)
-            except (BusyError, LostReplyError) as error:
+            except PassingError as error:
                 if write and isinstance(error, LostReplyError):
                     raise
                 self._back_off(error, attempt)
@@ -108,7 +108,7 @@ class Session:
         self._reached = True
         return reply
 
-    def _back_off(self, error: BusyError | LostReplyError, attempt: int) -> None:
+    def _back_off(self, error: PassingError, attempt: int) -> None:
         problem = f"{self._address.host}: {error}"
         if isinstance(error, UnreachableError) and not self._reached:
             raise TemporaryError(f"{problem}. Check the wiki's name and the network.")

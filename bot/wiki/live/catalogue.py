@@ -102,15 +102,13 @@ class Catalogue:
         replies = list(islice(listing, MOST_LISTING_REQUESTS + 1))
         if len(replies) > MOST_LISTING_REQUESTS:
             return False
-        self._remember(
-            {title: _article(page, True) for title, page in merged_pages(replies).items()}, {}, redirects=True
-        )
+        listed = {title: _article(page, with_redirects=True) for title, page in merged_pages(replies).items()}
+        self._remember(listed, {}, redirects=True)
         return True
 
     def _remember(self, found: Found, texts: dict[str, str], *, redirects: bool) -> None:
-        self._cache.put(
-            _kind(redirects), {title: article and asdict(article) for title, article in found.items()}, texts
-        )
+        facts = {title: article and asdict(article) for title, article in found.items()}
+        self._cache.put(_kind(redirects), facts, texts)
         for title, article in found.items():
             for name in [title, *article.names] if article else [title]:
                 known = self._checked.get(name)
@@ -128,14 +126,13 @@ def _kind(redirects: bool) -> str:
 
 
 def _fields(*, redirects: bool, text: bool) -> dict[str, object]:
-    props = ["info", "pageprops", "revisions"]
-    fields = {
-        "prop": props,
+    return {
+        "prop": "info|pageprops|revisions" + ("|redirects" if redirects else ""),
         "ppprop": "disambiguation",
         "rvprop": "sha1|content" if text else "sha1",
         "rvslots": "main",
+        **({"rdnamespace": 0, "rdlimit": "max"} if redirects else {}),
     }
-    return {**fields, "prop": [*props, "redirects"], "rdnamespace": 0, "rdlimit": "max"} if redirects else {**fields}
 
 
 def _article(page: Json | None, with_redirects: bool) -> Article | None:

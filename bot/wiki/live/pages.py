@@ -48,10 +48,8 @@ class LivePages:
         # A first check, with empty pages standing in for the other targets, shows what else is worth fetching.
         draft = self._build([sources, targets, samples], stand_ins=wanted[len(targets) :])
         mentioned = _mentioned(draft, pairs)
-        more_targets = self._catalogue.targets(
-            [title for title in _different(mentioned["target"]) if title not in targets]
-        )
-        return self._build([sources, targets, more_targets, samples, self._longer_names(draft, mentioned)])
+        targets |= self._catalogue.targets(_different(mentioned["target"]))
+        return self._build([sources, targets, samples, self._longer_names(draft, mentioned)])
 
     def linked(self, pairs: Collection[Pair]) -> set[Pair]:
         return LinkTable(self._wiki, self._catalogue, self._cache).linked(pairs)

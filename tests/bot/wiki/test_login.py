@@ -117,6 +117,7 @@ def test_another_wikis_password_is_not_sent(module_mediawiki):
         ("\nauthenticate['x'] = (hunter2, 'y')", "line 2: NameError"),
         ("password = 'hunter2", "line 1: SyntaxError"),
         ("usernames['*']['*'] = 'Bot'\npassword_file = 'missing.py'", "missing.py: No such file"),
+        ("family_files['gone'] = 'gone.py'\nusernames['gone']['*'] = 'Bot'", "family gone cannot be loaded"),
         ("simulate = True", "--dry-run"),
     ],
 )
