@@ -43,7 +43,7 @@ def run(bench: Bench) -> Iterator[Result]:
 
 
 def _index(bench: Bench, name: str, dump: Path, *, estimate: bool) -> Iterator[Result]:
-    """Times whole processes, imports included."""
+    """Times whole processes. Opening a cached index costs only the start-up, which is nearly all imports."""
     with bz2.open(dump) as xml:
         xml_bytes = xml.seek(0, 2)
     with tempfile.TemporaryDirectory(dir=bench.scratch) as cache:
@@ -51,7 +51,8 @@ def _index(bench: Bench, name: str, dump: Path, *, estimate: bool) -> Iterator[R
         warm = measure(sys.executable, "-c", INDEX, dump, cache=Path(cache))
         index_bytes = sum(file.stat().st_size for file in Path(cache).rglob("*"))
     speed = xml_bytes / cold.seconds
-    yield Result(f"{name}: index {xml_bytes / 1e6:.0f} MB of XML", f"{cold}, {speed / 1e6:.0f} MB/s")
+    rates = f"{speed / 1e6:.0f} MB/s, or {xml_bytes / (cold.seconds - warm.seconds) / 1e6:.0f} without the start-up"
+    yield Result(f"{name}: index {xml_bytes / 1e6:.0f} MB of XML", f"{cold}; {rates}")
     yield Result(f"{name}: open the cached index of {index_bytes / 1e6:.0f} MB", str(warm))
     if estimate:
         yield Result("English Wikipedia's 100 GB at that speed", f"{ENGLISH_BYTES / speed / 60:.0f} minutes")
