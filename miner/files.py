@@ -8,6 +8,7 @@ from contextlib import contextmanager
 from pathlib import Path
 from typing import BinaryIO
 
+from backports.zstd import ZstdError
 from isal import isal_zlib
 from xopen import xopen
 
@@ -29,7 +30,7 @@ def reading(path: Path) -> Iterator[None]:
         raise InputError(path, "the file is cut off: fetch it again") from None
     except UnicodeDecodeError:
         raise InputError(path, "this is not UTF-8 text: save it as UTF-8") from None
-    except (OSError, zlib.error, isal_zlib.error, lzma.LZMAError) as error:  # type: ignore[misc]
+    except (OSError, zlib.error, isal_zlib.error, lzma.LZMAError, ZstdError) as error:  # type: ignore[misc]
         raise InputError(path, f"cannot be read: {getattr(error, 'strerror', None) or error}") from None
 
 
