@@ -52,7 +52,8 @@ def write_ring(path: Path, pages: int) -> None:
         return ((pages / 2) ** random.random((pages, count))).astype(np.int64)
 
     def near(count: int) -> NDArray[np.int64]:
-        return (np.arange(pages)[:, None] + skewed(count) * random.choice([-1, 1], (pages, count))) % pages
+        steps: NDArray[np.int64] = skewed(count) * random.choice([-1, 1], (pages, count))
+        return (np.arange(pages)[:, None] + steps) % pages
 
     links = np.hstack([near(NEAR_LINKS), random.permutation(pages)[skewed(HUB_LINKS)]])
     words = near(WORDS) // 10

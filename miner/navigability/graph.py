@@ -91,5 +91,5 @@ class Goal:
     @cached_property
     def linked_from(self) -> NDArray[np.bool_]:
         linking = np.zeros(self.graph.size, bool)
-        linking[self.graph.incoming[self.page]] = True
+        linking[np.asarray(self.graph.incoming[self.page])] = True
         return linking

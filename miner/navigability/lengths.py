@@ -42,7 +42,7 @@ def link_lengths(graph: Graph, random: np.random.Generator) -> LinkLengths:
 def link_ranks(graph: Graph, source: int, random: np.random.Generator) -> NDArray[np.int64]:
     """The source itself has rank 0. Equally related pages come in random order."""
     cosines = graph.by_links.to(source)
-    linked = cosines[graph.outgoing[source]]
+    linked = cosines[np.asarray(graph.outgoing[source])]
     related = np.sort(cosines[cosines > 0])
     closer = len(related) - np.searchsorted(related, linked, "right")
     as_close = np.where(linked > 0, len(related) - np.searchsorted(related, linked, "left"), graph.size)

@@ -10,8 +10,11 @@ Counts = NDArray[np.int64]
 
 EXPONENTS = np.arange(101, 1001) / 100
 SHORTEST_TAIL, FEWEST_DIFFERENT_VALUES = 50, 4
+# Over a narrower range, such as the last pages of a small wiki, any falling curve passes for a steep law.
+NARROWEST_SPAN = 2
 MOST_STARTS = 60
 SYNTHETIC_SETS = 100
+LEAST_P = 0.1
 LARGEST_DRAW = 100_000
 
 
@@ -25,7 +28,7 @@ class PowerLaw(NamedTuple):
     distance: float
     """Kolmogorov and Smirnov's, between the tail and the law."""
     p: float | None = None
-    """How often data drawn from the law fit as badly. Under 0.1, the tail is not a power law."""
+    """How often data drawn from the law fit as badly. Under LEAST_P, the tail is not a power law."""
 
     def expected(self, values: Counts) -> NDArray[np.float64]:
         """How many times each value should occur."""
@@ -58,9 +61,11 @@ def _fit(values: Counts, starts: Counts, log_sums: NDArray[np.float64]) -> Power
     for x_min, log_sum in zip(starts, log_sums, strict=True):
         xs, weights = different[different >= x_min], counts[different >= x_min]
         tail = int(weights.sum())
-        if tail < SHORTEST_TAIL or len(xs) < FEWEST_DIFFERENT_VALUES:
+        if tail < SHORTEST_TAIL or len(xs) < FEWEST_DIFFERENT_VALUES or xs[-1] < NARROWEST_SPAN * x_min:
             break
         alpha = EXPONENTS[np.argmin(tail * log_sum + EXPONENTS * (weights @ np.log(xs)))]
+        if alpha == EXPONENTS[-1]:
+            continue
         # The widest gap between two step functions is at one of the data's steps or just before it.
         up_to = np.cumsum(weights) / tail
         observed = np.concatenate([up_to, up_to - weights / tail])

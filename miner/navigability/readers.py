@@ -47,7 +47,7 @@ def simulated_demand(corpus: Corpus, searches: int | Literal["auto"], targets: C
         goals = np.unique(named[named >= 0])
     else:
         goals = choose_goals(graph, -(-searches // READERS_A_GOAL), random)
-    appeal = HUB_APPEAL * np.log1p(graph.outgoing.degrees, dtype=np.float32)
+    appeal = (HUB_APPEAL * np.log1p(graph.outgoing.degrees)).astype(np.float32)
     misses: list[Miss] = []
     with progress(f"Simulating {searches:,} searches", len(goals)) as advance:
         for page, readers in _share_out(searches, goals, graph, random):

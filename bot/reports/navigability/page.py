@@ -39,7 +39,7 @@ def _headlines(study: Study) -> list[tuple[str, str]]:
     searches = {
         SHORTEST: "pages on the median shortest path",
         HUMANS: "pages in a person's median search",
-        "best_first": "pages in the best-first agent's",
-        "bfs": "pages in a blind search",
+        "best_first": "pages in the best-first agent's median search",
+        "bfs": "pages in the median blind search",
     }
     return [(f"{study.performance(name).median:,g}", text) for name, text in searches.items() if name in study.times]

@@ -6,11 +6,12 @@ from matplotlib.ticker import MaxNLocator, PercentFormatter
 
 from bot.reports.navigability.tables import label, slope
 from bot.reports.plots import BLUE, COLOURS, GREEN, GREY, INK, ORANGE, PINK, RED, Plot, plot
-from miner.navigability.agents import SHORTEST
+from miner.navigability.agents import BLIND, SHORTEST
 from miner.navigability.comparison import Comparison
 from miner.navigability.effect import Change
 from miner.navigability.graph import Floats
 from miner.navigability.learning import FEATURES
+from miner.navigability.powerlaw import LEAST_P
 from miner.navigability.study import HUMANS, Study
 
 COLOUR = {HUMANS: INK, SHORTEST: GREY, "bfs": RED, "dfs": PINK, "ds": BLUE, "td": ORANGE, "best_first": GREEN}
@@ -64,21 +65,21 @@ def tail(study: Study, name: str) -> Plot:
     lengths, counts = np.unique(times[np.isfinite(times)], return_counts=True)
 
     def draw(axes: Axes) -> None:
-        axes.loglog(lengths, counts, "o", ms=3.5, mew=0, color=COLOUR[name], label=label(name))
+        axes.loglog(lengths, counts, "o", ms=3.5, mew=0, color=COLOUR[name])
         if law:
             span = np.array([law.x_min, lengths[-1]], np.int64)
-            axes.loglog(
-                span, law.expected(span), "--", lw=1.2, color=GREY, label=f"α = {law.alpha:.2f} from {law.x_min}"
-            )
+            axes.loglog(span, law.expected(span), "--", lw=1.2, color=GREY)
+            axes.legend(axes.lines[-1:], [f"α = {law.alpha:.2f} from {law.x_min}"])
         axes.set(xlabel=TIME, ylabel="Searches", xlim=(1, max(lengths.max(initial=0) * 1.3, 10)))
         axes.set_ylim(0.7, max(counts.max(initial=0) * 2, 12))
-        axes.legend()
 
     meaning = f"{np.mean(times > LONGEST_BAR):.1%} of searches take more than {LONGEST_BAR} pages. "
-    if law:
+    if law and (law.p or 0) < LEAST_P:
+        meaning += "The dashed line is the closest power law, and the test rejects it."
+    elif law:
         meaning += f"In the tail, a search twice as long is about {2**law.alpha:.0f} times as rare."
     else:
-        meaning += "No power law is fitted."
+        meaning += "No power law is fitted." if name in BLIND else "Too few are long to fit a power law."
     return plot(f"{_subject(name)}: the long searches", meaning, draw, (4.8, 2.9))
 
 

@@ -9,6 +9,7 @@ from miner.navigability.agents import SHORTEST
 from miner.navigability.comparison import Comparison
 from miner.navigability.effect import Change
 from miner.navigability.learning import FEATURES
+from miner.navigability.powerlaw import LEAST_P
 from miner.navigability.study import HUMANS, Study
 
 NAMES = {
@@ -52,7 +53,7 @@ def search_times(study: Study) -> Table:
 def power_laws(study: Study) -> Table:
     columns = [Column("Who"), Column("α", ".2f"), Column("From", ","), Column("Searches in the tail", ",")]
     columns += [Column("KS distance", ".3f"), Column("p", ".2f")]
-    note = "A larger α means fewer long searches. Where p is under 0.1, a power law describes the tail only roughly."
+    note = f"A larger α means fewer long searches. Where p is under {LEAST_P}, the tail is not really a power law."
     rows = [[label(name), *law] for name, law in study.power_laws.items()]
     return Table("Power laws", columns, rows, note if rows else "There are too few long searches to fit one.")
 

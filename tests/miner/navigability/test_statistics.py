@@ -27,8 +27,8 @@ def test_evenly_spread_values_are_no_power_law(random):
     assert fit_power_law(random.integers(2, 30, 5000), random).p < 0.05
 
 
-@pytest.mark.parametrize("values", [[], [3] * 500, range(2, 30)])
-def test_too_few_values_give_no_fit(random, values):
+@pytest.mark.parametrize("values", [[], [3] * 500, range(2, 30), [*range(300, 450)] * 5])
+def test_too_few_or_too_similar_values_give_no_fit(random, values):
     assert fit_power_law(np.array(values, np.int64), random) is None
 
 
