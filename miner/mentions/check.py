@@ -19,7 +19,7 @@ from miner.pages.corpus import Corpus
 from miner.records import Mention
 from miner.site import Site
 from miner.wikitext.links import LINK, without_links
-from miner.wikitext.prose import read_plain, read_prose
+from miner.wikitext.prose import read_prose
 from miner.wikitext.templates import without_inert_parts
 
 FACTS = Facts._fields
@@ -58,7 +58,7 @@ def find_candidates(corpus: Corpus, pairs: pl.DataFrame, *, hide_links: bool = F
     found = [pl.DataFrame(schema=COLUMNS)]
     for part in ids.sort("source_id", "target_id").iter_slices(len(ids) // parts + 1):
         for batch in _open_pairs(corpus, part, hide_links):
-            found.append(pl.DataFrame(list(_settle(corpus, batch)), COLUMNS, orient="row"))
+            found.append(pl.DataFrame(list(_settle(corpus, batch, hide_links)), COLUMNS, orient="row"))
     keys = pl.concat(found).cast({name: pairs.schema[name] for name in ("source_id", "target_id")})
     return pairs.join(keys, on=["source_id", "target_id"], maintain_order="left")
 
@@ -86,14 +86,14 @@ def _open_pairs(corpus: Corpus, pairs: pl.DataFrame, hide_links: bool) -> Iterat
             text, labels = without_links(corpus.site, text)
             anchors = {label.lower() for label in labels}
         page = checks.search(title, text, [targets[target_id] for target_id in target_ids])
-        if not page or page.kind.is_disambiguation:
+        if not page:
             continue
         for target_id, is_linked in zip(target_ids, linked, strict=True):
             target, own = targets[target_id], anchors if is_linked else set()
             hits = page.hits.get(target.title)
             if hits and own:
                 hits = [hit for hit in hits if is_established(hit.fit.phrase, hit.fit.phrase.text.lower() in own)]
-            if hits and target.traits.linkable and (hide_links or not page.links_by_template(target)):
+            if hits and target.traits.linkable:
                 batch.append(OpenPair(source_id, target_id, page, target, page.mentions(target, hits), len(hits), own))
         size += len(text)
         if size > CHARACTERS_AT_ONCE:
@@ -102,7 +102,7 @@ def _open_pairs(corpus: Corpus, pairs: pl.DataFrame, hide_links: bool) -> Iterat
     yield batch
 
 
-def _settle(corpus: Corpus, pairs: list[OpenPair]) -> Iterator[tuple[Any, ...]]:
+def _settle(corpus: Corpus, pairs: list[OpenPair], hide_links: bool) -> Iterator[tuple[Any, ...]]:
     """Gives each pair its first mention that is no part of another title. Titles are looked up in bulk."""
     while tries := [(pair, passed) for pair in pairs if (passed := next(pair.mentions, None))]:
         rivals = pl.Series([rival for _, passed in tries for rival in passed.rivals], dtype=pl.String)
@@ -111,11 +111,15 @@ def _settle(corpus: Corpus, pairs: list[OpenPair]) -> Iterator[tuple[Any, ...]]:
         for pair, passed in tries:
             if {next(articles) for _ in passed.rivals} - {-1, pair.target_id}:
                 pairs.append(pair)
-                continue
-            (start, end, fit), prose = passed.hit, pair.page.prose
-            own_links = fit.phrase.text.lower() in pair.own_anchors
-            numbers = facts(prose, pair.target, passed, count=pair.count, own_links=own_links)
-            yield pair.source_id, pair.target_id, prose.text[start:end], start, end, *map(float, numbers)
+            elif pair.page.may_link(pair.target, hide_links=hide_links):
+                yield _row(pair, passed)
+
+
+def _row(pair: OpenPair, passed: Passed) -> tuple[Any, ...]:
+    (start, end, fit), prose = passed.hit, pair.page.prose
+    own_links = fit.phrase.text.lower() in pair.own_anchors
+    numbers = facts(prose, pair.target, passed, count=pair.count, own_links=own_links)
+    return pair.source_id, pair.target_id, prose.text[start:end], start, end, *map(float, numbers)
 
 
 def describe_all(corpus: Corpus, rows: pl.DataFrame) -> list[Mention]:
@@ -123,7 +127,7 @@ def describe_all(corpus: Corpus, rows: pl.DataFrame) -> list[Mention]:
     places = rows.select("source_id", "start", "end", target=corpus.titles.gather(rows["target_id"])).with_row_index()
     mentions = {}
     for source_id, group in groupby(places.sort("source_id").iter_rows(), key=lambda row: row[1]):
-        prose = (read_plain if corpus.plain else read_prose)(corpus.site, corpus.text(source_id))
+        prose = read_prose(corpus.site, corpus.text(source_id), plain=corpus.plain)
         for index, _, start, end, target in group:
             mentions[index] = mention_at(corpus.site, prose, start, end, target)
     return [mentions[index] for index in range(len(rows))]
@@ -153,7 +157,7 @@ def relocate(site: Site, source: str, text: str, target: str, anchor: str, conte
     """
     wanted = Target(site, target, read=str, phrases=[Phrase(html.unescape(anchor), Origin.TITLE)])
     page = Checks(site).search(source, text, [wanted])
-    if not page or page.kind.is_disambiguation or page.links_by_template(wanted):
+    if not page or not page.may_link(wanted):
         return None
     if any(site.title(link[1]) == target for link in LINK.finditer(without_inert_parts(text))):
         return None

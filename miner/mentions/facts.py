@@ -3,6 +3,7 @@
 import math
 from typing import NamedTuple
 
+from config.rules import Rules, rules_for
 from miner.mentions.neighbours import is_capitalised
 from miner.mentions.page import Passed
 from miner.mentions.targets import Origin, Target
@@ -25,6 +26,9 @@ class Facts(NamedTuple):
     sentence_start: float
     capitalised_neighbours: float
     """Among the two words on either side."""
+    word_before: float
+    word_after: float
+    """Whether a word that is no function word stands right there, so that the two may be a compound."""
     anchor_words: float
     anchor_length: float
     anchor_count: float
@@ -40,6 +44,7 @@ def facts(prose: Prose, target: Target, passed: Passed, *, count: int, own_links
     """The source's own link is left out of the wiki's counts. They are coarse, or the gap would give it away."""
     (start, end, fit), near, _ = passed
     phrase, anchor = fit.phrase, prose.mask[start:end]
+    rules = rules_for(target.site.language)
     links = max(phrase.count - own_links, 0)
     total = phrase.total - own_links if links else 0
     return Facts(
@@ -55,6 +60,8 @@ def facts(prose: Prose, target: Target, passed: Passed, *, count: int, own_links
         capitalised=anchor[0].isupper(),
         sentence_start=near.opens_sentence(),
         capitalised_neighbours=sum(map(is_capitalised, near.before[:2] + near.after[:2])),
+        word_before=not near.prefix and _is_content(rules, near.before, inner_end=-1),
+        word_after=not near.suffix and _is_content(rules, near.after, inner_end=0),
         anchor_words=len(anchor.split()),
         anchor_length=len(anchor),
         anchor_count=_coarse(links),
@@ -62,6 +69,10 @@ def facts(prose: Prose, target: Target, passed: Passed, *, count: int, own_links
         link_probability=_coarse(total / phrase.occurrences) if total else 0,
         target_is_name=target.traits.is_name,
     )
+
+
+def _is_content(rules: Rules, words: list[str], *, inner_end: int) -> bool:
+    return bool(words) and words[0][inner_end].isalpha() and words[0].lower() not in rules.function_words
 
 
 def _coarse(number: float) -> float:

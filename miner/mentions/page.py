@@ -16,7 +16,7 @@ from miner.site import Site
 from miner.wikitext.enclosures import Enclosures
 from miner.wikitext.kinds import PageKind
 from miner.wikitext.links import link_trail
-from miner.wikitext.prose import PADDING, Prose, decode_in_place, read_plain, read_prose
+from miner.wikitext.prose import PADDING, Prose, decode_in_place, read_prose
 
 MOST_TRIES = 40
 """Mentions of one target to try on one page."""
@@ -37,7 +37,7 @@ class Checks:
         places = self.searcher.places(text if self.plain else decode_in_place(text), targets)
         if not places:
             return None
-        prose = (read_plain if self.plain else read_prose)(self.site, text)
+        prose = read_prose(self.site, text, plain=self.plain)
         hits = self.searcher.hits(places, prose.mask)
         return SourcePage(self, title, prose, hits) if hits else None
 
@@ -60,14 +60,15 @@ class Passed(NamedTuple):
 class SourcePage:
     def __init__(self, checks: Checks, title: str, prose: Prose, hits: dict[str, list[Hit]]) -> None:
         self.prose, self.hits = prose, hits
-        self.kind = PageKind(checks.site, title, prose.text)
+        self._kind = PageKind(checks.site, title, prose.text)
         self._checks = checks
-        self._senses = Senses(checks.rules, title, prose, self.kind)
+        self._senses = Senses(checks.rules, title, prose, self._kind)
         self._enclosures: dict[int, Enclosures] = {}
 
-    def links_by_template(self, target: Target) -> bool:
-        links = self.kind.template_links
-        return target.title in links or not links.isdisjoint(target.redirects)
+    def may_link(self, target: Target, *, hide_links: bool = False) -> bool:
+        """False on a disambiguation page, and where a hatnote links the target already."""
+        links = set() if hide_links else self._kind.template_links
+        return not self._kind.is_disambiguation and links.isdisjoint([target.title, *target.redirects])
 
     def mentions(self, target: Target, hits: list[Hit]) -> Iterator[Passed]:
         """Those of the hits that an editor could link."""

@@ -1,12 +1,14 @@
 """Catches words that are spelled like a target's name and mean something else."""
 
+from functools import cached_property
+
 from config.rules import Rules
 from miner.mentions.letters import lower
 from miner.mentions.neighbours import Neighbours
 from miner.mentions.targets import Origin, Phrase, Target
 from miner.wikitext.everyday import everyday
 from miner.wikitext.kinds import PageKind, split_qualifier
-from miner.wikitext.prose import LINK, Prose
+from miner.wikitext.prose import Prose
 
 RARE_SENSE = 4
 """A sense is rare if fewer than one in so many links with the words lead to it."""
@@ -20,13 +22,11 @@ class Senses:
 
     def is_taken(self, anchor: str) -> bool:
         """Whether the words are the page's own name, or are linked on it to another article."""
-        if anchor.lower() == self._own_name.lower():
-            return True
-        text, ending, at = self._prose.text, f"{anchor}]]", 0
-        while (at := text.find(ending, at + 1)) > 0:
-            if text[at - 1] in "[|" and self._prose.mask[at] == LINK:
-                return True
-        return False
+        return anchor.lower() == self._own_name.lower() or anchor in self._link_words
+
+    @cached_property
+    def _link_words(self) -> set[str]:
+        return {link[2:-2].rpartition("|")[2] for link in self._prose.links}
 
     def is_other(self, target: Target, phrase: Phrase, anchor: str, near: Neighbours) -> bool:
         """For words that are not set as the title of a work."""
@@ -64,7 +64,9 @@ class Senses:
         """On its own, a surname means whoever the page has named in full."""
         if anchor in self._own_name.split() and (phrase.origin != Origin.TITLE or self._kind.is_person):
             return True
-        return phrase.origin != Origin.TITLE and (target.traits.is_person or f" {anchor}]]" in self._prose.text)
+        if phrase.origin == Origin.TITLE:
+            return False
+        return target.traits.is_person or any(words.endswith(f" {anchor}") for words in self._link_words)
 
 
 def has_cue(phrase: Phrase, near: Neighbours) -> bool:

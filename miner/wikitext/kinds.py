@@ -12,6 +12,8 @@ QUALIFIER = re.compile(r"(.+?) ?[(（]([^()（）]+)[)）]")
 PREFIXED_LINK = re.compile(r"\[\[([^\[\]|:]{1,30}+):([^\[\]|]++)")
 OPENING = 600
 """Characters in which a disambiguation page says what it is."""
+ENDING = 12_000
+"""Characters that hold a page's categories."""
 
 
 def split_qualifier(title: str) -> tuple[str, str]:
@@ -24,9 +26,13 @@ class PageKind:
     def __init__(self, site: Site, title: str, text: str) -> None:
         self._site, self._rules, self._title = site, rules_for(site.language), title
         self._name, self._qualifier = split_qualifier(title)
-        self._templates = Templates(site, text)
+        self._text = text
 
-    @property
+    @cached_property
+    def _templates(self) -> Templates:
+        return Templates(self._site, self._text)
+
+    @cached_property
     def is_disambiguation(self) -> bool:
         rules, text = self._rules, self._templates.text
         lead = text[:OPENING].partition("\n==")[0].replace("：", ":")
@@ -96,7 +102,7 @@ class PageKind:
     def _categories(self) -> list[str]:
         return [
             name.replace("_", " ").strip().lower()
-            for space, name in PREFIXED_LINK.findall(self._templates.text)
+            for space, name in PREFIXED_LINK.findall(self._templates.text[-ENDING:])
             if (key := space.strip().lower()) in self._rules.category_namespaces
             or self._site.namespaces.get(key) == CATEGORY
         ]

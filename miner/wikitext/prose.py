@@ -5,7 +5,7 @@ import re
 from bisect import bisect_right
 from collections.abc import Iterable
 from dataclasses import dataclass
-from functools import cached_property
+from functools import cached_property, lru_cache
 from typing import NamedTuple
 
 from config.rules import Rules, rules_for
@@ -23,6 +23,7 @@ PADDING = "\x04"
 """Follows the character that an entity stands for."""
 
 ENTITY = re.compile(r"&(?:[a-zA-Z][a-zA-Z0-9]{1,30}|#[0-9]{1,7}|#[xX][0-9a-fA-F]{1,6});")
+ORDINARY_LINK = re.compile(r"(\[\[[^\[\]:]*+\]\])")
 EXTERNAL_LINK = re.compile(r"\[(?:(?:[a-zA-Z]{2,9}:)?//|mailto:|news:|urn:|\x01)[^\]\n]*+\]?")
 BEHAVIOUR_SWITCH = re.compile(r"__[^\W_]\w{1,40}?__")
 HEADING = re.compile(r"\n\x00*+(=[^\n]*=)[ \t\x00]*+(?=\n|\Z)")
@@ -45,6 +46,8 @@ class Prose:
     mask: str
     """The text with entities decoded, and with one of the marks above for each character that is not prose."""
     headings: list[Heading]
+    links: list[str]
+    """As written, with their brackets. Without those in templates and references."""
 
     def section(self, position: int) -> int:
         """The number that MediaWiki's edit links take."""
@@ -72,12 +75,15 @@ def decode_in_place(text: str) -> str:
     return ENTITY.sub(decoded, text)
 
 
-def read_prose(site: Site, text: str) -> Prose:
+def read_prose(site: Site, text: str, *, plain: bool = False) -> Prose:
+    """`plain` is for a text without markup."""
     rules = rules_for(site.language)
+    if plain:
+        return _read_plain(rules, text)
     mask = fill(_with_unix_lines(text), spans.comments_and_extensions(text), HIDDEN)
     mask = fill(mask, spans.outermost(mask, "{{", "}}"), TEMPLATE)
     headings = [_heading(found) for found in HEADING.finditer("\n" + mask)]
-    mask = _without_links(site, mask)
+    mask, links = _without_links(site, mask)
     mask = EXTERNAL_LINK.sub(lambda link: LINK * len(link[0]), mask)
     if "-{" in mask:
         mask = fill(mask, spans.outermost(mask, "-{", "}-"), TEMPLATE)
@@ -85,22 +91,22 @@ def read_prose(site: Site, text: str) -> Prose:
     mask = fill(mask, spans.html(mask), HIDDEN)
     mask = BEHAVIOUR_SWITCH.sub(lambda switch: HIDDEN * len(switch[0]), mask)
     mask = fill(fill(mask, blocks, BLOCK), _end_sections(rules, text, headings), BLOCK)
-    return Prose(text, decode_in_place(mask), headings)
+    return Prose(text, decode_in_place(mask), headings, links)
 
 
-def read_plain(site: Site, text: str) -> Prose:
-    """For text without markup, in which a short line on its own is a heading and a deep indent is a table."""
+def _read_plain(rules: Rules, text: str) -> Prose:
+    """A short line on its own is a heading and a deep indent is a table."""
     mask = _with_unix_lines(text)
     lines = list(PLAIN_NON_PROSE.finditer("\n\n" + mask))
     headings = [Heading(line.start(1) - 2, line.end() - 2, 2) for line in lines if line[1]]
     mask = fill(mask, ((line.start() - 1, line.end() - 2) for line in lines), BLOCK)
-    return Prose(text, fill(mask, _end_sections(rules_for(site.language), text, headings), BLOCK), headings)
+    return Prose(text, fill(mask, _end_sections(rules, text, headings), BLOCK), headings, [])
 
 
 def fill(text: str, covered: Iterable[spans.Span], mark: str) -> str:
     parts, done = [], 0
     for start, end in covered:
-        parts += [text[done:start], mark * (end - start)]
+        parts += text[done:start], mark * (end - start)
         done = end
     return "".join([*parts, text[done:]])
 
@@ -116,14 +122,18 @@ def _heading(found: re.Match[str]) -> Heading:
     return Heading(found.start(1) - 1, found.end(1) - 1, level)
 
 
-def _without_links(site: Site, text: str) -> str:
+def _without_links(site: Site, text: str) -> tuple[str, list[str]]:
+    """Also gives the ordinary links. They are most of a page's markup, so they are masked without a loop."""
+    parts = ORDINARY_LINK.split(text)
+    links = parts[1::2]
+    parts[1::2] = map(LINK.__mul__, map(len, links))
+    mask = "".join(parts)
     parts, done = [], 0
-    for start, end in spans.outermost(text, "[[", "]]"):
-        inside = text[start + 2 : end - 2]
-        mark = HIDDEN if ":" in inside and is_outside_sentence(site, inside) else LINK
-        parts += [text[done:start], mark * (end - start)]
+    for start, end in spans.outermost(mask, "[[", "]]"):
+        mark = HIDDEN if is_outside_sentence(site, text[start + 2 : end - 2]) else LINK
+        parts += [mask[done:start], mark * (end - start)]
         done = end
-    return "".join([*parts, text[done:]])
+    return "".join([*parts, mask[done:]]), links
 
 
 def _blocks(mask: str) -> Iterable[spans.Span]:
@@ -153,14 +163,15 @@ def _end_sections(rules: Rules, text: str, headings: list[Heading]) -> Iterable[
         if opened and heading.level <= opened.level:
             yield opened.start, heading.start
             opened = None
-        if not opened and _is_end_section(rules, text[heading.start : heading.end]):
+        if not opened and _is_end_section(rules, text[heading.start : heading.end][:300]):
             opened = heading
     if opened:
         yield opened.start, len(text)
 
 
+@lru_cache(maxsize=4096)
 def _is_end_section(rules: Rules, heading: str) -> bool:
     """Also "Notes and references", and "Literatur (Auswahl)"."""
-    words = re.sub(r"<[^<>]*>|\{\{[^{}]*\}\}|\([^()]*\)|[='\[\]:]", "", heading[:300].replace("İ", "i"))
+    words = re.sub(r"<[^<>]*>|\{\{[^{}]*\}\}|\([^()]*\)|[='\[\]:]", "", heading.replace("İ", "i"))
     name = " ".join(html.unescape(words).lower().split())
     return name in rules.end_sections or all(part in rules.end_sections for part in HEADING_PARTS.split(name))

@@ -40,26 +40,27 @@ def comments_and_extensions(text: str) -> Iterator[Span]:
 
 
 def outermost(text: str, opener: str, closer: str) -> Iterator[Span]:
-    """The spans of a two-character bracket that nests. A stray closer takes its paragraph so far."""
-    find = text.find
-    opens = find(opener)
-    depth = start = end = done = 0
-    while (closes := find(closer, end)) >= 0:
-        while 0 <= opens < closes:
+    """The spans of a bracket that nests. A stray closer takes its paragraph so far."""
+    openings = (found.start() for found in re.finditer(re.escape(opener), text))
+    size = len(text)
+    opens = next(openings, size)
+    depth = start = done = 0
+    for closing in re.finditer(re.escape(closer), text):
+        end = closing.end()
+        while opens < end:
             if not depth:
                 start = opens
             depth += 1
-            opens = find(opener, opens + 2)
-        end = closes + 2
+            opens = next(openings, size)
         if depth:
             depth -= 1
         else:
-            start = _paragraph_start(text, done, closes)
+            start = _paragraph_start(text, done, end)
         if not depth:
             yield start, end
             done = end
-    if depth or opens >= 0:
-        yield start if depth else opens, len(text)
+    if depth or opens < size:
+        yield start if depth else opens, size
 
 
 def html(text: str) -> Iterator[Span]:

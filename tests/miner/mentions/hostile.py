@@ -1,0 +1,46 @@
+"""Pages built to stall a parser: one piece of markup, repeated up to MediaWiki's size limit."""
+
+import polars as pl
+
+from miner.pages.build import build_corpus
+from miner.pages.corpus import Corpus
+from miner.pages.protocol import Page
+from miner.site import Site
+
+# Each is what the first half of the page repeats, and what the second half does.
+HOSTILE = {
+    "nested templates": ("{{a|", "}}"),
+    "nested links": ("[[a|", "]]"),
+    "nested tags": ("<b>", "</b>"),
+    "nested tables": ("\n{|", "\n|}"),
+    "nested quotations": ("“a ", "” "),
+    "open templates": ("{{", "{{main|"),
+    "open links": ("[[a|", "[http://a "),
+    "open references": ("<ref>", "<ref "),
+    "open comments": ("<!--", "<nowiki>"),
+    "unknown tags": ("<a>", "<a "),
+    "stray closers": ("}} ]] ", "</b>"),
+    "apostrophes": ("''a'''", " 'a"),
+    "quotation marks": (' "basalt" ', '"'),
+    "headings": ("\n==a==", "="),
+    "one long heading": ("\n=", "= "),
+    "list items": ("\n*", ". "),
+    "entities": ("&amp;", "&a"),
+    "spaces": (" ", "\n "),
+    "underscores": ("_", "__a"),
+    "hatnotes": ("{{main|a}}", "{{main|a{{b}}"),
+    "mentions in names": ("Big Basalt ", "basalts-"),
+    "one long word": ("basalt", "a"),
+}
+
+
+def hostile_wiki(pieces: tuple[str, str], size: int) -> tuple[Corpus, pl.DataFrame]:
+    """The page mentions Basalt before the markup and Chalk after it, and is itself the target of another page."""
+    markup = "".join(piece * (size // 2 // len(piece)) for piece in pieces)
+    pages = [
+        Page("Hostile", f"The cliff is basalt here.\n\nSo {markup} is chalk."),
+        Page("Basalt", "A rock."),
+        Page("Chalk", "A hostile rock."),
+    ]
+    pairs = pl.DataFrame({"source_id": [0, 0, 2], "target_id": [1, 2, 0]})
+    return build_corpus(Site(), pages, complete=True), pairs
