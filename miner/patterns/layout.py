@@ -29,7 +29,7 @@ class Placed(NamedTuple):
 class Layout:
     def __init__(self, corpus: Corpus, page: int) -> None:
         self._corpus, self._page = corpus, page
-        self.prose = (prose.read_plain if corpus.plain else prose.read_prose)(corpus.site, corpus.text(page))
+        self.prose = prose.read_prose(corpus.site, corpus.text(page), plain=corpus.plain)
 
     @cached_property
     def links(self) -> list[Placed]:

@@ -12,6 +12,12 @@ WORD = re.compile(r"\d+(?:st|nd|rd|th|er|re|e)?(?![a-z])|\d+|[^\W\d]+")
 ROMAN = re.compile(r"(?=.)M{0,3}(CM|CD|D?C{0,3})(XC|XL|L?X{0,3})(IX|IV|V?I{0,3})")
 ROMAN_DIGITS = {"I": 1, "V": 5, "X": 10, "L": 50, "C": 100, "D": 500, "M": 1000}
 ORDINALS = ["first", "second", "third", "fourth", "fifth", "sixth", "seventh", "eighth", "ninth", "tenth"]
+# Elections come at uneven intervals, and wars interrupt tournaments. Routes 5, 66 and 101 are no walk.
+LONGEST_UNEVEN_STEP = 12
+# A letter counts in "List of birds: B", but is a name in "Vitamin B".
+WORDS_OF_AN_INDEX = 3
+
+Reading = Callable[[str], int | None]
 
 
 def in_series(titles: Sequence[str], language: str) -> bool:
@@ -20,25 +26,24 @@ def in_series(titles: Sequence[str], language: str) -> bool:
     if len(set(map(len, words))) > 1:
         return False
     differing = [column for column in zip(*words, strict=True) if len(set(column)) > 1]
-    readings = [_values(column, language) for column in differing]
+    ways: list[Reading] = [_arabic, _roman, lambda word: _named(language).get(word.lower())]
+    if len(words[0]) >= WORDS_OF_AN_INDEX:
+        ways.append(_letter)
+    readings = [_values(column, ways) for column in differing]
     # One steady place is enough: from December 2007 to February 2008 it is the year.
     return all(readings) and any(_steady(values) for reading in readings for values in reading)
 
 
-def _values(words: Sequence[str], language: str) -> list[list[int]]:
+def _values(words: Sequence[str], ways: Sequence[Reading]) -> list[list[int]]:
     """Each way to read all the words as numbers. C, D and I are letters as well as numerals."""
-    ways: list[Callable[[str], int | None]] = [
-        _arabic,
-        _roman,
-        _letter,
-        lambda word: _named(language).get(word.lower()),
-    ]
     readings = [[value for word in words if (value := way(word)) is not None] for way in ways]
     return [values for values in readings if len(values) == len(words)]
 
 
 def _steady(values: Sequence[int]) -> bool:
-    return all(a <= b for a, b in pairwise(values)) or all(a >= b for a, b in pairwise(values))
+    steps = [after - before for before, after in pairwise(values)]
+    one_way = min(steps) >= 0 or max(steps) <= 0
+    return one_way and (len(set(steps)) == 1 or max(map(abs, steps)) <= LONGEST_UNEVEN_STEP)
 
 
 def _arabic(word: str) -> int | None:

@@ -24,7 +24,7 @@ from miner.traces.logs.trees import SECOND, game_trees, grow_trees
 log = logging.getLogger(__name__)
 
 # More than a person reads in a day: a crawler that passes for a browser.
-MOST_VIEWS_A_DAY = 1000
+MOST_PAGES_A_DAY = 1000
 DAY = 86_400 * SECOND
 
 
@@ -37,7 +37,7 @@ def browse_logs(
     with ExitStack() as temporary:
         events, names = Partitions("client", temporary), Partitions("page", temporary)
         kept = 0
-        for batch in read_events(log_files(files), site, settings.article_path, secret=secrets.randbits(64)):
+        for batch in read_events(log_files(files), site, settings.article_path, secret=secrets.randbits(63)):
             line = (pl.int_range(pl.len()) + kept) % SECOND
             events.add(batch.events.with_columns(stamp=pl.col("time") * SECOND + line).drop("time"))
             names.add(batch.names)
@@ -80,7 +80,9 @@ def _of_readers(events: pl.DataFrame, found: Survey, dropped: Counter[Dropped]) 
     """The events of people on this wiki, with redirects followed. The others are added to `dropped`."""
     ours = events.filter(is_among("host", found.hosts))
     client_day = pl.col("client") ^ (pl.col("stamp") // DAY).cast(pl.UInt64)
-    people = ours.filter(pl.len().over(client_day) <= MOST_VIEWS_A_DAY)
+    busy = ours.filter(pl.len().over(client_day) > MOST_PAGES_A_DAY)
+    crawlers = busy.filter(pl.col("page").n_unique().over(client_day) > MOST_PAGES_A_DAY)["client"].unique()
+    people = ours.filter(~pl.col("client").is_in(crawlers.implode()))
     dropped.update({Dropped.OTHER_SITES: len(events) - len(ours), Dropped.CRAWLERS: len(ours) - len(people)})
     inside = is_among("referrer_host", found.referrer_hosts)
     return people.with_columns(pl.when(inside).then("referrer"), pl.col("from_search") & inside).with_columns(

@@ -5,7 +5,7 @@
 
 import polars as pl
 
-from miner.traces.logs.requests import client_address, seconds, with_request_line
+from miner.traces.logs.requests import client_address, seconds, split, with_request_line
 
 # What stands between a line's quotation marks. Splitting there is several times as fast as a regular expression.
 PIECES = dict.fromkeys(["head", "request", "status", "referrer", "gap", "agent", "rest", "forwarded"], pl.String)
@@ -15,7 +15,7 @@ def read_combined(block: bytes) -> pl.DataFrame:
     """One request for each line that is not blank."""
     if b"\\" in block:  # Apache's escapes, and nginx's
         block = block.replace(b"\\\\", b"%5C").replace(b'\\"', b"%22").replace(b"\\x", b"%")
-    pieces = pl.scan_csv(
+    pieces = pl.read_csv(
         block,
         has_header=False,
         separator='"',
@@ -26,14 +26,9 @@ def read_combined(block: bytes) -> pl.DataFrame:
         missing_columns="insert",
         extra_columns="ignore",
     )
-    lines = (
-        pieces.filter((pl.col("head").str.strip_chars() != "") | pl.col("request").is_not_null())
-        .with_columns(pl.col("head").str.splitn(" [", 2).struct.rename_fields(["who", "when"]).struct.unnest())
-        .with_columns(
-            pl.col("who").str.splitn(" ", 3).struct.rename_fields(["first", "second", "more"]).struct.unnest()
-        )
-        .with_columns(has_host=_starts_with_host())
-    )
+    lines = pieces.filter((pl.col("head").str.strip_chars() != "") | pl.col("request").is_not_null())
+    lines = split(split(lines, "head", " [", "who", "when"), "who", " ", "first", "second", "more")
+    lines = lines.with_columns(has_host=_starts_with_host())
     well_formed = (pl.col("gap") == " ") & (~pl.col("has_host") | pl.col("more").str.starts_with("- "))
     peer = pl.when("has_host").then("second").otherwise("first")
     requests = with_request_line(lines).select(
@@ -47,7 +42,7 @@ def read_combined(block: bytes) -> pl.DataFrame:
         time="when",
         automated=False,
     )
-    return seconds(requests.collect())
+    return seconds(requests)
 
 
 def _starts_with_host() -> pl.Expr:

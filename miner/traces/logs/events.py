@@ -6,7 +6,7 @@ from typing import NamedTuple
 
 import polars as pl
 
-from miner.traces.logs.requests import for_each_value
+from miner.traces.logs.requests import for_each_value, numbered
 from miner.traces.logs.urls import Addresses, wiki_host
 
 CRAWLER = (
@@ -16,6 +16,8 @@ CRAWLER = (
 )
 NOT_A_CRAWLER = r"(?i)\bcubot\b"  # a make of telephone
 SHOWN = [200, 304]
+REDIRECTED = [301, 302, 303, 307, 308]
+EVENT = ["client", "time", "host", "page", "search", "jump", "referrer", "referrer_host", "from_search"]
 
 
 class Dropped(StrEnum):
@@ -41,61 +43,56 @@ def page_key(titles: pl.Expr) -> pl.Expr:
     return pl.when(titles.is_not_null()).then(titles.hash())
 
 
-def host_key(hosts: pl.Expr) -> pl.Expr:
-    return pl.when(hosts.is_not_null()).then((wiki_host(hosts).hash() % 2**32).cast(pl.UInt32))
+def host_keys(hosts: pl.Series) -> pl.Series:
+    return for_each_value(hosts, lambda names: (wiki_host(names).hash() % 2**32).cast(pl.UInt32))
 
 
 def sift(requests: pl.DataFrame, addresses: Addresses, secret: int) -> Sifted:
     """`secret` keys the hashes of clients and of the words that they searched for."""
-    dropped: Counter[Dropped] = Counter()
+    urls, numbers = numbered(pl.concat([requests["url"], requests["referrer"]]))
+    places = _places(urls, addresses, secret)
+    here = places.select("page", "search", "asset")[numbers.head(len(requests))]
+    before = places.select(referrer="page", referrer_host="host", from_search="search")[numbers.tail(len(requests))]
+    agents, agent = numbered(requests["agent"].fill_null(""))
+    rows = requests.select(
+        *("time", "status", *here, *before),
+        unreadable=pl.any_horizontal(pl.col("time", "status", "address").is_null()),
+        crawler=pl.col("automated") | _is_crawler(agents).gather(agent),
+        client=pl.col("address").hash(secret) ^ agents.hash(secret + 1).gather(agent),
+        host=host_keys(requests["host"]),
+        get=pl.col("method") == "GET",
+        jump=pl.col("status").is_in(REDIRECTED),
+    ).with_columns(pl.col("search", "from_search", "get").fill_null(False))
+    rows = rows.with_columns(reason=_reason_to_drop())
+    dropped = Counter({Dropped(reason): lines for reason, lines in rows["reason"].drop_nulls().value_counts().rows()})
+    events = rows.filter(pl.col("reason").is_null()).select(EVENT)
+    return Sifted(events, places.select("page", "title").drop_nulls().unique("page"), dropped)
 
-    def without(rows: pl.DataFrame, reason: Dropped, condition: pl.Expr | pl.Series) -> pl.DataFrame:
-        kept = rows.remove(condition)
-        dropped[reason] += len(rows) - len(kept)
-        return kept
 
-    rows = without(requests, Dropped.UNREADABLE, pl.any_horizontal(pl.col("time", "status", "address").is_null()))
-    rows = without(rows, Dropped.CRAWLERS, rows["automated"] | for_each_value(rows["agent"], _crawlers)["crawler"])
-    rows = without(rows, Dropped.ERRORS, pl.col("status") >= 400)
-    rows = _with_places(rows, addresses, secret)
-    rows = without(rows, Dropped.ASSETS, pl.col("asset"))
-    rows = rows.with_columns(jump=pl.col("status").is_between(301, 308) & (pl.col("status") != 304))
-    rows = without(rows, Dropped.REDIRECTS, pl.col("jump") & ~pl.col("search"))
-    read = (pl.col("method") == "GET") & (pl.col("jump") | pl.col("status").is_in(SHOWN))
-    rows = without(rows, Dropped.NOT_ARTICLES, pl.col("page").is_null() | ~read)
-
-    events = rows.select(
-        *("time", "page", "search", "jump", "referrer", "referrer_host", "from_search"),
-        client=pl.struct(pl.col("address").hash(secret), pl.col("agent").hash(secret)).hash(secret),
-        host=for_each_value(rows["host"], _host_keys).to_series(),
+def _places(urls: pl.Series, addresses: Addresses, secret: int) -> pl.DataFrame:
+    parsed = addresses.parse(urls)
+    search = pl.col("query").is_not_null()
+    return parsed.select(
+        "asset",
+        "title",
+        host=host_keys(parsed["host"]),
+        page=pl.when(search).then(pl.col("query").hash(secret)).otherwise(page_key(pl.col("title"))),
+        search=search,
     )
-    names = pl.concat([rows.select("page", "title"), rows.select(page="referrer", title="referrer_title")])
-    return Sifted(events, names.drop_nulls().filter(pl.col("page").is_first_distinct()), dropped)
 
 
-def _with_places(rows: pl.DataFrame, addresses: Addresses, secret: int) -> pl.DataFrame:
-    """Adds where each request led, and where it came from."""
-
-    def places(urls: pl.Series) -> pl.DataFrame:
-        parsed = addresses.parse(urls)
-        search = pl.col("query").is_not_null()
-        return parsed.select(
-            "asset",
-            "title",
-            host=for_each_value(parsed["host"], _host_keys).to_series(),
-            page=pl.when(search).then(pl.col("query").hash(secret)).otherwise(page_key(pl.col("title"))),
-            search=search,
-        )
-
-    both = for_each_value(pl.concat([rows["url"], rows["referrer"]]), places)
-    here, before = both.head(len(rows)), both.tail(len(rows))
-    before = before.select(referrer="page", referrer_title="title", referrer_host="host", from_search="search")
-    return rows.with_columns(*here.drop("host"), *before)
+def _reason_to_drop() -> pl.Expr:
+    read = pl.col("get") & (pl.col("jump") | pl.col("status").is_in(SHOWN))
+    reasons = {
+        Dropped.UNREADABLE: pl.col("unreadable"),
+        Dropped.CRAWLERS: pl.col("crawler"),
+        Dropped.ERRORS: pl.col("status") >= 400,
+        Dropped.ASSETS: pl.col("asset"),
+        Dropped.REDIRECTS: pl.col("jump") & ~pl.col("search"),
+        Dropped.NOT_ARTICLES: pl.col("page").is_null() | ~read,
+    }
+    return pl.coalesce(pl.when(met).then(pl.lit(reason.value, pl.Enum(Dropped))) for reason, met in reasons.items())
 
 
-def _host_keys(hosts: pl.Series) -> pl.DataFrame:
-    return hosts.to_frame("host").select(host_key(pl.col("host")))
-
-
-def _crawlers(agents: pl.Series) -> pl.DataFrame:
-    return agents.fill_null("").str.replace(NOT_A_CRAWLER, "").str.contains(CRAWLER).to_frame("crawler")
+def _is_crawler(agents: pl.Series) -> pl.Series:
+    return agents.str.replace(NOT_A_CRAWLER, "").str.contains(CRAWLER)

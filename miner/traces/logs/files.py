@@ -1,6 +1,5 @@
 """Reads log files of any format into events."""
 
-from collections import Counter
 from collections.abc import Callable, Iterator, Sequence
 from functools import partial
 from itertools import chain
@@ -41,15 +40,32 @@ def log_files(named: Sequence[Path]) -> list[Path]:
 
 
 def read_events(files: Sequence[Path], site: Site, article_path: str | None, secret: int) -> Iterator[Sifted]:
+    all_lines = 0
     with progress("Reading logs", sum(path.stat().st_size for path in files if path.is_file())) as advance:
         for path in files:
-            batches = _batches(path, advance)
-            if first := next(batches, None):
-                requests = first()
-                served = requests.filter(pl.col("status").is_in(SHOWN))["url"]
-                prefix = article_path.removesuffix("$1") if article_path else article_prefix(site, served)
-                work = partial(_sift_batch, addresses=Addresses(site, prefix), secret=secret)
-                yield from _mostly_readable(path, in_order(work, chain([requests.clone], batches)))
+            lines = unreadable = 0
+            for batch in _read_file(path, advance, site, article_path, secret):
+                lines += len(batch.events) + batch.dropped.total()
+                unreadable += batch.dropped[Dropped.UNREADABLE]
+                if 2 * unreadable > lines:  # After each batch, so that a large file is refused at once.
+                    raise InputError(path, f"{unreadable:,} of {lines:,} lines are unreadable: {EXPECTED}")
+                yield batch
+            all_lines += lines
+    if not all_lines:
+        raise InputError(files[0], "the file has no lines")
+
+
+def _read_file(path: Path, advance: Advance, site: Site, article_path: str | None, secret: int) -> Iterator[Sifted]:
+    batches = _batches(path, advance)
+    try:
+        if first := next(batches, None):
+            requests = first()
+            served = requests.filter(pl.col("status").is_in(SHOWN))["url"]
+            prefix = article_path.removesuffix("$1") if article_path else article_prefix(site, served)
+            work = partial(_sift_batch, addresses=Addresses(site, prefix), secret=secret)
+            yield from in_order(work, chain([requests.clone], batches))
+    except pl.exceptions.PolarsError:  # Its text may quote a line.
+        raise InputError(path, f"cannot be read: {EXPECTED}") from None
 
 
 def _sift_batch(batch: Batch, addresses: Addresses, secret: int) -> Sifted:
@@ -61,8 +77,8 @@ def _batches(path: Path, advance: Advance) -> Iterator[Batch]:
         yield from (partial(from_records, records) for records in parquet_batches(path, advance))
         return
     for block in read_blocks(path, advance):
-        start = b"\n" + block[:SNIFFED_BYTES]
-        is_json = 2 * start.count(b"\n{") > len(start.split(b"\n")) - start.count(b"\n\n") - 2
+        lines = block[:SNIFFED_BYTES].lstrip().splitlines()
+        is_json = 2 * sum(line.lstrip().startswith(b"{") for line in lines) > sum(map(bool, lines))
         yield partial(read_json_lines if is_json else read_combined, block)
 
 
@@ -71,21 +87,3 @@ def _is_parquet(path: Path) -> bool:
         return False
     with reading(path), path.open("rb") as file:
         return file.read(len(PARQUET_MARK)) == PARQUET_MARK
-
-
-def _mostly_readable(path: Path, batches: Iterator[Sifted]) -> Iterator[Sifted]:
-    """Stops at the first batch that tips the balance, so that a large file of the wrong kind is refused at once."""
-    dropped: Counter[Dropped] = Counter()
-    kept = 0
-    try:
-        for batch in batches:
-            dropped += batch.dropped
-            kept += len(batch.events)
-            unreadable, lines = dropped[Dropped.UNREADABLE], kept + dropped.total()
-            if 2 * unreadable > lines:
-                raise InputError(path, f"{unreadable:,} of {lines:,} lines are unreadable: {EXPECTED}")
-            yield batch
-    except pl.exceptions.PolarsError:  # Its text may quote a line.
-        raise InputError(path, f"cannot be read: {EXPECTED}") from None
-    if not kept and not dropped:
-        raise InputError(path, "the file has no lines")

@@ -9,9 +9,9 @@ import polars as pl
 
 from config.settings.logs import LogSettings
 from miner.site import Site
-from miner.traces.logs.events import host_key
+from miner.traces.logs.events import host_keys
 from miner.traces.logs.partitions import Partitions
-from miner.traces.logs.trees import BEFORE, CLIENT, HERE, STAMP
+from miner.traces.logs.trees import BEFORE, CLIENT, HERE, SECOND, STAMP
 
 # A redirect shows in this many clients' trails, and is itself the referrer for only a few (those without scripts).
 REDIRECT_CLIENTS = 3
@@ -32,7 +32,7 @@ def survey(parts: Iterable[pl.DataFrame], site: Site, settings: LogSettings) -> 
         host_counts, sequels = [], Partitions("page", files)
         for events in parts:
             views = events.filter(~pl.col("search")).with_columns(pl.when(~pl.col("from_search")).then("referrer"))
-            views = views.with_columns(seen=BEFORE.is_in(HERE.implode()))
+            views = _with_seen(views)
             host_counts.append(views.group_by("host", "referrer_host").agg(pl.col("seen").sum(), views=pl.len()))
             sequels.add(_sequels(views))
         hosts, referrer_hosts = _hosts(pl.concat(host_counts), site, settings)
@@ -43,6 +43,14 @@ def survey(parts: Iterable[pl.DataFrame], site: Site, settings: LogSettings) -> 
 def is_among(column: str, hosts: Sequence[int]) -> pl.Expr:
     """Also true where the line names no host."""
     return pl.col(column).is_in(pl.Series(hosts, dtype=pl.UInt32).implode()).fill_null(True)
+
+
+def _with_seen(views: pl.DataFrame) -> pl.DataFrame:
+    """Adds `seen`: whether the client had requested the referrer by then. Null where there is none."""
+    second = STAMP // SECOND
+    firsts = views.group_by(key=HERE).agg(first=second.min())
+    joined = views.with_columns(key=BEFORE).join(firsts, on="key", how="left")
+    return joined.with_columns(seen=pl.when(BEFORE.is_not_null()).then((pl.col("first") <= second).fill_null(False)))
 
 
 def _hosts(counts: pl.DataFrame, site: Site, settings: LogSettings) -> tuple[list[int], list[int]]:
@@ -56,7 +64,7 @@ def _hosts(counts: pl.DataFrame, site: Site, settings: LogSettings) -> tuple[lis
 
 
 def _keys(hosts: Sequence[str]) -> list[int]:
-    return pl.DataFrame({"host": hosts}, {"host": pl.String}).select(host_key(pl.col("host")))["host"].to_list()
+    return host_keys(pl.Series(hosts, dtype=pl.String)).to_list()
 
 
 def _choose(counts: pl.DataFrame, column: str, weight: str, preferred: list[int], enough: int) -> list[int]:
@@ -67,7 +75,7 @@ def _choose(counts: pl.DataFrame, column: str, weight: str, preferred: list[int]
 
 
 def _sequels(views: pl.DataFrame) -> pl.DataFrame:
-    """How often a view of `page` was followed by a click from that page, or from a `referrer` never requested."""
+    """How often a view of `page` was followed by a click from that page, or from a `referrer` not yet requested."""
     strangers = views.filter(~pl.col("seen"))["client"].implode()
     trails = views.filter(CLIENT.is_in(strangers)).sort(CLIENT, STAMP)
     trails = trails.with_columns(page=pl.when(CLIENT.shift() == CLIENT).then(pl.col("page").shift()))

@@ -8,12 +8,15 @@ import polars as pl
 
 from miner.pages.titles import rewrite
 from miner.site import CANONICAL_NAMESPACES, Site
+from miner.traces.logs.requests import for_each_value, split
 
 USUAL_PREFIX = "/wiki/"
 # A prefix that this share of a log's pages have is in use.
 SHARE_IN_USE = 0.1
 
+PATH, QUERY = pl.col("path"), pl.col("query")
 ORIGIN = r"^(?i:https?:)?//[^/?#]*"
+SCRIPT = r"/index\.php5?$|^(?:/[a-z][^/]*)*/$"
 ASSET = (
     r"(?i)\.(?:css|js|map|json|xml|txt|ico|png|jpe?g|gif|svg|webp|avif|woff2?|ttf|eot|og[agv]|mp[34]|webm|pdf)$"
     r"|/(?:load|api|rest|thumb|img_auth|opensearch_desc)\.php|^/(?:api|static|beacon)/"
@@ -42,44 +45,44 @@ class Addresses:
     def parse(self, urls: pl.Series) -> pl.DataFrame:
         """Columns `host`, `title` (of an article, else null), `query` (of a search, else null) and `asset`."""
         parts = _split(urls)
-        names = self._names(parts)
-        title, path, query = pl.col("name"), pl.col("path"), pl.col("query")
-        words = query.str.extract(r"(?:^|&)search=([^&]*)")
-        on_wiki = title.is_not_null() | path.str.contains(r"(?:/index\.php5?|/)$")
-        is_search = (words.is_not_null() & on_wiki) | title.str.contains(SEARCH_PAGE).fill_null(False)
-        is_article = ~is_search & ~query.str.contains(NOT_PLAIN_READING) & self._is_article(title)
-        return parts.with_columns(name=names).select(
+        if self.prefix == USUAL_PREFIX:
+            parts = parts.with_columns(PATH.str.replace(LANGUAGE_VARIANT, USUAL_PREFIX))
+        parts = parts.with_columns(script=PATH.str.contains(SCRIPT), words=QUERY.str.extract(r"(?:^|&)search=([^&]*)"))
+        parts = parts.with_columns(title=self._names(parts))
+        title, words = pl.col("title"), pl.col("words")
+        on_wiki = title.is_not_null() | pl.col("script")
+        parts = parts.with_columns(search=(words.is_not_null() & on_wiki) | title.str.contains(SEARCH_PAGE))
+        is_article = ~pl.col("search") & ~QUERY.str.contains(NOT_PLAIN_READING) & self._is_article(title)
+        return parts.select(
             "host",
             title=pl.when(is_article).then(title),
-            query=pl.when(is_search).then(words.fill_null("")),
-            asset=title.is_null() & path.str.contains(ASSET),
+            query=pl.when("search").then(words.fill_null("")),
+            asset=pl.when(title.is_null()).then(PATH).str.contains(ASSET).fill_null(False),
         )
 
     def _names(self, parts: pl.DataFrame) -> pl.Series:
         """The page that each address names, in any namespace."""
-        path = pl.col("path")
-        if self.prefix == USUAL_PREFIX:
-            path = path.str.replace(LANGUAGE_VARIANT, USUAL_PREFIX)
-        rest = path.str.strip_prefix(self.prefix)
-        pretty = path.str.starts_with(self.prefix)
+        rest = PATH.str.strip_prefix(self.prefix)
+        pretty = PATH.str.starts_with(self.prefix) & (self.prefix != PATH)
         if self.prefix == "/":  # Scripts and images share the root with the articles.
             pretty &= ~rest.str.contains(r"^[a-z.]" if self.site.capitalises else ASSET)
-        in_query = pl.col("query").str.extract(r"(?:^|&)title=([^&]*)").str.replace_all("+", " ", literal=True)
-        written = pl.coalesce(
-            pl.when(pretty & ~path.str.contains("/index.php", literal=True) & (rest != "")).then(rest),
-            path.str.extract(r"/index\.php5?/(.+)"),
-            pl.when(path.str.contains(r"(?:/index\.php5?|/)$")).then(in_query),
+        in_query = QUERY.str.extract(r"(?:^|&)title=([^&]*)").str.replace_all("+", " ", literal=True)
+        written = (
+            pl.when("script")
+            .then(in_query)
+            .otherwise(pl.coalesce(PATH.str.extract(r"/index\.php5?/(.+)"), pl.when(pretty).then(rest)))
         )
         names = _decode(parts.select(written).to_series()).str.replace_all("_", " ", literal=True)
         untidy = r"^[ :]|  | $|#" + (r"|^\p{Ll}" if self.site.capitalises else "")
         return rewrite(names, untidy, self.site.title)
 
     def _is_article(self, title: pl.Expr) -> pl.Expr:
-        prefix = title.str.extract(r"^([^:]+):").str.strip_chars().str.to_lowercase()
-        elsewhere = prefix.is_in([name for name, number in self.site.namespaces.items() if number]).fill_null(False)
+        prefixed = pl.when(title.str.contains(":", literal=True)).then(title)
+        prefix = prefixed.str.extract(r"^([^:]+?) ?:").str.to_lowercase()
+        elsewhere = prefix.is_in([name for name, number in self.site.namespaces.items() if number])
         if self.site.namespaces == CANONICAL_NAMESPACES:
-            elsewhere |= title.str.contains(LIKE_A_NAMESPACE)
-        return ~elsewhere & (title != self.site.main_page) & ~title.str.contains(NOT_A_TITLE)
+            elsewhere |= prefixed.str.contains(LIKE_A_NAMESPACE)
+        return ~elsewhere.fill_null(False) & (title != self.site.main_page) & ~title.str.contains(NOT_A_TITLE)
 
 
 def article_prefix(site: Site, served: pl.Series) -> str:
@@ -94,22 +97,18 @@ def article_prefix(site: Site, served: pl.Series) -> str:
     return str(folders.mode().min() or USUAL_PREFIX)
 
 
-def wiki_host(hosts: pl.Expr) -> pl.Expr:
+def wiki_host(hosts: pl.Series) -> pl.Series:
     """One name for a wiki's desktop and mobile hosts, on any port."""
     name = hosts.str.to_lowercase().str.replace(r"\.?(?::[0-9]+)?$", "")
     return name.str.replace_all(r"(^|\.)(?:www|m|mobile|zero)\.", "${1}")
 
 
 def _split(urls: pl.Series) -> pl.DataFrame:
-    url = pl.col("url")
-    local = url.str.replace(ORIGIN, "").str.replace(r"#.*", "")
-    return (
-        urls.to_frame("url")
-        .select(
-            local.str.splitn("?", 2).struct.rename_fields(["path", "query"]).struct.unnest(),
-            host=url.str.extract(ORIGIN, 0).str.splitn("//", 2).struct[1],
-        )
-        .with_columns(pl.col("query").fill_null(""))
+    """Columns `host`, `path` and `query`."""
+    origins = urls.str.extract(ORIGIN, 0)
+    local = urls.to_frame("url").select(pl.col("url").str.strip_prefix(origins.fill_null("")).str.replace("#.*", ""))
+    return split(local, "url", "?", "path", "query").select(
+        PATH, QUERY.fill_null(""), host=for_each_value(origins, lambda written: written.str.replace(".*/", ""))
     )
 
 

@@ -12,7 +12,7 @@ from miner.traces.logs.requests import client_address, seconds, with_request_lin
 
 # Each field under the names that it may have, the preferred first.
 FIELDS = {
-    "client": ["client_ip"],
+    "client": ["client_ip", "actor_signature"],
     "peer": ["ip", "remote_addr"],
     "forwarded": ["x_forwarded_for", "http_x_forwarded_for"],
     "agent": ["user_agent", "http_user_agent"],
@@ -66,18 +66,18 @@ def parquet_batches(path: Path, advance: Advance) -> Iterator[pl.DataFrame]:
 
 
 def from_records(records: pl.DataFrame) -> pl.DataFrame:
-    fields = records.lazy().select(pl.coalesce(names).alias(field) for field, names in FIELDS.items())
+    fields = records.select(pl.coalesce(names).alias(field) for field, names in FIELDS.items())
     query = pl.when(pl.col("query") != "").then("?" + pl.col("query").str.strip_prefix("?"))
-    url = pl.coalesce(pl.col("path") + query.fill_null(""), "url")
-    requests = with_request_line(fields).select(
+    fields = with_request_line(fields).with_columns(url=pl.coalesce(pl.col("path") + query.fill_null(""), "url"))
+    requests = fields.select(
         "host",
         "time",
         "referrer",
-        "agent",
-        url=url,
+        "url",
+        agent=pl.col("agent").fill_null("not logged"),
         method=pl.coalesce("verb", "method", pl.lit("GET")),
         address=pl.coalesce("client", client_address(pl.col("peer"), pl.col("forwarded"))),
-        status=pl.when(url.is_not_null()).then(pl.col("status").str.head(3).cast(pl.Int16, strict=False)),
+        status=pl.when(pl.col("url").is_not_null()).then(pl.col("status").str.head(3).cast(pl.Int16, strict=False)),
         automated=pl.col("agent_type").is_in(["spider", "automated"]).fill_null(False),
     )
-    return seconds(requests.collect())
+    return seconds(requests)

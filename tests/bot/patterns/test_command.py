@@ -9,7 +9,7 @@ from tests.miner.traces.logs.traffic import Log
 PAGE = f"User:{BOT}/Patterns"
 TEXTS = dict.fromkeys(["Kelp", "Opium", "Fraud", "Gout", "Lighthouse", "Water"], "A thing.") | {
     "Template:Alive": "<includeonly>[[Category:Living people]]</includeonly>",
-    "Otter": f"In the [[sea]].\n\n{FILLER}\n== &#123;&#123;x&#125;&#125; &#91;&#91;Y&#93;&#93; ==\nBy the [[lighthouse]].",
+    "Otter": f"In the [[sea]].\n\n{FILLER}\n== &#123;&#123;x&#125;&#125; &#91;&#91;Y&#93;&#93; ==\n[[Lighthouse]]",
     "Sea": "Much [[water]].",
     "Ann Quick": "A singer.\n[[Category:Living people]]",
     "Bo Stern": "A banker. {{Alive}}",

@@ -9,8 +9,10 @@ from tests.miner.traces.logs.traffic import Log
 
 TARGETS = ["Kelp", "Basalt", "Puffin", "Heather", "Gannet", "Tern", "Seal"]
 TEXTS = dict.fromkeys([*TARGETS, "1066", "Ferry", "Harbour", "Lighthouse"], "A thing.") | {
-    "Island": "{{Main|Gannet}}{{Infobox|rock=basalt|by=[[Harbour]]}}An island with puffins and [[ferry|a ferry]]."
-    f" It has [[seal|pups]]. It has ling.\n\n{FILLER}\n== ''Getting'' there ==\nBy [[ferry]], past the [[lighthouse]] to the [[harbour]].",
+    "Island": "{{Main|Gannet}}{{Infobox|rock=basalt|by=[[Harbour]]}}"
+    "An island with puffins and [[ferry|a ferry]]."
+    f" It has [[seal|pups]]. It has ling.\n\n{FILLER}\n== ''Getting'' there ==\n"
+    "By [[ferry]], past the [[lighthouse]] to the [[harbour]].",
     "Stub": "A small place that is hard to reach, except by [[ferry]].",
     "Skerry": "'''Skerry''' may refer to:\n* [[Island]]\n{{disambiguation}}",
 }

@@ -1,5 +1,6 @@
 """However a server writes the same traffic down, the result is the same."""
 
+import gzip
 import json
 import logging
 import random
@@ -81,6 +82,7 @@ LINES = {
     "webrequest refined": lambda r: json.dumps(
         r.webrequest() | {"ip": "10.0.0.1", "client_ip": r.address, "x": {"y": 1}}
     ),
+    "webrequest without agents": lambda r: json.dumps(r.webrequest() | {"user_agent": None}),
     "nginx's JSON": nginx_json,
 }
 
@@ -124,6 +126,7 @@ def test_rotated_compressed_and_shuffled():
         with xopen(name, "w", threads=0) as file:
             file.writelines(lines[number :: len(names)])
     Path("access.log").touch()
+    Path("access.log.6.gz").write_bytes(gzip.compress(b""))
     assert wanted([Path(name) for name in ["access.log", *names, names[0]]]) == EXPECTED
     assert wanted([Path.cwd() / "access.log*"]) == EXPECTED
 
@@ -183,13 +186,15 @@ def test_one_wiki_is_taken_from_a_log_of_many():
     [
         (b"", "the file is empty"),
         (b"\n\n", "no lines"),
+        (gzip.compress(b""), "no lines"),
+        (b'198.18.0.1 - - [01/Mar/1901:00:00:00 +0000] "GET /wiki/Otter HTTP/1.1" 200 5 "-" "Lynx"\n', "unreadable"),
         (b"Otter\tKelp\tlink\t12\n", "1 of 1 lines are unreadable"),
         (b'198.18.0.1 - - [01/Mar/2026:00:00:00 +0000] "GET /wiki/Otter HTTP/1.1" 200 5\n', "has the referrer"),
         (b'{"ip": "198.18.0.1", "page": "Otter"}\n', "1 of 1 lines are unreadable"),
         (b"PAR1 198.18.0.1", "Parquet file is cut off"),
         (random.Random(1).randbytes(5000), "unreadable"),
     ],
-    ids=range(7),
+    ids=range(9),
 )
 def test_wrong_files_are_refused_without_being_quoted(content, cause):
     Path("wrong.log").write_bytes(content)

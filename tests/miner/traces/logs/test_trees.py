@@ -63,7 +63,7 @@ def test_another_sites_article_is_no_referrer():
 def test_a_redirect_is_learned_from_the_next_referrer():
     log = Log().walks(5, "A", "B", "C")
     for reader in log.readers(5):
-        reader.walk("A", "Redirect to B").view("C", "B")
+        reader.walk("A", "Redirect to B").view("C", "B").view("B", "A")  # Going back loads the article itself.
     assert log.browsing().triangles.select("source", "middle", "target", "clients").rows() == [("A", "B", "C", 10)]
 
 
