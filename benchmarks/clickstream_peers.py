@@ -52,9 +52,9 @@ def with_pandas(file: str, limit: int) -> None:
 
 def inflate(file: str, _limit: int) -> None:
     """What no reader of the file can go below."""
-    from isal import igzip
+    from xopen import xopen
 
-    with igzip.IGzipFile(file) as text:
+    with xopen(file, "rb", threads=0, format="gz") as text:
         print(sum(map(len, iter(lambda: text.read(1 << 20), b""))))
 
 

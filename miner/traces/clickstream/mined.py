@@ -1,6 +1,7 @@
 """The demand of one month, in page numbers until it is known which rows are needed."""
 
 from collections.abc import Collection
+from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
 from typing import NamedTuple
 
@@ -10,7 +11,7 @@ import polars as pl
 from miner.progress import progress
 from miner.traces.clickstream.indirect import DIGITS, indirect_flows, pair_key, pair_pages
 from miner.traces.clickstream.month import Month, Pages
-from miner.traces.clickstream.noise import closed_pages, discounted
+from miner.traces.clickstream.noise import Discounts, closed_pages
 
 
 class Mined(NamedTuple):
@@ -29,7 +30,8 @@ def mine(
     rows = month.unlinked.tocoo()
     unlinked = pl.DataFrame({"pair": pair_key(rows.row, rows.col), "unlinked": rows.data.astype(np.float64)})
     unlinked = unlinked.filter(starts[rows.row] & ends[rows.col] & (month.clicks_between(rows.row, rows.col) == 0))
-    with progress("Following readers over links"):
+    with progress("Following readers over links"), ThreadPoolExecutor(1) as aside:
+        discounts = aside.submit(Discounts, month, closed)
         indirect = indirect_flows(month, starts, ends, closed, also=unlinked["pair"])
     pairs = unlinked.join(indirect, on="pair", how="full", coalesce=True)
     source, target = pair_pages(pairs["pair"])
@@ -38,7 +40,7 @@ def mine(
         target=target,
         source_views=month.views[source],
         target_views=month.views[target],
-        demand=discounted(month, pairs, source, target, closed).round(DIGITS),
+        demand=discounts.result().demand(pairs, source, target).round(DIGITS),
         months=1,
     )
 

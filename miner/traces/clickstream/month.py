@@ -18,7 +18,7 @@ from miner.traces.clickstream.convert import MATRIX_PARTS, TITLES, UNTYPED, conv
 log = logging.getLogger(__name__)
 
 # Raise it when a change makes cached months or pairs wrong.
-VERSION = 4
+VERSION = 5
 
 Pages = NDArray[np.bool_]
 """A flag for each page of a month."""

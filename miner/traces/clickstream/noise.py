@@ -41,20 +41,23 @@ def _is_main_page(month: Month, page: int) -> bool:
     return bool(month.direct[page] > month.arrivals[page] / 2 and (searched_from or towering))
 
 
-def discounted(
-    month: Month, pairs: pl.DataFrame, sources: NDArray[np.int32], targets: NDArray[np.int32], closed: Pages
-) -> NDArray[np.float64]:
-    """Each pair's `unlinked` and `indirect` readers, weighted by how much they say about that very pair."""
-    unlinked, indirect = (pairs[name].fill_null(0).to_numpy() for name in ("unlinked", "indirect"))
-    from_anywhere = (~closed).astype(np.float64) @ month.unlinked
-    particular = _weight(unlinked, FULL_TARGET_SHARE * from_anywhere[targets])
-    # An excerpt may lack a source's arrivals, and then its share is unknown.
-    arrivals = month.arrivals[sources]
-    human = np.where(arrivals >= unlinked, _weight(LIKELY_SOURCE_SHARE * arrivals, unlinked), 1)
-    inlinks = np.zeros(len(closed), np.int64)
-    np.add.at(inlinks, month.clicks.indices, 1)
-    demand: NDArray[np.float64] = unlinked * particular * human + indirect * _weight(FULL_INLINKS, inlinks[targets])
-    return demand
+class Discounts:
+    def __init__(self, month: Month, closed: Pages) -> None:
+        self._arrivals = month.arrivals
+        self._unlinked_arrivals = (~closed).astype(np.float64) @ month.unlinked
+        self._inlinks = np.zeros(len(closed), np.int32)
+        np.add.at(self._inlinks, month.clicks.indices, np.int32(1))
+
+    def demand(
+        self, pairs: pl.DataFrame, sources: NDArray[np.int32], targets: NDArray[np.int32]
+    ) -> NDArray[np.float64]:
+        """Each pair's `unlinked` and `indirect` readers, weighted by how much they say about that very pair."""
+        unlinked, indirect = (pairs[name].fill_null(0).to_numpy() for name in ("unlinked", "indirect"))
+        particular = _weight(unlinked, FULL_TARGET_SHARE * self._unlinked_arrivals[targets])
+        # An excerpt may lack a source's arrivals, and then its share is unknown.
+        arrivals = self._arrivals[sources]
+        human = np.where(arrivals >= unlinked, _weight(LIKELY_SOURCE_SHARE * arrivals, unlinked), 1)
+        return np.add(unlinked * particular * human, indirect * _weight(FULL_INLINKS, self._inlinks[targets]))
 
 
 def _weight(part: NDArray[np.float64] | float, whole: NDArray[np.number]) -> NDArray[np.float64]:

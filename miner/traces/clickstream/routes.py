@@ -4,9 +4,11 @@ A route s → u → v → t carries clicks(s,u) · clicks(u,v)/views(u) · click
 The product reads the same from either end, so the transposed matrix gives the routes that end on a page.
 """
 
-from collections.abc import Iterator
+from bisect import bisect_left
+from collections.abc import Callable, Iterator
+from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass
-from typing import Self
+from typing import Self, TypeVar
 
 import numpy as np
 from numpy.typing import NDArray
@@ -15,9 +17,11 @@ from scipy.sparse import csr_array
 # How many routes of two clicks are kept, how many of three, and so on.
 BUDGETS = (3_000_000, 1_000_000, 300_000, 100_000, 30_000)
 FEWEST_READERS = 0.001
-_RAISE = 1.25
+_RAISE, _MOST_RAISES = 1.25, 130
 _MOST_CLICKS = 2**31 - 1
-_PART_PAGES = 20_000
+_PART_PAGES, _THREADS = 20_000, 2
+
+Result = TypeVar("Result")
 
 
 @dataclass(frozen=True)
@@ -50,12 +54,19 @@ def _busiest_share(clicks: csr_array, views: NDArray[np.float64]) -> NDArray[np.
 
 
 def _first_clicks(clicks: csr_array, busiest: NDArray[np.float32], starts: NDArray[np.bool_]) -> Routes:
-    best = busiest[clicks.indices]
-    best *= clicks.data
-    best *= np.repeat(starts, np.diff(clicks.indptr))
+    """The links whose best next click may make the budget."""
+    best = np.empty(clicks.nnz, np.float32)
+
+    def fill(pages: slice) -> None:
+        bounds = clicks.indptr[pages.start : pages.stop + 1]
+        links = slice(bounds[0], bounds[-1])
+        best[links] = busiest.take(clicks.indices[links]) * clicks.data[links].astype(np.float32)
+        best[links] *= np.repeat(starts[pages], np.diff(bounds))
+
+    _in_parts(fill, len(starts))
     floor = _floor(best, BUDGETS[0], FEWEST_READERS)
     links = np.flatnonzero(best > floor)
-    sources = np.repeat(np.arange(len(starts), dtype=np.int32), np.diff(np.searchsorted(links, clicks.indptr)))
+    sources = np.searchsorted(clicks.indptr, links.astype(clicks.indptr.dtype), side="right").astype(np.int32) - 1
     return Routes(np.stack([sources, clicks.indices[links]]), clicks.data[links].astype(np.float64), floor)
 
 
@@ -68,12 +79,9 @@ def _promising(routes: Routes, busiest: NDArray[np.float32], budget: int) -> Rou
 
 
 def _floor(best: NDArray[np.floating], budget: int, least: float) -> float:
-    """No more than `budget` values exceed it."""
-    above = best[best > least]
-    if len(above) <= budget:
-        return least
-    above.partition(-budget - 1)
-    return float(above[-budget - 1])
+    """`least`, raised until no more than `budget` values exceed it."""
+    floors = [least * _RAISE**raises for raises in range(_MOST_RAISES)]
+    return floors[bisect_left(floors, True, key=lambda floor: np.count_nonzero(best > floor) <= budget)]
 
 
 def _extend(routes: Routes, clicks: csr_array, views: NDArray[np.float64], budget: int) -> Routes:
@@ -99,20 +107,26 @@ class _Links:
 
     def __init__(self, matrix: csr_array, pages: NDArray[np.int32], needed: NDArray[np.int32]) -> None:
         runs = np.flatnonzero(np.diff(pages, prepend=-1))
-        fewest, parts = np.minimum.reduceat(needed, runs), []
-        # In parts, because the pages' links are most of the matrix.
-        for part in np.array_split(np.arange(len(runs)), len(runs) // _PART_PAGES + 1):
-            rows = pages[runs[part]]
-            links = matrix[rows]
+        distinct, fewest = pages[runs], np.minimum.reduceat(needed, runs)
+
+        def pick(part: slice) -> tuple[NDArray[np.int64], NDArray[np.int32], NDArray[np.int32]]:
+            links = matrix[distinct[part]]
             kept = np.flatnonzero(links.data > np.repeat(fewest[part], np.diff(links.indptr)))
-            keys = _key(np.repeat(rows, np.diff(np.searchsorted(kept, links.indptr))), links.data[kept])
+            keys = _key(np.repeat(distinct[part], np.diff(np.searchsorted(kept, links.indptr))), links.data[kept])
             order = np.argsort(keys)
-            parts.append((keys[order], links.indices[kept[order]], links.data[kept[order]]))
-        self._keys, self.targets, self.clicks = map(np.concatenate, zip(*parts, strict=True))
+            return keys[order], links.indices[kept[order]], links.data[kept[order]]
+
+        self._keys, self.targets, self.clicks = map(np.concatenate, zip(*_in_parts(pick, len(runs)), strict=True))
 
     def position(self, pages: NDArray[np.int32], clicks: NDArray[np.int32] | int) -> NDArray[np.intp]:
         """Where each page's links with at most that many clicks begin."""
         return np.searchsorted(self._keys, _key(pages, clicks))
+
+
+def _in_parts(work: Callable[[slice], Result], pages: int) -> list[Result]:
+    """Keeps temporary arrays small and the cores busy. There is always a part, if only an empty one."""
+    with ThreadPoolExecutor(_THREADS) as pool:
+        return list(pool.map(work, (slice(start, start + _PART_PAGES) for start in range(0, pages + 1, _PART_PAGES))))
 
 
 def _whole(clicks: NDArray[np.float64]) -> NDArray[np.int32]:

@@ -12,17 +12,17 @@ from miner.blocks import read_blocks
 from miner.files import reading
 from miner.progress import progress
 from miner.traces.clickstream.layout import HEADINGS, KINDS, Layout, find_layout, split_cells
-from miner.traces.clickstream.quoting import unquote_titles
+from miner.traces.demand import PAIR
 
 BLOCK_BYTES = 8 << 20
 
-_TITLES = pl.col("source", "target")
+_TITLES = pl.col(PAIR)
 _SOUND = (pl.any_horizontal(pl.col("kind") == kind for kind in KINDS) & (pl.col("clicks") >= 0)).fill_null(False)
 
 
 @contextmanager
 def open_rows(path: Path) -> Iterator[tuple[Layout, Iterator[pl.DataFrame]]]:
-    """Frames of `source`, `target`, `kind` and `clicks`. Titles have underscores, and may be null."""
+    """Frames of `source`, `target`, `kind` and `clicks`. Titles have underscores, and may be quoted or null."""
     with (
         progress(f"Reading {path.name}", path.stat().st_size) as advance,
         closing(read_blocks(path, advance, BLOCK_BYTES)) as blocks,
@@ -45,7 +45,7 @@ def _frames(path: Path, layout: Layout, blocks: Iterator[bytes], line: int) -> I
         if spaced or not rows.select(_SOUND.all()).item():
             rows = _tidy(path, cells.with_row_index("line", line))
         line += cells.height
-        yield rows.with_columns(unquote_titles(rows["source"]), unquote_titles(rows["target"]))
+        yield rows
 
 
 def _regular_cells(layout: Layout, block: bytes) -> pl.DataFrame | None:

@@ -8,8 +8,8 @@ from urllib.parse import urlsplit
 
 import requests
 import urllib3
-from isal import igzip
 from requests.adapters import HTTPAdapter
+from xopen import xopen
 
 from config.errors import InputError, TemporaryError
 from config.settings import Settings
@@ -114,7 +114,7 @@ class Server:
 
 def _is_whole(file: Path) -> bool:
     try:
-        with reading(file), igzip.IGzipFile(file) as stream:
+        with reading(file), xopen(file, "rb", threads=0, format="gz") as stream:
             while stream.read(CHUNK_BYTES):
                 pass
     except InputError:

@@ -6,6 +6,8 @@ import numpy as np
 import polars as pl
 from numpy.typing import NDArray
 
+from miner.traces.clickstream.quoting import unquote_titles
+
 # The table holds no hash of 0, and each number plus 1, so that a new table is all zeros and costs nothing to make.
 _FREE = 0
 
@@ -21,26 +23,41 @@ class TitleNumbers:
         self.count = 0
         self._listing = listing
         listing.write(b"title\n")
+        self._used = 0
         self._hashes = np.zeros(0, np.uint64)
         self._numbers = np.zeros(0, np.int32)
         self._make_room(expected)
 
-    def number(self, titles: pl.Series) -> NDArray[np.int32]:
-        hashes = np.maximum(titles.hash().to_numpy(), _FREE + 1)
+    def number(self, written: pl.Series) -> NDArray[np.int32]:
+        """A title has one number, however it is quoted."""
+        hashes = _hashes(written)
         # Files tend to be grouped by one of their columns, and a run of one title needs one look-up.
-        runs = np.flatnonzero(hashes != np.append(np.uint64(_FREE), hashes[:-1]))
-        self._make_room(len(runs))
+        changes = np.ones(len(hashes), np.bool_)
+        changes[1:] = hashes[1:] != hashes[:-1]
+        runs = np.flatnonzero(changes)
+        self._make_room(2 * len(runs))
         slots = self._claim(hashes.take(runs))
         numbers = self._numbers.take(slots)
         unseen = np.flatnonzero(numbers == _FREE)
         if len(unseen):
-            fresh, first, repeats = np.unique(slots[unseen], return_index=True, return_inverse=True)
-            self._numbers[fresh] = self.count + 1 + np.arange(len(fresh))
-            numbers[unseen] = self.count + 1 + repeats
-            self.count += len(fresh)
-            lines = titles.gather(runs[unseen[first]]).str.join("\n").cast(pl.Binary).item()
+            titles = unquote_titles(_at(written, runs[unseen]))
+            plain_slots = self._claim(_hashes(titles))
+            self._add(titles, plain_slots)
+            numbers[unseen] = self._numbers[slots[unseen]] = self._numbers.take(plain_slots)
+            self._used += int(np.count_nonzero(plain_slots != slots[unseen]))
+        return (numbers - 1).take(np.cumsum(changes) - 1)
+
+    def _add(self, titles: pl.Series, slots: NDArray[np.int64]) -> None:
+        rows = np.flatnonzero(self._numbers.take(slots) == _FREE)
+        # A new title may be in several rows. All write their row into its slot, and the one that stays lists it.
+        self._numbers[slots[rows]] = rows
+        rows = rows[self._numbers.take(slots[rows]) == rows]
+        self._numbers[slots[rows]] = self.count + 1 + np.arange(len(rows))
+        self.count += len(rows)
+        self._used += len(rows)
+        if len(rows):
+            lines = _at(titles, rows).str.join("\n").cast(pl.Binary).item()
             self._listing.write(lines.replace(b"_", b" ") + b"\n")
-        return np.repeat(numbers - 1, np.diff(runs, append=len(hashes)))
 
     def _claim(self, hashes: NDArray[np.uint64]) -> NDArray[np.int64]:
         """The slot of each hash. One that isn't in the table takes the first free slot."""
@@ -57,9 +74,20 @@ class TitleNumbers:
 
     def _make_room(self, more: int) -> None:
         """Keeps the table at most half full."""
-        size = 1 << (2 * (self.count + more)).bit_length()
+        size = 1 << (2 * (self._used + more)).bit_length()
         if size > len(self._hashes):
             used = np.flatnonzero(self._hashes)
             hashes, numbers = self._hashes[used], self._numbers[used]
             self._hashes, self._numbers = np.zeros(size, np.uint64), np.zeros(size, np.int32)
             self._numbers[self._claim(hashes)] = numbers
+
+
+def _hashes(titles: pl.Series) -> NDArray[np.uint64]:
+    return np.maximum(titles.hash().to_numpy(), _FREE + 1)
+
+
+def _at(titles: pl.Series, rising_rows: NDArray[np.intp]) -> pl.Series:
+    """Quicker than `gather` on a column that is in several chunks."""
+    chosen = np.zeros(len(titles), np.bool_)
+    chosen[rising_rows] = True
+    return titles.filter(pl.Series(chosen))

@@ -15,3 +15,10 @@ def test_each_title_is_listed_once_at_its_number_while_the_table_grows(columns):
     _, *titles = listing.getvalue().decode().splitlines()
     assert len(titles) == len(set(titles)) == table.count
     assert [[titles[number].replace(" ", "_") for number in column] for column in numbers] == columns
+
+
+def test_both_spellings_of_a_title_share_a_number():
+    listing = io.BytesIO()
+    table = TitleNumbers(listing, expected=0)
+    numbers = [*table.number(pl.Series(['"A_\\"B\\""', 'A_"B"'])), *table.number(pl.Series(['"A_""B"""']))]
+    assert (numbers, listing.getvalue()) == ([0, 0, 0], b'title\nA "B"\n')
