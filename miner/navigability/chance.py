@@ -2,39 +2,33 @@
 
 import numpy as np
 import polars as pl
-from ahocorasick_rs import AhoCorasick
 from scipy.sparse import csr_array
 
 from miner.mentions.check import find_candidates
 from miner.navigability.effect import link_matrix
 from miner.navigability.graph import Ids
 from miner.pages.corpus import Corpus
+from miner.ranking.rough_mentions import rough_mentions
 
-FEWEST_SOURCES, GROWTH = 200, 4
-MOST_SOURCES_A_LINK = 50
-MOST_TARGETS = 500_000
+SAMPLED_PAGES = (5_000, 20_000, 80_000)
+TRIES_A_LINK = 4
 
 
 def random_mentioned_links(corpus: Corpus, count: int, random: np.random.Generator) -> csr_array:
-    """Drawn evenly from the mentions of titles that pass the hard rules, on sampled pages. Fewer if they are rare."""
-    sources = random.permutation(len(corpus.titles)).astype(np.int32)
-    targets = random.permutation(sources)[:MOST_TARGETS]
-    titles = AhoCorasick(corpus.titles.gather(targets).str.to_lowercase().to_list())
-    sample = max(count, FEWEST_SOURCES)
-    while True:
-        found = find_candidates(corpus, _named(corpus, sources[:sample], titles, targets))
-        if len(found) >= count or sample >= min(len(sources), count * MOST_SOURCES_A_LINK):
+    """Drawn evenly from the mentions that pass the hard rules, within a sample of pages. Fewer if they are rare."""
+    pages = random.permutation(len(corpus.titles)).astype(np.int32)
+    for size in SAMPLED_PAGES:
+        found = _draw(corpus, np.sort(pages[:size]), count, random)
+        if len(found) == count or size >= len(pages):
             break
-        sample *= GROWTH
-    chosen = found[random.permutation(len(found))[:count]]
-    return link_matrix(chosen["source_id"].to_numpy(), chosen["target_id"].to_numpy(), len(sources))
+    return link_matrix(found["source_id"].to_numpy(), found["target_id"].to_numpy(), len(pages))
 
 
-def _named(corpus: Corpus, sources: Ids, titles: AhoCorasick, targets: Ids) -> pl.DataFrame:
-    """The pairs whose source holds the target's title anywhere, which is a quick first sieve."""
-    named = []
-    for source in sources.tolist():
-        matches = titles.find_matches_as_indexes(corpus.text(source).lower(), overlapping=True)
-        named.append(targets[sorted({title for title, _, _ in matches})])
-    pairs = pl.DataFrame({"source_id": np.repeat(sources, list(map(len, named))), "target_id": np.concatenate(named)})
-    return pairs.filter(pl.col("source_id") != pl.col("target_id"))
+def _draw(corpus: Corpus, pages: Ids, count: int, random: np.random.Generator) -> pl.DataFrame:
+    sources, targets = rough_mentions(corpus, pages).nonzero()
+    pairs = pl.DataFrame({"source_id": pages[sources], "target_id": pages[targets]})[random.permutation(len(sources))]
+    found = find_candidates(corpus, pairs.clear())
+    for part in pairs.iter_slices(TRIES_A_LINK * count):
+        if len(found := pl.concat([found, find_candidates(corpus, part)])) >= count:
+            break
+    return found.head(count)
