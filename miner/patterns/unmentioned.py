@@ -51,6 +51,6 @@ def _never_mentioned(pairs: pl.DataFrame, corpus: Corpus) -> set[Pair]:
         silent |= {
             Pair(source, target.title)
             for target in unlinked
-            if target.title not in named and target.title not in kind.template_links and target.traits.linkable
+            if target not in named and target.title not in kind.template_links and target.traits.linkable
         }
     return silent
