@@ -3,6 +3,7 @@
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass, field
 from datetime import datetime
+from itertools import islice
 from typing import Any
 from urllib.parse import unquote
 
@@ -68,10 +69,18 @@ class Wiki:
 
     def query(self, **params: object) -> Iterator[Json]:
         """The `query` part of each reply. The next is fetched only when it is asked for."""
+        return (reply.get("query", {}) for reply in self._continued(params))
+
+    def query_within(self, most_requests: int, **params: object) -> list[Json] | None:
+        """The same, or None if that many requests don't finish it."""
+        replies = list(islice(self._continued(params), most_requests))
+        return [reply.get("query", {}) for reply in replies] if replies and "continue" not in replies[-1] else None
+
+    def _continued(self, params: Json) -> Iterator[Json]:
         position: Json | None = {}
         while position is not None:
             reply = self.request("query", **params | position)
-            yield reply.get("query", {})
+            yield reply
             position = reply.get("continue")
 
     def batches(self, titles: Iterable[str]) -> Iterator[list[str]]:

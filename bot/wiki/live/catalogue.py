@@ -3,7 +3,6 @@
 from collections.abc import Collection, Iterable
 from dataclasses import asdict, dataclass
 from functools import cached_property
-from itertools import islice
 
 from bot.wiki.client import Wiki, merged_pages
 from bot.wiki.live.cache import DAY, HOUR, KEPT_SECONDS, LiveCache
@@ -98,9 +97,8 @@ class Catalogue:
         if self._wiki.page_count > SMALL_WIKI_PAGES:
             return False
         every = {"generator": "allpages", "gapfilterredir": "nonredirects", "gaplimit": "max"}
-        listing = self._wiki.query(**every, **_fields(redirects=True, text=False))
-        replies = list(islice(listing, MOST_LISTING_REQUESTS + 1))
-        if len(replies) > MOST_LISTING_REQUESTS:
+        replies = self._wiki.query_within(MOST_LISTING_REQUESTS, **every, **_fields(redirects=True, text=False))
+        if replies is None:
             return False
         listed = {title: _article(page, with_redirects=True) for title, page in merged_pages(replies).items()}
         self._remember(listed, {}, redirects=True)

@@ -11,6 +11,7 @@ import polars as pl
 from bot.wiki.client import Wiki, merged_pages
 from bot.wiki.live.cache import DAY, LiveCache
 from bot.wiki.live.catalogue import Article, Catalogue
+from bot.wiki.replies import Json
 from miner.pages.titles import normal_titles
 from miner.progress import progress
 from miner.records import Pair
@@ -19,11 +20,13 @@ from miner.site import TEMPLATE
 # Up to this many batches of titles, everything is asked, and asked afresh.
 FEW_BATCHES = 10
 TRUSTED_SECONDS = 7 * DAY
-LINKS_A_TITLE = 10  # a reply holds ten times as many links as a request holds titles
-LINKS_A_TEMPLATE = 30  # a guess, used only to choose the cheaper way of asking
 
+LINKS = {"prop": "links", "plnamespace": 0, "pllimit": "max"}
 LINK = re.compile(r"\[\[([^\[\]{}|]+)")
 LINK_OR_ARGUMENT = re.compile(r"(?:\[\[|[|=])([^\[\]{}|=<]+)")
+
+Titles = dict[str, set[str]]
+"""By the source's title."""
 
 
 class Question(NamedTuple):
@@ -35,12 +38,6 @@ class Question(NamedTuple):
         """Changes with anything that can change the answer."""
         state = [self.source.title, self.source.sha1, self.source.touched, *self.target.names]
         return hashlib.sha1("|".join(state).encode(), usedforsecurity=False).hexdigest()
-
-
-class Query(NamedTuple):
-    sources: list[str]
-    names: list[str] | None
-    """The titles to look for among their links. None gives every link."""
 
 
 class LinkTable:
@@ -62,30 +59,33 @@ class LinkTable:
         return {pair for pair, question in questions.items() if answers[question.key]}
 
     def _answer(self, questions: Mapping[str, Question]) -> dict[str, bool]:
-        if sum(len(question.target.names) for question in questions.values()) <= FEW_BATCHES * self._wiki.batch_size:
-            return self._ask(questions, _names_by_source(questions.values()))
+        if sum(len(target.names) for _, target in questions.values()) <= FEW_BATCHES * self._wiki.batch_size:
+            return _answers(questions, self._links_among(_names_by_source(questions.values())))
         known: dict[str, bool] = self._cache.get("linked", questions, TRUSTED_SECONDS)
         new = {key: question for key, question in questions.items() if key not in known}
-        answers = self._ask(new, self._likely_names(new.values()))
+        answers = _answers(new, self._links_sparingly(new.values()))
         self._cache.put("linked", answers)
         return known | answers
 
-    def _likely_names(self, questions: Collection[Question]) -> dict[str, set[str]]:
-        """Leaves out the titles that the source neither writes as a link nor is likely to get from a template."""
-        sources = {question.source.title: question.source for question in questions}
+    def _links_sparingly(self, questions: Collection[Question]) -> Titles:
+        """Leaves out the titles that a source neither writes nor is likely to get from a template."""
+        names = _names_by_source(questions)
+        sources = {source.title: source for source, _ in questions}
         templated = {title for title, source in sources.items() if "{{" in self._catalogue.text(source)}
-        targets = [question.target for question in questions if question.source.title in templated]
-        from_templates = {target.title for target in targets} | self._used_by_templates(targets)
-        likely = {}
-        for title, names in _names_by_source(questions).items():
-            text = self._catalogue.text(sources[title])
-            written = LINK_OR_ARGUMENT if title in templated else LINK
-            named = normal_titles(self._wiki.site, pl.Series(written.findall(text), dtype=pl.String))
-            likely[title] = names.intersection(named) | (names & from_templates if title in templated else set())
-        return likely
+        complete = self._all_links([question for question in questions if question.source.title in templated])
+        targets = [target for source, target in questions if source.title in templated and source.title not in complete]
+        from_templates = {target.title for target in targets} | self._redirects_in_templates(targets)
+        likely = {title: names[title] & self._written(sources[title], LINK) for title in sources.keys() - templated}
+        for title in templated - complete.keys():
+            written = self._written(sources[title], LINK_OR_ARGUMENT)
+            likely[title] = (names[title] & written) | (names[title] & from_templates)
+        return complete | self._links_among(likely)
 
-    def _used_by_templates(self, targets: Iterable[Article]) -> set[str]:
-        """Their redirects that a page in the template namespace links to."""
+    def _written(self, source: Article, pattern: re.Pattern[str]) -> set[str]:
+        written = pl.Series(pattern.findall(self._catalogue.text(source)), dtype=pl.String)
+        return set(normal_titles(self._wiki.site, written))
+
+    def _redirects_in_templates(self, targets: Iterable[Article]) -> set[str]:
         redirects = {"generator": "redirects", "grdnamespace": 0, "grdlimit": "max"}
         users = {"prop": "linkshere", "lhnamespace": TEMPLATE, "lhprop": "pageid", "lhlimit": "max"}
         return {
@@ -95,40 +95,54 @@ class LinkTable:
             if page.get("linkshere")
         }
 
-    def _ask(self, questions: Mapping[str, Question], names: Mapping[str, set[str]]) -> dict[str, bool]:
-        links: dict[str, set[str]] = defaultdict(set)
-        if plan := self._plan({question.source.title: question.source for question in questions.values()}, names):
-            with progress("Checking the link table", len(plan)) as advance:
-                for sources, only in plan:
-                    pages = self._wiki.pages(sources, prop="links", plnamespace=0, pllimit="max", pltitles=only)
-                    for title, page in pages.items():
-                        links[title].update(link["title"] for link in page.get("links", ()))
+    def _all_links(self, questions: Collection[Question]) -> Titles:
+        """Lists whole sources for as long as that takes no more requests than asking for the targets would."""
+        asked = sorted((source.title, target.title) for source, target in questions)
+        batches = list(self._wiki.batches(source for source, _ in asked))
+        links: Titles = {}
+        by_target = len(_packed(asked, self._wiki.batch_size))
+        for batch in batches:
+            replies = self._wiki.query_within(by_target // len(batches), titles=batch, **LINKS)
+            if replies is None:
+                break
+            links |= {title: _linked_titles(page) for title, page in merged_pages(replies).items()}
+        return links
+
+    def _links_among(self, names: Titles) -> Titles:
+        links: Titles = defaultdict(set)
+        asked = sorted((source, name) for source in names for name in names[source])
+        if queries := _packed(asked, self._wiki.batch_size):
+            with progress("Checking the link table", len(queries)) as advance:
+                for sources, titles in queries:
+                    for source, page in self._wiki.pages(sorted(sources), pltitles=sorted(titles), **LINKS).items():
+                        links[source] |= _linked_titles(page)
                     advance(1)
-        return {key: not links[source.title].isdisjoint(target.names) for key, (source, target) in questions.items()}
-
-    def _plan(self, sources: Mapping[str, Article], names: Mapping[str, set[str]]) -> list[Query]:
-        """Asks for the names alone, or for all of the sources' links if that takes fewer requests."""
-        asked = sorted(title for title in names if names[title])
-        by_name = _packed(((title, name) for title in asked for name in sorted(names[title])), self._wiki.batch_size)
-        whole = [Query(batch, None) for batch in self._wiki.batches(asked)]
-        texts = (self._catalogue.text(sources[title]) for title in asked)
-        links = sum(text.count("[[") + LINKS_A_TEMPLATE * text.count("{{") for text in texts)
-        return whole if len(whole) + links // (LINKS_A_TITLE * self._wiki.batch_size) < len(by_name) else by_name
+        return links
 
 
-def _packed(wanted: Iterable[tuple[str, str]], size: int) -> list[Query]:
-    """A query takes a batch of sources and a batch of names."""
-    groups: list[tuple[set[str], set[str]]] = []
-    for source, name in wanted:
-        if not groups or len(groups[-1][0] | {source}) > size or len(groups[-1][1] | {name}) > size:
-            groups.append((set(), set()))
-        groups[-1][0].add(source)
-        groups[-1][1].add(name)
-    return [Query(sorted(sources), sorted(names)) for sources, names in groups]
+def _packed(asked: Iterable[tuple[str, str]], size: int) -> list[tuple[set[str], set[str]]]:
+    """A query takes a batch of sources, and a batch of titles to look for among their links."""
+    queries: list[tuple[set[str], set[str]]] = []
+    for source, title in asked:
+        if not queries or len(queries[-1][0] | {source}) > size or len(queries[-1][1] | {title}) > size:
+            queries.append((set(), set()))
+        queries[-1][0].add(source)
+        queries[-1][1].add(title)
+    return queries
 
 
-def _names_by_source(questions: Iterable[Question]) -> dict[str, set[str]]:
-    names: dict[str, set[str]] = defaultdict(set)
-    for question in questions:
-        names[question.source.title].update(question.target.names)
+def _names_by_source(questions: Iterable[Question]) -> Titles:
+    names: Titles = defaultdict(set)
+    for source, target in questions:
+        names[source.title].update(target.names)
     return names
+
+
+def _linked_titles(page: Json) -> set[str]:
+    return {link["title"] for link in page.get("links", ())}
+
+
+def _answers(questions: Mapping[str, Question], links: Titles) -> dict[str, bool]:
+    return {
+        key: not links.get(source.title, set()).isdisjoint(target.names) for key, (source, target) in questions.items()
+    }

@@ -42,7 +42,7 @@ def link_requests(mediawiki):
 
 def test_answers_are_kept_until_the_source_or_its_template_changes(linked, mediawiki):
     assert linked() == LINKED
-    assert [params.get("pltitles") for params in link_requests(mediawiki)] == [None]
+    assert [params["titles"] for params in link_requests(mediawiki)] == ["Templated", "Plain"]
     assert linked() == LINKED
     assert not link_requests(mediawiki)
 
@@ -57,6 +57,6 @@ def test_answers_are_kept_until_the_source_or_its_template_changes(linked, media
 def test_a_page_with_very_many_links_is_asked_by_title(linked, mediawiki):
     mediawiki.human.append("Templated", "".join(f"[[Other {number}]]" for number in range(1600)))
     assert linked() == LINKED
-    asked = [title for params in link_requests(mediawiki) for title in params["pltitles"].split("|")]
-    assert "Idle alias" not in asked
-    assert len(link_requests(mediawiki)) == 3
+    asked = [title for params in link_requests(mediawiki) for title in params.get("pltitles", "").split("|")]
+    assert {"Boxed alias", "Argument alias", "Idle alias"} & set(asked) == {"Boxed alias", "Argument alias"}
+    assert len(link_requests(mediawiki)) == 6

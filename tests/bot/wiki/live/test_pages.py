@@ -158,7 +158,7 @@ def test_a_run_that_broke_off_keeps_what_it_fetched(mediawiki):
 
 
 def test_requests_for_a_hundred_sources(mediawiki, desirelines):
-    """benchmarks/suites/live.py counts them for 1,000, where the part that doesn't grow with the sources weighs less."""
+    """The live benchmark counts them for 1,000, where the fixed part weighs less."""
     pairs, missing_links = made_up.fill(mediawiki, 100)
     Path("clickstream.tsv").write_text(made_up.clickstream(pairs))
     options = ["--wiki", mediawiki.api_url, "--clickstream", "clickstream.tsv", "--limit", 0, "--format", "jsonl"]
