@@ -19,7 +19,7 @@ PEERS = {
 
 
 def run(bench: Bench) -> Iterator[Result]:
-    month = Path(os.environ.get("CLICKSTREAM_MONTH") or _made_up(bench, 1))
+    month = full_month(bench)
     with tempfile.TemporaryDirectory(dir=bench.scratch) as folder:
         cache = Path(folder)
         cold = measure(*MINE, month, cache=cache)
@@ -31,6 +31,10 @@ def run(bench: Bench) -> Iterator[Result]:
     for peer, what in PEERS.items():
         cost = bench.cold(*_module("clickstream_peers"), peer, month, LIMIT)
         yield Result(what, f"{cost}; `mine` takes {cold.seconds / cost.seconds:.2f} of that time")
+
+
+def full_month(bench: Bench) -> Path:
+    return Path(os.environ.get("CLICKSTREAM_MONTH") or _made_up(bench, 1))
 
 
 def _made_up(bench: Bench, scale: float) -> Path:

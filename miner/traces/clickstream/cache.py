@@ -17,7 +17,7 @@ log = logging.getLogger(__name__)
 
 @dataclass(frozen=True)
 class Cache:
-    """One folder for each month's download, and one for what was mined from each file."""
+    """An entry is a folder: for a download, for what was mined from a file, or for a combination of months."""
 
     cache_dir: Path
     gigabytes: float

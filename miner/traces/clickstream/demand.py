@@ -1,6 +1,6 @@
 """Turns clickstream files into the demand table."""
 
-from collections.abc import Collection, Sequence
+from collections.abc import Callable, Collection, Sequence
 from pathlib import Path
 
 import polars as pl
@@ -26,18 +26,30 @@ def clickstream_demand(
     cache_gigabytes: float = CACHE_GIGABYTES,
 ) -> Demand:
     """Each file is a month. `top` is how many rows are needed, or 0 for all. The traffic is the newest month's."""
-    cache, months = Cache(cache_dir, cache_gigabytes), []
-    for file in _newest_first(files):
-        folder = converted(file, cache)
+    cache = Cache(cache_dir, cache_gigabytes)
+    folders = {file: converted(file, cache) for file in _newest_first(files)}
+    in_use, newest = [*files, *folders.values()], next(iter(folders.values()))
+
+    def once(entry: str, work: Callable[[], pl.DataFrame]) -> pl.DataFrame:
+        """Work for named pages is little, and seldom asked for twice."""
         if sources or targets:
-            pairs = mine(Month(folder), main_page, sources, targets)
-        else:
-            pairs = _mine_once(folder, main_page, cache)
-        months.append(Mined(month_of(file), folder, pairs))
-    cache.trim(keep=[*files, *(month.folder for month in months)])
-    newest = Month(months[0].folder)
-    table = demand_table(lasting(months, top) if months[1:] else with_titles(newest, leading(months[0].pairs, top)))
-    return Demand(table.head(top or table.height), traffic=newest)
+            return work()
+        in_use.append(cache.get(entry, f"pairs-{digest(main_page)}.arrow", lambda draft: work().write_ipc(draft)))
+        with in_use[-1].open("rb") as saved:
+            return pl.read_ipc(saved)
+
+    def pairs_of(folder: Path) -> pl.DataFrame:
+        return once(folder.parent.name, lambda: mine(Month(folder), main_page, sources, targets))
+
+    def combined() -> pl.DataFrame:
+        return lasting([Mined(month_of(file), folder, pairs_of(folder)) for file, folder in folders.items()])
+
+    if len(folders) == 1:
+        pairs = with_titles(Month(newest), leading(pairs_of(newest), top))
+    else:
+        pairs = leading(once(f"combined-{digest([folder.parent.name for folder in folders.values()])}", combined), top)
+    cache.trim(keep=in_use)
+    return Demand(demand_table(pairs).head(top or pairs.height), traffic=Month(newest))
 
 
 def _newest_first(files: Sequence[Path]) -> list[Path]:
@@ -47,11 +59,3 @@ def _newest_first(files: Sequence[Path]) -> list[Path]:
             raise InputError(file, f"is from another wiki than {named[0].name}: mine one wiki at a time")
     distinct = {file.resolve(): file for file in files}
     return sorted(distinct.values(), key=lambda file: month_of(file) or "", reverse=True)
-
-
-def _mine_once(folder: Path, main_page: str | None, cache: Cache) -> pl.DataFrame:
-    def write(draft: Path) -> None:
-        mine(Month(folder), main_page).write_ipc(draft)
-
-    with cache.get(folder.parent.name, f"pairs-{digest(main_page)}.arrow", write).open("rb") as file:
-        return pl.read_ipc(file)

@@ -15,7 +15,7 @@ _READERS = pl.col("unlinked", "indirect")
 _VIEWS = pl.col("source_views", "target_views")
 
 
-def lasting(months: Sequence[Mined], top: int) -> pl.DataFrame:
+def lasting(months: Sequence[Mined]) -> pl.DataFrame:
     """With titles. Readers are the months' mean. Demand is their geometric mean, which one big month cannot carry.
 
     The months come newest first.
@@ -32,7 +32,7 @@ def lasting(months: Sequence[Mined], top: int) -> pl.DataFrame:
         MOST_PAIRS,
     )
     pairs = pl.concat(_described(month, means.filter(place=place)) for place, month in enumerate(months))
-    return leading(_still_unlinked(pairs, months), top)
+    return _still_unlinked(pairs, months).select(*PAIR, _READERS, _VIEWS, "via", "months", "demand")
 
 
 def _summands(month: Mined, place: int) -> pl.DataFrame:

@@ -124,6 +124,22 @@ def test_a_month_is_read_and_mined_once_until_it_changes(write, mined, monkeypat
     assert list(mined(write(["A B other 10"], file.name))) == [("A", "B")]
 
 
+def test_months_are_combined_once_until_one_changes(write, mined, monkeypatch):
+    files = write(["A B other 10"]), write(["A B other 30"])
+    first = mined(*files)
+    with monkeypatch.context() as patch:
+        patch.delattr(demand, "lasting")
+        assert mined(*files) == first
+    write(["A B other 500"], files[1].name)
+    assert mined(*files)["A", "B"]["unlinked"] == 255
+
+
+@pytest.mark.parametrize("empty", [["A B link 10"], ["other-search Cliff external 10"]])
+def test_a_month_without_demand_combines_too(write, mined, empty):
+    assert mined(write(empty), write(ROCKS), targets=["Basalt"])["Cliff", "Basalt"]["unlinked"] == 20
+    assert not mined(write(empty), write(empty))
+
+
 def test_the_link_rows_are_the_traffic(write, tmp_path):
     traffic = clickstream_demand([write([*ROCKS, "Lava Lava_lamp link 7"])], cache_dir=tmp_path).traffic
     lava, lamp, unknown, again = traffic.ids(pl.Series(["Lava", "Lava lamp", "other-search", "Lava"]))
