@@ -30,6 +30,14 @@ def open_pages(settings: Settings, wiki: "Wiki | None" = None) -> Pages:
     return LivePages(wiki or connect(settings, login=False), settings.cache_dir)
 
 
+def check_model(settings: Settings) -> None:
+    """A wrong --model should not wait for the traces to be mined."""
+    if settings.model and settings.ranker == "learned":
+        from miner.ranking.model import read_model
+
+        read_model(settings.model)
+
+
 def with_traces(settings: Settings, pages: Pages | None = None) -> Settings:
     """With no traces given, the wiki's newest published months become `clickstream`."""
     if settings.paths or settings.clickstream or settings.logs or settings.simulate:

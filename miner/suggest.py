@@ -27,8 +27,8 @@ FIRST_ROUND_LIVE = 250
 FIRST_ROUND_DUMP = 10_000
 GROWTH = 4
 MOST_ROUNDS = 4
-# The ranker needs a choice.
-CANDIDATES_A_PLACE = 5
+# The ranker needs a choice, and finds most candidates doubtful.
+CANDIDATES_A_PLACE = 8
 
 
 def suggest(
@@ -126,7 +126,10 @@ def _with_ids(pairs: pl.DataFrame, corpus: Corpus) -> pl.DataFrame:
 
 
 def _records(chosen: pl.DataFrame, corpus: Corpus) -> list[Suggestion]:
-    descriptions = {page: short_description(corpus.site, corpus.text(page)) for page in chosen["target_id"].unique()}
+    descriptions = {
+        page: short_description(corpus.site, corpus.text(page), title, plain=corpus.plain)
+        for page, title in chosen.select("target_id", "target").unique().iter_rows()
+    }
     rows = zip(chosen.iter_rows(named=True), describe_all(corpus, chosen), strict=True)
     return [_record(row, mention, descriptions[row["target_id"]], corpus.site.language) for row, mention in rows]
 

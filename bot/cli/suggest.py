@@ -25,9 +25,10 @@ def suggest(settings: "Settings", output_format: str) -> None:
 
     Needs no login, and touches no store and no wiki.
     """
-    from bot.inputs import open_pages, read_demand
+    from bot.inputs import check_model, open_pages, read_demand
     from bot.output.suggestions import print_suggestions
     from miner.suggest import suggest
 
+    check_model(settings)
     pages = open_pages(settings)
     print_suggestions(suggest(read_demand(settings, pages), pages, settings), pages.site, output_format)

@@ -20,4 +20,5 @@ class InputSettings(Group):
     links: Path | None = None
     """The links between plain texts, as source-tab-target lines."""
     cache_dir: Path = Field(default_factory=places.cache)
-    """Where downloads and indexes are kept. Everything in it can be rebuilt."""
+    """Where downloads and indexes are kept, all of which can be rebuilt. The default is the user's cache folder, or
+    $TOOL_DATA_DIR/cache on Toolforge."""

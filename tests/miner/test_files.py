@@ -15,7 +15,7 @@ def test_a_compressed_file_is_read_whole_or_refused(tmp_path, suffix):
     packed = path.read_bytes()
     with open_text(path) as stream:
         assert stream.read() == TEXT
-    for content, cause in [(packed[:-9], "cut off"), (packed[:12] + b"\xff" * 60 + packed[72:], "cannot be read")]:
+    for content, cause in [(packed[:-9], "cut off"), (packed[:8] + b"\xff" * 60 + packed[68:], "cannot be read")]:
         path.write_bytes(content)
         with pytest.raises(InputError, match=cause), open_text(path) as stream:
             stream.read()

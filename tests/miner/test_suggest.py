@@ -68,8 +68,8 @@ def test_source_and_target_follow_redirects():
 
 
 def test_reading_stops_once_the_list_is_full(monkeypatch):
-    monkeypatch.setattr(pipeline, "FIRST_ROUND_LIVE", 3)
+    monkeypatch.setattr(pipeline, "FIRST_ROUND_LIVE", 5)
     pages = PartialPages()
     found = suggest([(f"Cliff {number}", "Basalt", 100 - number) for number in range(40)], pages, limit=2)
     assert [suggestion.source for suggestion in found] == ["Cliff 0", "Cliff 1"]
-    assert pages.sources_read == 12
+    assert pages.sources_read == 20
