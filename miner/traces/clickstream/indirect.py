@@ -33,7 +33,7 @@ def indirect_flows(month: Month, sources: Pages, targets: Pages, closed: Pages, 
     log.debug("Followed the two-click routes with more than %.3g readers", routes[0].floor)
     flows = (
         pl.concat(pl.DataFrame({"pair": _pairs(found), "indirect": found.readers}) for found in routes)
-        .sort("pair")
+        .sort("pair")  # which also makes the look-up of links quick
         .group_by("pair", maintain_order=True)
         .agg(pl.col("indirect").sum().round(DIGITS))
     )

@@ -3,6 +3,7 @@
 import csv
 import re
 from dataclasses import dataclass
+from itertools import islice
 from pathlib import Path
 
 from config.errors import InputError
@@ -18,6 +19,7 @@ HEADINGS = {
 # The rows must start within this many lines, not counting empty ones.
 PREAMBLE_LINES = 20
 
+_FILLED_LINE = re.compile(rb"^[ \t,;|]*[^\s,;|].*\n", re.MULTILINE)
 _NUMBER = re.compile(r"\d[\d.,'’\sEe+]*")
 
 
@@ -33,7 +35,7 @@ class Layout:
 def find_layout(path: Path, block: bytes) -> tuple[Layout, int]:
     """The layout, and where in the file's first block the rows start."""
     untyped = None
-    for _, line in zip(range(PREAMBLE_LINES), re.finditer(rb"[^\n]*[^\s,;|][^\n]*\n", block), strict=False):
+    for line in islice(_FILLED_LINE.finditer(block), PREAMBLE_LINES):
         text = line[0].decode().removesuffix("\n")
         for separator in SEPARATORS:
             quoted = separator != "\t" or _quotes_everything(text)

@@ -81,7 +81,7 @@ def _promising(routes: Routes, busiest: NDArray[np.float32], budget: int) -> Rou
 def _floor(best: NDArray[np.floating], budget: int, least: float) -> float:
     """`least`, raised until no more than `budget` values exceed it."""
     floors = [least * _RAISE**raises for raises in range(_MOST_RAISES)]
-    return floors[bisect_left(floors, True, key=lambda floor: np.count_nonzero(best > floor) <= budget)]
+    return floors[bisect_left(floors, True, key=lambda floor: int(np.count_nonzero(best > floor)) <= budget)]
 
 
 def _extend(routes: Routes, clicks: csr_array, views: NDArray[np.float64], budget: int) -> Routes:

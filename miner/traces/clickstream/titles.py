@@ -83,7 +83,7 @@ class TitleNumbers:
 
 
 def _hashes(titles: pl.Series) -> NDArray[np.uint64]:
-    return np.maximum(titles.hash().to_numpy(), _FREE + 1)
+    return titles.hash().to_numpy().clip(min=_FREE + 1)
 
 
 def _at(titles: pl.Series, rising_rows: NDArray[np.intp]) -> pl.Series:
