@@ -5,6 +5,9 @@ import polars as pl
 # Fitted to links that were added to English Wikipedia in February 2015: see docs/ranking.md.
 SCALE, POWER = 0.35, 0.7
 
+SOURCE_READERS = pl.sum_horizontal("source_visits", "source_views")
+"""All who were at the source, in the same traces as `demand`. 0 if the traces don't say."""
+
 
 def clickthrough(wanted: pl.Expr) -> pl.Expr:
     """The share of a page's views that will click a new link, from the share that got there without one."""

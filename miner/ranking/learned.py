@@ -8,7 +8,9 @@ import numpy as np
 import polars as pl
 
 from config.errors import InputError
+from miner.mentions.check import FACTS
 from miner.pages.corpus import Corpus
+from miner.ranking.benefit import SOURCE_READERS
 from miner.ranking.graph import LinkGraph, Values
 from miner.ranking.model import Model, read_model
 from miner.ranking.neighbourhood import Neighbourhood
@@ -23,6 +25,9 @@ log = logging.getLogger(__name__)
 SELF_TAUGHT = "self_taught"
 # The odds grow with the square root of the readers, counted against a usual pair's or these, whichever is fewer.
 READER_WEIGHT, ENOUGH_READERS = 0.5, 10
+LEAST_SHARE = 0.05
+# For words that differ from the title, and for words that may be half of a compound.
+FOR_A_DOUBT = 2 / 3
 
 
 class Survey(NamedTuple):
@@ -64,18 +69,18 @@ def survey(pairs: pl.DataFrame, corpus: Corpus, demand: Demand, precedents: Prec
     pages = np.concatenate([pairs["source_id"], pairs["target_id"], labelled[labelled >= 0]])
     hood = Neighbourhood.around(pages, corpus, LinkGraph.of(corpus, demand.traffic))
     lesson = learn_from_links(hood)
-    signals = wiki_signals(pairs, hood)
+    signals = wiki_signals(hood, *hood.ends(pairs))
     signals = signals.with_columns(pl.Series(SELF_TAUGHT, lesson.log_odds(signals), pl.Float32))
-    return Survey(pairs, hood, signals.hstack(_reader_signals(pairs)), lesson.informed)
+    return Survey(
+        pairs, hood, signals.hstack([*_mention_signals(pairs, corpus), *_reader_signals(pairs)]), lesson.informed
+    )
 
 
 def untrained(surveyed: Survey, demand: Demand) -> Values:
-    """The wiki's habits give the odds, and readers, whom the habits know nothing of, multiply them."""
+    """The wiki's links give the odds for the two pages. The words, and the readers, multiply them."""
     usual = demand.pairs.select(pl.col("demand").median().clip(upper_bound=ENOUGH_READERS).log1p()).item() or 0.0
-    # The lesson is about titles. Other words may mean something else, as often as the wiki's own links say.
-    meant = pl.when(pl.col("is_anchor") > 0).then(pl.col("anchor_share").clip(0.05)).otherwise(1.0)
     readers = READER_WEIGHT * (pl.col("demand").log1p() - usual)
-    return surveyed.pairs.select(surveyed.signals[SELF_TAUGHT] + readers + meant.log()).to_series().to_numpy()
+    return surveyed.pairs.select(surveyed.signals[SELF_TAUGHT] + _wording().log() + readers).to_series().to_numpy()
 
 
 def trained(surveyed: Survey, model: Model, model_file: Path) -> Values:
@@ -91,15 +96,29 @@ def probability(log_odds: Values) -> Values:
     return (1 + np.tanh(log_odds.astype(np.float64) / 2)) / 2
 
 
+def _wording() -> pl.Expr:
+    """What the mention's words do to the odds."""
+    # Words that are not the whole title may mean something else, as often as the wiki's own links say.
+    ambiguous = pl.col("is_anchor") + pl.col("qualifier_dropped") > 0
+    meant = pl.when(ambiguous).then(pl.col("anchor_share").clip(LEAST_SHARE)).otherwise(1.0)
+    doubts = pl.max_horizontal("inflected", "is_anchor") + pl.col("word_after")
+    return meant * (1 + pl.col("link_probability")) * FOR_A_DOUBT**doubts
+
+
+def _mention_signals(pairs: pl.DataFrame, corpus: Corpus) -> pl.DataFrame:
+    lengths = pl.Series(corpus.lengths[pairs["source_id"].to_numpy()])
+    density = (pl.col("mention_count") / (lengths + 1)).log()
+    return pairs.select(pl.col(FACTS).log1p(), mention_density=density).cast(pl.Float32)
+
+
 def _reader_signals(pairs: pl.DataFrame) -> pl.DataFrame:
     """What the traces say, in terms that every kind of trace has. A link changes these, so links can't teach them."""
     sought = pl.sum_horizontal("paths", "abandoned", "back_clicks", "unlinked", "searches", "simulated")
     passing = pl.sum_horizontal("later", "two_click", "indirect", "triangle")
-    views = pl.sum_horizontal("source_visits", "source_views")
     return pairs.select(
         readers=pl.col("demand").log1p(),
         readers_who_sought=sought.log1p(),
         readers_who_passed=passing.log1p(),
-        source_readers=views.log1p(),
-        share_of_readers=((pl.col("demand") + 0.01) / (pl.max_horizontal(views, "demand") + 10)).log(),
+        source_readers=SOURCE_READERS.log1p(),
+        share_of_readers=((pl.col("demand") + 0.01) / (pl.max_horizontal(SOURCE_READERS, "demand") + 10)).log(),
     ).cast(pl.Float32)

@@ -12,7 +12,7 @@ from scipy.sparse import csr_array, diags_array
 
 from miner.ranking.graph import Ids, cells, row_products
 from miner.ranking.neighbourhood import Neighbourhood
-from miner.ranking.signals import Signals, ends, log_odds
+from miner.ranking.signals import Signals
 from miner.ranking.similarity import Nearest, nearest
 
 Precedents = Mapping[str, Sequence[str]]
@@ -39,7 +39,7 @@ def precedent_signals(pairs: pl.DataFrame, hood: Neighbourhood, precedents: Prec
     groups[labelled[labelled >= 0]] = np.array([group_of(title, GROUPS) for title in precedents])[labelled >= 0]
     similar = nearest(hood.keywords, np.flatnonzero(groups >= 0).astype(np.int32), SIMILAR_SOURCES)
 
-    s, t = ends(pairs, hood)
+    s, t = hood.ends(pairs)
     parts = []
     for group in np.unique(groups[s]):
         mine = np.flatnonzero(groups[s] == group)
@@ -59,13 +59,13 @@ def _places(hood: Neighbourhood, titles: list[str]) -> Ids:
 
 def _overall(hood: Neighbourhood, added: csr_array, known: np.ndarray, s: Ids, t: Ids) -> Signals:
     only_known = diags_array(known.astype(np.float32))
-    before, named = only_known @ hood.links, only_known @ (hood.mentions > 0)
-    gained, had, could = added.sum(axis=0), before.sum(axis=0), (named - before).sum(axis=0)
+    before, plain = only_known @ hood.links, only_known @ (hood.named > hood.links)
+    gained, had, could = added.sum(axis=0), before.sum(axis=0), plain.sum(axis=0)
     scale = 1_000 / max(known.sum(), 1)
     for side, page in (("source", s), ("target", t)):
         yield f"added_to_{side}", np.log1p(scale * gained[page])
         yield f"growth_of_{side}", np.log((gained[page] + 1) / (had[page] + 2))
-    yield "target_added_rate", log_odds(added.multiply(named).sum(axis=0)[t], could[t], 0.15)
+    yield "target_added_rate", np.log((added.multiply(plain).sum(axis=0)[t] + 0.3) / (could[t] + 2))
     yield "reverse_added", cells(added, t, s)
     yield "reverse_not_added", known[t] * (1 - cells(added + before, t, s))
     for name, links in (("added", added), ("linked", added + before)):
@@ -82,7 +82,7 @@ def _alike(hood: Neighbourhood, added: csr_array, known: np.ndarray, similar: Ne
         weights = similar.similarity[page] ** 2 * known[pages]
         weights /= weights.max(axis=1, initial=1e-9, keepdims=True)
         new, old = cells(added, pages, other), cells(hood.links, pages, other)
-        plain = (cells(hood.mentions, pages, other) > 0) - old
+        plain = cells(hood.named, pages, other) * (1 - old)
         kin = weights * (cells(added, pages, page[:, None]) + cells(hood.links, pages, page[:, None]))
         yield f"similar_added_{name}", _share(weights * new, weights * (1 - old))
         yield f"similar_link_{name}", _share(weights * (new + old), weights)

@@ -7,21 +7,19 @@ import numpy as np
 import polars as pl
 from numpy.typing import NDArray
 
-from miner.mentions.check import find_candidates
 from miner.ranking.graph import Values, cells
 from miner.ranking.neighbourhood import Neighbourhood
-from miner.ranking.signals import ends, wiki_signals
+from miner.ranking.signals import wiki_signals
 
 log = logging.getLogger(__name__)
 
-MOST_EXAMPLES = 8_000
-MOST_FROM_A_PAGE = 60
-# Examples cost a second reading of their pages, so they come from a tenth of the text, though never from very little.
-SHARE_OF_TEXT, LEAST_TEXT = 0.1, 1_500_000
+MOST_EXAMPLES = 5_000
 FEWEST_OF_EACH_KIND = 50
 # A missing link is by definition a case where the wiki's strongest habits failed, so a close fit to them ranks badly.
 # A heavy penalty makes the model listen to all signals instead.
 PENALTY = 10.0
+# Where linked and plain mentions never overlap, as among generated pages, the log-odds would be infinite.
+WIDEST_SPREAD = 3.0
 # Editors have had their chance at a mention that is still plain. It is assumed that they miss one good link in four.
 SHARE_MISSED = 0.25
 
@@ -42,10 +40,11 @@ RULE_OF_THUMB = Lesson({"text_cosine": 4.0, "inlink_relatedness": 1.0, "reverse_
 
 
 def learn_from_links(hood: Neighbourhood) -> Lesson:
-    examples = find_candidates(hood.corpus, _sample(hood), hide_links=True)
-    # Unlinked examples were found by their titles. Linked ones must be too, or other wordings would give them away.
-    examples = examples.filter(pl.col("is_title") > 0)
-    linked = cells(hood.links, *ends(examples, hood)) > 0
+    """Every title that a page names is an example: of a linked mention, or of a plain one."""
+    named = hood.named.tocoo()
+    sample = np.sort(np.random.default_rng(0).choice(named.nnz, min(named.nnz, MOST_EXAMPLES), replace=False))
+    sources, targets = named.row[sample], named.col[sample]
+    linked = cells(hood.links, sources, targets) > 0
     if min(linked.sum(), (~linked).sum()) < FEWEST_OF_EACH_KIND:
         log.warning(
             "Too few links to learn from (%d linked and %d plain mentions): ranking by similarity and readers instead",
@@ -54,7 +53,7 @@ def learn_from_links(hood: Neighbourhood) -> Lesson:
         )
         return RULE_OF_THUMB
     log.info("Learning from %s linked and %s plain mentions", f"{linked.sum():,}", f"{(~linked).sum():,}")
-    return fit_lesson(wiki_signals(examples, hood), linked)
+    return fit_lesson(wiki_signals(hood, sources, targets), linked)
 
 
 def fit_lesson(signals: pl.DataFrame, linked: NDArray[np.bool_]) -> Lesson:
@@ -70,18 +69,6 @@ def fit_lesson(signals: pl.DataFrame, linked: NDArray[np.bool_]) -> Lesson:
     scores = table @ direction
     yes, no, share = scores[linked], scores[~linked], linked.mean()
     slope = (yes.mean() - no.mean()) / (share * yes.var() + (1 - share) * no.var() + 1e-12)
+    slope = min(slope, WIDEST_SPREAD / (scores.std() + 1e-12))
     intercept = np.log(SHARE_MISSED * share / (1 - share)) - slope * (yes.mean() + no.mean()) / 2
     return Lesson(dict(zip(signals.columns, (slope * direction).tolist(), strict=True)), float(intercept))
-
-
-def _sample(hood: Neighbourhood) -> pl.DataFrame:
-    """Pairs in which a page names another, from pages in a random but repeatable order."""
-    random = np.random.default_rng(0)
-    order = random.permutation(len(hood.pages))
-    lengths = hood.corpus.lengths[hood.pages[order]].astype(np.int64)
-    counts = np.diff(hood.mentions.indptr)[order].clip(max=MOST_FROM_A_PAGE)
-    within_text = np.cumsum(lengths) - lengths < max(SHARE_OF_TEXT * lengths.sum(), LEAST_TEXT)
-    sources = order[within_text & (np.cumsum(counts) <= MOST_EXAMPLES)]
-    named = hood.mentions[sources].tocoo()
-    pairs = pl.DataFrame({"source_id": hood.pages[sources[named.row]], "target_id": hood.pages[named.col]})
-    return pairs[random.permutation(len(pairs))].filter(pl.int_range(pl.len()).over("source_id") < MOST_FROM_A_PAGE)

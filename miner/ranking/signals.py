@@ -9,7 +9,6 @@ import numpy as np
 import polars as pl
 from scipy.sparse import csr_array
 
-from miner.mentions.check import FACTS
 from miner.ranking.graph import Ids, Values, cells, milne_witten, row_products
 from miner.ranking.neighbourhood import Neighbourhood
 
@@ -19,32 +18,20 @@ PAIRS_AT_ONCE = 100_000
 CLOSEST = 10
 
 
-def wiki_signals(pairs: pl.DataFrame, hood: Neighbourhood) -> pl.DataFrame:
-    """One row for each of these rows of `find_candidates`."""
-    return pl.concat(_signals(part, hood) for part in pairs.iter_slices(PAIRS_AT_ONCE))
-
-
-def ends(pairs: pl.DataFrame, hood: Neighbourhood) -> tuple[Ids, Ids]:
-    return hood.places(pairs["source_id"].to_numpy()), hood.places(pairs["target_id"].to_numpy())
-
-
-def log_odds(yes: Values, asked: Values, usual: Values | float = 0.5, weight: float = 2) -> Values:
-    """Of a rate that starts from `usual`, as if that had been seen `weight` times."""
-    rate = ((yes + weight * usual) / (asked + weight)).clip(0.01, 0.99)
-    return np.log(rate / (1 - rate))
-
-
-def _signals(pairs: pl.DataFrame, hood: Neighbourhood) -> pl.DataFrame:
-    sources, targets = ends(pairs, hood)
-    groups = (group(hood, sources, targets) for group in (_text, _graph, _habits, _pages))
-    columns = {name: values for group in (*groups, _mention(pairs, hood)) for name, values in group}
-    return pl.DataFrame(columns).cast(pl.Float32)
+def wiki_signals(hood: Neighbourhood, sources: Ids, targets: Ids) -> pl.DataFrame:
+    """One row for each pair of places in the neighbourhood."""
+    parts = []
+    for start in range(0, len(sources), PAIRS_AT_ONCE):
+        s, t = sources[start : start + PAIRS_AT_ONCE], targets[start : start + PAIRS_AT_ONCE]
+        signals = [signal for group in (_text, _graph, _habits, _pages) for signal in group(hood, s, t)]
+        parts.append(pl.DataFrame(dict(signals)).cast(pl.Float32))
+    return pl.concat(parts)
 
 
 def _text(hood: Neighbourhood, s: Ids, t: Ids) -> Signals:
     """How alike the two articles are."""
     corpus, source_ids, target_ids = hood.corpus, hood.pages[s], hood.pages[t]
-    leads, openings = hood.beginnings
+    leads, openings = hood.skim.leads, hood.skim.openings
     keyword_cosine = row_products(hood.keywords, s, hood.keywords, t)
     closest = hood.similar.similarity[:, :CLOSEST].mean(axis=1) + 0.01
     yield "text_cosine", np.sqrt(row_products(corpus.terms, source_ids, corpus.terms, target_ids))
@@ -56,7 +43,7 @@ def _text(hood: Neighbourhood, s: Ids, t: Ids) -> Signals:
     yield "source_lead_in_target", np.sqrt(row_products(leads, s, corpus.terms, target_ids))
     yield "target_lead_in_source", np.sqrt(row_products(leads, t, corpus.terms, source_ids))
     yield "shared_categories", np.log1p(row_products(corpus.categories, source_ids, corpus.categories, target_ids))
-    yield "reverse_mentions", np.log1p(cells(hood.mentions, t, s))
+    yield "reverse_mentions", np.log1p(cells(hood.skim.mentions, t, s))
 
 
 def _graph(hood: Neighbourhood, s: Ids, t: Ids) -> Signals:
@@ -82,38 +69,43 @@ def _graph(hood: Neighbourhood, s: Ids, t: Ids) -> Signals:
 
 
 def _habits(hood: Neighbourhood, s: Ids, t: Ids) -> Signals:
-    """Whether other pages that mention the target link it: all of them, and those that are like the source."""
-    linking = hood.links.sum(axis=0)[t] - cells(hood.links, s, t)
-    named_by = np.bincount(hood.mentions.indices, minlength=len(hood.pages))
-    mentioning = named_by[t] - (cells(hood.mentions, s, t) > 0)
-    usual = (hood.links.nnz + 1) / (hood.mentions.nnz + 2)
-    yield "target_link_rate", log_odds(linking, mentioning, usual)
-    yield "target_mentions", np.log1p(mentioning)
+    """Whether other pages that name the target link it: all of them, and those that are like the source."""
+    linked_names, named_by = hood.links.multiply(hood.named), hood.named.sum(axis=0)
+    own = cells(hood.named, s, t)
+    linking, naming = linked_names.sum(axis=0)[t] - own * cells(hood.links, s, t), named_by[t] - own
+    overall = _rate(linking, naming, (linked_names.nnz + 1) / (hood.named.nnz + 2), 2)
+    yield "target_link_rate", _log_odds(overall)
+    yield "target_mentions", np.log1p(naming)
     yield "source_mentions", np.log1p(named_by[s])
 
-    rate = (linking + 2 * usual) / (mentioning + 2)
     similar, weights = hood.similar.pages[s], hood.similar.similarity[s]
-    links = weights * cells(hood.links, similar, t[:, None])
-    mentions = weights * (cells(hood.mentions, similar, t[:, None]) > 0)
+    links, names = cells(hood.links, similar, t[:, None]), cells(hood.named, similar, t[:, None])
     for name, count in (("closest", CLOSEST), ("similar", None)):
-        linked, mentioned, total = (values[:, :count].sum(axis=1) for values in (links, mentions, weights))
+        linked, named, both, total = ((weights * of)[:, :count].sum(axis=1) for of in (links, names, links * names, 1))
         yield f"{name}_pages_link", np.sqrt(linked / (total + 0.01))
-        yield f"{name}_pages_link_rate", log_odds(linked, mentioned, rate, 0.2)
+        yield f"{name}_pages_link_rate", _log_odds(_rate(both, named, overall, 0.2))
 
 
 def _pages(hood: Neighbourhood, s: Ids, t: Ids) -> Signals:
-    corpus, source_ids = hood.corpus, hood.pages[s]
+    """What kind of page each is."""
+    corpus, source_ids, title = hood.corpus, hood.pages[s], hood.skim.titles[t]
     links = corpus.link_counts[source_ids] - cells(hood.links, s, t)
     yield "source_length", np.log1p(corpus.lengths[source_ids])
     yield "target_length", np.log1p(corpus.lengths[hood.pages[t]])
     yield "source_link_density", np.log((links.clip(0) + 1) / (corpus.lengths[source_ids] + 1))
+    yield "title_words", title["words"].log1p().to_numpy()
+    yield "title_qualified", title["qualified"].to_numpy()
+    yield "title_capitalised", ((title["capital"] + 0.5) / (title["capital"] + title["small"] + 1)).to_numpy()
 
 
-def _mention(pairs: pl.DataFrame, hood: Neighbourhood) -> Signals:
-    for name in FACTS:
-        yield name, np.log1p(pairs[name].to_numpy())
-    lengths = hood.corpus.lengths[pairs["source_id"].to_numpy()]
-    yield "mention_density", np.log(pairs["mention_count"].to_numpy() / (lengths + 1))
+def _rate(yes: Values, asked: Values, usual: Values | float, weight: float) -> Values:
+    """Starts from `usual`, as if that had been seen `weight` times."""
+    return (yes + weight * usual) / (asked + weight)
+
+
+def _log_odds(rate: Values) -> Values:
+    rate = rate.clip(0.01, 0.99)
+    return np.log(rate / (1 - rate))
 
 
 def _sizes(matrix: csr_array, rows: Ids) -> Values:

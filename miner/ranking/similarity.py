@@ -1,28 +1,14 @@
-"""Texts as vectors, and the pages whose texts are most alike."""
+"""Finds the pages whose texts are most alike."""
 
 from typing import NamedTuple
 
 import numpy as np
-import polars as pl
 from numpy.typing import NDArray
-from scipy.sparse import csr_array, diags_array, vstack
+from scipy.sparse import csr_array, diags_array
 
-from miner.pages.corpus import Corpus
-from miner.pages.links import without_inert_parts
-from miner.pages.words import without_markup
 from miner.ranking.graph import Ids
 
 CELLS_AT_ONCE = 4_000_000
-TEXTS_AT_ONCE = 500
-# In characters. The first must get past the infobox.
-TOP, LEAD, OPENING = 10_000, 1_500, 300
-
-
-class Beginnings(NamedTuple):
-    """How each page begins, as rows like those of `Corpus.terms`. That is where an article says what it is about."""
-
-    leads: csr_array
-    openings: csr_array
 
 
 class Nearest(NamedTuple):
@@ -30,16 +16,6 @@ class Nearest(NamedTuple):
 
     pages: Ids
     similarity: NDArray[np.float32]
-
-
-def beginnings(corpus: Corpus, pages: Ids) -> Beginnings:
-    leads, openings = [], []
-    for start in range(0, len(pages), TEXTS_AT_ONCE):
-        tops = pl.Series([corpus.text(page)[:TOP] for page in pages[start : start + TEXTS_AT_ONCE].tolist()])
-        prose = without_markup(without_inert_parts(tops)).str.replace_all(r"\s\s+", " ")
-        leads.append(corpus.vectorize(prose.str.head(LEAD)))
-        openings.append(corpus.vectorize(prose.str.head(OPENING)))
-    return Beginnings(vstack(leads, "csr"), vstack(openings, "csr"))
 
 
 def keywords(terms: csr_array, most: int) -> csr_array:

@@ -23,14 +23,14 @@ FEWEST_SOURCES = 5
 MOST_EXAMPLES = 50_000
 CALIBRATION_FOLDS = 3
 VALIDATION_FOLDS = 5
-LINEAR = {"C": 0.02, "max_iter": 1_000}
+LINEAR = {"C": 0.003, "max_iter": 1_000}
 BOOSTED = {
-    "n_estimators": 200,
-    "learning_rate": 0.04,
-    "max_depth": 4,
-    "max_features": 0.15,
+    "n_estimators": 250,
+    "learning_rate": 0.02,
+    "max_depth": 8,
+    "max_features": 0.08,
     "subsample": 0.5,
-    "min_samples_leaf": 15,
+    "min_samples_leaf": 10,
     "random_state": 0,
 }
 

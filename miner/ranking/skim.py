@@ -1,0 +1,55 @@
+"""Reads the top of many pages, once. That is where an article says what it is about and links what matters most."""
+
+from typing import NamedTuple
+
+import numpy as np
+import polars as pl
+from scipy.sparse import csr_array, vstack
+
+from miner.pages.corpus import Corpus
+from miner.pages.links import without_inert_parts
+from miner.pages.words import without_markup
+from miner.progress import progress
+from miner.ranking.graph import Ids
+from miner.ranking.rough_mentions import TitleCounter
+from miner.wikitext.kinds import split_qualifier
+
+TEXTS_AT_ONCE = 500
+# In characters: of wikitext for the first two, which must get past an infobox, and of prose for the others.
+TOP, INTRODUCTION, LEAD, OPENING = 20_000, 8_000, 1_500, 300
+
+
+class Skim(NamedTuple):
+    """One row a page."""
+
+    mentions: csr_array
+    """How often the row's page names the column's."""
+    leads: csr_array
+    """Like the rows of `Corpus.terms`, as are `openings`."""
+    openings: csr_array
+    titles: pl.DataFrame
+    """Of each title: its `words`, whether it is `qualified`, and how often it has a `capital` or is `small`."""
+
+
+def skim(corpus: Corpus, pages: Ids) -> Skim:
+    counter = TitleCounter(corpus, pages)
+    leads, openings, titles = [], [], []
+    with progress("Seeing what the wiki links", len(pages)) as advance:
+        for part in np.array_split(pages, len(pages) // TEXTS_AT_ONCE + 1):
+            tops = [corpus.text(page)[:TOP] for page in part.tolist()]
+            for top in tops:
+                counter.read(top)
+            titles += map(_title_facts, corpus.titles.gather(part), tops)
+            prose = without_markup(without_inert_parts(pl.Series([top[:INTRODUCTION] for top in tops])))
+            prose = prose.str.head(2 * LEAD).str.replace_all(r"\s\s+", " ")
+            leads.append(corpus.vectorize(prose.str.head(LEAD)))
+            openings.append(corpus.vectorize(prose.str.head(OPENING)))
+            advance(len(part))
+    facts = pl.DataFrame(titles, ["words", "qualified", "capital", "small"], orient="row")
+    return Skim(counter.counts(), vstack(leads, "csr"), vstack(openings, "csr"), facts)
+
+
+def _title_facts(title: str, own_text: str) -> tuple[int, int, int, int]:
+    name, qualifier = split_qualifier(title)
+    capital = own_text.count(f" {name}") - own_text.count(f". {name}")
+    return len(name.split()), int(bool(qualifier)), capital, own_text.count(f" {name.lower()}")
