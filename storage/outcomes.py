@@ -1,13 +1,14 @@
 """What came of the suggestions: verdicts for the ranker, clicks, and the figures for the statistics page."""
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
+from datetime import datetime, timedelta
 from typing import NamedTuple
 
-from sqlalchemy import String, cast, func, insert, select, update
+from sqlalchemy import Connection, func, insert, select
 
 from storage.records import Status
-from storage.schema import clicks, proposals, wikis
+from storage.schema import clicks, counted_months, proposals
 from storage.wiki import WikiStore
 
 MOST_VERDICTS = 10_000
@@ -47,7 +48,10 @@ def verdicts(store: WikiStore) -> list[Verdict]:
 
 def newest_counted_month(store: WikiStore) -> str:
     with store.database.reading() as connection:
-        return connection.scalar(select(wikis.c.clicks_month).where(wikis.c.id == store.wiki_id)) or ""
+        return (
+            connection.scalar(select(func.max(counted_months.c.month)).where(counted_months.c.wiki_id == store.wiki_id))
+            or ""
+        )
 
 
 def accepted_links(store: WikiStore) -> list[tuple[int, str, str]]:
@@ -64,22 +68,40 @@ def record_clicks(store: WikiStore, month: str, counts: Iterable[tuple[int, int]
     with store.database.writing() as connection:
         if rows:
             connection.execute(insert(clicks).values(month=month), rows)
-        connection.execute(update(wikis).where(wikis.c.id == store.wiki_id).values(clicks_month=month))
+        total = sum(row["clicks"] for row in rows)
+        connection.execute(insert(counted_months).values(wiki_id=store.wiki_id, month=month, clicks=total))
 
 
 def statistics(store: WikiStore) -> Statistics:
-    mine = proposals.c.wiki_id == store.wiki_id
-    month = func.substr(cast(proposals.c.changed_at, String), 1, 7).label("month")
-    finished = select(month, proposals.c.status, func.count()).group_by("month", proposals.c.status)
-    finished = finished.where(mine, proposals.c.status.in_([*JUDGED, Status.EXPIRED]))
-    totals = select(clicks.c.month, func.sum(clicks.c.clicks)).join(proposals).where(mine).group_by(clicks.c.month)
-    best = select(proposals.c.source, proposals.c.target, clicks.c.clicks).join_from(clicks, proposals).where(mine)
-    best = best.order_by(clicks.c.clicks.desc(), proposals.c.id).limit(10)
+    totals = select(counted_months.c.month, counted_months.c.clicks).filter_by(wiki_id=store.wiki_id)
+    # The wiki is tested inside a subquery, so that the database walks the index of clicks and stops at ten.
+    wiki = select(proposals.c.wiki_id).where(proposals.c.id == clicks.c.proposal_id).scalar_subquery()
+    best = select(clicks).where(wiki == store.wiki_id).order_by(clicks.c.clicks.desc()).limit(10)
     with store.database.reading() as connection:
-        by_month = {name: int(total) for name, total in connection.execute(totals)}
-        newest = connection.execute(best.where(clicks.c.month == max(by_month))).all() if by_month else []
+        by_month = dict(connection.execute(totals.where(counted_months.c.clicks > 0)).all())
+        top = best.where(clicks.c.month == max(by_month, default="")).subquery()
+        titled = select(proposals.c.source, proposals.c.target, top.c.clicks).join_from(top, proposals)
         return Statistics(
-            finished={(name, Status(status)): count for name, status, count in connection.execute(finished)},
+            finished={
+                (month, status): count
+                for status in (*JUDGED, Status.EXPIRED)
+                for month, count in _count_by_month(connection, store.wiki_id, status)
+            },
             clicks=by_month,
-            best=[(source, target, count) for source, target, count in newest],
+            best=[
+                (source, target, count)
+                for source, target, count in connection.execute(titled.order_by(top.c.clicks.desc(), proposals.c.id))
+            ],
+        )
+
+
+def _count_by_month(connection: Connection, wiki_id: int, status: Status) -> Iterator[tuple[str, int]]:
+    """Counting ranges of the index is much faster than grouping by a part of the date."""
+    wanted = (proposals.c.wiki_id == wiki_id) & (proposals.c.status == status)
+    time, end = proposals.c.changed_at, datetime(1970, 1, 1)
+    while first := connection.scalar(select(func.min(time)).where(wanted, time >= end)):
+        end = (datetime(first.year, first.month, 1) + timedelta(days=31)).replace(day=1)
+        yield (
+            f"{first:%Y-%m}",
+            connection.execute(select(func.count()).where(wanted, time >= first, time < end)).scalar_one(),
         )

@@ -29,7 +29,6 @@ wikis = Table(
     Column("id", Integer, primary_key=True),
     Column("name", TITLE, nullable=False, unique=True),
     Column("address", TITLE, nullable=False, unique=True),
-    Column("clicks_month", String(7)),  # the newest month whose clicks were counted
 )
 
 runs = Table(
@@ -96,6 +95,16 @@ clicks = Table(
     "clicks",
     metadata,
     Column("proposal_id", ForeignKey("proposals.id"), primary_key=True),
+    Column("month", String(7), primary_key=True),
+    Column("clicks", BigInteger, nullable=False),
+    Index("clicks_by_month", "month", "clicks"),
+)
+
+# The months of clickstream that have been counted, each with its total.
+counted_months = Table(
+    "counted_months",
+    metadata,
+    Column("wiki_id", ForeignKey("wikis.id"), primary_key=True),
     Column("month", String(7), primary_key=True),
     Column("clicks", BigInteger, nullable=False),
 )

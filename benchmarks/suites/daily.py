@@ -37,6 +37,7 @@ SELECT 1, 'Old source ' || (i % 200000), 'Old target ' || i, 100000 + i % 200000
 INSERT INTO changes (proposal_id, changed_at, status, changed_by, reason) SELECT id, changed_at, status, '', ''
     FROM proposals;
 INSERT INTO clicks SELECT id, '2020-01', 10 + id % 500 FROM proposals WHERE status = 'accepted';
+INSERT INTO counted_months SELECT 1, month, SUM(clicks) FROM clicks GROUP BY month;
 """
 
 
@@ -48,12 +49,12 @@ def run(bench: Bench) -> Iterator[Result]:
     with (
         running_wiki() as wiki,
         tempfile.TemporaryDirectory(dir=bench.scratch) as name,
-        patch.dict(os.environ, wiki.env),
+        patch.dict(os.environ, wiki.env, DESIRELINES_LEAST_CONFIDENCE="0"),
     ):
         folder = Path(name)
         wiki.add_pages(texts | {title: f"'''{title}''' is a made-up thing." for title in targets}, links=False)
         flags = ["--db", _old_store(bench, wiki, folder), "--clickstream", _clickstream(rng, wanted, folder)]
-        command = [DESIRELINES, "run", *flags, "--limit", str(OPEN), "--ranker", "frequency"]
+        command = [DESIRELINES, "run", *flags, "--limit", str(OPEN)]
         yield _timed(f"The first run, which posts {OPEN:,} suggestions", wiki, command, folder)
         yield _timed("A run with nothing new", wiki, command, folder)
         _a_days_edits(rng, wiki, texts, folder)
@@ -96,7 +97,7 @@ def _old_store(bench: Bench, wiki: MediaWiki, folder: Path) -> str:
     kept, file = bench.scratch / f"store-{VERSION}-{STORED}.sqlite", folder / "store.sqlite"
     if not kept.exists():
         with open_store(str(file), "create"), closing(sqlite3.connect(file)) as store:
-            store.executescript(f"PRAGMA cache_size = -500000; BEGIN; {OLD_ROWS} COMMIT;")
+            store.executescript(f"BEGIN; {OLD_ROWS} COMMIT;")
         file.rename(kept)
     shutil.copy(kept, file)
     with closing(sqlite3.connect(file)) as store, store:

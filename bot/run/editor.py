@@ -1,7 +1,6 @@
-"""Every edit goes through here: the stop page, the cap, conflicts, lost replies and the dry run."""
+"""Every edit goes through here: the stop page, the cap, conflicts and lost replies."""
 
 import logging
-import sys
 from collections.abc import Callable
 from typing import NamedTuple
 
@@ -33,11 +32,9 @@ class CapReachedError(Exception):
 
 
 class Editor:
-    def __init__(self, wiki: Wiki, settings: PostingSettings, *, preview_as: str | None = None) -> None:
-        """With `preview_as`, the bot's name, edits are printed instead of saved."""
+    def __init__(self, wiki: Wiki, settings: PostingSettings) -> None:
         self.wiki = wiki
-        self.username = preview_as or wiki.username
-        self.previews = preview_as is not None
+        self.username = wiki.username
         self.edits = 0
         self._attempts_left = settings.max_edits
 
@@ -49,8 +46,7 @@ class Editor:
         return self.user_page("Stop")
 
     def check_stop_page(self) -> None:
-        """A dry run goes on, since it is how an operator looks into the complaint."""
-        page = None if self.previews else self.wiki.read([self.stop_page]).get(self.stop_page)
+        page = self.wiki.read([self.stop_page]).get(self.stop_page)
         if page and COMMENT.sub("", page.text).strip():
             raise RefusedError(f"{page.user or 'someone'} has stopped the bot: read {page.title}, then blank it")
 
@@ -78,7 +74,7 @@ class Editor:
             raise CapReachedError
         self._attempts_left -= 1
         self.check_stop_page()
-        outcome = _preview(title, draft, base) if self.previews else self.wiki.edit(title, *draft, base=base)
+        outcome = self._send(title, draft, base)
         match outcome:
             case outcomes.Saved():
                 self.edits += 1
@@ -90,15 +86,5 @@ class Editor:
                 raise TemporaryError(f"{title}: {outcome.reason}")
         return outcome
 
-
-def _preview(title: str, draft: Draft, base: Revision | None) -> outcomes.Saved:
-    """Prints the lines that the edit would add."""
-    old = set(base.text.split("\n")) - {"|-"} if base else set()
-    lines = draft.text.split("\n")
-    new = [
-        line
-        for line, below in zip(lines, [*lines[1:], ""], strict=True)
-        if (below if line == "|-" else line) not in old
-    ]
-    sys.stdout.write("\n".join([f"<!-- {title}: {draft.summary} -->", *new, "", ""]))
-    return outcomes.Saved(revision=0)
+    def _send(self, title: str, draft: Draft, base: Revision | None) -> outcomes.Outcome:
+        return self.wiki.edit(title, draft.text, draft.summary, base=base)

@@ -7,7 +7,7 @@ So a run may die at any point, and the next one neither repeats nor loses anythi
 import logging
 from dataclasses import replace
 
-from bot.inputs import open_pages, with_traces
+from bot.inputs import check_model, open_pages, with_traces
 from bot.run import articles
 from bot.run.clicks import count_clicks
 from bot.run.editor import CapReachedError, Editor
@@ -52,6 +52,7 @@ class Job:
         )
 
     def run(self) -> None:
+        check_model(self._settings)
         self._editor.check_stop_page()
         venue = self._venue(TALK if self._settings.talk else self._titles.worklist)
         pages = open_pages(self._settings, self._wiki)
@@ -59,11 +60,11 @@ class Job:
         reviewer = Reviewer(self._wiki, live, self._ledger.store, self._never_list())
         self._learn(venue, reviewer)
         settings = with_traces(self._settings, pages)
-        if not self._editor.previews:
+        if not self._ledger.is_dry:
             count_clicks(self._ledger.store, settings)
         try:
             self._post(venue, Supply(self._wiki, pages, settings, self._ledger, reviewer))
-            if not self._editor.previews:
+            if not self._ledger.is_dry:
                 self._write_statistics()
         except CapReachedError:
             log.warning("Stopping at max_edits = %s. The rest waits for the next run.", settings.max_edits)

@@ -19,7 +19,11 @@ class Ledger:
         self._proposals = {proposal.key: proposal for proposal in store.watched(now() - WATCH_FOR_REMOVAL)}
         self.bookmarks = store.bookmarks()
         self.changes: Counter[Status] = Counter()
-        """How many proposals this run has given each status."""
+        """How many proposals this run has moved to each status. Those that a lost store gets back don't count."""
+
+    @property
+    def is_dry(self) -> bool:
+        return self._run is None
 
     def watched(self) -> list[Proposal]:
         """Those whose articles matter: the open ones, and those whose link was lately added."""
@@ -51,7 +55,7 @@ class Ledger:
             self.store.save(self._run, versions)
         for old, new in versions:
             self._proposals[new.key] = new
-            self.changes[new.status] += not old or old.status != new.status
+            self.changes[new.status] += old is not None and old.status != new.status
 
     def record_posted(self, proposals: Iterable[Proposal], venue: str, page: str) -> None:
         self.record(posted(proposal, venue, page) for proposal in proposals)

@@ -13,6 +13,7 @@ from bot.output.suggestions import print_suggestions
 from bot.run.editor import USER, Editor
 from bot.run.job import Job
 from bot.run.ledger import Ledger
+from bot.run.preview import Previewer
 from bot.wiki.adapter import configured_username, connect
 from bot.wiki.client import Wiki
 from config.errors import DesirelinesError, StoreError, TemporaryError
@@ -54,18 +55,19 @@ def run_job(settings: Settings, report: Report) -> None:
             report(_summary(editor, ledger))
 
 
-def preview_job(settings: Settings, report: Report) -> None:
+def preview_job(settings: Settings, output_format: str, report: Report) -> None:
     """Prints the edits that a run would make."""
     if settings.pages and not settings.wiki:
         pages = open_pages(settings)
-        print_suggestions(suggest(read_demand(settings, pages), pages, settings), pages.site, "wikitext")
+        print_suggestions(suggest(read_demand(settings, pages), pages, settings), pages.site, output_format)
         report("Dry run, nothing saved. With no --wiki, nothing was rechecked and the store was not read.")
         return
     wiki = connect(settings, login=False)
-    editor = Editor(wiki, settings, preview_as=_likely_username(wiki, settings))
+    editor = Previewer(wiki, settings, _likely_username(wiki, settings))
     with open_store(settings.db, "preview") as database:
         ledger = Ledger(WikiStore.find(database, _address(wiki)), run=None)
         Job(settings, editor, ledger).run()
+        editor.show(ledger, output_format)
         report(f"Dry run, nothing saved. {_summary(editor, ledger)}")
 
 

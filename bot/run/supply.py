@@ -2,6 +2,7 @@
 
 from collections import Counter
 from collections.abc import Sequence
+from dataclasses import replace
 from functools import cached_property
 
 import polars as pl
@@ -16,13 +17,14 @@ from miner.pages.protocol import Pages
 from miner.ranking.selection import MOST_FOR_AN_ARTICLE
 from miner.records import Pair, Suggestion
 from miner.suggest import suggest
-from miner.traces.demand import Demand
+from miner.traces.demand import PAIR, Demand
 from storage.outcomes import verdicts
 from storage.records import Key, Proposal
 
 # The miner is asked for spares, since some suggestions fail the live check, and asking again costs as much again.
 SPARES = 10
 MOST_REQUESTS = 4
+LEADING_SOURCES = 20_000
 VERDICT_SCHEMA = pl.Schema({"source": pl.String(), "target": pl.String(), "accepted": pl.Boolean()})
 
 
@@ -60,7 +62,7 @@ class Supply:
         limit = 0 if wanted is None else (wanted + wanted // 4 + SPARES) * self._requests**2
         settings = self._settings.model_copy(update={"limit": limit})
         judged = pl.DataFrame(verdicts(self._ledger.store), VERDICT_SCHEMA, orient="row")
-        self._stock = suggest(self._demand, self._pages, settings, allowed=self._allowed, verdicts=judged)
+        self._stock = suggest(self._unspent_demand(), self._pages, settings, allowed=self._allowed, verdicts=judged)
         self._exhausted = wanted is None or not self._stock
         return bool(self._stock)
 
@@ -68,9 +70,16 @@ class Supply:
     def _demand(self) -> Demand:
         return read_demand(self._settings, self._pages)
 
+    def _unspent_demand(self) -> Demand:
+        """The miner reads the most wanted sources first, and after some months those have nothing left to give."""
+        pairs = self._demand.pairs.filter(~pl.col("source").is_in(self._full_sources() | self._reviewer.never.sources))
+        leading = pairs["source"].unique(maintain_order=True).head(LEADING_SOURCES).to_list()
+        spent = pl.DataFrame(list(self._tried | self._stored(leading)), dict.fromkeys(PAIR, pl.String), orient="row")
+        return replace(self._demand, pairs=pairs.join(spent, on=PAIR, how="anti", maintain_order="left"))
+
     def _allowed(self, candidates: pl.DataFrame) -> pl.DataFrame:
         known = self._tried | self._stored(candidates["source"].unique().to_list())
-        full = {source for source, count in self._open_by_source().items() if not self._has_room(count)}
+        full = self._full_sources()
         never = self._reviewer.never
         wanted = [
             source not in full and (source, target) not in known and not never.forbids(source, target, anchor)
@@ -108,6 +117,9 @@ class Supply:
                 counts[proposal.pair.source] += 1
                 kept.append(proposal)
         return kept
+
+    def _full_sources(self) -> set[str]:
+        return {source for source, count in self._open_by_source().items() if not self._has_room(count)}
 
     def _open_by_source(self) -> Counter[str]:
         return Counter(proposal.pair.source for proposal in self._ledger.open())

@@ -73,7 +73,11 @@ class Layout:
 
 def with_page_links(site: Site, text: str, worklist: str, pages: Sequence[str]) -> str:
     """Adds the links that are missing to the line above the table."""
-    links = [f"[[{page}|{inert(page.removeprefix(f'{worklist}/'))}]]" for page in pages if f"[[{page}|" not in text]
+    labels = {
+        page: page.removeprefix(f"{worklist}/") if page.startswith(f"{worklist}/") else page.rpartition("/")[2]
+        for page in pages
+    }
+    links = [f"[[{page}|{inert(label)}]]" for page, label in labels.items() if f"[[{page}|" not in text]
     if not links:
         return text
     if PAGE_LINKS.search(text):

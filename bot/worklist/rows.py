@@ -12,7 +12,7 @@ from functools import cached_property
 from urllib.parse import urlencode
 
 from bot.worklist.inert import attribute, inert, link
-from config.messages import messages
+from config.messages import messages, number
 from miner.records import Mention, Suggestion
 from miner.site import Site
 from storage.records import Key, Proposal
@@ -86,7 +86,7 @@ def read_row(line: str, following: str = "") -> Row | None:
 def table_row(site: Site, proposal: Proposal) -> str:
     suggestion = proposal.suggestion
     readers = round(suggestion.readers)
-    shown = number(site, readers) if readers else ""
+    shown = number(site.language, readers) if readers else ""
     cells = [
         _data_span(proposal, link(suggestion.source)),
         _context(suggestion.mention),
@@ -102,10 +102,6 @@ def list_row(site: Site, proposal: Proposal) -> str:
     target = _data_span(proposal, link(suggestion.target))
     details = f"{_small('why', suggestion.why)} {_edit_span(site, suggestion, ' ')}"
     return _sealed(f"* {target}: {_context(suggestion.mention)}<br>{details}")
-
-
-def number(site: Site, count: int) -> str:
-    return f"{count:,}".replace(",", messages(site.language, "evidence")["thousands"])
 
 
 def _sealed(own: str) -> str:

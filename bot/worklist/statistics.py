@@ -3,8 +3,7 @@
 from collections import Counter
 
 from bot.worklist.inert import link
-from bot.worklist.rows import number
-from config.messages import messages
+from config.messages import messages, number
 from miner.site import Site
 from storage.outcomes import JUDGED, Statistics
 from storage.records import Status
@@ -24,22 +23,25 @@ def statistics_text(site: Site, statistics: Statistics) -> str:
     clicks = sum(statistics.clicks.values())
     lines = [
         texts["introduction"].format(
-            accepted=number(site, total[Status.ACCEPTED]), judged=number(site, _judged(total)), rate=_rate(total)
+            accepted=number(site.language, total[Status.ACCEPTED]),
+            judged=number(site.language, _judged(total)),
+            rate=_rate(total),
         ),
-        texts["clicks_gained"].format(clicks=number(site, clicks)) if clicks else texts["no_clicks"],
+        texts["clicks_gained"].format(clicks=number(site.language, clicks)) if clicks else texts["no_clicks"],
         "",
         '{| class="wikitable sortable" style="text-align: end"',
         "! " + " !! ".join(texts[name] for name in ("month", *COLUMNS, "rate", "clicks")),
     ]
     for month, counts in sorted(months.items(), reverse=True):
-        gained = number(site, statistics.clicks[month]) if month in statistics.clicks else ""
-        cells = [month, *(number(site, counts[status]) for status in COLUMNS), _rate(counts), gained]
+        gained = number(site.language, statistics.clicks[month]) if month in statistics.clicks else ""
+        cells = [month, *(number(site.language, counts[status]) for status in COLUMNS), _rate(counts), gained]
         lines += ["|-", "| " + " || ".join(cells)]
     lines.append("|}")
     if statistics.best:
         lines += ["", f"== {texts['best'].format(month=max(statistics.clicks))} =="]
         lines += [
-            f"# {link(source)} → {link(target)}: {number(site, count)}" for source, target, count in statistics.best
+            f"# {link(source)} → {link(target)}: {number(site.language, count)}"
+            for source, target, count in statistics.best
         ]
     return "\n".join(line.rstrip() for line in lines)
 

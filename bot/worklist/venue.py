@@ -18,6 +18,7 @@ from bot.worklist.sheet import Block, blocks_of, format_of, has_list, is_written
 from config.errors import RefusedError
 from config.messages import messages
 from config.settings.posting import PostingSettings
+from storage.outcomes import JUDGED
 from storage.records import Key, Proposal, Status
 
 VERSIONS_SEARCHED = 50
@@ -82,6 +83,8 @@ class Worklist:
         for name, proposal in self._rows_to_put(texts, blocks, set(finished)):
             plans.setdefault(name, _Plan()).put.append(proposal)
         plans[self.name].links = [name for name in plans if name != self.name] + archive.titles
+        if any(proposal.status in JUDGED for proposal in finished.values()):
+            plans[self.name].links.append(self._titles.statistics)
         for name, plan in plans.items():
             page = pages.get(name)
             # Trying the plan on the text at hand saves reading the page again, and waiting for a turn to edit.
@@ -139,7 +142,7 @@ class Worklist:
     def _whole_text(self, name: str, page: Revision | None) -> str:
         """The page's text with a list in it. After a blanking, the last list comes back with people's comments."""
         if page is None:
-            if name in self._expected() and not self._editor.previews:
+            if name in self._expected():
                 raise RefusedError(f"{name} has been deleted: create it again, even empty, and the bot will go on")
             return introduction(self._wiki.site, self._titles) + "\n"
         if format_of(page.text) > FORMAT:

@@ -126,6 +126,16 @@ def test_a_pair_can_be_declined_before_it_is_proposed(store):
     assert store.pairs_from([pair.source]) == []
 
 
+def test_finished_pairs_are_counted_by_month(store):
+    times = ["2025-12-31 23:59:59", "2026-01-01 00:00:00", "2026-01-31 23:59:59", "2026-03-01 00:00:00"]
+    add(store, *(proposal(number, status=Status.DECLINED) for number in range(4)))
+    with store.database.writing() as connection:
+        for number, time in enumerate(times):
+            connection.exec_driver_sql(f"UPDATE proposals SET changed_at = '{time}' WHERE target_page = {number}")
+    counts = {month: count for (month, _), count in outcomes.statistics(store).finished.items()}
+    assert counts == {"2025-12": 1, "2026-01": 2, "2026-03": 1}
+
+
 def test_verdicts_and_statistics(store):
     add(store, *(proposal(number, status=status) for number, status in enumerate(Status)))
     assert [(verdict.target, verdict.accepted) for verdict in outcomes.verdicts(store)] == [

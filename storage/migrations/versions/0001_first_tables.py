@@ -38,7 +38,6 @@ def upgrade() -> None:
         Column("id", Integer, primary_key=True),
         Column("name", String(255), nullable=False, unique=True),
         Column("address", String(255), nullable=False, unique=True),
-        Column("clicks_month", String(7)),
     )
     _table(
         "runs",
@@ -85,6 +84,12 @@ def upgrade() -> None:
         Column("clicks", BigInteger, nullable=False),
     )
     _table(
+        "counted_months",
+        Column("wiki_id", Integer, ForeignKey("wikis.id"), primary_key=True),
+        Column("month", String(7), primary_key=True),
+        Column("clicks", BigInteger, nullable=False),
+    )
+    _table(
         "bookmarks",
         Column("wiki_id", Integer, ForeignKey("wikis.id"), primary_key=True),
         Column("page", String(320), primary_key=True),
@@ -95,6 +100,7 @@ def upgrade() -> None:
     op.create_index("proposals_by_title", "proposals", ["wiki_id", "source", "target"], if_not_exists=True)
     op.create_index("proposals_by_status", "proposals", ["wiki_id", "status", "changed_at"], if_not_exists=True)
     op.create_index("changes_by_proposal", "changes", ["proposal_id"], if_not_exists=True)
+    op.create_index("clicks_by_month", "clicks", ["month", "clicks"], if_not_exists=True)
     for name, query in VIEWS.items():
         op.execute(f"DROP VIEW IF EXISTS {name}")
         op.execute(f"CREATE VIEW {name} AS {query}")

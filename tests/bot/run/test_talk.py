@@ -1,5 +1,7 @@
 """Talk page posts, on a real wiki."""
 
+import json
+
 import pytest
 
 from tests.bot.run.harness import WORKLIST
@@ -12,13 +14,16 @@ def talk_page(pair):
 def test_the_command_posts_once_even_if_the_store_is_lost(talker, desirelines):
     first, second = talk_page(talker.pairs[0]), talk_page(talker.pairs[2])
     talker.wiki.human.edit(first, "== Tides ==\nAre they high?")
-    preview = desirelines("run", "--talk", "--dry-run", *talker.flags(), env=talker.wiki.env)
-    assert first in preview.stdout and talker.edits() == []
+    preview = desirelines("run", "--talk", "--dry-run", "--format", "jsonl", *talker.flags(), env=talker.wiki.env)
+    assert [json.loads(line)["target"] for line in preview.stdout.splitlines()] == [
+        pair[1] for pair in talker.pairs[:4]
+    ]
+    assert talker.edits() == []
     desirelines("run", "--talk", *talker.flags(), env=talker.wiki.env)
     post = talker.wiki.text(first)
     assert post.startswith("== Tides ==\nAre they high?\n\n== Links that readers looked for ==")
     assert "deny=TestBot" in post and "[[User:TestBot|" in post and post.endswith("(UTC)")
-    talker.run()
+    talker.run(cache_dir=talker.folder / "new cache")
     talker.db.unlink()
     talker.wiki.human.edit(second, "Archived.")
     talker.run()

@@ -16,7 +16,7 @@ NEVER, STATISTICS, STOP = (f"User:TestBot/{name}" for name in ("Never suggest", 
 
 
 def test_the_command_previews_posts_and_then_has_nothing_to_do(bot, desirelines):
-    preview = desirelines("run", "--dry-run", "--wiki", bot.wiki.api_url, *bot.flags())
+    preview = desirelines("run", "--dry-run", "--format", "wikitext", "--wiki", bot.wiki.api_url, *bot.flags())
     assert (bot.edits(), bot.db.exists()) == ([], False)
     assert {request.action for request in bot.wiki.requests} == {"query"}
 
@@ -33,12 +33,13 @@ def test_the_command_previews_posts_and_then_has_nothing_to_do(bot, desirelines)
     before = bot.db.read_bytes()
     preview = desirelines("run", "--dry-run", *bot.flags(), env=bot.wiki.env)
     assert bot.pairs[4][1] in preview.stdout and bot.pairs[1][1] not in preview.stdout
+    assert bot.pairs[0][1] not in preview.stdout and f"{ARCHIVE}: " in preview.stdout
     assert (bot.edits(), bot.db.read_bytes()) == ([WORKLIST], before)
 
 
 def test_a_dry_run_can_do_without_a_wiki(desirelines):
     preview = desirelines("run", "--dry-run", "--pages", SAMPLE / "pages.xml", "--paths", SAMPLE / "paths.txt")
-    assert "<mark>" in preview.stdout and "nothing was rechecked" in preview.stderr
+    assert " → " in preview.stdout and "nothing was rechecked" in preview.stderr
 
 
 def test_the_edit_link_opens_the_section_with_a_summary(bot):
@@ -85,6 +86,7 @@ def test_verdicts_are_recorded_and_the_list_is_topped_up(bot):
         ("declined", "everyone knows it", "Human"),
     ]
     assert (bot.listed(), bot.listed(ARCHIVE)) == (bot.pairs[3:7], [done, declined])
+    assert f"[[{STATISTICS}|Statistics]]" in bot.wiki.text(WORKLIST)
     assert "an acceptance rate of '''67%'''" in bot.wiki.text(STATISTICS)
     bot.check(words=["everyone knows it", "Is this the right sense?", "Thanks, bot!"])
 
