@@ -41,7 +41,7 @@ class OpenPair(NamedTuple):
     page: SourcePage
     target: Target
     mentions: Iterator[Passed]
-    count: int
+    mention_count: int
     own_anchors: set[str]
     """In lower case. Empty unless the source links the target."""
 
@@ -74,27 +74,29 @@ def _open_pairs(corpus: Corpus, pairs: pl.DataFrame, hide_links: bool) -> Iterat
     """The pairs whose source names the target in prose, a few megabytes of sources at a time."""
     checks = Checks(corpus.site, plain=corpus.plain)
     targets = read_targets(corpus, np.unique(pairs["target_id"].to_numpy()))
-    sources = pairs.group_by("source_id", maintain_order=True).agg("target_id", "linked")
-    titles = corpus.titles.gather(sources["source_id"])
+    ids = {target: target_id for target_id, target in targets.items()}
+    sources = pairs.group_by("source_id", maintain_order=True).agg(
+        "target_id", linked=pl.col("target_id").filter("linked")
+    )
+    titles = corpus.titles.gather(sources["source_id"]).to_list()
     batch: list[OpenPair] = []
     size = 0
     for title, (source_id, target_ids, linked) in zip(titles, sources.iter_rows(), strict=True):
         text, anchors = corpus.text(source_id), set[str]()
         if hide_links and corpus.plain:
-            anchors = {targets[target_id].title.lower() for target_id in target_ids}
+            anchors = {targets[target_id].title.lower() for target_id in linked}
         elif hide_links:
-            text, labels = without_links(corpus.site, text)
-            anchors = {label.lower() for label in labels}
-        page = checks.search(title, text, [targets[target_id] for target_id in target_ids])
-        if not page:
+            text, anchors = without_links(corpus.site, text)
+        if not (page := checks.search(title, text, [targets[target_id] for target_id in target_ids])):
             continue
-        for target_id, is_linked in zip(target_ids, linked, strict=True):
-            target, own = targets[target_id], anchors if is_linked else set()
-            hits = page.hits.get(target.title)
-            if hits and own:
+        for target, hits in page.hits.items():
+            own = anchors if ids[target] in linked else set()
+            if own:
                 hits = [hit for hit in hits if is_established(hit.fit.phrase, hit.fit.phrase.text.lower() in own)]
-            if hits and target.traits.linkable:
-                batch.append(OpenPair(source_id, target_id, page, target, page.mentions(target, hits), len(hits), own))
+            if target.traits.linkable:
+                batch.append(
+                    OpenPair(source_id, ids[target], page, target, page.mentions(target, hits), len(hits), own)
+                )
         size += len(text)
         if size > CHARACTERS_AT_ONCE:
             yield batch
@@ -118,7 +120,7 @@ def _settle(corpus: Corpus, pairs: list[OpenPair], hide_links: bool) -> Iterator
 def _row(pair: OpenPair, passed: Passed) -> tuple[Any, ...]:
     (start, end, fit), prose = passed.hit, pair.page.prose
     own_links = fit.phrase.text.lower() in pair.own_anchors
-    numbers = facts(prose, pair.target, passed, count=pair.count, own_links=own_links)
+    numbers = facts(prose, pair.target, passed, count=pair.mention_count, own_links=own_links)
     return pair.source_id, pair.target_id, prose.text[start:end], start, end, *map(float, numbers)
 
 
@@ -161,7 +163,7 @@ def relocate(site: Site, source: str, text: str, target: str, anchor: str, conte
         return None
     if any(site.title(link[1]) == target for link in LINK.finditer(without_inert_parts(text))):
         return None
-    hits = [hit for hit in page.hits[target] if text[hit.start : hit.end] == anchor]
+    hits = [hit for hit in page.hits[wanted] if text[hit.start : hit.end] == anchor]
     mentions = []
     for traits in UNKNOWN_TARGET:
         wanted.traits = traits

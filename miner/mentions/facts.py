@@ -50,7 +50,7 @@ def facts(prose: Prose, target: Target, passed: Passed, *, count: int, own_links
     return Facts(
         mention_count=count,
         first_position=start / len(prose.text),
-        section=prose.section(start),
+        section=prose.heading(start).number,
         is_title=phrase.origin == Origin.TITLE,
         is_redirect=phrase.origin == Origin.REDIRECT,
         is_anchor=phrase.origin == Origin.ANCHOR,

@@ -35,7 +35,7 @@ class Outliner:
     def text(self, text: str) -> Outline:
         points = np.frombuffer(f" {text} ".encode("utf-32-le", "surrogatepass"), np.uint32)
         codes = self._bytes.take(points)
-        if not codes.all():
+        if codes.min() == UNSEEN:
             for point in np.unique(points[codes == UNSEEN]).tolist():
                 self._bytes[point] = _byte(chr(point))
             codes = self._bytes.take(points)
@@ -47,7 +47,7 @@ class Outliner:
         # A skipped character between two gaps leaves both.
         if len(doubled := np.flatnonzero((data[1:] == GAP) & (data[:-1] == GAP))):
             data, positions = np.delete(data, doubled + 1), np.delete(positions, doubled + 1)
-        return Outline(data.tobytes(), memoryview(positions))
+        return Outline(data.tobytes(), positions.data)
 
     def phrase(self, phrase: str) -> bytes:
         """The same for a few words, without the spaces at the ends."""

@@ -71,8 +71,10 @@ class NameCheck:
             return False
         if not self._is_part_of_name(near, joined):
             return False
-        # "Guitarist Ada Holm" has its first capital only because it opens a sentence.
-        return bool(joined) or length == 1 or not near.opens_sentence(0) or f" {word.lower()} " not in page
+        if not near.opens_sentence(joined):
+            return True
+        # "Residents of York" and "Guitarist Ada Holm" have their first capital only because they open a sentence.
+        return not near.before[joined].endswith("s") if joined else length == 1 or f" {word.lower()} " not in page
 
     def _is_part_of_name(self, near: Neighbours, place: int) -> bool:
         word = near.before[place].lstrip(OPENING_MARKS)

@@ -58,7 +58,7 @@ class Passed(NamedTuple):
 
 
 class SourcePage:
-    def __init__(self, checks: Checks, title: str, prose: Prose, hits: dict[str, list[Hit]]) -> None:
+    def __init__(self, checks: Checks, title: str, prose: Prose, hits: dict[Target, list[Hit]]) -> None:
         self.prose, self.hits = prose, hits
         self._kind = PageKind(checks.site, title, prose.text)
         self._checks = checks

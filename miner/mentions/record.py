@@ -6,7 +6,7 @@ from miner.records import Mention
 from miner.site import Site
 from miner.wikitext.links import written_link
 from miner.wikitext.prose import Prose
-from miner.wikitext.reading import plain_words, sentence, visible
+from miner.wikitext.reading import heading_words, sentence, visible
 
 CONTEXT = 160
 """The most characters to show on either side of the words."""
@@ -21,8 +21,7 @@ def mention_at(site: Site, prose: Prose, start: int, end: int, target: str) -> M
         before = "…" + re.sub(r"^\S{0,20} ", "", before[-CONTEXT:])
     if len(after) > CONTEXT:
         after = re.sub(r" \S{0,20}$", "", after[:CONTEXT]) + "…"
-    anchor, words, section = prose.text[start:end], visible(site, prose, start, end), prose.section(start)
-    heading = prose.text[slice(*prose.headings[section - 1][:2])] if section else ""
+    anchor, words = prose.text[start:end], visible(site, prose, start, end)
     return Mention(
         anchor=anchor,
         start=start,
@@ -30,6 +29,6 @@ def mention_at(site: Site, prose: Prose, start: int, end: int, target: str) -> M
         replacement=written_link(site, target, anchor),
         context=before + words + after,
         highlight=(len(before), len(before) + len(words)),
-        section=section,
-        heading=" ".join(plain_words(heading.strip("=")).split()),
+        section=prose.heading(start).number,
+        heading=heading_words(prose, start),
     )

@@ -54,23 +54,28 @@ class Searcher:
     def __init__(self, rules: Rules) -> None:
         self._rules = rules
         self._outliner, self._speller = Outliner(), Speller(rules)
-        self._keys: dict[str, list[Key]] = {}
+        self._keys: dict[Target, tuple[list[Key], list[bytes]]] = {}
 
     def places(self, text: str, targets: Iterable[Target]) -> Places | None:
         """Cheap, and needs no parsing. None if the text cannot name any of the targets."""
-        keys = [key for target in targets for key in self._keys.get(target.title) or self._make_keys(target)]
+        keys: list[Key] = []
+        patterns: list[bytes] = []
+        for target in targets:
+            own_keys, own_patterns = self._keys.get(target) or self._make_keys(target)
+            keys += own_keys
+            patterns += own_patterns
         if not keys:
             return None
         outline = self._outliner.text(text)
-        automaton = BytesAhoCorasick([key.shape.pattern for key in keys], implementation=Implementation.ContiguousNFA)
+        automaton = BytesAhoCorasick(patterns, implementation=Implementation.ContiguousNFA)
         matches = automaton.find_matches_as_indexes(outline.data, overlapping=True)
         return Places(keys, outline, matches[:MOST_PLACES]) if matches else None
 
-    def hits(self, places: Places, mask: str) -> dict[str, list[Hit]]:
-        """The true matches in prose, by the target's title, in the order of the text and without overlaps."""
+    def hits(self, places: Places, mask: str) -> dict[Target, list[Hit]]:
+        """The true matches in prose, by target, in the order of the text and without overlaps."""
         keys, (data, positions), matches = places
         spaced = self._rules.spaced
-        hits: dict[str, list[Hit]] = {}
+        hits: dict[Target, list[Hit]] = {}
         for index, first, last in matches:
             if mask[positions[first + spaced] - 1] <= BLOCK:
                 continue
@@ -83,20 +88,20 @@ class Searcher:
             if words not in key.fits:
                 key.fits[words] = self._best_fit(key, words)
             if fit := key.fits[words]:
-                hits.setdefault(key.target.title, []).append(Hit(start, end, fit))
-        return {title: list(_without_overlaps(found)) for title, found in hits.items()}
+                hits.setdefault(key.target, []).append(Hit(start, end, fit))
+        return {target: list(_without_overlaps(found)) for target, found in hits.items()}
 
     def _best_fit(self, key: Key, words: str) -> Fit | None:
         fits = [fit for phrase in key.phrases if (fit := self._speller.fit(key.target, phrase, words))]
         return min(fits, key=lambda fit: (fit.phrase.origin, fit.inflected, not fit.exact_case), default=None)
 
-    def _make_keys(self, target: Target) -> list[Key]:
+    def _make_keys(self, target: Target) -> tuple[list[Key], list[bytes]]:
         keys: dict[Shape, Key] = {}
         for phrase in target.phrases:
             if shape := self._shape(phrase.text):
                 keys.setdefault(shape, Key(target, shape)).phrases.append(phrase)
-        self._keys[target.title] = list(keys.values())
-        return self._keys[target.title]
+        self._keys[target] = list(keys.values()), [shape.pattern for shape in keys]
+        return self._keys[target]
 
     def _shape(self, phrase: str) -> Shape | None:
         outline = self._outliner.phrase(phrase)

@@ -48,7 +48,7 @@ class Traits(NamedTuple):
     """How its article sets the name: "italic", "quotation", "upright", or empty if that is unknown."""
 
 
-@dataclass
+@dataclass(eq=False)
 class Target:
     site: Site
     title: str

@@ -11,7 +11,10 @@ from miner.wikitext.prose import LINK
 
 JOINERS = "-‐‑–_"
 APOSTROPHES = "'’ʼʻ"
-ADDRESS_BEFORE = re.compile(r"(?://|www\.|\w\.\w+/|\w=)[!-~]*$|(?:[a-zA-Z0-9][.:·]|[@#\\\[<{$%|=]|^[./])$")
+ADDRESS_BEFORE = re.compile(
+    r"(?://|www\.|\w\.\w+/|\w=)[!-~]*.$|[a-z0-9][.:·][a-z0-9]$|(?:\b[A-Z]\.|[@#\\\[<{$%|=]|^[./]).$"
+)
+"""Ends with the mention's first character."""
 ADDRESS_AFTER = re.compile(r"[.:·][a-z0-9]|\.[A-Z]\b|,\d|[@#+\\\]>}|=]|://|\(\)")
 LINK_BEFORE = re.compile(r"\x02(?:[a-zß-ÿа-я]*|[\"”»/]?)$")
 FILE_NAME = re.compile(r"[\w \-]{0,40}" + MEDIA_FILE.pattern, re.IGNORECASE)
@@ -34,7 +37,7 @@ class WordCheck:
 
     def is_whole(self, anchor: str, near: Neighbours) -> bool:
         prefix, suffix = near.prefix, near.suffix
-        if _touches_link(near) or (prefix and ADDRESS_BEFORE.search(prefix)) or ADDRESS_AFTER.match(suffix):
+        if _touches_link(near) or (prefix and ADDRESS_BEFORE.search(prefix + anchor[0])) or ADDRESS_AFTER.match(suffix):
             return False
         if FILE_NAME.match(" ".join([suffix, *near.after[:4]])):
             return False

@@ -8,7 +8,7 @@ from miner.pages.protocol import Pages
 from miner.patterns.articles import between_articles, corpus_with
 from miner.patterns.layout import Layout
 from miner.wikitext.kinds import PageKind
-from miner.wikitext.reading import plain_words
+from miner.wikitext.reading import heading_words
 
 SCHEMA = pl.Schema(
     {
@@ -49,12 +49,5 @@ def late_links(used: pl.DataFrame, pages: Pages) -> pl.DataFrame:
             continue
         kind = PageKind(corpus.site, row["source"], layout.prose.text)
         if not kind.is_disambiguation and row["target"] not in kind.template_links:
-            late.append(row | {"position": round(position, 2), "section": _heading(layout, start)})
+            late.append(row | {"position": round(position, 2), "section": heading_words(layout.prose, start)})
     return pl.DataFrame(late, SCHEMA).sort("clicks", "source", "target", descending=[True, False, False])
-
-
-def _heading(layout: Layout, start: int) -> str:
-    if not (section := layout.prose.section(start)):
-        return ""
-    heading = layout.prose.headings[section - 1]
-    return plain_words(layout.prose.text[heading.start : heading.end]).strip("= \t")

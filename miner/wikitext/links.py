@@ -40,7 +40,7 @@ def is_outside_sentence(site: Site, inside: str) -> bool:
 
 
 def without_links(site: Site, text: str) -> tuple[str, set[str]]:
-    """The text with each link's words in its place, and those words, trails included."""
+    """The text with each link's words in its place, and those words in lower case, trails included."""
     labels, trail = set(), link_trail(site)
 
     def words(link: re.Match[str]) -> str:
@@ -48,7 +48,7 @@ def without_links(site: Site, text: str) -> tuple[str, set[str]]:
             return link[0]
         label = link[2] or link[1].removeprefix(":")
         joined = trail.match(text, link.end())
-        labels.add((label + joined[0] if joined else label).replace("''", ""))
+        labels.add((label + joined[0] if joined else label).replace("''", "").lower())
         return label
 
     return LINK.sub(words, text), labels

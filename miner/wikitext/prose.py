@@ -25,6 +25,7 @@ PADDING = "\x04"
 ENTITY = re.compile(r"&(?:[a-zA-Z][a-zA-Z0-9]{1,30}|#[0-9]{1,7}|#[xX][0-9a-fA-F]{1,6});")
 ORDINARY_LINK = re.compile(r"(\[\[[^\[\]:]*+\]\])")
 EXTERNAL_LINK = re.compile(r"\[(?:(?:[a-zA-Z]{2,9}:)?//|mailto:|news:|urn:|\x01)[^\]\n]*+\]?")
+LINE_BREAK = re.compile(r"</?(?i:br|hr|p|div)\b[^<>]*+>")
 BEHAVIOUR_SWITCH = re.compile(r"__[^\W_]\w{1,40}?__")
 HEADING = re.compile(r"\n\x00*+(=[^\n]*=)[ \t\x00]*+(?=\n|\Z)")
 ODD_LINE = re.compile(r"\n\x00*+(?:\x01++(?=[*#:;|!{=])|)((?:[=*#:;|!]|\{\||----|[ \t]++[^\n])[^\n]*+)")
@@ -38,6 +39,11 @@ class Heading(NamedTuple):
     start: int
     end: int
     level: int
+    number: int
+    """What MediaWiki's edit links call the section."""
+
+
+LEAD = Heading(0, 0, 0, 0)
 
 
 @dataclass(frozen=True)
@@ -49,9 +55,10 @@ class Prose:
     links: list[str]
     """As written, with their brackets. Without those in templates and references."""
 
-    def section(self, position: int) -> int:
-        """The number that MediaWiki's edit links take."""
-        return bisect_right(self.headings, (position, 0, 0))
+    def heading(self, position: int) -> Heading:
+        """Of the section that holds the position."""
+        following = bisect_right(self.headings, (position,))
+        return self.headings[following - 1] if following else LEAD
 
     def paragraph(self, position: int) -> spans.Span:
         following = bisect_right(self._breaks, position)
@@ -72,7 +79,7 @@ def decode_in_place(text: str) -> str:
         # An escaped character must not turn into markup.
         return (HIDDEN if character in "[]{}<>|=*#:; " else character).ljust(len(entity[0]), PADDING)
 
-    return ENTITY.sub(decoded, text)
+    return ENTITY.sub(decoded, text) if "&" in text else text
 
 
 def read_prose(site: Site, text: str, *, plain: bool = False) -> Prose:
@@ -81,15 +88,21 @@ def read_prose(site: Site, text: str, *, plain: bool = False) -> Prose:
     if plain:
         return _read_plain(rules, text)
     mask = fill(_with_unix_lines(text), spans.comments_and_extensions(text), HIDDEN)
+    # A heading inside a template starts no section, but takes a number.
+    numbered = [_heading(found, number) for number, found in enumerate(HEADING.finditer("\n" + mask), 1)]
     mask = fill(mask, spans.outermost(mask, "{{", "}}"), TEMPLATE)
-    headings = [_heading(found) for found in HEADING.finditer("\n" + mask)]
+    headings = [heading for heading in numbered if mask[heading.start] != TEMPLATE]
     mask, links = _without_links(site, mask)
-    mask = EXTERNAL_LINK.sub(lambda link: LINK * len(link[0]), mask)
-    if "-{" in mask:
+    if "[" in mask:
+        mask = EXTERNAL_LINK.sub(lambda link: LINK * len(link[0]), mask)
+    if "{" in mask and "-{" in mask:  # The markup for variants of a script.
         mask = fill(mask, spans.outermost(mask, "-{", "}-"), TEMPLATE)
     blocks = list(_blocks(mask))
-    mask = fill(mask, spans.html(mask), HIDDEN)
-    mask = BEHAVIOUR_SWITCH.sub(lambda switch: HIDDEN * len(switch[0]), mask)
+    if "<" in mask:
+        mask = LINE_BREAK.sub(lambda tag: BLOCK * len(tag[0]), mask)
+        mask = fill(mask, spans.html(mask), HIDDEN)
+    if "_" in mask:
+        mask = BEHAVIOUR_SWITCH.sub(lambda switch: HIDDEN * len(switch[0]), mask)
     mask = fill(fill(mask, blocks, BLOCK), _end_sections(rules, text, headings), BLOCK)
     return Prose(text, decode_in_place(mask), headings, links)
 
@@ -98,13 +111,15 @@ def _read_plain(rules: Rules, text: str) -> Prose:
     """A short line on its own is a heading and a deep indent is a table."""
     mask = _with_unix_lines(text)
     lines = list(PLAIN_NON_PROSE.finditer("\n\n" + mask))
-    headings = [Heading(line.start(1) - 2, line.end() - 2, 2) for line in lines if line[1]]
+    alone = enumerate((line for line in lines if line[1]), 1)
+    headings = [Heading(line.start(1) - 2, line.end() - 2, 2, number) for number, line in alone]
     mask = fill(mask, ((line.start() - 1, line.end() - 2) for line in lines), BLOCK)
     return Prose(text, fill(mask, _end_sections(rules, text, headings), BLOCK), headings, [])
 
 
 def fill(text: str, covered: Iterable[spans.Span], mark: str) -> str:
-    parts, done = [], 0
+    parts: list[str] = []
+    done = 0
     for start, end in covered:
         parts += text[done:start], mark * (end - start)
         done = end
@@ -115,11 +130,11 @@ def _with_unix_lines(text: str) -> str:
     return text.replace("\r\n\r\n", "\n\n\n\n").replace("\r", " ") if "\r" in text else text
 
 
-def _heading(found: re.Match[str]) -> Heading:
+def _heading(found: re.Match[str], number: int) -> Heading:
     """The match is in a text with one more line break in front."""
     line = found[1]
     level = min(len(line) - len(line.lstrip("=")), len(line) - len(line.rstrip("=")))
-    return Heading(found.start(1) - 1, found.end(1) - 1, level)
+    return Heading(found.start(1) - 1, found.end(1) - 1, level, number)
 
 
 def _without_links(site: Site, text: str) -> tuple[str, list[str]]:

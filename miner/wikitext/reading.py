@@ -9,7 +9,7 @@ from miner.wikitext import spans
 from miner.wikitext.prose import LINK, TEMPLATE, Prose
 from miner.wikitext.templates import template_name, unnamed
 
-MARKUP = re.compile(r"\x01+|\x02+|[\x00\x03\x04]+|''+")
+MARKUP = re.compile(r"\x01+|\x02+|[\x00\x04]+|''+")
 LINK_TARGET = re.compile(r"\[\[(?:[^\[\]|]*+\||:)?|\[(?:\w{2,9}:)?//[^\s\]]*+ ?|\]")
 INNER_MARKUP = re.compile(r"<ref[^<>]*+>[^<]*+</ref>|<[^<>]*+>|\{\{[^{}]*+\}\}|''+")
 SENTENCE_END = re.compile(
@@ -30,7 +30,7 @@ def visible(site: Site, prose: Prose, start: int, end: int) -> str:
             return plain_words(written)
         if found[0][0] == TEMPLATE:
             return "".join(_printed(site, written[a + 2 : b - 2]) for a, b in spans.outermost(written, "{{", "}}"))
-        return " " if written.lower().startswith("<br") else ""
+        return ""
 
     return re.sub(r"[\s\x00-\x1f]+", " ", MARKUP.sub(shown, prose.mask[start:end]))
 
@@ -38,6 +38,12 @@ def visible(site: Site, prose: Prose, start: int, end: int) -> str:
 def plain_words(wikitext: str) -> str:
     """For a short piece with links and emphasis, such as a heading."""
     return html.unescape(LINK_TARGET.sub("", INNER_MARKUP.sub("", wikitext)))
+
+
+def heading_words(prose: Prose, position: int) -> str:
+    """The heading of the section that holds the position. Empty in the lead."""
+    heading = prose.heading(position)
+    return " ".join(plain_words(prose.text[heading.start : heading.end].strip("=")).split())
 
 
 def sentence(prose: Prose, start: int, end: int) -> spans.Span:

@@ -16,7 +16,7 @@ EXTENSION_ENDS = {name: re.compile(rf"</(?i:{name})\s*>") for name in EXTENSION_
 HTML_TAG = re.compile(r"<(/?)([a-zA-Z][a-zA-Z0-9]*+)(?:[\s/][^<>]*+)?>")
 # Their contents are still prose.
 TRANSPARENT_TAGS = frozenset(
-    {"br", "wbr", "hr", "p", "div", "span", "small", "big", "font", "u", "em", "ins", "mark", "bdi", "center"}
+    {"wbr", "span", "small", "big", "font", "u", "em", "ins", "mark", "bdi", "center"}
     | {"noinclude", "onlyinclude", "section", "translate", "li", "tr", "td", "th", "dd", "dt"}
 )
 OPAQUE_TAGS = frozenset(
@@ -27,7 +27,7 @@ OPAQUE_TAGS = frozenset(
 
 def comments_and_extensions(text: str) -> Iterator[Span]:
     end = 0
-    while tag := EXTENSION_START.search(text, end):
+    while (end := text.find("<", end)) >= 0 and (tag := EXTENSION_START.search(text, end)):
         end = tag.end()
         if not tag[1]:
             end = closed + 3 if (closed := text.find("-->", end)) >= 0 else len(text)
@@ -41,6 +41,8 @@ def comments_and_extensions(text: str) -> Iterator[Span]:
 
 def outermost(text: str, opener: str, closer: str) -> Iterator[Span]:
     """The spans of a bracket that nests. A stray closer takes its paragraph so far."""
+    if opener[1] not in text and closer[0] not in text:  # Far quicker than a search for two characters.
+        return
     openings = (found.start() for found in re.finditer(re.escape(opener), text))
     size = len(text)
     opens = next(openings, size)

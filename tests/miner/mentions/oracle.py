@@ -1,7 +1,7 @@
 """Makes many suggestions on real articles, and has a real MediaWiki judge them."""
 
 from collections import Counter
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from contextlib import suppress
 from itertools import islice
 from pathlib import Path
@@ -51,7 +51,7 @@ def _is_plain(title: str) -> bool:
     return bool(title) and not set(title) & set(":&%\u200e")
 
 
-def suggestions_by_page(corpus: Corpus, sources: range) -> Iterator[tuple[int, list[tuple[str, Mention]]]]:
+def suggestions_by_page(corpus: Corpus, sources: Sequence[int]) -> Iterator[tuple[int, list[tuple[str, Mention]]]]:
     """Each source against every title. Of suggestions that overlap or touch, the first."""
     pairs = pl.DataFrame({"source_id": sources}).join(
         pl.DataFrame({"target_id": np.arange(len(corpus.titles))}), how="cross"
@@ -65,7 +65,7 @@ def suggestions_by_page(corpus: Corpus, sources: range) -> Iterator[tuple[int, l
         yield source, apart
 
 
-def judge(wiki: MediaWiki, corpus: Corpus, sources: range) -> Verdict:
+def judge(wiki: MediaWiki, corpus: Corpus, sources: Sequence[int]) -> Verdict:
     """Applies all of a page's suggestions. The text must stay, and each must add its one link, in prose."""
     wiki.configure(f"$wgLanguageCode = '{corpus.site.language}';")
     count, wrong = 0, []

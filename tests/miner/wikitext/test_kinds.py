@@ -1,0 +1,60 @@
+from importlib.resources import files
+
+import pytest
+
+from config.rules import rules_for
+from miner.mentions.page import Checks
+from miner.site import Site
+from miner.wikitext.kinds import PageKind, is_living_person
+from miner.wikitext.summary import short_description
+
+
+@pytest.mark.parametrize(
+    ("language", "text", "living"),
+    [
+        ("en", "[[Category:Living people]]", True),
+        ("en", "[[category: living_people|Holm]]", True),
+        ("en", "[[Category:1950 births]][[Category:2001 deaths]]", False),
+        ("en", "<!-- [[Category:Living people]] --> [[:Category:Living people]]", False),
+        ("de", "[[Kategorie:Geboren 1950]]", True),
+        ("de", "[[Kategorie:Geboren 1950]][[Kategorie:Gestorben 2001]]", False),
+        ("ja", "[[Category:存命人物]]", True),
+    ],
+)
+def test_living_people(language, text, living):
+    assert is_living_person(Site(language=language), text) == living
+
+
+@pytest.mark.parametrize(
+    "title", ["Malcolm X", "X", "1984 (novel)", "U2", "Apollo 11", "Foot (band)", "Asia (band)", "3D"]
+)
+def test_titles_that_only_look_like_everyday_ones(title):
+    assert not PageKind(Site(), title, "").is_everyday
+
+
+@pytest.mark.parametrize(
+    ("text", "description"),
+    [
+        ("{{Short description|Volcanic [[rock]]}}\n'''Basalt''' is dark.", "Volcanic rock"),
+        (
+            "{{short description|none}}\n'''Basalt''' (from (old) Latin) is a [[rock]].<ref>A</ref> It is.",
+            "Basalt is a rock.",
+        ),
+        ("Basalt columns Enlarge\n\nSee below. Basalt is a rock.", "Basalt is a rock."),
+        ("{{Infobox}}\nIt is dark.\n== Uses ==\nBasalt is used.", ""),
+        ("Basalt is " + "very " * 60 + "dark.", "Basalt is " + "very " * 25 + "very…"),
+    ],
+)
+def test_short_descriptions(text, description):
+    assert short_description(Site(), text, "Basalt (rock)") == description
+
+
+def test_every_rule_file_loads_and_its_patterns_compile():
+    shipped = {file.name.removesuffix(".toml") for file in files("config.rules").iterdir() if len(file.name) == 7}
+    assert shipped >= {"en", "de", "fr", "es", "it", "pt", "pl", "ru", "fa", "ja", "zh"}
+    for language in shipped:
+        assert Checks(Site(language=language)).rules.end_sections >= rules_for("xx").end_sections
+
+
+def test_a_variant_takes_its_languages_rules():
+    assert rules_for("pt-br").end_sections == rules_for("pt").end_sections
