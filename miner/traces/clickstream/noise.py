@@ -57,8 +57,9 @@ class Discounts:
         # An excerpt may lack a source's arrivals, and then its share is unknown.
         arrivals = self._arrivals[sources]
         human = np.where(arrivals >= unlinked, _weight(LIKELY_SOURCE_SHARE * arrivals, unlinked), 1)
-        demand: NDArray[np.float64] = indirect * _weight(FULL_INLINKS, self._inlinks[targets])
-        return demand + unlinked * particular * human
+        uncommon = _weight(FULL_INLINKS, self._inlinks[targets])
+        demand: NDArray[np.float64] = unlinked * particular * human + indirect * uncommon
+        return demand
 
 
 def _weight(part: NDArray[np.float64] | float, whole: NDArray[np.number]) -> NDArray[np.float64]:
