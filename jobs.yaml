@@ -4,7 +4,7 @@
   command: publish  # in the Procfile
   schedule: "@daily"
   mount: all
-  mem: 3Gi  # `python -m benchmarks toolforge` measures the peak
+  mem: 3Gi  # about twice the peak that `python -m benchmarks toolforge` measures for English Wikipedia
   cpu: 2
   timeout: 7200
   emails: onfailure

@@ -38,12 +38,12 @@ def run(bench: Bench) -> Iterator[Result]:
         checkout = _read_only_checkout(folder / "workspace")
         files = sorted(checkout.rglob("*"))
         variables = [f"{name}={value}" for name, value in _environment(wiki, month, folder).items()]
-        start = ["env", "-i", "-C", str(checkout), *variables, "setsid", "sh", "-c", f"{command} < /dev/null"]
-        for day in ("The first job of a month", "The next day's job"):
-            cost = measure(*start, cache=folder)
+        for day, limit in (("The first job of a month", 100), ("A later job, with 20 rows to add", 120)):
+            surroundings = ["env", "-i", "-C", str(checkout), *variables, f"DESIRELINES_LIMIT={limit}", "setsid"]
+            cost = measure(*surroundings, "sh", "-c", f"{command} < /dev/null", cache=folder)
             rows = (wiki.text(f"User:{BOT}/Worklist") or "").count('class="desirelines-row"')
-            if cost.gigabytes > allowed or not rows or files != sorted(checkout.rglob("*")):
-                raise RuntimeError(f"{day} took too much memory, posted nothing or wrote to the checkout: {cost}")
+            if cost.gigabytes > allowed or rows != limit or files != sorted(checkout.rglob("*")):
+                raise RuntimeError(f"{day} took too much memory, left the list short or wrote to the checkout: {cost}")
             yield Result(day, f"{cost}, of the {allowed:.2f} GB in jobs.yaml; {rows} rows on the worklist")
 
 

@@ -8,9 +8,6 @@ import subprocess
 import tempfile
 from pathlib import Path
 
-from click.testing import CliRunner
-
-from bot.cli.userscript import userscript
 from tests.browser import chromium_page
 from tests.conftest import COMMAND, SAMPLE
 from tests.mediawiki.install import BOT, HUMAN
@@ -29,7 +26,7 @@ def run_bot(mediawiki, folder, limit=0):
 def set_up(mediawiki, folder, limit=0):
     mediawiki.configure("$wgDefaultSkin = 'vector';")
     mediawiki.import_dump((SAMPLE / "pages.xml").read_bytes())
-    script = CliRunner().invoke(userscript).stdout
+    script = subprocess.check_output([COMMAND, "userscript"], encoding="utf-8")
     mediawiki.human.edit(f"User:{HUMAN}/common.js", script)
     run_bot(mediawiki, folder, limit)
 
