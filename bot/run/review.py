@@ -17,6 +17,7 @@ from miner.records import Pair
 from storage.records import Key, Proposal, Status, now
 from storage.wiki import WikiStore
 
+GONE = "the article has gone"
 VERSIONS_SEARCHED = 20
 """How far back to look for a link that was added and removed between two runs."""
 
@@ -72,7 +73,7 @@ class Reviewer:
             if source and target and source != target and not target.disambiguates:
                 cases.append(self._case(proposal, source, target, verdicts.get(proposal.key)))
             else:
-                fault = "the target is no longer an article of its own" if source else "the article has gone"
+                fault = "the target is no longer an article of its own" if source else GONE
                 results[proposal.key] = _closed(proposal, verdicts.get(proposal.key), fault)
 
         linked = self._live.linked([case.proposal.pair for case in cases])
@@ -108,12 +109,10 @@ class Reviewer:
             for title in batch:
                 text = _Text(self._wiki, pages[title]) if title in pages else None
                 for case in by_source[title]:
-                    names = spellings[case.proposal.pair.target]
-                    yield (
-                        self._in_text(case, text, names)
-                        if text
-                        else _closed(case.proposal, case.verdict, "the article has gone")
-                    )
+                    if text:
+                        yield self._in_text(case, text, spellings[case.proposal.pair.target])
+                    else:
+                        yield _closed(case.proposal, case.verdict, GONE)
 
     def _in_text(self, case: _Case, text: _Text, target_names: set[str]) -> Proposal:
         # The link table can lag behind the text.
@@ -121,13 +120,10 @@ class Reviewer:
             return _with_link(case)
         proposal = case.proposal
         if _had_link(proposal):
-            return _changed(proposal, Status.REVERTED, "the link was removed")
+            return _reverted(proposal)
         unseen_versions = proposal.revision not in (0, case.source.previous_revision, text.page.id)
         if proposal.status == Status.POSTED and unseen_versions and target_names & text.linked_since(proposal.revision):
-            declined = case.verdict if case.verdict and not case.verdict.done else None
-            return (
-                _judged(proposal, declined) if declined else _changed(proposal, Status.REVERTED, "the link was removed")
-            )
+            return _judged(proposal, case.verdict) if case.verdict and not case.verdict.done else _reverted(proposal)
         proposal = replace(self._without_link(case), revision=text.page.id)
         return self._placed(proposal, text.page.text) if proposal.is_open else proposal
 
@@ -157,11 +153,10 @@ def _with_link(case: _Case) -> Proposal:
         return _changed(proposal, Status.EXPIRED, "it was linked before it was posted")
     if _had_link(proposal) or proposal.status in (Status.DECLINED, Status.EXPIRED):
         return proposal
-    if proposal.status != Status.ACCEPTED:
-        agreed = case.verdict and case.verdict.done and proposal.is_open
-        proposal = (
-            _judged(proposal, case.verdict) if case.verdict and agreed else _changed(proposal, Status.ACCEPTED, "")
-        )
+    if proposal.is_open and case.verdict and case.verdict.done:
+        proposal = _judged(proposal, case.verdict)
+    elif proposal.status != Status.ACCEPTED:
+        proposal = _changed(proposal, Status.ACCEPTED, "")
     return replace(proposal, linked_at=now())
 
 
@@ -170,6 +165,10 @@ def _closed(proposal: Proposal, verdict: Verdict | None, fault: str) -> Proposal
     if not proposal.is_open:
         return proposal
     return _judged(proposal, verdict) if verdict else _changed(proposal, Status.EXPIRED, fault)
+
+
+def _reverted(proposal: Proposal) -> Proposal:
+    return _changed(proposal, Status.REVERTED, "the link was removed")
 
 
 def _judged(proposal: Proposal, verdict: Verdict) -> Proposal:

@@ -46,6 +46,10 @@ class Holds:
 
     def refuse(self, proposal: Proposal, reason: str) -> None:
         """For a row whose text the wiki won't take."""
+        if proposal.status == Status.POSTED:
+            self._ledger.record(
+                [replace(proposal, status=Status.EXPIRED, reason=f"its new text was refused: {reason}")]
+            )
         self.hold([proposal], reason, now() + REST_AFTER_REFUSAL)
         self.refusals.append(reason)
         if len(self.refusals) == MOST_REFUSALS:

@@ -2,7 +2,7 @@
 
 import re
 from collections.abc import Sequence
-from itertools import takewhile
+from itertools import pairwise, takewhile
 
 from bot.worklist.render import FORMAT, code, not_done_example
 from bot.worklist.rows import KEY, Row, list_row, read_row
@@ -41,9 +41,9 @@ def rows_of(text: str) -> list[Row]:
     for section in filter(KEY.search, HEADING.split(text)):
         lines = section.split("\n")
         places = [at for at, line in enumerate(lines) if KEY.search(line)]
-        for at in places:
-            below = [line for line in lines[at + 1 :] if FOOTER not in line]
+        for at, end in pairwise([*places, len(lines)]):
+            below = [line for line in lines[at + 1 : end] if FOOTER not in line]
             if len(places) > 1:
-                below = list(takewhile(lambda line: line.startswith(REPLY_TO_A_ROW) and not KEY.search(line), below))
+                below = list(takewhile(lambda line: line.startswith(REPLY_TO_A_ROW), below))
             rows.append(read_row(lines[at], "".join(f"\n{line}" for line in below)))
     return list(filter(None, rows))

@@ -7,7 +7,7 @@ from bot.worklist.marks import QUOTED, vocabulary
 from miner.site import Site
 from miner.wikitext.links import LINK
 
-ENTRY = re.compile(r"^[*# \t]*([^:：\n*#]+)[:：](.+)$", re.MULTILINE)
+ENTRY = re.compile(r"^[*# \t]*+([^:：\n*#]+)[:：](.+)$", re.MULTILINE)
 IN_QUOTES = re.compile(r"\s*[\"“„«「](.+?)[\"”“»」]")
 
 

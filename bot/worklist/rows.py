@@ -19,6 +19,7 @@ from storage.records import Key, Proposal
 
 CONTEXT_EACH_SIDE = 200
 LONGEST_TITLE = 255
+LONGEST_ROW = 20_000
 BLANK_SUM = 'data-sum=""'
 
 KEY = re.compile(r'class="desirelines-row" data-id="([1-9][0-9]{0,14})-([0-9]{1,15})"')
@@ -78,7 +79,7 @@ def read_row(line: str, following: str = "") -> Row | None:
     key = KEY.search(line)
     if not key:
         return None
-    end = OWN_END.search(line, key.end())
+    end = OWN_END.search(line, key.end(), key.end() + LONGEST_ROW)
     split = end.end() if end else len(line)
     return Row(Key(int(key[1]), int(key[2])), line[:split], line[split:] + following)
 

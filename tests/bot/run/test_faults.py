@@ -179,6 +179,14 @@ def test_the_spam_blacklist_refusing_one_rows_edit_link(mediawiki, talk):
     bot.check()
 
 
+def test_a_posted_row_whose_new_text_is_refused_expires(bot):
+    bot.run()
+    bot.reword(bot.pairs[0][0], "on its shore", "on its shore, says spam.example")
+    bot.wiki.configure(r"$wgSpamRegex = ['/spam\.example/'];")
+    bot.run()
+    assert (bot.having("expired"), bot.listed()) == ([bot.pairs[0]], bot.pairs[1:5])
+
+
 def test_a_filter_that_refuses_every_row_fails_the_run(mediawiki):
     bot = Bot(mediawiki, sources=8, limit=16)
     mediawiki.configure("$wgSpamRegex = ['/desirelines-row/'];")

@@ -42,6 +42,7 @@ def verdicts(*edits, start=ROW, reader=None, rows=rows_of):
         (ROW.replace("[[Otter 1]]", "[[Otter 1]] {{not done}}"), False, ""),
         (ROW.replace("[[Otter 1]]", "<s>[[Otter 1]]</s>"), False, ""),
         (ROW.replace("[[Otter 1]]", "{{strike|[[Otter 1]]}}"), False, ""),
+        (ROW.replace("</code>", "{{not done}}</code>"), False, ""),
         (f"<DEL>{ROW}</DEL> no need", False, "no need"),
         (f"| <s>{ROW[2:]}</s> {{{{done}}}}", True, ""),
         (ROW + " <s>{{not done}}</s> {{done}}", True, ""),
