@@ -10,8 +10,9 @@ from pathlib import Path
 import polars as pl
 
 from config.settings.logs import LogSettings
+from miner.blocks import ahead
 from miner.pages.protocol import Pages
-from miner.progress import progress
+from miner.progress import Advance, progress
 from miner.site import Site
 from miner.traces.demand import NO_PAIRS
 from miner.traces.logs.counts import Browsing, count_clients
@@ -45,19 +46,16 @@ def browse_logs(
             dropped += batch.dropped
         lines = kept + dropped.total()
 
-        with progress("Following readers", kept) as advance:
-            found = survey(events, site, settings)
-            if pages:
-                known = _known_redirects(pages, names)
-                found = found._replace(redirects=pl.concat([known, found.redirects]).unique("page", keep="first"))
-
-            def forests() -> Iterator[pl.DataFrame]:
-                for part in events:
-                    yield grow_trees(_of_readers(part, found, dropped).sort("stamp"))
-                    advance(len(part))
-
-            keys = pl.select(page_key(pl.lit(pl.Series(starts, dtype=pl.String)))).to_series()
-            browsing = count_clients(forests(), settings.min_clients, keys)
+        found = survey(events, site, settings)
+        if pages:
+            redirects = pl.concat([_known_redirects(pages, names), found.redirects])
+            found = found._replace(redirects=redirects.unique("page", keep="first"))
+        keys = pl.select(page_key(pl.lit(pl.Series(starts, dtype=pl.String)))).to_series()
+        with (
+            progress("Following readers", kept) as advance,
+            ahead(_forests(events, found, dropped, advance)) as forests,
+        ):
+            browsing = count_clients(forests, settings.min_clients, keys)
         _report(lines, dropped, browsing, settings)
         return _with_titles(browsing, names)
 
@@ -74,6 +72,12 @@ def _known_redirects(pages: Pages, names: Partitions) -> pl.DataFrame:
     used = used.with_columns(title=corpus.titles.gather(used["id"])).with_columns(article=page_key(pl.col("title")))
     names.add(used.select(page="article", title="title"))
     return used.select("page", "article")
+
+
+def _forests(events: Partitions, found: Survey, dropped: Counter[Dropped], advance: Advance) -> Iterator[pl.DataFrame]:
+    for part in events:
+        yield grow_trees(_of_readers(part, found, dropped).sort("stamp"))
+        advance(len(part))
 
 
 def _of_readers(events: pl.DataFrame, found: Survey, dropped: Counter[Dropped]) -> pl.DataFrame:

@@ -109,6 +109,7 @@ def _at_least(floor: int, counts: pl.DataFrame) -> pl.DataFrame:
 def _readings(trees: pl.DataFrame, starts: pl.Series) -> pl.DataFrame:
     views = trees.with_row_index("node")
     level = views.filter(pl.col("page").is_in(starts.implode())).with_columns(start="page")
+    views = views.filter(pl.col("client").is_in(level["client"].implode()))
     levels = [level]
     while len(level) and len(levels) <= DEEPEST_READING:
         children = views.join(level.select("start", parent="node"), on="parent")

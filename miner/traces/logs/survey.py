@@ -11,10 +11,9 @@ from config.settings.logs import LogSettings
 from miner.site import Site
 from miner.traces.logs.events import host_keys
 from miner.traces.logs.partitions import Partitions
-from miner.traces.logs.trees import BEFORE, CLIENT, HERE, SECOND, STAMP
+from miner.traces.logs.trees import BEFORE, CLIENT, HERE, LONGEST_READ, SECOND, STAMP
 
-# A redirect shows in this many clients' trails, and is itself the referrer for only a few (those without scripts).
-REDIRECT_CLIENTS = 3
+# A redirect is itself the referrer for only the few readers without scripts.
 REDIRECT_SHARE = 0.8
 
 
@@ -37,7 +36,8 @@ def survey(parts: Iterable[pl.DataFrame], site: Site, settings: LogSettings) -> 
             sequels.add(_sequels(views))
         hosts, referrer_hosts = _hosts(pl.concat(host_counts), site, settings)
         inside = is_among("referrer_host", referrer_hosts)
-        return Survey(hosts, referrer_hosts, pl.concat(_redirects(part.filter(inside)) for part in sequels))
+        redirects = pl.concat(_redirects(part.filter(inside), settings.min_clients) for part in sequels)
+    return Survey(hosts, referrer_hosts, redirects)
 
 
 def is_among(column: str, hosts: Sequence[int]) -> pl.Expr:
@@ -78,19 +78,21 @@ def _sequels(views: pl.DataFrame) -> pl.DataFrame:
     """How often a view of `page` was followed by a click from that page, or from a `referrer` not yet requested."""
     strangers = views.filter(~pl.col("seen"))["client"].implode()
     trails = views.filter(CLIENT.is_in(strangers)).sort(CLIENT, STAMP)
-    trails = trails.with_columns(page=pl.when(CLIENT.shift() == CLIENT).then(pl.col("page").shift()))
+    trails = trails.with_columns(
+        page=pl.when(CLIENT.shift() == CLIENT, STAMP.diff() <= LONGEST_READ).then(pl.col("page").shift())
+    )
     unexplained = trails.filter(~pl.col("seen")).drop_nulls("page").unique(["client", "page", "referrer"])
     explained = views.filter("seen").with_columns(page="referrer")
     return pl.concat([unexplained, explained]).group_by("page", "referrer", "referrer_host").len("clients")
 
 
-def _redirects(sequels: pl.DataFrame) -> pl.DataFrame:
+def _redirects(sequels: pl.DataFrame, floor: int) -> pl.DataFrame:
     """MediaWiki shows a redirect's article without a second request, and a script then changes the address bar.
     So the reader's next click comes from a page that the log never saw them ask for."""
     clients = pl.col("clients")
     totals = sequels.group_by("page", article="referrer").agg(clients.sum())
     return totals.filter(
         pl.col("page") != pl.col("article"),
-        clients >= REDIRECT_CLIENTS,
+        clients >= floor,
         clients >= REDIRECT_SHARE * clients.sum().over("page"),
     ).select("page", "article")

@@ -74,17 +74,17 @@ def _nearest(
     asked = events.select(STAMP, key=key)
     known = others.select(STAMP, "node", key=their_key)
 
-    def look(rows: pl.DataFrame) -> pl.Series:
+    def look(rows: pl.DataFrame, among: pl.DataFrame) -> pl.Series:
         found = rows.join_asof(
-            known, on="stamp", by="key", strategy=direction, tolerance=within, check_sortedness=False
+            among, on="stamp", by="key", strategy=direction, tolerance=within, check_sortedness=False
         )
         return found["node"]
 
-    nodes = look(asked)
+    nodes = look(asked, known)
     # The lines of one second may be in any order, so the rest look again from that second's far end.
     missed = (nodes.is_null() & asked["key"].is_not_null()).arg_true()
-    far_end = STAMP // SECOND * SECOND + (SECOND - 1 if direction == "backward" else 0)
-    return nodes.scatter(missed, look(asked[missed].with_columns(far_end)))
+    again = asked[missed].with_columns(STAMP // SECOND * SECOND + (SECOND - 1 if direction == "backward" else 0))
+    return nodes.scatter(missed, look(again, known.filter(pl.col("key").is_in(again["key"].implode()))))
 
 
 def game_trees(games: pl.DataFrame) -> pl.DataFrame:

@@ -60,11 +60,13 @@ def test_another_sites_article_is_no_referrer():
     assert trails(browsing_of(script).clicks) == {"AB", "BC"}
 
 
-def test_a_redirect_is_learned_from_the_next_referrer():
-    log = Log().walks(5, "A", "B", "C")
-    for reader in log.readers(5):
-        reader.walk("A", "Redirect to B").view("C", "B").view("B", "A")  # Going back loads the article itself.
-    assert log.browsing().triangles.select("source", "middle", "target", "clients").rows() == [("A", "B", "C", 10)]
+@pytest.mark.parametrize(("clients", "pause", "counted"), [(10, 20, 20), (9, 20, 10), (10, 4000, 10)])
+def test_a_redirect_is_learned_from_the_next_referrer(clients, pause, counted):
+    log = Log().walks(10, "A", "B", "C")
+    for reader in log.readers(clients):
+        # Going back loads the article itself.
+        reader.walk("A", "Redirect to B").view("C", "B", after=pause).view("B", "A")
+    assert log.browsing().triangles.select("source", "middle", "target", "clients").rows() == [("A", "B", "C", counted)]
 
 
 FROM_A, FIRST, SECOND = HOST + "/wiki/A", search_url("first"), search_url("second")
