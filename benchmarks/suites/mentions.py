@@ -3,10 +3,12 @@
 import sys
 import time
 from collections.abc import Iterator
+from functools import partial
 from pathlib import Path
 
 import numpy as np
 import polars as pl
+from mwparserfromhell.parser import CTokenizer
 
 from benchmarks.measure import DESIRELINES, Bench, Result
 from config.settings.inputs import InputSettings
@@ -14,6 +16,7 @@ from miner.mentions.check import find_candidates
 from miner.pages.corpus import Corpus
 from miner.pages.offline import open_offline
 from miner.traces.demand import NO_PAIRS
+from miner.wikitext.prose import read_prose
 from tests.mediawiki.server import running_wiki
 from tests.miner.mentions.hostile import HOSTILE, hostile_wiki
 from tests.miner.mentions.oracle import DUMPS, judge, with_linked_titles
@@ -41,6 +44,7 @@ def run(bench: Bench) -> Iterator[Result]:
         return
     for name, dump in CHECKED.items():
         yield _speed(name, _open(bench, bench.data / dump))
+    yield _parsers(_open(bench, bench.data / ROCK))
     yield from _whole_process(bench, bench.data / ROCK)
     for language, (articles, step) in ORACLE.items():
         corpus, count = with_linked_titles(bench.data / "wikimedia/dumps" / DUMPS[language], articles)
@@ -70,6 +74,19 @@ def _speed(name: str, corpus: Corpus) -> Result:
     rate = megabytes / (time.process_time() - started)
     return Result(
         f"Text check, {name}: {megabytes:.0f} MB, {len(pairs):,} pairs, {len(found):,} kept", f"{rate:.0f} MB per CPU s"
+    )
+
+
+def _parsers(corpus: Corpus) -> Result:
+    texts = [corpus.text(page) for page in range(0, len(corpus.titles), 4)]
+    rates = []
+    for parse in (partial(read_prose, corpus.site), CTokenizer().tokenize):
+        started = time.process_time()
+        for text in texts:
+            parse(text)
+        rates.append(sum(map(len, texts)) / 1e6 / (time.process_time() - started))
+    return Result(
+        "Telling prose from markup; mwparserfromhell's C tokenizer", "{:.0f}; {:.0f} MB per CPU s".format(*rates)
     )
 
 

@@ -32,7 +32,8 @@ class NameCheck:
             return False
         if self._rules.capitalises_nouns:
             return not self._is_inside_among_nouns(near, len(words), traits)
-        if left and is_capitalised(anchor) and self._continues_left(near, len(words), traits, page):
+        may_continue = is_capitalised(anchor) or left in self._rules.name_connectors
+        if left and may_continue and self._continues_left(near, len(words), traits, page):
             return False
         return words[-1].islower() or not self._continues_right(near, len(words), traits)
 

@@ -7,9 +7,8 @@ from typing import NamedTuple
 from config.rules import rules_for
 from miner.mentions.names import NameCheck, longer_phrases
 from miner.mentions.neighbours import Neighbours, neighbours
-from miner.mentions.phrases import LEAST_COUNT
 from miner.mentions.search import Hit, Searcher
-from miner.mentions.senses import Senses, has_cue
+from miner.mentions.senses import Senses, yields_to_article
 from miner.mentions.targets import Target
 from miner.mentions.words import WordCheck
 from miner.site import Site
@@ -72,25 +71,35 @@ class SourcePage:
 
     def mentions(self, target: Target, hits: list[Hit]) -> Iterator[Passed]:
         """Those of the hits that an editor could link."""
-        checks, mask = self._checks, self.prose.mask
         for hit in hits[:MOST_TRIES]:
-            anchor = mask[hit.start : hit.end]
-            # Plain texts are wrapped anywhere. In wikitext a trail would pull the next letters into the link.
-            if anchor.count("\n") > checks.plain or checks.trail.match(self.prose.text, hit.end):
-                continue
-            setting, near = self._setting(target, hit), neighbours(mask, hit.start, hit.end)
-            if setting == Setting.ENCLOSED or not checks.words.is_whole(anchor, near):
-                continue
-            if setting == Setting.WORK:
-                rivals = []
-            elif checks.names.is_whole(anchor, near, target.traits, mask):
-                if self._senses.is_other(target, hit.fit.phrase, anchor, near):
-                    continue
-                rivals = self._rivals(hit, anchor, near)
-            else:
-                continue
-            if not self._senses.is_taken(anchor):
-                yield Passed(hit, near, rivals)
+            if self._can_be_bracketed(hit) and (passed := self._judge(target, hit)):
+                yield passed
+
+    def _can_be_bracketed(self, hit: Hit) -> bool:
+        """Not across lines, unless the text is plain and wrapped anywhere, and not where the link would grow."""
+        mask = self.prose.mask
+        return (
+            mask.count("\n", hit.start, hit.end) <= self._checks.plain
+            and not mask.startswith(PADDING, hit.end)
+            and not self._checks.trail.match(self.prose.text, hit.end)
+        )
+
+    def _judge(self, target: Target, hit: Hit) -> Passed | None:
+        mask, setting = self.prose.mask, self._setting(target, hit)
+        anchor, near = mask[hit.start : hit.end], neighbours(mask, hit.start, hit.end)
+        if (
+            setting == Setting.ENCLOSED
+            or not self._checks.words.is_whole(anchor, near)
+            or self._senses.is_taken(anchor)
+        ):
+            return None
+        if setting == Setting.WORK:
+            return Passed(hit, near, [])
+        if not self._checks.names.is_whole(anchor, near, target.traits, mask):
+            return None
+        if self._senses.is_other(target, hit.fit.phrase, anchor, near):
+            return None
+        return Passed(hit, near, self._rivals(hit, anchor, near))
 
     def _setting(self, target: Target, hit: Hit) -> Setting:
         mask, (first, last) = self.prose.mask, self.prose.paragraph(hit.start)
@@ -108,9 +117,8 @@ class SourcePage:
 
     def _rivals(self, hit: Hit, anchor: str, near: Neighbours) -> list[str]:
         anchor, phrase = " ".join(anchor.replace(PADDING, "").split()), hit.fit.phrase
-        # "Windows" has an article of its own, and so has the name without the qualifier.
-        unproven = phrase.qualifier and phrase.count < LEAST_COUNT and not has_cue(phrase, near)
-        rivals = [anchor] * hit.fit.inflected + [phrase.text] * bool(unproven)
+        # "Windows" has an article of its own.
+        rivals = [anchor] * hit.fit.inflected + [phrase.text] * yields_to_article(phrase, near)
         if self._checks.rules.spaced:
             return rivals + longer_phrases(self._checks.rules, anchor, near)
         before, after = self._checks.words.next_segments(near)

@@ -5,6 +5,7 @@ from functools import cached_property
 from config.rules import Rules
 from miner.mentions.letters import lower
 from miner.mentions.neighbours import Neighbours
+from miner.mentions.phrases import LEAST_COUNT
 from miner.mentions.targets import Origin, Phrase, Target
 from miner.wikitext.everyday import everyday
 from miner.wikitext.kinds import PageKind, split_qualifier
@@ -49,8 +50,8 @@ class Senses:
         return self._rules.function_words.issuperset(small.split()) and anchor[1:] == anchor[1:].lower()
 
     def _is_rare_sense(self, phrase: Phrase, small: str, near: Neighbours) -> bool:
-        rare = small in self._everyday.places or RARE_SENSE * (phrase.count + 1) < phrase.total
-        return rare and not has_cue(phrase, near)
+        rare = small in self._everyday.places or _is_rare(phrase)
+        return rare and not _has_cue(phrase, near)
 
     def _has_telling_capital(self, target: Target, phrase: Phrase, anchor: str, near: Neighbours) -> bool:
         """A common noun with a capital is someone's name. A name that opens a sentence may be a common word."""
@@ -69,7 +70,18 @@ class Senses:
         return target.traits.is_person or any(words.endswith(f" {anchor}") for words in self._link_words)
 
 
-def has_cue(phrase: Phrase, near: Neighbours) -> bool:
+def yields_to_article(phrase: Phrase, near: Neighbours) -> bool:
+    """Whether an article with exactly these words for its title has the better claim to them."""
+    if phrase.origin == Origin.ANCHOR:
+        return _is_rare(phrase)
+    return bool(phrase.qualifier) and phrase.count < LEAST_COUNT and not _has_cue(phrase, near)
+
+
+def _is_rare(phrase: Phrase) -> bool:
+    return RARE_SENSE * (phrase.count + 1) < phrase.total
+
+
+def _has_cue(phrase: Phrase, near: Neighbours) -> bool:
     """Whether the title's qualifier stands close by, as it does in "the band Europe"."""
     around = " ".join([*near.before[:2], near.prefix[-8:], near.suffix[:8], *near.after[:2]]).lower()
     return any(word in around for word in phrase.qualifier.split() if len(word) > 2 or not word.isascii())

@@ -12,10 +12,10 @@ from miner.wikitext.prose import LINK
 JOINERS = "-‐‑–_"
 APOSTROPHES = "'’ʼʻ"
 ADDRESS_BEFORE = re.compile(
-    r"(?://|www\.|\w\.\w+/|\w=)[!-~]*.$|[a-z0-9][.:·][a-z0-9]$|(?:\b[A-Z]\.|[@#\\\[<{$%|=]|^[./]).$"
+    r"(?:www\.|\w\.\w+/|\w=)[!-~]*.$|[a-z0-9][.:·][a-z0-9]$|(?:\b[A-Z]\.|[@#\\\[<{$%|=]|^[./]).$"
 )
 """Ends with the mention's first character."""
-ADDRESS_AFTER = re.compile(r"[.:·][a-z0-9]|\.[A-Z]\b|,\d|[@#+\\\]>}|=]|://|\(\)")
+ADDRESS_AFTER = re.compile(r"[.:·][a-z0-9]|\.[A-Z]\b|,\d|[@#+\\\]>}|=]|\(\)")
 LINK_BEFORE = re.compile(r"\x02(?:[a-zß-ÿа-я]*|[\"”»/]?)$")
 FILE_NAME = re.compile(r"[\w \-]{0,40}" + MEDIA_FILE.pattern, re.IGNORECASE)
 LATIN_NAME = re.compile(r"[a-zA-Z][ -][a-zA-Z0-9]")

@@ -13,6 +13,8 @@ from config.rules import Rules
 VARIANTS = {"en": ["en_GB"], "pt": ["pt_PT"], "zh": ["zh_Hant"], "sr": ["sr_Latn"], "no": ["nb"]}
 WORD = re.compile(r"[^\s\d.,/()–-]+")
 ROMAN_NUMBER = re.compile(r"[IVX]+(?:e|er)?")
+MODEL_NUMBER = re.compile(r"[A-Z]-?\d|\d[A-Z]")
+WITHOUT_FIELDS = str.maketrans("yMd'", "    ")
 
 
 class Everyday:
@@ -36,7 +38,10 @@ class Everyday:
                 self.units.add(re.sub(r"\d", "", format_unit(1, unit, "long", locale=locale)).strip().lower())
         for names in (locale.months, locale.days):
             self._calendar |= {name.lower() for use in names.values() for name in use["wide"].values()}
-        date_names = [*locale.eras["abbreviated"].values(), locale.date_formats["long"].pattern.translate(_NO_FIELDS)]
+        date_names = [
+            *locale.eras["abbreviated"].values(),
+            locale.date_formats["long"].pattern.translate(WITHOUT_FIELDS),
+        ]
         date_names += [format_unit(1, f"duration-{unit}", "long", locale=locale) for unit in ("year", "century")]
         self._date_words |= {word for name in date_names for word in WORD.findall(name.lower())}
 
@@ -44,15 +49,14 @@ class Everyday:
         """A year, decade, century, month, weekday or day of the year. Bare numbers count too."""
         if title.lower() in self._calendar:
             return True
+        if MODEL_NUMBER.search(title):
+            return False
         words = WORD.findall(title)
         numerals = [word for word in words if ROMAN_NUMBER.fullmatch(word)]
         others = [word.lower() for word in words if word not in numerals]
         # "X" and "Malcolm X" are no centuries, but "XIX век" is.
         numbered = any(map(str.isdigit, title)) or (numerals and any(len(word) > 2 for word in others))
         return bool(numbered) and all(word in self._date_words or word in self._calendar for word in others)
-
-
-_NO_FIELDS = str.maketrans("yMd'", "    ")
 
 
 @cache

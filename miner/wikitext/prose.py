@@ -25,6 +25,8 @@ PADDING = "\x04"
 ENTITY = re.compile(r"&(?:[a-zA-Z][a-zA-Z0-9]{1,30}|#[0-9]{1,7}|#[xX][0-9a-fA-F]{1,6});")
 ORDINARY_LINK = re.compile(r"(\[\[[^\[\]:]*+\]\])")
 EXTERNAL_LINK = re.compile(r"\[(?:(?:[a-zA-Z]{2,9}:)?//|mailto:|news:|urn:|\x01)[^\]\n]*+\]?")
+BARE_URL = re.compile(r'://[^\s<>\[\]"\x00-\x02]++')
+"""From the colon on, which is quick to search for."""
 LINE_BREAK = re.compile(r"</?(?i:br|hr|p|div)\b[^<>]*+>")
 BEHAVIOUR_SWITCH = re.compile(r"__[^\W_]\w{1,40}?__")
 HEADING = re.compile(r"\n\x00*+(=[^\n]*=)[ \t\x00]*+(?=\n|\Z)")
@@ -95,6 +97,7 @@ def read_prose(site: Site, text: str, *, plain: bool = False) -> Prose:
     mask, links = _without_links(site, mask)
     if "[" in mask:
         mask = EXTERNAL_LINK.sub(lambda link: LINK * len(link[0]), mask)
+    mask = BARE_URL.sub(lambda link: LINK * len(link[0]), mask)
     if "{" in mask and "-{" in mask:  # The markup for variants of a script.
         mask = fill(mask, spans.outermost(mask, "-{", "}-"), TEMPLATE)
     blocks = list(_blocks(mask))

@@ -19,6 +19,8 @@ SENTENCE_END = re.compile(
 REACH = 1500
 """How far to look for a sentence's ends. References take much of that room."""
 LONGEST_TEMPLATE = 200
+RANGE_WORDS = frozenset({"to", "and", "or", "by", "x", "-", "–"})
+PUNCTUATION_TEMPLATES = {"'": "'", "'s": "'s", "nbsp": " ", "spaces": " ", "snd": " – ", "ndash": "–", "mdash": "—"}
 
 
 def visible(site: Site, prose: Prose, start: int, end: int) -> str:
@@ -61,11 +63,11 @@ def sentence(prose: Prose, start: int, end: int) -> spans.Span:
 def _printed(site: Site, inside: str) -> str:
     written, _, parameters = inside.partition("|")
     name = template_name(site, written)
-    if name in ("'", "'s", "' \"", "nbsp", "snd", "ndash", "mdash"):
-        return {"nbsp": " ", "snd": " – ", "ndash": "–", "mdash": "—"}.get(name, name)
+    if name in PUNCTUATION_TEMPLATES:
+        return PUNCTUATION_TEMPLATES[name]
     if name not in rules_for(site.language).text_templates or len(inside) > LONGEST_TEMPLATE:
         return ""
     values = unnamed(plain_words(parameters))
     if name in ("convert", "cvt"):
-        return " ".join(values[: 4 if values[2:3] and values[2][:1].isdigit() else 2])
+        return " ".join(values[: 4 if RANGE_WORDS.intersection(values[1:2]) else 2])
     return "".join(values[-1:] if name in ("lang", "langue", "transl", "transliteration") else values[:1])

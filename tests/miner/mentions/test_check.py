@@ -80,6 +80,12 @@ def test_a_bare_name_belongs_to_its_own_article_until_the_wiki_shows_otherwise()
     assert anchors(texts | pages(2, "[[Saturn (rocket)|Saturn]]")) == ["Saturn"]
 
 
+def test_a_rare_anchor_text_belongs_to_the_article_of_that_title():
+    texts = RIVER | pages(2, "A [[Lutra|water dog]].") | pages(20, "A [[water dog]].")
+    assert anchors(texts) == ["water dog"]
+    assert anchors(texts | {"Water dog": ""}) == []
+
+
 def test_a_page_does_not_link_its_own_name():
     assert anchors({"Mercury (planet)": "So Mercury is small.", "Mercury (element)": ""}) == []
 

@@ -26,7 +26,8 @@ def test_living_people(language, text, living):
 
 
 @pytest.mark.parametrize(
-    "title", ["Malcolm X", "X", "1984 (novel)", "U2", "Apollo 11", "Foot (band)", "Asia (band)", "3D"]
+    "title",
+    ["Malcolm X", "X", "1984 (novel)", "U2", "Apollo 11", "Foot (band)", "Asia (band)", "3D", "V8", "I-95", "The 1975"],
 )
 def test_titles_that_only_look_like_everyday_ones(title):
     assert not PageKind(Site(), title, "").is_everyday
