@@ -74,7 +74,7 @@ def _overall(ordered: pl.DataFrame, depths: list[int]) -> list[Precision]:
     """One source's links stand or fall together, so a resample repeats or drops all of them."""
     top = ordered.head(4 * max(depths))
     right = top["accepted"].to_numpy()
-    sources, groups = np.unique(top["source_id"].to_numpy(), return_inverse=True)
+    sources, groups = np.unique(top["source"].rank("dense").to_numpy(), return_inverse=True)
 
     def precisions(times: np.ndarray) -> Values:
         hits = np.concatenate([[0], np.cumsum(np.repeat(right, times[groups]))])

@@ -93,7 +93,7 @@ def trained(surveyed: Survey, model: Model, model_file: Path) -> Values:
 
 
 def probability(log_odds: Values) -> Values:
-    return (1 + np.tanh(log_odds.astype(np.float64) / 2)) / 2
+    return np.asarray(np.exp(-np.logaddexp(0, -log_odds.astype(np.float64))))
 
 
 def _wording() -> pl.Expr:

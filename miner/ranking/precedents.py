@@ -10,7 +10,7 @@ import numpy as np
 import polars as pl
 from scipy.sparse import csr_array, diags_array
 
-from miner.ranking.graph import Ids, cells, row_products
+from miner.ranking.graph import Ids, Values, cells, row_products
 from miner.ranking.neighbourhood import Neighbourhood
 from miner.ranking.signals import Signals
 from miner.ranking.similarity import Nearest, nearest
@@ -90,5 +90,5 @@ def _alike(hood: Neighbourhood, added: csr_array, known: np.ndarray, similar: Ne
         yield f"kin_link_{name}", _share(kin * (new + old), kin)
 
 
-def _share(part: np.ndarray, whole: np.ndarray) -> np.ndarray:
-    return np.sqrt(part.sum(axis=1) / (whole.sum(axis=1) + 0.1))
+def _share(part: Values, whole: Values) -> Values:
+    return np.asarray(np.sqrt(part.sum(axis=1) / (whole.sum(axis=1) + 0.1)))

@@ -33,7 +33,7 @@ class Lesson(NamedTuple):
     """False for the rule of thumb."""
 
     def log_odds(self, signals: pl.DataFrame) -> Values:
-        return signals[list(self.weights)].to_numpy() @ np.array([*self.weights.values()]) + self.intercept
+        return np.asarray(signals[list(self.weights)].to_numpy() @ [*self.weights.values()] + self.intercept)
 
 
 RULE_OF_THUMB = Lesson({"text_cosine": 4.0, "inlink_relatedness": 1.0, "reverse_link": 0.5}, -1.0, informed=False)

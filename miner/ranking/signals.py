@@ -105,7 +105,7 @@ def _rate(yes: Values, asked: Values, usual: Values | float, weight: float) -> V
 
 def _log_odds(rate: Values) -> Values:
     rate = rate.clip(0.01, 0.99)
-    return np.log(rate / (1 - rate))
+    return np.asarray(np.log(rate / (1 - rate)))
 
 
 def _sizes(matrix: csr_array, rows: Ids) -> Values:

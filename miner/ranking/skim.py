@@ -33,7 +33,8 @@ class Skim(NamedTuple):
 
 def skim(corpus: Corpus, pages: Ids) -> Skim:
     counter = TitleCounter(corpus, pages)
-    leads, openings, titles = [], [], []
+    leads, openings = [], []
+    titles: list[tuple[int, int, int, int]] = []
     with progress("Seeing what the wiki links", len(pages)) as advance:
         for part in np.array_split(pages, len(pages) // TEXTS_AT_ONCE + 1):
             tops = [corpus.text(page)[:TOP] for page in part.tolist()]

@@ -1,0 +1,82 @@
+import json
+import pickle
+from pathlib import Path
+
+import polars as pl
+import pytest
+
+from config.errors import InputError
+from config.settings.ranking import RankingSettings
+from miner.ranking.model import check_destination, read_model, write_model
+from miner.ranking.rank import rank
+from miner.traces.demand import PAIR
+from tests.miner.ranking.wiki import candidates_of, corpus_of, demand_of, made_up
+
+VERSION_1 = Path(__file__).with_name("version-1.json")
+FIELDS = json.loads(VERSION_1.read_text())
+TREE = FIELDS["trees"][0]
+
+
+def saved(content):
+    path = Path("model.json")
+    path.write_bytes(content if isinstance(content, bytes) else json.dumps(FIELDS | content).encode())
+    return path
+
+
+def ranked(model):
+    corpus, demand = corpus_of(made_up().texts), demand_of(made_up().wanted)
+    return rank(candidates_of(demand, corpus), corpus, demand, RankingSettings(limit=0, model=model))
+
+
+def test_a_version_1_file_means_what_it_did():
+    model = read_model(VERSION_1)
+    rows = [(2, 0.25, 4, 9, 9), (0, 0.5, 3, 9, 9), (0, 0.5, 4, 9, 9)]
+    assert model.log_odds(pl.DataFrame(rows, model.signals, orient="row")).tolist() == [-0.75, 0.75, 1.5]
+
+
+def test_a_version_1_file_still_ranks():
+    assert set(ranked(VERSION_1).head(100).select(PAIR).rows()) <= made_up().missed
+
+
+@pytest.mark.parametrize(
+    ("content", "cause"),
+    [
+        (b"", "empty"),
+        (VERSION_1.read_bytes()[:200], "cut off"),
+        (pickle.dumps(FIELDS), "not UTF-8"),
+        (b"[1, 2]", "not a ranker"),
+        (b'{"version": 1}', "not a ranker"),
+        (b"[" * 100_000, "not a ranker"),
+        ({"version": 2}, "another release"),
+        ({"weights": [1.0]}, "one weight"),
+        ({"intercept": float("nan")}, "damaged"),
+        ({"trees": [TREE | {"left": [0, -1, 3, -1, -1]}]}, "children"),
+        ({"trees": [TREE | {"right": [2, -1, 5, -1, -1]}]}, "children"),
+        ({"trees": [TREE | {"value": [0.0]}]}, "damaged"),
+        ({"trees": [TREE | {"signal": [7, -1, 2, -1, -1]}]}, "not listed"),
+    ],
+    ids=lambda value: value if isinstance(value, str) else "",
+)
+def test_a_bad_file_is_refused_with_its_cause(content, cause):
+    with pytest.raises(InputError, match=rf"^model\.json: .*{cause}"):
+        read_model(saved(content))
+
+
+def test_an_unknown_signal_is_named():
+    with pytest.raises(InputError, match="'moon_phase'"):
+        ranked(saved({"signals": [*FIELDS["signals"][:-1], "moon_phase"]}))
+
+
+def test_writing_replaces_a_ranker_and_leaves_nothing_else():
+    path, model = saved({"intercept": 5}), read_model(VERSION_1)
+    check_destination(path)
+    write_model(model, path)
+    assert read_model(path) == model
+    assert list(Path().iterdir()) == [path]
+
+
+@pytest.mark.parametrize("name", ["model.json", ".", "nowhere/model.json"])
+def test_only_a_ranker_may_be_overwritten(name):
+    saved(b"Otter\tHolt\n")
+    with pytest.raises(InputError, match=r"left alone|folder does not exist"):
+        check_destination(Path(name))
