@@ -8,7 +8,7 @@ from bot.reports.table import Cell, Column, Link, Table
 from config.messages import messages
 from miner.patterns.find import Patterns
 from miner.site import Site
-from miner.traces.logs.effects import DIFFERENCE
+from miner.traces.logs.triangles import DIFFERENCE
 
 # Each table's columns: the column of its frame, and the heading's message.
 TRIANGLES = {

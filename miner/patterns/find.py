@@ -22,7 +22,7 @@ from miner.traces.games import read_games
 from miner.traces.logs.browsing import browse_games, browse_logs
 from miner.traces.logs.counts import Browsing
 from miner.traces.logs.demand import explained_triangles, triangle_demand, wanted
-from miner.traces.logs.effects import COUNTS, TRIANGLE
+from miner.traces.logs.triangles import COUNTS, TRIANGLE
 from miner.traces.paths import path_demand
 
 log = logging.getLogger(__name__)

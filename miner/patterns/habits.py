@@ -9,7 +9,7 @@ from miner.patterns.articles import corpus_with
 from miner.patterns.layout import Layout
 from miner.patterns.series import in_series
 from miner.site import Site
-from miner.traces.logs.effects import TRIANGLE
+from miner.traces.logs.triangles import TRIANGLE
 
 LIST, FIRST_LINKS = "list", "first links"
 LAYOUTS_KEPT = 256

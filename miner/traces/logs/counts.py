@@ -28,6 +28,8 @@ class Browsing:
     """Clicked from `source`, added up over all targets."""
     triangles: pl.DataFrame
     """Clicked from `source` to `middle`, and from that very view on to `target`."""
+    triangle_starts: pl.DataFrame
+    """Clicked from `source` to `middle` and on, added up over all targets and the way back."""
     searches: pl.DataFrame
     """Searched from `source` and ended on `target`."""
     search_starts: pl.DataFrame
@@ -81,14 +83,16 @@ def _count(trees: pl.DataFrame, starts: pl.Series) -> dict[str, pl.DataFrame]:
         source != target
     )
     clicks = steps.filter(~pl.col("searched"))
-    triangles = clicks.select("client", "target", source="earlier", middle=source).filter(source != target)
+    two_clicks = clicks.select("client", "target", source="earlier", middle=source).filter(source != pl.col("middle"))
+    two_clicks = _clients(two_clicks, "source", "middle", "target")
     clicks = _clients(clicks, "source", "target")
     searches = _clients(steps.filter("searched"), "source", "target")
     return {
         "visits": _clients(trees, "page"),
         "clicks": clicks,
         "click_starts": clicks.group_by("source").agg(CLIENTS.sum()),
-        "triangles": _clients(triangles, "source", "middle", "target"),
+        "triangles": two_clicks.filter(source != target),
+        "triangle_starts": two_clicks.group_by("source", "middle").agg(CLIENTS.sum()),
         "searches": searches,
         "search_starts": searches.group_by("source").agg(CLIENTS.sum()),
         "search_ends": searches.group_by("target").agg(CLIENTS.sum()),

@@ -12,7 +12,8 @@ from miner.patterns.habits import with_habits
 from miner.traces.demand import PAIR, Demand, demand_table
 from miner.traces.logs.browsing import browse_games, browse_logs
 from miner.traces.logs.counts import Browsing
-from miner.traces.logs.effects import COUNTS, strong_searches, strong_triangles
+from miner.traces.logs.searches import strong_searches
+from miner.traces.logs.triangles import COUNTS, strong_triangles
 from miner.traces.paths import PAGES_IN_VIA
 
 log = logging.getLogger(__name__)

@@ -65,6 +65,26 @@ def test_aimless_readers_give_nothing(seed):
     assert log.wanted() == {}
 
 
+def test_visitors_who_leave_at_once_make_no_triangles():
+    chance, titles = random.Random(1), [f"{tree} {place}" for tree in ["Oak", "Elm", "Ash"] for place in "bcdfghjk"]
+    links = {title: chance.sample([other for other in titles if other != title], 3) for title in titles}
+    steps = [[title] for title in titles for _ in range(300)]
+    for _ in range(3000):
+        steps.append(path := [chance.choice(titles)])
+        while chance.random() < 0.7:
+            path.append(chance.choice(links[path[-1]]))
+    target = links["Oak b"][0]
+    steps += [["Otter", "Oak b", target]] * 60 + [["Otter", "Oak b"]] * 40
+    steps += [["Tern", "Sea", "Kelp"]] * 20 + [["Tern", "Sea"]] * 60 + [["Sea", "Kelp"]] * 50 + [["Sea"]] * 1000
+    pairs = triangle_demand(pl.DataFrame({"steps": steps}), LogSettings(), None).pairs
+    assert pairs.select("source", "target").rows() == [("Otter", target), ("Tern", "Kelp")]
+
+
+def test_one_way_in_can_lead_to_two_targets():
+    log = Log().walks(30, "Otter", "Sea", "Kelp").walks(30, "Otter", "Sea", "Salt").walks(500, "Sea")
+    assert set(log.walks(30, "Sea", "Kelp").walks(30, "Sea", "Salt").wanted()) == {("Otter", "Kelp"), ("Otter", "Salt")}
+
+
 @pytest.mark.parametrize("pairs", [["AT"], ["AT", "AU", "AV"], ["AT", "BT", "CT"]])
 def test_searches_count_with_nothing_else_in_the_log(pairs):
     log = Log()

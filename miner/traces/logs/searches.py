@@ -1,38 +1,13 @@
-"""The triangles and searches in which the source is what sends readers to the target."""
+"""The searches in which the source is what sends readers to the target."""
 
 import polars as pl
 
 from miner.traces.logs.chance import beyond_chance
 from miner.traces.logs.counts import Browsing
 
-TRIANGLE = ["source", "middle", "target"]
-COUNTS = ["triangle", "triangle_of", "baseline", "baseline_of"]
-DIFFERENCE = pl.col("triangle") / pl.col("triangle_of") - pl.col("baseline") / pl.col("baseline_of")
 # The day's news is searched for from every page. A source must send readers there this many times as often.
 SEARCH_LIFT = 2
 SEARCHES = pl.col("searches")
-
-
-def strong_triangles(browsing: Browsing, margin: float) -> pl.DataFrame:
-    """Where Pr(target | source, middle) exceeds Pr(target | middle) by the margin, and not by chance.
-
-    Columns: TRIANGLE, COUNTS as in the demand table, and `excess`, the clients above the baseline. Largest first.
-    """
-    first = browsing.clicks.select("source", middle="target", triangle_of="clients")
-    second = browsing.clicks.select("target", middle="source", baseline="clients")
-    counted = (
-        browsing.triangles.rename({"clients": "triangle"})
-        .join(first, on=["source", "middle"])
-        .join(second, on=["middle", "target"])
-        .join(browsing.visits.select(middle="page", baseline_of="clients"), on="middle")
-    )
-    large = counted.filter(DIFFERENCE.round(9) >= margin)
-    # Any busy way into a page and any busy way out of it could have made a triangle.
-    ways = first.group_by("middle").len("into").join(second.group_by("middle").len("out"), on="middle")
-    tests = ways.select((pl.col("into").cast(pl.Int64) * pl.col("out")).sum()).item()
-    strong = large.filter(beyond_chance(large.select(COUNTS), tests))
-    strong = strong.select(*TRIANGLE, *COUNTS, excess=(DIFFERENCE * pl.col("triangle_of")).round(2))
-    return strong.sort("excess", *TRIANGLE, descending=[True, False, False, False])
 
 
 def strong_searches(browsing: Browsing) -> pl.DataFrame:
