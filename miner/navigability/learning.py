@@ -26,6 +26,8 @@ GOAL_REWARD, STEP_REWARD = 1.0, -0.001
 TRAINING_GAMES = 1000
 # The features' means and deviations come from this many transitions, or from this many games if they are short.
 SAMPLED_TRANSITIONS, MOST_SAMPLED_GAMES = 1_000_000, 1000
+# On a big wiki `ds` seldom comes near the goal, and the sample's tiny deviations would make learning diverge.
+LEAST_DEVIATION = 0.02
 OUTDEGREE_SHARES = (0.0, 0.25, 0.5, 0.75, 1.0)
 TUNING_GAMES, TUNING_LIMIT = 1000, 30
 
@@ -77,7 +79,9 @@ class Value:
             states = self.normalised(goal, [page, *links], [step] + [step + 1] * len(links))
             values = states @ weights
             ranked = values[1:].argsort(kind="stable")
-            weights[:] += rate * (STEP_REWARD + values[1 + ranked[-1]] - values[0]) * states[0]
+            error = STEP_REWARD + values[1 + ranked[-1]] - values[0]
+            # A higher rate would overshoot on a page with extreme features, such as a list of thousands of links.
+            weights[:] += min(rate, 1 / (states[0] @ states[0])) * error * states[0]
             return [links[place] for place in ranked.tolist()]
 
         visited = depth_first(start, goal, order_and_learn, limit)
@@ -122,15 +126,15 @@ def _random_games(graph: Graph, random: np.random.Generator) -> Iterator[tuple[i
 
 
 def _spread(games: Iterator[tuple[int, Goal]], limit: int) -> tuple[Floats, Floats]:
-    """Each feature's mean and deviation over the transitions that `ds` weighs. A constant feature stays as it is."""
+    """Each feature's mean and deviation over the transitions that `ds` weighs. The bias stays 1."""
     sample, count = [], 0
     for start, goal in islice(games, MOST_SAMPLED_GAMES):
         sample.append(_transitions(start, goal, limit))
         if (count := count + sample[-1].shape[1]) >= SAMPLED_TRANSITIONS:
             break
     states = np.hstack(sample)
-    varies = np.ptp(states, axis=1) > 0
-    return np.where(varies, states.mean(axis=1), 0), np.where(varies, states.std(axis=1), 1)
+    bias = np.array(FEATURES) == "constant_bias"
+    return np.where(bias, 0, states.mean(axis=1)), np.where(bias, 1, states.std(axis=1).clip(LEAST_DEVIATION))
 
 
 def _transitions(start: int, goal: Goal, limit: int) -> Floats:

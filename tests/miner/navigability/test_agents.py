@@ -5,7 +5,7 @@ import pytest
 
 from miner.navigability.agents import BLIND, GUIDED, Agents
 from miner.navigability.graph import Goal
-from miner.navigability.learning import FEATURES, Value, features
+from miner.navigability.learning import FEATURES, Value, features, train
 from miner.navigability.missions import random_missions
 from tests.miner.navigability.graphs import graph_of, matrix, ring
 
@@ -33,6 +33,18 @@ def test_one_game_makes_the_updates_of_algorithm_1():
     expected = weights + 0.1 * (-0.001 + weights @ end - weights @ start) * start + 0.1 * end
     learned = Value(weights, np.zeros(7), np.ones(7)).after_game(0, Goal.of(graph_of([(0, 1)]), 1), 0.1, 99)
     assert learned.weights == pytest.approx(expected / np.linalg.norm(expected))
+
+
+def test_a_page_with_extreme_features_does_not_turn_the_weights_round():
+    hub_then_dead_ends = graph_of([(0, page) for page in range(1, 8)])
+    value = Value(np.eye(7)[2] + np.eye(7)[0], np.zeros(7), np.array([1, 1, 0.01, 1, 1, 1, 1]))
+    learned = value.after_game(0, Goal.of(hub_then_dead_ends, 8), 0.001, 99)
+    assert learned.weights == pytest.approx(np.eye(7)[0], abs=0.01)
+
+
+def test_features_that_the_sample_hardly_saw_are_not_blown_up():
+    untrained = train(graph_of([(0, 1)], size=20_000), 99, np.random.default_rng(0))[0]
+    assert untrained.deviations.tolist() == [0.02] * 6 + [1]
 
 
 def test_training_starts_as_ds_and_settles(agents, missions):
