@@ -79,6 +79,8 @@ class Rules:
     """A pattern for what may follow the words without a space, and stays outside the link."""
     function_words: frozenset[str]
     """Words that are no part of a name when they open a sentence, and are never worth a link."""
+    knows_openers: bool
+    """Whether that list is so full that any other first word of a sentence may be taken for part of a name."""
     articles: frozenset[str]
     """They join a name's parts only behind a connector."""
     name_connectors: frozenset[str]

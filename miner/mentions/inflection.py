@@ -51,7 +51,7 @@ class Inflection:
             return False
         old, new = without_accents(word[shared:]), without_accents(form[shared:])
         if self._endings:
-            return old != new and bool(self._endings.fullmatch(f"{old}>{new}"))
+            return bool(self._endings.fullmatch(f"{old}>{new}"))
         return 0 < len(new) <= LONGEST_ENDING
 
     def _irregular_forms(self, word: str) -> list[str]:

@@ -75,7 +75,11 @@ class NameCheck:
         if not near.opens_sentence(joined):
             return True
         # "Residents of York" and "Guitarist Ada Holm" have their first capital only because they open a sentence.
-        return not near.before[joined].endswith("s") if joined else length == 1 or f" {word.lower()} " not in page
+        if joined:
+            return not near.before[joined].endswith("s")
+        if not self._rules.knows_openers:
+            return traits.is_person or re.search(rf" (?<=\w ){re.escape(word)} ", page) is not None
+        return length == 1 or f" {word.lower()} " not in page
 
     def _is_part_of_name(self, near: Neighbours, place: int) -> bool:
         word = near.before[place].lstrip(OPENING_MARKS)

@@ -6,6 +6,8 @@ from typing import NamedTuple
 from miner.wikitext.prose import BLOCK, LINK
 
 WINDOW = 90
+PAST_REFERENCES = 2_000
+"""How far to look instead, where markup fills the window."""
 UNSEEN = re.compile(r"[\x00\x01\x04]+|''+|(?<=\x02)\x02+")
 SENTENCE_END = re.compile(r"[.!?:…؟।。][\"”’'»)\]]*$")
 OPENING_MARKS = "\"“„«'‘(["
@@ -27,11 +29,13 @@ class Neighbours(NamedTuple):
 
 
 def neighbours(mask: str, start: int, end: int) -> Neighbours:
-    left = mask[max(start - WINDOW, 0) : start].rpartition("\n\n")[2].rpartition(BLOCK)[2]
-    right = mask[end : end + WINDOW].partition("\n\n")[0].partition(BLOCK)[0]
+    behind = PAST_REFERENCES if start >= WINDOW and mask[start - WINDOW] <= LINK else WINDOW
+    ahead = PAST_REFERENCES if mask[end + WINDOW : end + WINDOW + 1] <= LINK else WINDOW
+    left = _seen(mask[max(start - behind, 0) : start].rpartition("\n\n")[2].rpartition(BLOCK)[2])[-WINDOW:]
+    right = _seen(mask[end : end + ahead].partition("\n\n")[0].partition(BLOCK)[0])[:WINDOW]
     # The mention is stood in for by a letter, so that what touches it stays attached.
-    *before, prefix = (_seen(left) + "x").split()
-    suffix, *after = ("x" + _seen(right)).split()
+    *before, prefix = (left + "x").split()
+    suffix, *after = ("x" + right).split()
     return Neighbours(before[::-1], prefix[:-1], suffix[1:], after)
 
 

@@ -76,11 +76,12 @@ class SourcePage:
                 yield passed
 
     def _can_be_bracketed(self, hit: Hit) -> bool:
-        """Not across lines, unless the text is plain and wrapped anywhere, and not where the link would grow."""
+        """Not across lines, except in wrapped plain text, nor before the rest of an entity, formula or link trail."""
         mask = self.prose.mask
         return (
             mask.count("\n", hit.start, hit.end) <= self._checks.plain
             and not mask.startswith(PADDING, hit.end)
+            and not self.prose.text.startswith(("<sub", "<sup"), hit.end)
             and not self._checks.trail.match(self.prose.text, hit.end)
         )
 
