@@ -30,7 +30,7 @@ def chain(tmp_path):
 @pytest.fixture
 def suggestions(desirelines, tmp_path):
     path = tmp_path / "suggestions.jsonl"
-    path.write_text(desirelines("suggest", *PAGES, *PATHS, "--format", "jsonl").stdout)
+    path.write_text(desirelines("suggest", *PAGES, *PATHS, "--limit", 5, "--format", "jsonl").stdout)
     return path
 
 
