@@ -44,13 +44,13 @@ def table_head(site: Site, css_class: str) -> list[str]:
     unsortable = 'class="unsortable" | '
     columns = [
         texts["article"],
-        f'class="unsortable" style="width: 32%" | {texts["sentence"]}',
+        f'class="unsortable" style="width: 50%" | {texts["sentence"]}',
         f'style="width: 17%" | {texts["target"]}',
-        f'data-sort-type="number" style="width: 25%" | {texts["readers"]}',
+        f'data-sort-type="number" | {texts["readers"]}',
         unsortable + texts["add"],
         unsortable + texts["verdict"],
     ]
-    opening = f'{{| class="wikitable sortable {css_class}" data-format="{FORMAT}" style="line-height: 1.3"'
+    opening = f'{{| class="wikitable sortable {css_class}" data-format="{FORMAT}" style="line-height: 1.4"'
     return [opening, "! " + " !! ".join(columns)]
 
 

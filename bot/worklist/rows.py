@@ -90,9 +90,9 @@ def table_row(site: Site, proposal: Proposal) -> str:
     shown = number(site.language, readers) if readers else ""
     cells = [
         _data_span(proposal, link(suggestion.source)),
-        _context(suggestion.mention),
+        _lines(_context(suggestion.mention), _small("why", suggestion.why)),
         _lines(link(suggestion.target), _small("description", suggestion.description)),
-        f'data-sort-value="{readers}" | ' + _lines(shown, _small("why", suggestion.why)),
+        f'data-sort-value="{readers}" align="right" | {shown}',
         _edit_span(site, suggestion, "<br>"),
     ]
     return _sealed(f"| {' || '.join(cells)} ||")
@@ -102,7 +102,7 @@ def list_row(site: Site, proposal: Proposal) -> str:
     suggestion = proposal.suggestion
     target = _data_span(proposal, link(suggestion.target))
     details = f"{_small('why', suggestion.why)} {_edit_span(site, suggestion, ' ')}"
-    return _sealed(f"* {target}: {_context(suggestion.mention)}<br>{details}")
+    return _sealed(f"* {target}: <q>{_context(suggestion.mention)}</q><br>{details}")
 
 
 def _sealed(own: str) -> str:
@@ -136,7 +136,7 @@ def _context(mention: Mention) -> str:
 
 
 def _small(name: str, text: str) -> str:
-    return f'<small class="desirelines-{name}">{inert(text)}</small>' if text else ""
+    return f'<small style="opacity:.75" class="desirelines-{name}">{inert(text)}</small>' if text else ""
 
 
 def _lines(*lines: str) -> str:

@@ -288,3 +288,26 @@ def test_a_deleted_or_newer_list_is_left_alone(bot):
 def test_the_list_is_never_an_article_or_a_bad_title(bot, title):
     bot.run(code=2, worklist=title)
     assert bot.edits() == []
+
+
+def test_a_full_archive_is_continued_on_another_page(bot):
+    bot.run()
+    bot.write_on(bot.pairs[0], "{{not done}} " + "It is a long story. " * 15_000)
+    bot.run()
+    bot.write_on(bot.pairs[1], "{{not done}} A short one.")
+    bot.run()
+    assert (bot.listed(ARCHIVE), bot.listed(f"{WORKLIST}/Archive 2")) == ([bot.pairs[0]], [bot.pairs[1]])
+    bot.db.unlink()
+    assert "0 edits" in bot.run()
+    assert bot.having("declined") == sorted(bot.pairs[:2])
+
+
+def test_a_wiki_in_another_language(bot):
+    bot.wiki.configure("$wgLanguageCode = 'de';")
+    bot.run(worklist="user:TestBot/Liste")
+    bot.write_on(bot.pairs[0], "Abgelehnt: kennt jeder ~~~~", title="Benutzer:TestBot/Liste")
+    bot.run(worklist="Benutzer:TestBot/Liste")
+    assert bot.verdict(bot.pairs[0]) == ("declined", "kennt jeder", "Human")
+    assert "Annahmequote" in bot.wiki.text("Benutzer:TestBot/Statistics")
+    bot.run(talk=True, limit=1)
+    assert bot.edits()[-1].startswith("Diskussion:")

@@ -10,7 +10,7 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from bot.talk.post import post_text
+from bot.talk import post
 from bot.worklist.inert import inert
 from bot.worklist.never import NeverList, read_never_list
 from bot.worklist.render import worklist_text
@@ -86,7 +86,7 @@ def test_nothing_quoted_comes_alive_on_a_real_wiki(module_mediawiki, form):
     text = (
         worklist_text(site, [one.suggestion for one in proposals])
         if form == "worklist"
-        else post_text(site, "Bot", proposals)
+        else post.post_text(site, "Bot", proposals)
     )
     text = text.removesuffix("~~~~")
     module_mediawiki.human.edit(f"User:Human/{form}", text)
@@ -156,3 +156,12 @@ def test_translations_have_the_english_keys_and_placeholders(topic):
     assert len(translated) > 1
     for language in translated:
         assert placeholders(language) == placeholders("en"), language
+
+
+def test_pages_in_the_first_format_stay_readable():
+    worklist, talk = Path(__file__).with_name("format_1.wikitext").read_text(encoding="utf-8").split("\n\n", 1)
+    rows = rows_of(worklist) + post.rows_of(talk)
+    assert [(row.key, row.intact, row.notes.strip(), row.proposal("").pair) for row in rows] == [
+        ((1000, 1), True, "{{not done}} too common", ("Salt marsh", "Otter 1")),
+        ((1000, 2), True, "", ("Salt marsh", "Otter 2")),
+    ]
