@@ -48,7 +48,6 @@ class Wiki:
         default_seconds = 0 if address.is_local else DEFAULT_EDIT_SECONDS
         self._edit_pace = Pace(default_seconds if edit_seconds is None else edit_seconds)
         self.api_url = address.api_url
-        self.script_url = address.api_url.removesuffix("api.php") + "index.php"
 
         about = ["general", "namespaces", "namespacealiases", "statistics"]
         info = self.request("query", meta="siteinfo|userinfo", siprop=about, uiprop="rights")["query"]

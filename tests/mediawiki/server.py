@@ -15,7 +15,7 @@ from xml.sax.saxutils import escape
 from bot.wiki.adapter import connect
 from bot.wiki.client import Wiki
 from config.settings.connection import ConnectionSettings
-from tests.mediawiki.install import ADMIN, BOT_LOGIN, BOT_PASSWORD, HUMAN, PASSWORD, copy_empty_wiki
+from tests.mediawiki.install import ADMIN, BOT_LOGIN, BOT_PASSWORD, HUMAN, copy_empty_wiki
 from tests.mediawiki.person import Person
 from tests.mediawiki.php import WebServer, maintain, web_server
 from tests.mediawiki.proxy import Fault, Proxy, Request, Rule
@@ -65,10 +65,6 @@ class MediaWiki:
     @property
     def anonymous(self) -> Person:
         return self.person(None)
-
-    def register(self, name: str) -> Person:
-        self.maintain("createAndPromote", name, PASSWORD)
-        return self.person(name)
 
     # Content
 

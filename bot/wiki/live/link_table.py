@@ -21,7 +21,7 @@ from miner.site import TEMPLATE
 FEW_BATCHES = 10
 TRUSTED_SECONDS = 7 * DAY
 
-LINKS = {"prop": "links", "plnamespace": 0, "pllimit": "max"}
+LINKS: Json = {"prop": "links", "plnamespace": 0, "pllimit": "max"}
 LINK = re.compile(r"\[\[([^\[\]{}|]+)")
 LINK_OR_ARGUMENT = re.compile(r"(?:\[\[|[|=])([^\[\]{}|=<]+)")
 
