@@ -1,6 +1,7 @@
 """Times whole commands. Each benchmark module has `run(bench) -> Iterator[Result]`."""
 
 import os
+import re
 import subprocess
 import sys
 import tempfile
@@ -8,8 +9,6 @@ import time
 from dataclasses import dataclass
 from pathlib import Path
 from typing import NamedTuple
-
-import psutil
 
 DESIRELINES = str(Path(sys.executable).with_name("desirelines"))
 
@@ -45,21 +44,28 @@ class Bench:
 def measure(*command: str | Path, cache: Path, output: Path | None = None) -> Cost:
     with (output or Path(os.devnull)).open("wb") as out, tempfile.TemporaryFile() as errors:
         started, peak = time.perf_counter(), 0
-        child = psutil.Popen(command, stdout=out, stderr=errors, env=os.environ | {"DESIRELINES_CACHE_DIR": str(cache)})
+        child = subprocess.Popen(
+            command, stdout=out, stderr=errors, env=os.environ | {"DESIRELINES_CACHE_DIR": str(cache)}
+        )
         while not (ended := os.wait4(child.pid, os.WNOHANG))[0]:
-            peak = max(peak, _resident_bytes(child))
-            time.sleep(0.05)
+            peak = max(peak, _peak_bytes(child.pid))
+            time.sleep(0.01)
         seconds = time.perf_counter() - started
         _, status, usage = ended
-        if status:
+        child.returncode = os.waitstatus_to_exitcode(status)
+        if child.returncode:
             errors.seek(0)
             sys.stderr.buffer.write(errors.read())
-            raise subprocess.CalledProcessError(os.waitstatus_to_exitcode(status), command)
-    return Cost(seconds, usage.ru_utime + usage.ru_stime, max(peak, usage.ru_maxrss * 1024) / 1e9)
+            raise subprocess.CalledProcessError(child.returncode, command)
+    return Cost(seconds, usage.ru_utime + usage.ru_stime, peak / 1e9)
 
 
-def _resident_bytes(parent: psutil.Process) -> int:
+def _peak_bytes(pid: int) -> int:
+    """From Linux's own high-water marks. `ru_maxrss` would start from this process's peak."""
     try:
-        return sum(process.memory_info().rss for process in [parent, *parent.children(recursive=True)])
-    except psutil.NoSuchProcess:
+        process = Path("/proc", str(pid))
+        peak = re.search(r"VmHWM:\s*(\d+) kB", (process / "status").read_text())
+        children = (process / "task" / str(pid) / "children").read_text().split()
+    except OSError:  # it has just ended
         return 0
+    return (int(peak[1]) * 1024 if peak else 0) + sum(_peak_bytes(int(child)) for child in children)
