@@ -12,6 +12,7 @@ from miner.explain import explain
 from miner.mentions.check import describe_all, find_candidates
 from miner.pages.corpus import Corpus
 from miner.pages.protocol import Pages
+from miner.pages.resolving import IDS, between_articles, with_ids
 from miner.ranking.rank import rank
 from miner.records import Mention, Pair, Suggestion
 from miner.traces.demand import EVIDENCE, NO_PAIRS, PAIR, Demand, merge_pairs
@@ -110,19 +111,9 @@ def _check(pairs: pl.DataFrame, corpus: Corpus, pages: Pages, allowed: Allowed |
 
 
 def _resolve(pairs: pl.DataFrame, corpus: Corpus) -> pl.DataFrame:
-    """Pairs of two different articles, by their own titles and ids."""
-    known = _with_ids(pairs, corpus).filter(
-        pl.col("source_id") >= 0, pl.col("target_id") >= 0, pl.col("source_id") != pl.col("target_id")
-    )
-    renamed = known.with_columns(corpus.titles.gather(known[f"{side}_id"]).alias(side) for side in PAIR)
-    renamed = renamed.filter(pl.all_horizontal(pl.col(PAIR) != corpus.site.main_page))
-    if renamed.select("source_id", "target_id").is_duplicated().any():
-        return _with_ids(merge_pairs(renamed), corpus)
-    return renamed
-
-
-def _with_ids(pairs: pl.DataFrame, corpus: Corpus) -> pl.DataFrame:
-    return pairs.with_columns(pl.Series(f"{side}_id", corpus.ids(pairs[side]), pl.Int32) for side in PAIR)
+    """The demand for a title and for its redirects adds up."""
+    known = between_articles(pairs, corpus)
+    return with_ids(merge_pairs(known), corpus) if known.select(IDS).is_duplicated().any() else known
 
 
 def _records(chosen: pl.DataFrame, corpus: Corpus) -> list[Suggestion]:

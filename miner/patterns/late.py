@@ -5,7 +5,8 @@ from functools import lru_cache, partial
 import polars as pl
 
 from miner.pages.protocol import Pages
-from miner.patterns.articles import between_articles, corpus_with
+from miner.pages.resolving import first_between_articles
+from miner.patterns.articles import corpus_with
 from miner.patterns.layout import Layout
 from miner.wikitext.kinds import PageKind
 from miner.wikitext.reading import heading_words
@@ -36,7 +37,7 @@ def much_used(clicks: pl.DataFrame, floor: int) -> pl.DataFrame:
 def late_links(used: pl.DataFrame, pages: Pages) -> pl.DataFrame:
     """The rows of `much_used` whose first link is late, as SCHEMA. `position` is the share of the text before it."""
     corpus = corpus_with(used, pages)
-    pairs = between_articles(used, corpus)
+    pairs = first_between_articles(used, corpus)
     layouts = lru_cache(1)(partial(Layout, corpus))
     late = []
     for row in pairs.sort("source_id").iter_rows(named=True):

@@ -8,7 +8,8 @@ from miner.mentions.page import Checks
 from miner.mentions.phrases import read_targets
 from miner.pages.corpus import Corpus
 from miner.pages.protocol import Pages
-from miner.patterns.articles import between_articles, corpus_with
+from miner.pages.resolving import first_between_articles
+from miner.patterns.articles import corpus_with
 from miner.records import Pair
 from miner.traces.demand import EVIDENCE, PAIR
 from miner.wikitext.kinds import PageKind
@@ -28,7 +29,7 @@ def should_mention(wanted: pl.DataFrame, pages: Pages, floor: int) -> pl.DataFra
     ]
     busy = pl.DataFrame(rows, SCHEMA, orient="row").filter(pl.col("readers") >= floor)
     corpus = corpus_with(busy, pages)
-    pairs = between_articles(busy, corpus)
+    pairs = first_between_articles(busy, corpus)
     silent = _never_mentioned(pairs, corpus)
     silent -= pages.linked(sorted(silent))
     return pairs.filter(pl.Series([pair in silent for pair in pairs[PAIR].rows()], dtype=pl.Boolean)).select(*SCHEMA)

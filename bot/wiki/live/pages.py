@@ -15,6 +15,7 @@ from miner.mentions.check import find_candidates, longer_titles
 from miner.pages.build import build_corpus
 from miner.pages.corpus import Corpus
 from miner.pages.protocol import Page
+from miner.pages.resolving import first_between_articles
 from miner.pages.titles import normal_titles
 from miner.records import Pair
 from miner.traces.demand import PAIR
@@ -47,7 +48,7 @@ class LivePages:
 
         # A first check, with empty pages standing in for the other targets, shows what else is worth fetching.
         draft = self._build([sources, targets, samples], stand_ins=wanted[len(targets) :])
-        mentioned = _mentioned(draft, pairs)
+        mentioned = find_candidates(draft, first_between_articles(pairs.select(PAIR), draft))
         targets |= self._catalogue.targets(_different(mentioned["target"]))
         return self._build([sources, targets, samples, self._longer_names(draft, mentioned)])
 
@@ -80,14 +81,6 @@ class LivePages:
         others = _by_every_name([self._catalogue.at_hand(stand_ins), guessed])
         empty = _pages({title: article for title, article in others.items() if title not in articles}, lambda _: "")
         return build_corpus(self.site, chain(_pages(articles, self._catalogue.text), empty), complete=False)
-
-
-def _mentioned(corpus: Corpus, pairs: pl.DataFrame) -> pl.DataFrame:
-    """The pairs that pass the mention check, in their order, each once."""
-    source, target = pl.col("source_id"), pl.col("target_id")
-    known = pairs.select("target", *(pl.Series(f"{side}_id", corpus.ids(pairs[side]), pl.Int32) for side in PAIR))
-    known = known.filter(source >= 0, target >= 0, source != target)
-    return find_candidates(corpus, known.unique([source, target], keep="first", maintain_order=True))
 
 
 def _pages(articles: Found, text: Callable[[Article], str]) -> Iterator[Page]:
