@@ -35,19 +35,22 @@ for page in mwxml.Dump.from_file(bz2.open(sys.argv[1], "rt", encoding="utf-8")):
         mwparserfromhell.parse(revision.text or "")
 """
 # For each language, how many articles to read, and the step between those that are rendered.
-ORACLE = {"en": (40, 2), "ja": (40, 3), "ltg": (900, 6)}
+ORACLE = {"en": (60, 2), "ja": (40, 3), "ltg": (900, 5)}
 
 
 def run(bench: Bench) -> Iterator[Result]:
+    if bench.data:
+        yield from _on_real_articles(bench, bench.data)
     yield _hostile_pages()
-    if not bench.data:
-        return
+
+
+def _on_real_articles(bench: Bench, data: Path) -> Iterator[Result]:
+    yield from _whole_process(bench, data / ROCK)
     for name, dump in CHECKED.items():
-        yield _speed(name, _open(bench, bench.data / dump))
-    yield _parsers(_open(bench, bench.data / ROCK))
-    yield from _whole_process(bench, bench.data / ROCK)
+        yield _speed(name, _open(bench, data / dump))
+    yield _parsers(_open(bench, data / ROCK))
     for language, (articles, step) in ORACLE.items():
-        corpus, count = with_linked_titles(bench.data / "wikimedia/dumps" / DUMPS[language], articles)
+        corpus, count = with_linked_titles(data / "wikimedia/dumps" / DUMPS[language], articles)
         with running_wiki() as wiki:
             verdict = judge(wiki, corpus, range(0, count, step))
         figure = f"{verdict.suggestions:,} suggestions, {len(verdict.wrong_pages)} pages with a wrong one"
@@ -106,7 +109,7 @@ def _whole_process(bench: Bench, dump: Path) -> Iterator[Result]:
         )
         yield Result(
             f"Rock musicians, cold `suggest --ranker {ranker}`",
-            f"{ours}; {ours.cpu_seconds / peer.cpu_seconds:.2f} of that CPU time",
+            f"{ours}; {ours.cpu_seconds / peer.cpu_seconds:.3f} of the reader's CPU time",
         )
 
 

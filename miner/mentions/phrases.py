@@ -84,7 +84,7 @@ def _add_anchor(rules: Rules, target: Target, spellings: list[str], count: int, 
         phrase.count, phrase.total = count, total
     # "France" is linked to teams and "2005" to seasons, but a mention means the country and the year.
     known = everyday(rules)
-    if count < LEAST_COUNT or words in known.places or words in known.units or known.is_date(spellings[0]):
+    if count < LEAST_COUNT or words in known.territories or words in known.units or known.is_date(spellings[0]):
         return
     if all(phrase.text != spellings[0] for phrase in same):
         target.phrases.append(Phrase(spellings[0], Origin.ANCHOR, count=count, total=total))

@@ -22,6 +22,8 @@ class Everyday:
 
     def __init__(self, rules: Rules) -> None:
         self.places = set(rules.everyday_titles)
+        self.territories = set(rules.everyday_titles)
+        """All countries and regions, major or not."""
         self.units: set[str] = set()
         self._calendar: set[str] = set()
         self._date_words = set(rules.date_words)
@@ -33,6 +35,7 @@ class Everyday:
     def _learn(self, locale: Locale, rules: Rules) -> None:
         codes = rules.major_countries | rules.continents
         self.places |= {name.lower() for code, name in locale.territories.items() if code.lower() in codes}
+        self.territories |= {name.lower() for name in locale.territories.values()}
         for unit in rules.common_units:
             with suppress(UnknownUnitError):
                 self.units.add(re.sub(r"\d", "", format_unit(1, unit, "long", locale=locale)).strip().lower())

@@ -113,7 +113,3 @@ class PageKind:
     def _filed_under(self, parts: frozenset[str]) -> bool:
         names = "\n".join(self._categories)
         return any(part in names for part in parts)
-
-
-def is_living_person(site: Site, text: str) -> bool:
-    return PageKind(site, "", text).is_living_person

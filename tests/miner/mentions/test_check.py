@@ -57,7 +57,7 @@ def test_a_title_counts_however_seldom_it_is_linked():
 
 @pytest.mark.parametrize(
     ("target", "article", "words"),
-    [("France national team", "", "France"), ("2005 in music", "", "2005"), ("Cars (film)", "", "soundtrack")],
+    [("Kenya national team", "", "Kenya"), ("2005 in music", "", "2005"), ("Cars (film)", "", "soundtrack")],
 )
 def test_an_anchor_text_that_means_something_else_elsewhere_does_not_count(target, article, words):
     assert anchors({"Song": f"It suits {words} well.", target: article} | pages(3, f"[[{target}|{words}]]")) == []

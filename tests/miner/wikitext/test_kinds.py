@@ -5,7 +5,7 @@ import pytest
 from config.rules import rules_for
 from miner.mentions.page import Checks
 from miner.site import Site
-from miner.wikitext.kinds import PageKind, is_living_person
+from miner.wikitext.kinds import PageKind
 from miner.wikitext.summary import short_description
 
 
@@ -22,7 +22,7 @@ from miner.wikitext.summary import short_description
     ],
 )
 def test_living_people(language, text, living):
-    assert is_living_person(Site(language=language), text) == living
+    assert PageKind(Site(language=language), "", text).is_living_person == living
 
 
 @pytest.mark.parametrize(
