@@ -111,13 +111,13 @@ class NameCheck:
             return bool(self._name_end.fullmatch(word.rstrip(",")))
         if near.suffix:
             return near.suffix in POSSESSIVES and length == 1 and word[0].isupper() and not traits.is_name
-        if word[0].isupper() or word[0].isdigit():
+        if word.removeprefix('"')[:1].isupper() or word[0].isdigit():
             return True
         joined = self._connectors(near.after)
         # A person is "of" a band or a town without taking its name.
         if joined in (0, len(near.after)) or word in self._rules.articles or (traits.is_person and word != "&"):
             return False
-        return near.after[joined][0].isupper()
+        return near.after[joined][0].isupper() or (length == 1 and not traits.is_name and is_name(near.after[joined]))
 
     def _connectors(self, words: list[str]) -> int:
         """How many of the first words can join the parts of a name."""
@@ -137,7 +137,21 @@ def longer_phrases(rules: Rules, anchor: str, near: Neighbours) -> list[str]:
     phrases = [f"{before} {anchor}"] if before else []
     if after:
         phrases += [f"{phrase} {after}" for phrase in (anchor, *phrases)]
-    return phrases
+    if not near.suffix and anchor != anchor.lower() and (rest := _rest_of_name(rules, near.after)):
+        first, _, others = anchor.partition(" ")
+        phrases.append(f"{others if others and first in rules.articles else anchor} {rest}")
+    return list(dict.fromkeys(phrases))
+
+
+def _rest_of_name(rules: Rules, words: list[str]) -> str:
+    """As far as capitals go on, as "and Roll Hall of Fame" does after "Rock"."""
+    length = 0
+    for place, word in enumerate(words, 1):
+        if word[0].isupper():
+            length = place
+        if not word[-1].isalnum() or not (word[0].isupper() or word in rules.function_words):
+            break
+    return " ".join(words[:length]).rstrip(CLOSING_MARKS)
 
 
 def _up_to_content(rules: Rules, words: list[str], *, inner_end: int) -> list[str]:

@@ -95,7 +95,9 @@ class SourcePage:
         ):
             return None
         if setting == Setting.WORK:
-            return Passed(hit, near, [])
+            # A magazine's name in italics may begin the name of its chart.
+            goes_on = not near.suffix and near.after and (near.after[0][0].isupper() or near.after[0][0].isdigit())
+            return None if goes_on else Passed(hit, near, [])
         if not self._checks.names.is_whole(anchor, near, target.traits, mask):
             return None
         if self._senses.is_other(target, hit.fit.phrase, anchor, near):

@@ -39,7 +39,7 @@ class Senses:
         # Editors link "soundtrack" to one film's, but the word on another page is about another film.
         if phrase.origin == Origin.ANCHOR and anchor.islower() and target.traits.is_name:
             return True
-        if phrase.qualifier and (self._everyday.is_date(anchor) or self._is_rare_sense(phrase, small, near)):
+        if phrase.qualifier and (self._everyday.is_date(anchor) or self._is_rare_sense(phrase, anchor, near)):
             return True
         if " " in anchor or not anchor[0].isupper() or self._rules.capitalises_nouns:
             return False
@@ -49,8 +49,14 @@ class Senses:
         """Function words alone, unless capitals set them apart, as in "the Who" or "WHO"."""
         return self._rules.function_words.issuperset(small.split()) and anchor[1:] == anchor[1:].lower()
 
-    def _is_rare_sense(self, phrase: Phrase, small: str, near: Neighbours) -> bool:
-        rare = small in self._everyday.places or _is_rare(phrase)
+    def _is_rare_sense(self, phrase: Phrase, anchor: str, near: Neighbours) -> bool:
+        """A small article counts too: "the Republican" is seldom the newspaper."""
+        first, *others = anchor.split()
+        rare = (
+            anchor.lower() in self._everyday.places
+            or _is_rare(phrase)
+            or (len(others) == 1 and first in self._rules.articles)
+        )
         return rare and not _has_cue(phrase, near)
 
     def _has_telling_capital(self, target: Target, phrase: Phrase, anchor: str, near: Neighbours) -> bool:
