@@ -17,6 +17,7 @@ from miner.mentions.check import find_candidates
 from miner.pages.build import build_corpus
 from miner.pages.corpus import Corpus
 from miner.pages.protocol import Page
+from miner.pages.resolving import with_ids
 from miner.pairs import read_pairs
 from miner.ranking import classic, learned
 from miner.ranking.benefit import clickthrough
@@ -74,7 +75,8 @@ def run(bench: Bench) -> Iterator[Result]:
             yield from _ablation(kind, settings, data / "later_links.tsv", truth)
         with running_wiki() as wiki:
             wiki.import_dump(bz2.decompress(dump.read_bytes()), links=False)
-            suggestions, _ = _suggest([*flags, "--wiki", wiki.api_url], cache)
+            live = ["--clickstream", str(traces["clickstream"][0]), "--wiki", wiki.api_url]
+            suggestions, _ = _suggest(live, Path(name, "clickstream"))
         yield Result("clickstream, learned, from a live wiki", truth.figure(suggestions))
     yield from _clicks(bench.data / "wikimedia/links-added-2015-02-clickthrough.tsv")
 
@@ -149,7 +151,7 @@ def _without_traces(sources: pl.Series, corpus: Corpus) -> pl.DataFrame:
     named = rough_mentions(corpus, np.arange(len(corpus.titles), dtype=np.int32))[sources.to_numpy()].tocoo()
     titles = {"source": corpus.titles.gather(sources.gather(named.row)), "target": corpus.titles.gather(named.col)}
     demand = Demand(demand_table(pl.DataFrame(titles).with_columns(demand=0.0)))
-    return _scored(find_candidates(corpus, _with_ids(demand.pairs, corpus)), corpus, demand)
+    return _scored(find_candidates(corpus, with_ids(demand.pairs, corpus)), corpus, demand)
 
 
 def _in_parts(pairs: pl.DataFrame, corpus: Corpus, demand: Demand) -> pl.DataFrame:
@@ -160,12 +162,8 @@ def _in_parts(pairs: pl.DataFrame, corpus: Corpus, demand: Demand) -> pl.DataFra
         fetched = np.unique(np.concatenate([part["source_id"], part["target_id"]])).tolist()
         pages = (Page(corpus.titles[page], corpus.text(page)) for page in fetched)
         partial = build_corpus(corpus.site, pages, complete=False)
-        scored.append(_scored(_with_ids(part, partial), partial, demand))
+        scored.append(_scored(with_ids(part, partial), partial, demand))
     return pl.concat(scored)
-
-
-def _with_ids(pairs: pl.DataFrame, corpus: Corpus) -> pl.DataFrame:
-    return pairs.with_columns(pl.Series(f"{side}_id", corpus.ids(pairs[side])) for side in PAIR)
 
 
 def _clicks(file: Path) -> Iterator[Result]:

@@ -10,6 +10,7 @@ from config.settings.ranking import RankingSettings
 from miner.mentions.check import find_candidates
 from miner.pages.corpus import Corpus
 from miner.pages.protocol import Pages
+from miner.pages.resolving import first_between_articles
 from miner.ranking.graph import cells
 from miner.ranking.precedents import Precedents
 from miner.suggest import gather
@@ -67,11 +68,8 @@ def _candidates(sources: pl.Series, demand: Demand, pages: Pages) -> tuple[Corpu
 
 
 def _resolved(pairs: pl.DataFrame, corpus: Corpus) -> pl.DataFrame:
-    """Each pair of two articles once, with their ids and own titles. Of rows for the same pair, the last counts."""
-    pairs = pairs.with_columns(pl.Series(f"{side}_id", corpus.ids(pairs[side]), pl.Int32) for side in PAIR)
-    pairs = pairs.filter(pl.min_horizontal("source_id", "target_id") >= 0, pl.col("source_id") != pl.col("target_id"))
-    pairs = pairs.with_columns(corpus.titles.gather(pairs[f"{side}_id"]).alias(side) for side in PAIR)
-    return pairs.unique(PAIR, keep="last", maintain_order=True).sort(PAIR)
+    """In a repeatable order. Of rows for the same pair, the last counts."""
+    return first_between_articles(pairs.reverse(), corpus).sort(PAIR)
 
 
 def _labelled(corpus: Corpus, candidates: pl.DataFrame, later: pl.DataFrame) -> Labelled:

@@ -25,6 +25,7 @@ log = logging.getLogger(__name__)
 SELF_TAUGHT = "self_taught"
 # The odds grow with the square root of the readers, counted against a usual pair's or these, whichever is fewer.
 READER_WEIGHT, ENOUGH_READERS = 0.5, 10
+# Words that the wiki has never linked to the target may still mean it.
 LEAST_SHARE = 0.05
 # For words that differ from the title, and for words that may be half of a compound.
 FOR_A_DOUBT = 2 / 3
@@ -71,9 +72,8 @@ def survey(pairs: pl.DataFrame, corpus: Corpus, demand: Demand, precedents: Prec
     lesson = learn_from_links(hood)
     signals = wiki_signals(hood, *hood.ends(pairs))
     signals = signals.with_columns(pl.Series(SELF_TAUGHT, lesson.log_odds(signals), pl.Float32))
-    return Survey(
-        pairs, hood, signals.hstack([*_mention_signals(pairs, corpus), *_reader_signals(pairs)]), lesson.informed
-    )
+    signals = signals.hstack([*_mention_signals(pairs, corpus), *_reader_signals(pairs)])
+    return Survey(pairs, hood, signals, lesson.informed)
 
 
 def untrained(surveyed: Survey, demand: Demand) -> Values:

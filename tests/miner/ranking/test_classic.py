@@ -3,9 +3,10 @@ import polars as pl
 import pytest
 
 from config.settings.ranking import RankingSettings
+from miner.pages.resolving import with_ids
 from miner.ranking.rank import rank
 from miner.traces.demand import PAIR, Demand, demand_table
-from tests.miner.ranking.wiki import corpus_of, demand_of, made_up, with_ids
+from tests.miner.ranking.wiki import corpus_of, demand_of, made_up
 
 CORPUS = corpus_of(made_up().texts)
 A, B, C, D, TARGET = CORPUS.titles[:5]

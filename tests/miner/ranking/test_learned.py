@@ -4,6 +4,7 @@ import pytest
 from polars.testing import assert_frame_equal
 
 from config.settings.ranking import RankingSettings
+from miner.pages.resolving import with_ids
 from miner.ranking import neighbourhood
 from miner.ranking.graph import LinkGraph
 from miner.ranking.neighbourhood import Neighbourhood
@@ -11,7 +12,7 @@ from miner.ranking.rank import rank
 from miner.ranking.self_taught import fit_lesson
 from miner.ranking.signals import wiki_signals
 from miner.traces.demand import PAIR, Demand, demand_table
-from tests.miner.ranking.wiki import candidates_of, corpus_of, demand_of, made_up, with_ids
+from tests.miner.ranking.wiki import candidates_of, corpus_of, demand_of, made_up
 
 WIKI = made_up()
 CORPUS = corpus_of(WIKI.texts)

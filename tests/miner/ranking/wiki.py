@@ -10,6 +10,7 @@ import polars as pl
 from miner.mentions.check import find_candidates
 from miner.pages.build import build_corpus
 from miner.pages.protocol import Page
+from miner.pages.resolving import with_ids
 from miner.site import Site
 from miner.traces.demand import PAIR, Demand, demand_table
 from tests.miner.pages.exports import export, page, revision
@@ -74,10 +75,6 @@ def corpus_of(texts, *, complete=True, site=None):
 def demand_of(pairs, readers=20.0, views=10_000.0):
     found = pl.DataFrame(pairs, PAIR, orient="row")
     return Demand(demand_table(found.with_columns(demand=readers, unlinked=readers, source_views=views)))
-
-
-def with_ids(pairs, corpus):
-    return pairs.with_columns(pl.Series(f"{side}_id", corpus.ids(pairs[side])) for side in PAIR)
 
 
 def candidates_of(demand, corpus):
