@@ -109,4 +109,4 @@ def _log_odds(rate: Values) -> Values:
 
 
 def _sizes(matrix: csr_array, rows: Ids) -> Values:
-    return np.diff(matrix.indptr)[rows].astype(np.float64)
+    return np.asarray(np.diff(matrix.indptr)[rows], np.float64)
