@@ -1,7 +1,10 @@
 """The `desirelines` command."""
 
+import atexit
+import gc
 import io
 import logging
+import os
 import sys
 import time
 from importlib import import_module
@@ -36,6 +39,9 @@ def cli() -> None:
 
 
 def main() -> None:
+    # Our matrices are too small for BLAS's threads, which spin while they wait, and a last collection frees nothing.
+    os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
+    atexit.register(gc.freeze)
     for stream in (sys.stdout, sys.stderr):
         # Titles come in every script, whatever locale cron has set.
         if isinstance(stream, io.TextIOWrapper):
