@@ -3,6 +3,7 @@
 import csv
 import re
 from collections.abc import Sequence
+from contextlib import suppress
 from pathlib import Path
 from typing import NamedTuple
 from urllib.parse import unquote
@@ -45,10 +46,8 @@ def split(text: str, separator: str) -> list[str]:
     """A line's cells. Quotes that no spreadsheet could have written belong to the title: "Weird Al" Yankovic."""
     cells = text.split(separator)
     if '"' in text:
-        try:
+        with suppress(csv.Error):
             cells = next(csv.reader([text], delimiter=separator, skipinitialspace=True, strict=True))
-        except csv.Error:
-            pass
     return [cell.strip() for cell in cells]
 
 
