@@ -12,7 +12,7 @@ from storage.records import Proposal
 
 FOOTER = '<small class="desirelines-footer"'
 HEADING = re.compile(r"^==?[^=].*$", re.MULTILINE)
-REPLY_TO_A_ROW = ("*:", "**", ":*")
+REPLY_TO_A_ROW = ("*:", "**", ":")
 
 
 def post_text(site: Site, bot: str, proposals: Sequence[Proposal]) -> str:
@@ -42,8 +42,9 @@ def rows_of(text: str) -> list[Row]:
         lines = section.split("\n")
         places = [at for at, line in enumerate(lines) if KEY.search(line)]
         for at, end in pairwise([*places, len(lines)]):
-            below = [line for line in lines[at + 1 : end] if FOOTER not in line]
+            below = lines[at + 1 : end]
             if len(places) > 1:
                 below = list(takewhile(lambda line: line.startswith(REPLY_TO_A_ROW), below))
+            below = [line for line in below if FOOTER not in line]
             rows.append(read_row(lines[at], "".join(f"\n{line}" for line in below)))
     return list(filter(None, rows))

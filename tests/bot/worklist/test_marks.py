@@ -112,11 +112,17 @@ def test_marking_very_many_rows_at_once_is_vandalism(rows, marked, mark, counted
     assert len(verdicts(("Ann", page.replace("\n", f"{{{{{mark}}}}}\n", marked)), start=page)) == counted
 
 
-def test_a_reply_to_a_talk_post_counts_when_it_is_clear_which_row_it_means():
-    one, two = (post.post_text(SITE, "Bot", [proposal(n) for n in numbers]) for numbers in ([1], [1, 2]))
+def test_any_reply_to_a_talk_post_of_one_row_counts():
+    one = post.post_text(SITE, "Bot", [proposal(1)])
     reply = "\n:{{not done}} too common " + SIGNED
     assert verdicts(("Ann", one + reply), start=one, rows=post.rows_of) == {KEY: Verdict(False, "Ann", "too common")}
     assert verdicts(("Ann", one + "\n== Other ==" + reply), start=one, rows=post.rows_of) == {}
-    assert verdicts(("Ann", two + reply), start=two, rows=post.rows_of) == {}
-    under_first = two.replace("</span>\n*", "</span>\n*:{{done}}\n*")
+
+
+@pytest.mark.parametrize("indent", [":", "::", "*:", ":*", "**"])
+def test_among_several_rows_a_reply_counts_under_its_row_and_not_under_the_signature(indent):
+    two = post.post_text(SITE, "Bot", [proposal(1), proposal(2)])
+    reply = f"\n{indent}{{{{done}}}}"
+    under_first = two.replace("</span>\n*", f"</span>{reply}\n*")
     assert verdicts(("Ann", under_first), start=two, rows=post.rows_of) == {KEY: Verdict(True, "Ann", "")}
+    assert verdicts(("Ann", two + reply), start=two, rows=post.rows_of) == {}
