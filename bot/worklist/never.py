@@ -1,13 +1,16 @@
 """The list, kept by editors, of targets, sources and phrases never to suggest."""
 
 import re
+from collections.abc import Iterator
 from dataclasses import dataclass
 
 from bot.worklist.marks import QUOTED, vocabulary
 from miner.site import Site
 from miner.wikitext.links import LINK
 
-ENTRY = re.compile(r"^[*# \t]*+([^:：\n*#]+)[:：](.+)$", re.MULTILINE)
+KINDS = ("target", "source", "phrase")
+ENTRY = re.compile(r"^[*# \t]*+([^:：\n*#]+)[:：](.+)$")
+BARE_ENTRY = re.compile(r"[*#]+\s*([\[\"“„«「].+)")
 IN_QUOTES = re.compile(r"\s*[\"“„«「](.+?)[\"”“»」]")
 
 
@@ -24,18 +27,32 @@ class NeverList:
 
 def read_never_list(site: Site, text: str) -> NeverList:
     """Lines such as `* target: [[Water]]`. A comment may follow a link, or a phrase in quotation marks."""
-    kinds = {
-        word: kind for kind in ("target", "source", "phrase") for word in vocabulary(site.language, f"never_{kind}")
-    }
-    found: dict[str, set[str]] = {kind: set() for kind in kinds.values()}
-    for written, value in ENTRY.findall(QUOTED.sub("", text)):
-        keyword = written.strip(" '").lower()
-        kind = kinds.get(keyword) or kinds.get(keyword.removesuffix("s"))
+    found: dict[str, set[str]] = {kind: set() for kind in KINDS}
+    for kind, value in _entries(site, QUOTED.sub("", text)):
         if kind == "phrase":
             quoted = IN_QUOTES.match(value)
             found[kind].add(" ".join((quoted[1] if quoted else value).lower().split()))
-        elif kind:
+        else:
             # Only the first link counts: later ones belong to the comment or its signature.
             linked = LINK.search(value)
             found[kind].add(site.title(linked[1] if linked else value))
     return NeverList(frozenset(found["target"]), frozenset(found["source"]), frozenset(found["phrase"]))
+
+
+def _entries(site: Site, text: str) -> Iterator[tuple[str, str]]:
+    """Each entry's kind and the rest of its line. With no keyword, a link is what its heading says, or a target."""
+    kinds = {word: kind for kind in KINDS for word in vocabulary(site.language, f"never_{kind}")}
+
+    def kind_named(written: str) -> str | None:
+        keyword = written.strip(" '=").lower()
+        return kinds.get(keyword) or kinds.get(keyword.removesuffix("s"))
+
+    section: str | None = "target"
+    for line in text.split("\n"):
+        if line.startswith("="):
+            section = kind_named(line)
+        elif bare := BARE_ENTRY.match(line):
+            if section:
+                yield "phrase" if IN_QUOTES.match(bare[1]) else section, bare[1]
+        elif (entry := ENTRY.match(line)) and (kind := kind_named(entry[1])):
+            yield kind, entry[2]

@@ -35,7 +35,7 @@ def introduction(site: Site, pages: BotPages | None = None) -> str:
     if pages:
         keyword = messages(site.language, "marks")["never_target"].split("|")[0]
         example = code(f"* {keyword}: [[…]]")
-        text += "\n\n" + texts["companions"].format(example=example, **pages._asdict())
+        text += f" {texts['script']}\n\n" + texts["companions"].format(example=example, **pages._asdict())
     return text
 
 

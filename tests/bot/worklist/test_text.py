@@ -13,7 +13,7 @@ from hypothesis import strategies as st
 from bot.talk import post
 from bot.worklist.inert import inert
 from bot.worklist.never import NeverList, read_never_list
-from bot.worklist.render import worklist_text
+from bot.worklist.render import BotPages, introduction, worklist_text
 from bot.worklist.rows import read_row, table_row
 from bot.worklist.sheet import rewrite, rows_of
 from config import messages
@@ -133,6 +133,11 @@ def test_however_a_page_is_mangled_no_word_is_lost_and_each_row_is_there_once(da
     assert rewrite(SITE, after, put=lines(2, 3, 4), drop=lines(1), archived=()) == after
 
 
+def test_only_a_list_on_which_the_script_works_mentions_it():
+    assert "Special:MyPage/common.js" in introduction(SITE, BotPages("List", "Statistics", "Never", "Stop"))
+    assert "common.js" not in worklist_text(SITE, [])
+
+
 def test_the_never_list_as_people_write_it():
     text = """Use <code>* target: [[Example]]</code>.
 * target: [[salt_water]] everyone knows it [[User:Ann|Ann]]
@@ -144,6 +149,17 @@ def test_the_never_list_as_people_write_it():
 * note: [[Other]]"""
     expected = NeverList({"Salt water", "Sea"}, {"Port Averil"}, {"the island", "long ago"})
     assert read_never_list(SITE, text) == expected
+
+
+def test_the_never_list_without_keywords():
+    text = """* [[Sea]] too common: [[User:Ann|Ann]]
+* "the island"
+== Sources ==
+* [[Port Averil]]
+* target: [[Salt]]
+== See also ==
+* [[Basalt]]"""
+    assert read_never_list(SITE, text) == NeverList({"Sea", "Salt"}, {"Port Averil"}, {"the island"})
 
 
 @pytest.mark.parametrize("topic", ["worklist", "talk", "statistics", "marks"])
