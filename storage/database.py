@@ -72,8 +72,10 @@ class Database:
         with ExitStack() as held:
             with self._explained():
                 if self.file:
+                    # The file stays, since removing it could let two runs in.
+                    store = self.file.resolve()
                     try:
-                        held.enter_context(FileLock(f"{self.file.resolve()}.{name}.lock", timeout=wait))
+                        held.enter_context(FileLock(store.with_name(f".{store.name}.{name}.lock"), timeout=wait))
                     except Timeout:
                         raise busy from None
                 else:
@@ -139,6 +141,8 @@ def _parse(location: str) -> URL:
 
 
 def _connect(file: Path, read_only: bool) -> sqlite3.Connection:
+    if not read_only:
+        file.parent.mkdir(parents=True, exist_ok=True)
     # The default rollback journal is kept, since WAL is unsafe on NFS. Readers open the file "rw", which never
     # creates it, so that they can roll back what a killed writer left.
     address = f"{file.absolute().as_uri()}?mode={'rw' if read_only else 'rwc'}"

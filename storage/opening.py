@@ -1,7 +1,7 @@
 """Opens a store, after making sure that it is one and that this version understands it."""
 
 from collections.abc import Iterator
-from contextlib import contextmanager
+from contextlib import contextmanager, nullcontext
 from typing import Literal
 
 from sqlalchemy import inspect
@@ -57,5 +57,7 @@ def _upgrade(database: Database, version: str | None, read_only: bool) -> None:
         raise StoreError(f"{database.name}: a newer version of desirelines wrote this store; upgrade desirelines")
     if read_only:
         raise StoreError(f"{database.name}: an older version wrote this store; `desirelines run` upgrades it")
-    with database.lock("the tables", wait=600), database.writing() as connection:
+    # In MariaDB, no transaction covers changes to tables.
+    alone = nullcontext() if database.file else database.lock("the tables", wait=600)
+    with alone, database.writing() as connection:
         migrations.upgrade(connection)

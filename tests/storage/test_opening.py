@@ -119,6 +119,14 @@ def test_one_run_at_a_time_for_each_wiki(database, location):
             pass
 
 
+def test_a_run_leaves_only_the_store_and_one_hidden_lock(tmp_path):
+    with open_store(str(tmp_path / "store.sqlite"), "create") as database, database.lock("enwiki"):
+        pass
+    lock, store = sorted(file.name for file in tmp_path.iterdir())
+    assert store == "store.sqlite"
+    assert lock.startswith(".store.sqlite.")
+
+
 def test_a_long_query_delays_a_run_at_most(store, location, caplog):
     caplog.set_level(logging.INFO)
     with open_store(location, "read") as reader:
