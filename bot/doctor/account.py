@@ -3,6 +3,7 @@
 from bot.doctor.findings import Note
 from bot.run.editor import Editor
 from bot.wiki.client import Wiki
+from bot.worklist.venue import read_lists
 from config.errors import RefusedError, SettingsError
 from config.settings import Settings
 
@@ -43,13 +44,15 @@ def worklist(editor: Editor, settings: Settings) -> str:
         return "not used: suggestions go to talk pages"
     title = settings.worklist or editor.user_page("Worklist")
     editor.wiki.check_editable(title)
+    if current := read_lists(editor.wiki, [title]).get(title):
+        title = current.title
     test = {"prop": "info", "intestactions": "edit", "intestactionsdetail": "full"}
     pages = editor.wiki.request("query", titles=title, **test)["query"].get("pages", [])
     if len(pages) != 1 or "actions" not in pages[0]:
         raise SettingsError(f"{title!r} is not a valid title: correct the worklist setting")
     [page] = pages
     if page.get("redirect"):
-        raise SettingsError(f"{page['title']} is a redirect: set worklist to the page that it leads to")
+        raise SettingsError(f"{page['title']} redirects to no worklist: undo that, or set another worklist")
     if why := ", ".join(refusal["code"] for refusal in page["actions"]["edit"]):
         raise RefusedError(f"the bot may not edit {page['title']} ({why}): ask an admin, or set another worklist")
     return f"{page['title']} can be {'created' if page.get('missing') else 'edited'}"

@@ -109,7 +109,10 @@ class Wiki:
     def check_editable(self, title: str) -> None:
         namespace = self.site.namespace(self.site.title(title))
         if namespace <= 0 or namespace in self._content_namespaces:
-            raise SettingsError(f"{title!r} is not a user, project or talk page, and the bot never edits articles")
+            raise SettingsError(
+                f"{title!r} is not a user, project or talk page, and the bot never edits articles: "
+                "start the title with User: or Project:"
+            )
 
     def wait_turn(self) -> None:
         """Sleeps until the next edit is due, so that what is read next is still fresh when it is made."""

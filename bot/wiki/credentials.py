@@ -7,7 +7,7 @@ from config.settings.connection import ConnectionSettings
 
 HOW_TO_LOG_IN = (
     "set DESIRELINES_USERNAME and DESIRELINES_PASSWORD to a bot password, "
-    "or the four DESIRELINES_OAUTH_ variables, or write a user-config.py"
+    "or the four DESIRELINES_OAUTH_ variables, or give this wiki a login in user-config.py"
 )
 OAUTH_SETTINGS = ("oauth_consumer_token", "oauth_consumer_secret", "oauth_access_token", "oauth_access_secret")
 

@@ -40,7 +40,7 @@ def counted_verdicts(
             copies.setdefault(row.key, []).append(row)
         new_marks = [(key, mark) for key, rows in copies.items() for mark in _note(seen, key, rows, reader)]
         if _is_vandalism(new_marks, len(copies)):
-            log.warning("Revision %s marks too many rows at once, so its marks don't count", version.id)
+            log.warning("Special:Diff/%s marks too many rows to count: undo it, and mark a few at a time", version.id)
         elif version.user:
             for key, mark in new_marks:
                 seen[key].counted.append((mark, version.user))

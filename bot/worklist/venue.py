@@ -1,6 +1,6 @@
 """Reads the worklist's pages, and brings them in line with the store."""
 
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, field
 
 from bot.run.editor import Done, Draft, Editor
@@ -9,7 +9,7 @@ from bot.run.ledger import Ledger
 from bot.run.reading import Reading
 from bot.run.venue import Holds
 from bot.wiki import outcomes
-from bot.wiki.client import Revision
+from bot.wiki.client import Revision, Wiki
 from bot.worklist.archive import Archive
 from bot.worklist.layout import Layout, with_page_links
 from bot.worklist.render import FORMAT, BotPages, introduction
@@ -120,7 +120,7 @@ class Worklist:
         if isinstance(outcome, Done):
             self._ledger.record_posted(put, self.name, name)
         elif not put or isinstance(outcome, outcomes.Protected | outcomes.TooBig):
-            raise RefusedError(f"{title}: {outcome.reason}")
+            raise RefusedError(f"{title}: {outcome.reason}; mend that on the wiki, or name another --worklist")
         elif len(put) == 1:
             self._write(name, title, plan, [])
             self._holds.refuse(put[0], outcome.reason)
@@ -167,12 +167,14 @@ class Worklist:
         return [page["title"] for reply in replies for page in reply["allpages"]]
 
     def _pages(self, subpages: Sequence[str]) -> dict[str, Revision]:
-        """A page that was moved is followed. Any other redirect is not, since anyone could point it anywhere."""
         names = dict.fromkeys([self.name, *filter(self._layout.is_list_page, subpages), *self._expected()])
-        pages = self._wiki.read(names)
-        moved = self._wiki.read([name for name, page in pages.items() if page.redirect], follow=True)
-        return pages | {
-            name: page
-            for name, page in moved.items()
-            if has_list(page.text) and self._wiki.site.namespace(page.title) > 0
-        }
+        return read_lists(self._wiki, names)
+
+
+def read_lists(wiki: Wiki, names: Iterable[str]) -> dict[str, Revision]:
+    """A page that was moved is followed. Any other redirect is not, since anyone could point it anywhere."""
+    pages = wiki.read(names)
+    moved = wiki.read([name for name, page in pages.items() if page.redirect], follow=True)
+    return pages | {
+        name: page for name, page in moved.items() if has_list(page.text) and wiki.site.namespace(page.title) > 0
+    }

@@ -6,7 +6,9 @@ from click.testing import CliRunner
 
 from bot.cli.doctor import doctor
 from bot.doctor.files import traces
+from bot.worklist.render import worklist_text
 from config.settings import Settings
+from miner.site import Site
 from tests.conftest import SAMPLE
 from tests.mediawiki.install import BOT, BOT_PASSWORD
 
@@ -83,6 +85,15 @@ def test_an_unusable_worklist(examine, title, advice):
     code, found = examine("--worklist", title)
     assert code == 2
     assert advice in found["worklist"][1]
+
+
+def test_a_moved_list_is_sound_but_no_other_redirect_is(examine, mediawiki):
+    title = f"User:{BOT}/Worklist"
+    mediawiki.human.edit(title, worklist_text(Site(), []))
+    mediawiki.human.move(title, "Project:Links")
+    assert "worklist" not in examine()[1]
+    mediawiki.human.edit("Project:Links", "Something else")
+    assert "redirects to no worklist" in examine()[1]["worklist"][1]
 
 
 def test_faulty_files(examine):

@@ -269,7 +269,7 @@ def test_a_moved_list_is_followed_but_no_other_redirect_is(bot):
     bot.run()
     assert bot.listed("User:TestBot/Elsewhere") == bot.pairs[1:5]
     bot.wiki.anonymous.edit(WORKLIST, f"#REDIRECT [[{bot.pairs[7][0]}]]")
-    assert "redirect" in bot.run(code=4)
+    assert "redirect; mend that on the wiki, or name another --worklist" in bot.run(code=4)
     bot.check()
 
 
