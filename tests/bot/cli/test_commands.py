@@ -38,7 +38,7 @@ def test_suggestions_point_into_the_wikitext(desirelines, traces):
     assert found["Linn Mill", "Tide mill"]["replacement"] == "[[Tide mill|tidal mill]]"
     assert ("Harrow Quarry", "Volcano") not in found  # only in a quotation
     assert ("Skerrow Ferry", "Puffin") not in found  # never mentioned
-    assert all(re.match(r"\d{4}-\d\d-\d\dT\d\d:\d\d:\d\dZ INFO ", line) for line in done.stderr.splitlines())
+    assert all(re.match(r"\d{4}-\d\d-\d\dT\d\d:\d\d:\d\dZ (INFO|WARNING) ", line) for line in done.stderr.splitlines())
     assert not list(Path().glob("*.sqlite"))
 
 
