@@ -13,6 +13,7 @@ from miner.mentions.check import describe_all, find_candidates
 from miner.pages.corpus import Corpus
 from miner.pages.protocol import Pages
 from miner.pages.resolving import IDS, between_articles, with_ids
+from miner.progress import progress
 from miner.ranking.rank import rank
 from miner.records import Mention, Pair, Suggestion
 from miner.traces.demand import EVIDENCE, NO_PAIRS, PAIR, Demand, merge_pairs
@@ -94,7 +95,8 @@ def _rounds(
 
 def _check(pairs: pl.DataFrame, corpus: Corpus, pages: Pages, allowed: Allowed | None) -> pl.DataFrame:
     known = _resolve(pairs, corpus)
-    mentioned = find_candidates(corpus, known)
+    with progress("Looking for mentions"):
+        mentioned = find_candidates(corpus, known)
     new = allowed(mentioned) if allowed else mentioned
     found = [Pair(*row) for row in new.select(PAIR).iter_rows()]
     linked = pages.linked(found)

@@ -1,10 +1,11 @@
 """Suggestions as a list to read in a terminal. A sentence needs the whole width, so it goes under its row."""
 
+import shutil
 import sys
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 
-from rich.console import Console
-from rich.text import Text
+import click
+from rich.cells import cell_len, chop_cells
 
 from bot.reports.table import printable
 from miner.records import Suggestion
@@ -17,39 +18,47 @@ def print_list(suggestions: Sequence[Suggestion]) -> None:
     if not suggestions:
         print("No suggestions.")
         return
-    console = Console(highlight=False)
-    width = min(console.width, WIDEST) if sys.stdout.isatty() else WIDEST
+    width = min(shutil.get_terminal_size().columns, WIDEST) if sys.stdout.isatty() else WIDEST
     indent = len(str(len(suggestions))) + 2
     timed = any(suggestion.expected_clicks is not None for suggestion in suggestions)
 
-    def row(number: str, pair: Text, score: str, clicks: str) -> Text:
+    def row(number: str, pair: str, score: str, clicks: str) -> str:
         figures = FIGURES.format(score, clicks if timed else "").rstrip()
-        gap = " " * max(1, width - indent - pair.cell_len - len(figures))
-        return Text.assemble((number.rjust(indent - 2) + "  ", "dim"), pair, gap, figures)
+        gap = " " * max(1, width - indent - cell_len(click.unstyle(pair)) - len(figures))
+        return f"{number.rjust(indent - 2)}  {pair}{gap}{figures}"
 
-    console.print(row("#", Text("Article → target"), "Score", "Clicks/month"), style="underline", soft_wrap=True)
+    click.secho(row("#", "Article → target", "Score", "Clicks/month"), underline=True)
     for number, suggestion in enumerate(suggestions, 1):
         clicks = "–" if suggestion.expected_clicks is None else f"{suggestion.expected_clicks:,.0f}"
-        lines = [row(str(number), _pair(suggestion), f"{suggestion.score:.2f}", clicks)]
-        for paragraph in (_sentence(suggestion), Text(printable(suggestion.why), "dim")):
-            for line in paragraph.wrap(console, max(20, width - indent)):
-                line.rstrip()
-                lines.append(Text(" " * indent) + line)
-        console.print(Text("\n").join(lines), end="\n\n", soft_wrap=True)
+        heading = row(str(number), _pair(suggestion), f"{suggestion.score:.2f}", clicks)
+        details = (" " * indent + line for line in _details(suggestion, max(20, width - indent)))
+        click.echo("\n".join([heading, *details, ""]))
 
 
-def _pair(suggestion: Suggestion) -> Text:
+def _pair(suggestion: Suggestion) -> str:
     heading = suggestion.mention.heading
-    return Text.assemble(
-        (printable(suggestion.source), "bold"),
-        (printable(f" § {heading}" if heading else ""), "dim"),
-        " → ",
-        (printable(suggestion.target), "bold cyan"),
-    )
+    source = click.style(printable(suggestion.source), bold=True)
+    section = click.style(printable(f" § {heading}" if heading else ""), dim=True)
+    return f"{source}{section} → {click.style(printable(suggestion.target), 'cyan', bold=True)}"
 
 
-def _sentence(suggestion: Suggestion) -> Text:
-    """With the wikitext to paste in the words' place, which also stands out where there is no colour."""
-    mention = suggestion.mention
-    before, _, after = mention.around
-    return Text.assemble(printable(before), (printable(mention.replacement), "bold yellow"), printable(after))
+def _details(suggestion: Suggestion, width: int) -> Iterator[str]:
+    """The sentence has the wikitext to paste in the words' place, which also stands out where there is no colour."""
+    before, _, after = suggestion.mention.around
+    sentence = printable(before + suggestion.mention.replacement + after)
+    start, end = len(before), len(sentence) - len(after)
+    for line in _wrap(sentence, width):
+        left, right, shown = max(start, 0), max(end, 0), line.rstrip()
+        yield shown[:left] + click.style(shown[left:right], "yellow", bold=True) + shown[right:]
+        start, end = start - len(line), end - len(line)
+    for line in _wrap(printable(suggestion.why), width):
+        yield click.style(line.rstrip(), dim=True)
+
+
+def _wrap(text: str, width: int) -> Iterator[str]:
+    """Lines that add up to the text. Rich's own wrapping is ten times slower, and textwrap miscounts wide letters."""
+    while text:
+        fits = text[: width + 1] if text.isascii() else chop_cells(text[: width + 1], width + 1)[0]
+        line = text if cell_len(text) <= width else fits[: fits.rfind(" ") + 1] or fits[:-1]
+        yield line
+        text = text[len(line) :]

@@ -2,11 +2,12 @@
 
 import re
 import sys
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from typing import NamedTuple
 
 from rich import box
+from rich.cells import cell_len
 from rich.console import Console
 from rich.table import Table as RichTable
 from rich.text import Text
@@ -14,6 +15,9 @@ from rich.text import Text
 # Control characters and the marks that reorder text.
 UNPRINTABLE = re.compile(r"[\x00-\x1f\x7f-\x9f\u2028-\u202e\u2066-\u2069]")
 PIPED_WIDTH = 100_000
+# Wrapping cells to fit a terminal takes about a millisecond a row.
+MOST_WRAPPED_ROWS = 1_000
+GAP = "   "
 MISSING = "–"
 
 
@@ -66,13 +70,35 @@ def print_report(*parts: Table | str) -> None:
             continue
         if part.title:
             console.print(_text(part.title, "bold"))
-        console.print(_grid(part))
+        if console.is_terminal and len(part.rows) <= MOST_WRAPPED_ROWS:
+            console.print(_grid(part))
+        else:
+            sys.stdout.writelines(_plain_lines(part))
         if part.note:
             console.print(_text(part.note, "dim"))
 
 
 def _text(text: str, style: str = "") -> Text:
     return Text(printable(text), style)
+
+
+def _plain_lines(table: Table) -> Iterator[str]:
+    rows = [[column.heading for column in table.columns]]
+    rows += [
+        [printable(column.show(cell)) for column, cell in zip(table.columns, row, strict=True)] for row in table.rows
+    ]
+    widths = [max(map(_width, cells)) for cells in zip(*rows, strict=True)]
+    rows.insert(1, ["─" * width for width in widths])
+    for row in rows:
+        cells = (
+            (str.ljust if column.number is None else str.rjust)(text, width + len(text) - _width(text))
+            for column, text, width in zip(table.columns, row, widths, strict=True)
+        )
+        yield GAP.join(cells).rstrip() + "\n"
+
+
+def _width(text: str) -> int:
+    return len(text) if text.isascii() else cell_len(text)
 
 
 def _grid(table: Table) -> RichTable:

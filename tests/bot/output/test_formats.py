@@ -4,8 +4,10 @@ import json
 from pathlib import Path
 
 import pytest
+from rich.cells import cell_len
 
 from bot.output.suggestions import print_suggestions
+from bot.output.terminal import WIDEST
 from miner.records import Mention, Suggestion
 from miner.site import Site
 
@@ -70,3 +72,10 @@ def test_the_page_sorts_and_filters_in_a_browser(printed, tab, tmp_path):
         assert articles() == order
     tab.get_by_label("Filter").fill("otter KELP")
     assert articles() == ["Kelp"]
+
+
+@pytest.mark.parametrize("before", ["word " * 60, "玄武岩" * 60, "x" * 300])
+def test_long_sentences_wrap_within_the_width_and_lose_nothing(printed, before):
+    lines = printed("table", [suggestion("Tide", 0.5, before)]).splitlines()[2:]
+    assert max(map(cell_len, lines)) <= WIDEST
+    assert "".join("".join(lines).split()) == "".join(f"{before}[[otter]]s. 12 readers.".split())
