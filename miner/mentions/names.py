@@ -6,6 +6,7 @@ from itertools import takewhile
 from config.rules import Rules
 from miner.mentions.neighbours import OPENING_MARKS, Neighbours, is_capitalised, is_name
 from miner.mentions.targets import Traits
+from miner.wikitext.everyday import everyday
 
 INITIAL = r"[^\W\d_]\."
 TYPE_LETTER = re.compile(r"[A-HJ-Z]\d*\W*")
@@ -16,7 +17,7 @@ CLOSING_MARKS = '.,;:!?)"”»'
 
 class NameCheck:
     def __init__(self, rules: Rules) -> None:
-        self._rules = rules
+        self._rules, self._calendar = rules, everyday(rules).calendar
         self._name_start, self._name_end = re.compile(f"{INITIAL}|{rules.name_starts}"), re.compile(rules.name_ends)
         self._elided = re.compile(rf"(?i)((?:{rules.elisions})['’])(?=\w)")
 
@@ -62,7 +63,7 @@ class NameCheck:
         word = near.before[0].lstrip(OPENING_MARKS)
         if word.endswith(","):
             return not traits.is_person and self._is_region(near)
-        if length > 1 and word.lower() in self._rules.honorifics:
+        if length > 1 and (word.lower() in self._rules.honorifics or self._follows_date(near)):
             return False
         if word.endswith(POSSESSIVES):
             return length == 1 and is_capitalised(word) and not traits.is_name and not near.opens_sentence(0)
@@ -80,6 +81,11 @@ class NameCheck:
         if not self._rules.knows_openers:
             return traits.is_person or re.search(rf" (?<=\w ){re.escape(word)} ", page) is not None
         return length == 1 or f" {word.lower()} " not in page
+
+    def _follows_date(self, near: Neighbours) -> bool:
+        """As in "In June Ada Holm left" and "On 4 May Ada Holm left"."""
+        word, earlier = [*near.before, ""][:2]
+        return word.lower() in self._calendar and (earlier.isdigit() or earlier.lower() in self._rules.function_words)
 
     def _is_part_of_name(self, near: Neighbours, place: int) -> bool:
         word = near.before[place].lstrip(OPENING_MARKS)

@@ -53,7 +53,7 @@ class Senses:
         """A small article counts too: "the Republican" is seldom the newspaper."""
         first, *others = anchor.split()
         rare = (
-            anchor.lower() in self._everyday.places
+            (anchor.lower() in self._everyday.places and not anchor.islower())
             or _is_rare(phrase)
             or (len(others) == 1 and first in self._rules.articles)
         )

@@ -6,7 +6,9 @@ from enum import IntEnum
 from functools import cached_property
 from typing import NamedTuple
 
+from config.rules import rules_for
 from miner.site import Site
+from miner.wikitext.everyday import everyday
 from miner.wikitext.kinds import PageKind, split_qualifier
 
 OPENING = 30_000
@@ -65,8 +67,10 @@ class Target:
         small = opening.count(f" {name.lower()}") if name != name.lower() else 0
         capital = opening.count(f" {name}") - opening.count(f". {name}") - opening.count(f"= {name}")
         is_name = kind.has_proper_name or (name != name.lower() and capital >= ENOUGH_USES and capital > 4 * small)
+        # A country's article may stand under its formal name.
+        is_place = not everyday(rules_for(self.site.language)).places.isdisjoint(map(str.lower, self.redirects))
         return Traits(
-            linkable=not (kind.is_everyday or kind.is_disambiguation or kind.is_given_name),
+            linkable=not (is_place or kind.is_everyday or kind.is_disambiguation or kind.is_given_name),
             is_person=kind.is_person,
             is_name=is_name,
             is_common=not is_name and small >= ENOUGH_USES and small > capital,

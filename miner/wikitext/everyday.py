@@ -25,7 +25,8 @@ class Everyday:
         self.territories = set(rules.everyday_titles)
         """All countries and regions, major or not."""
         self.units: set[str] = set()
-        self._calendar: set[str] = set()
+        self.calendar: set[str] = set()
+        """Months and weekdays."""
         self._date_words = set(rules.date_words)
         language = rules.language.split("-")[0]
         for code in [language, *VARIANTS.get(language, [])]:
@@ -40,7 +41,7 @@ class Everyday:
             with suppress(UnknownUnitError):
                 self.units.add(re.sub(r"\d", "", format_unit(1, unit, "long", locale=locale)).strip().lower())
         for names in (locale.months, locale.days):
-            self._calendar |= {name.lower() for use in names.values() for name in use["wide"].values()}
+            self.calendar |= {name.lower() for use in names.values() for name in use["wide"].values()}
         date_names = [
             *locale.eras["abbreviated"].values(),
             locale.date_formats["long"].pattern.translate(WITHOUT_FIELDS),
@@ -50,7 +51,7 @@ class Everyday:
 
     def is_date(self, title: str) -> bool:
         """A year, decade, century, month, weekday or day of the year. Bare numbers count too."""
-        if title.lower() in self._calendar:
+        if title.lower() in self.calendar:
             return True
         if MODEL_NUMBER.search(title):
             return False
@@ -59,7 +60,7 @@ class Everyday:
         others = [word.lower() for word in words if word not in numerals]
         # "X" and "Malcolm X" are no centuries, but "XIX век" is.
         numbered = any(map(str.isdigit, title)) or (numerals and any(len(word) > 2 for word in others))
-        return bool(numbered) and all(word in self._date_words or word in self._calendar for word in others)
+        return bool(numbered) and all(word in self._date_words or word in self.calendar for word in others)
 
 
 @cache

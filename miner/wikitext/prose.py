@@ -32,7 +32,7 @@ BEHAVIOUR_SWITCH = re.compile(r"__[^\W_]\w{1,40}?__")
 HEADING = re.compile(r"\n\x00*+(=[^\n]*=)[ \t\x00]*+(?=\n|\Z)")
 ODD_LINE = re.compile(r"\n\x00*+(?:\x01++(?=[*#:;|!{=])|)((?:[=*#:;|!]|\{\||----|[ \t]++[^\n])[^\n]*+)")
 TABLE_EDGE = re.compile(r"[: \t\x00]*+(?:(\{\|)|\|\})")
-LISTED_SENTENCE = re.compile(r"[*#][^\n]{30,}[.!?。।؟][\"”»)]?[\s\x00\x01]*+")
+LISTED_SENTENCE = re.compile(r"[*#](?:[^\n]{30,}|(?: *+\S++){3} [^\n]+)[.!?。।؟][\"”»)]?[\s\x00\x01]*+")
 HEADING_PARTS = re.compile(r"\s*(?:[,/&、・]|\s(?:and|und|et|y|e|i|и|en|och)\s|及び|および|[与與及和])\s*")
 PLAIN_NON_PROSE = re.compile(r"\n(?:[ \t]{9}[^\n]*+|(?<=\n\n)[ \t]*+([^\n]{0,79}[^\s.!?:。])(?=\n\n[^\n]))")
 
