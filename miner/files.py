@@ -23,7 +23,8 @@ def reading(path: Path) -> Iterator[None]:
             raise InputError(path, "the file is empty")
         yield
     except FileNotFoundError:
-        raise InputError(path, "no such file") from None
+        advice = ": standard input is /dev/stdin" if path == Path("-") else ""
+        raise InputError(path, f"no such file{advice}") from None
     except IsADirectoryError:
         raise InputError(path, "this is a folder, not a file") from None
     except EOFError:

@@ -6,6 +6,7 @@ from collections.abc import Sequence
 from contextlib import suppress
 from pathlib import Path
 from typing import NamedTuple
+from unicodedata import normalize
 from urllib.parse import unquote
 
 from config.errors import InputError
@@ -15,6 +16,9 @@ LONGEST_LINE = 100_000
 NOT_IN_TITLES = re.compile(r"[\[\]{}<>|\x00-\x1f]")
 _BLANK = re.compile(r'[\s,;|"]*(?:sep=.\s*)?')
 _COMMENT = re.compile(r'[\s"]*#')
+CLICKSTREAM_ROW = re.compile(r'[\t,;|]"?(?:link|other|external)"?[\t,;|]"?\d+"?\s*$')
+# An IPv4 or IPv6 address, or a browser's user agent.
+_READER = re.compile(r"\b(?:(?:\d{1,3}\.){3}\d{1,3}\b|[0-9a-f]{4}:[0-9a-f]{1,4}:[0-9a-f]{0,4}:|Mozilla/\d)")
 
 
 class Line(NamedTuple):
@@ -42,6 +46,12 @@ def read_lines(path: Path) -> tuple[list[Line], list[str]]:
     return data, comments
 
 
+def refuse_log(path: Path, sample: Sequence[str]) -> None:
+    """A log's cells could pass for titles, and would then be printed."""
+    if sum(bool(_READER.search(text)) and not CLICKSTREAM_ROW.search(text) for text in sample) > len(sample) / 2:
+        raise InputError(path, "its lines hold readers' addresses or browsers: a server log goes with --logs")
+
+
 def split(text: str, separator: str) -> list[str]:
     """A line's cells. Quotes that no spreadsheet could have written belong to the title: "Weird Al" Yankovic."""
     cells = text.split(separator)
@@ -59,4 +69,4 @@ def commonest_separator(lines: Sequence[Line], separators: str) -> str:
 
 def decode_title(written: str) -> str:
     """No title holds a percent escape, so decoding one that was never encoded is harmless."""
-    return " ".join(unquote(written).replace("_", " ").split())
+    return " ".join(normalize("NFC", unquote(written)).replace("_", " ").split())

@@ -10,7 +10,16 @@ from typing import NamedTuple
 import polars as pl
 
 from config.errors import InputError
-from miner.rows import NOT_IN_TITLES, Line, commonest_separator, decode_title, read_lines, split
+from miner.rows import (
+    CLICKSTREAM_ROW,
+    NOT_IN_TITLES,
+    Line,
+    commonest_separator,
+    decode_title,
+    read_lines,
+    refuse_log,
+    split,
+)
 
 BACK = "<"
 SCHEMA = pl.Schema({"steps": pl.List(pl.String()), "target": pl.String(), "finished": pl.Boolean()})
@@ -22,8 +31,8 @@ _GAME = re.compile(
         (?:\ *"?(?:[-+\d][-+\d.,:/'\u00a0\u202f etz]*?|null|n/?a|)"?\ *\1){2} (?=\ *"?[^\t,;|])""",
     re.IGNORECASE | re.VERBOSE,
 )
-_CLICKSTREAM_ROW = re.compile(r'[\t,;]"?(?:link|other|external)"?[\t,;]"?\d+"?\s*$')
-_ARROW = re.compile("->|→|>")
+_ARROW = re.compile("(?:--?|==?)?>|→")
+_PATH_IN_CELL = re.compile(r"[;\t][^;\t]++[;\t]")
 _NO_TARGETS = re.compile(r"target\s*:\s*unknown", re.IGNORECASE)
 _ENDINGS = ("timeout", "restart")
 
@@ -43,8 +52,9 @@ def read_games(files: Sequence[Path]) -> pl.DataFrame:
 def _read_file(path: Path) -> pl.DataFrame:
     lines, comments = read_lines(path)
     sample = lines[:200]
-    if sum(bool(_CLICKSTREAM_ROW.search(line.text)) for line in sample) > len(sample) / 2:
+    if sum(bool(CLICKSTREAM_ROW.search(line.text)) for line in sample) > len(sample) / 2:
         raise InputError(path, "this is a clickstream: it goes with --clickstream")
+    refuse_log(path, [line.text for line in sample])
     starts = [start for line in sample if (start := _GAME.match(line.text))]
     # Four years in a row could pass for a game, but not for a player.
     if any(_PLAYER.search(start[0]) or "null" in start[0].lower() for start in starts):
@@ -92,6 +102,10 @@ def _plain_games(path: Path, lines: list[Line], *, targets_known: bool) -> Itera
         steps = _titles(text, separator)
         if len(steps) == 1:
             steps = _titles(steps[0], ";")  # a spreadsheet quotes a whole path that holds a comma
+        if any(map(_PATH_IN_CELL.search, steps)):
+            raise InputError(
+                path, f"line {number} mixes separators: keep only the path, with one mark between its titles"
+            )
         longest = max(longest, len(steps))
         if len(steps) > 1:
             known = targets_known and steps[-1] != BACK

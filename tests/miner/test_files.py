@@ -1,3 +1,5 @@
+from pathlib import Path
+
 import pytest
 from xopen import xopen
 
@@ -19,3 +21,8 @@ def test_a_compressed_file_is_read_whole_or_refused(tmp_path, suffix):
         path.write_bytes(content)
         with pytest.raises(InputError, match=cause), open_text(path) as stream:
             stream.read()
+
+
+def test_a_dash_is_pointed_to_standard_input():
+    with pytest.raises(InputError, match="/dev/stdin"), open_text(Path("-")):
+        pass

@@ -11,6 +11,8 @@ from miner.pairs import read_pairs
         "\ufeffZürich\tBarre, Vermont\r\n\t\r\nNull\t1987",
         'Later links,\nSource,Target\nZürich,"Barre, Vermont"\nNull,1987\n',
         "sep=;\nZürich;Barre, Vermont;\nNull; 1987;\n",
+        ',Target,Source,Year\n0,"Barre, Vermont",Zürich,2020\n1,1987,Null,\n',
+        "Zu\u0308rich\tBarre, Vermont\nNull\t1987\n",
         "Later links\nZürich\tBarre, Vermont\nNull\t1987\n",
     ],
 )
@@ -21,7 +23,13 @@ def test_pairs_as_people_save_them(tmp_path, text):
 
 @pytest.mark.parametrize(
     ("text", "cause"),
-    [("A\tB\nC", "cut off"), ("A\tB\tlink\t10\n", "line 1 is not"), ("A\nB\n", "found none"), ("A,B,C\n", "line 1")],
+    [
+        ("A\tB\nC", "cut off"),
+        ("A\tB\tlink\t10\n", "--clickstream"),
+        ("prev\tcurr\ttype\tn\nA\tB\tother\t10\n", "--clickstream"),
+        ("A\nB\n", "found none"),
+        ("A,B,C\n", "line 1"),
+    ],
 )
 def test_other_files_are_refused(tmp_path, text, cause):
     (tmp_path / "links").write_text(text)

@@ -7,6 +7,7 @@ from itertools import islice
 from pathlib import Path
 
 from config.errors import InputError
+from miner.rows import refuse_log
 
 KINDS = ("link", "other", "external", "redlink")
 SEPARATORS = "\t,;|"
@@ -35,7 +36,9 @@ class Layout:
 def find_layout(path: Path, block: bytes) -> tuple[Layout, int]:
     """The layout, and where in the file's first block the rows start."""
     untyped = None
-    for line in islice(_FILLED_LINE.finditer(block), PREAMBLE_LINES):
+    lines = list(islice(_FILLED_LINE.finditer(block), PREAMBLE_LINES))
+    refuse_log(path, [line[0].decode() for line in lines])
+    for line in lines:
         text = line[0].decode().removesuffix("\n")
         for separator in SEPARATORS:
             quoted = separator != "\t" or _quotes_everything(text)
@@ -80,6 +83,8 @@ def _by_content(cells: list[str]) -> tuple[str, ...] | None:
     filled = [place for place, cell in enumerate(cells) if cell]
     if len(filled) < 3:
         return None
+    if cells[filled[-1]] in KINDS and filled[-1] + 1 < len(cells):
+        filled.append(filled[-1] + 1)  # the count is empty
     kind, clicks = cells[filled[-2]], cells[filled[-1]]
     known_kind = len(filled) > 3 and kind.lower() in KINDS
     # Either is enough, so that a first row with one bad cell is reported, not skipped as a title.

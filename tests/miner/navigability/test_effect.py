@@ -1,4 +1,6 @@
 import json
+import os
+from pathlib import Path
 
 import numpy as np
 import polars as pl
@@ -75,6 +77,14 @@ def test_random_links_are_mentioned_and_not_yet_linked():
 def test_links_are_read_as_people_save_them(tmp_path, text):
     (tmp_path / "links").write_bytes(text.encode())
     assert read_suggested(tmp_path / "links").rows() == PAIRS
+
+
+def test_links_are_read_from_a_pipe():
+    reader, writer = os.pipe()
+    os.write(writer, b"Otter\tRiver\n")
+    os.close(writer)
+    assert read_suggested(Path(f"/dev/fd/{reader}")).rows() == [("Otter", "River")]
+    os.close(reader)
 
 
 def test_our_own_csv_is_read_back(tmp_path, capsys):

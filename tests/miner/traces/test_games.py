@@ -89,7 +89,11 @@ def test_a_comment_says_that_targets_are_unknown(tmp_path):
         ("A\tB\tlink\t12\n", "--clickstream"),
         ("A\tB\nB\tC\n", "three or more"),
         ("0123456789abcdef\tA;B;C\n", "player's id"),
-        ('10.0.0.1 - - [02/Jan/2027] "GET /" 200 "Mozilla (X11; Linux; rv)"\n', "not a path"),
+        ('10.0.0.1 - - [02/Jan/2027] "GET /" 200 "Mozilla (X11; Linux; rv)"\n', "--logs"),
+        ("time,client,page\n1,10.0.0.1,/wiki/A\n2,2001:db8::1,/wiki/B\n", "--logs"),
+        ("path,target,type\nA;B;C,D,timeout\nE;F,D,restart\n", "line 2 mixes separators"),
+        ("A;B;C\nA\tB\tC\nA;B;D\n", "line 2 mixes separators"),
+        ("A;B;[C]\n", "not a path"),
         ("A;" * 60_000, "more than 100,000"),
     ],
     ids=lambda value: value if len(value) < 20 and isinstance(value, str) else "",
@@ -99,6 +103,15 @@ def test_errors_name_the_file_and_the_cause_but_no_reader(tmp_path, content, cau
         read(tmp_path, content)
     assert "0123456789abcdef" not in str(error.value)
     assert "10.0.0.1" not in str(error.value)
+
+
+@pytest.mark.parametrize("arrow", [" --> ", " => ", "->", " > "])
+def test_an_arrow_is_no_part_of_a_title(tmp_path, arrow):
+    assert read(tmp_path, arrow.join("ABC")) == [(["A", "B", "C"], "C", True)]
+
+
+def test_an_address_can_be_a_title(tmp_path):
+    assert [game[1] for game in read(tmp_path, "DNS;Cloudflare;1.1.1.1\nA;B;C\n")] == ["1.1.1.1", "C"]
 
 
 TITLES = st.text("abÉ字 ,;\"'&+()1", min_size=1, max_size=8).map(lambda title: " ".join(title.split())).filter(bool)
