@@ -13,32 +13,14 @@ from pathlib import Path
 from unittest.mock import patch
 from xml.sax.saxutils import escape
 
+from benchmarks.made_up_store import WORKLIST, large_store
 from benchmarks.measure import DESIRELINES, Bench, Result, measure
-from storage.opening import open_store
-from storage.schema import VERSION
 from tests.mediawiki.server import ALWAYS, MediaWiki, running_wiki
 
-OPEN, STORED = 5000, 1_000_000
+OPEN = 5000
 SOURCES, TARGETS, WANTED_EACH = 2000, 600, 3
 EDITED, LINKED, DECLINED = 200, 70, 30
-WORKLIST = "User:TestBot/Worklist"
 WORDS = ["".join(parts) for parts in product("bdfgklmnprstv", "aeiou", "lmnrst", ["", "a", "en", "ith", "or"])]
-
-# Five years of finished rows, with their history and a month's clicks. The newest is over a month old.
-OLD_ROWS = f"""
-INSERT INTO wikis (id, name, address) VALUES (1, 'bench', '');
-WITH RECURSIVE n(i) AS (SELECT 1 UNION ALL SELECT i + 1 FROM n WHERE i < {STORED}),
-    dated(i, t) AS (SELECT i, datetime('now', '-40 days', '-' || (({STORED} - i) * 150) || ' seconds') FROM n)
-INSERT INTO proposals (wiki_id, source, target, source_page, target_page, status, reason, changed_by, kind,
-    proposed_at, changed_at, posted_at, venue, page, anchor, context, why, placement, evidence)
-SELECT 1, 'Old source ' || (i % 200000), 'Old target ' || i, 100000 + i % 200000, 100000 + i,
-    CASE WHEN i % 10 < 6 THEN 'accepted' WHEN i % 10 < 9 THEN 'declined' ELSE 'expired' END, '', '', 'clickstream',
-    t, t, t, '{WORKLIST}', '{WORKLIST}', 'words', hex(zeroblob(80)), hex(zeroblob(40)), '{{}}', '{{}}' FROM dated;
-INSERT INTO changes (proposal_id, changed_at, status, changed_by, reason) SELECT id, changed_at, status, '', ''
-    FROM proposals;
-INSERT INTO clicks SELECT id, '2020-01', 10 + id % 500 FROM proposals WHERE status = 'accepted';
-INSERT INTO counted_months SELECT 1, month, SUM(clicks) FROM clicks GROUP BY month;
-"""
 
 
 def run(bench: Bench) -> Iterator[Result]:
@@ -94,12 +76,7 @@ def _clickstream(rng: random.Random, wanted: dict[str, list[str]], folder: Path)
 
 
 def _old_store(bench: Bench, wiki: MediaWiki, folder: Path) -> str:
-    kept, file = bench.scratch / f"store-{VERSION}-{STORED}.sqlite", folder / "store.sqlite"
-    if not kept.exists():
-        with open_store(str(file), "create"), closing(sqlite3.connect(file)) as store:
-            store.executescript(f"BEGIN; {OLD_ROWS} COMMIT;")
-        file.rename(kept)
-    shutil.copy(kept, file)
+    file = shutil.copy(large_store(bench.scratch), folder / "store.sqlite")
     with closing(sqlite3.connect(file)) as store, store:
         store.execute("UPDATE wikis SET address = ?", [wiki.api_url.removeprefix("http://")])
     return str(file)
