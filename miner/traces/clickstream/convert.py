@@ -1,7 +1,9 @@
 """Writes a clickstream file as a list of titles and arrays of page numbers."""
 
 from collections.abc import Iterable
+from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
+from typing import NamedTuple
 
 import numpy as np
 import polars as pl
@@ -11,12 +13,13 @@ from scipy.sparse import csr_array
 from config.errors import InputError
 from miner.blocks import ahead
 from miner.traces.clickstream.rows import open_rows
-from miner.traces.clickstream.titles import TitleNumbers
+from miner.traces.clickstream.titles import Runs, TitleNumbers, hashes_of, runs_of
 
 TITLES, UNTYPED = "titles.txt", "untyped"
 MATRIX_PARTS = ("data", "indices", "indptr")
 # A guess at the number of pages saves growing the table of titles.
 _BYTES_A_PAGE, _ENGLISH_PAGES = 100, 7_000_000
+_MOVES = ("link", "other")
 
 
 class _Rows:
@@ -37,8 +40,8 @@ class _Rows:
 class _Totals:
     """A sum for each page, while new pages keep coming."""
 
-    def __init__(self) -> None:
-        self._sums = np.zeros(0)
+    def __init__(self, expected: int) -> None:
+        self._sums = np.zeros(expected)
 
     def add(self, pages: NDArray[np.int32], clicks: NDArray[np.int32]) -> None:
         np.add.at(self.first(pages.max(initial=0) + 1), pages, clicks.astype(np.float64))
@@ -50,58 +53,71 @@ class _Totals:
         return self._sums[:count]
 
 
+class _Block(NamedTuple):
+    targets: Runs
+    clicks: NDArray[np.int32]
+    direct: NDArray[np.intp]
+    """The rows of arrivals with no referrer."""
+    moves: dict[str, tuple[NDArray[np.intp], Runs]]
+    """For `link` and `other`: the rows that come from a page, and those pages."""
+
+
 def convert(file: Path, folder: Path) -> None:
     folder.mkdir(exist_ok=True)
-    rows = {"link": _Rows(), "other": _Rows()}
+    rows = {kind: _Rows() for kind in _MOVES}
     with open_rows(file) as (layout, frames):
-        pages = _read(frames, folder, rows, min(file.stat().st_size // _BYTES_A_PAGE, _ENGLISH_PAGES))
+        totals = _read(frames, folder, rows, min(file.stat().st_size // _BYTES_A_PAGE, _ENGLISH_PAGES))
+    pages = len(totals["views"])
     if not pages:
         raise InputError(file, "the file has no rows of clicks")
-    for kind in list(rows):
+
+    def save_matrix(kind: str) -> None:
         matrix = rows.pop(kind).matrix(pages)
         for part in MATRIX_PARTS:
             np.save(folder / f"{kind}-{part}", getattr(matrix, part))
+
+    with ThreadPoolExecutor(1) as aside:
+        links = aside.submit(save_matrix, "link")
+        save_matrix("other")
+        for name in list(totals):
+            np.save(folder / name, totals.pop(name))
+        links.result()
     if "kind" not in layout.columns:
         (folder / UNTYPED).touch()
 
 
-def _read(frames: Iterable[pl.DataFrame], folder: Path, rows: dict[str, _Rows], expected: int) -> int:
-    """Fills `rows`, writes what is known of single pages, and returns their number."""
-    arrivals, departures, direct = _Totals(), _Totals(), _Totals()
-    with (folder / TITLES).open("wb") as listing, ahead(map(_flag, frames)) as blocks:
+def _read(
+    frames: Iterable[pl.DataFrame], folder: Path, rows: dict[str, _Rows], expected: int
+) -> dict[str, NDArray[np.float64]]:
+    """Fills `rows`, lists the titles, and returns what is known of single pages."""
+    arrivals, departures, direct = (_Totals(expected) for _ in range(3))
+    with (folder / TITLES).open("wb") as listing, ahead(map(_prepare, frames)) as blocks:
         pages = TitleNumbers(listing, expected)
         for block in blocks:
-            targets, clicks = pages.number(block["target"]), block["clicks"].to_numpy()
-            arrivals.add(targets, clicks)
-            direct.add(*_where(block["direct"], targets, clicks))
-            for kind, table in rows.items():
-                sources = pages.number(block["source"].filter(block[kind]))
-                its_targets, its_clicks = _where(block[kind], targets, clicks)
-                table.add(sources, its_targets, its_clicks)
-                departures.add(sources, its_clicks)
-    np.save(folder / "arrivals", arrivals.first(pages.count))
-    np.save(folder / "direct", direct.first(pages.count))
-    np.save(folder / "views", np.maximum(arrivals.first(pages.count), departures.first(pages.count)))
-    return pages.count
+            targets = pages.number(block.targets)
+            arrivals.add(targets, block.clicks)
+            direct.add(targets.take(block.direct), block.clicks.take(block.direct))
+            for kind, (chosen, runs) in block.moves.items():
+                sources, clicks = pages.number(runs), block.clicks.take(chosen)
+                rows[kind].add(sources, targets.take(chosen), clicks)
+                departures.add(sources, clicks)
+    views = departures.first(pages.count)
+    np.maximum(views, arrivals.first(pages.count), out=views)
+    return {"arrivals": arrivals.first(pages.count), "direct": direct.first(pages.count), "views": views}
 
 
-def _flag(frame: pl.DataFrame) -> pl.DataFrame:
-    """Marks the `link` and `other` rows between two pages, and the `direct` arrivals."""
-    source, target, kind = pl.col("source"), pl.col("target"), pl.col("kind")
+def _prepare(frame: pl.DataFrame) -> _Block:
+    counted = frame["target"].is_not_null() & (frame["kind"] != "redlink") & (frame["clicks"] > 0)
+    if not counted.all():
+        frame = frame.filter(counted)
+    source, target = frame["source"], frame["target"]
+    sources, targets = hashes_of(source), hashes_of(target)
     # In 2015 the sources outside the wiki had the type `other`.
-    between_pages = (~source.str.starts_with("other-") & (source != target)).fill_null(False)
-    return (
-        frame.lazy()
-        .filter(target.is_not_null(), kind != "redlink", pl.col("clicks") > 0)
-        .with_columns(
-            link=between_pages & (kind == "link"),
-            other=between_pages & (kind == "other"),
-            direct=source.eq_missing("other-empty"),
-        )
-        .collect(engine="in-memory")
+    from_page = ~source.str.starts_with("other-").fill_null(True).to_numpy() & (sources != targets)
+    moves = {kind: np.flatnonzero(from_page & (frame["kind"] == kind).to_numpy()) for kind in _MOVES}
+    return _Block(
+        targets=runs_of(target, targets, np.arange(len(frame))),
+        clicks=frame["clicks"].to_numpy(),
+        direct=np.flatnonzero(sources == hashes_of(pl.Series(["other-empty"]))),
+        moves={kind: (rows, runs_of(source, sources, rows)) for kind, rows in moves.items()},
     )
-
-
-def _where(flags: pl.Series, *columns: NDArray[np.int32]) -> list[NDArray[np.int32]]:
-    chosen = np.flatnonzero(flags.to_numpy())
-    return [column.take(chosen) for column in columns]

@@ -12,7 +12,7 @@ from miner.traces.clickstream.routes import FEWEST_READERS, Routes, follow
 log = logging.getLogger(__name__)
 
 # A file too large for all its two-click routes to be followed keeps its largest flows. Any other keeps a wide pool.
-MOST_PAIRS = 1_000_000
+MOST_PAIRS = 500_000
 SMALLEST_FLOW = 0.005
 VIA_PAGES = 3
 DIGITS = 4

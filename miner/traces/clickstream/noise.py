@@ -19,6 +19,7 @@ FULL_TARGET_SHARE = 1 / 3
 LIKELY_SOURCE_SHARE = 1 / 4
 # and, for indirect flows, while readers come to the target from at most this many pages.
 FULL_INLINKS = 100
+_PARTS = 100
 
 
 def closed_pages(month: Month, main_page: str | None) -> Pages:
@@ -46,7 +47,9 @@ class Discounts:
         self._arrivals = month.arrivals
         self._unlinked_arrivals = (~closed).astype(np.float64) @ month.unlinked
         self._inlinks = np.zeros(len(closed), np.int32)
-        np.add.at(self._inlinks, month.clicks.indices, np.int32(1))
+        # In parts, since NumPy makes a wider copy of the indices.
+        for targets in np.array_split(month.clicks.indices, _PARTS):
+            np.add.at(self._inlinks, targets, np.int32(1))
 
     def demand(
         self, pairs: pl.DataFrame, sources: NDArray[np.int32], targets: NDArray[np.int32]

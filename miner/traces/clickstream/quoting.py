@@ -2,20 +2,9 @@
 
 import re
 
-import polars as pl
-
 _BACKSLASHED = re.compile(r'"((?:[^"\\]|\\["\\])+)"')
 _DOUBLED = re.compile(r'"((?:[^"]|"")+)"')
 _MANGLED = re.compile(r'([^"\\]*)\\((?:[^"\\]|\\["\\])*")')
-
-
-def unquote_titles(written: pl.Series) -> pl.Series:
-    quoted = written.str.ends_with('"').arg_true()
-    return (
-        written.clone().scatter(quoted, [unquote(title) for title in written.gather(quoted)])
-        if len(quoted)
-        else written
-    )
 
 
 def unquote(written: str) -> str:

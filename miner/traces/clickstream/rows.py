@@ -1,6 +1,6 @@
 """Parses a clickstream file, one block of rows at a time."""
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Mapping
 from contextlib import closing, contextmanager
 from itertools import chain
 from pathlib import Path
@@ -17,6 +17,7 @@ from miner.traces.demand import PAIR
 BLOCK_BYTES = 8 << 20
 
 _TITLES = pl.col(PAIR)
+_TYPES: dict[str, pl.DataType] = {"kind": pl.Enum(KINDS), "clicks": pl.Int32()}
 _SOUND = (pl.any_horizontal(pl.col("kind") == kind for kind in KINDS) & (pl.col("clicks") >= 0)).fill_null(False)
 
 
@@ -35,20 +36,30 @@ def open_rows(path: Path) -> Iterator[tuple[Layout, Iterator[pl.DataFrame]]]:
 
 def _frames(path: Path, layout: Layout, blocks: Iterator[bytes], line: int) -> Iterator[pl.DataFrame]:
     for block in filter(None, blocks):
-        cells = _regular_cells(layout, block)
+        rows = _as_published(layout, block)
+        if rows is not None:
+            line += rows.height
+            yield rows
+            continue
+        cells = _regular_cells(layout, block, {})
         if cells is None:
             cells = _cells_by_line(path, layout, block, line)
         cells = cells.select(pl.lit("other").alias(name) if name not in layout.columns else name for name in HEADINGS)
-        rows = cells.with_columns(pl.col("clicks").cast(pl.Int32, strict=False))
-        # Published files have no white space in their cells, and skip the slower work.
-        spaced = b" " in block or (layout.quoted and b"\t" in block)
-        if spaced or not rows.select(_SOUND.all()).item():
-            rows = _tidy(path, cells.with_row_index("line", line))
+        yield _tidy(path, cells.with_row_index("line", line))
         line += cells.height
-        yield rows
 
 
-def _regular_cells(layout: Layout, block: bytes) -> pl.DataFrame | None:
+def _as_published(layout: Layout, block: bytes) -> pl.DataFrame | None:
+    """None unless every row is sound as it stands. Published files have no white space in their cells."""
+    if "kind" not in layout.columns or b" " in block or (layout.quoted and b"\t" in block):
+        return None
+    rows = _regular_cells(layout, block, _TYPES)
+    if rows is None or any(rows[name].has_nulls() for name in _TYPES) or (rows["clicks"] < 0).any():
+        return None
+    return rows
+
+
+def _regular_cells(layout: Layout, block: bytes, types: Mapping[str, pl.DataType]) -> pl.DataFrame | None:
     """None unless each line is one plain row."""
     if block.startswith(b"\n") or (layout.quoted and b' "' in block):
         return None
@@ -58,7 +69,7 @@ def _regular_cells(layout: Layout, block: bytes) -> pl.DataFrame | None:
             has_header=False,
             separator=layout.separator,
             quote_char='"' if layout.quoted else None,
-            schema=dict.fromkeys(layout.columns, pl.String),
+            schema={name: types.get(name, pl.String()) for name in layout.columns},
         )
     except pl.exceptions.PolarsError:
         return None
@@ -96,7 +107,7 @@ def _tidy(path: Path, rows: pl.DataFrame) -> pl.DataFrame:
     )
     for row in rows.filter(~_SOUND).head(1).iter_rows(named=True):
         raise InputError(path, f"line {row['line']}: {_fault(row['kind'], row['written'])}")
-    return rows.select(*HEADINGS)
+    return rows.select(*HEADINGS).cast({"kind": _TYPES["kind"]})
 
 
 def _whole_number(written: pl.Expr) -> pl.Expr:

@@ -1,15 +1,34 @@
 """Gives each title of a file a number, without making Python objects of millions of titles."""
 
-from typing import BinaryIO
+from typing import BinaryIO, NamedTuple
 
 import numpy as np
 import polars as pl
 from numpy.typing import NDArray
 
-from miner.traces.clickstream.quoting import unquote_titles
+from miner.traces.clickstream.quoting import unquote
 
 # The table holds no hash of 0, and each number plus 1, so that a new table is all zeros and costs nothing to make.
 _FREE = 0
+
+
+class Runs(NamedTuple):
+    """Files tend to be grouped by one of their columns, and a run of one title needs one look-up."""
+
+    written: pl.Series
+    starts: NDArray[np.intp]
+    """The row of `written` at which each run starts."""
+    hashes: NDArray[np.uint64]
+    lengths: NDArray[np.intp]
+
+
+def runs_of(written: pl.Series, hashes: NDArray[np.uint64], rows: NDArray[np.intp]) -> Runs:
+    """In these rising rows of a column. This needs no table, so another thread can do it."""
+    hashes = hashes.take(rows)
+    changes = np.ones(len(hashes), np.bool_)
+    changes[1:] = hashes[1:] != hashes[:-1]
+    starts = np.flatnonzero(changes)
+    return Runs(written, rows.take(starts), hashes.take(starts), np.diff(starts, append=len(rows)))
 
 
 class TitleNumbers:
@@ -28,24 +47,27 @@ class TitleNumbers:
         self._numbers = np.zeros(0, np.int32)
         self._make_room(expected)
 
-    def number(self, written: pl.Series) -> NDArray[np.int32]:
-        """A title has one number, however it is quoted."""
-        hashes = _hashes(written)
-        # Files tend to be grouped by one of their columns, and a run of one title needs one look-up.
-        changes = np.ones(len(hashes), np.bool_)
-        changes[1:] = hashes[1:] != hashes[:-1]
-        runs = np.flatnonzero(changes)
-        self._make_room(2 * len(runs))
-        slots = self._claim(hashes.take(runs))
+    def number(self, runs: Runs) -> NDArray[np.int32]:
+        """One for each row. A title has one number, however it is quoted."""
+        self._make_room(2 * len(runs.hashes))
+        slots = self._claim(runs.hashes)
         numbers = self._numbers.take(slots)
         unseen = np.flatnonzero(numbers == _FREE)
         if len(unseen):
-            titles = unquote_titles(_at(written, runs[unseen]))
-            plain_slots = self._claim(_hashes(titles))
-            self._add(titles, plain_slots)
-            numbers[unseen] = self._numbers[slots[unseen]] = self._numbers.take(plain_slots)
-            self._used += int(np.count_nonzero(plain_slots != slots[unseen]))
-        return (numbers - 1).take(np.cumsum(changes) - 1)
+            titles, slots = _at(runs.written, runs.starts[unseen]), slots[unseen]
+            quoted = titles.str.ends_with('"')
+            if quoted.any():
+                self._add_quoted(titles.filter(quoted), slots[quoted.to_numpy()])
+            self._add(titles, slots)
+            numbers[unseen] = self._numbers.take(slots)
+        return np.repeat(numbers - 1, runs.lengths)
+
+    def _add_quoted(self, written: pl.Series, slots: NDArray[np.int64]) -> None:
+        titles = pl.Series([unquote(title) for title in written], dtype=pl.String)
+        plain_slots = self._claim(hashes_of(titles))
+        self._add(titles, plain_slots)
+        self._numbers[slots] = self._numbers.take(plain_slots)
+        self._used += int(np.count_nonzero(plain_slots != slots))
 
     def _add(self, titles: pl.Series, slots: NDArray[np.int64]) -> None:
         rows = np.flatnonzero(self._numbers.take(slots) == _FREE)
@@ -82,7 +104,7 @@ class TitleNumbers:
             self._numbers[self._claim(hashes)] = numbers
 
 
-def _hashes(titles: pl.Series) -> NDArray[np.uint64]:
+def hashes_of(titles: pl.Series) -> NDArray[np.uint64]:
     return titles.hash().to_numpy().clip(min=_FREE + 1)
 
 
