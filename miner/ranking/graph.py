@@ -14,7 +14,7 @@ from miner.traces.demand import Traffic
 Ids = NDArray[np.int32]
 Values = NDArray[np.float64]
 
-ENTRIES_AT_ONCE = 4_000_000
+ENTRIES_AT_ONCE = 250_000  # few enough to stay in the CPU's cache
 
 
 @dataclass(frozen=True)
