@@ -12,6 +12,12 @@ from miner.wikitext.templates import template_name, unnamed
 MARKUP = re.compile(r"\x01+|\x02+|[\x00\x04]+|''+")
 LINK_TARGET = re.compile(r"\[\[(?:[^\[\]|]*+\||:)?|\[(?:\w{2,9}:)?//[^\s\]]*+ ?|\]")
 INNER_MARKUP = re.compile(r"<ref[^<>]*+>[^<]*+</ref>|<[^<>]*+>|\{\{[^{}]*+\}\}|''+")
+# Comments, files and references are matched only to be passed over.
+INLINE_TAG = re.compile(
+    r"<!--.*?(?:-->|$)|\[\[.*\]\]|<ref\b[^<>]*+(?<!/)>.*?(?:</ref|$)"
+    r"|<(b|i|strong|nowiki|code|tt|kbd|samp|var|sub|sup|abbr|q|cite)\b[^<>]*+(?<!/)>(.*?)(?:</\1\s*>|$)",
+    re.IGNORECASE | re.DOTALL,
+)
 SENTENCE_END = re.compile(
     r"(?<![\s.(][^\W\d_])(?<!\b[A-Z][a-z])(?<!\b(?:Mrs|Rev|Gen|Sen|Inc|Ltd|Vol|etc))(?<!\bvs)[.!?؟।]"
     r"[\"”»)']*+[\x00\x01]*+(?=\s++(?![a-zа-я]))|[。！？]"
@@ -32,7 +38,7 @@ def visible(site: Site, prose: Prose, start: int, end: int) -> str:
             return plain_words(written)
         if found[0][0] == TEMPLATE:
             return "".join(_printed(site, written[a + 2 : b - 2]) for a, b in spans.outermost(written, "{{", "}}"))
-        return ""
+        return _inline_words(written) if "</" in written else ""
 
     return re.sub(r"[\s\x00-\x1f]+", " ", MARKUP.sub(shown, prose.mask[start:end]))
 
@@ -58,6 +64,14 @@ def sentence(prose: Prose, start: int, end: int) -> spans.Span:
         elif stop.end() >= end:
             return first, stop.end()
     return first, last
+
+
+def _inline_words(hidden: str) -> str:
+    """No link may go inside these tags, but readers see their words."""
+    return "".join(
+        html.unescape(words) if tag.lower() == "nowiki" else plain_words(words)
+        for tag, words in INLINE_TAG.findall(hidden)
+    )
 
 
 def _printed(site: Site, inside: str) -> str:

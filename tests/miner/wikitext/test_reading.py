@@ -1,0 +1,18 @@
+import pytest
+
+from miner.site import Site
+from miner.wikitext.prose import read_prose
+from miner.wikitext.reading import visible
+
+
+@pytest.mark.parametrize(
+    ("text", "seen"),
+    [
+        ("The <b>old</b> ship <i>[[Marigold (ship)|Marigold]]</i> sank.", "The old ship Marigold sank."),
+        ("It holds H<sub>2</sub>O.<ref>See <i>Notes</i></ref>", "It holds H2O."),
+        ("Type <nowiki>[[a]]</nowiki><ref name=a /> or <code>b</code>.", "Type [[a]] or b."),
+        ("A cliff<!-- <b>no</b> -->[[File:A.jpg|<b>A</b> cliff]].", "A cliff."),
+    ],
+)
+def test_a_quoted_sentence_keeps_the_words_in_inline_tags(text, seen):
+    assert visible(Site(), read_prose(Site(), text), 0, len(text)) == seen
