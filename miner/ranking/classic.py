@@ -42,7 +42,8 @@ def svd(candidates: pl.DataFrame, graph: LinkGraph) -> Values:
     pages = with_neighbours(graph.links, ends, MOST_FACTORISED_PAGES)
     adjacency = graph.links[pages][:, pages].astype(np.float32)
     dimensions = int(np.clip(len(pages) // PAGES_PER_DIMENSION, 1, MOST_DIMENSIONS))
-    left, strengths, right = randomized_svd(adjacency, dimensions, random_state=0)
+    # A link graph's singular values fall so slowly that the default effort gets a seventh of the best pairs wrong.
+    left, strengths, right = randomized_svd(adjacency, dimensions, n_oversamples=128, n_iter=20, random_state=0)
     copy: Values = np.einsum("ij,ji->i", left[sources] * strengths, right[:, targets], dtype=np.float64)
     return np.asarray(copy - adjacency[sources, targets])
 
