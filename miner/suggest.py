@@ -78,8 +78,9 @@ def _rounds(
     for side, titles in zip(PAIR, (settings.source, settings.target), strict=True):
         if titles:
             pairs = pairs.filter(pl.col(side).is_in(spellings(titles, pages)))
-    sources = pairs["source"].unique(maintain_order=True)
-    first = FIRST_ROUND_DUMP if pages.corpus(NO_PAIRS).complete else FIRST_ROUND_LIVE
+    at_hand = pages.corpus(NO_PAIRS)
+    sources = _sources(pairs, at_hand)
+    first = FIRST_ROUND_DUMP if at_hand.complete else FIRST_ROUND_LIVE
     count = max(first, settings.limit) if settings.limit else len(sources)
     for number in range(1, MOST_ROUNDS + 1):
         wanted = pairs.filter(pl.col("source").is_in(sources.head(count).implode()))
@@ -91,6 +92,15 @@ def _rounds(
         if last:
             return
         count *= GROWTH
+
+
+def _sources(pairs: pl.DataFrame, corpus: Corpus) -> pl.Series:
+    """The most wanted first. Those that a dump lacks take no place in a round, since it may be a small extract."""
+    sources = pairs["source"].unique(maintain_order=True)
+    known = sources.filter(corpus.ids(sources) >= 0) if corpus.complete else sources
+    if known.is_empty() and not sources.is_empty():
+        log.warning("The pages hold none of the articles in the traces. Are both from the same wiki?")
+    return known
 
 
 def _check(pairs: pl.DataFrame, corpus: Corpus, pages: Pages, allowed: Allowed | None) -> pl.DataFrame:

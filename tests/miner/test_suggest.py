@@ -22,16 +22,17 @@ WIKI = [
 
 
 @dataclass
-class PartialPages:
-    """Gives all its pages, but says that they are part of a wiki, and notes what was asked."""
+class NotingPages:
+    """Gives all its pages at once, and notes what was asked."""
 
     template_links: set = field(default_factory=set)
     sources_read: int = 0
+    complete: bool = False
     site = Site()
 
     def corpus(self, pairs):
         self.sources_read = max(self.sources_read, pairs["source"].n_unique())
-        return build_corpus(self.site, WIKI, complete=False)
+        return build_corpus(self.site, WIKI, complete=self.complete)
 
     def linked(self, pairs):
         return self.template_links & set(pairs)
@@ -40,7 +41,7 @@ class PartialPages:
 def suggest(rows, pages=None, allowed=None, **settings):
     found = pl.DataFrame(rows, ["source", "target", "unlinked"], orient="row").with_columns(demand="unlinked")
     settings = RankingSettings(**{"ranker": "frequency", "limit": 0} | settings)
-    return pipeline.suggest(Demand(demand_table(found)), pages or PartialPages(), settings, allowed=allowed)
+    return pipeline.suggest(Demand(demand_table(found)), pages or NotingPages(), settings, allowed=allowed)
 
 
 def test_a_title_and_its_redirects_are_one_pair():
@@ -54,7 +55,7 @@ def test_missing_pages_and_the_main_page_give_nothing():
 
 def test_template_links_and_barred_pairs_are_left_out():
     rows = [(f"Cliff {number}", "Basalt", 10) for number in range(3)]
-    pages = PartialPages({("Cliff 0", "Basalt")})
+    pages = NotingPages({("Cliff 0", "Basalt")})
     found = suggest(rows, pages, lambda candidates: candidates.filter(pl.col("source") != "Cliff 1"))
     assert [suggestion.source for suggestion in found] == ["Cliff 2"]
 
@@ -69,7 +70,17 @@ def test_source_and_target_follow_redirects():
 
 def test_reading_stops_once_the_list_is_full(monkeypatch):
     monkeypatch.setattr(pipeline, "FIRST_ROUND_LIVE", 5)
-    pages = PartialPages()
+    pages = NotingPages()
     found = suggest([(f"Cliff {number}", "Basalt", 100 - number) for number in range(40)], pages, limit=2)
     assert [suggestion.source for suggestion in found] == ["Cliff 0", "Cliff 1"]
     assert pages.sources_read == 20
+
+
+def test_a_small_extract_is_searched_however_little_its_pages_are_wanted(monkeypatch, caplog):
+    monkeypatch.setattr(pipeline, "FIRST_ROUND_DUMP", 1)
+    elsewhere = [(f"Elsewhere {number}", "Basalt", 100) for number in range(100)]
+    [only] = suggest([*elsewhere, ("Cliff 7", "Basalt", 10)], NotingPages(complete=True), limit=1)
+    assert only.source == "Cliff 7"
+    assert "same wiki" not in caplog.text
+    assert suggest(elsewhere, NotingPages(complete=True)) == []
+    assert "same wiki" in caplog.text
