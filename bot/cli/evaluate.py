@@ -13,10 +13,7 @@ if TYPE_CHECKING:
 
 
 @click.command()
-@options.wiki
-@options.traces
-@options.simulate
-@options.pages
+@options.inputs
 @later_links
 @later_pages
 @click.option("--judged-targets", type=options.FILE, metavar="F", help="Judge only links to these titles, one a line.")

@@ -13,10 +13,7 @@ if TYPE_CHECKING:
 
 
 @click.command()
-@options.wiki
-@options.traces
-@options.simulate
-@options.pages
+@options.inputs
 @options.ranking
 @options.store
 @click.option("--worklist", metavar="TITLE", help="The worklist's page. [default: User:<the bot>/Worklist]")

@@ -13,10 +13,7 @@ FORMATS = ("table", "jsonl", "csv", "wikitext", "html")
 
 
 @click.command()
-@options.wiki
-@options.traces
-@options.simulate
-@options.pages
+@options.inputs
 @options.ranking
 @options.formats(*FORMATS)
 @options.with_settings

@@ -20,10 +20,7 @@ later_pages = click.option(
 
 
 @click.command()
-@options.wiki
-@options.traces
-@options.simulate
-@options.pages
+@options.inputs
 @later_links
 @later_pages
 @click.option("--verdicts", is_flag=True, help="Learn from the editors' verdicts in the store. --db implies this.")
