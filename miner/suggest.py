@@ -43,16 +43,18 @@ def suggest(
 ) -> list[Suggestion]:
     """Best first. `verdicts` has `source`, `target` and `accepted`."""
     for corpus, candidates in _rounds(demand, pages, settings, allowed):
-        chosen = rank(candidates, corpus, demand, settings, verdicts)
+        chosen = rank(candidates, corpus, demand, settings, verdicts) if len(candidates) else candidates
         if len(chosen) >= settings.limit:
             break
     log.info("Chose %s of %s candidates", f"{len(chosen):,}", f"{len(candidates):,}")
     return _records(chosen, corpus)
 
 
-def gather(demand: Demand, pages: Pages, settings: RankingSettings) -> tuple[Corpus, pl.DataFrame]:
+def gather(
+    demand: Demand, pages: Pages, settings: RankingSettings, *, allowed: Allowed | None = None
+) -> tuple[Corpus, pl.DataFrame]:
     """Enough candidates to fill the list from, unranked: pairs that pass every hard rule."""
-    return next(_rounds(demand, pages, settings, allowed=None))
+    return next(_rounds(demand, pages, settings, allowed))
 
 
 def spellings(titles: Collection[str], pages: Pages) -> list[str]:

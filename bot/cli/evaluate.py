@@ -13,7 +13,10 @@ if TYPE_CHECKING:
 
 
 @click.command()
-@options.inputs
+@options.wiki
+@options.traces
+@options.simulate
+@options.pages
 @later_links
 @later_pages
 @click.option("--judged-targets", type=options.FILE, metavar="F", help="Judge only links to these titles, one a line.")

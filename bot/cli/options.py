@@ -43,7 +43,6 @@ pages = _together(
 simulate = click.option(
     "--simulate", is_flag=False, flag_value="auto", metavar="[N]", help="Use searches by simulated readers as traces."
 )
-inputs = _together(wiki, traces, simulate, pages)
 limit = click.option("--limit", type=int, metavar="N", help="How many. 0 gives all.")
 ranking = _together(
     click.option("--ranker", metavar="R", help="learned (the default), frequency, relatedness or svd."),

@@ -13,7 +13,10 @@ if TYPE_CHECKING:
 
 
 @click.command()
-@options.inputs
+@options.wiki
+@options.traces
+@options.simulate
+@options.pages
 @options.ranking
 @options.store
 @click.option("--worklist", metavar="TITLE", help="The worklist's page. [default: User:<the bot>/Worklist]")

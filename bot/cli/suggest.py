@@ -13,7 +13,10 @@ FORMATS = ("table", "jsonl", "csv", "wikitext", "html")
 
 
 @click.command()
-@options.inputs
+@options.wiki
+@options.traces
+@options.simulate
+@options.pages
 @options.ranking
 @options.formats(*FORMATS)
 @options.with_settings

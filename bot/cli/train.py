@@ -20,7 +20,10 @@ later_pages = click.option(
 
 
 @click.command()
-@options.inputs
+@options.wiki
+@options.traces
+@options.simulate
+@options.pages
 @later_links
 @later_pages
 @click.option("--verdicts", is_flag=True, help="Learn from the editors' verdicts in the store. --db implies this.")

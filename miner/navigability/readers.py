@@ -15,7 +15,8 @@ from miner.navigability.graph import Cosines, Goal, Graph, Ids
 from miner.navigability.search import best_first
 from miner.pages.corpus import Corpus
 from miner.progress import progress
-from miner.traces.demand import PAGES_IN_VIA, Demand, demand_table
+from miner.traces.demand import Demand, demand_table
+from miner.traces.paths import PAGES_IN_VIA
 
 READERS_A_GOAL = 25
 READERS_A_NAMED_GOAL = 1000

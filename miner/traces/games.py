@@ -49,19 +49,6 @@ def read_games(files: Sequence[Path]) -> pl.DataFrame:
     return pl.concat(_read_file(path) for path in files)
 
 
-def replay(steps: Sequence[str]) -> tuple[list[tuple[str, int | None]], list[int]]:
-    """The pages opened, each with the place of the one it was opened from, and the places not backed out of."""
-    opened: list[tuple[str, int | None]] = []
-    history: list[int] = []
-    for step in steps:
-        if step != BACK:
-            opened.append((step, history[-1] if history else None))
-            history.append(len(opened) - 1)
-        elif len(history) > 1:
-            history.pop()
-    return opened, history
-
-
 def _read_file(path: Path) -> pl.DataFrame:
     lines, comments = read_lines(path)
     sample = lines[:200]

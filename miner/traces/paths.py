@@ -4,12 +4,13 @@ from collections.abc import Iterator
 
 import polars as pl
 
-from miner.traces.demand import PAGES_IN_VIA, PAIR, Demand, demand_table
-from miner.traces.games import replay
+from miner.traces.demand import PAIR, Demand, demand_table
+from miner.traces.games import BACK
 
 # Later pages pair with this many before them, which keeps an endless game linear.
 REACH = 12
 SMALLEST_FLOW = 0.005
+PAGES_IN_VIA = 3
 # A reader who sought the target counts whole; one who only came by it counts less.
 PASSING_WEIGHT = 0.25
 
@@ -53,17 +54,20 @@ def path_demand(games: pl.DataFrame) -> Demand:
 
 def _visits(games: pl.DataFrame) -> pl.DataFrame:
     """One row a page opened. `kept` is false for a page that the reader backed out of."""
-    rows = [(game, *visit) for game, steps in enumerate(games["steps"].to_list()) for visit in _opened(steps)]
+    rows = [(game, *visit) for game, steps in enumerate(games["steps"].to_list()) for visit in _replay(steps)]
     schema = {"game": pl.UInt32, "source": pl.String, "came_from": pl.String, "depth": pl.Int32, "kept": pl.Boolean}
     return pl.DataFrame(rows, schema, orient="row")
 
 
-def _opened(steps: list[str]) -> Iterator[tuple[str, str | None, int, bool]]:
-    opened, history = replay(steps)
-    kept, depths = set(history), list[int]()
-    for place, (title, parent) in enumerate(opened):
-        depths.append(0 if parent is None else depths[parent] + 1)
-        yield title, None if parent is None else opened[parent][0], depths[place], place in kept
+def _replay(steps: list[str]) -> Iterator[tuple[str, str | None, int, bool]]:
+    history: list[str] = []
+    for step in steps:
+        if step != BACK:
+            history.append(step)
+        elif len(history) > 1:
+            yield history.pop(), history[-1], len(history), False
+    for depth, title in enumerate(history):
+        yield title, history[depth - 1] if depth else None, depth, True
 
 
 def _count(visits: pl.DataFrame, name: str) -> pl.DataFrame:

@@ -8,13 +8,13 @@ from numpy.typing import NDArray
 
 from miner.traces.clickstream.month import Month, Pages
 from miner.traces.clickstream.routes import FEWEST_READERS, Routes, follow
-from miner.traces.demand import PAGES_IN_VIA
 
 log = logging.getLogger(__name__)
 
 # A file too large for all its two-click routes to be followed keeps its largest flows. Any other keeps a wide pool.
 MOST_PAIRS = 500_000
 SMALLEST_FLOW = 0.005
+VIA_PAGES = 3
 DIGITS = 4
 
 
@@ -78,5 +78,5 @@ def _via(month: Month, routes: list[Routes], pairs: pl.Series) -> pl.DataFrame:
         .join(alphabet, on="via")
         .sort("pair", "readers", "place", descending=[False, True, False])
         .group_by("pair")
-        .agg(pl.col("via").head(PAGES_IN_VIA))
+        .agg(pl.col("via").head(VIA_PAGES))
     )

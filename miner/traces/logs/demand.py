@@ -9,11 +9,12 @@ import polars as pl
 from config.settings.logs import LogSettings
 from miner.pages.protocol import Pages
 from miner.patterns.habits import with_habits
-from miner.traces.demand import PAGES_IN_VIA, PAIR, Demand, demand_table
+from miner.traces.demand import PAIR, Demand, demand_table
 from miner.traces.logs.browsing import browse_games, browse_logs
 from miner.traces.logs.counts import Browsing
 from miner.traces.logs.searches import strong_searches
 from miner.traces.logs.triangles import COUNTS, strong_triangles
+from miner.traces.paths import PAGES_IN_VIA
 
 log = logging.getLogger(__name__)
 
