@@ -4,7 +4,7 @@ from typing import TYPE_CHECKING
 
 from config.errors import SettingsError
 from config.settings import Settings
-from miner.files import check_readable
+from miner.files.opening import check_readable
 from miner.pages.protocol import Pages
 from miner.traces.collect import collect_demand
 from miner.traces.demand import Demand

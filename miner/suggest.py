@@ -8,7 +8,6 @@ import polars as pl
 
 from config.errors import SettingsError
 from config.settings.ranking import RankingSettings
-from miner.explain import explain
 from miner.mentions.check import describe_all, find_candidates
 from miner.pages.corpus import Corpus
 from miner.pages.protocol import Pages
@@ -17,6 +16,7 @@ from miner.progress import progress
 from miner.ranking.rank import rank
 from miner.records import Mention, Pair, Suggestion
 from miner.traces.demand import EVIDENCE, NO_PAIRS, PAIR, Demand, merge_pairs
+from miner.traces.evidence import explain
 from miner.wikitext.summary import short_description
 
 log = logging.getLogger(__name__)

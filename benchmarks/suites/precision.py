@@ -11,22 +11,22 @@ import polars as pl
 from scipy.stats import spearmanr
 
 from benchmarks.measure import DESIRELINES, Bench, Result, measure
-from bot.labels import later_labels
+from bot.cli.labels import later_labels
 from config.settings import Settings
+from miner.files.pairs import read_pairs
 from miner.mentions.check import find_candidates
 from miner.pages.build import build_corpus
 from miner.pages.corpus import Corpus
 from miner.pages.protocol import Page
 from miner.pages.resolving import with_ids
-from miner.pairs import read_pairs
 from miner.ranking import classic, learned
 from miner.ranking.benefit import clickthrough
-from miner.ranking.evaluation import judge
 from miner.ranking.graph import LinkGraph, Values
 from miner.ranking.precedents import group_of
 from miner.ranking.rank import rank
 from miner.ranking.rough_mentions import rough_mentions
-from miner.ranking.training import cross_validated
+from miner.studies.evaluation import judge
+from miner.studies.training import cross_validated
 from miner.traces.demand import PAIR, Demand, demand_table
 from tests.mediawiki.server import running_wiki
 

@@ -15,6 +15,6 @@ if TYPE_CHECKING:
 @options.with_settings
 def decline(settings: "Settings", source_title: str, target_title: str, reason: str) -> None:
     """Decline a link for good, proposed yet or not."""
-    from bot.operator.verdicts import decline_pair
+    from bot.cli.operator.verdicts import decline_pair
 
     click.echo(decline_pair(settings, source_title, target_title, reason))

@@ -12,7 +12,7 @@ from bot.cli import options
 @click.option("--keep", type=options.FILE, metavar="FOLDER", help="Keep the sample and the results in this new folder.")
 def demo(keep: Path | None) -> None:
     """Do the whole job, offline, on a made-up sample wiki."""
-    from bot.demo.tour import take_tour
+    from bot.cli.tour.tour import take_tour
 
     with tempfile.TemporaryDirectory(prefix="desirelines-") as scratch:
         take_tour(keep or Path(scratch, "sample"), cache=Path(scratch, "cache"))

@@ -23,6 +23,6 @@ def doctor(settings: "Settings") -> None:
 
     It tries the settings, the login, rights, blocks, the stop page, the data and the store, and changes none of them.
     """
-    from bot.doctor.examination import examine
+    from bot.cli.checkup.examination import examine
 
     examine(settings)

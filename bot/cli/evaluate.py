@@ -33,10 +33,10 @@ def evaluate(
     output_format: str,
 ) -> None:
     """Score the rankers against links that editors added later."""
-    from bot.labels import later_labels
-    from bot.reports.precision.report import print_comparison
-    from miner.ranking.comparison import compare_rankers
-    from miner.rows import decode_title, read_lines
+    from bot.cli.labels import later_labels
+    from bot.output.reports.precision.report import print_comparison
+    from miner.files.rows import decode_title, read_lines
+    from miner.studies.comparison import compare_rankers
 
     targets = [decode_title(line.text) for line in read_lines(judged_targets)[0]] if judged_targets else None
     labelled, demand = later_labels(settings, later_links, later_pages)

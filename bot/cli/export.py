@@ -21,6 +21,6 @@ def export(settings: "Settings", statuses: tuple[str, ...], output_format: str) 
 
     The CSV is safe to open in a spreadsheet.
     """
-    from bot.operator.export import print_export
+    from bot.cli.operator.export import print_export
 
     print_export(settings, statuses, output_format)

@@ -13,8 +13,8 @@ if TYPE_CHECKING:
     import polars as pl
 
     from config.settings import Settings
-    from miner.navigability.comparison import Comparison
-    from miner.navigability.study import Study
+    from miner.studies.navigability.comparison import Comparison
+    from miner.studies.navigability.study import Study
 
 
 @click.command()
@@ -40,10 +40,10 @@ def navigability(settings: "Settings", suggestions: Path | None, accepted: bool,
         raise SettingsError("agents need the whole wiki, which is too much to fetch live: add --pages with a dump")
 
     from bot.inputs import open_pages
-    from miner.navigability.comparison import compare, known_links
-    from miner.navigability.link_files import read_suggested
-    from miner.navigability.missions import opened_pages
-    from miner.navigability.study import study_wiki
+    from miner.studies.navigability.comparison import compare, known_links
+    from miner.studies.navigability.link_files import read_suggested
+    from miner.studies.navigability.missions import opened_pages
+    from miner.studies.navigability.study import study_wiki
     from miner.traces.demand import NO_PAIRS
     from miner.traces.games import read_games
 
@@ -77,15 +77,15 @@ def _accepted_links(settings: "Settings") -> "pl.DataFrame":
 
 def _print(wiki: str, study: "Study", comparison: "Comparison | None", output_format: str) -> None:
     if output_format == "json":
-        from bot.reports.navigability.summary import summary
+        from bot.output.reports.navigability.summary import summary
 
         print(json.dumps(summary(study, comparison), indent=2))
     elif output_format == "html":
-        from bot.reports.navigability.page import navigability_page
+        from bot.output.reports.navigability.page import navigability_page
 
         print(navigability_page(wiki, study, comparison))
     else:
-        from bot.reports.navigability.tables import all_parts
-        from bot.reports.table import print_report
+        from bot.output.reports.navigability.tables import all_parts
+        from bot.output.reports.table import print_report
 
         print_report(*all_parts(study, comparison))

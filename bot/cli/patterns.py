@@ -32,9 +32,9 @@ def patterns(settings: "Settings", starts: tuple[str, ...], output_format: str, 
     of first links, and reading lists. --limit is the most rows in each table.
     """
     from bot.inputs import open_pages, with_traces
-    from bot.patterns.output import print_patterns
-    from miner.patterns.find import find_patterns
-    from miner.site import Site
+    from bot.output.patterns.output import print_patterns
+    from miner.studies.patterns.find import find_patterns
+    from miner.wikitext.site import Site
 
     has_pages = bool(settings.pages or settings.wiki)
     if not (settings.logs or settings.paths):
@@ -53,7 +53,7 @@ def patterns(settings: "Settings", starts: tuple[str, ...], output_format: str, 
     found = find_patterns(with_traces(settings.model_copy(update={"simulate": 0}), pages), pages, starts)
     print_patterns(found, pages.site if pages else Site(), output_format)
     if wiki:
-        from bot.patterns.posting import post_patterns
-        from bot.run.editor import Editor
+        from bot.output.patterns.posting import post_patterns
+        from bot.wiki.editor import Editor
 
         log.info("%s is up to date", post_patterns(found, Editor(wiki, settings)))

@@ -15,6 +15,6 @@ if TYPE_CHECKING:
 @options.with_settings
 def reopen(settings: "Settings", source_title: str, target_title: str, reason: str) -> None:
     """Let a declined or finished link be proposed again."""
-    from bot.operator.verdicts import reopen_pair
+    from bot.cli.operator.verdicts import reopen_pair
 
     click.echo(reopen_pair(settings, source_title, target_title, reason))

@@ -17,6 +17,6 @@ if TYPE_CHECKING:
 @options.with_settings
 def status(settings: "Settings", output_format: str) -> None:
     """Show what the store holds, and the last runs."""
-    from bot.operator.status import print_status
+    from bot.cli.operator.status import print_status
 
     print_status(settings, output_format)

@@ -41,10 +41,10 @@ def train(settings: "Settings", later_links: Path | None, later_pages: tuple[Pat
     if verdicts == bool(later_links or later_pages):
         raise SettingsError("give one kind of labels: --later-links, --later-pages, or --verdicts for the store's")
 
-    from bot.labels import later_labels, verdict_labels
+    from bot.cli.labels import later_labels, verdict_labels
     from miner.ranking.learned import survey
     from miner.ranking.model import check_destination, write_model
-    from miner.ranking.training import train_model
+    from miner.studies.training import train_model
 
     check_destination(settings.model)
     labelled, demand = verdict_labels(settings) if verdicts else later_labels(settings, later_links, later_pages)

@@ -11,4 +11,4 @@ def userscript() -> None:
 
     An editor pastes it into Special:MyPage/common.js on the wiki.
     """
-    click.echo((files("bot.userscript") / "desirelines.js").read_text(encoding="utf-8"), nl=False)
+    click.echo((files("bot.venues.userscript") / "desirelines.js").read_text(encoding="utf-8"), nl=False)

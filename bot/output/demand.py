@@ -18,8 +18,8 @@ def print_demand(pairs: pl.DataFrame, output_format: str) -> None:
 
 
 def _print_table(pairs: pl.DataFrame) -> None:
-    from bot.reports.table import Column, Table, print_report
-    from miner.explain import explain
+    from bot.output.reports.table import Column, Table, print_report
+    from miner.traces.evidence import explain
 
     columns = [Column("Source"), Column("Target"), Column("Demand", ",.0f"), Column("Evidence")]
     rows = [

@@ -7,10 +7,10 @@ from pathlib import Path
 
 from markupsafe import Markup
 
-from bot.reports.page import render_page
-from bot.reports.table import Link
+from bot.output.reports.page import render_page
+from bot.output.reports.table import Link
 from miner.records import Suggestion
-from miner.site import Site
+from miner.wikitext.site import Site
 
 HERE = Path(__file__).parent
 

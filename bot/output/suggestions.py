@@ -9,7 +9,7 @@ import polars as pl
 
 from bot.output.frames import print_csv
 from miner.records import Suggestion
-from miner.site import Site
+from miner.wikitext.site import Site
 
 CSV_COLUMNS = [
     "source", "target", "score", "expected_clicks", "readers", "why", "heading", "anchor", "replacement", "context",
@@ -24,7 +24,7 @@ def print_suggestions(suggestions: Sequence[Suggestion], site: Site, output_form
         rows = [_row(suggestion) for suggestion in suggestions]
         print_csv(pl.DataFrame({name: [row[name] for row in rows] for name in CSV_COLUMNS}, strict=False))
     elif output_format == "wikitext":
-        from bot.worklist.render import worklist_text
+        from bot.venues.worklist.render import worklist_text
 
         print(worklist_text(site, suggestions))
     elif output_format == "html":

@@ -7,7 +7,7 @@ from collections.abc import Iterator, Sequence
 import click
 from rich.cells import cell_len, chop_cells
 
-from bot.reports.table import printable
+from bot.output.reports.table import printable
 from miner.records import Suggestion
 
 WIDEST = 110

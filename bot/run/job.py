@@ -8,22 +8,22 @@ import logging
 from dataclasses import replace
 
 from bot.inputs import check_model, open_pages, with_traces
-from bot.run import articles
 from bot.run.clicks import count_clicks
-from bot.run.editor import CapReachedError, Editor
-from bot.run.history import versions
 from bot.run.ledger import Ledger
-from bot.run.own_page import write_own_page
 from bot.run.reading import Reading
 from bot.run.review import Reviewer
 from bot.run.supply import Supply
 from bot.run.venue import Holds, Venue
-from bot.talk.venue import TALK, TalkPages
+from bot.venues.talk.venue import TALK, TalkPages
+from bot.venues.worklist.never import NeverList, read_never_list
+from bot.venues.worklist.render import BotPages
+from bot.venues.worklist.statistics import statistics_text
+from bot.venues.worklist.venue import Worklist
+from bot.wiki import articles
+from bot.wiki.editor import CapReachedError, Editor
+from bot.wiki.history import versions
 from bot.wiki.live import LivePages
-from bot.worklist.never import NeverList, read_never_list
-from bot.worklist.render import BotPages
-from bot.worklist.statistics import statistics_text
-from bot.worklist.venue import Worklist
+from bot.wiki.own_page import write_own_page
 from config.errors import RefusedError, SettingsError
 from config.messages import messages
 from config.settings import Settings

@@ -3,13 +3,13 @@
 import logging
 from typing import NamedTuple
 
+from bot.output.reports.table import printable
 from bot.output.suggestions import print_suggestions
-from bot.reports.table import printable
-from bot.run.editor import Draft, Editor
 from bot.run.ledger import Ledger
+from bot.venues.worklist.rows import read_row
 from bot.wiki import outcomes
 from bot.wiki.client import Revision, Wiki
-from bot.worklist.rows import read_row
+from bot.wiki.editor import Draft, Editor
 from config.errors import RefusedError
 from config.settings.posting import PostingSettings
 from miner.records import Suggestion

@@ -3,14 +3,14 @@
 from collections.abc import Callable, Collection, Sequence
 from functools import cached_property
 
-from bot.run.editor import Editor
-from bot.run.history import last_version_by, versions
 from bot.run.ledger import Ledger
+from bot.venues.worklist.authors import counted_verdicts
+from bot.venues.worklist.marks import MarkReader, Verdict
+from bot.venues.worklist.rows import Row
 from bot.wiki.client import Revision
-from bot.worklist.authors import counted_verdicts
-from bot.worklist.marks import MarkReader, Verdict
-from bot.worklist.rows import Row
-from miner.site import TEMPLATE
+from bot.wiki.editor import Editor
+from bot.wiki.history import last_version_by, versions
+from miner.wikitext.site import TEMPLATE
 from storage.records import Key
 
 MOST_VERSIONS = 500

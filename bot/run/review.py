@@ -4,13 +4,13 @@ from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass, replace
 from functools import cached_property
 
-from bot.run import articles
-from bot.run.articles import Article, linked_titles
-from bot.run.history import versions
-from bot.userscript.place import fingerprint
+from bot.venues.userscript.place import fingerprint
+from bot.venues.worklist.marks import Verdict
+from bot.venues.worklist.never import NeverList
+from bot.wiki import articles
+from bot.wiki.articles import Article, linked_titles
 from bot.wiki.client import Revision, Wiki
-from bot.worklist.marks import Verdict
-from bot.worklist.never import NeverList
+from bot.wiki.history import versions
 from miner.mentions.check import relocate
 from miner.pages.protocol import Pages
 from miner.records import Pair

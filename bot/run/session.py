@@ -10,12 +10,12 @@ from urllib.parse import urlsplit
 
 from bot.inputs import open_pages, read_demand
 from bot.output.suggestions import print_suggestions
-from bot.run.editor import USER, Editor
 from bot.run.job import Job
 from bot.run.ledger import Ledger
 from bot.run.preview import Previewer
 from bot.wiki.adapter import configured_username, connect
 from bot.wiki.client import Wiki
+from bot.wiki.editor import USER, Editor
 from config.errors import DesirelinesError, StoreError, TemporaryError
 from config.settings import Settings
 from miner.suggest import suggest

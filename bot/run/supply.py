@@ -8,9 +8,9 @@ from functools import cached_property
 import polars as pl
 
 from bot.inputs import read_demand
-from bot.run import articles
 from bot.run.ledger import Ledger
 from bot.run.review import Reviewer
+from bot.wiki import articles
 from bot.wiki.client import Wiki
 from config.settings import Settings
 from miner.pages.protocol import Pages

@@ -13,7 +13,7 @@ from bot.wiki.pacing import Pace
 from bot.wiki.replies import ApiError, Json, LostReplyError, NotAnApiError
 from bot.wiki.session import Session
 from config.errors import SettingsError, TemporaryError
-from miner.site import Site
+from miner.wikitext.site import Site
 
 BATCH, HIGH_BATCH = 50, 500
 DEFAULT_EDIT_SECONDS = 10

@@ -8,7 +8,7 @@ import mwparserfromhell
 from mwparserfromhell.nodes import Template
 
 from bot.wiki.client import Wiki
-from miner.site import TEMPLATE, Site
+from miner.wikitext.site import TEMPLATE, Site
 
 TEMPLATES = ("Bots", "Nobots")
 SOFTWARE = "desirelines"  # listed as if it were a bot's name, it means every installation

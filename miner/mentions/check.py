@@ -17,9 +17,9 @@ from miner.mentions.record import mention_at
 from miner.mentions.targets import Origin, Phrase, Target, Traits
 from miner.pages.corpus import Corpus
 from miner.records import Mention
-from miner.site import Site
 from miner.wikitext.links import LINK, without_links
 from miner.wikitext.prose import read_prose
+from miner.wikitext.site import Site
 from miner.wikitext.templates import without_inert_parts
 
 FACTS = Facts._fields

@@ -11,11 +11,11 @@ from miner.mentions.search import Hit, Searcher
 from miner.mentions.senses import Senses, yields_to_article
 from miner.mentions.targets import Target
 from miner.mentions.words import WordCheck
-from miner.site import Site
 from miner.wikitext.enclosures import Enclosures
 from miner.wikitext.kinds import PageKind
 from miner.wikitext.links import link_trail
 from miner.wikitext.prose import PADDING, Prose, decode_in_place, read_prose
+from miner.wikitext.site import Site
 
 MOST_TRIES = 40
 """Mentions of one target to try on one page."""

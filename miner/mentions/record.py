@@ -3,10 +3,10 @@
 import re
 
 from miner.records import Mention
-from miner.site import Site
 from miner.wikitext.links import written_link
 from miner.wikitext.prose import Prose
 from miner.wikitext.reading import heading_words, sentence, visible
+from miner.wikitext.site import Site
 
 CONTEXT = 160
 """The most characters to show on either side of the words."""

@@ -17,7 +17,7 @@ from miner.pages.spill import Spill
 from miner.pages.terms import Cells, Vocabulary, terms_per_article
 from miner.pages.titles import find_keys
 from miner.pages.workers import in_order
-from miner.site import Site
+from miner.wikitext.site import Site
 
 
 def build_corpus(site: Site, pages: Iterable[Page], *, complete: bool) -> Corpus:

@@ -15,7 +15,7 @@ from miner.pages.links import without_inert_parts
 from miner.pages.terms import MOST_TERMS, Vocabulary
 from miner.pages.titles import TitleTable, find_keys, title_keys
 from miner.pages.words import count_words, without_markup
-from miner.site import Site
+from miner.wikitext.site import Site
 
 TEXTS_AT_ONCE = 5_000
 

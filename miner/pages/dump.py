@@ -12,7 +12,7 @@ from miner.pages.elements import Element, read_elements
 from miner.pages.protocol import Page
 from miner.pages.workers import usable_cores
 from miner.progress import Advance
-from miner.site import CANONICAL_NAMESPACES, CATEGORY, FILE, Site
+from miner.wikitext.site import CANONICAL_NAMESPACES, CATEGORY, FILE, Site
 
 XML_LANGUAGE = "{http://www.w3.org/XML/1998/namespace}lang"
 LANGUAGE_CODE = re.compile(r"[a-z]{2,3}(-[a-z0-9]+)*")

@@ -8,7 +8,7 @@ from lxml import etree
 from xopen import xopen
 
 from config.errors import InputError
-from miner.files import reading
+from miner.files.opening import reading
 from miner.progress import Advance
 
 Element = etree._Element

@@ -6,8 +6,8 @@ from collections.abc import Sequence
 import polars as pl
 
 from miner.pages.titles import decode_entities, normal_titles, rewrite
-from miner.site import CATEGORY, Site
 from miner.wikitext.links import link_trail
+from miner.wikitext.site import CATEGORY, Site
 
 LITERAL_TAGS = "(?i-u:nowiki|pre|math|chem|syntaxhighlight|source|score|includeonly)"
 LITERAL_START = rf"<{LITERAL_TAGS}(?:\s[^<>]*[^<>/]|\s)?>"

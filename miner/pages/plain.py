@@ -5,12 +5,12 @@ from collections.abc import Generator, Sequence
 from pathlib import Path
 
 from config.errors import InputError
-from miner.files import open_text
+from miner.files.opening import open_text
+from miner.files.pairs import read_pairs
+from miner.files.rows import decode_title
 from miner.pages.protocol import Page
-from miner.pairs import read_pairs
 from miner.progress import Advance
-from miner.rows import decode_title
-from miner.site import Site
+from miner.wikitext.site import Site
 
 
 def read_texts(texts: Sequence[Path], links: Path, advance: Advance) -> Generator[Page, None, None]:

@@ -7,7 +7,7 @@ import polars as pl
 
 from miner.pages.corpus import Corpus
 from miner.records import Pair
-from miner.site import Site
+from miner.wikitext.site import Site
 
 
 class Page(NamedTuple):

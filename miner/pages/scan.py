@@ -16,7 +16,7 @@ from miner.pages.spill import Spill
 from miner.pages.titles import title_keys
 from miner.pages.words import BUCKETS, count_words, without_markup
 from miner.pages.workers import in_order
-from miner.site import Site
+from miner.wikitext.site import Site
 
 BATCH_CHARACTERS = 4_000_000
 BATCH_PAGES = 10_000

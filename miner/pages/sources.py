@@ -7,12 +7,12 @@ from pathlib import Path
 from typing import NamedTuple
 
 from config.errors import InputError, SettingsError
-from miner.files import check_readable, open_text, reading
+from miner.files.opening import check_readable, open_text, reading
 from miner.pages.dump import read_articles, read_site
 from miner.pages.plain import read_texts
 from miner.pages.protocol import Page
 from miner.progress import Advance
-from miner.site import Site
+from miner.wikitext.site import Site
 
 DUMP_NAME = re.compile(r"\.xml(-p\d+p\d+)?(\.(bz2|gz|xz|zst))?$", re.IGNORECASE)
 TEXT_NAME = re.compile(r"\.txt$", re.IGNORECASE)

@@ -10,7 +10,7 @@ import numpy as np
 import polars as pl
 from numpy.typing import NDArray
 
-from miner.site import Site
+from miner.wikitext.site import Site
 
 ENTITY = re.compile(r"&#?\w+;")
 DIRECTION_MARKS = re.compile("[\u200e\u200f\u202a-\u202e]")

@@ -9,7 +9,7 @@ import polars as pl
 from pydantic import BaseModel, ConfigDict, Field, ValidationError, model_validator
 
 from config.errors import InputError
-from miner.files import open_text
+from miner.files.opening import open_text
 from miner.ranking.graph import Values
 
 LEAF = -1

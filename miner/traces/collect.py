@@ -37,7 +37,7 @@ def collect_demand(
 
         demands.append(log_demand(settings.logs, settings, pages))
     if settings.simulate and pages:
-        from miner.navigability.readers import simulated_demand
+        from miner.studies.navigability.readers import simulated_demand
 
         demands.append(simulated_demand(pages.corpus(NO_PAIRS), settings.simulate, targets))
     return combine(demands)

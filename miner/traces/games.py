@@ -10,7 +10,7 @@ from typing import NamedTuple
 import polars as pl
 
 from config.errors import InputError
-from miner.rows import (
+from miner.files.rows import (
     CLICKSTREAM_ROW,
     NOT_IN_TITLES,
     Line,

@@ -4,8 +4,8 @@ import re
 from functools import cached_property
 
 from config.rules import rules_for
-from miner.site import CATEGORY, Site
 from miner.wikitext.everyday import everyday
+from miner.wikitext.site import CATEGORY, Site
 from miner.wikitext.templates import Templates
 
 QUALIFIER = re.compile(r"(.+?) ?[(（]([^()（）]+)[)）]")

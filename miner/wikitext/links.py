@@ -4,7 +4,7 @@ import re
 from functools import cache
 
 from config.rules import rules_for
-from miner.site import CATEGORY, FILE, Site
+from miner.wikitext.site import CATEGORY, FILE, Site
 
 LINK = re.compile(r"\[\[([^\[\]{}<>|\n]+)(?:\|([^\[\]]*))?\]\]")
 OTHER_LANGUAGE = re.compile(r"[a-z]{2,3}(?:-[a-z]+)*|simple")

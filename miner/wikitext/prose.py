@@ -9,9 +9,9 @@ from functools import cached_property, lru_cache
 from typing import NamedTuple
 
 from config.rules import Rules, rules_for
-from miner.site import Site
 from miner.wikitext import spans
 from miner.wikitext.links import is_outside_sentence
+from miner.wikitext.site import Site
 
 HIDDEN = "\x00"
 """Comments, references, tags and pictures."""

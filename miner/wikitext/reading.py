@@ -4,9 +4,9 @@ import html
 import re
 
 from config.rules import rules_for
-from miner.site import Site
 from miner.wikitext import spans
 from miner.wikitext.prose import LINK, TEMPLATE, Prose
+from miner.wikitext.site import Site
 from miner.wikitext.templates import template_name, unnamed
 
 MARKUP = re.compile(r"\x01+|\x02+|[\x00\x04]+|''+")

@@ -4,10 +4,10 @@ import re
 import textwrap
 
 from config.rules import rules_for
-from miner.site import Site
 from miner.wikitext.kinds import split_qualifier
 from miner.wikitext.prose import read_prose
 from miner.wikitext.reading import plain_words, sentence, visible
+from miner.wikitext.site import Site
 from miner.wikitext.templates import Templates
 
 LONGEST = 140

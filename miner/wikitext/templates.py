@@ -3,7 +3,7 @@
 import re
 from collections.abc import Collection, Iterator
 
-from miner.site import TEMPLATE, Site
+from miner.wikitext.site import TEMPLATE, Site
 
 TEMPLATE_NAME = re.compile(r"\{\{([^{}|]{1,120}+)(?=[|}])")
 PARAMETERS = re.compile(r"\|((?:[^{}]|\{\{[^{}]{0,200}+\}\}){0,1000}+)\}\}")

@@ -8,8 +8,8 @@ from config.settings.ranking import RankingSettings
 from miner import suggest as pipeline
 from miner.pages.build import build_corpus
 from miner.pages.protocol import Page
-from miner.site import Site
 from miner.traces.demand import Demand, demand_table
+from miner.wikitext.site import Site
 
 WIKI = [
     *(Page(f"Cliff {number}", "The rock is basalt, and an otter lives below.") for number in range(40)),

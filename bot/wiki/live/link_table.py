@@ -15,7 +15,7 @@ from bot.wiki.replies import Json
 from miner.pages.titles import normal_titles
 from miner.progress import progress
 from miner.records import Pair
-from miner.site import TEMPLATE
+from miner.wikitext.site import TEMPLATE
 
 # Up to this many batches of titles, everything is asked, and asked afresh.
 FEW_BATCHES = 10

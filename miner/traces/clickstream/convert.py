@@ -11,7 +11,7 @@ from numpy.typing import NDArray
 from scipy.sparse import csr_array
 
 from config.errors import InputError
-from miner.blocks import ahead
+from miner.files.blocks import ahead
 from miner.traces.clickstream.rows import open_rows
 from miner.traces.clickstream.titles import Runs, TitleNumbers, hashes_of, runs_of
 

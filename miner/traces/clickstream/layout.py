@@ -7,7 +7,7 @@ from itertools import islice
 from pathlib import Path
 
 from config.errors import InputError
-from miner.rows import refuse_log
+from miner.files.rows import refuse_log
 
 KINDS = ("link", "other", "external", "redlink")
 SEPARATORS = "\t,;|"

@@ -11,7 +11,7 @@ import polars as pl
 from numpy.typing import NDArray
 from scipy.sparse import csr_array
 
-from miner.files import reading
+from miner.files.opening import reading
 from miner.traces.clickstream.cache import Cache
 from miner.traces.clickstream.convert import MATRIX_PARTS, TITLES, UNTYPED, convert
 

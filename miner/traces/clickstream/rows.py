@@ -8,8 +8,8 @@ from pathlib import Path
 import polars as pl
 
 from config.errors import InputError
-from miner.blocks import read_blocks
-from miner.files import reading
+from miner.files.blocks import read_blocks
+from miner.files.opening import reading
 from miner.progress import progress
 from miner.traces.clickstream.layout import HEADINGS, KINDS, Layout, find_layout, split_cells
 from miner.traces.demand import PAIR

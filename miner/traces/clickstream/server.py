@@ -14,7 +14,7 @@ from xopen import xopen
 from config.errors import InputError, TemporaryError
 from config.settings import Settings
 from config.settings.connection import user_agent
-from miner.files import reading
+from miner.files.opening import reading
 from miner.progress import progress
 
 log = logging.getLogger(__name__)

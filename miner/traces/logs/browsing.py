@@ -10,10 +10,9 @@ from pathlib import Path
 import polars as pl
 
 from config.settings.logs import LogSettings
-from miner.blocks import ahead
+from miner.files.blocks import ahead
 from miner.pages.protocol import Pages
 from miner.progress import Advance, progress
-from miner.site import Site
 from miner.traces.demand import NO_PAIRS
 from miner.traces.logs.counts import Browsing, count_clients
 from miner.traces.logs.events import Dropped, page_key
@@ -21,6 +20,7 @@ from miner.traces.logs.files import log_files, read_events
 from miner.traces.logs.partitions import Partitions
 from miner.traces.logs.survey import Survey, is_among, survey
 from miner.traces.logs.trees import SECOND, game_trees, grow_trees
+from miner.wikitext.site import Site
 
 log = logging.getLogger(__name__)
 

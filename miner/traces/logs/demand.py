@@ -8,7 +8,7 @@ import polars as pl
 
 from config.settings.logs import LogSettings
 from miner.pages.protocol import Pages
-from miner.patterns.habits import with_habits
+from miner.studies.patterns.habits import with_habits
 from miner.traces.demand import PAIR, Demand, demand_table
 from miner.traces.logs.browsing import browse_games, browse_logs
 from miner.traces.logs.counts import Browsing

@@ -8,15 +8,15 @@ from pathlib import Path
 import polars as pl
 
 from config.errors import InputError
-from miner.blocks import read_blocks
-from miner.files import reading
+from miner.files.blocks import read_blocks
+from miner.files.opening import reading
 from miner.pages.workers import in_order
 from miner.progress import Advance, progress
-from miner.site import Site
 from miner.traces.logs.combined import read_combined
 from miner.traces.logs.events import SHOWN, Dropped, Sifted, sift
 from miner.traces.logs.urls import Addresses, article_prefix
 from miner.traces.logs.webrequest import from_records, parquet_batches, read_json_lines
+from miner.wikitext.site import Site
 
 Batch = Callable[[], pl.DataFrame]
 """Parses a part of a file into requests, when a worker calls it."""

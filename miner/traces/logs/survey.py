@@ -8,10 +8,10 @@ from urllib.parse import urlsplit
 import polars as pl
 
 from config.settings.logs import LogSettings
-from miner.site import Site
 from miner.traces.logs.events import host_keys
 from miner.traces.logs.partitions import Partitions
 from miner.traces.logs.trees import BEFORE, CLIENT, HERE, LONGEST_READ, SECOND, STAMP
+from miner.wikitext.site import Site
 
 # A redirect is itself the referrer for only the few readers without scripts.
 REDIRECT_SHARE = 0.8

@@ -7,8 +7,8 @@ from urllib.parse import urlsplit
 import polars as pl
 
 from miner.pages.titles import rewrite
-from miner.site import CANONICAL_NAMESPACES, Site
 from miner.traces.logs.requests import for_each_value, split
+from miner.wikitext.site import CANONICAL_NAMESPACES, Site
 
 USUAL_PREFIX = "/wiki/"
 # A prefix that this share of a log's pages have is in use.

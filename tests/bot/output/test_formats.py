@@ -9,7 +9,7 @@ from rich.cells import cell_len
 from bot.output.suggestions import print_suggestions
 from bot.output.terminal import WIDEST
 from miner.records import Mention, Suggestion
-from miner.site import Site
+from miner.wikitext.site import Site
 
 SITE = Site("skerrowwiki", article_url="https://skerrow.example/wiki/$1")
 HOSTILE = '=1+1 <img src=x onerror="document.title=1"> [red]\x1b[2J '

@@ -3,7 +3,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from bot.wiki.exclusion import Exclusions, excludes
-from miner.site import Site
+from miner.wikitext.site import Site
 
 ME = "Link Bot"
 

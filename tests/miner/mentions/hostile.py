@@ -5,7 +5,7 @@ import polars as pl
 from miner.pages.build import build_corpus
 from miner.pages.corpus import Corpus
 from miner.pages.protocol import Page
-from miner.site import Site
+from miner.wikitext.site import Site
 
 # Each is what the first half of the page repeats, and what the second half does.
 HOSTILE = {

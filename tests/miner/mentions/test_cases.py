@@ -14,7 +14,7 @@ import pytest
 from miner.mentions.check import describe_all, find_candidates, relocate
 from miner.pages.build import build_corpus
 from miner.pages.protocol import Page
-from miner.site import Site
+from miner.wikitext.site import Site
 
 CASES = {
     f"Case {file.stem} {number}": {"lang": "en"} | json.loads(line)

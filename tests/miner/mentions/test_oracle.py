@@ -4,8 +4,8 @@ import pytest
 
 from miner.pages.build import build_corpus
 from miner.pages.protocol import Page
-from miner.site import Site
 from miner.wikitext.prose import read_prose
+from miner.wikitext.site import Site
 from tests.miner.mentions import oracle
 from tests.miner.mentions.test_cases import CASES, unmarked
 

@@ -10,7 +10,7 @@ from hypothesis import strategies as st
 from miner.pages import anchors, scan, spill
 from miner.pages.build import build_corpus
 from miner.pages.protocol import Page
-from miner.site import Site
+from miner.wikitext.site import Site
 from tests.miner.pages.exports import anchors_of, links_of, texts_of
 
 

@@ -10,7 +10,7 @@ from hypothesis import strategies as st
 
 from config.errors import InputError
 from miner.pages import dump, elements
-from miner.site import Site
+from miner.wikitext.site import Site
 from tests.miner.pages.exports import corpus_of, export, links_of, page, pages_of, revision, texts_of, write
 
 OTTER = page("Otter", revision("Eats [[fish]] & <more>."))

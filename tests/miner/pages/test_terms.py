@@ -11,7 +11,7 @@ from miner.pages import terms
 from miner.pages.build import build_corpus
 from miner.pages.protocol import Page
 from miner.pages.words import count_words, without_markup
-from miner.site import Site
+from miner.wikitext.site import Site
 
 
 def build(*texts):

@@ -8,7 +8,7 @@ from miner.ranking import graph
 from miner.ranking.graph import LinkGraph, milne_witten, row_products, with_neighbours
 from miner.ranking.rough_mentions import rough_mentions
 from miner.ranking.similarity import keywords, nearest
-from miner.site import Site
+from miner.wikitext.site import Site
 from tests.miner.ranking.wiki import corpus_of
 
 

@@ -11,8 +11,8 @@ from miner.mentions.check import find_candidates
 from miner.pages.build import build_corpus
 from miner.pages.protocol import Page
 from miner.pages.resolving import with_ids
-from miner.site import Site
 from miner.traces.demand import PAIR, Demand, demand_table
+from miner.wikitext.site import Site
 from tests.miner.pages.exports import export, page, revision
 
 TOPICS, PAGES_IN_A_TOPIC = 8, 15

@@ -3,8 +3,8 @@ import json
 
 import pytest
 
-from miner.site import Site
 from miner.wikitext.links import link_trail, without_links, written_link
+from miner.wikitext.site import Site
 
 
 @pytest.mark.parametrize(

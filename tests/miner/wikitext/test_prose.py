@@ -4,8 +4,8 @@ import mwparserfromhell
 from hypothesis import given
 from hypothesis import strategies as st
 
-from miner.site import Site
 from miner.wikitext.prose import read_prose
+from miner.wikitext.site import Site
 
 WRAPPERS = ["{{t|%s}}", "{{t|a=%s|b}}", "<ref>%s</ref>", "[[File:A.jpg|%s]]", "<code>%s</code>", "<!-- %s -->"]
 WORDS = st.sampled_from(["basalt", "chalk", "[[link|label]]", "<ref name=a />", "[https://example.org label]"])

@@ -1,8 +1,8 @@
 import pytest
 
-from miner.site import Site
 from miner.wikitext.prose import read_prose
 from miner.wikitext.reading import visible
+from miner.wikitext.site import Site
 
 
 @pytest.mark.parametrize(

@@ -9,9 +9,9 @@ import polars as pl
 import pytest
 
 from config.errors import InputError
-from miner.site import Site
 from miner.traces.logs import partitions
 from miner.traces.logs.files import read_events
+from miner.wikitext.site import Site
 from tests.miner.traces.logs.traffic import BROWSER, Log
 
 on_linux = pytest.mark.skipif(sys.platform != "linux", reason="looks at /proc and /dev/full")

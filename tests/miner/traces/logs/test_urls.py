@@ -5,8 +5,8 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from miner.site import CANONICAL_NAMESPACES, Site
 from miner.traces.logs.urls import Addresses, article_prefix
+from miner.wikitext.site import CANONICAL_NAMESPACES, Site
 
 GERMAN = Site(main_page="Hauptseite", namespaces=CANONICAL_NAMESPACES | {"kategorie": 14, "spezial": -1})
 

@@ -1,0 +1,60 @@
+"""Keeps living people out of the pairs that only traffic makes. Real traffic pairs them with drugs and scandals."""
+
+import logging
+from collections.abc import Collection
+from dataclasses import replace
+
+import polars as pl
+
+from bot.wiki.client import Wiki
+from config.rules import rules_for
+from miner.studies.patterns.find import Patterns
+from miner.wikitext.kinds import PageKind
+from miner.wikitext.site import Site
+
+log = logging.getLogger(__name__)
+
+
+def without_living_people(patterns: Patterns, wiki: Wiki) -> Patterns:
+    """The other tables show only links that editors made."""
+
+    def cleared(rows: pl.DataFrame | None, *columns: str) -> pl.DataFrame | None:
+        if rows is None:
+            return None
+        safe = _not_living(wiki, {title for column in columns for title in rows[column]})
+        kept = rows.filter(pl.all_horizontal(pl.col(columns).is_in(pl.Series(list(safe), dtype=pl.String).implode())))
+        if len(kept) < len(rows):
+            log.info("Rows not posted, because a page may be about a living person: %s", f"{len(rows) - len(kept):,}")
+        # The evidence may name a third page.
+        return kept.drop("why", strict=False)
+
+    return replace(
+        patterns,
+        should_mention=cleared(patterns.should_mention, "source", "target"),
+        reading_lists=cleared(patterns.reading_lists, "start", "page"),
+    )
+
+
+def _not_living(wiki: Wiki, titles: Collection[str]) -> set[str]:
+    """By the pages as they are now, with the categories that their templates add."""
+    if not _knows_biographies(wiki.site.language):
+        return set()
+    filed = wiki.pages(sorted(titles), follow=True, prop="categories", cllimit="max")
+    return {
+        title
+        for title, page in wiki.read(sorted(filed), follow=True).items()
+        if not _may_be_living(wiki.site, page.text, [found["title"] for found in filed[title].get("categories", [])])
+    }
+
+
+def _knows_biographies(language: str) -> bool:
+    """A language with no rules of its own has the English ones, which would find nobody."""
+    own, english = rules_for(language), rules_for("en")
+    marks = [(rules.living_categories, rules.birth_categories) for rules in (own, english)]
+    return language.split("-")[0] in ("en", "simple") or marks[0] != marks[1]
+
+
+def _may_be_living(site: Site, text: str, categories: list[str]) -> bool:
+    kind = PageKind(site, "", "".join(f"[[{name}]]" for name in categories) + text)
+    dead = any(part in name.lower() for name in categories for part in rules_for(site.language).death_categories)
+    return kind.is_living_person or (kind.is_person and not dead)

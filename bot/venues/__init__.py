@@ -1,0 +1,1 @@
+"""Where suggestions are posted: the worklist, talk pages and the user script."""

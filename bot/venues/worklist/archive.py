@@ -1,0 +1,115 @@
+"""The worklist's archives. They keep what people wrote on finished rows, and the verdicts if the store is lost."""
+
+import logging
+import re
+from collections.abc import Mapping, Sequence
+from dataclasses import replace
+
+from bot.run.ledger import Ledger
+from bot.venues.worklist.marks import MarkReader
+from bot.venues.worklist.rows import Row
+from bot.venues.worklist.sheet import ARCHIVE_CLASS, Block, blocks_of, has_list, parts_of, with_rows
+from bot.wiki.client import Revision
+from bot.wiki.editor import Done, Draft, Editor
+from bot.wiki.history import last_version_by
+from bot.wiki.outcomes import Outcome
+from config.messages import messages
+from storage.records import OPEN, Key, Proposal, Status
+
+log = logging.getLogger(__name__)
+
+# Far below MediaWiki's limit, since people's templates are in here and a last batch can double the size.
+FULL_BYTES = 250_000
+FINISHED = "|".join(status for status in Status if status not in OPEN)
+STAMP = re.compile(rf'data-status="({FINISHED})" data-posted="([^"]*)"')
+
+
+class Archive:
+    def __init__(self, editor: Editor, ledger: Ledger, worklist: str, subpages: Sequence[str]) -> None:
+        self._editor = editor
+        self._ledger = ledger
+        self._worklist = worklist
+        self._texts = messages(editor.wiki.site.language, "worklist")
+        self._count = 0
+        existing = set(subpages)
+        while self._title(self._count + 1) in existing:
+            self._count += 1
+
+    @property
+    def titles(self) -> list[str]:
+        return [self._title(number) for number in range(1, self._count + 1)]
+
+    def recover(self) -> None:
+        """Mends a store that was lost, or restored from a backup. Goes back until an archive tells nothing new."""
+        for title in reversed(self.titles):
+            own = last_version_by(self._editor.wiki, title, self._editor.username)
+            blocks = blocks_of(own.text if own else "")
+            known = self._ledger.find({block.row.key for block in blocks})
+            news = [found for block in blocks if (found := self._news(block, known.get(block.row.key)))]
+            if not news:
+                return
+            self._ledger.record(news)
+
+    def keep(self, blocks: Sequence[Block], finished: Mapping[Key, Proposal]) -> set[Row]:
+        """Returns the rows that are now safely in an archive."""
+        newest = self._editor.wiki.read(self.titles[-1:]).get(self._title(self._count)) if blocks else None
+        kept = {block.row for block in blocks if newest and _holds(newest.text, block)}
+        waiting = [block for block in blocks if block.row not in kept]
+        has_room = newest is not None and not newest.redirect and len(newest.text.encode()) < FULL_BYTES
+        for batch in _batches(waiting):
+            number = self._count if has_room else self._count + 1
+            stamped = [_stamped(block, finished[block.row.key]) for block in batch]
+            outcome = self._add(self._title(number), stamped)
+            if not isinstance(outcome, Done):
+                log.warning(
+                    "Finished rows stay on the list, since %s refused them: %s", self._title(number), outcome.reason
+                )
+                break
+            self._count, has_room = number, False
+            kept |= {block.row for block in batch}
+        return kept
+
+    def _add(self, title: str, blocks: Sequence[Block]) -> Outcome:
+        def change(page: Revision | None) -> Draft:
+            text = page.text if page else ""
+            if not has_list(text):
+                text = f"{text}\n{self._texts['archive_introduction'].format(worklist=self._worklist)}\n".lstrip("\n")
+            new = [str(block) for block in blocks if not _holds(text, block)]
+            return Draft(
+                with_rows(self._editor.wiki.site, parts_of(text), new, ARCHIVE_CLASS), self._texts["archive_summary"]
+            )
+
+        return self._editor.revise(title, change)
+
+    def _news(self, block: Block, known: Proposal | None) -> Proposal | None:
+        stamp = STAMP.search(block.separator)
+        # A proposal that an operator has reopened since is queued, or was posted at another time.
+        if not stamp or (known and (known.status, str(known.posted_at)) != (Status.POSTED, stamp[2])):
+            return None
+        proposal = known or block.row.proposal(self._worklist)
+        reason = MarkReader(self._editor.wiki.site).reason(block.row)
+        return proposal and replace(proposal, status=Status(stamp[1]), reason=reason)
+
+    def _title(self, number: int) -> str:
+        return f"{self._worklist}/Archive {number}"
+
+
+def _stamped(block: Block, proposal: Proposal) -> Block:
+    stamp = f'data-status="{proposal.status}" data-posted="{proposal.posted_at}"'
+    return Block(f"{block.separator or '|-'} {stamp}", block.row)
+
+
+def _holds(text: str, block: Block) -> bool:
+    return f"{block.row.own}{block.row.notes}".rstrip() in text
+
+
+def _batches(blocks: Sequence[Block]) -> list[list[Block]]:
+    batches: list[list[Block]] = []
+    size = FULL_BYTES
+    for block in blocks:
+        if size >= FULL_BYTES:
+            batches.append([])
+            size = 0
+        batches[-1].append(block)
+        size += len(str(block).encode())
+    return batches

@@ -1,0 +1,180 @@
+"""Reads the worklist's pages, and brings them in line with the store."""
+
+from collections.abc import Iterable, Sequence
+from dataclasses import dataclass, field
+
+from bot.run.ledger import Ledger
+from bot.run.reading import Reading
+from bot.run.venue import Holds
+from bot.venues.worklist.archive import Archive
+from bot.venues.worklist.layout import Layout, with_page_links
+from bot.venues.worklist.render import FORMAT, BotPages, introduction
+from bot.venues.worklist.rows import Row, table_row
+from bot.venues.worklist.sheet import Block, blocks_of, format_of, has_list, is_written_on, rewrite, rows_of
+from bot.wiki import outcomes
+from bot.wiki.client import Revision, Wiki
+from bot.wiki.editor import Done, Draft, Editor
+from bot.wiki.history import versions
+from config.errors import RefusedError
+from config.messages import messages
+from config.settings.posting import PostingSettings
+from storage.outcomes import JUDGED
+from storage.records import Key, Proposal, Status
+
+VERSIONS_SEARCHED = 50
+"""How far back to look for the list when its page has been blanked."""
+
+
+@dataclass
+class _Plan:
+    """What one page needs."""
+
+    put: list[Proposal] = field(default_factory=list)
+    drop: set[Key] = field(default_factory=set)
+    archived: set[Row] = field(default_factory=set)
+    links: list[str] = field(default_factory=list)
+
+
+class Worklist:
+    def __init__(
+        self,
+        titles: BotPages,
+        editor: Editor,
+        ledger: Ledger,
+        reading: Reading,
+        holds: Holds,
+        settings: PostingSettings,
+    ) -> None:
+        self.name = titles.worklist
+        self._titles = titles
+        self._editor = editor
+        self._wiki = editor.wiki
+        self._ledger = ledger
+        self._reading = reading
+        self._holds = holds
+        self._layout = Layout(editor.wiki, self.name, settings)
+
+    def read(self) -> None:
+        subpages = self._subpages()
+        expected = self._expected()
+        pages = self._pages(subpages)
+        for name, page in pages.items():
+            self._reading.read(page, rows_of, venue=self.name, name=name, expected=expected.get(name, ()))
+        Archive(self._editor, self._ledger, self.name, subpages).recover()
+
+    def occupied(self) -> int:
+        return sum(map(len, self._expected().values()))
+
+    def publish(self) -> None:
+        subpages = self._subpages()
+        pages = self._pages(subpages)
+        texts = {name: self._whole_text(name, pages.get(name)) for name in {*pages, *self._expected()}}
+        blocks = {name: blocks_of(text) for name, text in texts.items()}
+        known = self._ledger.find({block.row.key for found in blocks.values() for block in found})
+        finished = {key: proposal for key, proposal in known.items() if not proposal.is_open}
+
+        archive = Archive(self._editor, self._ledger, self.name, subpages)
+        written_on = [
+            block for found in blocks.values() for block in found if block.row.key in finished and is_written_on(block)
+        ]
+        archived = archive.keep(written_on, finished)
+
+        plans = {name: _Plan(drop=set(finished), archived=archived) for name in [self.name, *sorted(texts)]}
+        for name, proposal in self._rows_to_put(texts, blocks, set(finished)):
+            plans.setdefault(name, _Plan()).put.append(proposal)
+        plans[self.name].links = [name for name in plans if name != self.name] + archive.titles
+        if any(proposal.status in JUDGED for proposal in finished.values()):
+            plans[self.name].links.append(self._titles.statistics)
+        for name, plan in plans.items():
+            page = pages.get(name)
+            # Trying the plan on the text at hand saves reading the page again, and waiting for a turn to edit.
+            if plan.put or (self._draft(name, page, plan, []).text != page.text if page else plan.links):
+                self._write(name, page.title if page else name, plan, plan.put)
+
+    def _rows_to_put(
+        self, texts: dict[str, str], blocks: dict[str, list[Block]], finished: set[Key]
+    ) -> list[tuple[str, Proposal]]:
+        """New rows, rows that someone removed, and rows whose article has changed, each with its page."""
+        site = self._wiki.site
+        present = {block.row.key: (name, block.row) for name, found in blocks.items() for block in found}
+        due = {proposal.key for proposal in self._ledger.due()}
+        rows = {name: sum(block.row.key not in finished for block in found) for name, found in blocks.items()}
+        put, new = [], []
+        for proposal in self._ledger.open():
+            if proposal.key in present:
+                name, row = present[proposal.key]
+                if proposal.status == Status.QUEUED or (row.intact and row.own != table_row(site, proposal)):
+                    put.append((name, proposal))
+            elif proposal.key in due:
+                new.append(proposal)
+            elif proposal.status == Status.POSTED and proposal.venue == self.name:
+                put.append((proposal.page, proposal))
+                rows[proposal.page] += 1
+        self._layout.start(rows, {name: len(text.encode()) for name, text in texts.items()})
+        first_pages = self._layout.first_pages({proposal.pair.source for proposal in new})
+        return put + [(self._layout.place(first_pages[one.pair.source], table_row(site, one)), one) for one in new]
+
+    def _write(self, name: str, title: str, plan: _Plan, put: Sequence[Proposal]) -> None:
+        """If the wiki refuses the text, halves are tried until the row at fault is found."""
+        outcome = self._editor.revise(title, lambda page: self._draft(name, page, plan, put))
+        if isinstance(outcome, Done):
+            self._ledger.record_posted(put, self.name, name)
+        elif not put or isinstance(outcome, outcomes.Protected | outcomes.TooBig):
+            raise RefusedError(f"{title}: {outcome.reason}; mend that on the wiki, or name another --worklist")
+        elif len(put) == 1:
+            self._write(name, title, plan, [])
+            self._holds.refuse(put[0], outcome.reason)
+        else:
+            self._write(name, title, plan, put[: len(put) // 2])
+            self._write(name, title, plan, put[len(put) // 2 :])
+
+    def _draft(self, name: str, page: Revision | None, plan: _Plan, put: Sequence[Proposal]) -> Draft:
+        site = self._wiki.site
+        before = self._whole_text(name, page)
+        lines = {proposal.key: table_row(site, proposal) for proposal in put}
+        text = rewrite(site, before, put=lines, drop=plan.drop, archived=plan.archived)
+        old, new = ({row.key for row in rows_of(version)} for version in (page.text if page else "", text))
+        summary = messages(site.language, "worklist")["update_summary"].format(
+            added=len(new - old), finished=len(old - new)
+        )
+        return Draft(with_page_links(site, text, self.name, plan.links), summary)
+
+    def _whole_text(self, name: str, page: Revision | None) -> str:
+        """The page's text with a list in it. After a blanking, the last list comes back with people's comments."""
+        if page is None:
+            if name in self._expected():
+                raise RefusedError(f"{name} has been deleted: create it again, even empty, and the bot will go on")
+            return introduction(self._wiki.site, self._titles) + "\n"
+        if format_of(page.text) > FORMAT:
+            raise RefusedError(f"{page.title} was written by a newer version of desirelines: upgrade it")
+        if has_list(page.text):
+            return page.text
+        history = versions(self._wiki, page, since=0, most=VERSIONS_SEARCHED, newest_first=True)
+        last = next((old.text for old in history if has_list(old.text)), None)
+        return f"{page.text}\n\n{last or introduction(self._wiki.site, self._titles)}".lstrip("\n")
+
+    def _expected(self) -> dict[str, list[Key]]:
+        """The rows that each page should have."""
+        expected: dict[str, list[Key]] = {}
+        for proposal in self._ledger.open():
+            if proposal.status == Status.POSTED and proposal.venue == self.name:
+                expected.setdefault(proposal.page, []).append(proposal.key)
+        return expected
+
+    def _subpages(self) -> list[str]:
+        namespace, prefix = self._wiki.site.namespace(self.name), self.name.partition(":")[2] + "/"
+        replies = self._wiki.query(list="allpages", apnamespace=namespace, apprefix=prefix, aplimit="max")
+        return [page["title"] for reply in replies for page in reply["allpages"]]
+
+    def _pages(self, subpages: Sequence[str]) -> dict[str, Revision]:
+        names = dict.fromkeys([self.name, *filter(self._layout.is_list_page, subpages), *self._expected()])
+        return read_lists(self._wiki, names)
+
+
+def read_lists(wiki: Wiki, names: Iterable[str]) -> dict[str, Revision]:
+    """A page that was moved is followed. Any other redirect is not, since anyone could point it anywhere."""
+    pages = wiki.read(names)
+    moved = wiki.read([name for name, page in pages.items() if page.redirect], follow=True)
+    return pages | {
+        name: page for name, page in moved.items() if has_list(page.text) and wiki.site.namespace(page.title) > 0
+    }

@@ -1,0 +1,1 @@
+"""Users' files, their limits, and the folder cache."""

@@ -1,0 +1,72 @@
+"""Small text files as people save them: with comments, empty rows, and any of several separators."""
+
+import csv
+import re
+from collections.abc import Sequence
+from contextlib import suppress
+from pathlib import Path
+from typing import NamedTuple
+from unicodedata import normalize
+from urllib.parse import unquote
+
+from config.errors import InputError
+from miner.files.opening import open_text
+
+LONGEST_LINE = 100_000
+NOT_IN_TITLES = re.compile(r"[\[\]{}<>|\x00-\x1f]")
+_BLANK = re.compile(r'[\s,;|"]*(?:sep=.\s*)?')
+_COMMENT = re.compile(r'[\s"]*#')
+CLICKSTREAM_ROW = re.compile(r'[\t,;|]"?(?:link|other|external)"?[\t,;|]"?\d+"?\s*$')
+# An IPv4 or IPv6 address, or a browser's user agent.
+_READER = re.compile(r"\b(?:(?:\d{1,3}\.){3}\d{1,3}\b|[0-9a-f]{4}:[0-9a-f]{1,4}:[0-9a-f]{0,4}:|Mozilla/\d)")
+
+
+class Line(NamedTuple):
+    number: int
+    text: str
+
+
+def read_lines(path: Path) -> tuple[list[Line], list[str]]:
+    """The lines that hold data, and the comments."""
+    data, comments = [], []
+    with open_text(path) as stream:
+        for number, text in enumerate(iter(lambda: stream.readline(LONGEST_LINE), ""), 1):
+            if len(text) == LONGEST_LINE:
+                raise InputError(path, f"line {number} has more than {LONGEST_LINE:,} characters")
+            if "\0" in text:
+                raise InputError(path, "this is not UTF-8 text: save it as UTF-8")
+            if text.startswith(("<mediawiki", "<?xml")):
+                raise InputError(path, "this is XML: a dump goes with --pages")
+            if _COMMENT.match(text):
+                comments.append(text)
+            elif not _BLANK.fullmatch(text):
+                data.append(Line(number, text.rstrip("\n")))
+    if not data:
+        raise InputError(path, "the file has no rows")
+    return data, comments
+
+
+def refuse_log(path: Path, sample: Sequence[str]) -> None:
+    """A log's cells could pass for titles, and would then be printed."""
+    if sum(bool(_READER.search(text)) and not CLICKSTREAM_ROW.search(text) for text in sample) > len(sample) / 2:
+        raise InputError(path, "its lines hold readers' addresses or browsers: a server log goes with --logs")
+
+
+def split(text: str, separator: str) -> list[str]:
+    """A line's cells. Quotes that no spreadsheet could have written belong to the title: "Weird Al" Yankovic."""
+    cells = text.split(separator)
+    if '"' in text:
+        with suppress(csv.Error):
+            cells = next(csv.reader([text], delimiter=separator, skipinitialspace=True, strict=True))
+    return [cell.strip() for cell in cells]
+
+
+def commonest_separator(lines: Sequence[Line], separators: str) -> str:
+    """The one that splits the most lines. A tie goes to the earlier, so list those that titles can hold last."""
+    sample = lines[:1000]
+    return max(separators, key=lambda mark: sum(sum(map(bool, split(line.text, mark))) > 1 for line in sample))
+
+
+def decode_title(written: str) -> str:
+    """No title holds a percent escape, so decoding one that was never encoded is harmless."""
+    return " ".join(normalize("NFC", unquote(written)).replace("_", " ").split())

@@ -1,0 +1,1 @@
+"""What is worked out beside the list: navigability, patterns, training and evaluation."""

@@ -1,0 +1,123 @@
+"""Gathers every pattern from the traces that the settings name."""
+
+import logging
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass
+from typing import NamedTuple
+
+import polars as pl
+
+from config.settings import Settings
+from miner.pages.protocol import Pages
+from miner.progress import progress
+from miner.studies.patterns import late, reading_lists, unmentioned
+from miner.studies.patterns.habits import FIRST_LINKS, LIST
+from miner.suggest import spellings
+from miner.traces.clickstream.clicks import link_clicks
+from miner.traces.clickstream.names import month_of
+from miner.traces.collect import collect_demand
+from miner.traces.demand import PAIR, Demand, combine
+from miner.traces.games import read_games
+from miner.traces.logs.browsing import browse_games, browse_logs
+from miner.traces.logs.counts import Browsing
+from miner.traces.logs.demand import explained_triangles, triangle_demand, wanted
+from miner.traces.logs.triangles import COUNTS, TRIANGLE
+from miner.traces.paths import path_demand
+from miner.wikitext.site import Site
+
+log = logging.getLogger(__name__)
+
+# To fill one place in a table, this many pairs are looked up in the articles.
+PAIRS_A_PLACE = 20
+BUSIEST_LINKS = 500_000
+
+
+@dataclass(frozen=True)
+class Patterns:
+    """None where the traces or the pages at hand cannot tell."""
+
+    lists: pl.DataFrame | None
+    first_links: pl.DataFrame | None
+    should_mention: pl.DataFrame | None
+    late_links: pl.DataFrame | None
+    reading_lists: pl.DataFrame | None
+
+
+class Trace(NamedTuple):
+    demand: Demand
+    clicks: pl.DataFrame
+    """`source`, `target`, `clicks`, and the source's `all_clicks`."""
+    triangles: pl.DataFrame | None = None
+    readings: pl.DataFrame | None = None
+
+
+def find_patterns(settings: Settings, pages: Pages | None, starts: Sequence[str]) -> Patterns:
+    """`starts` are the articles that reading lists are wanted for."""
+    starts = spellings(starts, pages) if pages else [Site().title(title) for title in starts]
+    traces = list(_traces(settings, pages, starts))
+    triangles = [trace.triangles for trace in traces if trace.triangles is not None]
+    readings = [trace.readings for trace in traces if trace.readings is not None]
+
+    def first(rows: pl.DataFrame, times: int = 1) -> pl.DataFrame:
+        return rows.head(settings.limit * times or len(rows))
+
+    def habit(name: str) -> pl.DataFrame:
+        found = pl.concat(triangles).filter(habit=name).sort("excess", descending=True, maintain_order=True)
+        return first(found.select(*TRIANGLE, *COUNTS))
+
+    silent = buried = None
+    if pages:
+        pairs = combine([trace.demand for trace in traces]).pairs.filter(pl.col("demand") > 0)
+        used = late.much_used(pl.concat(trace.clicks for trace in traces), settings.min_clients)
+        with progress("Reading articles"):
+            silent = first(unmentioned.should_mention(first(pairs, PAIRS_A_PLACE), pages, settings.min_clients))
+            buried = first(late.late_links(first(used, PAIRS_A_PLACE), pages))
+    ordered = reading_lists.reading_lists(pl.concat(readings)) if readings and starts else None
+    if ordered is not None and ordered.is_empty():
+        log.warning("No reading list: fewer than %s readers went on from there to any one page", settings.min_clients)
+    return Patterns(
+        lists=habit(LIST) if triangles else None,
+        first_links=habit(FIRST_LINKS) if triangles and pages else None,
+        should_mention=silent,
+        late_links=buried,
+        reading_lists=ordered,
+    )
+
+
+def _traces(settings: Settings, pages: Pages | None, starts: Sequence[str]) -> Iterator[Trace]:
+    if settings.logs:
+        yield _from_trees(browse_logs(settings.logs, settings, pages, starts), settings, pages)
+    if settings.paths:
+        with progress("Reading paths"):
+            games = read_games(settings.paths)
+        trace = _from_trees(browse_games(games, settings, starts), settings, pages)
+        aimed = games["target"].is_not_null()
+        if pages and aimed.any():  # A known target says more than a triangle.
+            demands = [path_demand(games.filter(aimed)), triangle_demand(games.filter(~aimed), settings, pages)]
+            trace = trace._replace(demand=combine(demands))
+        yield trace
+    if settings.clickstream:
+        yield _from_clickstream(settings, pages)
+
+
+def _from_trees(browsing: Browsing, settings: Settings, pages: Pages | None) -> Trace:
+    triangles = explained_triangles(browsing, settings, pages)
+    clicks = browsing.clicks.join(browsing.click_starts.rename({"clients": "all_clicks"}), on="source")
+    clicks = clicks.select(*PAIR, clicks="clients", all_clicks="all_clicks")
+    return Trace(wanted(browsing, triangles), clicks, triangles, reading_lists.on_topic(browsing))
+
+
+def _from_clickstream(settings: Settings, pages: Pages | None) -> Trace:
+    alone = settings.model_copy(update={"logs": (), "paths": (), "simulate": 0})
+    demand = collect_demand(alone, pages, top=settings.limit * PAIRS_A_PLACE)
+    assert demand.traffic is not None
+    newest = max(settings.clickstream, key=lambda file: month_of(file) or "")
+    clicks = link_clicks(
+        newest,
+        None,
+        cache_dir=settings.cache_dir,
+        cache_gigabytes=settings.clickstream_cache_gigabytes,
+        top=BUSIEST_LINKS,
+    )
+    totals = demand.traffic.clicks.sum(axis=1)[demand.traffic.ids(clicks["source"])]
+    return Trace(demand, clicks.with_columns(all_clicks=pl.Series(totals).cast(pl.Int64)))

@@ -1,0 +1,117 @@
+import re
+from pathlib import Path
+
+import pytest
+from click.testing import CliRunner
+
+from bot.cli.checkup.files import traces
+from bot.cli.doctor import doctor
+from bot.venues.worklist.render import worklist_text
+from config.settings import Settings
+from miner.wikitext.site import Site
+from tests.conftest import SAMPLE
+from tests.mediawiki.install import BOT, BOT_PASSWORD
+
+
+def lines(output):
+    return {
+        subject: (state, text) for state, subject, text in re.findall(r"(?m)^(\w+) +(\w+(?: page\b)?) +(.*)$", output)
+    }
+
+
+@pytest.fixture
+def examine(mediawiki):
+    """Gives the exit code, and the lines that are not `ok`."""
+
+    def run(*arguments, **variables):
+        done = CliRunner().invoke(doctor, arguments, env=mediawiki.env | {"HOME": str(Path.cwd())} | variables)
+        found = {subject: line for subject, line in lines(done.stdout).items() if line[0] != "ok"}
+        return done.exception.exit_code if done.exception else 0, found
+
+    return run
+
+
+def test_a_sound_installation_is_left_as_it_was(desirelines, mediawiki, tmp_path):
+    inputs = [
+        "--clickstream",
+        SAMPLE / "clickstream.tsv",
+        "--paths",
+        SAMPLE / "paths.txt",
+        "--pages",
+        SAMPLE / "pages.xml",
+    ]
+    done = desirelines("doctor", *inputs, env=mediawiki.env)
+
+    assert [state for state, _ in lines(done.stdout).values()] == ["ok"] * 11
+    assert BOT_PASSWORD not in done.stdout + done.stderr
+    assert not mediawiki.contributions(BOT)
+    assert not list(tmp_path.iterdir())
+
+
+def test_without_a_wiki_the_files_are_still_checked(desirelines):
+    found = lines(desirelines("doctor", code=2).stdout)
+    assert "--wiki" in found["settings"][1]
+    assert (found["login"][0], found["store"][0]) == ("skipped", "ok")
+
+
+def test_a_bad_login(examine):
+    code, found = examine(DESIRELINES_PASSWORD="x" * 32)
+    assert (code, found["login"][0], found["block"][0]) == (4, "PROBLEM", "skipped")
+    code, found = examine(DESIRELINES_PASSWORD=None)
+    assert code == 2
+    assert "DESIRELINES_PASSWORD" in found["login"][1]
+
+
+def test_missing_grants_are_named(examine, mediawiki):
+    mediawiki.maintain("createBotPassword", "--appid=weak", "--grants=basic,editpage", BOT, BOT_PASSWORD)
+    code, found = examine(DESIRELINES_USERNAME=f"{BOT}@weak")
+    assert code == 4
+    assert "Create, edit, and move pages" in found["rights"][1]
+
+
+def test_all_that_the_wiki_refuses_is_told_at_once(examine, mediawiki):
+    mediawiki.admin.block(BOT)
+    mediawiki.admin.protect(f"User:{BOT}/Worklist", "create")
+    mediawiki.human.edit(f"User:{BOT}/Stop", "Please wait")
+    code, found = examine()
+    assert code == 4
+    assert "by Admin: Malfunctioning" in found["block"][1]
+    assert "Human" in found["stop page"][1]
+    assert "protected" in found["worklist"][1]
+
+
+@pytest.mark.parametrize(("title", "advice"), [("Otter", "never edits articles"), ("User:A[b]", "not a valid title")])
+def test_an_unusable_worklist(examine, title, advice):
+    code, found = examine("--worklist", title)
+    assert code == 2
+    assert advice in found["worklist"][1]
+
+
+def test_a_moved_list_is_sound_but_no_other_redirect_is(examine, mediawiki):
+    title = f"User:{BOT}/Worklist"
+    mediawiki.human.edit(title, worklist_text(Site(), []))
+    mediawiki.human.move(title, "Project:Links")
+    assert "worklist" not in examine()[1]
+    mediawiki.human.edit("Project:Links", "Something else")
+    assert "redirects to no worklist" in examine()[1]["worklist"][1]
+
+
+def test_faulty_files(examine):
+    Path("notes.txt").write_text("Not a store, and no clickstream either.\n" * 9)
+    code, found = examine(
+        "--clickstream=notes.txt", "--pages=missing.xml", "--db=notes.txt", DESIRELINES_CACHE_DIR="notes.txt/x"
+    )
+    assert code == 3
+    assert {subject: state for subject, (state, _) in found.items()} == dict.fromkeys(
+        ["traces", "pages", "cache", "store"], "PROBLEM"
+    )
+    assert "folder is missing" in examine("--db=nowhere/store.sqlite")[1]["store"][1]
+
+
+def test_the_newest_mounted_month_is_found(tmp_path, mediawiki):
+    for month in ("2026-08", "2026-09"):
+        (tmp_path / month).mkdir()
+        (tmp_path / month / f"clickstream-enwiki-{month}.tsv.gz").touch()
+    places = {"clickstream_mount": tmp_path, "clickstream_url": f"{mediawiki.url}/index.php/Main_Page"}
+    assert "clickstream-enwiki-2026-09.tsv.gz is mounted" in traces(Settings(wiki="enwiki", **places))
+    assert "127.0.0.1 answers" in traces(Settings(wiki="dewiki", **places))

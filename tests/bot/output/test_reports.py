@@ -1,0 +1,61 @@
+import lxml.html
+import pytest
+
+from bot.output.reports.page import render_page
+from bot.output.reports.plots import plot
+from bot.output.reports.table import Column, Link, Table, print_report
+
+ODD_TITLE = "[bold]<script>x</script> $1 and $2 :smile: 東京"
+
+
+@pytest.fixture
+def render(tmp_path):
+    def page(body, **context):
+        template = tmp_path / "report.html"
+        template.write_text(
+            '{% extends "base.html" %}{% import "parts.html" as parts %}{% block title %}{{ title }}{% endblock %}'
+            "{% block content %}" + body + "{% endblock %}"
+        )
+        return lxml.html.fromstring(render_page(template, title=ODD_TITLE, **context))
+
+    return page
+
+
+def curve(axes):
+    axes.loglog([1, 1000], [0.001, 1], "o-", label=ODD_TITLE)
+    axes.legend()
+
+
+def test_wiki_text_is_printed_as_it_is_but_for_control_characters(capsys):
+    print_report(Table("Pages", [Column("Title")], [[ODD_TITLE], ["red\x1b[31m\u202e"]]), ODD_TITLE)
+    printed = capsys.readouterr().out
+    assert printed.count(ODD_TITLE) == 2
+    assert "\x1b" not in printed and "\u202e" not in printed
+
+
+def test_a_piped_row_stays_on_one_line(capsys):
+    print_report(Table("", [Column("Words"), Column("Share", ".1%")], [["word " * 100, 0.25]]))
+    assert capsys.readouterr().out.splitlines()[-1].split() == ["word"] * 100 + ["25.0%"]
+
+
+@pytest.mark.parametrize(("cell", "shown"), [(1234, "1,234"), (None, "–"), (float("nan"), "–"), ("n/a", "n/a")])
+def test_cells_of_a_number_column(cell, shown):
+    assert Column("Count", ",").show(cell) == shown
+
+
+def test_wiki_text_stays_text_in_a_page_and_only_web_addresses_are_linked(render):
+    rows = [[ODD_TITLE], [Link("Otter", "https://wiki.example/Otter")], [Link("Stoat", "javascript:x")]]
+    page = render("{{ parts.table(table) }}", table=Table("Pages", [Column("Title")], rows))
+    assert not page.xpath("//script")
+    assert page.findtext(".//h1") == ODD_TITLE
+    assert [cell.text_content() for cell in page.iter("td")] == [ODD_TITLE, "Otter", "Stoat"]
+    assert page.xpath("//a/@href") == ["https://wiki.example/Otter"]
+
+
+def test_plots_repeat_keep_their_text_and_share_no_ids(render):
+    first, second = plot("One", "", curve), plot("Two", "", curve)
+    assert first == plot("One", "", curve)
+    page = render("{{ parts.plots(plots) }}", plots=[first, second])
+    assert {ODD_TITLE, "1,000", "0.001"} <= set(page.xpath("//text/text()"))
+    ids = page.xpath("//@id")
+    assert ids and len(ids) == len(set(ids))
