@@ -7,7 +7,7 @@ from typing import Any
 import polars as pl
 
 from config.errors import SettingsError
-from config.settings.ranking import RankingSettings
+from config.settings import RankingSettings
 from miner.mentions.check import describe_all, find_candidates
 from miner.pages.corpus import Corpus
 from miner.pages.protocol import Pages

@@ -16,7 +16,7 @@ settings.register_profile(
 settings.load_profile("seeded")
 
 COMMAND = str(Path(sys.executable).with_name("desirelines"))
-SAMPLE = Path(__file__).parent.parent / "bot/cli/tour/sample"
+SAMPLE = Path(__file__).parent.parent / "bot/cli/sample"
 
 
 def unavailable(reason):

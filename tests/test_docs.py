@@ -12,7 +12,7 @@ import pytest
 
 from bot.cli.main import cli
 from config.settings import Settings
-from config.settings.template import default, description
+from config.settings_file import default, description
 from tests.conftest import COMMAND
 
 ROOT = Path(__file__).parent.parent

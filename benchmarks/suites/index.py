@@ -21,7 +21,7 @@ for page in mwxml.Dump.from_file(bz2.open(sys.argv[1])):
 """
 INDEX = """
 import os, sys
-from config.settings.inputs import InputSettings
+from config.settings import InputSettings
 from miner.pages.offline import open_offline
 from miner.traces.demand import NO_PAIRS
 open_offline(InputSettings(pages=sys.argv[1:], cache_dir=os.environ["DESIRELINES_CACHE_DIR"])).corpus(NO_PAIRS)

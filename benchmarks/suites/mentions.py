@@ -11,7 +11,7 @@ import polars as pl
 from mwparserfromhell.parser import CTokenizer
 
 from benchmarks.measure import DESIRELINES, Bench, Result
-from config.settings.inputs import InputSettings
+from config.settings import InputSettings
 from miner.mentions.check import find_candidates
 from miner.pages.corpus import Corpus
 from miner.pages.offline import open_offline

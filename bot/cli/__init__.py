@@ -1,1 +1,1 @@
-"""One module a command. Each imports its work late, so that --help stays quick."""
+"""The commands. Each imports its work late, so that --help stays quick."""

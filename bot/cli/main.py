@@ -7,32 +7,31 @@ import logging
 import os
 import sys
 import time
-from importlib import import_module
 
 import click
 
+from bot.cli import operator, starting, studies, suggesting
 from config.errors import DesirelinesError
 
-# Each is a click command in the module of its name, in this package.
+# In the order of --help.
 COMMANDS = [
-    "demo", "suggest", "run", "mine", "train", "evaluate", "patterns", "navigability",
-    "init", "doctor", "status", "export", "decline", "reopen", "backup", "userscript",
+    starting.demo, suggesting.suggest, suggesting.run, suggesting.mine,
+    studies.train, studies.evaluate, studies.patterns, studies.navigability,
+    starting.init, starting.doctor,
+    operator.status, operator.export, operator.decline, operator.reopen, operator.backup,
+    starting.userscript,
 ]  # fmt: skip
 PACKAGES = ("bot", "config", "miner", "storage")
 
 
 class Commands(click.Group):
     def list_commands(self, ctx: click.Context) -> list[str]:
-        return COMMANDS
-
-    def get_command(self, ctx: click.Context, cmd_name: str) -> click.Command | None:
-        if cmd_name not in COMMANDS:
-            return None
-        command: click.Command = getattr(import_module(f"bot.cli.{cmd_name}"), cmd_name)
-        return command
+        return list(self.commands)
 
 
-@click.group(cls=Commands, context_settings={"help_option_names": ["-h", "--help"], "max_content_width": 110})
+@click.group(
+    cls=Commands, commands=COMMANDS, context_settings={"help_option_names": ["-h", "--help"], "max_content_width": 110}
+)
 @click.version_option(package_name="desirelines")
 def cli() -> None:
     """Finds the links that a wiki's readers looked for and didn't find."""

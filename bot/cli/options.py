@@ -13,7 +13,7 @@ Decorator = Callable[[Command], Command]
 FILE = click.Path(path_type=Path)
 
 
-def _together(*options: Decorator) -> Decorator:
+def together(*options: Decorator) -> Decorator:
     def decorate(command: Command) -> Command:
         for option in reversed(options):
             command = option(command)
@@ -26,17 +26,17 @@ def _files(flag: str, text: str) -> Decorator:
     return click.option(flag, type=FILE, multiple=True, metavar="F", help=f"{text} May be repeated.")
 
 
-wiki = _together(
+wiki = together(
     click.option("--wiki", metavar="W", help="A database name such as enwiki, or the URL of a wiki's api.php."),
     click.option("--contact", metavar="TEXT", help="How to reach you: an email address or a user page."),
 )
-traces = _together(
+traces = together(
     _files("--paths", "Navigation paths."),
     _files("--clickstream", "A month of clickstream."),
     _files("--logs", "A web server's log."),
     click.option("--months", type=int, metavar="N", help="With no traces given: how many published months to use."),
 )
-pages = _together(
+pages = together(
     _files("--pages", "An XML dump, a part of one, or a folder of plain texts."),
     click.option("--links", type=FILE, metavar="F", help="The links between plain texts."),
 )
@@ -44,7 +44,7 @@ simulate = click.option(
     "--simulate", is_flag=False, flag_value="auto", metavar="[N]", help="Use searches by simulated readers as traces."
 )
 limit = click.option("--limit", type=int, metavar="N", help="How many. 0 gives all.")
-ranking = _together(
+ranking = together(
     click.option("--ranker", metavar="R", help="learned (the default), frequency, relatedness or svd."),
     click.option("--model", type=FILE, metavar="F", help="A ranker that train wrote."),
     limit,
@@ -53,19 +53,17 @@ ranking = _together(
 )
 store = click.option("--db", metavar="X", help="The store: a SQLite file or a database URL.")
 stored_wiki = click.option("--wiki", metavar="W", help="Which wiki, if the store has several.")
-verdict = _together(
-    click.argument("source_title", metavar="SOURCE"),
-    click.argument("target_title", metavar="TARGET"),
-    click.option("--reason", default="", metavar="TEXT", help="Kept in the store."),
-    store,
-    stored_wiki,
-)
 
 
 def formats(*names: str) -> Decorator:
     """The command gets `output_format`. The first name is the default."""
     choices = click.Choice(names, case_sensitive=False)
     return click.option("--format", "output_format", type=choices, default=names[0], show_default=True)
+
+
+def typed(flag: str) -> bool:
+    """Whether the flag stands on the command line."""
+    return click.get_current_context().get_parameter_source(flag) is click.core.ParameterSource.COMMANDLINE
 
 
 def with_settings(command: Command) -> Command:
@@ -75,11 +73,9 @@ def with_settings(command: Command) -> Command:
     @wraps(command)
     def call(config: Path | None, **flags: Any) -> None:
         from config.settings import Settings
-        from config.settings.loading import load_settings
+        from config.settings_file import load_settings
 
-        source = click.get_current_context().get_parameter_source
         mine = {name: flags.pop(name) for name in list(flags) if name in Settings.model_fields}
-        given = {name: value for name, value in mine.items() if source(name) is click.core.ParameterSource.COMMANDLINE}
-        command(load_settings(given, config), **flags)
+        command(load_settings({name: value for name, value in mine.items() if typed(name)}, config), **flags)
 
     return call

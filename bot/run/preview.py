@@ -11,7 +11,7 @@ from bot.wiki import outcomes
 from bot.wiki.client import Revision, Wiki
 from bot.wiki.editor import Draft, Editor
 from config.errors import RefusedError
-from config.settings.posting import PostingSettings
+from config.settings import PostingSettings
 from miner.records import Suggestion
 from storage.records import Key
 

@@ -27,7 +27,8 @@ from bot.wiki.client import Wiki
 from bot.wiki.credentials import Credentials, credentials_in
 from bot.wiki.session import Session
 from config.errors import SettingsError
-from config.settings.connection import ConnectionSettings, user_agent
+from config.settings import ConnectionSettings
+from config.wikimedia import user_agent
 
 TIMEOUT_SECONDS = (10, 120)  # to connect, and to reply: saving a long page is slow
 

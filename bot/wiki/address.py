@@ -6,7 +6,7 @@ from typing import NamedTuple
 from urllib.parse import urlsplit
 
 from config.errors import SettingsError
-from config.settings.connection import WIKIMEDIA_PROJECTS, is_wikimedia
+from config.wikimedia import WIKIMEDIA_PROJECTS, is_wikimedia
 
 # Wikimedia's wikis whose host doesn't follow from their database name.
 IRREGULAR_HOSTS = {

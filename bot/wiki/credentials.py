@@ -3,7 +3,7 @@
 from dataclasses import dataclass, field
 
 from config.errors import SettingsError
-from config.settings.connection import ConnectionSettings
+from config.settings import ConnectionSettings
 
 HOW_TO_LOG_IN = (
     "set DESIRELINES_USERNAME and DESIRELINES_PASSWORD to a bot password, "

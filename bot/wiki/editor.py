@@ -8,7 +8,7 @@ from bot.wiki import outcomes
 from bot.wiki.client import Revision, Wiki
 from bot.wiki.exclusion import COMMENT
 from config.errors import RefusedError, TemporaryError
-from config.settings.posting import PostingSettings
+from config.settings import PostingSettings
 
 log = logging.getLogger(__name__)
 

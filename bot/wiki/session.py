@@ -10,7 +10,8 @@ from bot.wiki.credentials import HOW_TO_LOG_IN, Credentials
 from bot.wiki.pacing import Pace
 from bot.wiki.replies import ApiError, Json, LostReplyError, PassingError, UnreachableError
 from config.errors import RefusedError, SettingsError, TemporaryError
-from config.settings.connection import ConnectionSettings, is_wikimedia
+from config.settings import ConnectionSettings
+from config.wikimedia import is_wikimedia
 
 log = logging.getLogger(__name__)
 

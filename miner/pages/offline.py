@@ -5,7 +5,7 @@ from pathlib import Path
 
 import polars as pl
 
-from config.settings.inputs import InputSettings
+from config.settings import InputSettings
 from miner.pages.cache import cached_corpus
 from miner.pages.corpus import Corpus
 from miner.pages.protocol import Pages

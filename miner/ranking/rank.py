@@ -2,7 +2,7 @@
 
 import polars as pl
 
-from config.settings.ranking import RankingSettings
+from config.settings import RankingSettings
 from miner.pages.corpus import Corpus
 from miner.ranking import classic
 from miner.ranking.benefit import expected_clicks

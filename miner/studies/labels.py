@@ -6,7 +6,7 @@ from typing import NamedTuple
 import numpy as np
 import polars as pl
 
-from config.settings.ranking import RankingSettings
+from config.settings import RankingSettings
 from miner.mentions.check import find_candidates
 from miner.pages.corpus import Corpus
 from miner.pages.protocol import Pages

@@ -5,8 +5,7 @@ import pytest
 
 from config.errors import SettingsError
 from config.settings import Settings
-from config.settings.loading import load_settings
-from config.settings.template import settings_template
+from config.settings_file import load_settings, settings_template
 
 
 def write(text, name="desirelines.toml"):

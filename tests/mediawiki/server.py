@@ -14,7 +14,7 @@ from xml.sax.saxutils import escape
 
 from bot.wiki.adapter import connect
 from bot.wiki.client import Wiki
-from config.settings.connection import ConnectionSettings
+from config.settings import ConnectionSettings
 from tests.mediawiki.install import ADMIN, BOT_LOGIN, BOT_PASSWORD, HUMAN, copy_empty_wiki
 from tests.mediawiki.person import Person
 from tests.mediawiki.php import WebServer, maintain, web_server

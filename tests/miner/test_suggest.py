@@ -4,7 +4,7 @@ import polars as pl
 import pytest
 
 from config.errors import SettingsError
-from config.settings.ranking import RankingSettings
+from config.settings import RankingSettings
 from miner import suggest as pipeline
 from miner.pages.build import build_corpus
 from miner.pages.protocol import Page

@@ -13,7 +13,7 @@ from bot.wiki.client import Revision
 from bot.wiki.editor import Done, Draft, Editor
 from bot.wiki.exclusion import Exclusions
 from bot.wiki.history import last_version_by
-from config.settings.posting import PostingSettings
+from config.settings import PostingSettings
 from storage.records import Key, Proposal, Status, now
 
 TALK = "talk"

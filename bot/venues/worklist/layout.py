@@ -11,7 +11,7 @@ from bot.wiki.articles import talk_page
 from bot.wiki.client import Wiki
 from config.errors import SettingsError
 from config.messages import messages
-from config.settings.posting import PostingSettings
+from config.settings import PostingSettings
 from miner.wikitext.site import CATEGORY, TEMPLATE, Site
 
 FULL_BYTES = 500_000  # a quarter of MediaWiki's limit

@@ -17,7 +17,7 @@ from bot.wiki.editor import Done, Draft, Editor
 from bot.wiki.history import versions
 from config.errors import RefusedError
 from config.messages import messages
-from config.settings.posting import PostingSettings
+from config.settings import PostingSettings
 from storage.outcomes import JUDGED
 from storage.records import Key, Proposal, Status
 

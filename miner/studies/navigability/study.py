@@ -7,7 +7,7 @@ import numpy as np
 from scipy.sparse.csgraph import connected_components
 
 from config.errors import InputError
-from config.settings.simulation import SimulationSettings
+from config.settings import SimulationSettings
 from miner.pages.corpus import Corpus
 from miner.progress import progress
 from miner.studies.navigability.agents import BLIND, GUIDED, Agents

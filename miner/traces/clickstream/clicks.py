@@ -5,7 +5,7 @@ from pathlib import Path
 import numpy as np
 import polars as pl
 
-from config.settings.downloads import CACHE_GIGABYTES
+from config.settings import CACHE_GIGABYTES
 from miner.traces.clickstream.cache import Cache
 from miner.traces.clickstream.month import Month, converted
 from miner.traces.demand import PAIR

@@ -6,7 +6,7 @@ from pathlib import Path
 import polars as pl
 
 from config.errors import InputError
-from config.settings.downloads import CACHE_GIGABYTES
+from config.settings import CACHE_GIGABYTES
 from miner.traces.clickstream.cache import Cache
 from miner.traces.clickstream.lasting import lasting
 from miner.traces.clickstream.mined import Mined, leading, mine, with_titles

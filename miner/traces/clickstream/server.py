@@ -13,7 +13,7 @@ from xopen import xopen
 
 from config.errors import InputError, TemporaryError
 from config.settings import Settings
-from config.settings.connection import user_agent
+from config.wikimedia import user_agent
 from miner.files.opening import reading
 from miner.progress import progress
 

@@ -9,7 +9,7 @@ from pathlib import Path
 
 import polars as pl
 
-from config.settings.logs import LogSettings
+from config.settings import LogSettings
 from miner.files.blocks import ahead
 from miner.pages.protocol import Pages
 from miner.progress import Advance, progress

@@ -6,7 +6,7 @@ from pathlib import Path
 
 import polars as pl
 
-from config.settings.logs import LogSettings
+from config.settings import LogSettings
 from miner.pages.protocol import Pages
 from miner.studies.patterns.habits import with_habits
 from miner.traces.demand import PAIR, Demand, demand_table

@@ -7,7 +7,7 @@ from urllib.parse import urlsplit
 
 import polars as pl
 
-from config.settings.logs import LogSettings
+from config.settings import LogSettings
 from miner.traces.logs.events import host_keys
 from miner.traces.logs.partitions import Partitions
 from miner.traces.logs.trees import BEFORE, CLIENT, HERE, LONGEST_READ, SECOND, STAMP

@@ -4,8 +4,8 @@ from pathlib import Path
 import pytest
 from click.testing import CliRunner
 
-from bot.cli.checkup.files import traces
-from bot.cli.doctor import doctor
+from bot.cli.checkup import traces
+from bot.cli.starting import doctor
 from bot.venues.worklist.render import worklist_text
 from config.settings import Settings
 from miner.wikitext.site import Site

@@ -4,7 +4,8 @@ import requests
 from bot.wiki import adapter
 from bot.wiki.address import Address, locate
 from config.errors import SettingsError
-from config.settings.connection import WIKIMEDIA_PROJECTS, ConnectionSettings, user_agent
+from config.settings import ConnectionSettings
+from config.wikimedia import WIKIMEDIA_PROJECTS, user_agent
 
 
 @pytest.mark.parametrize(

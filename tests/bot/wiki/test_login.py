@@ -12,7 +12,7 @@ from oauthlib.oauth1.rfc5849.utils import parse_authorization_header
 from bot.wiki.adapter import configured_username, connect
 from bot.wiki.outcomes import Saved
 from config.errors import RefusedError, SettingsError
-from config.settings.connection import ConnectionSettings
+from config.settings import ConnectionSettings
 from tests.mediawiki.install import BOT, BOT_PASSWORD, PASSWORD
 from tests.mediawiki.server import ALWAYS
 
@@ -164,7 +164,7 @@ def test_a_new_process_ignores_its_surroundings_and_leaves_no_files(module_media
     (tmp_path / "user-config.py").write_text("open('ran', 'w')")
     program = """
 from bot.wiki.adapter import connect
-from config.settings.loading import load_settings
+from config.settings_file import load_settings
 connect(load_settings({}), login=False)
 connect(load_settings({}), login=True).edit("User:TestBot/New", "text", "", base=None)
 """

@@ -8,7 +8,7 @@ import pytest
 
 from bot.wiki.adapter import connect
 from config.errors import RefusedError, SettingsError, TemporaryError
-from config.settings.connection import ConnectionSettings
+from config.settings import ConnectionSettings
 from tests.mediawiki.server import ALWAYS
 
 

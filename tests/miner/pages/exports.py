@@ -6,7 +6,7 @@ from xml.sax.saxutils import escape, quoteattr
 import numpy as np
 import polars as pl
 
-from config.settings.inputs import InputSettings
+from config.settings import InputSettings
 from miner.pages.offline import open_offline
 
 

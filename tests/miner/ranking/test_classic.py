@@ -2,7 +2,7 @@ import numpy as np
 import polars as pl
 import pytest
 
-from config.settings.ranking import RankingSettings
+from config.settings import RankingSettings
 from miner.pages.resolving import with_ids
 from miner.ranking.rank import rank
 from miner.traces.demand import PAIR, Demand, demand_table

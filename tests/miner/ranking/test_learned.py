@@ -3,7 +3,7 @@ import polars as pl
 import pytest
 from polars.testing import assert_frame_equal
 
-from config.settings.ranking import RankingSettings
+from config.settings import RankingSettings
 from miner.pages.resolving import with_ids
 from miner.ranking import neighbourhood
 from miner.ranking.graph import LinkGraph

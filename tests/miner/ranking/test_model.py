@@ -6,7 +6,7 @@ import polars as pl
 import pytest
 
 from config.errors import InputError
-from config.settings.ranking import RankingSettings
+from config.settings import RankingSettings
 from miner.ranking.model import check_destination, read_model, write_model
 from miner.ranking.rank import rank
 from miner.traces.demand import PAIR

@@ -7,7 +7,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 from scipy.stats import hypergeom
 
-from config.settings.logs import LogSettings
+from config.settings import LogSettings
 from miner.traces.logs.chance import beyond_chance, tail_chance
 from miner.traces.logs.demand import log_demand, triangle_demand
 from tests.miner.traces.logs.traffic import Log

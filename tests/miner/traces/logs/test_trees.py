@@ -4,7 +4,7 @@ from collections import Counter
 import polars as pl
 import pytest
 
-from config.settings.logs import LogSettings
+from config.settings import LogSettings
 from miner.traces.logs import partitions
 from miner.traces.logs.browsing import browse_games, browse_logs
 from tests.miner.traces.logs.traffic import HOST, Log, search_url

@@ -6,7 +6,7 @@ from ipaddress import ip_address
 from pathlib import Path
 from urllib.parse import quote, quote_plus
 
-from config.settings.logs import LogSettings
+from config.settings import LogSettings
 from miner.traces.logs.browsing import browse_logs
 from miner.traces.logs.demand import log_demand
 

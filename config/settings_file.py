@@ -1,18 +1,23 @@
-"""Flags override DESIRELINES_* variables, which override the TOML file."""
+"""Reads the settings, and writes the commented file of `init`.
+
+Flags override DESIRELINES_* variables, which override the TOML file.
+"""
 
 import difflib
+import json
 import os
 import re
+import textwrap
 import tomllib
 from collections.abc import Iterable, Mapping
 from pathlib import Path
 from typing import Any, Literal, NamedTuple, get_origin
 
 from pydantic import ValidationError
+from pydantic.fields import FieldInfo
 
 from config.errors import SettingsError
-from config.settings import Settings
-from config.settings.places import home
+from config.settings import Group, Settings, home
 
 PREFIX = "DESIRELINES_"
 FILE_VARIABLE = f"{PREFIX}CONFIG"
@@ -20,6 +25,16 @@ FILE_NAME = "desirelines.toml"
 WIKIS = "wikis"
 # Kubernetes sets these in every job of a tool that has a web service of our name.
 _KUBERNETES = re.compile(rf"{PREFIX}(SERVICE_HOST|SERVICE_PORT|PORT)(_.*)?")
+INTRODUCTION = """\
+# Settings for desirelines. Remove a line's # to set it; a value shown is the default.
+# A DESIRELINES_* variable overrides this file, and a flag overrides both. Keep secrets in variables.
+"""
+SEVERAL_WIKIS = """\
+## Several wikis: settings under a wiki's heading apply when --wiki names it. Keep the headings last.
+
+# [wikis.dewiki]
+# limit = 200
+"""
 
 
 class Given(NamedTuple):
@@ -128,3 +143,29 @@ def _anchored(name: str, value: object, folder: Path) -> object:
     if isinstance(value, str) and (is_path or (name == "db" and "://" not in value)):
         return str(folder / Path(value).expanduser())
     return value
+
+
+def description(field: FieldInfo) -> str:
+    return " ".join((field.description or "").split())
+
+
+def default(field: FieldInfo) -> str:
+    """As TOML. Empty where there is none, or it depends on the machine."""
+    return "" if field.default_factory or field.default is None else _toml(field.default)
+
+
+def settings_template(chosen: Mapping[str, str | None]) -> str:
+    parts = [INTRODUCTION]
+    groups: Iterable[type[Group]] = reversed(Settings.__bases__)
+    for group in groups:
+        parts.append(f"## {group.__doc__}\n")
+        for name, field in group.model_fields.items():
+            comment = textwrap.fill(description(field), 110, initial_indent="# ", subsequent_indent="# ")
+            line = f"{name} = {_toml(chosen[name])}" if chosen.get(name) else f"# {name} = {default(field)}".rstrip()
+            parts.append(f"{comment}\n{line}\n")
+    return "\n".join([*parts, SEVERAL_WIKIS])
+
+
+def _toml(value: object) -> str:
+    # JSON's strings, numbers, booleans and lists are TOML's too.
+    return json.dumps(value, ensure_ascii=False, default=str)

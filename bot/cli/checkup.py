@@ -1,0 +1,223 @@
+"""The checks of `desirelines doctor`, which try what a run needs without changing anything."""
+
+import os
+import shutil
+from collections.abc import Callable
+from functools import lru_cache, partial
+from pathlib import Path
+from typing import NamedTuple
+
+import click
+
+from bot.output.reports.table import printable
+from bot.venues.worklist.venue import read_lists
+from bot.wiki.adapter import connect
+from bot.wiki.address import locate
+from bot.wiki.client import Wiki
+from bot.wiki.editor import Editor
+from config.errors import DesirelinesError, InputError, RefusedError, SettingsError, StoreError
+from config.settings import Settings
+from config.wikimedia import user_agent
+from miner.files.opening import check_readable, reading
+from miner.pages.offline import open_offline
+from miner.traces.clickstream.names import published_name
+from miner.traces.clickstream.rows import open_rows
+from miner.traces.clickstream.server import Server
+from miner.traces.games import read_games
+from storage.database import Database
+from storage.opening import open_store
+
+ACCOUNT_CHECKS = ["rights", "block", "stop page", "worklist"]
+# The right, and the grant of a bot password that holds it.
+EDIT_GRANTS = {"edit": "Edit existing pages", "createpage": "Create, edit, and move pages"}
+TALK_GRANTS = {"createtalk": "Create, edit, and move pages"}
+HIGH_VOLUME = "High-volume (bot) access"
+GIGABYTE = 1e9
+AMPLE_GIGABYTES = 3
+
+
+class Note(NamedTuple):
+    """A run would work, but the operator should know."""
+
+    text: str
+
+
+class Findings:
+    """Runs single checks, and prints one line for each as soon as it is done."""
+
+    def __init__(self) -> None:
+        self.problems: list[DesirelinesError] = []
+
+    def check(self, subject: str, attempt: Callable[[], str | Note]) -> bool:
+        """The attempt says what it found, or raises the error that a run would meet."""
+        try:
+            found = attempt()
+        except DesirelinesError as problem:
+            self.problems.append(problem)
+            _print("PROBLEM", "red", subject, str(problem))
+            return False
+        if isinstance(found, Note):
+            _print("note", "yellow", subject, found.text)
+        else:
+            _print("ok", "green", subject, found)
+        return True
+
+    def skip(self, subjects: list[str], until: str) -> None:
+        for subject in subjects:
+            _print("skipped", "white", subject, f"mend the {until} first")
+
+
+def _print(state: str, colour: str, subject: str, text: str) -> None:
+    click.echo(f"{click.style(f'{state:<8}', fg=colour)} {subject:<10} {printable(text)}")
+
+
+def examine(settings: Settings) -> None:
+    """Checks in the order in which things depend on each other. Fails with the exit code of the first problem."""
+    settings = settings.model_copy(update={"retries": 0})  # someone is waiting
+    findings = Findings()
+    _examine_wiki(settings, findings)
+    for check in (traces, pages, cache, store):
+        findings.check(check.__name__, partial(check, settings))
+    if findings.problems:
+        failure = DesirelinesError(f"{len(findings.problems)} of the checks failed")
+        failure.exit_code = findings.problems[0].exit_code
+        raise failure
+
+
+def _examine_wiki(settings: Settings, findings: Findings) -> None:
+    @lru_cache
+    def wiki(*, login: bool) -> Wiki:
+        return connect(settings, login=login)
+
+    if not findings.check("settings", partial(_address, settings)):
+        findings.skip(["wiki", "login", *ACCOUNT_CHECKS], until="settings")
+    elif not findings.check("wiki", lambda: f"{wiki(login=False).site.name} answers"):
+        findings.skip(["login", *ACCOUNT_CHECKS], until="connection")
+    elif not findings.check("login", lambda: f"logged in as {wiki(login=True).username}"):
+        findings.skip(ACCOUNT_CHECKS, until="login")
+    else:
+        editor = Editor(wiki(login=True), settings)
+        findings.check("rights", partial(rights, editor.wiki, settings))
+        findings.check("block", partial(block, editor.wiki))
+        findings.check("stop page", partial(stop_page, editor))
+        findings.check("worklist", partial(worklist, editor, settings))
+
+
+def _address(settings: Settings) -> str:
+    url = locate(settings.wiki).api_url
+    return f"{url}, as {user_agent(settings.contact, url)}"
+
+
+def rights(wiki: Wiki, settings: Settings) -> str | Note:
+    account = wiki.account()
+    needed = EDIT_GRANTS | (TALK_GRANTS if settings.talk else {})
+    if missing := [right for right in needed if right not in account.rights]:
+        grants = " and ".join(dict.fromkeys(f'"{needed[right]}"' for right in missing))
+        raise RefusedError(f"this login lacks {', '.join(missing)}: tick {grants} at Special:BotPasswords")
+    if "bot" in account.rights:
+        return "may edit and create pages, with the bot flag"
+    if "bot" in account.groups:
+        return Note(f'edits are not marked as a bot\'s: tick "{HIGH_VOLUME}" at Special:BotPasswords')
+    if settings.talk:
+        return Note("no bot flag: posting to talk pages needs the community's approval first")
+    return "may edit and create pages; no bot flag, which the bot's own user space doesn't need"
+
+
+def block(wiki: Wiki) -> str:
+    if blocked := wiki.account().block:
+        raise RefusedError(f"{wiki.username} is blocked {blocked}. Answer on the bot's talk page")
+    return "not blocked"
+
+
+def stop_page(editor: Editor) -> str:
+    editor.check_stop_page()
+    return f"{editor.stop_page} is empty"
+
+
+def worklist(editor: Editor, settings: Settings) -> str:
+    if settings.talk:
+        return "not used: suggestions go to talk pages"
+    title = settings.worklist or editor.user_page("Worklist")
+    editor.wiki.check_editable(title)
+    if current := read_lists(editor.wiki, [title]).get(title):
+        title = current.title
+    test = {"prop": "info", "intestactions": "edit", "intestactionsdetail": "full"}
+    pages = editor.wiki.request("query", titles=title, **test)["query"].get("pages", [])
+    if len(pages) != 1 or "actions" not in pages[0]:
+        raise SettingsError(f"{title!r} is not a valid title: correct the worklist setting")
+    [page] = pages
+    if page.get("redirect"):
+        raise SettingsError(f"{page['title']} redirects to no worklist: undo that, or set another worklist")
+    if why := ", ".join(refusal["code"] for refusal in page["actions"]["edit"]):
+        raise RefusedError(f"the bot may not edit {page['title']} ({why}): ask an admin, or set another worklist")
+    return f"{page['title']} can be {'created' if page.get('missing') else 'edited'}"
+
+
+def traces(settings: Settings) -> str | Note:
+    if settings.paths:
+        read_games(settings.paths)
+    for path in settings.clickstream:
+        with reading(path), open_rows(path):
+            pass  # opening it has checked the first block
+    for path in settings.logs:
+        check_readable(path)
+    if files := [*settings.paths, *settings.clickstream, *settings.logs]:
+        return f"{', '.join(path.name for path in files)} can be read"
+    return "simulated readers" if settings.simulate else _published(settings)
+
+
+def _published(settings: Settings) -> str | Note:
+    name = locate(settings.wiki).name if settings.wiki else None
+    if name is None:
+        return Note(
+            "none are set, and only Wikipedias have published ones: `run` needs --clickstream, --paths or --logs"
+        )
+    if mounted := max(settings.clickstream_mount.glob(f"*/{published_name(name, '*')}"), default=None):
+        return f"{mounted} is mounted"
+    server = Server(settings)
+    with server.session:
+        server.months()
+    if "TOOL_DATA_DIR" in os.environ:
+        return Note(
+            f"{settings.clickstream_mount} has no month of {name}, so it is downloaded. Has the job `mount: all`?"
+        )
+    return f"{server.host} answers; a run downloads the newest month of {name}, if one is published"
+
+
+def pages(settings: Settings) -> str:
+    if settings.model:
+        check_readable(settings.model)
+    if not settings.pages:
+        return "read from the live wiki"
+    open_offline(settings)
+    return f"{', '.join(path.name for path in settings.pages)} can be read"
+
+
+def cache(settings: Settings) -> str | Note:
+    folder = settings.cache_dir.absolute()
+    existing = next(path for path in (folder, *folder.parents) if path.exists())
+    if not _is_writable(existing):
+        raise InputError(folder, "cannot be written: set cache_dir to a folder that can")
+    free = shutil.disk_usage(existing).free / GIGABYTE
+    found = f"{folder} has {free:,.1f} GB free"
+    return found if free > AMPLE_GIGABYTES else Note(f"{found}, which is little for a large wiki's month")
+
+
+def store(settings: Settings) -> str:
+    with open_store(settings.db, "preview"):
+        pass
+    database = Database.at(settings.db, read_only=True)
+    if database.file is None:
+        return f"{database.name} can be opened"
+    # SQLite writes its journal beside the file.
+    if not _is_writable(database.file.absolute().parent):
+        raise StoreError(f"{database.name}: its folder is missing or read-only: make it, or set db to another place")
+    if not database.file.exists():
+        return f"{database.name} will be made by the first run"
+    if not os.access(database.file, os.W_OK):
+        raise StoreError(f"{database.name} is read-only: change its permissions")
+    return f"{database.name} can be opened and written"
+
+
+def _is_writable(folder: Path) -> bool:
+    return folder.is_dir() and os.access(folder, os.W_OK | os.X_OK)

@@ -1,1 +1,0 @@
-"""`desirelines doctor`: tries what a run needs, without changing anything."""

@@ -1,0 +1,217 @@
+"""The commands that study a wiki or a ranker: train, evaluate, patterns and navigability."""
+
+import json
+import logging
+from pathlib import Path
+from typing import TYPE_CHECKING
+
+import click
+
+from bot.cli import options
+from config.errors import InputError, SettingsError
+
+if TYPE_CHECKING:
+    import polars as pl
+
+    from config.settings import Settings
+    from miner.studies.navigability.comparison import Comparison
+    from miner.studies.navigability.study import Study
+
+log = logging.getLogger(__name__)
+
+later_links = click.option(
+    "--later-links", type=options.FILE, metavar="F", help="Links added since --pages, as source-tab-target lines."
+)
+later_pages = click.option(
+    "--later-pages", type=options.FILE, multiple=True, metavar="F", help="A newer dump, or a part of one."
+)
+
+
+@click.command()
+@options.wiki
+@options.traces
+@options.simulate
+@options.pages
+@later_links
+@later_pages
+@click.option("--verdicts", is_flag=True, help="Learn from the editors' verdicts in the store. --db implies this.")
+@options.store
+@click.option("--model", type=options.FILE, metavar="F", help="Where to write the ranker.")
+@options.with_settings
+def train(settings: "Settings", later_links: Path | None, later_pages: tuple[Path, ...], verdicts: bool) -> None:
+    """Fit a ranker to links that editors added.
+
+    The labels come from a list of later links, a newer dump, or the store. Use the result with `suggest --model`.
+    """
+    verdicts |= options.typed("db")
+    if not settings.model:
+        raise SettingsError("say where to write the ranker: --model F")
+    if verdicts == bool(later_links or later_pages):
+        raise SettingsError("give one kind of labels: --later-links, --later-pages, or --verdicts for the store's")
+
+    from bot.cli.labels import later_labels, verdict_labels
+    from miner.ranking.learned import survey
+    from miner.ranking.model import check_destination, write_model
+    from miner.studies.training import train_model
+
+    check_destination(settings.model)
+    labelled, demand = verdict_labels(settings) if verdicts else later_labels(settings, later_links, later_pages)
+    corpus, pairs, precedents = labelled
+    write_model(train_model(survey(pairs, corpus, demand, precedents), precedents), settings.model)
+    click.echo(
+        f"Wrote {settings.model}, trained on {len(pairs):,} candidates from {pairs['source'].n_unique():,} articles. "
+        f"Editors linked {pairs['accepted'].sum():,} of them."
+    )
+
+
+@click.command()
+@options.wiki
+@options.traces
+@options.simulate
+@options.pages
+@later_links
+@later_pages
+@click.option("--judged-targets", type=options.FILE, metavar="F", help="Judge only links to these titles, one a line.")
+@click.option("--model", type=options.FILE, metavar="F", help="Also score this ranker, on sources that it hasn't seen.")
+@click.option("--cross-validate", is_flag=True, help="Also train on four fifths of the sources and score the rest.")
+@options.formats("table", "json", "html")
+@options.with_settings
+def evaluate(
+    settings: "Settings",
+    later_links: Path | None,
+    later_pages: tuple[Path, ...],
+    judged_targets: Path | None,
+    cross_validate: bool,
+    output_format: str,
+) -> None:
+    """Score the rankers against links that editors added later."""
+    from bot.cli.labels import later_labels
+    from bot.output.reports.precision.report import print_comparison
+    from miner.files.rows import decode_title, read_lines
+    from miner.studies.comparison import compare_rankers
+
+    targets = [decode_title(line.text) for line in read_lines(judged_targets)[0]] if judged_targets else None
+    labelled, demand = later_labels(settings, later_links, later_pages)
+    comparison = compare_rankers(
+        labelled, demand, model_file=settings.model, cross_validate=cross_validate, targets=targets
+    )
+    print_comparison(comparison, output_format)
+
+
+@click.command()
+@options.traces
+@options.pages
+@options.wiki
+@click.option(
+    "--reading-list", "--from", "starts", multiple=True, metavar="TITLE", help="Also show how readers go on from here."
+)
+@options.limit
+@options.formats("table", "json", "html")
+@click.option("--post", is_flag=True, help="Also write User:<the bot>/Patterns, without living people.")
+@options.with_settings
+def patterns(settings: "Settings", starts: tuple[str, ...], output_format: str, post: bool) -> None:
+    """Report what readers do, beyond missing links.
+
+    Shows targets that an article should mention, much used links that stand late, walks through lists, the following
+    of first links, and reading lists. --limit is the most rows in each table.
+    """
+    from bot.inputs import open_pages, with_traces
+    from bot.output.patterns.output import print_patterns
+    from miner.studies.patterns.find import find_patterns
+    from miner.wikitext.site import Site
+
+    has_pages = bool(settings.pages or settings.wiki)
+    if not (settings.logs or settings.paths):
+        if starts:
+            raise SettingsError("a reading list needs whole trails, which a clickstream lacks: add --logs or --paths")
+        if settings.clickstream and not has_pages:
+            raise SettingsError("a clickstream's patterns need the articles: add --wiki or --pages")
+    wiki = None
+    if post:
+        from bot.wiki.adapter import connect
+
+        wiki = connect(settings, login=True)
+    pages = open_pages(settings, wiki) if has_pages else None
+    if pages is None:
+        log.warning("With no --wiki or --pages, only walks through lists and reading lists can be found")
+    found = find_patterns(with_traces(settings.model_copy(update={"simulate": 0}), pages), pages, starts)
+    print_patterns(found, pages.site if pages else Site(), output_format)
+    if wiki:
+        from bot.output.patterns.posting import post_patterns
+        from bot.wiki.editor import Editor
+
+        log.info("%s is up to date", post_patterns(found, Editor(wiki, settings)))
+
+
+@click.command()
+@options.pages
+@click.option("--paths", type=options.FILE, multiple=True, metavar="F", help="People's games. May be repeated.")
+@click.option("--suggestions", type=options.FILE, metavar="F", help="Try these links: suggest's jsonl or csv.")
+@click.option("--accepted", is_flag=True, help="Try the links that editors accepted. --db implies this.")
+@options.store
+@options.stored_wiki
+@click.option("--missions", type=int, metavar="N", help="How many missions to play.")
+@click.option("--search-limit", type=int, metavar="N", help="After how many pages an agent gives up.")
+@options.formats("table", "json", "html")
+@options.with_settings
+def navigability(settings: "Settings", suggestions: Path | None, accepted: bool, output_format: str) -> None:
+    """Report how fast people and agents find pages, and what new links change.
+
+    Needs the whole wiki, from --pages.
+    """
+    accepted |= options.typed("db")
+    if accepted and suggestions:
+        raise SettingsError("try one set of links at a time: --suggestions, or the store's accepted links")
+    if not settings.pages:
+        raise SettingsError("agents need the whole wiki, which is too much to fetch live: add --pages with a dump")
+
+    from bot.inputs import open_pages
+    from miner.studies.navigability.comparison import compare, known_links
+    from miner.studies.navigability.link_files import read_suggested
+    from miner.studies.navigability.missions import opened_pages
+    from miner.studies.navigability.study import study_wiki
+    from miner.traces.demand import NO_PAIRS
+    from miner.traces.games import read_games
+
+    pairs = read_suggested(suggestions) if suggestions else _accepted_links(settings) if accepted else None
+    games = read_games(settings.paths) if settings.paths else None
+    corpus = open_pages(settings).corpus(NO_PAIRS)
+    if not corpus.links.nnz:
+        raise InputError(settings.pages[0], "no article links to another, so there is nothing to navigate")
+    links = None if pairs is None else known_links(pairs, corpus)
+    if links is not None and not links.nnz:
+        raise InputError(suggestions or "the store", "no link here joins two of the articles. Is it for this wiki?")
+    opened = [] if games is None else opened_pages(games, corpus)
+
+    study = study_wiki(corpus, opened if settings.paths else None, settings)
+    _print(corpus.site.name, study, None if links is None else compare(links, corpus, study, opened), output_format)
+
+
+def _accepted_links(settings: "Settings") -> "pl.DataFrame":
+    import polars as pl
+
+    from storage.opening import open_store
+    from storage.outcomes import accepted_links
+    from storage.overrides import stored_wiki
+
+    with open_store(settings.db, "read") as database:
+        links = accepted_links(stored_wiki(database, settings.wiki))
+        if not links:
+            raise InputError(database.name, "no suggestion has been accepted yet")
+    return pl.DataFrame(links, ["id", "source", "target"], orient="row")
+
+
+def _print(wiki: str, study: "Study", comparison: "Comparison | None", output_format: str) -> None:
+    if output_format == "json":
+        from bot.output.reports.navigability.summary import summary
+
+        print(json.dumps(summary(study, comparison), indent=2))
+    elif output_format == "html":
+        from bot.output.reports.navigability.page import navigability_page
+
+        print(navigability_page(wiki, study, comparison))
+    else:
+        from bot.output.reports.navigability.tables import all_parts
+        from bot.output.reports.table import print_report
+
+        print_report(*all_parts(study, comparison))

@@ -1,0 +1,80 @@
+"""The commands that find links: suggest, run and mine."""
+
+from functools import partial
+from typing import TYPE_CHECKING
+
+import click
+
+from bot.cli import options
+
+if TYPE_CHECKING:
+    from config.settings import Settings
+
+
+FORMATS = ("table", "jsonl", "csv", "wikitext", "html")
+
+
+@click.command()
+@options.wiki
+@options.traces
+@options.simulate
+@options.pages
+@options.ranking
+@options.formats(*FORMATS)
+@options.with_settings
+def suggest(settings: "Settings", output_format: str) -> None:
+    """Print ranked suggestions.
+
+    Needs no login, and touches no store and no wiki.
+    """
+    from bot.inputs import check_model, open_pages, read_demand
+    from bot.output.suggestions import print_suggestions
+    from miner.suggest import suggest
+
+    check_model(settings)
+    pages = open_pages(settings)
+    print_suggestions(suggest(read_demand(settings, pages), pages, settings), pages.site, output_format)
+
+
+@click.command()
+@options.wiki
+@options.traces
+@options.simulate
+@options.pages
+@options.ranking
+@options.store
+@click.option("--worklist", metavar="TITLE", help="The worklist's page. [default: User:<the bot>/Worklist]")
+@click.option("--talk/--no-talk", help="Post to each article's talk page instead of the worklist.")
+@click.option("--dry-run", is_flag=True, help="Print what would be posted. Needs no login, and changes nothing.")
+@options.formats(*FORMATS)
+@options.with_settings
+def run(settings: "Settings", dry_run: bool, output_format: str) -> None:
+    """Read editors' verdicts, and post new suggestions.
+
+    This is the daily job. --limit is how many suggestions are kept open on the wiki, so a run with nothing new makes
+    no edit. --format is for --dry-run.
+    """
+    from bot.run.session import preview_job, run_job
+
+    if dry_run:
+        preview_job(settings, output_format, partial(click.echo, err=True))
+    else:
+        run_job(settings, click.echo)
+
+
+@click.command()
+@options.traces
+@options.wiki
+@options.limit
+@options.formats("table", "jsonl", "csv")
+@options.with_settings
+def mine(settings: "Settings", output_format: str) -> None:
+    """Print what readers wanted, from traces alone.
+
+    No pages are read, so a pair may be linked already, or have no words to link.
+    """
+    from bot.inputs import read_demand
+    from bot.output.demand import print_demand
+
+    pairs = read_demand(settings, None, top=settings.limit).pairs
+    print_demand(pairs.head(settings.limit or len(pairs)), output_format)

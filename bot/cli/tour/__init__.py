@@ -1,1 +1,0 @@
-"""The whole job, offline, on a made-up sample wiki."""

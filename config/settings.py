@@ -1,0 +1,164 @@
+"""All settings, in one flat namespace. Code takes the narrowest group that it needs."""
+
+import os
+from pathlib import Path
+from typing import Annotated, Literal
+
+import platformdirs
+from pydantic import BaseModel, ConfigDict, Field, NonNegativeInt, PositiveInt, SecretStr, StringConstraints
+
+CACHE_GIGABYTES = 5.0
+PRIVACY_FLOOR = 10
+
+Seconds = Annotated[float, Field(ge=0, le=3600)]
+
+
+def home() -> Path:
+    """The folder of the settings file and the store. On Toolforge only $TOOL_DATA_DIR outlives a job."""
+    return Path(os.environ.get("TOOL_DATA_DIR", "."))
+
+
+def _cache_dir() -> Path:
+    return home() / "cache" if "TOOL_DATA_DIR" in os.environ else platformdirs.user_cache_path("desirelines")
+
+
+class Group(BaseModel):
+    """A group's docstring is its heading, and a field's its description, in `init`'s file and in the docs."""
+
+    model_config = ConfigDict(frozen=True, extra="forbid", use_attribute_docstrings=True, defer_build=True)
+
+
+class ConnectionSettings(Group):
+    """Which wiki to talk to, and as whom."""
+
+    wiki: str | None = None
+    """A database name such as enwiki, or the URL of any wiki's api.php."""
+    contact: str | None = None
+    """How to reach the operator: an email address or a user page. Wikimedia requires it."""
+    username: str | None = None
+    """The name to log in with. For a bot password it is User@appid. Without it, user-config.py gives the login."""
+    password: SecretStr | None = None
+    """The bot password."""
+    oauth_consumer_token: SecretStr | None = None
+    """The first of the four values of an owner-only OAuth 1.0a consumer, to use instead of a password."""
+    oauth_consumer_secret: SecretStr | None = None
+    """The second OAuth value."""
+    oauth_access_token: SecretStr | None = None
+    """The third OAuth value."""
+    oauth_access_secret: SecretStr | None = None
+    """The fourth OAuth value."""
+    edit_seconds: Seconds | None = None
+    """The least time between two edits. The default is 10, and 0 for a wiki on this machine."""
+    retries: Annotated[int, Field(ge=0, le=20)] = 5
+    """How often a request is repeated while the wiki is lagged, busy or read-only."""
+    retry_seconds: Seconds = 2
+    """The wait before the first repeat. It doubles each time, and is never less than the wiki asks for."""
+
+
+class InputSettings(Group):
+    """What to read."""
+
+    paths: tuple[Path, ...] = ()
+    """Files of navigation paths."""
+    clickstream: tuple[Path, ...] = ()
+    """Clickstream files, one a month. With no traces at all, the wiki's newest published months are used."""
+    logs: tuple[Path, ...] = ()
+    """Web server logs."""
+    pages: tuple[Path, ...] = ()
+    """An XML dump, its parts, or a folder of plain texts. Without it, pages come from the live wiki."""
+    links: Path | None = None
+    """The links between plain texts, as source-tab-target lines."""
+    cache_dir: Path = Field(default_factory=_cache_dir)
+    """Where downloads and indexes are kept, all of which can be rebuilt. The default is the user's cache folder, or
+    $TOOL_DATA_DIR/cache on Toolforge."""
+
+
+class DownloadSettings(Group):
+    """Where published clickstreams come from."""
+
+    months: int = Field(1, ge=1, le=12)
+    """How many of the newest published months to combine."""
+    clickstream_url: str = Field("https://dumps.wikimedia.org/other/clickstream/", pattern=r"^https?://[^/\s]+\S*$")
+    """Where the months are published, each in a folder named like 2026-09."""
+    clickstream_mount: Path = Path("/public/dumps/public/other/clickstream")
+    """A folder laid out in the same way, as on Toolforge. If it has the wiki's months, nothing is downloaded."""
+    clickstream_cache_gigabytes: float = Field(CACHE_GIGABYTES, ge=0)
+    """The most that downloaded and mined months take in the cache. Those in use always stay."""
+
+
+class LogSettings(Group):
+    """How to read server logs."""
+
+    min_clients: Annotated[int, Field(ge=PRIVACY_FLOOR)] = PRIVACY_FLOOR
+    """Nothing from logs is output that rests on fewer distinct clients. It can be raised, but not lowered."""
+    triangle_margin: Annotated[float, Field(gt=0, lt=1)] = 0.1
+    """By how much Pr(target | source, middle) must exceed Pr(target | middle)."""
+    article_path: Annotated[str, StringConstraints(pattern=r"^/([^?$]*/)?\$1$")] | None = None
+    """The wiki's article path, such as /view/$1. The default is the wiki's own, or else the one that the log uses."""
+    log_hosts: tuple[str, ...] = ()
+    """The wiki's host names in the logs. The default is the wiki's own, or else the busiest one."""
+
+
+class SimulationSettings(Group):
+    """Agents: as readers for a wiki with no traces, and in the navigability report."""
+
+    simulate: Annotated[int, Field(ge=0, le=10_000_000)] | Literal["auto"] = 0
+    """How many searches by simulated readers to use as traces. "auto" picks a number that suits the wiki's size."""
+    missions: int = Field(default=1000, ge=1, le=100_000)
+    """How many missions, each a start and a goal, the navigability report plays."""
+    search_limit: int = Field(default=5000, ge=2, le=1_000_000)
+    """After how many pages an agent in the navigability report gives up."""
+
+
+class RankingSettings(Group):
+    """How suggestions are ordered and chosen."""
+
+    ranker: Literal["learned", "frequency", "relatedness", "svd"] = "learned"
+    """What orders the suggestions."""
+    model: Path | None = None
+    """A ranker that `train` wrote."""
+    limit: NonNegativeInt = 100
+    """How many suggestions. 0 gives every candidate, with no score cut and no cap for each article."""
+    least_confidence: float = Field(0.3, ge=0, le=1)
+    """The learned ranker leaves out suggestions of which it is less sure than this."""
+    source: tuple[str, ...] = ()
+    """Only links from these articles."""
+    target: tuple[str, ...] = ()
+    """Only links to these articles."""
+
+
+class PostingSettings(Group):
+    """Where and how much the bot posts."""
+
+    worklist: str | None = None
+    """The page that holds the worklist. The default is User:<the bot>/Worklist."""
+    rows_per_page: int = Field(default=200, ge=1, le=500)
+    """When a page of the worklist has this many rows, new ones go to a subpage."""
+    divide: tuple[str, ...] = ()
+    """Categories and WikiProject banners, such as "Category:Birds" or "WikiProject Birds", that get a subpage."""
+    talk: bool = False
+    """Post to each article's talk page instead of the worklist."""
+    talk_pause_days: NonNegativeInt = 90
+    """How long the bot stays away from a talk page after posting there."""
+    max_edits: PositiveInt = 150
+    """The most edits that one run tries. What is left stays queued for the next."""
+
+
+class StoreSettings(Group):
+    """Where the store is."""
+
+    db: str = Field(default_factory=lambda: str(home() / "desirelines.sqlite"), min_length=1, repr=False)
+    """The store: the path of a SQLite file, or a URL such as mysql://user:password@host/database."""
+
+
+class Settings(
+    StoreSettings,
+    PostingSettings,
+    RankingSettings,
+    SimulationSettings,
+    LogSettings,
+    DownloadSettings,
+    InputSettings,
+    ConnectionSettings,
+):
+    """Built by `config.settings_file.load_settings`."""
