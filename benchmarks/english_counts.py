@@ -13,7 +13,7 @@ import polars as pl
 
 from benchmarks.made_up_dump import LINKS_IN_ARTICLE, REDIRECTS_TO_ARTICLE
 from miner.pages.build import build_corpus
-from miner.pages.protocol import Page
+from miner.pages.corpus import Page
 from miner.wikitext.site import Site
 
 ARTICLES_AT_ONCE = 2_000

@@ -5,7 +5,7 @@ from typing import TYPE_CHECKING
 from config.errors import SettingsError
 from config.settings import Settings
 from miner.files.opening import check_readable
-from miner.pages.protocol import Pages
+from miner.pages.corpus import Pages
 from miner.traces.collect import collect_demand
 from miner.traces.demand import Demand
 

@@ -9,9 +9,7 @@ import polars as pl
 from config.errors import SettingsError
 from config.settings import RankingSettings
 from miner.mentions.check import describe_all, find_candidates
-from miner.pages.corpus import Corpus
-from miner.pages.protocol import Pages
-from miner.pages.resolving import IDS, between_articles, with_ids
+from miner.pages.corpus import IDS, Corpus, Pages, between_articles, with_ids
 from miner.progress import progress
 from miner.ranking.rank import rank
 from miner.records import Mention, Pair, Suggestion

@@ -12,7 +12,7 @@ from benchmarks import log_peers
 from benchmarks.made_up_log import planted_pairs, write_log
 from benchmarks.measure import DESIRELINES, Bench, Cost, Result
 from benchmarks.replayed_games import write_replay
-from miner.files.pairs import read_pairs
+from miner.pages.pairs import read_pairs
 
 SMALL, LARGE = 1_000_000, 10_000_000
 PEERS = {"pairs": "a Python regex loop that only counts pairs", "triangles": "the same loop, counting triangles too"}

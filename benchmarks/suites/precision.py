@@ -13,12 +13,10 @@ from scipy.stats import spearmanr
 from benchmarks.measure import DESIRELINES, Bench, Result, measure
 from bot.cli.labels import later_labels
 from config.settings import Settings
-from miner.files.pairs import read_pairs
 from miner.mentions.check import find_candidates
 from miner.pages.build import build_corpus
-from miner.pages.corpus import Corpus
-from miner.pages.protocol import Page
-from miner.pages.resolving import with_ids
+from miner.pages.corpus import Corpus, Page, with_ids
+from miner.pages.pairs import read_pairs
 from miner.ranking import classic, learned
 from miner.ranking.benefit import clickthrough
 from miner.ranking.graph import LinkGraph, Values

@@ -20,9 +20,9 @@ from config.settings import Settings
 from config.wikimedia import user_agent
 from miner.files.opening import check_readable, reading
 from miner.pages.offline import open_offline
-from miner.traces.clickstream.names import published_name
+from miner.traces.clickstream.month import published_name
+from miner.traces.clickstream.published import Server
 from miner.traces.clickstream.rows import open_rows
-from miner.traces.clickstream.server import Server
 from miner.traces.games import read_games
 from storage.database import Database
 from storage.opening import open_store

@@ -8,7 +8,7 @@ import polars as pl
 from bot.inputs import open_pages, read_demand
 from config.errors import InputError, SettingsError
 from config.settings import Settings
-from miner.files.pairs import read_pairs
+from miner.pages.pairs import read_pairs
 from miner.studies.labels import Labelled, by_later_links, by_newer_dump, by_verdicts
 from miner.traces.demand import NO_PAIRS, Demand
 

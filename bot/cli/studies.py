@@ -14,7 +14,7 @@ if TYPE_CHECKING:
     import polars as pl
 
     from config.settings import Settings
-    from miner.studies.navigability.comparison import Comparison
+    from miner.studies.navigability.effect import Comparison
     from miner.studies.navigability.study import Study
 
 log = logging.getLogger(__name__)
@@ -166,8 +166,7 @@ def navigability(settings: "Settings", suggestions: Path | None, accepted: bool,
         raise SettingsError("agents need the whole wiki, which is too much to fetch live: add --pages with a dump")
 
     from bot.inputs import open_pages
-    from miner.studies.navigability.comparison import compare, known_links
-    from miner.studies.navigability.link_files import read_suggested
+    from miner.studies.navigability.effect import compare, known_links, read_suggested
     from miner.studies.navigability.missions import opened_pages
     from miner.studies.navigability.study import study_wiki
     from miner.traces.demand import NO_PAIRS

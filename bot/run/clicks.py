@@ -5,8 +5,7 @@ import logging
 import polars as pl
 
 from config.settings import Settings
-from miner.traces.clickstream.clicks import link_clicks
-from miner.traces.clickstream.names import month_of
+from miner.traces.clickstream.month import link_clicks, month_of
 from miner.traces.demand import PAIR
 from storage.outcomes import accepted_links, newest_counted_month, record_clicks
 from storage.wiki import WikiStore

@@ -12,7 +12,7 @@ from bot.wiki.articles import Article, linked_titles
 from bot.wiki.client import Revision, Wiki
 from bot.wiki.history import versions
 from miner.mentions.check import relocate
-from miner.pages.protocol import Pages
+from miner.pages.corpus import Pages
 from miner.records import Pair
 from storage.records import Key, Proposal, Status, now
 from storage.wiki import WikiStore

@@ -13,7 +13,7 @@ from bot.run.review import Reviewer
 from bot.wiki import articles
 from bot.wiki.client import Wiki
 from config.settings import Settings
-from miner.pages.protocol import Pages
+from miner.pages.corpus import Pages
 from miner.ranking.selection import MOST_FOR_AN_ARTICLE
 from miner.records import Pair, Suggestion
 from miner.suggest import suggest

@@ -1,9 +1,11 @@
-"""Opens users' files, so that every way they can be unreadable becomes one short error."""
+"""Opens and reads users' files, so that every way they can be unreadable becomes one short error."""
 
+import codecs
 import io
 import lzma
+import os
 import zlib
-from collections.abc import Iterator
+from collections.abc import Generator, Iterator
 from contextlib import contextmanager
 from pathlib import Path
 from typing import BinaryIO
@@ -13,6 +15,11 @@ from isal import isal_zlib
 from xopen import xopen
 
 from config.errors import InputError
+from miner.progress import Advance
+from miner.workers import ahead
+
+BLOCK_BYTES = 16 << 20
+LONGEST_LINE = 1 << 20
 
 
 @contextmanager
@@ -52,3 +59,35 @@ def open_text(path: Path) -> Iterator[io.TextIOWrapper]:
     """UTF-8 with or without a byte order mark, and with any line end."""
     with open_bytes(path) as stream:
         yield io.TextIOWrapper(stream, encoding="utf-8-sig")
+
+
+def read_blocks(path: Path, advance: Advance | None = None, size: int = BLOCK_BYTES) -> Generator[bytes, None, None]:
+    """Blocks of about `size` bytes, with no byte order mark. Every line ends in a plain line feed.
+
+    `advance` is told of the bytes read from disk, which add up to the file's size.
+    """
+    with open_bytes(path) as stream, ahead(_whole_lines(path, stream, size)) as blocks:
+        position = 0
+        for block in blocks:
+            if advance and path.is_file():
+                before, position = position, os.lseek(stream.fileno(), 0, os.SEEK_CUR)
+                advance(position - before)
+            yield block
+
+
+def _whole_lines(path: Path, stream: BinaryIO, size: int) -> Iterator[bytes]:
+    rest = stream.read(len(codecs.BOM_UTF8)).removeprefix(codecs.BOM_UTF8)
+    while chunk := stream.read(size):
+        # A carriage return at the very end may be the first half of a line end.
+        if cut := chunk.rfind(b"\n") + 1 or chunk.rfind(b"\r", 0, -1) + 1:
+            yield _with_line_feeds(rest + memoryview(chunk)[:cut])
+            rest = b""
+        rest += chunk[cut:]
+        if len(rest) > LONGEST_LINE:
+            raise InputError(path, f"a line is longer than {LONGEST_LINE >> 20} MB: this is not a file of rows")
+    if rest:
+        yield _with_line_feeds(rest.removesuffix(b"\n") + b"\n")
+
+
+def _with_line_feeds(block: bytes) -> bytes:
+    return block.replace(b"\r\n", b"\n").replace(b"\r", b"\n") if b"\r" in block else block

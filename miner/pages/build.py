@@ -1,23 +1,83 @@
-"""Builds the index of any pages: a dump's, a folder's or the live wiki's."""
+"""Builds the index of any pages: a dump's, a folder's or the live wiki's.
 
-from collections.abc import Iterable
+The first pass reads each page once. The second gives the articles their ids, and writes what needs them.
+"""
+
+from collections.abc import Iterable, Iterator
+from contextlib import ExitStack
+from dataclasses import dataclass
+from functools import partial
 from pathlib import Path
 from tempfile import TemporaryDirectory
+from typing import Any, NamedTuple
 
 import numpy as np
 import polars as pl
+from isal import isal_zlib
+from numpy.typing import NDArray
 
-from miner.pages.anchors import AnchorCounter
+from miner.files.spill import Partitions, Spill
+from miner.pages.anchors import count_anchors, write_anchors
 from miner.pages.columns import ColumnWriter, MatrixWriter
-from miner.pages.corpus import Corpus
-from miner.pages.numbering import Numbering, number_articles
-from miner.pages.protocol import Page
-from miner.pages.scan import Scan
-from miner.pages.spill import Spill
-from miner.pages.terms import Cells, Vocabulary, terms_per_article
-from miner.pages.titles import find_keys
-from miner.pages.workers import in_order
+from miner.pages.corpus import Corpus, Page
+from miner.pages.links import listed_links, sort_out, without_inert_parts, written_links
+from miner.pages.terms import BUCKETS, Cells, Vocabulary, count_words, terms_per_article, without_markup
+from miner.pages.titles import TitleTable, find_keys, title_keys
 from miner.wikitext.site import Site
+from miner.workers import in_order
+
+BATCH_CHARACTERS = 4_000_000
+BATCH_PAGES = 10_000
+
+# Each round doubles the hops. What hasn't reached an article after 32 is a loop.
+REDIRECT_ROUNDS = 5
+
+
+class Batch(NamedTuple):
+    """What some pages hold. `row` counts the batch's articles."""
+
+    names: pl.DataFrame
+    texts: list[bytes]
+    links: pl.DataFrame
+    categories: pl.DataFrame
+    words: pl.DataFrame
+    plain: bool
+
+
+class FirstPass:
+    """In its spills `row` counts the articles as read. Rows become ids once repeated titles are dropped."""
+
+    def __init__(self, files: ExitStack, folder: Path) -> None:
+        self.names, self.links, self.categories, self.words = (Spill(files, folder) for _ in range(4))
+        self.articles = 0
+        self.articles_with_word = np.zeros(BUCKETS, np.int32)
+        self.plain = False
+
+    def read(self, site: Site, pages: Iterable[Page], writer: ColumnWriter) -> None:
+        for batch in in_order(partial(_read_batch, site), _batches(pages)):
+            writer.append_blobs("texts", b"".join(batch.texts), [len(text) for text in batch.texts])
+            self.names.add(batch.names)
+            for spill, rows in (
+                (self.links, batch.links),
+                (self.categories, batch.categories),
+                (self.words, batch.words),
+            ):
+                spill.add(rows.with_columns(pl.col("row") + self.articles))
+            np.add.at(self.articles_with_word, batch.words["bucket"].to_numpy(), np.int32(1))
+            self.articles += len(batch.texts)
+            self.plain |= batch.plain
+
+
+@dataclass(frozen=True)
+class Numbering:
+    table: TitleTable
+    articles: int
+    id_of_row: NDArray[np.int32]
+    """-1 for an article that a newer page of the same title replaces."""
+
+    def with_ids(self, spilled: pl.DataFrame) -> pl.DataFrame:
+        """Turns the rows as read into ids."""
+        return spilled.with_columns(row=self.id_of_row[spilled["row"].to_numpy()]).filter(pl.col("row") >= 0)
 
 
 def build_corpus(site: Site, pages: Iterable[Page], *, complete: bool) -> Corpus:
@@ -28,39 +88,38 @@ def build_corpus(site: Site, pages: Iterable[Page], *, complete: bool) -> Corpus
 
 
 def write_index(site: Site, pages: Iterable[Page], writer: ColumnWriter) -> None:
-    with TemporaryDirectory(dir=writer.folder) as scratch:
-        scan = Scan(Path(scratch))
-        scan.read(site, pages, writer)
-        numbering = number_articles(scan.names, writer)
-        _write_links(scan, numbering, writer)
-        _write_categories(scan.categories, numbering, writer)
-        _write_terms(scan, numbering, writer)
-    writer.finish({"plain": scan.plain})
+    with ExitStack() as files:
+        read = FirstPass(files, writer.folder)
+        read.read(site, pages, writer)
+        numbering = number_articles(read.names, writer)
+        _write_links(read.links, numbering, Partitions("anchor", files, writer.folder), writer)
+        _write_categories(read.categories, numbering, writer)
+        _write_terms(read, numbering, writer)
+    writer.finish({"plain": read.plain})
 
 
-def _write_links(scan: Scan, numbering: Numbering, writer: ColumnWriter) -> None:
+def _write_links(spilled: Spill, numbering: Numbering, anchors: Partitions, writer: ColumnWriter) -> None:
     row, target = pl.col("row"), pl.col("target")
     matrix = MatrixWriter(writer, "links", numbering.articles, np.bool_)
-    anchors = AnchorCounter(scan.scratch, scan.links.rows)
     link_counts = np.zeros(numbering.articles, np.int32)
-    for chunk in map(numbering.with_ids, scan.links.chunks()):
+    for chunk in map(numbering.with_ids, spilled):
         links = chunk.with_columns(target=numbering.table.ids(chunk["key"]))
         links = links.filter(target != row, (target >= 0) | ~pl.col("other_wiki"))
-        anchors.add(links)
+        anchors.add(count_anchors(links))
         inside = _append_cells(matrix, links.filter(target >= 0).select(row, column=target))
         outside = links.filter(target < 0).select(row, "key").unique()
         np.add.at(link_counts, pl.concat([inside["row"], outside["row"]]).to_numpy(), np.int32(1))
     matrix.finish()
     writer.append("link_counts", link_counts, np.int32)
-    anchors.write(writer, numbering.articles)
+    write_anchors(anchors, writer, numbering.articles)
 
 
 def _write_categories(memberships: Spill, numbering: Numbering, writer: ColumnWriter) -> None:
     keys = np.empty(0, np.uint64)
-    for chunk in map(numbering.with_ids, memberships.chunks()):
+    for chunk in map(numbering.with_ids, memberships):
         keys = pl.concat([pl.Series("key", keys), chunk["key"]]).sort().unique(maintain_order=True).to_numpy()
     matrix = MatrixWriter(writer, "categories", numbering.articles, np.bool_)
-    for chunk in map(numbering.with_ids, memberships.chunks()):
+    for chunk in map(numbering.with_ids, memberships):
         _append_cells(matrix, chunk.select("row", column=find_keys(keys, chunk["key"].to_numpy())))
     matrix.finish()
     writer.append("category_keys", keys, np.uint64)
@@ -72,9 +131,9 @@ def _append_cells(matrix: MatrixWriter, cells: pl.DataFrame) -> pl.DataFrame:
     return different
 
 
-def _write_terms(scan: Scan, numbering: Numbering, writer: ColumnWriter) -> None:
-    vocabulary = Vocabulary.from_frequencies(scan.articles_with_word, scan.articles)
-    column_of_bucket = np.zeros(len(scan.articles_with_word), np.int32)
+def _write_terms(read: FirstPass, numbering: Numbering, writer: ColumnWriter) -> None:
+    vocabulary = Vocabulary.from_frequencies(read.articles_with_word, read.articles)
+    column_of_bucket = np.zeros(len(read.articles_with_word), np.int32)
     column_of_bucket[vocabulary.buckets] = np.arange(len(vocabulary.buckets))
 
     def weigh(chunk: pl.DataFrame) -> Cells:
@@ -83,8 +142,101 @@ def _write_terms(scan: Scan, numbering: Numbering, writer: ColumnWriter) -> None
         return vocabulary.weigh(words, columns, terms_per_article(numbering.articles))
 
     matrix = MatrixWriter(writer, "terms", numbering.articles, np.float32)
-    for cells in in_order(weigh, scan.words.chunks()):
+    for cells in in_order(weigh, read.words):
         matrix.append(*cells)
     matrix.finish()
     writer.append("vocabulary.buckets", vocabulary.buckets, np.uint32)
     writer.append("vocabulary.idf", vocabulary.idf, np.float32)
+
+
+def _batches(pages: Iterable[Page]) -> Iterator[list[Page]]:
+    """At least one, so that every column exists even without pages."""
+    batch: list[Page] = []
+    characters = 0
+    for page in pages:
+        if characters >= BATCH_CHARACTERS or len(batch) >= BATCH_PAGES:
+            yield batch
+            batch, characters = [], 0
+        batch.append(page)
+        characters += len(page.text)
+    yield batch
+
+
+def _read_batch(site: Site, pages: list[Page]) -> Batch:
+    articles = [page for page in pages if page.redirect is None]
+    encoded = [page.text.encode() for page in articles]
+    texts = pl.Series(encoded, dtype=pl.Binary).cast(pl.String)
+    if plain := any(page.links is not None for page in articles):
+        links = listed_links([page.links for page in articles])
+    else:
+        texts = without_inert_parts(texts)
+        links = written_links(site, texts)
+        texts = without_markup(texts)
+    compressed = [isal_zlib.compress(text, 1) for text in encoded]
+    return Batch(_names(site, pages), compressed, *sort_out(site, links), count_words(texts), plain)
+
+
+def _names(site: Site, pages: list[Page]) -> pl.DataFrame:
+    titles = pl.Series([page.title for page in pages], dtype=pl.String)
+    redirects = pl.Series([page.redirect for page in pages], dtype=pl.String)
+    saved = pl.Series([page.saved for page in pages], dtype=pl.String)
+    return pl.DataFrame(
+        {
+            "title": titles,
+            "key": title_keys(site, titles),
+            "is_article": redirects.is_null(),
+            "leads_to": title_keys(site, redirects),
+            "saved": saved.str.replace_all("[^0-9]", "").cast(pl.Int64, strict=False).fill_null(0),
+            "length": pl.Series([len(page.text) for page in pages], dtype=pl.Int32),
+        }
+    )
+
+
+def number_articles(names: Spill, writer: ColumnWriter) -> Numbering:
+    """Works on integers only, about 50 bytes a page. The titles stay on disk."""
+    keys, newest = _newest_by_key(names)
+    is_article = _column(names, "is_article")
+    counts = np.zeros(len(is_article), np.bool_)
+    counts[newest] = True
+    ids = np.where(counts & is_article, np.cumsum(counts & is_article, dtype=np.int32) - 1, np.int32(-1))
+    id_of_row = ids[is_article]
+
+    redirects = np.flatnonzero(~is_article[newest])
+    leads_to = find_keys(keys, _column(names, "leads_to")[newest[redirects]])
+    ends = np.arange(len(keys), dtype=np.int32)
+    ends[redirects] = np.where(leads_to >= 0, leads_to, redirects)
+    for _ in range(REDIRECT_ROUNDS):
+        ends = ends[ends]
+    table = TitleTable(keys, ids[newest][ends])
+    ids[newest] = table.articles
+
+    writer.append("title_keys", table.keys, np.uint64)
+    writer.append("title_articles", table.articles, np.int32)
+    writer.append("text_rows", np.flatnonzero(id_of_row >= 0), np.int32)
+    _write_titles(names, ids, writer)
+    return Numbering(table, writer.length("text_rows"), id_of_row)
+
+
+def _column(names: Spill, name: str) -> NDArray[Any]:
+    return np.concatenate([chunk[name].to_numpy() for chunk in names])
+
+
+def _newest_by_key(names: Spill) -> tuple[NDArray[np.uint64], NDArray[np.int32]]:
+    """The different keys, sorted, and the page that counts for each: the newest, or else the last."""
+    keys = _column(names, "key")
+    order = np.lexsort((_column(names, "saved"), keys)).astype(np.int32)
+    keys = keys[order]
+    last = np.ones(len(keys), np.bool_)
+    last[:-1] = keys[1:] != keys[:-1]
+    return keys[last], order[last]
+
+
+def _write_titles(names: Spill, ids: NDArray[np.int32], writer: ColumnWriter) -> None:
+    done = 0
+    for chunk in names:
+        pages = chunk.with_columns(id=ids[done : done + len(chunk)]).filter(pl.col("id") >= 0)
+        done += len(chunk)
+        articles = pages.filter("is_article")
+        writer.append_frame("titles", articles.select("title"))
+        writer.append("lengths", articles["length"].to_numpy(), np.int32)
+        writer.append_frame("redirects", pages.filter(~pl.col("is_article")).select("title", "id"))

@@ -1,7 +1,9 @@
-"""What is known about a set of articles, as columns. An article's id is its row."""
+"""What is known about a set of articles, and the one way in which the miner gets it. An article's id is its row."""
 
+from collections.abc import Collection, Sequence
 from functools import cached_property
 from pathlib import Path
+from typing import NamedTuple, Protocol
 
 import numpy as np
 import polars as pl
@@ -9,15 +11,18 @@ from isal import isal_zlib
 from numpy.typing import NDArray
 from scipy.sparse import csr_array, vstack
 
+from miner.files.cache import Cache, Make, digest
 from miner.pages.anchors import read_anchors
 from miner.pages.columns import Columns
 from miner.pages.links import without_inert_parts
-from miner.pages.terms import MOST_TERMS, Vocabulary
+from miner.pages.terms import MOST_TERMS, Vocabulary, count_words, without_markup
 from miner.pages.titles import TitleTable, find_keys, title_keys
-from miner.pages.words import count_words, without_markup
+from miner.records import Pair
 from miner.wikitext.site import Site
 
 TEXTS_AT_ONCE = 5_000
+
+IDS = ["source_id", "target_id"]
 
 
 class Corpus:
@@ -39,7 +44,9 @@ class Corpus:
     categories: csr_array
     """True where the row's article is in the column's category."""
 
-    def __init__(self, site: Site, folder: Path, *, complete: bool) -> None:
+    def __init__(self, site: Site, folder: Path, *, complete: bool, cache: Cache | None = None) -> None:
+        """`cache` is the one that keeps `folder`, if any does."""
+        self._cache, self._entry = cache, folder.parent.name
         self._columns = columns = Columns(folder)
         self._table = TitleTable(columns["title_keys"], columns["title_articles"])
         self._vocabulary = Vocabulary(columns["vocabulary.buckets"], columns["vocabulary.idf"])
@@ -66,6 +73,22 @@ class Corpus:
         """Follows redirects, and gives -1 where there is no such article."""
         return self._table.ids(title_keys(self.site, titles.cast(pl.String)))
 
+    def article_titles(self, titles: pl.Series) -> pl.Series:
+        """The own title of the article that each one leads to, or null."""
+        return self.titles.gather(pl.Series(self.ids(titles)).replace(-1, None))
+
+    def derived(self, name: str, version: object, fill: Make) -> Path | None:
+        """A folder that `fill` fills once, and that is kept as long as the index. None if the index isn't kept.
+
+        `version` is any value that tells this content from another, such as a number and the settings behind it.
+        """
+
+        def make(draft: Path) -> None:
+            draft.mkdir()
+            fill(draft)
+
+        return self._cache.get(self._entry, f"{name}-{digest(version)}", make) if self._cache else None
+
     def text(self, page: int) -> str:
         (compressed,) = self._columns.blobs("texts", [self._columns["text_rows"][page]])
         return isal_zlib.decompress(compressed).decode()
@@ -90,3 +113,52 @@ class Corpus:
         cells = self._vocabulary.weigh(words.filter(columns >= 0), columns[columns >= 0], MOST_TERMS)
         indptr = np.searchsorted(cells.rows, np.arange(len(texts) + 1)).astype(np.int32)
         return csr_array((cells.weights, cells.columns, indptr), shape=(len(texts), self.terms.shape[1]))
+
+
+class Page(NamedTuple):
+    """An article, or a redirect to one."""
+
+    title: str
+    text: str
+    redirect: str | None = None
+    saved: str = ""
+    """When, as a dump writes it. Of two pages with one title the newer counts."""
+    links: Sequence[str] | None = None
+    """The titles that a plain text links to. None for wikitext, which holds its own links."""
+
+
+class Pages(Protocol):
+    @property
+    def site(self) -> Site: ...
+
+    def corpus(self, pairs: pl.DataFrame) -> Corpus:
+        """A corpus that can judge these (source, target) rows. A dump gives all it has, the live wiki fetches."""
+
+    def article_titles(self, titles: pl.Series) -> pl.Series:
+        """The own title of the existing article that each one leads to, or null."""
+
+    def linked(self, pairs: Collection[Pair]) -> set[Pair]:
+        """The pairs that the wiki's link table holds, directly or through a redirect. Only a live wiki knows."""
+
+
+def with_ids(pairs: pl.DataFrame, corpus: Corpus) -> pl.DataFrame:
+    """Adds `source_id` and `target_id`, which are -1 where there is no such article."""
+    return pairs.with_columns(pl.Series(f"{side}_id", corpus.ids(pairs[side]), pl.Int32) for side in Pair._fields)
+
+
+def between_articles(pairs: pl.DataFrame, corpus: Corpus) -> pl.DataFrame:
+    """The rows between two different articles, by their own titles and ids. Redirects can make a pair repeat."""
+    source, target = map(pl.col, IDS)
+    known = with_ids(pairs, corpus).filter(source >= 0, target >= 0, source != target)
+    known = known.with_columns(corpus.titles.gather(known[f"{side}_id"]).alias(side) for side in Pair._fields)
+    return known.filter(pl.all_horizontal(pl.col(Pair._fields) != corpus.site.main_page))
+
+
+def first_between_articles(pairs: pl.DataFrame, corpus: Corpus) -> pl.DataFrame:
+    """The same, with only the first row of each pair."""
+    return between_articles(pairs, corpus).unique(IDS, keep="first", maintain_order=True)
+
+
+def corpus_with(pairs: pl.DataFrame, pages: Pages) -> Corpus:
+    """Has both pages of every pair. A live wiki fetches all sources, but not the targets that they don't mention."""
+    return pages.corpus(pl.concat([pairs.select(Pair._fields), pairs.select(source="target", target="target")]))

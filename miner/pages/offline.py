@@ -1,34 +1,224 @@
-"""Pages from files: an XML dump, or a folder of plain texts."""
+"""Pages from files: XML dumps that together make one whole wiki, or a folder of plain texts."""
 
-from collections.abc import Collection
+import re
+import time
+from collections import defaultdict
+from collections.abc import Callable, Collection, Generator, Iterable, Sequence
+from contextlib import closing
+from functools import cached_property, partial
 from pathlib import Path
+from typing import NamedTuple
 
 import polars as pl
 
+from config.errors import InputError, SettingsError
 from config.settings import InputSettings
-from miner.pages.cache import cached_corpus
-from miner.pages.corpus import Corpus
-from miner.pages.protocol import Pages
-from miner.pages.sources import Source, find_source
+from miner.files.cache import Cache, digest
+from miner.files.opening import check_readable, open_text, reading
+from miner.files.rows import decode_title
+from miner.pages.build import write_index
+from miner.pages.columns import ColumnWriter
+from miner.pages.corpus import Corpus, Page, Pages
+from miner.pages.dump import read_articles, read_site
+from miner.pages.pairs import read_pairs
+from miner.progress import Advance, progress
 from miner.records import Pair
+from miner.wikitext.links import link_trail
+from miner.wikitext.site import Site
+
+DUMP_NAME = re.compile(r"\.xml(-p\d+p\d+)?(\.(bz2|gz|xz|zst))?$", re.IGNORECASE)
+TEXT_NAME = re.compile(r"\.txt$", re.IGNORECASE)
+SHARD_NAME = re.compile(r"\w+-\d{4}-\d\d-\d\d-p\d+\w+\.xml\.bz2")
+DUMP_KIND = re.compile(r"^\w+-(\d{8}|latest)-[a-z-]+")
+CHECKSUMS = "SHA256SUMS"
+
+# Raise it whenever the same input would give another index.
+FORMAT = 4
+INDEX, ENTRY_NAME = "index", re.compile(r"(\w*)-[0-9a-f]{24}")
+# Training on a newer dump uses two indexes of one wiki.
+KEPT_FOR_A_WIKI = 2
+SMALL_BYTES = 1_000_000_000
+UNUSED_SECONDS = 60 * 24 * 3600
+
+
+class Stamp(NamedTuple):
+    """Changes whenever the file does."""
+
+    name: str
+    size: int
+    inode: int
+    modified: int
+    changed: int
+
+
+class PageFiles(NamedTuple):
+    site: Site
+    stamps: Sequence[Stamp]
+    """Of every file that `read` reads."""
+    read: Callable[[Advance], Generator[Page, None, None]]
 
 
 def open_offline(settings: InputSettings) -> Pages:
     """Checks the files at once, and indexes them when the corpus is first needed."""
-    return OfflinePages(find_source(settings.pages, settings.links), settings.cache_dir)
+    return OfflinePages(find_page_files(settings.pages, settings.links), settings.cache_dir)
 
 
 class OfflinePages:
-    def __init__(self, source: Source, cache_dir: Path) -> None:
-        self.site = source.site
-        self._source = source
-        self._cache_dir = cache_dir
-        self._corpus: Corpus | None = None
+    def __init__(self, files: PageFiles, cache_dir: Path) -> None:
+        self.site = files.site
+        self._files = files
+        self._cache = Cache(cache_dir / "indexes")
 
     def corpus(self, pairs: pl.DataFrame) -> Corpus:
-        if self._corpus is None:
-            self._corpus = cached_corpus(self._source, self._cache_dir)
-        return self._corpus
+        return self._whole
+
+    def article_titles(self, titles: pl.Series) -> pl.Series:
+        return self._whole.article_titles(titles)
 
     def linked(self, pairs: Collection[Pair]) -> set[Pair]:
         return set()
+
+    @cached_property
+    def _whole(self) -> Corpus:
+        entry = _entry_name(self._files)
+        folder = self._cache.get(entry, INDEX, self._build)
+        try:
+            return Corpus(self.site, folder, complete=True, cache=self._cache)
+        except (OSError, ValueError, KeyError):  # The index is damaged.
+            self._cache.remove(entry)
+            return Corpus(self.site, self._cache.get(entry, INDEX, self._build), complete=True, cache=self._cache)
+
+    def _build(self, draft: Path) -> None:
+        draft.mkdir()
+        writer, size = ColumnWriter(draft), sum(stamp.size for stamp in self._files.stamps)
+        with progress("Indexing the pages", size) as advance, closing(self._files.read(advance)) as pages:
+            write_index(self.site, pages, writer)
+        writer.sync()
+        _prune(self._cache, draft.parent)
+
+
+def _entry_name(files: PageFiles) -> str:
+    # Titles are stored as Polars' hashes, which may change with its version or the platform.
+    hashing = pl.__version__, pl.Series(["short", "long" * 100]).hash().to_list()
+    syntax = link_trail(files.site).pattern, sorted(files.site.namespaces.items())
+    wiki = re.sub(r"\W", "_", files.site.name, flags=re.ASCII)[:64]
+    return f"{wiki or 'pages'}-{digest([FORMAT, hashing, syntax, files.stamps])}"
+
+
+def _prune(cache: Cache, new: Path) -> None:
+    """Each wiki keeps its last used indexes, and older ones while they are small. What a killed run left goes."""
+    kept: dict[str, list[int]] = {}
+    for folder, last_used, size in sorted(cache.entries(), key=lambda entry: entry.folder != new):
+        if name := ENTRY_NAME.fullmatch(folder.name):
+            sizes = kept.setdefault(name[1], [])
+            if whole := folder == new or (folder / INDEX).exists():
+                sizes.append(size)
+            too_many = len(sizes) > KEPT_FOR_A_WIKI and sum(sizes) > SMALL_BYTES
+            if too_many or not whole or time.time() - last_used > UNUSED_SECONDS:
+                cache.remove(folder.name)
+
+
+def find_page_files(paths: Sequence[Path], links: Path | None) -> PageFiles:
+    for path in paths:
+        check_readable(path)
+    if links is None:
+        return _dump_source(_each_once(file for path in paths for file in _dumps_at(path)))
+    texts = _each_once(file for path in paths for file in _texts_at(path, links))
+    return PageFiles(Site(), [_stamp(file) for file in [*texts, links]], partial(read_texts, texts, links))
+
+
+def _each_once(files: Iterable[Path]) -> list[Path]:
+    """In an order that doesn't depend on the command line's."""
+    return sorted(set(files), key=lambda file: (file.name, file))
+
+
+def _stamp(file: Path) -> Stamp:
+    if not file.is_file():
+        check_readable(file)
+        raise InputError(file, "this must be a regular file, not a pipe or a folder")
+    status = file.stat()
+    return Stamp(file.name, status.st_size, status.st_ino, status.st_mtime_ns, status.st_ctime_ns)
+
+
+def _files_in(folder: Path, name: re.Pattern[str]) -> list[Path]:
+    with reading(folder):
+        # macOS packs a ._ file beside each real one.
+        return [file for file in folder.iterdir() if name.search(file.name) and not file.name.startswith("._")]
+
+
+def _texts_at(folder: Path, links: Path) -> list[Path]:
+    if not folder.is_dir():
+        raise SettingsError(f"--links goes with a folder of plain texts, and {folder} is not a folder")
+    texts = [
+        file for file in _files_in(folder, TEXT_NAME) if file.name != links.name or file.resolve() != links.resolve()
+    ]
+    if not texts:
+        raise InputError(folder, "the folder holds no .txt files, which --links goes with")
+    return texts
+
+
+def _dumps_at(path: Path) -> list[Path]:
+    if not path.is_dir():
+        return [path]
+    dumps = _files_in(path, DUMP_NAME)
+    if not dumps and _files_in(path, TEXT_NAME):
+        raise SettingsError(f"{path} holds plain texts, which need --links: a file of source-tab-target lines")
+    if not dumps:
+        raise InputError(path, "the folder holds no XML dumps and no .txt files")
+    _check_folder_of_dumps(path, dumps)
+    return dumps
+
+
+def _check_folder_of_dumps(folder: Path, dumps: Sequence[Path]) -> None:
+    names = {dump.name for dump in dumps}
+    kinds = sorted({kind[0] for name in names if (kind := DUMP_KIND.match(name))})
+    if len(kinds) > 1:
+        raise InputError(folder, f"the folder holds different dumps ({kinds[0]}, {kinds[1]}): name the files of one")
+    if (folder / CHECKSUMS).exists():
+        with open_text(folder / CHECKSUMS) as lines:
+            listed = {Path(line.split()[-1].lstrip("*")).name for line in lines if line.strip()}
+        if missing := sorted(name for name in listed - names if DUMP_NAME.search(name)):
+            raise InputError(folder, f"the export is incomplete: {CHECKSUMS} lists {missing[0]}, which is missing")
+    elif any(SHARD_NAME.fullmatch(name) for name in names):
+        raise InputError(folder, f"the export is unfinished, since it has no {CHECKSUMS} yet")
+
+
+def _dump_source(dumps: Sequence[Path]) -> PageFiles:
+    stamps = [_stamp(dump) for dump in dumps]
+    site = read_site(dumps[0])
+    for dump in dumps[1:]:
+        if (other := read_site(dump).name) != site.name:
+            raise InputError(dump, f"this is a dump of {other or 'another wiki'}, unlike {dumps[0]}")
+    return PageFiles(site, stamps, partial(_read_dumps, site, dumps))
+
+
+def _read_dumps(site: Site, dumps: Sequence[Path], advance: Advance) -> Generator[Page, None, None]:
+    any_article = False
+    for dump in dumps:
+        for page in read_articles(dump, site, advance):
+            any_article |= page.redirect is None
+            yield page
+    if not any_article:
+        raise InputError(dumps[0], "the dump holds no articles")
+
+
+def read_texts(texts: Sequence[Path], links: Path, advance: Advance) -> Generator[Page, None, None]:
+    site = Site()
+    targets = defaultdict(list)
+    for source, target in read_pairs(links).iter_rows():
+        targets[site.title(source)].append(target)
+    files: dict[str, Path] = {}
+    for file in texts:
+        if (other := files.setdefault(site.title(decode_title(file.stem)), file)) != file:
+            raise InputError(file, f"as a wiki title, its name is the same as that of {other.name}")
+    if not targets.keys() & files.keys():
+        raise InputError(links, "none of its sources has a text in the folder")
+    for title, file in files.items():
+        size = file.stat().st_size
+        yield Page(decode_title(file.stem), _read_text(file) if size else "", links=targets[title])
+        advance(size)
+
+
+def _read_text(file: Path) -> str:
+    with open_text(file) as stream:
+        return stream.read()

@@ -1,13 +1,23 @@
-"""From word counts to TF-IDF rows."""
+"""Turns texts into TF-IDF rows. Words are counted as hashed integers, and never become strings."""
 
 from dataclasses import dataclass
+from functools import cache
 from typing import NamedTuple, Self
 
 import numpy as np
 import polars as pl
 from numpy.typing import NDArray
 
-from miner.pages.words import BUCKET_BITS
+BUCKET_BITS = 22
+BUCKETS = 1 << BUCKET_BITS
+# Comparing only the first letters is a stemmer that needs no language. Eight fill a 64-bit integer.
+LETTERS_COMPARED = 8
+
+# A character's code is one byte: a gap, a character of a script that is read in pairs, or a letter.
+GAP, PAIRED, FIRST_LETTER = 0, 1, 2
+PAIRED_SCRIPTS = r"[\p{Han}\p{Hiragana}\p{Katakana}ー\p{Hangul}\p{Thai}\p{Lao}\p{Khmer}\p{Myanmar}\p{Tibetan}]"
+LAST_CODE_POINT = 0xFFFF
+GOLDEN_RATIO = np.uint64(0x9E3779B97F4A7C15)
 
 # A small wiki keeps nearly every word. A huge one shares this many between its articles, at 8 bytes each.
 TERMS_IN_ALL = 400_000_000
@@ -16,6 +26,82 @@ FEWEST_TERMS = 32
 # A word that only a few articles have is mostly a slip or a stray name. One that this many have counts half.
 RARE = 5
 STRENGTH_BITS = 20
+
+
+def _braces(depth: int) -> str:
+    return r"\{[^{}]*\}" if depth == 1 else rf"\{{(?:[^{{}}]|{_braces(depth - 1)})*\}}"
+
+
+UNSEEN = "|".join(
+    [
+        rf"\{{{_braces(7)}\}}",  # templates
+        r"<ref(?: [^<>]*[^<>/])?>[^<]*",
+        r"</?[a-zA-Z][^<>]*>",
+        r"\[\[[^\[\]|]*\|",  # the target of a link that has a label
+        r'="[^"\n]*"',  # table styles
+        r"://[^\s\[\]<>|]+",
+        r"&#?[a-zA-Z0-9]+;",
+    ]
+)
+
+
+def without_markup(texts: pl.Series) -> pl.Series:
+    return texts.str.replace_all(UNSEEN, " ")
+
+
+def count_words(texts: pl.Series) -> pl.DataFrame:
+    """Columns `row` (the text's place), `bucket` and `count`, sorted by the first two."""
+    joined = "\n".join([*texts.to_list(), " " * LETTERS_COMPARED])
+    points = np.frombuffer(joined.encode("utf-32-le"), np.uint32)
+    codes = _character_codes().take(points, mode="clip")
+    text_starts = np.cumsum(texts.str.len_chars().to_numpy() + 1, dtype=np.int64)
+    cells = np.concatenate([_cells(*found, text_starts) for found in (_spaced_words(codes), _pairs(points, codes))])
+    different, counts = np.unique(cells, return_counts=True)
+    return pl.DataFrame(
+        {
+            "row": (different >> BUCKET_BITS).astype(np.uint32),
+            "bucket": (different & (BUCKETS - 1)).astype(np.uint32),
+            "count": counts.astype(np.uint32),
+        }
+    )
+
+
+def _spaced_words(codes: NDArray[np.uint8]) -> tuple[NDArray[np.intp], NDArray[np.uint64]]:
+    """Where each word of two or more letters starts, and its first letters as one integer."""
+    edges = np.flatnonzero(np.diff(codes >= FIRST_LETTER, prepend=False))
+    starts, lengths = edges[::2], edges[1::2] - edges[::2]
+    starts, lengths = starts[lengths > 1], lengths[lengths > 1]
+    eight_from = np.ndarray(len(codes) - 7, "<u8", codes, strides=1)
+    masks = np.array([256**length - 1 for length in range(LETTERS_COMPARED + 1)], np.uint64)
+    return starts, eight_from[starts] & masks.take(lengths, mode="clip")
+
+
+def _pairs(points: NDArray[np.uint32], codes: NDArray[np.uint8]) -> tuple[NDArray[np.intp], NDArray[np.uint64]]:
+    """The same for each two neighbouring characters, in scripts that don't part their words by spaces."""
+    paired = codes == PAIRED
+    starts = np.flatnonzero(paired[:-1] & paired[1:])
+    return starts, points[starts].astype(np.uint64) << np.uint64(32) | points[starts + 1]
+
+
+def _cells(starts: NDArray[np.intp], words: NDArray[np.uint64], text_starts: NDArray[np.int64]) -> NDArray[np.uint64]:
+    """Each word's row and bucket as one integer."""
+    words *= GOLDEN_RATIO
+    words ^= words >> np.uint64(32)
+    words *= GOLDEN_RATIO
+    words >>= np.uint64(64 - BUCKET_BITS)
+    words_in_text = np.diff(np.searchsorted(starts, text_starts), prepend=0)
+    words |= np.repeat(np.arange(len(text_starts), dtype=np.uint64) << np.uint64(BUCKET_BITS), words_in_text)
+    return words
+
+
+@cache
+def _character_codes() -> NDArray[np.uint8]:
+    """By code point. An alphabet's letters lie close together in Unicode, so a remainder tells them apart."""
+    points = pl.int_range(LAST_CODE_POINT + 1, eager=True, dtype=pl.UInt32)
+    characters = pl.Series(["\0" if 0xD800 <= point <= 0xDFFF else chr(point) for point in points.to_list()])
+    lower = np.frombuffer("".join(characters.str.to_lowercase().str.head(1)).encode("utf-32-le"), np.uint32)
+    codes = np.where(characters.str.contains(PAIRED_SCRIPTS), PAIRED, FIRST_LETTER + lower % (256 - FIRST_LETTER))
+    return np.where(characters.str.contains(r"[\p{L}\p{M}\p{Nd}]"), codes, GAP).astype(np.uint8)
 
 
 class Cells(NamedTuple):

@@ -8,7 +8,7 @@ from scipy.sparse import csr_array, vstack
 
 from miner.pages.corpus import Corpus
 from miner.pages.links import without_inert_parts
-from miner.pages.words import without_markup
+from miner.pages.terms import without_markup
 from miner.progress import progress
 from miner.ranking.graph import Ids
 from miner.ranking.rough_mentions import TitleCounter

@@ -8,9 +8,7 @@ import polars as pl
 
 from config.settings import RankingSettings
 from miner.mentions.check import find_candidates
-from miner.pages.corpus import Corpus
-from miner.pages.protocol import Pages
-from miner.pages.resolving import first_between_articles
+from miner.pages.corpus import Corpus, Pages, first_between_articles
 from miner.ranking.graph import cells
 from miner.ranking.precedents import Precedents
 from miner.suggest import gather

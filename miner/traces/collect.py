@@ -3,7 +3,7 @@
 from collections.abc import Collection, Iterator
 
 from config.settings import Settings
-from miner.pages.protocol import Pages
+from miner.pages.corpus import Pages
 from miner.progress import progress
 from miner.traces.demand import NO_PAIRS, Demand, combine
 
@@ -37,7 +37,7 @@ def collect_demand(
 
         demands.append(log_demand(settings.logs, settings, pages))
     if settings.simulate and pages:
-        from miner.studies.navigability.readers import simulated_demand
+        from miner.traces.simulation.readers import simulated_demand
 
         demands.append(simulated_demand(pages.corpus(NO_PAIRS), settings.simulate, targets))
     return combine(demands)

@@ -12,6 +12,7 @@ if TYPE_CHECKING:
     from scipy.sparse import csr_array
 
 PAIR = ["source", "target"]
+PAGES_IN_VIA = 3
 
 # Null where a trace has nothing to say.
 EVIDENCE: dict[str, pl.DataType] = {

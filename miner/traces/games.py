@@ -49,6 +49,27 @@ def read_games(files: Sequence[Path]) -> pl.DataFrame:
     return pl.concat(_read_file(path) for path in files)
 
 
+def visits_of(games: pl.DataFrame) -> pl.DataFrame:
+    """Replays the back clicks, and gives a row for each page opened.
+
+    Columns: `game` (its row), `page`, `parent` (the row of the visit that it was opened from), `depth` (clicks from
+    the start) and `kept`, which is false for a page that the reader backed out of.
+    """
+    rows: list[tuple[int, str, int | None, int]] = []
+    kept: list[int] = []
+    for game, steps in enumerate(games["steps"].to_list()):
+        history: list[int] = []
+        for step in steps:
+            if step != BACK:
+                rows.append((game, step, history[-1] if history else None, len(history)))
+                history.append(len(rows) - 1)
+            elif len(history) > 1:
+                history.pop()
+        kept += history
+    schema = {"game": pl.UInt32, "page": pl.String, "parent": pl.UInt32, "depth": pl.Int32}
+    return pl.DataFrame(rows, schema, orient="row").with_columns(kept=pl.row_index().is_in(kept))
+
+
 def _read_file(path: Path) -> pl.DataFrame:
     lines, comments = read_lines(path)
     sample = lines[:200]

@@ -1,16 +1,13 @@
 """Demand from paths with a known target (West, Paranjape and Leskovec, 2015), and from all else that they show."""
 
-from collections.abc import Iterator
-
 import polars as pl
 
-from miner.traces.demand import PAIR, Demand, demand_table
-from miner.traces.games import BACK
+from miner.traces.demand import PAGES_IN_VIA, PAIR, Demand, demand_table
+from miner.traces.games import visits_of
 
 # Later pages pair with this many before them, which keeps an endless game linear.
 REACH = 12
 SMALLEST_FLOW = 0.005
-PAGES_IN_VIA = 3
 # A reader who sought the target counts whole; one who only came by it counts less.
 PASSING_WEIGHT = 0.25
 
@@ -20,7 +17,8 @@ def path_demand(games: pl.DataFrame) -> Demand:
     titles = pl.concat([games["steps"].explode(), games["target"]]).drop_nulls().unique().sort()
     page = pl.Enum(titles)
     games = games.with_row_index("game").with_columns(pl.col("target").cast(page))
-    visits = _visits(games).with_columns(pl.col("source", "came_from").cast(page))
+    visits = visits_of(games).with_columns(source=pl.col("page").cast(page))
+    visits = visits.with_columns(came_from=pl.col("source").gather(pl.col("parent")))
     visits = visits.join(games.drop("steps"), on="game")
     clicks = visits.drop_nulls("came_from").select(source="came_from", target="source")
     flows = _two_click_flows(clicks, visits)
@@ -50,24 +48,6 @@ def path_demand(games: pl.DataFrame) -> Demand:
     # A pair that someone clicked is very likely a link. It stays, last, for the pages to decide.
     demand = pl.when("clicked").then(0).otherwise(sought + PASSING_WEIGHT * passing)
     return Demand(demand_table(pairs.with_columns(demand=demand)))
-
-
-def _visits(games: pl.DataFrame) -> pl.DataFrame:
-    """One row a page opened. `kept` is false for a page that the reader backed out of."""
-    rows = [(game, *visit) for game, steps in enumerate(games["steps"].to_list()) for visit in _replay(steps)]
-    schema = {"game": pl.UInt32, "source": pl.String, "came_from": pl.String, "depth": pl.Int32, "kept": pl.Boolean}
-    return pl.DataFrame(rows, schema, orient="row")
-
-
-def _replay(steps: list[str]) -> Iterator[tuple[str, str | None, int, bool]]:
-    history: list[str] = []
-    for step in steps:
-        if step != BACK:
-            history.append(step)
-        elif len(history) > 1:
-            yield history.pop(), history[-1], len(history), False
-    for depth, title in enumerate(history):
-        yield title, history[depth - 1] if depth else None, depth, True
 
 
 def _count(visits: pl.DataFrame, name: str) -> pl.DataFrame:

@@ -7,7 +7,7 @@ from config.errors import SettingsError
 from config.settings import RankingSettings
 from miner import suggest as pipeline
 from miner.pages.build import build_corpus
-from miner.pages.protocol import Page
+from miner.pages.corpus import Page
 from miner.traces.demand import Demand, demand_table
 from miner.wikitext.site import Site
 

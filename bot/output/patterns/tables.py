@@ -7,7 +7,7 @@ import polars as pl
 from bot.output.reports.table import Cell, Column, Link, Table
 from config.messages import messages
 from miner.studies.patterns.find import Patterns
-from miner.traces.logs.triangles import DIFFERENCE
+from miner.traces.logs.demand import DIFFERENCE
 from miner.wikitext.site import Site
 
 # Each table's columns: the column of its frame, and the heading's message.

@@ -13,9 +13,7 @@ from bot.wiki.live.catalogue import Article, Catalogue, Found
 from bot.wiki.live.link_table import LinkTable
 from miner.mentions.check import find_candidates, longer_titles
 from miner.pages.build import build_corpus
-from miner.pages.corpus import Corpus
-from miner.pages.protocol import Page
-from miner.pages.resolving import first_between_articles
+from miner.pages.corpus import Corpus, Page, first_between_articles
 from miner.pages.titles import normal_titles
 from miner.records import Pair
 from miner.traces.demand import PAIR
@@ -51,6 +49,11 @@ class LivePages:
         mentioned = find_candidates(draft, first_between_articles(pairs.select(PAIR), draft))
         targets |= self._catalogue.targets(_different(mentioned["target"]))
         return self._build([sources, targets, samples, self._longer_names(draft, mentioned)])
+
+    def article_titles(self, titles: pl.Series) -> pl.Series:
+        titles = normal_titles(self.site, titles)
+        found = self._catalogue.targets(_different(titles), text=False)
+        return pl.Series([page.title if (page := found.get(title)) else None for title in titles], dtype=pl.String)
 
     def linked(self, pairs: Collection[Pair]) -> set[Pair]:
         return LinkTable(self._wiki, self._catalogue, self._cache).linked(pairs)

@@ -1,19 +1,165 @@
-"""The five agents. None sees more than the goal, the page that it is on and the pages linked from there."""
+"""The five agents, and how `td` learns. Each sees only the goal, the page that it is on and that page's links."""
 
-from collections.abc import Callable, Mapping
-from dataclasses import dataclass
+from collections.abc import Callable, Iterator, Mapping
+from dataclasses import dataclass, replace
+from itertools import islice
 from typing import Self
 
 import numpy as np
+from numpy.typing import ArrayLike
 
-from miner.studies.navigability.graph import Goal, Graph
-from miner.studies.navigability.learning import Value, by_relatedness, train, tune_for_best_first
-from miner.studies.navigability.search import Order, best_first, breadth_first, depth_first
-from miner.studies.navigability.shortest import shortest_time
+from miner.progress import progress
+from miner.traces.simulation.graph import (
+    Floats,
+    Goal,
+    Graph,
+    Order,
+    Score,
+    best_first,
+    breadth_first,
+    depth_first,
+    shortest_time,
+)
+
+FEATURES = (
+    "semantic_relatedness",
+    "tf_idf_cosine",
+    "outdegree",
+    "phase",
+    "immediate_success",
+    "nearly_immediate_success",
+    "constant_bias",
+)
+GOAL_REWARD, STEP_REWARD = 1.0, -0.001
+TRAINING_GAMES = 1000
+# The features' means and deviations come from this many transitions, or from this many games if they are short.
+SAMPLED_TRANSITIONS, MOST_SAMPLED_GAMES = 1_000_000, 1000
+# On a big wiki `ds` seldom comes near the goal, and the sample's tiny deviations would make learning diverge.
+LEAST_DEVIATION = 0.02
+OUTDEGREE_SHARES = (0.0, 0.25, 0.5, 0.75, 1.0)
+TUNING_GAMES, TUNING_LIMIT = 1000, 30
 
 SHORTEST = "shortest"
 BLIND = ("bfs", "dfs")
 GUIDED = ("ds", "td", "best_first")
+
+
+def features(goal: Goal, pages: ArrayLike, steps: ArrayLike) -> Floats:
+    """One column for each page, if visited at that time step, and one row for each of FEATURES."""
+    pages = np.asarray(pages)
+    rows = np.empty((len(FEATURES), len(pages)))
+    rows[0] = goal.relatedness[pages]
+    rows[1] = goal.text_cosine[pages]
+    rows[2] = goal.graph.outgoing.degrees[pages]
+    rows[3] = rows[2] * np.log(steps)
+    rows[4] = pages == goal.page
+    rows[5] = goal.linked_from[pages]
+    rows[6] = 1
+    return rows
+
+
+def by_relatedness(goal: Goal) -> Order:
+    relatedness = goal.relatedness.data
+    return lambda _page, links, _step: sorted(links, key=relatedness.__getitem__)
+
+
+@dataclass(frozen=True)
+class Value:
+    """V(s) = w · f(s), with each feature at zero mean and unit variance."""
+
+    weights: Floats
+    means: Floats
+    deviations: Floats
+
+    def normalised(self, goal: Goal, pages: ArrayLike, steps: ArrayLike) -> Floats:
+        return (features(goal, pages, steps).T - self.means) / self.deviations
+
+    def order(self, goal: Goal) -> Order:
+        score = self.score(goal)
+        return lambda _page, links, step: [link for _, link in sorted(zip(score(links, step + 1), links, strict=True))]
+
+    def score(self, goal: Goal) -> Score:
+        """Leaves out the means, which shift every page's value alike."""
+        slopes = self.weights / self.deviations
+        return lambda pages, step: (slopes @ features(goal, pages, step)).tolist()
+
+    def after_game(self, start: int, goal: Goal, rate: float, limit: int) -> Self:
+        """Plays one game of Algorithm 1, and scales the weights that it leaves to length 1."""
+        weights = self.weights.copy()
+
+        def order_and_learn(page: int, links: list[int], step: int) -> list[int]:
+            states = self.normalised(goal, [page, *links], [step] + [step + 1] * len(links))
+            values = states @ weights
+            ranked = values[1:].argsort(kind="stable")
+            error = STEP_REWARD + values[1 + ranked[-1]] - values[0]
+            # A higher rate would overshoot on a page with extreme features, such as a list of thousands of links.
+            weights[:] += min(rate, 1 / (states[0] @ states[0])) * error * states[0]
+            return [links[place] for place in ranked.tolist()]
+
+        visited = depth_first(start, goal, order_and_learn, limit)
+        if visited[-1] == goal.page:
+            weights += rate * GOAL_REWARD * self.normalised(goal, [goal.page], len(visited))[0]
+        return replace(self, weights=weights / np.linalg.norm(weights))
+
+
+def train(graph: Graph, limit: int, random: np.random.Generator) -> list[Value]:
+    """The value before training, which makes the choices of `ds`, and after each game."""
+    games = _random_games(graph, random)
+    values = [Value(np.eye(len(FEATURES))[0], *_spread(games, limit))]
+    with progress("Training the td agent", TRAINING_GAMES) as advance:
+        for number, (start, goal) in enumerate(islice(games, TRAINING_GAMES), 1):
+            values.append(values[-1].after_game(start, goal, 1 / (1000 + 100 * number), limit))
+            advance(1)
+    return values
+
+
+def tune_for_best_first(graph: Graph, value: Value, random: np.random.Generator) -> Value:
+    """Drops the phase, so that pages seen at different times compare, and fits the outdegree's weight by play.
+
+    A depth-first agent can hardly leave a bad region, so it learns to overrate hubs.
+    """
+    variants = []
+    for share in OUTDEGREE_SHARES:
+        scales = {"outdegree": share, "phase": 0.0}
+        variants.append(replace(value, weights=value.weights * [scales.get(name, 1.0) for name in FEATURES]))
+    costs = np.zeros(len(variants))
+    with progress("Tuning the best-first agent", TUNING_GAMES) as advance:
+        for start, goal in islice(_random_games(graph, random), TUNING_GAMES):
+            if shortest_time(graph, start, goal.page):
+                costs += np.log([len(best_first(start, goal, each.score(goal), TUNING_LIMIT)) for each in variants])
+            advance(1)
+    return variants[costs.argmin()]
+
+
+def _random_games(graph: Graph, random: np.random.Generator) -> Iterator[tuple[int, Goal]]:
+    while True:
+        start, goal = random.choice(graph.size, 2, replace=False).tolist()
+        yield start, Goal.of(graph, goal)
+
+
+def _spread(games: Iterator[tuple[int, Goal]], limit: int) -> tuple[Floats, Floats]:
+    """Each feature's mean and deviation over the transitions that `ds` weighs. The bias stays 1."""
+    sample, count = [], 0
+    for start, goal in islice(games, MOST_SAMPLED_GAMES):
+        sample.append(_transitions(start, goal, limit))
+        if (count := count + sample[-1].shape[1]) >= SAMPLED_TRANSITIONS:
+            break
+    states = np.hstack(sample)
+    bias = np.array(FEATURES) == "constant_bias"
+    return np.where(bias, 0, states.mean(axis=1)), np.where(bias, 1, states.std(axis=1).clip(LEAST_DEVIATION))
+
+
+def _transitions(start: int, goal: Goal, limit: int) -> Floats:
+    """The features of every page that `ds` puts on its stack in one game."""
+    pages, steps, order = [start], [1], by_relatedness(goal)
+
+    def order_and_record(page: int, links: list[int], step: int) -> list[int]:
+        pages.extend(links)
+        steps.extend([step + 1] * len(links))
+        return order(page, links, step)
+
+    depth_first(start, goal, order_and_record, limit)
+    return features(goal, pages, steps)
 
 
 @dataclass(frozen=True)

@@ -1,16 +1,33 @@
-"""Before and after: what a set of links does for people's paths and agents' searches."""
+"""Before and after: what a set of links does for people's paths and agents' searches, beside random links."""
 
+import json
+import logging
 from dataclasses import replace
+from pathlib import Path
 from typing import NamedTuple, Self
 
 import numpy as np
+import polars as pl
 from numpy.typing import ArrayLike
 from scipy.sparse import csr_array
 
+from config.errors import InputError
+from miner.files.rows import Line, read_lines
+from miner.mentions.check import find_candidates
+from miner.pages.corpus import Corpus
+from miner.pages.pairs import pairs_in
 from miner.progress import progress
+from miner.ranking.rough_mentions import rough_mentions
 from miner.studies.navigability.agents import GUIDED, SHORTEST, Agents
-from miner.studies.navigability.graph import Goal, Graph, Ids
 from miner.studies.navigability.missions import Mission, missions_towards
+from miner.studies.navigability.study import Study
+from miner.traces.demand import PAIR
+from miner.traces.simulation.graph import Goal, Graph, Ids
+
+log = logging.getLogger(__name__)
+
+SAMPLED_PAGES = (5_000, 20_000, 80_000)
+TRIES_A_LINK = 4
 
 
 class Change(NamedTuple):
@@ -48,6 +65,13 @@ class Effect(NamedTuple):
     missions: dict[str, Change]
     towards_targets: dict[str, Change]
     """Searches from random pages for the pages that the links lead to."""
+
+
+class Comparison(NamedTuple):
+    already_there: int
+    """How many of the links the wiki has. They are taken out for "before"."""
+    ours: Effect
+    random: Effect
 
 
 def link_matrix(sources: Ids, targets: Ids, pages: int) -> csr_array:
@@ -105,3 +129,58 @@ def _play(before: Graph, after: Graph, agents: Agents, missions: list[Mission]) 
     return {
         name: Change.between([row[name] for row in old], [row[name] for row in new]) for name in (SHORTEST, *GUIDED)
     }
+
+
+def known_links(pairs: pl.DataFrame, corpus: Corpus) -> csr_array:
+    sources, targets = corpus.ids(pairs["source"]), corpus.ids(pairs["target"])
+    known = (sources >= 0) & (targets >= 0) & (sources != targets)
+    if known.any() and not known.all():
+        log.warning("Left out %s of %s links, which don't join two of the articles", np.sum(~known), len(known))
+    return link_matrix(sources[known], targets[known], len(corpus.titles))
+
+
+def compare(links: csr_array, corpus: Corpus, study: Study, opened: list[list[int]]) -> Comparison:
+    before, random = without(study.graph, links), np.random.default_rng(0)
+    ours, chance = (
+        effect(before, added, study.agents, study.missions, opened, random)
+        for added in (links, random_mentioned_links(corpus, links.nnz, random))
+    )
+    return Comparison(study.shape.links - int(before.links.nnz), ours, chance)
+
+
+def random_mentioned_links(corpus: Corpus, count: int, random: np.random.Generator) -> csr_array:
+    """Drawn evenly from the mentions that pass the hard rules, within a sample of pages. Fewer if they are rare."""
+    pages = random.permutation(len(corpus.titles)).astype(np.int32)
+    for size in SAMPLED_PAGES:
+        found = _draw(corpus, np.sort(pages[:size]), count, random)
+        if len(found) == count or size >= len(pages):
+            break
+    return link_matrix(found["source_id"].to_numpy(), found["target_id"].to_numpy(), len(pages))
+
+
+def _draw(corpus: Corpus, pages: Ids, count: int, random: np.random.Generator) -> pl.DataFrame:
+    sources, targets = rough_mentions(corpus, pages).nonzero()
+    pairs = pl.DataFrame({"source_id": pages[sources], "target_id": pages[targets]})[random.permutation(len(sources))]
+    found = find_candidates(corpus, pairs.clear())
+    for part in pairs.iter_slices(TRIES_A_LINK * count):
+        if len(found := pl.concat([found, find_candidates(corpus, part)])) >= count:
+            break
+    return found.head(count)
+
+
+def read_suggested(path: Path) -> pl.DataFrame:
+    """Columns `source` and `target`."""
+    lines, _ = read_lines(path)
+    if lines[0].text.lstrip().startswith("{"):
+        return pl.DataFrame([_json_pair(path, line) for line in lines], PAIR, orient="row")
+    return pairs_in(path, lines)
+
+
+def _json_pair(path: Path, line: Line) -> list[str]:
+    try:
+        row = json.loads(line.text)
+    except ValueError:
+        row = None
+    if not isinstance(row, dict) or not all(isinstance(row.get(side), str) for side in PAIR):
+        raise InputError(path, f"line {line.number} is not a whole JSON object with a source and a target")
+    return [row[side] for side in PAIR]

@@ -8,9 +8,8 @@ import numpy as np
 import polars as pl
 
 from miner.pages.corpus import Corpus
-from miner.studies.navigability.graph import Graph, Ids
-from miner.studies.navigability.shortest import shortest_time
 from miner.traces.games import BACK
+from miner.traces.simulation.graph import Graph, Ids, shortest_time
 
 DRAWS_A_MISSION = 50
 

@@ -4,6 +4,7 @@ from dataclasses import dataclass
 from typing import NamedTuple
 
 import numpy as np
+from numpy.typing import NDArray
 from scipy.sparse.csgraph import connected_components
 
 from config.errors import InputError
@@ -11,12 +12,27 @@ from config.settings import SimulationSettings
 from miner.pages.corpus import Corpus
 from miner.progress import progress
 from miner.studies.navigability.agents import BLIND, GUIDED, Agents
-from miner.studies.navigability.graph import Floats, Goal, Graph
-from miner.studies.navigability.lengths import LinkLengths, link_lengths
 from miner.studies.navigability.missions import Mission, most_played, random_missions
 from miner.studies.navigability.powerlaw import Counts, PowerLaw, fit_power_law
+from miner.traces.simulation.graph import Floats, Goal, Graph
+
+# Ranking takes one pass over all pages for each source, so a big wiki's sources are sampled.
+PAGES_COMPARED, FEWEST_SOURCES = 250_000_000, 200
+BINS = 40
 
 HUMANS = "humans"
+
+
+class LinkLengths(NamedTuple):
+    """By rank (Liben-Nowell and others, 2005): a link to the r-th most related page has length r."""
+
+    sources: int
+    ranks: list[float]
+    """The middles of bins that widen geometrically."""
+    shares: list[float]
+    """The chance that a page links to the page at that rank."""
+    slope: float | None
+    """Of the shares against the ranks, both on log scales. Greedy search is efficient at -1."""
 
 
 class Shape(NamedTuple):
@@ -107,3 +123,29 @@ def _shape(graph: Graph) -> Shape:
         dead_ends=int(np.sum(graph.outgoing.degrees == 0)),
         core=int(np.bincount(components).max()),
     )
+
+
+def link_lengths(graph: Graph, random: np.random.Generator) -> LinkLengths:
+    sources = random.permutation(np.flatnonzero(graph.outgoing.degrees))
+    sources = sources[: max(PAGES_COMPARED // graph.size, FEWEST_SOURCES)]
+    found = []
+    with progress("Measuring link lengths", len(sources)) as advance:
+        for source in sources:
+            found.append(link_ranks(graph, source, random))
+            advance(1)
+    edges = np.unique(np.geomspace(1, graph.size, BINS + 1).round())
+    counts = np.histogram(np.concatenate(found), edges)[0]
+    ranks = np.sqrt(edges[:-1] * (edges[1:] - 1))[counts > 0]
+    shares = (counts / np.diff(edges) / len(sources))[counts > 0]
+    slope = float(np.polyfit(np.log(ranks), np.log(shares), 1)[0]) if len(ranks) > 1 else None
+    return LinkLengths(len(sources), ranks.tolist(), shares.tolist(), slope)
+
+
+def link_ranks(graph: Graph, source: int, random: np.random.Generator) -> NDArray[np.int64]:
+    """The source itself has rank 0. Equally related pages come in random order."""
+    cosines = graph.by_links.to(source)
+    linked = cosines[np.asarray(graph.outgoing[source])]
+    related = np.sort(cosines[cosines > 0])
+    closer = len(related) - np.searchsorted(related, linked, "right")
+    as_close = np.where(linked > 0, len(related) - np.searchsorted(related, linked, "left"), graph.size)
+    return random.integers(closer, as_close)

@@ -1,12 +1,102 @@
-"""Gets the articles that a trace names."""
+"""The patterns that take the articles' texts: much used links that stand late, and targets that go unmentioned."""
 
+from functools import lru_cache, partial
+
+import numpy as np
 import polars as pl
 
-from miner.pages.corpus import Corpus
-from miner.pages.protocol import Pages
-from miner.traces.demand import PAIR
+from miner.mentions.page import Checks
+from miner.mentions.phrases import read_targets
+from miner.pages.corpus import Corpus, Pages, corpus_with, first_between_articles
+from miner.pages.link_places import LinkPlaces
+from miner.records import Pair
+from miner.traces.demand import EVIDENCE, PAIR
+from miner.traces.evidence import explain
+from miner.wikitext.kinds import PageKind
+from miner.wikitext.prose import decode_in_place
+from miner.wikitext.reading import heading_words
+
+LATE_LINKS = pl.Schema(
+    {
+        "source": pl.String(),
+        "target": pl.String(),
+        "clicks": pl.Int64(),
+        "share": pl.Float64(),
+        "position": pl.Float64(),
+        "section": pl.String(),
+    }
+)
+LEAST_SHARE = 0.1
+LATE = 0.5
+# In a stub, the second half is on the first screen.
+LEAST_CHARACTERS = 500
+
+SHOULD_MENTION = pl.Schema({"source": pl.String(), "target": pl.String(), "readers": pl.Int64(), "why": pl.String()})
 
 
-def corpus_with(pairs: pl.DataFrame, pages: Pages) -> Corpus:
-    """Has both pages of every pair. A live wiki fetches all sources, but not the targets that they don't mention."""
-    return pages.corpus(pl.concat([pairs.select(PAIR), pairs.select(source="target", target="target")]))
+def much_used(clicks: pl.DataFrame, floor: int) -> pl.DataFrame:
+    """Takes `source`, `target`, `clicks` and the source's `all_clicks`, and adds `share`. Most clicks first."""
+    shares = clicks.with_columns(share=(pl.col("clicks") / pl.col("all_clicks")).round(3))
+    used = shares.filter(pl.col("clicks") >= floor, pl.col("share") >= LEAST_SHARE)
+    return used.sort("clicks", "source", "target", descending=[True, False, False])
+
+
+def late_links(used: pl.DataFrame, pages: Pages) -> pl.DataFrame:
+    """The rows of `much_used` whose first link is late. `position` is the share of the text before it."""
+    corpus = corpus_with(used, pages)
+    pairs = first_between_articles(used, corpus)
+    places_in = lru_cache(1)(partial(LinkPlaces, corpus))
+    late = []
+    for row in pairs.sort("source_id").iter_rows(named=True):
+        places = places_in(row["source_id"])
+        if (start := places.first_link_to(row["target_id"])) is None:
+            continue
+        before = places.shown_before(start)
+        position = before / max(places.shown_before(len(places.prose.text)), 1)
+        if position < LATE or before < LEAST_CHARACTERS:
+            continue
+        kind = PageKind(corpus.site, row["source"], places.prose.text)
+        if not kind.is_disambiguation and row["target"] not in kind.template_links:
+            late.append(row | {"position": round(position, 2), "section": heading_words(places.prose, start)})
+    return pl.DataFrame(late, LATE_LINKS).sort("clicks", "source", "target", descending=[True, False, False])
+
+
+def should_mention(wanted: pl.DataFrame, pages: Pages, floor: int) -> pl.DataFrame:
+    """The rows of a demand table that have neither a link nor words to link, in its order, as SHOULD_MENTION."""
+    reasons = [
+        explain({name: row[name] for name in EVIDENCE if row[name]}, row["target"], pages.site.language)
+        for row in wanted.iter_rows(named=True)
+    ]
+    rows = [
+        (*pair, round(reason.readers), reason.why) for pair, reason in zip(wanted[PAIR].rows(), reasons, strict=True)
+    ]
+    busy = pl.DataFrame(rows, SHOULD_MENTION, orient="row").filter(pl.col("readers") >= floor)
+    corpus = corpus_with(busy, pages)
+    pairs = first_between_articles(busy, corpus)
+    silent = _never_mentioned(pairs, corpus)
+    silent -= pages.linked(sorted(silent))
+    return pairs.filter(pl.Series([pair in silent for pair in pairs[PAIR].rows()], dtype=pl.Boolean)).select(
+        *SHOULD_MENTION
+    )
+
+
+def _never_mentioned(pairs: pl.DataFrame, corpus: Corpus) -> set[Pair]:
+    searcher = Checks(corpus.site, plain=corpus.plain).searcher
+    targets = read_targets(corpus, np.unique(pairs["target_id"].to_numpy()))
+    silent = set()
+    for source, page, target_ids in pairs.group_by("source", "source_id").agg("target_id").iter_rows():
+        text = decode_in_place(corpus.text(page))
+        kind = PageKind(corpus.site, source, text)
+        if kind.is_disambiguation:
+            continue
+        linked = set(corpus.links[[page]].indices.tolist())
+        unlinked = [targets[target] for target in target_ids if target not in linked]
+        # Nothing is masked: a name in a table, an infobox or a reference is a mention too.
+        places = searcher.places(text, unlinked)
+        named = searcher.hits(places, text) if places else {}
+        silent |= {
+            Pair(source, target.title)
+            for target in unlinked
+            if target not in named and target.title not in kind.template_links and target.traits.linkable
+        }
+    return silent

@@ -8,20 +8,18 @@ from typing import NamedTuple
 import polars as pl
 
 from config.settings import Settings
-from miner.pages.protocol import Pages
+from miner.pages.corpus import Pages
 from miner.progress import progress
-from miner.studies.patterns import late, reading_lists, unmentioned
-from miner.studies.patterns.habits import FIRST_LINKS, LIST
+from miner.studies.patterns.articles import late_links, much_used, should_mention
 from miner.suggest import spellings
-from miner.traces.clickstream.clicks import link_clicks
-from miner.traces.clickstream.names import month_of
+from miner.traces.clickstream.month import link_clicks, month_of
 from miner.traces.collect import collect_demand
 from miner.traces.demand import PAIR, Demand, combine
 from miner.traces.games import read_games
 from miner.traces.logs.browsing import browse_games, browse_logs
-from miner.traces.logs.counts import Browsing
-from miner.traces.logs.demand import explained_triangles, triangle_demand, wanted
-from miner.traces.logs.triangles import COUNTS, TRIANGLE
+from miner.traces.logs.counts import TRIANGLE, Browsing
+from miner.traces.logs.demand import COUNTS, explained_triangles, triangle_demand, wanted
+from miner.traces.logs.habits import FIRST_LINKS, LIST
 from miner.traces.paths import path_demand
 from miner.wikitext.site import Site
 
@@ -30,6 +28,10 @@ log = logging.getLogger(__name__)
 # To fill one place in a table, this many pairs are looked up in the articles.
 PAIRS_A_PLACE = 20
 BUSIEST_LINKS = 500_000
+
+LONGEST_LIST = 15
+# A page belongs to a topic if the topic's readers are this many times as likely to read it as other readers are.
+TOPIC_LIFT = 2
 
 
 @dataclass(frozen=True)
@@ -68,11 +70,11 @@ def find_patterns(settings: Settings, pages: Pages | None, starts: Sequence[str]
     silent = buried = None
     if pages:
         pairs = combine([trace.demand for trace in traces]).pairs.filter(pl.col("demand") > 0)
-        used = late.much_used(pl.concat(trace.clicks for trace in traces), settings.min_clients)
+        used = much_used(pl.concat(trace.clicks for trace in traces), settings.min_clients)
         with progress("Reading articles"):
-            silent = first(unmentioned.should_mention(first(pairs, PAIRS_A_PLACE), pages, settings.min_clients))
-            buried = first(late.late_links(first(used, PAIRS_A_PLACE), pages))
-    ordered = reading_lists.reading_lists(pl.concat(readings)) if readings and starts else None
+            silent = first(should_mention(first(pairs, PAIRS_A_PLACE), pages, settings.min_clients))
+            buried = first(late_links(first(used, PAIRS_A_PLACE), pages))
+    ordered = reading_lists(pl.concat(readings)) if readings and starts else None
     if ordered is not None and ordered.is_empty():
         log.warning("No reading list: fewer than %s readers went on from there to any one page", settings.min_clients)
     return Patterns(
@@ -104,7 +106,7 @@ def _from_trees(browsing: Browsing, settings: Settings, pages: Pages | None) -> 
     triangles = explained_triangles(browsing, settings, pages)
     clicks = browsing.clicks.join(browsing.click_starts.rename({"clients": "all_clicks"}), on="source")
     clicks = clicks.select(*PAIR, clicks="clients", all_clicks="all_clicks")
-    return Trace(wanted(browsing, triangles), clicks, triangles, reading_lists.on_topic(browsing))
+    return Trace(wanted(browsing, triangles), clicks, triangles, on_topic(browsing))
 
 
 def _from_clickstream(settings: Settings, pages: Pages | None) -> Trace:
@@ -121,3 +123,27 @@ def _from_clickstream(settings: Settings, pages: Pages | None) -> Trace:
     )
     totals = demand.traffic.clicks.sum(axis=1)[demand.traffic.ids(clicks["source"])]
     return Trace(demand, clicks.with_columns(all_clicks=pl.Series(totals).cast(pl.Int64)))
+
+
+def on_topic(browsing: Browsing) -> pl.DataFrame:
+    """The readings without the pages that everybody reads."""
+    counted = browsing.readings.join(browsing.visits.select("page", readers="clients"), on="page").join(
+        browsing.visits.select(start="page", starters="clients"), on="start"
+    )
+    clients, starters = pl.col("clients"), pl.col("starters")
+    elsewhere = (pl.col("readers") - clients) / (browsing.all_clients - starters).clip(lower_bound=1)
+    return counted.filter(clients / starters >= TOPIC_LIFT * elsewhere).select(browsing.readings.columns)
+
+
+def reading_lists(readings: pl.DataFrame) -> pl.DataFrame:
+    """For each start, itself and then the most read pages, by their mean place in a reading. From `on_topic`."""
+    step = pl.int_range(1, pl.len() + 1).over("start")
+    return (
+        readings.group_by("start", "page")
+        .sum()
+        .with_columns(place=pl.col("places") / pl.col("clients"))
+        .sort("clients", "place", "page", descending=[True, False, False])
+        .filter(step <= LONGEST_LIST, pl.len().over("start") > 1)
+        .sort("start", "place", maintain_order=True)
+        .select("start", step.alias("step"), "page", readers="clients")
+    )

@@ -1,18 +1,34 @@
-"""Turns clickstream files into the demand table."""
+"""Turns one or several months of clickstream into the demand table."""
 
 from collections.abc import Callable, Collection, Sequence
+from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
+from typing import NamedTuple
 
+import numpy as np
 import polars as pl
 
 from config.errors import InputError
 from config.settings import CACHE_GIGABYTES
-from miner.traces.clickstream.cache import Cache
-from miner.traces.clickstream.lasting import lasting
-from miner.traces.clickstream.mined import Mined, leading, mine, with_titles
-from miner.traces.clickstream.month import Month, converted, digest
-from miner.traces.clickstream.names import month_of, wiki_of
-from miner.traces.demand import Demand, demand_table
+from miner.files.cache import digest
+from miner.progress import progress
+from miner.traces.clickstream.month import Month, PageFlags, converted, month_cache, month_of, trim, wiki_of
+from miner.traces.clickstream.noise import Discounts, closed_pages
+from miner.traces.clickstream.routes import DIGITS, indirect_flows, pair_key, pair_pages
+from miner.traces.demand import PAIR, Demand, demand_table
+
+MOST_PAIRS = 2_000_000
+
+_READERS = pl.col("unlinked", "indirect")
+_VIEWS = pl.col("source_views", "target_views")
+
+
+class Mined(NamedTuple):
+    name: str | None
+    """Such as 2024-10, if the file's name tells."""
+    folder: Path
+    """Kept in place of the Month, which would hold on to all the memory that it has mapped."""
+    pairs: pl.DataFrame
 
 
 def clickstream_demand(
@@ -26,7 +42,7 @@ def clickstream_demand(
     cache_gigabytes: float = CACHE_GIGABYTES,
 ) -> Demand:
     """Each file is a month. `top` is how many rows are needed, or 0 for all. The traffic is the newest month's."""
-    cache = Cache(cache_dir, cache_gigabytes)
+    cache = month_cache(cache_dir)
     folders = {file: converted(file, cache) for file in _newest_first(files)}
     in_use, newest = [*files, *folders.values()], next(iter(folders.values()))
 
@@ -48,7 +64,7 @@ def clickstream_demand(
         pairs = with_titles(Month(newest), leading(pairs_of(newest), top))
     else:
         pairs = leading(once(f"combined-{digest([folder.parent.name for folder in folders.values()])}", combined), top)
-    cache.trim(keep=in_use)
+    trim(cache, cache_gigabytes, keep=in_use)
     return Demand(demand_table(pairs).head(top or pairs.height), traffic=Month(newest))
 
 
@@ -59,3 +75,112 @@ def _newest_first(files: Sequence[Path]) -> list[Path]:
             raise InputError(file, f"is from another wiki than {named[0].name}: mine one wiki at a time")
     distinct = {file.resolve(): file for file in files}
     return sorted(distinct.values(), key=lambda file: month_of(file) or "", reverse=True)
+
+
+def mine(
+    month: Month, main_page: str | None, sources: Collection[str] = (), targets: Collection[str] = ()
+) -> pl.DataFrame:
+    closed = closed_pages(month, main_page)
+    starts, ends = _chosen(month, sources) & ~closed, _chosen(month, targets) & ~closed
+    rows = month.unlinked.tocoo()
+    unlinked = pl.DataFrame({"pair": pair_key(rows.row, rows.col), "unlinked": rows.data.astype(np.float64)})
+    unlinked = unlinked.filter(starts[rows.row] & ends[rows.col] & (month.clicks_between(rows.row, rows.col) == 0))
+    with progress("Following readers over links"), ThreadPoolExecutor(1) as aside:
+        discounts = aside.submit(Discounts, month, closed)
+        indirect = indirect_flows(month, starts, ends, closed, also=unlinked["pair"])
+    pairs = unlinked.join(indirect, on="pair", how="full", coalesce=True)
+    source, target = pair_pages(pairs["pair"])
+    return pairs.drop("pair").with_columns(
+        source=source,
+        target=target,
+        source_views=month.views[source],
+        target_views=month.views[target],
+        demand=discounts.result().demand(pairs, source, target).round(DIGITS),
+        months=1,
+    )
+
+
+def leading(pairs: pl.DataFrame, top: int) -> pl.DataFrame:
+    """The `top` most wanted, and whatever ties with the last of them. 0 is all."""
+    return pairs.filter(pl.col("demand") >= pl.col("demand").top_k(top).min()) if 0 < top < pairs.height else pairs
+
+
+def with_titles(month: Month, pairs: pl.DataFrame) -> pl.DataFrame:
+    titles = month.titles(pairs["source"], pairs["target"], pairs["via"].explode().drop_nulls())
+    return pairs.with_columns(
+        pl.col("via").list.eval(pl.element().map_batches(titles, pl.String, is_elementwise=True)),
+        source=titles(pairs["source"]),
+        target=titles(pairs["target"]),
+    )
+
+
+def _chosen(month: Month, titles: Collection[str]) -> PageFlags:
+    """Every page, unless some are named."""
+    if not titles:
+        return np.ones(len(month.views), np.bool_)
+    return month.flags(month.ids(pl.Series(list(titles)).str.replace_all("_", " ")))
+
+
+def lasting(months: Sequence[Mined]) -> pl.DataFrame:
+    """With titles. Readers are the months' mean. Demand is their geometric mean, which one big month cannot carry.
+
+    The months come newest first.
+    """
+    sums = _summands(months[0], 0)
+    for place, month in enumerate(months[1:], 1):
+        sums = _summed(pl.concat([sums, _summands(month, place)]))
+    means = leading(
+        sums.with_columns(
+            (_READERS / len(months)).round(DIGITS).replace(0, None),
+            (_VIEWS / pl.col("months")).round(DIGITS),
+            ((pl.col("demand") / len(months)).exp() - 1).round(DIGITS),
+        ),
+        MOST_PAIRS,
+    )
+    pairs = pl.concat(_described(month, means.filter(place=place)) for place, month in enumerate(months))
+    return _still_unlinked(pairs, months).select(*PAIR, _READERS, _VIEWS, "via", "months", "demand")
+
+
+def _summands(month: Mined, place: int) -> pl.DataFrame:
+    """Each month numbers its pages differently, so a hash of the titles stands for the pair."""
+    pairs = month.pairs
+    titles = Month(month.folder).titles(pairs["source"], pairs["target"])
+    return pairs.select(
+        _READERS,
+        _VIEWS,
+        "months",
+        pl.col("demand").log1p(),
+        pair=pl.DataFrame({name: titles(pairs[name]) for name in PAIR}).hash_rows(),
+        newest=pl.lit(place, pl.UInt16),
+        place=pl.lit(place, pl.UInt16),
+        row=pl.int_range(pl.len(), dtype=pl.UInt32),
+    )
+
+
+def _summed(rows: pl.DataFrame) -> pl.DataFrame:
+    """`place` and `row` point at the newest month that tells which pages readers went through."""
+    rows = rows.sort(pl.col("indirect").fill_null(0) == 0, maintain_order=True)
+    return (
+        rows.group_by("pair")
+        .agg(
+            _READERS.sum(),
+            _VIEWS.sum(),
+            pl.col("months", "demand").sum(),
+            pl.col("newest").min(),
+            pl.col("place", "row").first(),
+        )
+        .select(rows.columns)
+    )
+
+
+def _described(month: Mined, means: pl.DataFrame) -> pl.DataFrame:
+    return with_titles(Month(month.folder), means.hstack(month.pairs.select(*PAIR, "via")[means["row"]]))
+
+
+def _still_unlinked(pairs: pl.DataFrame, months: Sequence[Mined]) -> pl.DataFrame:
+    """Drops a pair whose link was clicked in any month, unless it is known to have been missed since."""
+    for month in months:
+        later = [place for place, other in enumerate(months) if month.name and (other.name or "") > month.name]
+        unclicked = pl.Series(Month(month.folder).clicks_on(pairs) == 0)
+        pairs = pairs.filter(pl.col("newest").is_in(later) | unclicked)
+    return pairs

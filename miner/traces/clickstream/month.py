@@ -1,8 +1,8 @@
 """One clickstream file as arrays: read once, then mapped from the cache."""
 
-import hashlib
 import logging
-from collections.abc import Callable
+import re
+from collections.abc import Callable, Collection
 from functools import cached_property
 from pathlib import Path
 
@@ -11,16 +11,18 @@ import polars as pl
 from numpy.typing import NDArray
 from scipy.sparse import csr_array
 
+from config.settings import CACHE_GIGABYTES
+from miner.files.cache import Cache, digest
 from miner.files.opening import reading
-from miner.traces.clickstream.cache import Cache
 from miner.traces.clickstream.convert import MATRIX_PARTS, TITLES, UNTYPED, convert
+from miner.traces.demand import PAIR
 
 log = logging.getLogger(__name__)
 
 # Raise it when a change makes cached months or pairs wrong.
 VERSION = 5
 
-Pages = NDArray[np.bool_]
+PageFlags = NDArray[np.bool_]
 """A flag for each page of a month."""
 
 
@@ -60,7 +62,7 @@ class Month:
         places = np.cumsum(wanted, dtype=np.int32) - 1
         return lambda pages: titles.gather(places[pages.to_numpy()])
 
-    def flags(self, pages: NDArray[np.int32]) -> Pages:
+    def flags(self, pages: NDArray[np.int32]) -> PageFlags:
         flags = np.zeros(len(self.views), np.bool_)
         flags[pages[pages >= 0]] = True
         return flags
@@ -86,6 +88,21 @@ class Month:
         return csr_array(tuple(self._arrays[f"{kind}-{part}"] for part in MATRIX_PARTS), (len(self.views),) * 2)
 
 
+def month_cache(cache_dir: Path) -> Cache:
+    """An entry is a download, what was mined from a file, or a combination of months."""
+    return Cache(cache_dir / "clickstream")
+
+
+def trim(cache: Cache, gigabytes: float, keep: Collection[Path]) -> None:
+    """Removes the entries that have gone unused longest, until the rest fit. Those that hold `keep` stay."""
+    entries = cache.entries()
+    excess = sum(entry.size for entry in entries) - gigabytes * 1e9
+    for folder, _, size in reversed(entries):
+        if excess > 0 and not any(path.resolve().is_relative_to(folder.resolve()) for path in keep):
+            cache.remove(folder.name)
+            excess -= size
+
+
 def converted(file: Path, cache: Cache) -> Path:
     """The folder that `Month` opens. The file is read only if it is new or has changed."""
     with reading(file):
@@ -97,5 +114,47 @@ def converted(file: Path, cache: Cache) -> Path:
     return folder
 
 
-def digest(value: object) -> str:
-    return hashlib.sha256(repr(value).encode()).hexdigest()[:16]
+def link_clicks(
+    file: Path,
+    pairs: pl.DataFrame | None,
+    *,
+    cache_dir: Path,
+    top: int = 100_000,
+    cache_gigabytes: float = CACHE_GIGABYTES,
+) -> pl.DataFrame:
+    """`source`, `target` and `clicks` of the `link` rows for `pairs`, or the `top` busiest, most clicks first."""
+    cache = month_cache(cache_dir)
+    month = Month(converted(file, cache))
+    trim(cache, cache_gigabytes, keep=[file, month.folder])
+    found = _busiest(month, top) if pairs is None else _of_pairs(month, pairs.select(PAIR).unique())
+    found = found.cast({"clicks": pl.Int64}).sort(["clicks", *PAIR], descending=[True, False, False])
+    return found.head(top) if pairs is None else found
+
+
+def _busiest(month: Month, top: int) -> pl.DataFrame:
+    clicks = month.clicks
+    least = np.partition(clicks.data, -top)[-top] if clicks.nnz > top else 0
+    links = np.flatnonzero(clicks.data >= least)
+    sources = pl.Series(np.searchsorted(clicks.indptr, links, side="right") - 1, dtype=pl.Int32)
+    targets = pl.Series(clicks.indices[links])
+    titles = month.titles(sources, targets)
+    return pl.DataFrame({"source": titles(sources), "target": titles(targets), "clicks": clicks.data[links]})
+
+
+def _of_pairs(month: Month, pairs: pl.DataFrame) -> pl.DataFrame:
+    return pairs.with_columns(clicks=month.clicks_on(pairs)).filter(pl.col("clicks") > 0)
+
+
+def published_name(wiki_name: str, month: str) -> str:
+    return f"clickstream-{wiki_name}-{month}.tsv.gz"
+
+
+def month_of(file: Path) -> str | None:
+    """Such as 2024-10. Until 2017 names were like 2016_02_en_clickstream.tsv."""
+    found = re.search(r"(?<!\d)(20\d\d)[-_](0[1-9]|1[0-2])(?!\d)", file.name)
+    return f"{found[1]}-{found[2]}" if found else None
+
+
+def wiki_of(file: Path) -> str | None:
+    found = re.match(r"clickstream-(\w+wiki)-", file.name)
+    return found[1] if found else None

@@ -6,7 +6,7 @@ import numpy as np
 import polars as pl
 from numpy.typing import NDArray
 
-from miner.traces.clickstream.month import Month, Pages
+from miner.traces.clickstream.month import Month, PageFlags
 
 log = logging.getLogger(__name__)
 
@@ -22,7 +22,7 @@ FULL_INLINKS = 100
 _PARTS = 100
 
 
-def closed_pages(month: Month, main_page: str | None) -> Pages:
+def closed_pages(month: Month, main_page: str | None) -> PageFlags:
     """The pages that are no source, no target and no part of a route."""
     pages = month.ids(pl.Series([main_page or "", *NEVER_MEANT]))
     closed = month.flags(pages)
@@ -43,7 +43,7 @@ def _is_main_page(month: Month, page: int) -> bool:
 
 
 class Discounts:
-    def __init__(self, month: Month, closed: Pages) -> None:
+    def __init__(self, month: Month, closed: PageFlags) -> None:
         self._arrivals = month.arrivals
         self._unlinked_arrivals = (~closed).astype(np.float64) @ month.unlinked
         self._inlinks = np.zeros(len(closed), np.int32)

@@ -1,18 +1,34 @@
-"""Parses a clickstream file, one block of rows at a time."""
+"""Parses a clickstream file, as Wikimedia published it in any year or as a person saved it again."""
 
+import csv
+import re
 from collections.abc import Iterator, Mapping
 from contextlib import closing, contextmanager
-from itertools import chain
+from dataclasses import dataclass
+from itertools import chain, islice
 from pathlib import Path
 
 import polars as pl
 
 from config.errors import InputError
-from miner.files.blocks import read_blocks
-from miner.files.opening import reading
+from miner.files.opening import read_blocks, reading
+from miner.files.rows import refuse_log
 from miner.progress import progress
-from miner.traces.clickstream.layout import HEADINGS, KINDS, Layout, find_layout, split_cells
 from miner.traces.demand import PAIR
+
+KINDS = ("link", "other", "external", "redlink")
+SEPARATORS = "\t,;|"
+HEADINGS = {
+    "source": {"prev", "prev_title", "source", "referrer", "referer", "from"},
+    "target": {"curr", "curr_title", "target", "resource", "to"},
+    "kind": {"type", "kind", "link_type"},
+    "clicks": {"n", "count", "clicks", "occurrences"},
+}
+# The rows must start within this many lines, not counting empty ones.
+PREAMBLE_LINES = 20
+
+_FILLED_LINE = re.compile(rb"^[ \t,;|]*[^\s,;|].*\n", re.MULTILINE)
+_NUMBER = re.compile(r"\d[\d.,'’\sEe+]*")
 
 BLOCK_BYTES = 8 << 20
 
@@ -20,9 +36,93 @@ _TITLES = pl.col(PAIR)
 _TYPES: dict[str, pl.DataType] = {"kind": pl.Enum(KINDS), "clicks": pl.Int32()}
 _SOUND = (pl.any_horizontal(pl.col("kind") == kind for kind in KINDS) & (pl.col("clicks") >= 0)).fill_null(False)
 
+_BACKSLASHED = re.compile(r'"((?:[^"\\]|\\["\\])+)"')
+_DOUBLED = re.compile(r'"((?:[^"]|"")+)"')
+_MANGLED = re.compile(r'([^"\\]*)\\((?:[^"\\]|\\["\\])*")')
+
+
+@dataclass(frozen=True)
+class RowFormat:
+    separator: str
+    quoted: bool
+    """Whether cells follow CSV's quoting. In a published file a quotation mark is part of the title."""
+    columns: tuple[str, ...]
+    """The keys of HEADINGS, and a made-up name for every other column. `kind` may be missing."""
+
+
+def find_format(path: Path, block: bytes) -> tuple[RowFormat, int]:
+    """The row_format, and where in the file's first block the rows start."""
+    untyped = None
+    lines = list(islice(_FILLED_LINE.finditer(block), PREAMBLE_LINES))
+    refuse_log(path, [line[0].decode() for line in lines])
+    for line in lines:
+        text = line[0].decode().removesuffix("\n")
+        for separator in SEPARATORS:
+            quoted = separator != "\t" or _quotes_everything(text)
+            cells = [cell.strip() for cell in split_cells(text, separator, quoted) or []]
+            if columns := _by_heading(cells):
+                return RowFormat(separator, quoted, columns), line.end()
+            if columns := _by_content(cells):
+                found = RowFormat(separator, quoted, columns), line.start()
+                if "kind" in columns:
+                    return found
+                # A title above the rows can look like one without a type: "Clicks, English, 2024".
+                untyped = untyped or found
+    if not untyped:
+        raise InputError(path, "this is not a clickstream: expected rows of prev, curr, type and n")
+    return untyped
+
+
+def _quotes_everything(text: str) -> bool:
+    return any(f'"{word}"' in text.lower().split() for word in (*KINDS, *HEADINGS["clicks"]))
+
+
+def split_cells(line: str, separator: str, quoted: bool) -> list[str] | None:
+    """None if the line breaks the rules of quoting."""
+    if not quoted or '"' not in line:
+        return line.split(separator)
+    try:
+        return next(csv.reader([line], delimiter=separator, skipinitialspace=True, strict=True))
+    except csv.Error:
+        return None
+
+
+def _by_heading(cells: list[str]) -> tuple[str, ...] | None:
+    places: dict[str, int] = {}
+    for place, cell in enumerate(cells):
+        heading = cell.lower().lstrip("# ").replace(" ", "_")
+        places |= {name: place for name, headings in HEADINGS.items() if heading in headings}
+    return _named(places, len(cells)) if {"source", "target", "clicks"} <= places.keys() else None
+
+
+def _by_content(cells: list[str]) -> tuple[str, ...] | None:
+    """The published order, perhaps after a column of row numbers and before empty ones."""
+    filled = [place for place, cell in enumerate(cells) if cell]
+    if len(filled) < 3:
+        return None
+    if cells[filled[-1]] in KINDS and filled[-1] + 1 < len(cells):
+        filled.append(filled[-1] + 1)  # the count is empty
+    kind, clicks = cells[filled[-2]], cells[filled[-1]]
+    known_kind = len(filled) > 3 and kind.lower() in KINDS
+    # Either is enough, so that a first row with one bad cell is reported, not skipped as a title.
+    # No title starts with a small letter, so a type in the place of one means that a column is missing.
+    if not (known_kind or (_NUMBER.fullmatch(clicks) and kind not in KINDS)):
+        return None
+    typed = known_kind or (len(filled) == 4 and not cells[filled[0]].isdigit())
+    names = ["source", "target", "kind", "clicks"] if typed else ["source", "target", "clicks"]
+    extra = filled[: -len(names)]
+    if len(extra) > 1 or not all(cells[place].isdigit() for place in extra):
+        return None
+    return _named(dict(zip(names, filled[-len(names) :], strict=True)), len(cells))
+
+
+def _named(places: dict[str, int], width: int) -> tuple[str, ...]:
+    names = {place: name for name, place in places.items()}
+    return tuple(names.get(place, f"column {place + 1}") for place in range(width))
+
 
 @contextmanager
-def open_rows(path: Path) -> Iterator[tuple[Layout, Iterator[pl.DataFrame]]]:
+def open_rows(path: Path) -> Iterator[tuple[RowFormat, Iterator[pl.DataFrame]]]:
     """Frames of `source`, `target`, `kind` and `clicks`. Titles have underscores, and may be quoted or null."""
     with (
         progress(f"Reading {path.name}", path.stat().st_size) as advance,
@@ -30,65 +130,67 @@ def open_rows(path: Path) -> Iterator[tuple[Layout, Iterator[pl.DataFrame]]]:
     ):
         first = next(blocks, b"")
         with reading(path):
-            layout, start = find_layout(path, first)
-        yield layout, _frames(path, layout, chain([first[start:]], blocks), first.count(b"\n", 0, start) + 1)
+            row_format, start = find_format(path, first)
+        yield row_format, _frames(path, row_format, chain([first[start:]], blocks), first.count(b"\n", 0, start) + 1)
 
 
-def _frames(path: Path, layout: Layout, blocks: Iterator[bytes], line: int) -> Iterator[pl.DataFrame]:
+def _frames(path: Path, row_format: RowFormat, blocks: Iterator[bytes], line: int) -> Iterator[pl.DataFrame]:
     for block in filter(None, blocks):
-        rows = _as_published(layout, block)
+        rows = _as_published(row_format, block)
         if rows is not None:
             line += rows.height
             yield rows
             continue
-        cells = _regular_cells(layout, block, {})
+        cells = _regular_cells(row_format, block, {})
         if cells is None:
-            cells = _cells_by_line(path, layout, block, line)
-        cells = cells.select(pl.lit("other").alias(name) if name not in layout.columns else name for name in HEADINGS)
+            cells = _cells_by_line(path, row_format, block, line)
+        cells = cells.select(
+            pl.lit("other").alias(name) if name not in row_format.columns else name for name in HEADINGS
+        )
         yield _tidy(path, cells.with_row_index("line", line))
         line += cells.height
 
 
-def _as_published(layout: Layout, block: bytes) -> pl.DataFrame | None:
+def _as_published(row_format: RowFormat, block: bytes) -> pl.DataFrame | None:
     """None unless every row is sound as it stands. Published files have no white space in their cells."""
-    if "kind" not in layout.columns or b" " in block or (layout.quoted and b"\t" in block):
+    if "kind" not in row_format.columns or b" " in block or (row_format.quoted and b"\t" in block):
         return None
-    rows = _regular_cells(layout, block, _TYPES)
+    rows = _regular_cells(row_format, block, _TYPES)
     if rows is None or any(rows[name].has_nulls() for name in _TYPES) or (rows["clicks"] < 0).any():
         return None
     return rows
 
 
-def _regular_cells(layout: Layout, block: bytes, types: Mapping[str, pl.DataType]) -> pl.DataFrame | None:
+def _regular_cells(row_format: RowFormat, block: bytes, types: Mapping[str, pl.DataType]) -> pl.DataFrame | None:
     """None unless each line is one plain row."""
-    if block.startswith(b"\n") or (layout.quoted and b' "' in block):
+    if block.startswith(b"\n") or (row_format.quoted and b' "' in block):
         return None
     try:
         cells = pl.read_csv(
             block,
             has_header=False,
-            separator=layout.separator,
-            quote_char='"' if layout.quoted else None,
-            schema={name: types.get(name, pl.String()) for name in layout.columns},
+            separator=row_format.separator,
+            quote_char='"' if row_format.quoted else None,
+            schema={name: types.get(name, pl.String()) for name in row_format.columns},
         )
     except pl.exceptions.PolarsError:
         return None
-    return None if layout.quoted and cells.height != block.count(b"\n") else cells
+    return None if row_format.quoted and cells.height != block.count(b"\n") else cells
 
 
-def _cells_by_line(path: Path, layout: Layout, block: bytes, first_line: int) -> pl.DataFrame:
+def _cells_by_line(path: Path, row_format: RowFormat, block: bytes, first_line: int) -> pl.DataFrame:
     """Slow, but it can name the line that is wrong."""
     with reading(path):
         lines = block.decode().split("\n")[:-1]
-    rows, width = [], len(layout.columns)
+    rows, width = [], len(row_format.columns)
     for number, line in enumerate(lines, first_line):
-        cells = split_cells(line, layout.separator, layout.quoted)
+        cells = split_cells(line, row_format.separator, row_format.quoted)
         if cells is None:
             raise InputError(path, f"line {number}: a quotation mark is not closed at the end of its cell")
         if any(map(str.strip, cells[width:])):
             raise InputError(path, f"line {number}: there are too many cells")
         rows.append([cell or None for cell in cells[:width]] + [None] * (width - len(cells)))
-    return pl.DataFrame(rows, dict.fromkeys(layout.columns, pl.String), orient="row")
+    return pl.DataFrame(rows, dict.fromkeys(row_format.columns, pl.String), orient="row")
 
 
 def _tidy(path: Path, rows: pl.DataFrame) -> pl.DataFrame:
@@ -122,5 +224,19 @@ def _fault(kind: str | None, clicks: str | None) -> str:
     if kind is None or clicks is None:
         return "a cell is missing. Each row needs prev, curr, type and n: is the file cut off?"
     if kind not in KINDS:
-        return f"the type is {kind[:40]!r}, not one of {', '.join(KINDS)}"
-    return f"the count is {clicks[:40]!r}, not a whole number from 0 to 2 billion"
+        return f"the type is not one of {', '.join(KINDS)}"
+    return "the count is not a whole number from 0 to 2 billion"
+
+
+def unquote(written: str) -> str:
+    """The title, whoever quoted it. Before 2024-03 nobody did, and `"Heroes"` is a title with its marks."""
+    # A CSV reader that knows no backslashes swallows the opening mark and the first escaped one.
+    if mangled := _MANGLED.fullmatch(written):
+        written = '"{}\\"{}'.format(*mangled.groups())
+    if (quoted := _BACKSLASHED.fullmatch(written)) and '"' in quoted[1]:
+        return re.sub(r"\\(.)", r"\1", quoted[1])
+    # Spreadsheets quote a title with a mark or a comma in it.
+    if (quoted := _DOUBLED.fullmatch(written)) and ('"' in quoted[1] or "," in quoted[1]):
+        cell = quoted[1].replace('""', '"')
+        return unquote(cell) if "\\" in cell else cell
+    return written

@@ -1,32 +1,46 @@
-"""Reads logs into counts of clients: sift the lines, survey the events, grow the trees, count, and name the pages."""
+"""Reads logs into counts of clients: finds the wiki's hosts and redirects, grows the trees, and counts."""
 
 import logging
 import secrets
 from collections import Counter
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from contextlib import ExitStack
 from pathlib import Path
+from typing import NamedTuple
+from urllib.parse import urlsplit
 
 import polars as pl
 
 from config.settings import LogSettings
-from miner.files.blocks import ahead
-from miner.pages.protocol import Pages
+from miner.files.spill import Partitions
+from miner.pages.corpus import Pages
 from miner.progress import Advance, progress
 from miner.traces.demand import NO_PAIRS
 from miner.traces.logs.counts import Browsing, count_clients
-from miner.traces.logs.events import Dropped, page_key
-from miner.traces.logs.files import log_files, read_events
-from miner.traces.logs.partitions import Partitions
-from miner.traces.logs.survey import Survey, is_among, survey
-from miner.traces.logs.trees import SECOND, game_trees, grow_trees
+from miner.traces.logs.events import Dropped, host_keys, log_files, page_key, read_events
+from miner.traces.logs.trees import BEFORE, CLIENT, HERE, LONGEST_READ, SECOND, STAMP, game_trees, grow_trees
 from miner.wikitext.site import Site
+from miner.workers import ahead
 
 log = logging.getLogger(__name__)
+
+# A redirect is itself the referrer for only the few readers without scripts.
+REDIRECT_SHARE = 0.8
 
 # More than a person reads in a day: a crawler that passes for a browser.
 MOST_PAGES_A_DAY = 1000
 DAY = 86_400 * SECOND
+
+
+class WikiInLog(NamedTuple):
+    """What a log doesn't state, and a first pass over its events shows."""
+
+    hosts: list[int]
+    """The keys of the hosts whose requests are the wiki's."""
+    referrer_hosts: list[int]
+    """The keys of the hosts that readers' browsers know the wiki by."""
+    redirects: pl.DataFrame
+    """Page keys: `page` leads to `article`."""
 
 
 def browse_logs(
@@ -46,7 +60,7 @@ def browse_logs(
             dropped += batch.dropped
         lines = kept + dropped.total()
 
-        found = survey(events, site, settings)
+        found = _find_wiki(events, site, settings)
         if pages:
             redirects = pl.concat([_known_redirects(pages, names), found.redirects])
             found = found._replace(redirects=redirects.unique("page", keep="first"))
@@ -64,6 +78,78 @@ def browse_games(games: pl.DataFrame, settings: LogSettings, starts: Sequence[st
     return count_clients([game_trees(games)], settings.min_clients, pl.Series(starts, dtype=pl.String))
 
 
+def _find_wiki(parts: Iterable[pl.DataFrame], site: Site, settings: LogSettings) -> WikiInLog:
+    with ExitStack() as files:
+        host_counts, sequels = [], Partitions("page", files)
+        for events in parts:
+            views = events.filter(~pl.col("search")).with_columns(pl.when(~pl.col("from_search")).then("referrer"))
+            views = _with_seen(views)
+            host_counts.append(views.group_by("host", "referrer_host").agg(pl.col("seen").sum(), views=pl.len()))
+            sequels.add(_sequels(views))
+        hosts, referrer_hosts = _hosts(pl.concat(host_counts), site, settings)
+        inside = is_among("referrer_host", referrer_hosts)
+        redirects = pl.concat(_redirects(part.filter(inside), settings.min_clients) for part in sequels)
+    return WikiInLog(hosts, referrer_hosts, redirects)
+
+
+def is_among(column: str, hosts: Sequence[int]) -> pl.Expr:
+    """Also true where the line names no host."""
+    return pl.col(column).is_in(pl.Series(hosts, dtype=pl.UInt32).implode()).fill_null(True)
+
+
+def _with_seen(views: pl.DataFrame) -> pl.DataFrame:
+    """Adds `seen`: whether the client had requested the referrer by then. Null where there is none."""
+    second = STAMP // SECOND
+    firsts = views.group_by(key=HERE).agg(first=second.min())
+    joined = views.with_columns(key=BEFORE).join(firsts, on="key", how="left")
+    return joined.with_columns(seen=pl.when(BEFORE.is_not_null()).then((pl.col("first") <= second).fill_null(False)))
+
+
+def _hosts(counts: pl.DataFrame, site: Site, settings: LogSettings) -> tuple[list[int], list[int]]:
+    if named := _keys(settings.log_hosts):
+        return named, named
+    own = _keys([urlsplit(site.article_url).netloc])
+    hosts = _choose(counts, "host", "views", own, settings.min_clients)
+    # Another site's addresses can look like articles too, but it is ours that the same client was just seen on.
+    counts = counts.filter(is_among("host", hosts))
+    return hosts, _choose(counts, "referrer_host", "seen", own + hosts, settings.min_clients)
+
+
+def _keys(hosts: Sequence[str]) -> list[int]:
+    return host_keys(pl.Series(hosts, dtype=pl.String)).to_list()
+
+
+def _choose(counts: pl.DataFrame, column: str, weight: str, preferred: list[int], enough: int) -> list[int]:
+    """The first preferred host that is really in use, or else the busiest."""
+    totals = dict(counts.drop_nulls(column).group_by(column).agg(pl.col(weight).sum()).sort(column).rows())
+    in_use = [host for host in preferred if totals.get(host, 0) >= enough]
+    return (in_use or sorted(totals, key=lambda host: -totals[host]))[:1]
+
+
+def _sequels(views: pl.DataFrame) -> pl.DataFrame:
+    """How often a view of `page` was followed by a click from that page, or from a `referrer` not yet requested."""
+    strangers = views.filter(~pl.col("seen"))["client"].implode()
+    trails = views.filter(CLIENT.is_in(strangers)).sort(CLIENT, STAMP)
+    trails = trails.with_columns(
+        page=pl.when(CLIENT.shift() == CLIENT, STAMP.diff() <= LONGEST_READ).then(pl.col("page").shift())
+    )
+    unexplained = trails.filter(~pl.col("seen")).drop_nulls("page").unique(["client", "page", "referrer"])
+    explained = views.filter("seen").with_columns(page="referrer")
+    return pl.concat([unexplained, explained]).group_by("page", "referrer", "referrer_host").len("clients")
+
+
+def _redirects(sequels: pl.DataFrame, floor: int) -> pl.DataFrame:
+    """MediaWiki shows a redirect's article without a second request, and a script then changes the address bar.
+    So the reader's next click comes from a page that the log never saw them ask for."""
+    clients = pl.col("clients")
+    totals = sequels.group_by("page", article="referrer").agg(clients.sum())
+    return totals.filter(
+        pl.col("page") != pl.col("article"),
+        clients >= floor,
+        clients >= REDIRECT_SHARE * clients.sum().over("page"),
+    ).select("page", "article")
+
+
 def _known_redirects(pages: Pages, names: Partitions) -> pl.DataFrame:
     """A dump's redirects that the logs hold. Their articles' titles are added to `names`."""
     corpus = pages.corpus(NO_PAIRS)
@@ -74,13 +160,15 @@ def _known_redirects(pages: Pages, names: Partitions) -> pl.DataFrame:
     return used.select("page", "article")
 
 
-def _forests(events: Partitions, found: Survey, dropped: Counter[Dropped], advance: Advance) -> Iterator[pl.DataFrame]:
+def _forests(
+    events: Partitions, found: WikiInLog, dropped: Counter[Dropped], advance: Advance
+) -> Iterator[pl.DataFrame]:
     for part in events:
         yield grow_trees(_of_readers(part, found, dropped).sort("stamp"))
         advance(len(part))
 
 
-def _of_readers(events: pl.DataFrame, found: Survey, dropped: Counter[Dropped]) -> pl.DataFrame:
+def _of_readers(events: pl.DataFrame, found: WikiInLog, dropped: Counter[Dropped]) -> pl.DataFrame:
     """The events of people on this wiki, with redirects followed. The others are added to `dropped`."""
     ours = events.filter(is_among("host", found.hosts))
     client_day = pl.col("client") ^ (pl.col("stamp") // DAY).cast(pl.UInt64)

@@ -8,9 +8,10 @@ from typing import Any, Self
 
 import polars as pl
 
-from miner.traces.logs.partitions import Partitions
+from miner.files.spill import Partitions
 
 PAGE_COLUMNS = ("page", "source", "middle", "target", "start")
+TRIANGLE = ["source", "middle", "target"]
 CLIENTS = pl.col("clients")
 # How many clicks from its start a reading list reaches.
 DEEPEST_READING = 50

@@ -9,7 +9,7 @@ from typing import Literal
 
 import polars as pl
 
-from miner.traces.games import BACK
+from miner.traces.games import visits_of
 
 # A stamp is a time in seconds, with the line's number in the low bits to order the requests of one second.
 SECOND = 1 << 30
@@ -89,14 +89,4 @@ def _nearest(
 
 def game_trees(games: pl.DataFrame) -> pl.DataFrame:
     """The paths of `read_games` as trees. Each path is one client."""
-    rows: list[tuple[int, str, int | None]] = []
-    for game, steps in enumerate(games["steps"].to_list()):
-        history: list[int] = []
-        for step in steps:
-            if step != BACK:
-                rows.append((game, step, history[-1] if history else None))
-                history.append(len(rows) - 1)
-            elif len(history) > 1:
-                history.pop()
-    schema = {"client": pl.UInt64, "page": pl.String, "parent": pl.UInt32}
-    return pl.DataFrame(rows, schema, orient="row").with_columns(searched=False)
+    return visits_of(games).select(pl.col("game").cast(pl.UInt64).alias("client"), "page", "parent", searched=False)

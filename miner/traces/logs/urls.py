@@ -7,7 +7,7 @@ from urllib.parse import urlsplit
 import polars as pl
 
 from miner.pages.titles import rewrite
-from miner.traces.logs.requests import for_each_value, split
+from miner.traces.logs.formats import for_each_value, split
 from miner.wikitext.site import CANONICAL_NAMESPACES, Site
 
 USUAL_PREFIX = "/wiki/"

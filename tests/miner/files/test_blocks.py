@@ -6,7 +6,7 @@ from hypothesis import strategies as st
 from xopen import xopen
 
 from config.errors import InputError
-from miner.files.blocks import LONGEST_LINE, read_blocks
+from miner.files.opening import LONGEST_LINE, read_blocks
 
 
 @given(

@@ -3,8 +3,7 @@
 import polars as pl
 
 from miner.pages.build import build_corpus
-from miner.pages.corpus import Corpus
-from miner.pages.protocol import Page
+from miner.pages.corpus import Corpus, Page
 from miner.wikitext.site import Site
 
 # Each is what the first half of the page repeats, and what the second half does.

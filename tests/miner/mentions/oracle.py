@@ -15,9 +15,8 @@ import polars as pl
 from config.errors import InputError
 from miner.mentions.check import describe_all, find_candidates
 from miner.pages.build import build_corpus
-from miner.pages.corpus import Corpus
+from miner.pages.corpus import Corpus, Page
 from miner.pages.dump import read_articles, read_site
-from miner.pages.protocol import Page
 from miner.records import Mention
 from miner.wikitext.links import LINK
 from tests.mediawiki.server import MediaWiki

@@ -13,7 +13,7 @@ import pytest
 
 from miner.mentions.check import describe_all, find_candidates, relocate
 from miner.pages.build import build_corpus
-from miner.pages.protocol import Page
+from miner.pages.corpus import Page
 from miner.wikitext.site import Site
 
 CASES = {

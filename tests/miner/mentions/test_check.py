@@ -10,7 +10,7 @@ from hypothesis import strategies as st
 from miner.mentions import check
 from miner.mentions.check import FACTS, describe_all, find_candidates, longer_titles, relocate
 from miner.pages.build import build_corpus
-from miner.pages.protocol import Page
+from miner.pages.corpus import Page
 from miner.wikitext.site import Site
 from tests.miner.mentions.hostile import HOSTILE, hostile_wiki
 

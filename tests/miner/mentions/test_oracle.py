@@ -3,7 +3,7 @@
 import pytest
 
 from miner.pages.build import build_corpus
-from miner.pages.protocol import Page
+from miner.pages.corpus import Page
 from miner.wikitext.prose import read_prose
 from miner.wikitext.site import Site
 from tests.miner.mentions import oracle

@@ -28,7 +28,7 @@ def export(*pages, wiki="testwiki", version="0.11", siteinfo="", language="en"):
 
 def write(name, content):
     path = Path(name)
-    path.parent.mkdir(exist_ok=True)
+    path.parent.mkdir(exist_ok=True, parents=True)
     path.write_bytes(content)
     return path
 

@@ -7,9 +7,10 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from miner.pages import anchors, scan, spill
+from miner.files import spill
+from miner.pages import build as building
 from miner.pages.build import build_corpus
-from miner.pages.protocol import Page
+from miner.pages.corpus import Page
 from miner.wikitext.site import Site
 from tests.miner.pages.exports import anchors_of, links_of, texts_of
 
@@ -70,9 +71,9 @@ def test_tiny_batches_and_partitions_give_the_exact_counts(wiki):
     pages.insert(2, Page("R", "", "A"))
     whole = build(*pages)
     with pytest.MonkeyPatch.context() as patch:
-        patch.setattr(scan, "BATCH_PAGES", 2)
-        patch.setattr(spill, "CHUNK_ROWS", 3)
-        patch.setattr(anchors, "LINKS_IN_PARTITION", 5)
+        patch.setattr(building, "BATCH_PAGES", 2)
+        patch.setattr(spill, "PART_ROWS", 3)
+        patch.setattr(spill, "BUCKETS", 4)
         corpus = build(*pages)
 
     uses = {(source, to.replace("R", "A"), label) for source, links in wiki.items() for to, label in links}

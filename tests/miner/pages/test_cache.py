@@ -5,7 +5,7 @@ from pathlib import Path
 import pytest
 
 from config.errors import InputError
-from miner.pages import cache
+from miner.pages import offline
 from tests.miner.pages.exports import corpus_of, export, page, pages_of, revision, texts_of, write
 
 
@@ -19,8 +19,8 @@ def indexes():
 
 @pytest.fixture
 def builds(monkeypatch):
-    calls, write_index = [], cache.write_index
-    monkeypatch.setattr(cache, "write_index", lambda *arguments: calls.append(1) or write_index(*arguments))
+    calls, write_index = [], offline.write_index
+    monkeypatch.setattr(offline, "write_index", lambda *arguments: calls.append(1) or write_index(*arguments))
     return calls
 
 
@@ -34,7 +34,7 @@ def test_an_index_is_reused_until_its_input_or_format_changes(builds, monkeypatc
     before = path.stat()
     os.utime(dump("two"), ns=(before.st_atime_ns, before.st_mtime_ns))
     assert texts_of(corpus_of(path)) == {"A": "two"}
-    monkeypatch.setattr(cache, "FORMAT", cache.FORMAT + 1)
+    monkeypatch.setattr(offline, "FORMAT", offline.FORMAT + 1)
     corpus_of(path)
     assert len(builds) == 3
 
@@ -50,7 +50,7 @@ def test_runs_at_the_same_time_build_once(builds):
 def test_a_damaged_index_is_built_again(file):
     path = dump("one")
     corpus_of(path)
-    os.truncate(indexes()[0] / file, 3)
+    os.truncate(indexes()[0] / "index" / file, 3)
     assert texts_of(corpus_of(path)) == {"A": "one"}
 
 
@@ -58,13 +58,13 @@ def test_a_failed_or_killed_build_leaves_no_index():
     with pytest.raises(InputError, match="cut off"):
         corpus_of(write("cut.xml", dump("one").read_bytes()[:-5]))
     assert indexes() == []
-    write("cache/indexes/draft/texts", b"left by a killed run")
+    write(f"cache/indexes/testwiki-{0:024}/index.part/texts", b"left by a killed run")
     assert texts_of(corpus_of("a.xml")) == {"A": "one"}
     assert len(indexes()) == 1
 
 
 def test_large_indexes_of_a_wiki_make_way_but_stay_readable_where_open(builds, monkeypatch):
-    monkeypatch.setattr(cache, "SMALL_BYTES", 0)
+    monkeypatch.setattr(offline, "SMALL_BYTES", 0)
     corpus_of(dump("other", "other.xml", wiki="otherwiki"))
     corpus_of(dump("1", "1.xml"))
     second = corpus_of(dump("2", "2.xml"))
@@ -87,5 +87,26 @@ def test_long_unused_indexes_go_and_other_folders_stay():
 
 
 def test_an_unusable_cache_folder_is_named():
-    with pytest.raises(InputError, match="taken: cannot write the index"):
+    with pytest.raises(InputError, match="taken/indexes: cannot write to the cache"):
         corpus_of(dump("one"), cache=write("taken", b"a file"))
+
+
+def test_a_derived_folder_is_whole_or_absent_and_goes_with_its_index():
+    def fill(folder):
+        made.append((folder / "weights").write_text("1"))
+
+    def fail(folder):
+        fill(folder)
+        raise KeyboardInterrupt
+
+    made, path = [], dump("one")
+    with pytest.raises(KeyboardInterrupt):
+        corpus_of(path).derived("ranker", 1, fail)
+    first = corpus_of(path).derived("ranker", 1, fill)
+    assert corpus_of(path).derived("ranker", 1, fill) == first != corpus_of(path).derived("ranker", 2, fill)
+    assert len(made) == 3
+    assert (first / "weights").read_text() == "1"
+
+    os.utime(indexes()[0], (0, 0))
+    corpus_of(dump("other", "other.xml"))
+    assert not first.exists()

@@ -9,7 +9,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from config.errors import InputError
-from miner.pages import dump, elements
+from miner.pages import dump
 from miner.wikitext.site import Site
 from tests.miner.pages.exports import corpus_of, export, links_of, page, pages_of, revision, texts_of, write
 
@@ -90,7 +90,7 @@ def test_only_wikitext_articles_and_their_redirects_are_read():
 def test_the_newest_revision_counts_in_any_order(years, block):
     history = page("Otter", *(revision(f"In {year}", f"{year}-01-01T00:00:00Z") for year in years))
     with pytest.MonkeyPatch.context() as patch:
-        patch.setattr(elements, "BLOCK_BYTES", block + 20)
+        patch.setattr(dump, "BLOCK_BYTES", block + 20)
         assert [one.text for one in articles(export(history, FISH))] == ["In 2005", "Swims."]
 
 

@@ -7,7 +7,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from miner.pages.build import build_corpus
-from miner.pages.protocol import Page
+from miner.pages.corpus import Page
 from miner.pages.titles import normal_titles
 from miner.wikitext.site import CANONICAL_NAMESPACES, CATEGORY, Site
 from tests.miner.pages.exports import anchors_of, corpus_of, links_of

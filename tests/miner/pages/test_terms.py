@@ -9,8 +9,8 @@ from hypothesis import strategies as st
 from miner.pages import corpus as corpus_module
 from miner.pages import terms
 from miner.pages.build import build_corpus
-from miner.pages.protocol import Page
-from miner.pages.words import count_words, without_markup
+from miner.pages.corpus import Page
+from miner.pages.terms import count_words, without_markup
 from miner.wikitext.site import Site
 
 

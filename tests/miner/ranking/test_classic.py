@@ -3,7 +3,7 @@ import polars as pl
 import pytest
 
 from config.settings import RankingSettings
-from miner.pages.resolving import with_ids
+from miner.pages.corpus import with_ids
 from miner.ranking.rank import rank
 from miner.traces.demand import PAIR, Demand, demand_table
 from tests.miner.ranking.wiki import corpus_of, demand_of, made_up

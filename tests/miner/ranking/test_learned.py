@@ -4,7 +4,7 @@ import pytest
 from polars.testing import assert_frame_equal
 
 from config.settings import RankingSettings
-from miner.pages.resolving import with_ids
+from miner.pages.corpus import with_ids
 from miner.ranking import neighbourhood
 from miner.ranking.graph import LinkGraph
 from miner.ranking.neighbourhood import Neighbourhood

@@ -9,8 +9,7 @@ import polars as pl
 
 from miner.mentions.check import find_candidates
 from miner.pages.build import build_corpus
-from miner.pages.protocol import Page
-from miner.pages.resolving import with_ids
+from miner.pages.corpus import Page, with_ids
 from miner.traces.demand import PAIR, Demand, demand_table
 from miner.wikitext.site import Site
 from tests.miner.pages.exports import export, page, revision

@@ -5,7 +5,7 @@ from pathlib import Path
 from bot.output.reports.navigability import plots, tables
 from bot.output.reports.page import render_page
 from miner.studies.navigability.agents import BLIND, GUIDED, SHORTEST
-from miner.studies.navigability.comparison import Comparison
+from miner.studies.navigability.effect import Comparison
 from miner.studies.navigability.study import HUMANS, Study
 
 TEMPLATE = Path(__file__).with_name("navigability.html")

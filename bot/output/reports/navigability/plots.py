@@ -6,13 +6,11 @@ from matplotlib.ticker import MaxNLocator, PercentFormatter
 
 from bot.output.reports.navigability.tables import label, slope
 from bot.output.reports.plots import BLUE, COLOURS, GREEN, GREY, INK, ORANGE, PINK, RED, Plot, plot
-from miner.studies.navigability.agents import BLIND, SHORTEST
-from miner.studies.navigability.comparison import Comparison
-from miner.studies.navigability.effect import Change
-from miner.studies.navigability.graph import Floats
-from miner.studies.navigability.learning import FEATURES
+from miner.studies.navigability.agents import BLIND, FEATURES, SHORTEST
+from miner.studies.navigability.effect import Change, Comparison
 from miner.studies.navigability.powerlaw import LEAST_P
 from miner.studies.navigability.study import HUMANS, Study
+from miner.traces.simulation.graph import Floats
 
 COLOUR = {HUMANS: INK, SHORTEST: GREY, "bfs": RED, "dfs": PINK, "ds": BLUE, "td": ORANGE, "best_first": GREEN}
 TIME = "Search time (pages visited)"

@@ -4,10 +4,8 @@ from typing import Any
 
 import numpy as np
 
-from miner.studies.navigability.agents import BLIND, GUIDED, SHORTEST
-from miner.studies.navigability.comparison import Comparison
-from miner.studies.navigability.effect import Change, Effect
-from miner.studies.navigability.learning import FEATURES, Value
+from miner.studies.navigability.agents import BLIND, FEATURES, GUIDED, SHORTEST, Value
+from miner.studies.navigability.effect import Change, Comparison, Effect
 from miner.studies.navigability.study import HUMANS, Study
 
 GAMES_BETWEEN_WEIGHTS = 10

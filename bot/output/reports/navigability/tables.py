@@ -5,10 +5,8 @@ from collections.abc import Mapping
 import numpy as np
 
 from bot.output.reports.table import Cell, Column, Table
-from miner.studies.navigability.agents import SHORTEST
-from miner.studies.navigability.comparison import Comparison
-from miner.studies.navigability.effect import Change
-from miner.studies.navigability.learning import FEATURES
+from miner.studies.navigability.agents import FEATURES, SHORTEST
+from miner.studies.navigability.effect import Change, Comparison
 from miner.studies.navigability.powerlaw import LEAST_P
 from miner.studies.navigability.study import HUMANS, Study
 

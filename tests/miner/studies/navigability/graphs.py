@@ -5,9 +5,9 @@ from hypothesis import strategies as st
 from scipy.sparse import csr_array
 
 from miner.pages.build import build_corpus
-from miner.pages.protocol import Page
+from miner.pages.corpus import Page
 from miner.studies.navigability.effect import link_matrix
-from miner.studies.navigability.graph import Graph
+from miner.traces.simulation.graph import Graph
 from miner.wikitext.site import Site
 
 SMALL = 9

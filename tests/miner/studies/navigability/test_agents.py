@@ -3,10 +3,9 @@ from dataclasses import replace
 import numpy as np
 import pytest
 
-from miner.studies.navigability.agents import BLIND, GUIDED, Agents
-from miner.studies.navigability.graph import Goal
-from miner.studies.navigability.learning import FEATURES, Value, features, train
+from miner.studies.navigability.agents import BLIND, FEATURES, GUIDED, Agents, Value, features, train
 from miner.studies.navigability.missions import random_missions
+from miner.traces.simulation.graph import Goal
 from tests.miner.studies.navigability.graphs import graph_of, matrix, ring
 
 RING = ring(300)

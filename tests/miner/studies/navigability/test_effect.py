@@ -10,11 +10,15 @@ from hypothesis import strategies as st
 
 from bot.output.frames import print_csv
 from config.errors import InputError
-from miner.studies.navigability.agents import Agents
-from miner.studies.navigability.chance import random_mentioned_links
-from miner.studies.navigability.effect import Change, effect, shortened_time, without
-from miner.studies.navigability.learning import Value
-from miner.studies.navigability.link_files import read_suggested
+from miner.studies.navigability.agents import Agents, Value
+from miner.studies.navigability.effect import (
+    Change,
+    effect,
+    random_mentioned_links,
+    read_suggested,
+    shortened_time,
+    without,
+)
 from miner.studies.navigability.missions import Mission
 from tests.miner.studies.navigability.graphs import edge_lists, graph_of, matrix, pages, wiki
 

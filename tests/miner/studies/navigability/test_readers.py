@@ -2,8 +2,8 @@ import numpy as np
 import polars as pl
 import pytest
 
-from miner.studies.navigability.readers import choose_goals, simulated_demand
 from miner.traces.demand import SCHEMA
+from miner.traces.simulation.readers import choose_goals, simulated_demand
 from tests.miner.studies.navigability.graphs import graph_of, wiki
 
 

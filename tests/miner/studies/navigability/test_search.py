@@ -3,9 +3,7 @@ import pytest
 from hypothesis import given
 from scipy.sparse.csgraph import shortest_path
 
-from miner.studies.navigability.graph import Goal
-from miner.studies.navigability.search import best_first, breadth_first, depth_first
-from miner.studies.navigability.shortest import shortest_time
+from miner.traces.simulation.graph import Goal, best_first, breadth_first, depth_first, shortest_time
 from tests.miner.studies.navigability.graphs import edge_lists, graph_of, pages
 
 FORK = [(0, 1), (0, 2), (2, 3), (2, 1), (1, 4), (3, 5)]

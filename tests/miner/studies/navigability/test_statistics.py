@@ -2,9 +2,9 @@ import numpy as np
 import pytest
 from scipy.sparse import csr_array
 
-from miner.studies.navigability.graph import Graph
-from miner.studies.navigability.lengths import link_lengths, link_ranks
 from miner.studies.navigability.powerlaw import fit_power_law
+from miner.studies.navigability.study import link_lengths, link_ranks
+from miner.traces.simulation.graph import Graph
 from tests.miner.studies.navigability.graphs import graph_of, ring
 
 

@@ -3,8 +3,7 @@ from pathlib import Path
 import polars as pl
 import pytest
 
-from miner.studies.patterns.habits import FIRST_LINKS, LIST, with_habits
-from miner.studies.patterns.series import in_series
+from miner.traces.logs.habits import FIRST_LINKS, LIST, in_series, with_habits
 from tests.miner.pages.exports import pages_of, write
 from tests.miner.studies.patterns.wiki import wiki_of
 from tests.miner.traces.logs.traffic import Log

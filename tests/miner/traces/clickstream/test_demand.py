@@ -6,8 +6,8 @@ import pytest
 
 from config.errors import InputError
 from miner.traces.clickstream import demand
-from miner.traces.clickstream.clicks import link_clicks
 from miner.traces.clickstream.demand import clickstream_demand
+from miner.traces.clickstream.month import link_clicks
 
 ROCKS = [
     "other-search Cliff external 900",

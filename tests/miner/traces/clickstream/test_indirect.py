@@ -5,7 +5,7 @@ import random
 import numpy as np
 import pytest
 
-from miner.traces.clickstream import indirect, routes
+from miner.traces.clickstream import routes
 
 PAGES = 400
 
@@ -44,7 +44,7 @@ def prune_hard(monkeypatch, two_click_routes):
     scale = 0.02 * two_click_routes / routes.BUDGETS[0]
     monkeypatch.setattr(routes, "BUDGETS", [int(budget * scale) for budget in routes.BUDGETS])
     monkeypatch.setattr(routes, "_PART_PAGES", 50)
-    monkeypatch.setattr(indirect, "MOST_PAIRS", int(indirect.MOST_PAIRS * scale))
+    monkeypatch.setattr(routes, "MOST_PAIRS", int(routes.MOST_PAIRS * scale))
 
 
 def test_a_small_file_is_within_two_percent_of_the_exact_flows(wiki, write, mined):

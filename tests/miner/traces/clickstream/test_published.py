@@ -11,7 +11,7 @@ import pytest
 
 from config.errors import SettingsError, TemporaryError
 from config.settings import Settings
-from miner.traces.clickstream.names import month_of
+from miner.traces.clickstream.month import month_of
 from miner.traces.clickstream.published import published_months
 
 LAST_MONTH = f"{datetime.now(UTC).replace(day=1) - timedelta(days=1):%Y-%m}"

@@ -12,7 +12,7 @@ from hypothesis import strategies as st
 
 from config.errors import InputError
 from miner.traces.clickstream import rows as rows_module
-from miner.traces.clickstream.quoting import unquote
+from miner.traces.clickstream.rows import unquote
 
 HEADER = ["prev", "curr", "type", "n"]
 ROWS = [
@@ -128,15 +128,15 @@ def test_titles_that_pandas_took_for_missing_values_leave_their_rows_out(write, 
         (raw([HEADER]), "no rows"),
         (gzip.compress(raw(ROWS).encode())[:-12], "cut off"),
         (raw(ROWS) + "\nA\tB\tli", "line 9: a cell is missing"),
-        (raw([HEADER, *ROWS, ["A", "B", "link", "many"]]), "line 9: the count is 'many'"),
-        (raw([*ROWS, ["A", "B", "link", -4]]), "line 8: the count is '-4'"),
+        (raw([HEADER, *ROWS, ["A", "B", "link", "many"]]), "line 9: the count is not"),
+        (raw([*ROWS, ["A", "B", "link", -4]]), "line 8: the count is not"),
         (raw([*ROWS, ["A", "B", "link", 2**31]]), "line 8: the count"),
         (raw([*ROWS, ["A", "B", "link", 1.5]]), "line 8: the count"),
-        (raw([["A", "B", "link", "many"], *ROWS]), "line 1: the count is 'many'"),
+        (raw([["A", "B", "link", "many"], *ROWS]), "line 1: the count is not"),
         (raw([["A", "B", "link", ""], *ROWS]), "line 1: a cell is missing"),
         ("10.0.0.1,/wiki/A,200\n10.0.0.2,/wiki/B,200\n", "--logs"),
-        (raw([["A", "B", "click", 4], *ROWS]), "line 1: the type is 'click'"),
-        (raw([*ROWS, ["A", "B", "click", 4]]), "line 8: the type is 'click'"),
+        (raw([["A", "B", "click", 4], *ROWS]), "line 1: the type is not"),
+        (raw([*ROWS, ["A", "B", "click", 4]]), "line 8: the type is not"),
         (raw([*ROWS, ["A", "B", "link", 4, 5]]), "line 8: there are too many cells"),
         (saved(ROWS) + 'A,"B,link,4\n', "line 8: a quotation mark"),
         (saved(ROWS) + '"A\nB",C,other,4\n', "line 8: a quotation mark"),
@@ -203,3 +203,9 @@ def test_the_real_older_layouts(real_data, mined):
         titles = {title for pair in mined(file) for title in pair}
         assert titles
         assert not any(title.startswith("other-") or title == "Main Page" for title in titles)
+
+
+def test_a_refused_file_leaves_nothing_in_the_cache(write, mined, tmp_path):
+    with pytest.raises(InputError):
+        mined(write(["A B link 10", "A C link ten"]))
+    assert not list(tmp_path.glob("cache/clickstream/*/"))

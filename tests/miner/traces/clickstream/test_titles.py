@@ -5,7 +5,7 @@ import polars as pl
 from hypothesis import given
 from hypothesis import strategies as st
 
-from miner.traces.clickstream.titles import TitleNumbers, hashes_of, runs_of
+from miner.traces.clickstream.convert import TitleNumbers, hashes_of, runs_of
 
 
 def runs(titles):

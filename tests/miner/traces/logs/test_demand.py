@@ -8,8 +8,7 @@ from hypothesis import strategies as st
 from scipy.stats import hypergeom
 
 from config.settings import LogSettings
-from miner.traces.logs.chance import beyond_chance, tail_chance
-from miner.traces.logs.demand import log_demand, triangle_demand
+from miner.traces.logs.demand import beyond_chance, log_demand, tail_chance, triangle_demand
 from tests.miner.traces.logs.traffic import Log
 
 

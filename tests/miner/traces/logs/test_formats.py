@@ -16,8 +16,7 @@ from hypothesis import strategies as st
 from xopen import xopen
 
 from config.errors import InputError
-from miner.traces.logs.combined import read_combined
-from miner.traces.logs.webrequest import read_json_lines
+from miner.traces.logs.formats import read_combined, read_json_lines
 from tests.miner.traces.logs.traffic import BROWSER, HOST, Log, Request, wanted
 
 SOURCE, TARGET = 'Café "Noir"', "AC/DC"

@@ -2,15 +2,14 @@ import os
 import sys
 import tempfile
 from contextlib import ExitStack
-from functools import partial
 from pathlib import Path
 
 import polars as pl
 import pytest
 
 from config.errors import InputError
-from miner.traces.logs import partitions
-from miner.traces.logs.files import read_events
+from miner.files import spill
+from miner.traces.logs.events import read_events
 from miner.wikitext.site import Site
 from tests.miner.traces.logs.traffic import BROWSER, Log
 
@@ -49,14 +48,14 @@ def test_events_hold_no_text_and_each_run_has_its_own_clients():
 
 @on_linux
 def test_rows_on_disk_have_no_name_to_be_left_behind(tmp_path, monkeypatch):
-    monkeypatch.setattr(partitions, "PART_ROWS", 100)
+    monkeypatch.setattr(spill, "PART_ROWS", 100)
     monkeypatch.setattr(tempfile, "tempdir", str(tmp_path))
 
     def open_here():
         return [link for link in Path("/proc/self/fd").iterdir() if os.path.realpath(link).startswith(f"{tmp_path}/")]
 
     with ExitStack() as files:
-        rows = partitions.Partitions("key", files)
+        rows = spill.Partitions("key", files)
         for _ in range(3):
             rows.add(pl.DataFrame({"key": range(200)}))
         assert list(tmp_path.iterdir()) == []
@@ -69,8 +68,8 @@ def test_rows_on_disk_have_no_name_to_be_left_behind(tmp_path, monkeypatch):
 
 @on_linux
 def test_a_full_disk_is_a_short_error(monkeypatch):
-    monkeypatch.setattr(partitions, "PART_ROWS", 100)
-    monkeypatch.setattr(tempfile, "TemporaryFile", partial(Path("/dev/full").open, "w+b"))
+    monkeypatch.setattr(spill, "PART_ROWS", 100)
+    monkeypatch.setattr(tempfile, "TemporaryFile", lambda dir: Path("/dev/full").open("w+b"))  # noqa: SIM115
     with pytest.raises(InputError, match="No space left on device: set TMPDIR"):
         traffic(10).wanted()
 

@@ -5,7 +5,7 @@ import polars as pl
 import pytest
 
 from config.settings import LogSettings
-from miner.traces.logs import partitions
+from miner.files import spill
 from miner.traces.logs.browsing import browse_games, browse_logs
 from tests.miner.traces.logs.traffic import HOST, Log, search_url
 
@@ -112,10 +112,10 @@ def test_paths_branch_at_back_clicks():
     assert trails(found.triangles) == {"ABC", "ABD"}
 
 
-@pytest.mark.parametrize("part_rows", [partitions.PART_ROWS, 300])
+@pytest.mark.parametrize("part_rows", [spill.PART_ROWS, 300])
 def test_counts_match_a_plain_count_also_from_disk(part_rows, monkeypatch):
-    monkeypatch.setattr(partitions, "PART_ROWS", part_rows)
-    monkeypatch.setattr(partitions, "BUCKETS", 8)
+    monkeypatch.setattr(spill, "PART_ROWS", part_rows)
+    monkeypatch.setattr(spill, "BUCKETS", 8)
     chance, log, expected = random.Random(3), Log(), Counter()
     for reader in log.readers(600):
         came_from, closed = {"A": None}, set()

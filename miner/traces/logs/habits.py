@@ -1,12 +1,21 @@
-"""Recognises titles that are members of one series, in order: 2008, 2007, 2006."""
+"""Triangles that come from how people browse, and not from a missing link."""
 
 import re
 from collections.abc import Callable, Sequence
 from contextlib import suppress
-from functools import cache
+from functools import cache, lru_cache, partial
 from itertools import pairwise
 
+import polars as pl
 from babel import Locale, UnknownLocaleError
+
+from miner.pages.corpus import Pages, corpus_with
+from miner.pages.link_places import LinkPlaces
+from miner.traces.logs.counts import TRIANGLE
+from miner.wikitext.site import Site
+
+LIST, FIRST_LINKS = "list", "first links"
+PAGES_KEPT = 256
 
 WORD = re.compile(r"\d+(?:st|nd|rd|th|er|re|e)?(?![a-z])|\d+|[^\W\d]+")
 ROMAN = re.compile(r"(?=.)M{0,3}(CM|CD|D?C{0,3})(XC|XL|L?X{0,3})(IX|IV|V?I{0,3})")
@@ -18,6 +27,35 @@ LONGEST_UNEVEN_STEP = 12
 WORDS_OF_AN_INDEX = 3
 
 Reading = Callable[[str], int | None]
+
+
+def with_habits(triangles: pl.DataFrame, pages: Pages | None) -> pl.DataFrame:
+    """Adds `habit`: LIST, FIRST_LINKS or null. With no pages, only the lists that show in titles are found."""
+    language = (pages.site if pages else Site()).language
+    by_title = [LIST if in_series(trail, language) else None for trail in triangles.select(TRIANGLE).rows()]
+    habits = pl.Series("habit", by_title, pl.String)
+    if pages and habits.has_nulls():
+        rest = habits.is_null().arg_true()
+        habits.scatter(rest, _by_link_places(triangles[rest], pages))
+    return triangles.with_columns(habits)
+
+
+def _by_link_places(triangles: pl.DataFrame, pages: Pages) -> pl.Series:
+    clicks = [triangles.select("source", target="middle"), triangles.select(source="middle", target="target")]
+    corpus = corpus_with(pl.concat(clicks), pages)
+    places = lru_cache(PAGES_KEPT)(partial(LinkPlaces, corpus))
+
+    def habit(source: int, middle: int, target: int) -> str | None:
+        if min(source, middle, target) < 0:
+            return None
+        # The same field twice, such as "predecessor", is a list whose titles don't show it.
+        if (fields := places(source).fields(middle)) and fields & places(middle).fields(target):
+            return LIST
+        return FIRST_LINKS if middle in places(source).first_links and target in places(middle).first_links else None
+
+    trails = list(zip(*(corpus.ids(triangles[page]).tolist() for page in TRIANGLE), strict=True))
+    found = {trail: habit(*trail) for trail in sorted(trails)}  # Sorted, so that a source is parsed once.
+    return pl.Series([found[trail] for trail in trails], dtype=pl.String)
 
 
 def in_series(titles: Sequence[str], language: str) -> bool:

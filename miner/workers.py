@@ -1,8 +1,9 @@
-"""Spreads batches over the cores. Threads suffice, since Polars, NumPy and isal work outside the GIL."""
+"""Spreads work over the cores. Threads suffice, since Polars, NumPy and isal work outside the GIL."""
 
 from collections import deque
 from collections.abc import Callable, Iterable, Iterator
 from concurrent.futures import Future, ThreadPoolExecutor
+from contextlib import contextmanager
 from typing import TypeVar
 
 import polars as pl
@@ -10,7 +11,7 @@ import polars as pl
 Batch = TypeVar("Batch")
 Result = TypeVar("Result")
 
-# One thread parses the XML, and cannot feed more than these.
+# One thread reads the input, and cannot feed more than these.
 MOST_WORKERS = 6
 
 
@@ -30,3 +31,17 @@ def in_order(work: Callable[[Batch], Result], batches: Iterable[Batch]) -> Itera
                 yield running.popleft().result()
         while running:
             yield running.popleft().result()
+
+
+@contextmanager
+def ahead(items: Iterator[Result]) -> Iterator[Iterator[Result]]:
+    """Makes each item in another thread, while the caller works on the one before."""
+    with ThreadPoolExecutor(1) as maker:
+
+        def made() -> Iterator[Result]:
+            coming = maker.submit(next, items, None)
+            while (item := coming.result()) is not None:
+                coming = maker.submit(next, items, None)
+                yield item
+
+        yield made()

@@ -13,10 +13,8 @@ import polars as pl
 
 from miner.pages.corpus import Corpus
 from miner.progress import progress
-from miner.studies.navigability.graph import Cosines, Goal, Graph, Ids
-from miner.studies.navigability.search import best_first
-from miner.traces.demand import Demand, demand_table
-from miner.traces.paths import PAGES_IN_VIA
+from miner.traces.demand import PAGES_IN_VIA, Demand, demand_table
+from miner.traces.simulation.graph import Cosines, Goal, Graph, Ids, best_first
 
 READERS_A_GOAL = 25
 READERS_A_NAMED_GOAL = 1000

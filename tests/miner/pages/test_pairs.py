@@ -1,7 +1,7 @@
 import pytest
 
 from config.errors import InputError
-from miner.files.pairs import read_pairs
+from miner.pages.pairs import read_pairs
 
 
 @pytest.mark.parametrize(

@@ -26,7 +26,7 @@ class Placed(NamedTuple):
     """Its id, or -1 if the corpus doesn't have it."""
 
 
-class Layout:
+class LinkPlaces:
     def __init__(self, corpus: Corpus, page: int) -> None:
         self._corpus, self._page = corpus, page
         self.prose = prose.read_prose(corpus.site, corpus.text(page), plain=corpus.plain)

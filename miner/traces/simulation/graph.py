@@ -1,7 +1,13 @@
-"""The link graph, and the two measures of relatedness that agents steer by."""
+"""The link graph, the two measures of relatedness that a search steers by, and the ways to search.
 
+A search gives the pages visited, in order, and ends at the goal or at the limit. Search time is the length of that
+list: the start, the goal and pages backed out of count, and going back is free.
+"""
+
+from collections.abc import Callable, Iterable
 from dataclasses import dataclass
 from functools import cached_property
+from heapq import heappop, heappush
 from typing import Self
 
 import numpy as np
@@ -13,6 +19,11 @@ Cosines = NDArray[np.float32]
 Floats = NDArray[np.float64]
 
 JUST_UNDER_ONE = np.nextafter(np.float32(1), np.float32(0))
+
+Order = Callable[[int, list[int], int], list[int]]
+"""From the current page, its links to unseen pages and the time step, to those links with the best last."""
+Score = Callable[[list[int], int], Iterable[float]]
+"""From pages and the time step at which they could be visited, to their values."""
 
 
 class Similarity:
@@ -93,3 +104,59 @@ class Goal:
         linking = np.zeros(self.graph.size, bool)
         linking[np.asarray(self.graph.incoming[self.page])] = True
         return linking
+
+
+def depth_first(start: int, goal: Goal, order: Order, limit: int) -> list[int]:
+    """The report's Algorithm 1, in which a page is put on the stack only once."""
+    links, stack, seen = goal.graph.outgoing, [start], {start}
+    visited: list[int] = []
+    while stack and len(visited) < limit:
+        visited.append(page := stack.pop())
+        if page == goal.page:
+            break
+        if unseen := [link for link in links[page] if link not in seen]:
+            seen.update(unseen)
+            stack += order(page, unseen, len(visited))
+    return visited
+
+
+def best_first(start: int, goal: Goal, score: Score, limit: int) -> list[int]:
+    """Goes on from the best page seen so far, wherever its link was."""
+    links, heap, seen = goal.graph.outgoing, [(0.0, start)], {start}
+    visited: list[int] = []
+    while heap and len(visited) < limit:
+        visited.append(page := heappop(heap)[1])
+        if page == goal.page:
+            break
+        if unseen := [link for link in links[page] if link not in seen]:
+            seen.update(unseen)
+            for link, value in zip(unseen, score(unseen, len(visited) + 1), strict=True):
+                heappush(heap, (-value, link))
+    return visited
+
+
+def breadth_first(start: int, goal: Goal, order: Order, limit: int) -> list[int]:
+    """A queue is visited in the order in which it was filled, so the work stops once the goal is in it."""
+    links, queue, seen = goal.graph.outgoing, [start], {start}
+    for step, page in enumerate(queue, 1):
+        if goal.page in seen or len(queue) >= limit:
+            break
+        if unseen := [link for link in links[page] if link not in seen]:
+            seen.update(unseen)
+            queue += order(page, unseen, step)
+    return queue[: min(queue.index(goal.page) + 1, limit) if goal.page in seen else limit]
+
+
+def shortest_time(graph: Graph, start: int, goal: int) -> int | None:
+    """The pages on a shortest path, both ends included. Searching from both ends touches few pages of a big wiki."""
+    directions = graph.outgoing, graph.incoming
+    seen, edges = [{start}, {goal}], [{start}, {goal}]
+    pages = 1
+    while edges[0].isdisjoint(edges[1]):
+        end = len(edges[1]) < len(edges[0])
+        edges[end] = set().union(*(directions[end][page] for page in edges[end])) - seen[end]
+        if not edges[end]:
+            return None
+        seen[end] |= edges[end]
+        pages += 1
+    return pages

@@ -1,0 +1,95 @@
+"""The folder cache: downloads, months and indexes appear in it whole or not at all, and can always be made again."""
+
+import hashlib
+import logging
+import os
+import shutil
+from collections.abc import Callable
+from contextlib import ExitStack, suppress
+from dataclasses import dataclass
+from pathlib import Path
+from typing import NamedTuple
+
+from filelock import FileLock, Timeout
+
+from config.errors import InputError
+
+log = logging.getLogger(__name__)
+
+Make = Callable[[Path], object]
+"""Writes a file or a folder at the path."""
+
+
+class Entry(NamedTuple):
+    folder: Path
+    last_used: float
+    size: int
+
+
+@dataclass(frozen=True)
+class Cache:
+    """An entry is a folder under `root`. Its items are made one by one, and removed together."""
+
+    root: Path
+
+    def get(self, entry: str, item: str, make: Make) -> Path:
+        """If the item is missing, one process has `make` write a draft of it while the others wait.
+
+        A draft that is a file outlives an interruption, so that a download can resume.
+        """
+        path = self.root / entry / item
+        with suppress(OSError):  # A read-only cache still serves what it has.
+            os.utime(path.parent)
+        try:
+            if not path.exists():
+                with self._lock(entry, item):
+                    if not path.exists():
+                        _make(path, make)
+        except OSError as error:
+            cause = f"cannot write to the cache: {error.strerror or error}. Set cache_dir to a folder with room"
+            raise InputError(self.root, cause) from None
+        return path
+
+    def entries(self) -> list[Entry]:
+        """The last used first."""
+        found = []
+        for folder in self.root.glob("*/"):
+            with suppress(FileNotFoundError):  # Another process is renaming or removing it.
+                size = sum(file.stat().st_size for file in folder.rglob("*"))
+                found.append(Entry(folder, folder.stat().st_mtime, size))
+        return sorted(found, key=lambda entry: entry.last_used, reverse=True)
+
+    def remove(self, entry: str) -> None:
+        """Leaves it if one of its items is being made."""
+        with suppress(Timeout, OSError), ExitStack() as locks:
+            for lock in self.root.glob(f"{entry}.*.lock"):
+                locks.enter_context(FileLock(lock, blocking=False))
+            log.debug("Removing %s from the cache", entry)
+            shutil.rmtree(self.root / entry)
+
+    def _lock(self, entry: str, item: str) -> FileLock:
+        lock = FileLock(self.root / f"{entry}.{item}.lock")
+        try:
+            with lock.acquire(blocking=False):
+                return lock
+        except Timeout:
+            log.info("Waiting for another run to finish %s in the cache", entry)
+            return lock
+
+
+def digest(value: object) -> str:
+    """A name for an entry that depends on the value."""
+    return hashlib.sha256(repr(value).encode()).hexdigest()[:24]
+
+
+def _make(path: Path, make: Make) -> None:
+    draft = path.with_name(f"{path.name}.part")
+    path.parent.mkdir(exist_ok=True)
+    shutil.rmtree(draft, ignore_errors=True)
+    try:
+        make(draft)
+        draft.rename(path)
+    finally:
+        shutil.rmtree(draft, ignore_errors=True)
+        if not any(path.parent.iterdir()):
+            path.parent.rmdir()

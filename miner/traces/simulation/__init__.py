@@ -1,0 +1,1 @@
+"""Searches over the link graph, which stand in for readers."""
