@@ -24,7 +24,7 @@ def open_pages(settings: Settings, wiki: "Wiki | None" = None) -> Pages:
         return open_offline(settings)
     if not settings.wiki:
         raise SettingsError("say where the articles are: --wiki for a live wiki, or --pages for a dump")
-    from bot.wiki.adapter import connect
+    from bot.wiki.client import connect
     from bot.wiki.live import LivePages
 
     return LivePages(wiki or connect(settings, login=False), settings.cache_dir)

@@ -11,9 +11,8 @@ import click
 
 from bot.output.reports.table import printable
 from bot.venues.worklist.venue import read_lists
-from bot.wiki.adapter import connect
 from bot.wiki.address import locate
-from bot.wiki.client import Wiki
+from bot.wiki.client import Wiki, connect
 from bot.wiki.editor import Editor
 from config.errors import DesirelinesError, InputError, RefusedError, SettingsError, StoreError
 from config.settings import Settings

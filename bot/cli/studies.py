@@ -128,7 +128,7 @@ def patterns(settings: "Settings", starts: tuple[str, ...], output_format: str, 
             raise SettingsError("a clickstream's patterns need the articles: add --wiki or --pages")
     wiki = None
     if post:
-        from bot.wiki.adapter import connect
+        from bot.wiki.client import connect
 
         wiki = connect(settings, login=True)
     pages = open_pages(settings, wiki) if has_pages else None

@@ -13,8 +13,8 @@ from bot.output.suggestions import print_suggestions
 from bot.run.job import Job
 from bot.run.ledger import Ledger
 from bot.run.preview import Previewer
-from bot.wiki.adapter import configured_username, connect
-from bot.wiki.client import Wiki
+from bot.wiki.client import Wiki, connect
+from bot.wiki.credentials import configured_username
 from bot.wiki.editor import USER, Editor
 from config.errors import DesirelinesError, StoreError, TemporaryError
 from config.settings import Settings

@@ -1,4 +1,4 @@
-"""Reads and edits a wiki. `bot.wiki.adapter.connect` makes one."""
+"""Reads and edits a wiki."""
 
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass, field
@@ -8,11 +8,10 @@ from typing import Any
 from urllib.parse import unquote
 
 from bot.wiki import outcomes
-from bot.wiki.address import Address
-from bot.wiki.pacing import Pace
 from bot.wiki.replies import ApiError, Json, LostReplyError, NotAnApiError
-from bot.wiki.session import Session
+from bot.wiki.session import Pace, Session
 from config.errors import SettingsError, TemporaryError
+from config.settings import ConnectionSettings
 from miner.wikitext.site import Site
 
 BATCH, HIGH_BATCH = 50, 500
@@ -42,12 +41,19 @@ class Account:
     """Who blocked the account from the whole wiki, and why."""
 
 
+def connect(settings: ConnectionSettings, *, login: bool) -> "Wiki":
+    session = Session(settings)
+    if login:
+        session.log_in()
+    return Wiki(session, settings.edit_seconds)
+
+
 class Wiki:
-    def __init__(self, session: Session, address: Address, edit_seconds: float | None) -> None:
+    def __init__(self, session: Session, edit_seconds: float | None) -> None:
         self._session = session
-        default_seconds = 0 if address.is_local else DEFAULT_EDIT_SECONDS
+        default_seconds = 0 if session.address.is_local else DEFAULT_EDIT_SECONDS
         self._edit_pace = Pace(default_seconds if edit_seconds is None else edit_seconds)
-        self.api_url = address.api_url
+        self.api_url = session.address.api_url
 
         about = ["general", "namespaces", "namespacealiases", "statistics"]
         info = self.request("query", meta="siteinfo|userinfo", siprop=about, uiprop="rights")["query"]
@@ -129,17 +135,21 @@ class Wiki:
         guard = {"baserevid": base.id, "nocreate": True} if base else {"createonly": True}
         edit = {"action": "edit", "title": title, "text": text, "summary": summary, "bot": True, "notminor": True}
         self.wait_turn()
+        outcome = self._send_edit(edit | guard | {"watchlist": "nochange"}, base.id if base else 0)
+        self._edit_pace.mark()
+        if isinstance(outcome, outcomes.Filtered | outcomes.Unknown):  # a lost reply may have been a warning
+            self._session.forget_warnings()
+        return outcome
+
+    def _send_edit(self, params: Json, base_id: int) -> outcomes.Outcome:
         try:
-            reply = self._session.call(edit | guard | {"watchlist": "nochange"}, write=True)
+            return outcomes.from_result(self._session.call(params)["edit"], base_id)
         except ApiError as error:
             return outcomes.from_error(error)
         except (LostReplyError, NotAnApiError) as error:
             return outcomes.Unknown(str(error))
         except TemporaryError as error:
             return outcomes.TryLater(str(error))
-        finally:
-            self._edit_pace.mark()
-        return outcomes.from_result(reply["edit"], base.id if base else 0)
 
 
 def merged_pages(replies: Iterable[Json]) -> dict[str, Json]:

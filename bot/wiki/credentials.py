@@ -1,7 +1,18 @@
-"""Who the bot logs in as."""
+"""Who the bot logs in as: from the settings, or else from pywikibot's user-config.py."""
 
+import copy
+import os
+import runpy
+import stat
+import traceback
+from collections import defaultdict
+from collections.abc import Mapping
 from dataclasses import dataclass, field
+from pathlib import Path
+from typing import Any
 
+from bot.wiki.adapter import pywikibot
+from bot.wiki.address import Address, locate
 from config.errors import SettingsError
 from config.settings import ConnectionSettings
 
@@ -34,8 +45,15 @@ class Credentials:
         return self.uses_oauth or bool(self.login_name and self.password)
 
 
-def credentials_in(settings: ConnectionSettings) -> Credentials | None:
-    """None if the settings hold no secret at all."""
+def configured_username(settings: ConnectionSettings) -> str:
+    """The bot's name as far as it can be told without logging in, or an empty string."""
+    if settings.username:
+        return Credentials(settings.username).username
+    return _stored_credentials(locate(settings.wiki), None).username
+
+
+def find_credentials(settings: ConnectionSettings) -> Credentials:
+    """Whatever is configured, which may be nothing."""
     name = (settings.username or "").strip()
     oauth = {setting: getattr(settings, setting) for setting in OAUTH_SETTINGS}
     if any(oauth.values()):
@@ -43,7 +61,78 @@ def credentials_in(settings: ConnectionSettings) -> Credentials | None:
             raise SettingsError(f"OAuth also needs {', '.join(missing)}")
         return Credentials(name, http_auth=tuple(secret.get_secret_value().strip() for secret in oauth.values()))
     if not settings.password:
-        return None
+        return _stored_credentials(locate(settings.wiki), settings.username)
     if not name:
         raise SettingsError("there is a password but no name: set DESIRELINES_USERNAME, in the form User@appid")
     return Credentials(name, settings.password.get_secret_value().strip("\r\n"))
+
+
+def _stored_credentials(address: Address, username: str | None) -> Credentials:
+    """The login that pywikibot's own scripts would use for this wiki."""
+    folders = [os.environ.get("PYWIKIBOT_DIR", "."), ".", os.path.expanduser("~/.pywikibot")]  # noqa: PTH111 - a job may have no home
+    path = next((path for folder in folders if (path := Path(folder, "user-config.py")).is_file()), None)
+    if path is None:
+        return Credentials(username or "")
+    stored = _run_user_config(path)
+    family, code, stored_name = _entry_for(address, stored["usernames"])
+    name = username or stored_name
+
+    pywikibot().config.authenticate = stored["authenticate"]
+    http_auth = tuple(pywikibot().comms.http.get_authentication(address.api_url) or ())
+    if http_auth:
+        _keep_private(path)
+    if not name or not stored["password_file"]:
+        return Credentials(name, http_auth=http_auth)
+    pywikibot().config.password_file = passwords = path.parent.absolute() / stored["password_file"]
+    wikis = pywikibot().family.AutoFamily(family, address.api_url)
+    wikis.langs = {code: address.host}
+    try:
+        _keep_private(passwords)
+        login = pywikibot().login.LoginManager(site=pywikibot().site.BaseSite(code, wikis), user=name)
+    except (OSError, ValueError) as error:
+        raise SettingsError(f"{passwords}: {getattr(error, 'strerror', None) or error}") from None
+    return Credentials(login.login_name, login.password or "", http_auth)
+
+
+def _run_user_config(path: Path) -> dict[str, Any]:
+    """Only the login is taken from it. Its throttles and other options don't apply."""
+    status = path.stat()
+    if os.name == "posix" and (status.st_uid not in (os.getuid(), 0) or status.st_mode & stat.S_IWOTH):
+        raise SettingsError(f"{path} is run as a program, so it must be yours and not writable by others")
+    config = pywikibot().config
+    defaults = {
+        name: copy.copy(value) if isinstance(value, dict | list) else value for name, value in vars(config).items()
+    }
+    login: dict[str, Any] = {"usernames": defaultdict(dict), "authenticate": {}, "password_file": None}
+    try:
+        stored = runpy.run_path(str(path), defaults | login | {"family_files": config.family_files})
+    except Exception as error:  # noqa: BLE001 - the error's own text may quote a secret
+        lines = [frame.lineno for frame in traceback.extract_tb(error.__traceback__) if frame.filename == str(path)]
+        line = lines[-1] if lines else getattr(error, "lineno", "?")
+        raise SettingsError(f"{path}, line {line}: {type(error).__name__}") from None
+    if stored["simulate"]:
+        raise SettingsError(f"{path} sets `simulate`: remove it, and use --dry-run for a run that saves nothing")
+    return stored
+
+
+def _entry_for(address: Address, usernames: Mapping[str, Mapping[str, str]]) -> tuple[str, str, str]:
+    """The family, code and name. Another wiki's entry is never used: that would give its password away."""
+    general = usernames.get("*", {})
+    for family in sorted(usernames.keys() & pywikibot().config.family_files.keys()):
+        try:
+            hosts = pywikibot().family.Family.load(family).langs
+        except pywikibot().exceptions.UnknownFamilyError:
+            raise SettingsError(f"user-config.py: the family {family} cannot be loaded") from None
+        names = {**general, **usernames[family]}
+        for code, host in hosts.items():
+            if host == address.host and (name := names.get(code) or names.get("*")):
+                return family, code, name
+    return "wiki", "wiki", general.get("*", "")
+
+
+def _keep_private(path: Path) -> None:
+    if os.name == "posix" and path.stat().st_mode & (stat.S_IRWXG | stat.S_IRWXO):
+        try:
+            path.chmod(stat.S_IRUSR | stat.S_IWUSR)
+        except OSError:
+            raise SettingsError(f"{path} holds a secret that others can read: run chmod 600 on it") from None

@@ -1,116 +1,126 @@
 """Logging in and retrying: every request to the wiki goes through here."""
 
 import logging
+import math
 import time
 from collections.abc import Mapping
-from typing import Protocol
 
-from bot.wiki.address import Address
-from bot.wiki.credentials import HOW_TO_LOG_IN, Credentials
-from bot.wiki.pacing import Pace
+from bot.wiki.adapter import Connection
+from bot.wiki.address import locate
+from bot.wiki.credentials import HOW_TO_LOG_IN, Credentials, find_credentials
 from bot.wiki.replies import ApiError, Json, LostReplyError, PassingError, UnreachableError
 from config.errors import RefusedError, SettingsError, TemporaryError
 from config.settings import ConnectionSettings
-from config.wikimedia import is_wikimedia
+from config.wikimedia import is_wikimedia, user_agent
 
 log = logging.getLogger(__name__)
 
 LONGEST_WAIT = 300
+MOST_LAG_FOR_EDITS, MOST_LAG_FOR_READS = 5, 30
 WIKIMEDIA_REQUESTS_A_MINUTE = 180  # the limit is 200
 LOST_SESSION = {"assertuserfailed", "assertnameduserfailed", "badtoken", "notloggedin", "readapidenied"}
 
 
-class Transport(Protocol):
-    def credentials(self) -> Credentials:
-        """Whatever is configured, which may be nothing."""
+class Pace:
+    """Keeps requests apart in time."""
 
-    def start_afresh(self, credentials: Credentials) -> None:
-        """Drops the cookies, and signs requests from now on if the credentials say so."""
+    def __init__(self, seconds: float) -> None:
+        self._seconds = seconds
+        self._last = -math.inf
 
-    def send(self, params: Mapping[str, object]) -> Json:
-        """One request, once. Raises the errors of `bot.wiki.replies`."""
+    def wait(self) -> None:
+        if (remaining := self._last + self._seconds - time.monotonic()) > 0:
+            time.sleep(remaining)
+
+    def mark(self) -> None:
+        self._last = time.monotonic()
 
 
 class Session:
-    def __init__(self, transport: Transport, address: Address, settings: ConnectionSettings) -> None:
+    def __init__(self, settings: ConnectionSettings) -> None:
         self.username = ""
-        self._transport = transport
-        self._address = address
+        self.address = locate(settings.wiki)
         self._settings = settings
-        self._pace = Pace(60 / WIKIMEDIA_REQUESTS_A_MINUTE if is_wikimedia(address.api_url) else 0)
+        self._connection = Connection(self.address.api_url, user_agent(settings.contact, self.address.api_url))
+        self._pace = Pace(60 / WIKIMEDIA_REQUESTS_A_MINUTE if is_wikimedia(self.address.api_url) else 0)
         self._reached = False
+        self._warned = False
         self._edit_token = ""
 
-    def call(self, params: Mapping[str, object], *, write: bool = False) -> Json:
+    def call(self, params: Mapping[str, object]) -> Json:
         """Logs in again if the session was lost, and for the first time if the wiki is private."""
+        if self._warned and params["action"] == "edit":
+            self.log_in()
         try:
-            return self._call_as_user(params, write)
+            return self._send_as_user(params)
         except ApiError as error:
             if error.code not in LOST_SESSION:
                 raise
-            if not self.username and not self._transport.credentials().complete:
-                raise RefusedError(f"{self._address.host} cannot be read without a login: {HOW_TO_LOG_IN}") from None
+            if not self.username and not find_credentials(self._settings).complete:
+                raise RefusedError(f"{self.address.host} cannot be read without a login: {HOW_TO_LOG_IN}") from None
         self.log_in()
-        return self._call_as_user(params, write)
+        return self._send_as_user(params)
 
     def log_in(self) -> None:
-        credentials = self._transport.credentials()
+        credentials = find_credentials(self._settings)
         if not credentials.complete:
-            raise SettingsError(f"no login is set for {self._address.host}: {HOW_TO_LOG_IN}")
-        if self._address.api_url.startswith("http:") and not self._address.is_local:
-            log.warning("Logging in to %s without encryption", self._address.host)
-        self._transport.start_afresh(credentials)
-        self._edit_token = ""
+            raise SettingsError(f"no login is set for {self.address.host}: {HOW_TO_LOG_IN}")
+        if self.address.api_url.startswith("http:") and not self.address.is_local:
+            log.warning("Logging in to %s without encryption", self.address.host)
+        self._connection.start_afresh(credentials.http_auth)
+        self._edit_token, self._warned = "", False
         if not credentials.uses_oauth:
             self._send_password(credentials)
-        user = self._repeat({"action": "query", "meta": "userinfo"})["query"]["userinfo"]
+        user = self._send({"action": "query", "meta": "userinfo"})["query"]["userinfo"]
         if user.get("anon"):
-            raise RefusedError(f"{self._address.host} did not accept the login: does it offer that way to log in?")
+            raise RefusedError(f"{self.address.host} did not accept the login: does it offer that way to log in?")
         if credentials.uses_oauth and credentials.username not in ("", user["name"]):
             raise RefusedError(f"the OAuth values belong to {user['name']}, not to {credentials.username}")
         self.username = user["name"]
 
+    def forget_warnings(self) -> None:
+        """An abuse filter warns a session once and passes its next edit, so the next edit gets a new session."""
+        self._warned = True
+
     def _send_password(self, credentials: Credentials) -> None:
         # Unlike clientlogin, this action never asks for a second factor or a captcha.
         login = {"action": "login", "lgname": credentials.login_name, "lgpassword": credentials.password}
-        result = self._repeat(login | {"lgtoken": self._token("login")})["login"]
+        result = self._send(login | {"lgtoken": self._token("login")})["login"]
         if result["result"] != "Success":
             reason = " ".join(str(result.get("reason", result["result"])).split())
             hint = "" if "@" in credentials.login_name else " The name for a bot password has the form User@appid."
-            raise RefusedError(f"cannot log in to {self._address.host} as {credentials.login_name}: {reason}{hint}")
+            raise RefusedError(f"cannot log in to {self.address.host} as {credentials.login_name}: {reason}{hint}")
 
     def _token(self, kind: str) -> str:
-        reply = self._repeat({"action": "query", "meta": "tokens", "type": kind})
+        reply = self._send({"action": "query", "meta": "tokens", "type": kind})
         return str(reply["query"]["tokens"][f"{kind}token"])
 
-    def _call_as_user(self, params: Mapping[str, object], write: bool) -> Json:
+    def _send_as_user(self, params: Mapping[str, object]) -> Json:
         params = {**params, "assertuser": self.username or None}
-        if write:
+        if params["action"] == "edit":
             self._edit_token = self._edit_token or self._token("csrf")
-            params["token"] = self._edit_token
-        return self._repeat(params, write=write)
+            return self._send(params | {"token": self._edit_token, "maxlag": MOST_LAG_FOR_EDITS})
+        return self._send(params if "meta" in params else params | {"maxlag": MOST_LAG_FOR_READS})
 
-    def _repeat(self, params: Mapping[str, object], *, write: bool = False) -> Json:
-        """Raises LostReplyError only for a write, which is never sent again once it may have arrived."""
+    def _send(self, params: Mapping[str, object]) -> Json:
+        """The one retry loop. Raises LostReplyError only for an edit, which is not resent once it may have arrived."""
         attempt = 0
         while True:
+            self._pace.wait()
+            self._pace.mark()
             try:
-                return self._send(params)
+                reply = self._connection.send(params)
             except PassingError as error:
-                if write and isinstance(error, LostReplyError):
+                if params["action"] == "edit" and isinstance(error, LostReplyError):
                     raise
                 self._back_off(error, attempt)
                 attempt += 1
-
-    def _send(self, params: Mapping[str, object]) -> Json:
-        self._pace.wait()
-        self._pace.mark()
-        reply = self._transport.send(params)
-        self._reached = True
-        return reply
+            else:
+                self._reached = True
+                return reply
 
     def _back_off(self, error: PassingError, attempt: int) -> None:
-        problem = f"{self._address.host}: {error}"
+        problem = f"{self.address.host}: {error}"
         if isinstance(error, UnreachableError) and not self._reached:
             raise TemporaryError(f"{problem}. Check the wiki's name and the network.")
         if error.retry_after > LONGEST_WAIT:

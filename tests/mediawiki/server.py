@@ -12,8 +12,7 @@ from typing import Any
 from urllib.parse import quote
 from xml.sax.saxutils import escape
 
-from bot.wiki.adapter import connect
-from bot.wiki.client import Wiki
+from bot.wiki.client import Wiki, connect
 from config.settings import ConnectionSettings
 from tests.mediawiki.install import ADMIN, BOT_LOGIN, BOT_PASSWORD, HUMAN, copy_empty_wiki
 from tests.mediawiki.person import Person

@@ -17,7 +17,9 @@ BACKGROUND_SECONDS = 7 * DAY
 
 
 @dataclass(frozen=True)
-class Article:
+class Entry:
+    """What the catalogue knows of one article."""
+
     title: str
     sha1: str
     touched: str
@@ -30,7 +32,7 @@ class Article:
         return [self.title, *(self.redirects or ())]
 
 
-Found = dict[str, Article | None]
+Entries = dict[str, Entry | None]
 """By normalised title, with redirects followed. None for a missing page, a disambiguation page or a non-article."""
 
 
@@ -40,33 +42,33 @@ class Catalogue:
     def __init__(self, wiki: Wiki, cache: LiveCache) -> None:
         self._wiki = wiki
         self._cache = cache
-        self._checked: Found = {}
+        self._checked: Entries = {}
 
-    def sources(self, titles: Collection[str]) -> Found:
+    def sources(self, titles: Collection[str]) -> Entries:
         """Always as they are now, with their texts."""
         return self._complete(titles, self.at_hand(titles), redirects=False, text=True)
 
-    def targets(self, titles: Collection[str], *, text: bool = True) -> Found:
+    def targets(self, titles: Collection[str], *, text: bool = True) -> Entries:
         """With their redirects. On a large wiki, as they were up to an hour ago."""
         known = {title: page for title, page in self.at_hand(titles).items() if not page or page.redirects is not None}
         recent = self._recall(titles, TARGET_SECONDS, redirects=True)
         return self._complete(titles, recent | known, redirects=True, text=text)
 
-    def background(self, titles: Collection[str]) -> Found:
+    def background(self, titles: Collection[str]) -> Entries:
         """Pages that only inform the mention check. On a large wiki, as they were up to a week ago."""
         known = self._recall(titles, BACKGROUND_SECONDS, redirects=False) | self.at_hand(titles)
         return self._complete(titles, known, redirects=False, text=True)
 
-    def at_hand(self, titles: Collection[str]) -> Found:
+    def at_hand(self, titles: Collection[str]) -> Entries:
         """What this run has learned already, which for a small wiki is everything."""
         if titles and self.is_listed:
             return {title: self._checked.get(title) for title in titles}
         return {title: self._checked[title] for title in titles if title in self._checked}
 
-    def text(self, article: Article) -> str:
+    def text(self, article: Entry) -> str:
         return self._cache.text(article.sha1)
 
-    def _complete(self, titles: Collection[str], found: Found, *, redirects: bool, text: bool) -> Found:
+    def _complete(self, titles: Collection[str], found: Entries, *, redirects: bool, text: bool) -> Entries:
         """A page whose text may be cached is asked for without it first. A new one comes whole at once."""
         unknown = [title for title in titles if title not in found]
         seen_before = list(self._recall(unknown, KEPT_SECONDS, redirects=redirects))
@@ -77,8 +79,8 @@ class Catalogue:
             found |= self._look_up([title for title in titles if title not in settled], redirects=redirects, text=True)
         return {title: found.get(title) for title in titles}
 
-    def _look_up(self, titles: Collection[str], *, redirects: bool, text: bool) -> Found:
-        found: Found = {}
+    def _look_up(self, titles: Collection[str], *, redirects: bool, text: bool) -> Entries:
+        found: Entries = {}
         if not titles:
             return found
         with progress(f"{'Fetching' if text else 'Checking'} {len(titles):,} pages", len(titles)) as advance:
@@ -104,7 +106,7 @@ class Catalogue:
         self._remember(listed, {}, redirects=True)
         return True
 
-    def _remember(self, found: Found, texts: dict[str, str], *, redirects: bool) -> None:
+    def _remember(self, found: Entries, texts: dict[str, str], *, redirects: bool) -> None:
         facts = {title: article and asdict(article) for title, article in found.items()}
         self._cache.put(_kind(redirects), facts, texts)
         for title, article in found.items():
@@ -114,9 +116,9 @@ class Catalogue:
                 if not (known and article and known.sha1 == article.sha1 and article.redirects is None):
                     self._checked[name] = article
 
-    def _recall(self, titles: Iterable[str], max_age: float, *, redirects: bool) -> Found:
+    def _recall(self, titles: Iterable[str], max_age: float, *, redirects: bool) -> Entries:
         facts = self._cache.get(_kind(redirects), titles, max_age)
-        return {title: fact and Article(**fact) for title, fact in facts.items()}
+        return {title: fact and Entry(**fact) for title, fact in facts.items()}
 
 
 def _kind(redirects: bool) -> str:
@@ -133,13 +135,13 @@ def _fields(*, redirects: bool, text: bool) -> dict[str, object]:
     }
 
 
-def _article(page: Json | None, with_redirects: bool) -> Article | None:
+def _article(page: Json | None, with_redirects: bool) -> Entry | None:
     if not page or page["ns"] != 0 or page.get("redirect") or page.get("contentmodel") != "wikitext":
         return None
     if "disambiguation" in page.get("pageprops", {}) or not page.get("revisions"):
         return None
     redirects = sorted(redirect["title"] for redirect in page.get("redirects", ())) if with_redirects else None
-    return Article(page["title"], page["revisions"][-1]["sha1"], page["touched"], redirects)
+    return Entry(page["title"], page["revisions"][-1]["sha1"], page["touched"], redirects)
 
 
 def _text(page: Json) -> str:

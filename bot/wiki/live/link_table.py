@@ -10,7 +10,7 @@ import polars as pl
 
 from bot.wiki.client import Wiki, merged_pages
 from bot.wiki.live.cache import DAY, LiveCache
-from bot.wiki.live.catalogue import Article, Catalogue
+from bot.wiki.live.catalogue import Catalogue, Entry
 from bot.wiki.replies import Json
 from miner.pages.titles import normal_titles
 from miner.progress import progress
@@ -30,8 +30,8 @@ Titles = dict[str, set[str]]
 
 
 class Question(NamedTuple):
-    source: Article
-    target: Article
+    source: Entry
+    target: Entry
 
     @property
     def key(self) -> str:
@@ -81,11 +81,11 @@ class LinkTable:
             likely[title] = (names[title] & written) | (names[title] & from_templates)
         return complete | self._links_among(likely)
 
-    def _written(self, source: Article, pattern: re.Pattern[str]) -> set[str]:
+    def _written(self, source: Entry, pattern: re.Pattern[str]) -> set[str]:
         written = pl.Series(pattern.findall(self._catalogue.text(source)), dtype=pl.String)
         return set(normal_titles(self._wiki.site, written))
 
-    def _redirects_in_templates(self, targets: Iterable[Article]) -> set[str]:
+    def _redirects_in_templates(self, targets: Iterable[Entry]) -> set[str]:
         redirects = {"generator": "redirects", "grdnamespace": 0, "grdlimit": "max"}
         users = {"prop": "linkshere", "lhnamespace": TEMPLATE, "lhprop": "pageid", "lhlimit": "max"}
         return {

@@ -1,15 +1,14 @@
 """Decides which pages are worth fetching for a set of pairs."""
 
-from collections.abc import Callable, Collection, Iterator
-from itertools import chain
+from collections.abc import Callable, Collection, Iterator, Mapping, Sequence
+from itertools import chain, zip_longest
 from pathlib import Path
 
 import polars as pl
 
-from bot.wiki.client import Wiki
-from bot.wiki.live.backlinks import linking_sample
-from bot.wiki.live.cache import LiveCache
-from bot.wiki.live.catalogue import Article, Catalogue, Found
+from bot.wiki.client import Wiki, merged_pages
+from bot.wiki.live.cache import KEPT_SECONDS, LiveCache
+from bot.wiki.live.catalogue import Catalogue, Entries, Entry
 from bot.wiki.live.link_table import LinkTable
 from miner.mentions.check import find_candidates, longer_titles
 from miner.pages.build import build_corpus
@@ -24,6 +23,7 @@ TARGETS_A_SOURCE, LEAST_TARGETS = 0.5, 250
 SAMPLES_A_SOURCE, LEAST_SAMPLES = 0.2, 100
 # A large wiki is asked about longer names for the most wanted mentions only.
 LONGER_NAME_BATCHES, LONGER_NAMES_A_MENTION = 20, 3
+BACKLINKS_A_TARGET, BACKLINK_TARGETS, BACKLINK_REQUESTS = 20, 100, 4
 
 
 class LivePages:
@@ -58,7 +58,7 @@ class LivePages:
     def linked(self, pairs: Collection[Pair]) -> set[Pair]:
         return LinkTable(self._wiki, self._catalogue, self._cache).linked(pairs)
 
-    def _samples(self, pairs: pl.DataFrame, targets: Found, size: int) -> Found:
+    def _samples(self, pairs: pl.DataFrame, targets: Entries, size: int) -> Entries:
         passed_through: dict[str, list[str]] = {article.title: [] for article in targets.values() if article}
         if "via" in pairs.columns:
             routes = pairs.filter(pl.col("target").is_in(list(targets))).select("target", "via").drop_nulls()
@@ -67,7 +67,7 @@ class LivePages:
                     passed_through[article.title] += map(self.site.title, via)
         return self._catalogue.background(linking_sample(self._wiki, self._cache, passed_through, size))
 
-    def _longer_names(self, draft: Corpus, mentioned: pl.DataFrame) -> Found:
+    def _longer_names(self, draft: Corpus, mentioned: pl.DataFrame) -> Entries:
         """Articles such as "Salt marsh", which keep "marsh" from being linked to another."""
         if mentioned.is_empty():
             return {}
@@ -78,15 +78,43 @@ class LivePages:
             titles = longer_titles(draft, mentioned.head(most // LONGER_NAMES_A_MENTION))
         return self._catalogue.background(titles)
 
-    def _build(self, fetched: list[Found], stand_ins: Collection[str] = ()) -> Corpus:
+    def _build(self, fetched: list[Entries], stand_ins: Collection[str] = ()) -> Corpus:
         articles = _by_every_name(fetched)
-        guessed: Found = {title: Article(title, "", "", None) for title in stand_ins}
+        guessed: Entries = {title: Entry(title, "", "", None) for title in stand_ins}
         others = _by_every_name([self._catalogue.at_hand(stand_ins), guessed])
         empty = _pages({title: article for title, article in others.items() if title not in articles}, lambda _: "")
         return build_corpus(self.site, chain(_pages(articles, self._catalogue.text), empty), complete=False)
 
 
-def _pages(articles: Found, text: Callable[[Article], str]) -> Iterator[Page]:
+def linking_sample(wiki: Wiki, cache: LiveCache, passed_through: Mapping[str, Sequence[str]], size: int) -> list[str]:
+    """Pages whose links show which words editors use for each target: those readers went through, or else backlinks."""
+    unknown = [target for target, pages in passed_through.items() if not pages][:BACKLINK_TARGETS]
+    backlinks: dict[str, list[str]] = cache.get("backlinks", unknown, KEPT_SECONDS)
+    fetched = _backlinks(wiki, [target for target in unknown if target not in backlinks])
+    cache.put("backlinks", fetched)
+    linking = {**passed_through, **backlinks, **fetched}
+    in_turns = chain.from_iterable(zip_longest(*linking.values()))
+    return list(dict.fromkeys(filter(None, in_turns)))[:size]
+
+
+def _backlinks(wiki: Wiki, targets: list[str]) -> dict[str, list[str]]:
+    """One target's thousands of backlinks can fill a reply, so the others are asked for again rather than continued."""
+    found: dict[str, list[str]] = {target: [] for target in targets}
+    waiting = targets
+    for _ in range(BACKLINK_REQUESTS):
+        if not waiting:
+            break
+        batch = waiting[: wiki.batch_size]
+        only_articles = {"lhnamespace": 0, "lhshow": "!redirect", "lhprop": "title", "lhlimit": "max"}
+        reply = wiki.request("query", titles=batch, prop="linkshere", **only_articles)
+        for title, page in merged_pages([reply["query"]]).items():
+            found[title] = [link["title"] for link in page.get("linkshere", ())[:BACKLINKS_A_TARGET]]
+        crowded_out = [target for target in batch if not found[target]] if "continue" in reply else []
+        waiting = crowded_out + waiting[len(batch) :]
+    return found
+
+
+def _pages(articles: Entries, text: Callable[[Entry], str]) -> Iterator[Page]:
     for title, article in sorted(articles.items()):
         if article:
             yield Page(title, text(article)) if title == article.title else Page(title, "", redirect=article.title)
@@ -96,9 +124,9 @@ def _different(titles: pl.Series) -> list[str]:
     return titles.drop_nulls().unique(maintain_order=True).to_list()
 
 
-def _by_every_name(groups: list[Found]) -> Found:
+def _by_every_name(groups: list[Entries]) -> Entries:
     """Where groups disagree about a title, the earlier one counts: what is known of a source is the freshest."""
-    articles: Found = {}
+    articles: Entries = {}
     for found in groups:
         for title, article in found.items():
             for name in article.names if article else ():

@@ -3,6 +3,7 @@ import requests
 
 from bot.wiki import adapter
 from bot.wiki.address import Address, locate
+from bot.wiki.client import connect
 from config.errors import SettingsError
 from config.settings import ConnectionSettings
 from config.wikimedia import WIKIMEDIA_PROJECTS, user_agent
@@ -28,7 +29,7 @@ def test_wikimedia_wikis(written, host, name):
 
 @pytest.mark.parametrize("project", WIKIMEDIA_PROJECTS)
 def test_names_agree_with_pywikibots_tables(project):
-    family = adapter._pywikibot().family.Family.load(project)
+    family = adapter.pywikibot().family.Family.load(project)
     codes = {*family.codes, *family.closed_wikis} - {"mul", "beta"}
     assert codes
     for code in codes:
@@ -87,15 +88,15 @@ def diverted(mediawiki, monkeypatch):
 
 def test_wikimedia_is_not_called_without_a_contact(diverted):
     with pytest.raises(SettingsError, match="--contact"):
-        adapter.connect(ConnectionSettings(wiki="enwiki"), login=False)
+        connect(ConnectionSettings(wiki="enwiki"), login=False)
     assert not diverted.asked
 
 
 def test_wikimedia_is_called_by_name_politely(diverted, monkeypatch):
     naps = []
-    monkeypatch.setattr("bot.wiki.pacing.time.sleep", naps.append)
-    monkeypatch.setattr("bot.wiki.pacing.time.monotonic", lambda: 0)
-    wiki = adapter.connect(ConnectionSettings(wiki="enwiki", contact="me@example.org"), login=False)
+    monkeypatch.setattr("bot.wiki.session.time.sleep", naps.append)
+    monkeypatch.setattr("bot.wiki.session.time.monotonic", lambda: 0)
+    wiki = connect(ConnectionSettings(wiki="enwiki", contact="me@example.org"), login=False)
 
     assert list(wiki.read(["Main Page", "wikt:otter"])) == ["Main Page"]
     assert {(method, url) for method, url, _ in diverted.asked} == {("GET", "https://en.wikipedia.org/w/api.php")}

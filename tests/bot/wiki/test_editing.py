@@ -1,8 +1,6 @@
 import pytest
 
 from bot.wiki import outcomes
-from bot.wiki.address import locate
-from bot.wiki.client import Wiki
 from config.errors import SettingsError
 from tests.mediawiki.install import BOT
 from tests.mediawiki.server import ALWAYS
@@ -140,19 +138,19 @@ def test_an_abuse_filters_warning_is_not_clicked_through(wiki, mediawiki):
     mediawiki.maintain("sql", f"--query={rule}")
     mediawiki.maintain("sql", "--query=INSERT INTO abuse_filter_action VALUES (1, 'warn', 'abusefilter-warning')")
 
-    assert isinstance(wiki.edit(PAGE, TEXT, "", base=None), outcomes.Filtered)
+    mediawiki.fail("lost reply")
+    tried = [type(wiki.edit(PAGE, TEXT, "", base=None)) for _ in range(3)]
+    assert tried == [outcomes.Unknown, outcomes.Filtered, outcomes.Filtered]
     assert mediawiki.text(PAGE) is None
 
 
-@pytest.mark.parametrize(
-    ("url", "setting", "naps"), [("127.0.0.1", None, []), ("127.0.0.1", 3, [3]), ("wiki.example", None, [10])]
-)
-def test_edits_are_kept_apart(mediawiki, monkeypatch, url, setting, naps):
+@pytest.mark.parametrize(("local", "setting", "naps"), [(True, None, []), (True, 3, [3]), (False, None, [10])])
+def test_edits_are_kept_apart(mediawiki, monkeypatch, local, setting, naps):
     taken = []
-    monkeypatch.setattr("bot.wiki.pacing.time.sleep", taken.append)
-    monkeypatch.setattr("bot.wiki.pacing.time.monotonic", lambda: 0)
-    # The session stays with the local wiki: the address only chooses the default.
-    paced = Wiki(mediawiki.connect()._session, locate(f"http://{url}/api.php"), setting)
+    monkeypatch.setattr("bot.wiki.session.time.sleep", taken.append)
+    monkeypatch.setattr("bot.wiki.session.time.monotonic", lambda: 0)
+    monkeypatch.setattr("bot.wiki.address.Address.is_local", local)
+    paced = mediawiki.connect(edit_seconds=setting)
     for title in ("Talk:One", "Talk:Two"):
         paced.edit(title, TEXT, "", base=None)
     assert taken == naps

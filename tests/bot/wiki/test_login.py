@@ -9,7 +9,8 @@ import pytest
 from oauthlib.oauth1 import Client
 from oauthlib.oauth1.rfc5849.utils import parse_authorization_header
 
-from bot.wiki.adapter import configured_username, connect
+from bot.wiki.client import connect
+from bot.wiki.credentials import configured_username
 from bot.wiki.outcomes import Saved
 from config.errors import RefusedError, SettingsError
 from config.settings import ConnectionSettings
@@ -163,7 +164,7 @@ def test_oauth(mediawiki):
 def test_a_new_process_ignores_its_surroundings_and_leaves_no_files(module_mediawiki, tmp_path):
     (tmp_path / "user-config.py").write_text("open('ran', 'w')")
     program = """
-from bot.wiki.adapter import connect
+from bot.wiki.client import connect
 from config.settings_file import load_settings
 connect(load_settings({}), login=False)
 connect(load_settings({}), login=True).edit("User:TestBot/New", "text", "", base=None)

@@ -6,7 +6,7 @@ from http.server import BaseHTTPRequestHandler, HTTPServer
 
 import pytest
 
-from bot.wiki.adapter import connect
+from bot.wiki.client import connect
 from config.errors import RefusedError, SettingsError, TemporaryError
 from config.settings import ConnectionSettings
 from tests.mediawiki.server import ALWAYS
@@ -108,11 +108,13 @@ def test_a_wiki_that_is_not_there_is_reported_at_once(naps):
 def test_a_server_that_is_no_wiki(status, body, error, advice, login):
     class Handler(BaseHTTPRequestHandler):
         def do_POST(self):
-            self.rfile.read(int(self.headers["content-length"]))
+            self.rfile.read(int(self.headers.get("content-length", 0)))
             self.send_response_only(status)
             self.send_header("location", "/moved/api.php")
             self.end_headers()
             self.wfile.write(body)
+
+        do_GET = do_POST
 
     with HTTPServer(("127.0.0.1", 0), Handler) as server:
         threading.Thread(target=server.handle_request).start()

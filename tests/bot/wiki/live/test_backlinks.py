@@ -1,7 +1,7 @@
 from pathlib import Path
 
-from bot.wiki.live.backlinks import linking_sample
 from bot.wiki.live.cache import LiveCache
+from bot.wiki.live.pages import linking_sample
 
 # Importing 600 pages would take too long.
 FANS = [
