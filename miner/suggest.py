@@ -15,7 +15,7 @@ from miner.ranking.rank import rank
 from miner.records import Mention, Pair, Suggestion
 from miner.traces.demand import EVIDENCE, NO_PAIRS, PAIR, Demand, merge_pairs
 from miner.traces.evidence import explain
-from miner.wikitext.summary import short_description
+from miner.wikitext.reading import short_description
 
 log = logging.getLogger(__name__)
 

@@ -87,8 +87,9 @@ def evaluate(
     """Score the rankers against links that editors added later."""
     from bot.cli.labels import later_labels
     from bot.output.reports.precision.report import print_comparison
-    from miner.files.rows import decode_title, read_lines
+    from miner.files.rows import read_lines
     from miner.studies.comparison import compare_rankers
+    from miner.wikitext.site import decode_title
 
     targets = [decode_title(line.text) for line in read_lines(judged_targets)[0]] if judged_targets else None
     labelled, demand = later_labels(settings, later_links, later_pages)

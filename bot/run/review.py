@@ -8,12 +8,13 @@ from bot.venues.userscript.place import fingerprint
 from bot.venues.worklist.marks import Verdict
 from bot.venues.worklist.never import NeverList
 from bot.wiki import articles
-from bot.wiki.articles import Article, linked_titles
+from bot.wiki.articles import Article
 from bot.wiki.client import Revision, Wiki
 from bot.wiki.history import versions
 from miner.mentions.check import relocate
 from miner.pages.corpus import Pages
 from miner.records import Pair
+from miner.wikitext.links import linked_titles
 from storage.records import Key, Proposal, Status, now
 from storage.wiki import WikiStore
 

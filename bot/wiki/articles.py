@@ -5,9 +5,6 @@ from typing import NamedTuple
 
 from bot.wiki.client import Wiki
 from bot.wiki.replies import Json
-from miner.wikitext.links import LINK
-from miner.wikitext.site import Site
-from miner.wikitext.templates import without_inert_parts
 
 TALK_NAMESPACE = 1
 FIELDS = {"prop": "info|revisions|pageprops", "rvprop": "ids", "ppprop": "disambiguation"}
@@ -52,10 +49,6 @@ def spellings(wiki: Wiki, titles: Collection[str]) -> dict[str, set[str]]:
 
 def talk_page(wiki: Wiki, title: str) -> str:
     return f"{wiki.namespace_names[TALK_NAMESPACE]}:{title}"
-
-
-def linked_titles(site: Site, text: str) -> set[str]:
-    return {site.title(written) for written, _ in set(LINK.findall(without_inert_parts(text)))}
 
 
 def _article(page: Json) -> Article | None:

@@ -6,9 +6,9 @@ from typing import NamedTuple
 
 from bot.wiki import outcomes
 from bot.wiki.client import Revision, Wiki
-from bot.wiki.exclusion import COMMENT
 from config.errors import RefusedError, TemporaryError
 from config.settings import PostingSettings
+from miner.wikitext.markup import without_inert_parts
 
 log = logging.getLogger(__name__)
 
@@ -47,7 +47,7 @@ class Editor:
 
     def check_stop_page(self) -> None:
         page = self.wiki.read([self.stop_page]).get(self.stop_page)
-        if page and COMMENT.sub("", page.text).strip():
+        if page and without_inert_parts(page.text).strip():
             raise RefusedError(f"{page.user or 'someone'} has stopped the bot: read {page.title}, then blank it")
 
     def revise(self, title: str, change: Change) -> outcomes.Outcome:

@@ -8,13 +8,13 @@ import mwparserfromhell
 from mwparserfromhell.nodes import Template
 
 from bot.wiki.client import Wiki
+from miner.wikitext.markup import template_name, without_inert_parts
 from miner.wikitext.site import TEMPLATE, Site
 
 TEMPLATES = ("Bots", "Nobots")
 SOFTWARE = "desirelines"  # listed as if it were a bot's name, it means every installation
 WELCOMING_NAMES = {"bots", "bot"}  # alone, these allow all bots; any other alias is taken for {{nobots}}
 
-COMMENT = re.compile(r"<!--.*?(?:-->|\Z)", re.DOTALL)
 NOINCLUDE = re.compile(r"<noinclude\s*>.*?(?:</noinclude\s*>|\Z)", re.DOTALL | re.IGNORECASE)
 ONLYINCLUDE = re.compile(r"<onlyinclude>(.*?)</onlyinclude>", re.DOTALL)
 
@@ -26,7 +26,7 @@ def excludes(site: Site, text: str, username: str, aliases: Collection[str] = ()
     if not any(name in folded for name in names):
         return None
     for template in mwparserfromhell.parse(text, skip_style_tags=True).ifilter_templates():
-        name = _template_name(site, str(template.name))
+        name = _folded(template_name(site, str(template.name)))
         if name in names and _shuts_out(template, name, {"all", SOFTWARE, _folded(username)}):
             return " ".join(str(template).split())
     return None
@@ -36,16 +36,11 @@ def _folded(name: str) -> str:
     return " ".join(name.replace("_", " ").split()).casefold()
 
 
-def _template_name(site: Site, written: str) -> str:
-    title = site.title(COMMENT.sub("", written))
-    return _folded(title.partition(":")[2] if site.namespace(title) == TEMPLATE else title)
-
-
 def _shuts_out(template: Template, name: str, me: set[str]) -> bool:
     if name not in WELCOMING_NAMES and (name == "nobots" or not template.params):
         return True
     for parameter in template.params:
-        key, value = (COMMENT.sub("", str(part)) for part in (parameter.name, parameter.value))
+        key, value = (without_inert_parts(str(part), "") for part in (parameter.name, parameter.value))
         listed = {_folded(entry).removeprefix("user:") for entry in re.split(r"[,;\n]", value)} - {""}
         match _folded(key):
             case "allow" if not listed & me:

@@ -6,14 +6,11 @@ from collections.abc import Sequence
 from contextlib import suppress
 from pathlib import Path
 from typing import NamedTuple
-from unicodedata import normalize
-from urllib.parse import unquote
 
 from config.errors import InputError
 from miner.files.opening import open_text
 
 LONGEST_LINE = 100_000
-NOT_IN_TITLES = re.compile(r"[\[\]{}<>|\x00-\x1f]")
 _BLANK = re.compile(r'[\s,;|"]*(?:sep=.\s*)?')
 _COMMENT = re.compile(r'[\s"]*#')
 CLICKSTREAM_ROW = re.compile(r'[\t,;|]"?(?:link|other|external)"?[\t,;|]"?\d+"?\s*$')
@@ -65,8 +62,3 @@ def commonest_separator(lines: Sequence[Line], separators: str) -> str:
     """The one that splits the most lines. A tie goes to the earlier, so list those that titles can hold last."""
     sample = lines[:1000]
     return max(separators, key=lambda mark: sum(sum(map(bool, split(line.text, mark))) > 1 for line in sample))
-
-
-def decode_title(written: str) -> str:
-    """No title holds a percent escape, so decoding one that was never encoded is harmless."""
-    return " ".join(normalize("NFC", unquote(written)).replace("_", " ").split())

@@ -17,10 +17,9 @@ from miner.mentions.record import mention_at
 from miner.mentions.targets import Origin, Phrase, Target, Traits
 from miner.pages.corpus import Corpus
 from miner.records import Mention
-from miner.wikitext.links import LINK, without_links
+from miner.wikitext.links import linked_titles, without_links
 from miner.wikitext.prose import read_prose
 from miner.wikitext.site import Site
-from miner.wikitext.templates import without_inert_parts
 
 FACTS = Facts._fields
 """The numeric columns that `find_candidates` adds."""
@@ -161,7 +160,7 @@ def relocate(site: Site, source: str, text: str, target: str, anchor: str, conte
     page = Checks(site).search(source, text, [wanted])
     if not page or not page.may_link(wanted):
         return None
-    if any(site.title(link[1]) == target for link in LINK.finditer(without_inert_parts(text))):
+    if target in linked_titles(site, text):
         return None
     hits = [hit for hit in page.hits[wanted] if text[hit.start : hit.end] == anchor]
     mentions = []

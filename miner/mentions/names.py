@@ -6,7 +6,7 @@ from itertools import takewhile
 from config.rules import Rules
 from miner.mentions.neighbours import OPENING_MARKS, Neighbours, is_capitalised, is_name
 from miner.mentions.targets import Traits
-from miner.wikitext.everyday import everyday
+from miner.wikitext.kinds import everyday
 
 INITIAL = r"[^\W\d_]\."
 TYPE_LETTER = re.compile(r"[A-HJ-Z]\d*\W*")

@@ -11,8 +11,8 @@ from numpy.typing import NDArray
 from config.rules import Rules, rules_for
 from miner.mentions.targets import Origin, Phrase, Target
 from miner.pages.corpus import Corpus
-from miner.wikitext.everyday import everyday
-from miner.wikitext.kinds import split_qualifier
+from miner.wikitext.kinds import everyday
+from miner.wikitext.site import split_qualifier
 
 # The first two are the thresholds of West, Paranjape and Leskovec (2015).
 LEAST_LINK_PROBABILITY = 0.065

@@ -30,5 +30,5 @@ def mention_at(site: Site, prose: Prose, start: int, end: int, target: str) -> M
         context=before + words + after,
         highlight=(len(before), len(before) + len(words)),
         section=prose.heading(start).number,
-        heading=heading_words(prose, start),
+        heading=heading_words(site, prose, start),
     )

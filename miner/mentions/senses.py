@@ -7,9 +7,9 @@ from miner.mentions.letters import lower
 from miner.mentions.neighbours import Neighbours
 from miner.mentions.phrases import LEAST_COUNT
 from miner.mentions.targets import Origin, Phrase, Target
-from miner.wikitext.everyday import everyday
-from miner.wikitext.kinds import PageKind, split_qualifier
+from miner.wikitext.kinds import PageKind, everyday
 from miner.wikitext.prose import Prose
+from miner.wikitext.site import split_qualifier
 
 RARE_SENSE = 4
 """A sense is rare if fewer than one in so many links with the words lead to it."""
@@ -27,7 +27,7 @@ class Senses:
 
     @cached_property
     def _link_words(self) -> set[str]:
-        return {link[2:-2].rpartition("|")[2] for link in self._prose.links}
+        return {label or written for written, label in self._prose.links}
 
     def is_other(self, target: Target, phrase: Phrase, anchor: str, near: Neighbours) -> bool:
         """For words that are not set as the title of a work."""

@@ -7,9 +7,8 @@ from functools import cached_property
 from typing import NamedTuple
 
 from config.rules import rules_for
-from miner.wikitext.everyday import everyday
-from miner.wikitext.kinds import PageKind, split_qualifier
-from miner.wikitext.site import Site
+from miner.wikitext.kinds import PageKind, everyday
+from miner.wikitext.site import Site, split_qualifier
 
 OPENING = 30_000
 """How much of its own article shows how a name is written."""

@@ -20,9 +20,10 @@ from miner.files.spill import Partitions, Spill
 from miner.pages.anchors import count_anchors, write_anchors
 from miner.pages.columns import ColumnWriter, MatrixWriter
 from miner.pages.corpus import Corpus, Page
-from miner.pages.links import listed_links, sort_out, without_inert_parts, written_links
 from miner.pages.terms import BUCKETS, Cells, Vocabulary, count_words, terms_per_article, without_markup
 from miner.pages.titles import TitleTable, find_keys, title_keys
+from miner.wikitext.bulk import listed_links, sort_out, written_links
+from miner.wikitext.markup import without_inert_parts
 from miner.wikitext.site import Site
 from miner.workers import in_order
 
@@ -164,15 +165,13 @@ def _batches(pages: Iterable[Page]) -> Iterator[list[Page]]:
 
 def _read_batch(site: Site, pages: list[Page]) -> Batch:
     articles = [page for page in pages if page.redirect is None]
-    encoded = [page.text.encode() for page in articles]
-    texts = pl.Series(encoded, dtype=pl.Binary).cast(pl.String)
-    if plain := any(page.links is not None for page in articles):
+    plain = any(page.links is not None for page in articles)
+    texts = pl.Series([page.text if plain else without_inert_parts(page.text) for page in articles], dtype=pl.String)
+    if plain:
         links = listed_links([page.links for page in articles])
     else:
-        texts = without_inert_parts(texts)
-        links = written_links(site, texts)
-        texts = without_markup(texts)
-    compressed = [isal_zlib.compress(text, 1) for text in encoded]
+        links, texts = written_links(site, texts), without_markup(texts)
+    compressed = [isal_zlib.compress(page.text.encode(), 1) for page in articles]
     return Batch(_names(site, pages), compressed, *sort_out(site, links), count_words(texts), plain)
 
 

@@ -14,10 +14,10 @@ from scipy.sparse import csr_array, vstack
 from miner.files.cache import Cache, Make, digest
 from miner.pages.anchors import read_anchors
 from miner.pages.columns import Columns
-from miner.pages.links import without_inert_parts
 from miner.pages.terms import MOST_TERMS, Vocabulary, count_words, without_markup
 from miner.pages.titles import TitleTable, find_keys, title_keys
 from miner.records import Pair
+from miner.wikitext.markup import without_inert_parts
 from miner.wikitext.site import Site
 
 TEXTS_AT_ONCE = 5_000
@@ -108,7 +108,7 @@ class Corpus:
         return vstack([self._vectors(texts.slice(start, TEXTS_AT_ONCE)) for start in starts], "csr")
 
     def _vectors(self, texts: pl.Series) -> csr_array:
-        words = count_words(texts if self.plain else without_markup(without_inert_parts(texts)))
+        words = count_words(texts if self.plain else without_markup(texts.map_elements(without_inert_parts, pl.String)))
         columns = find_keys(self._vocabulary.buckets, words["bucket"].to_numpy())
         cells = self._vocabulary.weigh(words.filter(columns >= 0), columns[columns >= 0], MOST_TERMS)
         indptr = np.searchsorted(cells.rows, np.arange(len(texts) + 1)).astype(np.int32)

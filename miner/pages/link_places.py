@@ -9,11 +9,10 @@ import numpy as np
 import polars as pl
 
 from miner.pages.corpus import Corpus
-from miner.pages.links import OTHER_WIKI
 from miner.wikitext import prose
 from miner.wikitext.enclosures import Enclosures
-from miner.wikitext.kinds import split_qualifier
-from miner.wikitext.links import LINK
+from miner.wikitext.links import LINK, OTHER_WIKI
+from miner.wikitext.site import split_qualifier
 
 # A link that opens the value of a template's field: | predecessor = [[...]]
 FIELD = re.compile(r"\|\s*([^\W\d][^=|{}\[\]\d]*+)\d*\s*=[\s']*$")

@@ -15,7 +15,6 @@ from config.errors import InputError, SettingsError
 from config.settings import InputSettings
 from miner.files.cache import Cache, digest
 from miner.files.opening import check_readable, open_text, reading
-from miner.files.rows import decode_title
 from miner.pages.build import write_index
 from miner.pages.columns import ColumnWriter
 from miner.pages.corpus import Corpus, Page, Pages
@@ -24,7 +23,7 @@ from miner.pages.pairs import read_pairs
 from miner.progress import Advance, progress
 from miner.records import Pair
 from miner.wikitext.links import link_trail
-from miner.wikitext.site import Site
+from miner.wikitext.site import Site, decode_title
 
 DUMP_NAME = re.compile(r"\.xml(-p\d+p\d+)?(\.(bz2|gz|xz|zst))?$", re.IGNORECASE)
 TEXT_NAME = re.compile(r"\.txt$", re.IGNORECASE)
@@ -33,7 +32,7 @@ DUMP_KIND = re.compile(r"^\w+-(\d{8}|latest)-[a-z-]+")
 CHECKSUMS = "SHA256SUMS"
 
 # Raise it whenever the same input would give another index.
-FORMAT = 4
+FORMAT = 5
 INDEX, ENTRY_NAME = "index", re.compile(r"(\w*)-[0-9a-f]{24}")
 # Training on a newer dump uses two indexes of one wiki.
 KEPT_FOR_A_WIKI = 2

@@ -9,7 +9,8 @@ from pathlib import Path
 import polars as pl
 
 from config.errors import InputError
-from miner.files.rows import CLICKSTREAM_ROW, NOT_IN_TITLES, Line, commonest_separator, decode_title, read_lines, split
+from miner.files.rows import CLICKSTREAM_ROW, Line, commonest_separator, read_lines, split
+from miner.wikitext.site import NOT_IN_TITLES, decode_title
 
 HEADERS = [("source", "target"), ("linksource", "linktarget"), ("from", "to"), ("prev", "curr")]
 LINES_ABOVE_HEADER = 10

@@ -1,39 +1,13 @@
-"""Titles in bulk: their normal form, their integer keys, and the article that each leads to."""
+"""Titles in bulk: their integer keys, and the article that each leads to."""
 
-import html
-import re
-from collections.abc import Callable
 from dataclasses import dataclass
-from urllib.parse import unquote
 
 import numpy as np
 import polars as pl
 from numpy.typing import NDArray
 
+from miner.wikitext.bulk import normal_titles
 from miner.wikitext.site import Site
-
-ENTITY = re.compile(r"&#?\w+;")
-DIRECTION_MARKS = re.compile("[\u200e\u200f\u202a-\u202e]")
-# Most titles are in normal form as written, and so never become Python objects.
-MAYBE_NOT_NORMAL = r"^[\p{Changes_When_Uppercased}: ]|[_#&%\p{Cc}\p{Cf}[\s--[ ]]]|  | $"
-
-
-def decode_entities(text: str) -> str:
-    """Only those that end in a semicolon, as in MediaWiki."""
-    return ENTITY.sub(lambda entity: html.unescape(entity[0]), text)
-
-
-def rewrite(values: pl.Series, where: str, change: Callable[[str], str]) -> pl.Series:
-    """Calls `change` once for each different value that matches the pattern."""
-    chosen = values.filter(values.str.contains(where)).unique()
-    return values.replace(chosen, pl.Series([change(value) for value in chosen.to_list()], dtype=pl.String))
-
-
-def normal_titles(site: Site, written: pl.Series) -> pl.Series:
-    def normal(title: str) -> str:
-        return site.title(DIRECTION_MARKS.sub("", decode_entities(unquote(title))))
-
-    return rewrite(written, MAYBE_NOT_NORMAL, normal).str.normalize("NFC")
 
 
 def title_keys(site: Site, written: pl.Series) -> pl.Series:

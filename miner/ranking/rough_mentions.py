@@ -8,7 +8,7 @@ from config.rules import rules_for
 from miner.mentions.letters import Outliner
 from miner.pages.corpus import Corpus
 from miner.ranking.graph import Ids
-from miner.wikitext.kinds import split_qualifier
+from miner.wikitext.site import split_qualifier
 
 
 class TitleCounter:

@@ -7,12 +7,12 @@ import polars as pl
 from scipy.sparse import csr_array, vstack
 
 from miner.pages.corpus import Corpus
-from miner.pages.links import without_inert_parts
 from miner.pages.terms import without_markup
 from miner.progress import progress
 from miner.ranking.graph import Ids
 from miner.ranking.rough_mentions import TitleCounter
-from miner.wikitext.kinds import split_qualifier
+from miner.wikitext.markup import without_inert_parts
+from miner.wikitext.site import split_qualifier
 
 TEXTS_AT_ONCE = 500
 # In characters: of wikitext for the first two, which must get past an infobox, and of prose for the others.
@@ -41,7 +41,7 @@ def skim(corpus: Corpus, pages: Ids) -> Skim:
             for top in tops:
                 counter.read(top)
             titles += map(_title_facts, corpus.titles.gather(part), tops)
-            prose = without_markup(without_inert_parts(pl.Series([top[:INTRODUCTION] for top in tops])))
+            prose = without_markup(pl.Series([without_inert_parts(top[:INTRODUCTION]) for top in tops]))
             prose = prose.str.head(2 * LEAD).str.replace_all(r"\s\s+", " ")
             leads.append(corpus.vectorize(prose.str.head(LEAD)))
             openings.append(corpus.vectorize(prose.str.head(OPENING)))

@@ -10,16 +10,8 @@ from typing import NamedTuple
 import polars as pl
 
 from config.errors import InputError
-from miner.files.rows import (
-    CLICKSTREAM_ROW,
-    NOT_IN_TITLES,
-    Line,
-    commonest_separator,
-    decode_title,
-    read_lines,
-    refuse_log,
-    split,
-)
+from miner.files.rows import CLICKSTREAM_ROW, Line, commonest_separator, read_lines, refuse_log, split
+from miner.wikitext.site import NOT_IN_TITLES, decode_title
 
 BACK = "<"
 SCHEMA = pl.Schema({"steps": pl.List(pl.String()), "target": pl.String(), "finished": pl.Boolean()})

@@ -5,7 +5,7 @@ from bisect import bisect_right
 from collections.abc import Iterator
 from typing import Literal
 
-from miner.wikitext.spans import Span
+from miner.wikitext.markup import Span
 
 Kind = Literal["bold", "quotation", "italic"]
 

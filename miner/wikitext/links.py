@@ -1,14 +1,28 @@
-"""Reads and writes links."""
+"""Reads and writes links. `LINK` is the one definition of a link, for single pages and for the bulk index."""
 
 import re
 from functools import cache
 
 from config.rules import rules_for
-from miner.wikitext.site import CATEGORY, FILE, Site
+from miner.wikitext.markup import without_inert_parts
+from miner.wikitext.site import CATEGORY, FILE, Site, decode_entities
 
-LINK = re.compile(r"\[\[([^\[\]{}<>|\n]+)(?:\|([^\[\]]*))?\]\]")
+_BRACKET = r"(?:\]\[|\[\]|[\[\]])"
+LINK = re.compile(rf"\[\[([^\[\]{{}}<>|\x00-\x1f]+)(?:\|({_BRACKET}?[^\[\]]+(?:{_BRACKET}[^\[\]]+)*))?\]\]")
+"""Its groups are the target as written, and the label, which may hold single brackets. Polars reads it too."""
+OTHER_WIKI = r"^:?[a-z][a-z-]*:\S"
 OTHER_LANGUAGE = re.compile(r"[a-z]{2,3}(?:-[a-z]+)*|simple")
 MEDIA_FILE = re.compile(r"\.(?:jpe?g|png|svg|gif|tiff?|webp|og[gav]|webm|pdf|djvu|mp3|wav)\b", re.IGNORECASE)
+
+
+def linked_titles(site: Site, text: str) -> set[str]:
+    """Of every link in the wikitext, in any namespace."""
+    return {site.title(written) for written, _ in set(LINK.findall(without_inert_parts(text)))}
+
+
+def shown_label(label: str) -> str:
+    """A link's words as a reader sees them. Empty if tags or templates hide that."""
+    return "" if "<" in label or "{" in label else " ".join(decode_entities(re.sub("''+", "", label)).split())
 
 
 def link_trail(site: Site) -> re.Pattern[str]:
@@ -57,9 +71,6 @@ def without_links(site: Site, text: str) -> tuple[str, set[str]]:
 def written_link(site: Site, target: str, anchor: str) -> str:
     """The shortest wikitext that shows the anchor and links all of it to the target."""
     words, rest = anchor[: len(target)], anchor[len(target) :]
-    first = words[:1]
-    if site.capitalises and first.islower():
-        first = "İ" if first == "i" and rules_for(site.language).dotless_i else first.upper()
-    if first + words[1:] == target and (not rest or link_trail(site).fullmatch(rest)):
+    if site.capitalised(words) == target and (not rest or link_trail(site).fullmatch(rest)):
         return f"[[{words}]]{rest}"
     return f"[[{target}|{anchor}]]"

@@ -9,9 +9,9 @@ from functools import cached_property, lru_cache
 from typing import NamedTuple
 
 from config.rules import Rules, rules_for
-from miner.wikitext import spans
-from miner.wikitext.links import is_outside_sentence
-from miner.wikitext.site import Site
+from miner.wikitext import links
+from miner.wikitext.markup import Span, extensions, html_tags, outermost
+from miner.wikitext.site import ENTITY, Site
 
 HIDDEN = "\x00"
 """Comments, references, tags and pictures."""
@@ -22,8 +22,7 @@ BLOCK = "\x03"
 PADDING = "\x04"
 """Follows the character that an entity stands for."""
 
-ENTITY = re.compile(r"&(?:[a-zA-Z][a-zA-Z0-9]{1,30}|#[0-9]{1,7}|#[xX][0-9a-fA-F]{1,6});")
-ORDINARY_LINK = re.compile(r"(\[\[[^\[\]:]*+\]\])")
+WHOLE_LINK = re.compile(f"({links.LINK.pattern})")
 EXTERNAL_LINK = re.compile(r"\[(?:(?:[a-zA-Z]{2,9}:)?//|mailto:|news:|urn:|\x01)[^\]\n]*+\]?")
 BARE_URL = re.compile(r'://[^\s<>\[\]"\x00-\x02]++')
 """From the colon on, which is quick to search for."""
@@ -54,15 +53,15 @@ class Prose:
     mask: str
     """The text with entities decoded, and with one of the marks above for each character that is not prose."""
     headings: list[Heading]
-    links: list[str]
-    """As written, with their brackets. Without those in templates and references."""
+    links: list[tuple[str, str | None]]
+    """Each one's target as written, and its label. Without those in templates and references."""
 
     def heading(self, position: int) -> Heading:
         """Of the section that holds the position."""
         following = bisect_right(self.headings, (position,))
         return self.headings[following - 1] if following else LEAD
 
-    def paragraph(self, position: int) -> spans.Span:
+    def paragraph(self, position: int) -> Span:
         following = bisect_right(self._breaks, position)
         return self._breaks[following - 1], self._breaks[following]
 
@@ -89,25 +88,25 @@ def read_prose(site: Site, text: str, *, plain: bool = False) -> Prose:
     rules = rules_for(site.language)
     if plain:
         return _read_plain(rules, text)
-    mask = fill(_with_unix_lines(text), spans.comments_and_extensions(text), HIDDEN)
+    mask = fill(_with_unix_lines(text), _hidden_tags(text), HIDDEN)
     # A heading inside a template starts no section, but takes a number.
     numbered = [_heading(found, number) for number, found in enumerate(HEADING.finditer("\n" + mask), 1)]
-    mask = fill(mask, spans.outermost(mask, "{{", "}}"), TEMPLATE)
+    mask = fill(mask, outermost(mask, "{{", "}}"), TEMPLATE)
     headings = [heading for heading in numbered if mask[heading.start] != TEMPLATE]
-    mask, links = _without_links(site, mask)
+    mask, written = _without_links(site, mask)
     if "[" in mask:
         mask = EXTERNAL_LINK.sub(lambda link: LINK * len(link[0]), mask)
     mask = BARE_URL.sub(lambda link: LINK * len(link[0]), mask)
     if "{" in mask and "-{" in mask:  # The markup for variants of a script.
-        mask = fill(mask, spans.outermost(mask, "-{", "}-"), TEMPLATE)
+        mask = fill(mask, outermost(mask, "-{", "}-"), TEMPLATE)
     blocks = list(_blocks(mask))
     if "<" in mask:
         mask = LINE_BREAK.sub(lambda tag: BLOCK * len(tag[0]), mask)
-        mask = fill(mask, spans.html(mask), HIDDEN)
+        mask = fill(mask, html_tags(mask), HIDDEN)
     if "_" in mask:
         mask = BEHAVIOUR_SWITCH.sub(lambda switch: HIDDEN * len(switch[0]), mask)
     mask = fill(fill(mask, blocks, BLOCK), _end_sections(rules, text, headings), BLOCK)
-    return Prose(text, decode_in_place(mask), headings, links)
+    return Prose(text, decode_in_place(mask), headings, written)
 
 
 def _read_plain(rules: Rules, text: str) -> Prose:
@@ -120,7 +119,7 @@ def _read_plain(rules: Rules, text: str) -> Prose:
     return Prose(text, fill(mask, _end_sections(rules, text, headings), BLOCK), headings, [])
 
 
-def fill(text: str, covered: Iterable[spans.Span], mark: str) -> str:
+def fill(text: str, covered: Iterable[Span], mark: str) -> str:
     parts: list[str] = []
     done = 0
     for start, end in covered:
@@ -140,21 +139,34 @@ def _heading(found: re.Match[str], number: int) -> Heading:
     return Heading(found.start(1) - 1, found.end(1) - 1, level, number)
 
 
-def _without_links(site: Site, text: str) -> tuple[str, list[str]]:
-    """Also gives the ordinary links. They are most of a page's markup, so they are masked without a loop."""
-    parts = ORDINARY_LINK.split(text)
-    links = parts[1::2]
-    parts[1::2] = map(LINK.__mul__, map(len, links))
+def _hidden_tags(text: str) -> Iterable[Span]:
+    """Nobody can tell what a tag that is never closed was meant to hold, so it hides the rest."""
+    for start, end in extensions(text):
+        yield start, end or len(text)
+        if not end:
+            break
+
+
+def _without_links(site: Site, text: str) -> tuple[str, list[tuple[str, str | None]]]:
+    """Also gives the links. They are most of a page's markup, so they are masked in one go."""
+    parts = WHOLE_LINK.split(text)
+    written = list(zip(parts[2::4], parts[3::4], strict=True))
+    parts[1::4] = [(_link_mark(site, link) if ":" in link else LINK) * len(link) for link in parts[1::4]]
+    del parts[3::4], parts[2::3]
     mask = "".join(parts)
+    # What is left in double brackets is a picture with links in its caption, or broken.
     parts, done = [], 0
-    for start, end in spans.outermost(mask, "[[", "]]"):
-        mark = HIDDEN if is_outside_sentence(site, text[start + 2 : end - 2]) else LINK
-        parts += [mask[done:start], mark * (end - start)]
+    for start, end in outermost(mask, "[[", "]]"):
+        parts += [mask[done:start], _link_mark(site, text[start:end]) * (end - start)]
         done = end
-    return "".join([*parts, mask[done:]]), links
+    return "".join([*parts, mask[done:]]), written
 
 
-def _blocks(mask: str) -> Iterable[spans.Span]:
+def _link_mark(site: Site, link: str) -> str:
+    return HIDDEN if links.is_outside_sentence(site, link[2:-2]) else LINK
+
+
+def _blocks(mask: str) -> Iterable[Span]:
     """Tables, and lines that are not paragraphs. A list item that is a whole sentence counts as prose."""
     depth = table_start = 0
     for line in ODD_LINE.finditer("\n" + mask):
@@ -175,7 +187,7 @@ def _blocks(mask: str) -> Iterable[spans.Span]:
         yield table_start, len(mask)
 
 
-def _end_sections(rules: Rules, text: str, headings: list[Heading]) -> Iterable[spans.Span]:
+def _end_sections(rules: Rules, text: str, headings: list[Heading]) -> Iterable[Span]:
     opened: Heading | None = None
     for heading in headings:
         if opened and heading.level <= opened.level:

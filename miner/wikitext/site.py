@@ -1,12 +1,20 @@
-"""What a wiki says about itself, and how it spells titles."""
+"""Titles, and what a wiki says about itself. `Site.title` is the one definition of a title."""
 
+import html
+import re
 from collections.abc import Mapping
 from dataclasses import dataclass, field
 from typing import Any, Self
-from urllib.parse import quote
+from unicodedata import normalize
+from urllib.parse import quote, unquote
+
+from config.rules import rules_for
 
 FILE, TEMPLATE, CATEGORY = 6, 10, 14
-DOTTED_CAPITAL_I = ("az", "crh", "gag", "kaa", "kk", "tr")
+NOT_IN_TITLES = re.compile(r"[\[\]{}<>|\x00-\x1f\x7f\ufffd]")
+ENTITY = re.compile(r"&(?:[a-zA-Z][a-zA-Z0-9]{1,30}|#[0-9]{1,7}|#[xX][0-9a-fA-F]{1,6});")
+DIRECTION_MARKS = re.compile("[\u200e\u200f\u202a-\u202e]")
+QUALIFIER = re.compile(r"(.+?) ?[(（]([^()（）]+)[)）]")
 
 # Every MediaWiki understands these, whatever its language.
 CANONICAL_NAMESPACES = {
@@ -54,10 +62,13 @@ class Site:
 
     def title(self, written: str) -> str:
         """The page that a link or a person means: `salt_marsh#Plants` is `Salt marsh`."""
-        title = " ".join(written.partition("#")[0].replace("_", " ").split()).removeprefix(":").lstrip()
-        first = "İ" if title[:1] == "i" and self.language in DOTTED_CAPITAL_I else title[:1].upper()
-        # MediaWiki leaves alone a letter whose capital is two letters, such as ß.
-        return first + title[1:] if self.capitalises and len(first) == 1 else title
+        return self.capitalised(decode_title(written).partition("#")[0].removeprefix(":").strip())
+
+    def capitalised(self, words: str) -> str:
+        """With the first letter as a title has it. That is title case, which Georgian doesn't have."""
+        first = "İ" if words[:1] == "i" and rules_for(self.language).dotless_i else words[:1].title()
+        # Wikipedia leaves alone a letter whose capital is two letters, such as ß.
+        return first + words[1:] if self.capitalises and len(first) == 1 else words
 
     def url(self, title: str) -> str:
         """Empty where the wiki's address is unknown."""
@@ -66,3 +77,22 @@ class Site:
     def namespace(self, title: str) -> int:
         prefix, colon, _ = title.partition(":")
         return self.namespaces.get(prefix.strip().lower(), 0) if colon else 0
+
+
+def decode_title(written: str) -> str:
+    """Undoes what links, addresses and files do to a title: percent escapes, entities and underscores."""
+    title = decode_entities(unquote(written))
+    if not title.isascii():
+        title = normalize("NFC", DIRECTION_MARKS.sub("", title))
+    return " ".join(title.replace("_", " ").split())
+
+
+def decode_entities(text: str) -> str:
+    """Only those that end in a semicolon, as in MediaWiki."""
+    return ENTITY.sub(lambda entity: html.unescape(entity[0]), text) if "&" in text else text
+
+
+def split_qualifier(title: str) -> tuple[str, str]:
+    """`Queen (band)` gives `Queen` and `band`."""
+    found = QUALIFIER.fullmatch(title) if title.endswith((")", "）")) else None
+    return (found[1], found[2].lower()) if found else (title, "")

@@ -10,19 +10,17 @@ import mwparserfromhell
 from bot.venues.worklist.rows import Row
 from config.messages import messages
 from miner.wikitext.links import LINK
+from miner.wikitext.markup import TEMPLATE_NAME, template_name, without_inert_parts
 from miner.wikitext.site import FILE, Site
-from miner.wikitext.templates import template_name
 
 LONGEST_REASON = 500
 # Anyone can write on a row, and parsing hostile wikitext takes time out of all proportion to its length.
 LONGEST_TEXT, LONGEST_LINE = 10_000, 1000
 SIGNATURE_NAMESPACES = (-1, 2, 3)
 
-QUOTED = re.compile(r"<!--.*?(?:-->|$)|<(nowiki|pre)\b[^<>/]*>.*?</\1\s*>", re.IGNORECASE | re.DOTALL)
 STRIKE_TAG = re.compile(r"<(?:s|del|strike)(?:\s[^<>]*)?>|text-decoration\s*:\s*line-through", re.IGNORECASE)
 STRUCK_TEXT = re.compile(r"<(s|del|strike)(?:\s[^<>]*)?>.*?</\1\s*>", re.IGNORECASE | re.DOTALL)
 STRAY_TAG = re.compile(r"</(?:s|del|strike)\s*>", re.IGNORECASE)
-TEMPLATE_NAME = re.compile(r"\{\{([^{}|]+)(?=\||\}\})")
 PLAIN_TEMPLATE = re.compile(r"\{\{[^{}]*\}\}")
 TIMESTAMP = re.compile(r"(?:\d{4}年.{0,14})?\d\d[:.]\d\d\b.{0,30}?\([A-Z]{3,5}\)")
 LEFT_BY_A_SIGNATURE = re.compile(r"\([\s|·•]*\)")
@@ -111,7 +109,7 @@ class MarkReader:
 
 
 def _unquoted(text: str) -> str:
-    return QUOTED.sub("", text[:LONGEST_TEXT])
+    return without_inert_parts(text[:LONGEST_TEXT], "")
 
 
 def _standing(notes: str) -> str:

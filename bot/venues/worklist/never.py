@@ -4,8 +4,9 @@ import re
 from collections.abc import Iterator
 from dataclasses import dataclass
 
-from bot.venues.worklist.marks import QUOTED, vocabulary
+from bot.venues.worklist.marks import vocabulary
 from miner.wikitext.links import LINK
+from miner.wikitext.markup import without_inert_parts
 from miner.wikitext.site import Site
 
 KINDS = ("target", "source", "phrase")
@@ -28,7 +29,7 @@ class NeverList:
 def read_never_list(site: Site, text: str) -> NeverList:
     """Lines such as `* target: [[Water]]`. A comment may follow a link, or a phrase in quotation marks."""
     found: dict[str, set[str]] = {kind: set() for kind in KINDS}
-    for kind, value in _entries(site, QUOTED.sub("", text)):
+    for kind, value in _entries(site, without_inert_parts(text, "")):
         if kind == "phrase":
             quoted = IN_QUOTES.match(value)
             found[kind].add(" ".join((quoted[1] if quoted else value).lower().split()))

@@ -6,15 +6,13 @@ from collections import defaultdict
 from collections.abc import Collection, Iterable, Mapping
 from typing import NamedTuple
 
-import polars as pl
-
 from bot.wiki.client import Wiki, merged_pages
 from bot.wiki.live.cache import DAY, LiveCache
 from bot.wiki.live.catalogue import Catalogue, Entry
 from bot.wiki.replies import Json
-from miner.pages.titles import normal_titles
 from miner.progress import progress
 from miner.records import Pair
+from miner.wikitext.links import linked_titles
 from miner.wikitext.site import TEMPLATE
 
 # Up to this many batches of titles, everything is asked, and asked afresh.
@@ -22,7 +20,6 @@ FEW_BATCHES = 10
 TRUSTED_SECONDS = 7 * DAY
 
 LINKS: Json = {"prop": "links", "plnamespace": 0, "pllimit": "max"}
-LINK = re.compile(r"\[\[([^\[\]{}|]+)")
 LINK_OR_ARGUMENT = re.compile(r"(?:\[\[|[|=])([^\[\]{}|=<]+)")
 
 Titles = dict[str, set[str]]
@@ -75,15 +72,17 @@ class LinkTable:
         complete = self._all_links([question for question in questions if question.source.title in templated])
         targets = [target for source, target in questions if source.title in templated and source.title not in complete]
         from_templates = {target.title for target in targets} | self._redirects_in_templates(targets)
-        likely = {title: names[title] & self._written(sources[title], LINK) for title in sources.keys() - templated}
+        likely = {title: names[title] & self._linked(sources[title]) for title in sources.keys() - templated}
         for title in templated - complete.keys():
-            written = self._written(sources[title], LINK_OR_ARGUMENT)
+            written = self._written(sources[title])
             likely[title] = (names[title] & written) | (names[title] & from_templates)
         return complete | self._links_among(likely)
 
-    def _written(self, source: Entry, pattern: re.Pattern[str]) -> set[str]:
-        written = pl.Series(pattern.findall(self._catalogue.text(source)), dtype=pl.String)
-        return set(normal_titles(self._wiki.site, written))
+    def _linked(self, source: Entry) -> set[str]:
+        return linked_titles(self._wiki.site, self._catalogue.text(source))
+
+    def _written(self, source: Entry) -> set[str]:
+        return set(map(self._wiki.site.title, set(LINK_OR_ARGUMENT.findall(self._catalogue.text(source)))))
 
     def _redirects_in_templates(self, targets: Iterable[Entry]) -> set[str]:
         redirects = {"generator": "redirects", "grdnamespace": 0, "grdlimit": "max"}

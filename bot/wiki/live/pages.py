@@ -13,9 +13,9 @@ from bot.wiki.live.link_table import LinkTable
 from miner.mentions.check import find_candidates, longer_titles
 from miner.pages.build import build_corpus
 from miner.pages.corpus import Corpus, Page, first_between_articles
-from miner.pages.titles import normal_titles
 from miner.records import Pair
 from miner.traces.demand import PAIR
+from miner.wikitext.bulk import normal_titles
 
 # How many of the most wanted targets are fetched before any mention of them is seen, and how many pages that link to
 # them: so many for each source, and at least so many in all.

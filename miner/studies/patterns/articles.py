@@ -57,7 +57,9 @@ def late_links(used: pl.DataFrame, pages: Pages) -> pl.DataFrame:
             continue
         kind = PageKind(corpus.site, row["source"], places.prose.text)
         if not kind.is_disambiguation and row["target"] not in kind.template_links:
-            late.append(row | {"position": round(position, 2), "section": heading_words(places.prose, start)})
+            late.append(
+                row | {"position": round(position, 2), "section": heading_words(corpus.site, places.prose, start)}
+            )
     return pl.DataFrame(late, LATE_LINKS).sort("clicks", "source", "target", descending=[True, False, False])
 
 

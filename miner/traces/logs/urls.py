@@ -6,9 +6,9 @@ from urllib.parse import urlsplit
 
 import polars as pl
 
-from miner.pages.titles import rewrite
 from miner.traces.logs.formats import for_each_value, split
-from miner.wikitext.site import CANONICAL_NAMESPACES, Site
+from miner.wikitext.bulk import rewrite
+from miner.wikitext.site import CANONICAL_NAMESPACES, NOT_IN_TITLES, Site
 
 USUAL_PREFIX = "/wiki/"
 # A prefix that this share of a log's pages have is in use.
@@ -24,7 +24,7 @@ ASSET = (
 NOT_PLAIN_READING = r"(?:^|&)(?:(?:oldid|diff|veaction|printable|feed)=|redirect=no|action=(?:[^v]|v[^i]))"
 # A broken escape, or an escaped control character.
 BAD_ESCAPE = r"%(?:[^2-9a-fA-F]|.[^0-9a-fA-F]|.?$)"
-NOT_A_TITLE = r"^$|[\[\]{}|<>\x00-\x1f\x7f\ufffd]"
+NOT_A_TITLE = f"^$|{NOT_IN_TITLES.pattern}"
 # Any search for words is known by its query. These names find the empty form, and Special:Search/words.
 SEARCH_PAGE = (
     r"(?i)^\pL+:(?:search|suche|recherche|buscar|ricerca|pesquisar|szukaj|zoeken|sök|haku|cerca|hledání|ara"

@@ -8,7 +8,7 @@ from hypothesis import strategies as st
 
 from miner.pages.build import build_corpus
 from miner.pages.corpus import Page
-from miner.pages.titles import normal_titles
+from miner.wikitext.bulk import normal_titles
 from miner.wikitext.site import CANONICAL_NAMESPACES, CATEGORY, Site
 from tests.miner.pages.exports import anchors_of, corpus_of, links_of
 
@@ -42,8 +42,10 @@ CASES = {
     "<!-- never closed [[Otter]]": None,
     "<NoWiki>[[Otter]]</NOWIKI>": None,
     '<pre class="x">\n[[Otter]]</pre>': None,
+    "<pre></nowiki>[[Otter]]</pre>": None,
+    "<nowiki> never closed <!-- [[Otter]] -->": None,
     "[[Talk:Otter]] [[wikt:Otter]] [[Category:Otter]]": None,
-    "[[OTTER]] [[#Otter]] [[Otter] [[Ot\nter]]": None,
+    "[[OTTER]] [[Otter|]] [[#Otter]] [[Otter] [[Ot\nter]]": None,
 }
 
 
@@ -105,7 +107,7 @@ def test_categories_are_known_by_any_name_of_their_namespace():
     assert (categories.astype(int) @ categories.T).toarray().tolist() == [[1, 1, 0], [1, 2, 0], [0, 0, 0]]
 
 
-@given(st.lists(st.text("aZ9 _#:éßяЯǆ川\t\x1f\u00a0\u3000"), max_size=20), st.booleans())
+@given(st.lists(st.text("aZ9 _#:&;%2éǄთßяЯǆ川\t\x1f\u00a0\u3000"), max_size=20), st.booleans())
 def test_titles_in_bulk_agree_with_single_titles(written, capitalises):
     site = Site(capitalises=capitalises)
     assert normal_titles(site, pl.Series(written, dtype=pl.String)).to_list() == [site.title(one) for one in written]

@@ -5,8 +5,8 @@ import pytest
 from config.rules import rules_for
 from miner.mentions.page import Checks
 from miner.wikitext.kinds import PageKind
+from miner.wikitext.reading import short_description
 from miner.wikitext.site import Site
-from miner.wikitext.summary import short_description
 
 
 @pytest.mark.parametrize(

@@ -1,33 +1,33 @@
-"""Finds the links and categories in a batch of pages."""
+"""Titles and links as Polars columns, for indexing a whole wiki. The definitions are those of site.py and links.py."""
 
-import re
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 
 import polars as pl
 
-from miner.pages.titles import decode_entities, normal_titles, rewrite
-from miner.wikitext.links import link_trail
+from miner.wikitext.links import LINK, OTHER_WIKI, link_trail, shown_label
 from miner.wikitext.site import CATEGORY, Site
 
-LITERAL_TAGS = "(?i-u:nowiki|pre|math|chem|syntaxhighlight|source|score|includeonly)"
-LITERAL_START = rf"<{LITERAL_TAGS}(?:\s[^<>]*[^<>/]|\s)?>"
-# The opening tag stays, because it ends a link trail. MediaWiki reads on after an unclosed one; matching all of that
-# rest at once keeps the search linear.
-INERT = rf"(?s)<!--.*?(?:-->|$)|({LITERAL_START}).*?</{LITERAL_TAGS}\s*>|({LITERAL_START}.*)"
-LINK = r"\[\[[^\[\]{}<>|\n]+(?:\|(?:[^\[\]]|\[[^\[\]]*\])*)?\]\][^\s\[\]{}<>|.,;:)]*"
-OTHER_WIKI = r"^:?[a-z][a-z-]*:\S"
+# Most titles and labels need no change, and so never become Python objects.
+MAYBE_NOT_NORMAL = r"^[\p{Changes_When_Titlecased}: ]|[_#&%\p{Cc}\p{Cf}[\s--[ ]]]|  | $"
+MAYBE_NOT_AS_SHOWN = r"''|[&<{[\s--[ ]]]|  |^ | $"
+MAYBE_TRAIL = r"[^\s\[\]{}<>|.,;:)]*"
 
 
-def without_inert_parts(texts: pl.Series) -> pl.Series:
-    """Drops comments, and the contents of tags in which markup means nothing."""
-    return texts.str.replace_all(INERT, "${1}${2}")
+def rewrite(values: pl.Series, where: str, change: Callable[[str], str]) -> pl.Series:
+    """Calls `change` once for each different value that matches the pattern."""
+    chosen = values.filter(values.str.contains(where)).unique()
+    return values.replace(chosen, pl.Series([change(value) for value in chosen.to_list()], dtype=pl.String))
+
+
+def normal_titles(site: Site, written: pl.Series) -> pl.Series:
+    return rewrite(written, MAYBE_NOT_NORMAL, site.title).str.normalize("NFC")
 
 
 def written_links(site: Site, texts: pl.Series) -> pl.DataFrame:
-    """Columns `row` (the text's place), `written` (the target as typed) and `anchor`."""
+    """Columns `row` (the text's place), `written` (the target as typed) and `anchor`, for texts without inert parts."""
     link, inside, after = pl.col("link"), pl.col("inside"), pl.col("after")
     links = (
-        pl.DataFrame({"link": texts.str.extract_all(LINK)})
+        pl.DataFrame({"link": texts.str.extract_all(LINK.pattern + MAYBE_TRAIL)})
         .with_row_index("row")
         .explode("link", empty_as_null=False)
         .select("row", link.str.slice(2).str.splitn("]]", 2).struct.rename_fields(["inside", "after"]).struct.unnest())
@@ -36,7 +36,7 @@ def written_links(site: Site, texts: pl.Series) -> pl.DataFrame:
     trail = link_trail(site)
     trails = rewrite(links["after"], ".", lambda letters: found[0] if (found := trail.match(letters)) else "")
     labels = links.select(pl.coalesce("label", pl.col("written").str.strip_chars_start(": "))).to_series()
-    return links.select("row", "written", anchor=rewrite(labels + trails, r"''|[&<{\t\n]|  |^ | $", _visible))
+    return links.select("row", "written", anchor=rewrite(labels + trails, MAYBE_NOT_AS_SHOWN, shown_label))
 
 
 def listed_links(lists: Sequence[Sequence[str] | None]) -> pl.DataFrame:
@@ -61,10 +61,3 @@ def sort_out(site: Site, links: pl.DataFrame) -> tuple[pl.DataFrame, pl.DataFram
         articles.select("row", "anchor", key=title.hash(), other_wiki=written.str.contains(OTHER_WIKI)),
         filed.select("row", key=names.hash()),
     )
-
-
-def _visible(label: str) -> str:
-    """Empty if tags or templates hide what a reader sees."""
-    if "<" in label or "{" in label:
-        return ""
-    return " ".join(decode_entities(re.sub("''+", "", label)).split())
