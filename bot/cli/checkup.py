@@ -9,7 +9,7 @@ from typing import NamedTuple
 
 import click
 
-from bot.output.reports.table import printable
+from bot.output.tables import printable
 from bot.venues.worklist.venue import read_lists
 from bot.wiki.address import locate
 from bot.wiki.client import Wiki, connect

@@ -1,6 +1,5 @@
 """The operator's commands on the store: status, export, decline, reopen and backup."""
 
-import json
 from pathlib import Path
 from typing import TYPE_CHECKING
 
@@ -31,6 +30,7 @@ one_pair = options.together(
 @options.with_settings
 def status(settings: "Settings", output_format: str) -> None:
     """Show what the store holds, and the last runs."""
+    from bot.output.tables import print_json
     from storage.opening import open_store
     from storage.overrides import stored_wiki
     from storage.reports import overviews
@@ -38,7 +38,7 @@ def status(settings: "Settings", output_format: str) -> None:
     with open_store(settings.db, "read") as database:
         wikis = overviews(database, stored_wiki(database, settings.wiki).wiki_id if settings.wiki else None)
     if output_format == "json":
-        print(json.dumps({wiki.wiki: _as_json(wiki) for wiki in wikis}, indent=2, ensure_ascii=False, default=str))
+        print_json({wiki.wiki: _as_json(wiki) for wiki in wikis})
     else:
         _print_tables(wikis)
 
@@ -49,7 +49,7 @@ def _as_json(wiki: "Overview") -> dict[str, object]:
 
 
 def _print_tables(wikis: list["Overview"]) -> None:
-    from bot.output.reports.table import Column, Table, print_report
+    from bot.output.tables import Column, Table, print_report
     from storage.records import Status
 
     statuses = [Column(status.capitalize(), ",") for status in Status]
@@ -83,7 +83,7 @@ def export(settings: "Settings", statuses: tuple[str, ...], output_format: str) 
     """
     import polars as pl
 
-    from bot.output.frames import print_csv, print_jsonl
+    from bot.output.tables import print_csv, print_jsonl
     from storage.opening import open_store
     from storage.overrides import stored_wiki
     from storage.records import Status

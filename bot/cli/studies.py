@@ -1,6 +1,5 @@
 """The commands that study a wiki or a ranker: train, evaluate, patterns and navigability."""
 
-import json
 import logging
 from pathlib import Path
 from typing import TYPE_CHECKING
@@ -14,8 +13,6 @@ if TYPE_CHECKING:
     import polars as pl
 
     from config.settings import Settings
-    from miner.studies.navigability.effect import Comparison
-    from miner.studies.navigability.study import Study
 
 log = logging.getLogger(__name__)
 
@@ -86,7 +83,7 @@ def evaluate(
 ) -> None:
     """Score the rankers against links that editors added later."""
     from bot.cli.labels import later_labels
-    from bot.output.reports.precision.report import print_comparison
+    from bot.output.precision import print_comparison
     from miner.files.rows import read_lines
     from miner.studies.comparison import compare_rankers
     from miner.wikitext.site import decode_title
@@ -117,7 +114,7 @@ def patterns(settings: "Settings", starts: tuple[str, ...], output_format: str, 
     of first links, and reading lists. --limit is the most rows in each table.
     """
     from bot.inputs import open_pages, with_traces
-    from bot.output.patterns.output import print_patterns
+    from bot.output.patterns import print_patterns
     from miner.studies.patterns.find import find_patterns
     from miner.wikitext.site import Site
 
@@ -138,7 +135,7 @@ def patterns(settings: "Settings", starts: tuple[str, ...], output_format: str, 
     found = find_patterns(with_traces(settings.model_copy(update={"simulate": 0}), pages), pages, starts)
     print_patterns(found, pages.site if pages else Site(), output_format)
     if wiki:
-        from bot.output.patterns.posting import post_patterns
+        from bot.output.patterns_post import post_patterns
         from bot.wiki.editor import Editor
 
         log.info("%s is up to date", post_patterns(found, Editor(wiki, settings)))
@@ -167,6 +164,7 @@ def navigability(settings: "Settings", suggestions: Path | None, accepted: bool,
         raise SettingsError("agents need the whole wiki, which is too much to fetch live: add --pages with a dump")
 
     from bot.inputs import open_pages
+    from bot.output.navigability import print_navigability
     from miner.studies.navigability.effect import compare, known_links, read_suggested
     from miner.studies.navigability.missions import opened_pages
     from miner.studies.navigability.study import study_wiki
@@ -184,7 +182,8 @@ def navigability(settings: "Settings", suggestions: Path | None, accepted: bool,
     opened = [] if games is None else opened_pages(games, corpus)
 
     study = study_wiki(corpus, opened if settings.paths else None, settings)
-    _print(corpus.site.name, study, None if links is None else compare(links, corpus, study, opened), output_format)
+    comparison = None if links is None else compare(links, corpus, study, opened)
+    print_navigability(corpus.site.name, study, comparison, output_format)
 
 
 def _accepted_links(settings: "Settings") -> "pl.DataFrame":
@@ -199,19 +198,3 @@ def _accepted_links(settings: "Settings") -> "pl.DataFrame":
         if not links:
             raise InputError(database.name, "no suggestion has been accepted yet")
     return pl.DataFrame(links, ["id", "source", "target"], orient="row")
-
-
-def _print(wiki: str, study: "Study", comparison: "Comparison | None", output_format: str) -> None:
-    if output_format == "json":
-        from bot.output.reports.navigability.summary import summary
-
-        print(json.dumps(summary(study, comparison), indent=2))
-    elif output_format == "html":
-        from bot.output.reports.navigability.page import navigability_page
-
-        print(navigability_page(wiki, study, comparison))
-    else:
-        from bot.output.reports.navigability.tables import all_parts
-        from bot.output.reports.table import print_report
-
-        print_report(*all_parts(study, comparison))

@@ -74,7 +74,7 @@ def mine(settings: "Settings", output_format: str) -> None:
     No pages are read, so a pair may be linked already, or have no words to link.
     """
     from bot.inputs import read_demand
-    from bot.output.demand import print_demand
+    from bot.output.suggestions import print_demand
 
     pairs = read_demand(settings, None, top=settings.limit).pairs
     print_demand(pairs.head(settings.limit or len(pairs)), output_format)

@@ -7,8 +7,7 @@ import click
 import polars as pl
 
 from bot.inputs import open_pages, read_demand
-from bot.output.page import suggestions_page
-from bot.output.terminal import print_list
+from bot.output.suggestions import print_list, suggestions_page
 from bot.venues.worklist.render import worklist_text
 from config.errors import SettingsError
 from config.settings import Settings

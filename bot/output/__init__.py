@@ -1,1 +1,1 @@
-"""Results on standard output, in each format."""
+"""Every table, page and plot."""

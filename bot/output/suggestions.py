@@ -1,16 +1,24 @@
-"""Prints suggestions in the format that the user asked for."""
+"""Suggestions, and the demand behind them, in each format."""
 
 import json
+import shutil
 import sys
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from typing import Any
 
+import click
 import polars as pl
+from rich.cells import cell_len, chop_cells
 
-from bot.output.frames import print_csv
+from bot.output.pages import Headlines, on_wiki, render_page
+from bot.output.tables import Column, Link, Table, print_csv, print_jsonl, print_report, printable
 from miner.records import Suggestion
+from miner.traces.demand import EVIDENCE, PAIR
+from miner.traces.evidence import explain
 from miner.wikitext.site import Site
 
+WIDEST = 110
+FIGURES = "{:>7}{:>14}"
 CSV_COLUMNS = [
     "source", "target", "score", "expected_clicks", "readers", "why", "heading", "anchor", "replacement", "context",
     "start", "end", "kind", "description",
@@ -28,13 +36,43 @@ def print_suggestions(suggestions: Sequence[Suggestion], site: Site, output_form
 
         print(worklist_text(site, suggestions))
     elif output_format == "html":
-        from bot.output.page import suggestions_page
-
         print(suggestions_page(suggestions, site))
     else:
-        from bot.output.terminal import print_list
-
         print_list(suggestions)
+
+
+def print_demand(pairs: pl.DataFrame, output_format: str) -> None:
+    evidence = [name for name in EVIDENCE if pairs[name].count()]
+    pairs = pairs.select(*PAIR, "demand", *evidence).with_columns(pl.col(pl.Float64).round(4))
+    if output_format == "jsonl":
+        print_jsonl(pairs.select(*PAIR, "demand", evidence=pl.struct(evidence)) if evidence else pairs)
+    elif output_format == "csv":
+        print_csv(pairs)
+    else:
+        columns = [Column("Source"), Column("Target"), Column("Demand", ",.0f"), Column("Evidence")]
+        rows = [
+            (row["source"], row["target"], row["demand"], explain(row, row["target"], "en").why)
+            for row in pairs.iter_rows(named=True)
+        ]
+        print_report(Table("", columns, rows) if rows else "The traces show no demand for links.")
+
+
+def suggestions_page(suggestions: Sequence[Suggestion], site: Site) -> str:
+    """One HTML page that can be sorted, filtered and shared."""
+    clicks = [suggestion.expected_clicks for suggestion in suggestions if suggestion.expected_clicks is not None]
+    figures = {"suggested links": len(suggestions), "articles": len({suggestion.source for suggestion in suggestions})}
+    if clicks:
+        figures["clicks a month expected"] = round(sum(clicks))
+    return render_page(
+        on_wiki("Missing links", site.name),
+        "Each article mentions the target without linking it. The bot only proposes these links: people add them.",
+        [Headlines({label: f"{figure:,}" for label, figure in figures.items()})],
+        "The sentences are quoted from the articles, under the wiki's licence.",
+        "suggestions.html",
+        suggestions=suggestions,
+        link=lambda title: Link(title, site.url(title)),
+        timed=bool(clicks),
+    )
 
 
 def _row(suggestion: Suggestion) -> dict[str, Any]:
@@ -57,3 +95,54 @@ def _row(suggestion: Suggestion) -> dict[str, Any]:
         "why": suggestion.why,
         "evidence": suggestion.evidence,
     }
+
+
+def print_list(suggestions: Sequence[Suggestion]) -> None:
+    """For a terminal. A sentence needs the whole width, so it goes under its row."""
+    if not suggestions:
+        print("No suggestions.")
+        return
+    width = min(shutil.get_terminal_size().columns, WIDEST) if sys.stdout.isatty() else WIDEST
+    indent = len(str(len(suggestions))) + 2
+    timed = any(suggestion.expected_clicks is not None for suggestion in suggestions)
+
+    def row(number: str, pair: str, score: str, clicks: str) -> str:
+        figures = FIGURES.format(score, clicks if timed else "").rstrip()
+        gap = " " * max(1, width - indent - cell_len(click.unstyle(pair)) - len(figures))
+        return f"{number.rjust(indent - 2)}  {pair}{gap}{figures}"
+
+    click.secho(row("#", "Article → target", "Score", "Clicks/month"), underline=True)
+    for number, suggestion in enumerate(suggestions, 1):
+        clicks = "–" if suggestion.expected_clicks is None else f"{suggestion.expected_clicks:,.0f}"
+        heading = row(str(number), _pair(suggestion), f"{suggestion.score:.2f}", clicks)
+        details = (" " * indent + line for line in _details(suggestion, max(20, width - indent)))
+        click.echo("\n".join([heading, *details, ""]))
+
+
+def _pair(suggestion: Suggestion) -> str:
+    heading = suggestion.mention.heading
+    source = click.style(printable(suggestion.source), bold=True)
+    section = click.style(printable(f" § {heading}" if heading else ""), dim=True)
+    return f"{source}{section} → {click.style(printable(suggestion.target), 'cyan', bold=True)}"
+
+
+def _details(suggestion: Suggestion, width: int) -> Iterator[str]:
+    """The sentence has the wikitext to paste in the words' place, which also stands out where there is no colour."""
+    before, _, after = suggestion.mention.around
+    sentence = printable(before + suggestion.mention.replacement + after)
+    start, end = len(before), len(sentence) - len(after)
+    for line in _wrap(sentence, width):
+        left, right, shown = max(start, 0), max(end, 0), line.rstrip()
+        yield shown[:left] + click.style(shown[left:right], "yellow", bold=True) + shown[right:]
+        start, end = start - len(line), end - len(line)
+    for line in _wrap(printable(suggestion.why), width):
+        yield click.style(line.rstrip(), dim=True)
+
+
+def _wrap(text: str, width: int) -> Iterator[str]:
+    """Lines that add up to the text. Rich's own wrapping is ten times slower, and textwrap miscounts wide letters."""
+    while text:
+        fits = text[: width + 1] if text.isascii() else chop_cells(text[: width + 1], width + 1)[0]
+        line = text if cell_len(text) <= width else fits[: fits.rfind(" ") + 1] or fits[:-1]
+        yield line
+        text = text[len(line) :]

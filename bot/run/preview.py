@@ -3,8 +3,8 @@
 import logging
 from typing import NamedTuple
 
-from bot.output.reports.table import printable
 from bot.output.suggestions import print_suggestions
+from bot.output.tables import printable
 from bot.run.ledger import Ledger
 from bot.venues.worklist.rows import read_row
 from bot.wiki import outcomes

@@ -6,8 +6,7 @@ from pathlib import Path
 import pytest
 from rich.cells import cell_len
 
-from bot.output.suggestions import print_suggestions
-from bot.output.terminal import WIDEST
+from bot.output.suggestions import WIDEST, print_suggestions
 from miner.records import Mention, Suggestion
 from miner.wikitext.site import Site
 

@@ -1,24 +1,15 @@
 import lxml.html
 import pytest
 
-from bot.output.reports.page import render_page
-from bot.output.reports.plots import plot
-from bot.output.reports.table import Column, Link, Table, print_report
+from bot.output.pages import render_page
+from bot.output.plots import plot
+from bot.output.tables import Column, Link, Table, print_report
 
 ODD_TITLE = "[bold]<script>x</script> $1 and $2 :smile: 東京"
 
 
-@pytest.fixture
-def render(tmp_path):
-    def page(body, **context):
-        template = tmp_path / "report.html"
-        template.write_text(
-            '{% extends "base.html" %}{% import "parts.html" as parts %}{% block title %}{{ title }}{% endblock %}'
-            "{% block content %}" + body + "{% endblock %}"
-        )
-        return lxml.html.fromstring(render_page(template, title=ODD_TITLE, **context))
-
-    return page
+def render(*parts):
+    return lxml.html.fromstring(render_page(ODD_TITLE, "", parts))
 
 
 def curve(axes):
@@ -43,19 +34,19 @@ def test_cells_of_a_number_column(cell, shown):
     assert Column("Count", ",").show(cell) == shown
 
 
-def test_wiki_text_stays_text_in_a_page_and_only_web_addresses_are_linked(render):
+def test_wiki_text_stays_text_in_a_page_and_only_web_addresses_are_linked():
     rows = [[ODD_TITLE], [Link("Otter", "https://wiki.example/Otter")], [Link("Stoat", "javascript:x")]]
-    page = render("{{ parts.table(table) }}", table=Table("Pages", [Column("Title")], rows))
+    page = render(Table("Pages", [Column("Title")], rows))
     assert not page.xpath("//script")
     assert page.findtext(".//h1") == ODD_TITLE
     assert [cell.text_content() for cell in page.iter("td")] == [ODD_TITLE, "Otter", "Stoat"]
     assert page.xpath("//a/@href") == ["https://wiki.example/Otter"]
 
 
-def test_plots_repeat_keep_their_text_and_share_no_ids(render):
+def test_plots_repeat_keep_their_text_and_share_no_ids():
     first, second = plot("One", "", curve), plot("Two", "", curve)
     assert first == plot("One", "", curve)
-    page = render("{{ parts.plots(plots) }}", plots=[first, second])
+    page = render([first, second])
     assert {ODD_TITLE, "1,000", "0.001"} <= set(page.xpath("//text/text()"))
     ids = page.xpath("//@id")
     assert ids and len(ids) == len(set(ids))

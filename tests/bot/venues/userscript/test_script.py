@@ -92,8 +92,12 @@ def test_an_altered_row_saves_nothing(wiki, tab, replacement):
         'replacement="&#91;&#91;basalt&#93;&#93;"', f'replacement="{entities(replacement)}"'
     )
     wiki.admin.edit("Project:Altered", copy)
+    before = wiki.contributions(HUMAN)
     visit(tab, wiki, "Project:Altered")
     shows(click(tab, "Basalt", "Add"), "has been altered")
+    tab.wait_for_load_state("networkidle")
+    assert tab.get_by_role("dialog").count() == 0
+    assert wiki.contributions(HUMAN) == before
 
 
 def entities(text):

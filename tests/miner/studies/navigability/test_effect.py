@@ -8,7 +8,7 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from bot.output.frames import print_csv
+from bot.output.tables import print_csv
 from config.errors import InputError
 from miner.studies.navigability.agents import Agents, Value
 from miner.studies.navigability.effect import (

@@ -1,6 +1,6 @@
 import pytest
 
-from bot.output.patterns.living import _knows_biographies
+from bot.output.patterns_post import _knows_biographies
 from tests.conftest import SAMPLE
 from tests.mediawiki.install import BOT
 from tests.miner.studies.patterns.wiki import FILLER, dump_of

@@ -4,12 +4,14 @@ from collections.abc import Iterator
 
 import polars as pl
 
-from bot.output.reports.table import Cell, Column, Link, Table
+from bot.output.pages import on_wiki, render_page
+from bot.output.tables import Cell, Column, Link, Table, print_json, print_report
 from config.messages import messages
 from miner.studies.patterns.find import Patterns
 from miner.traces.logs.demand import DIFFERENCE
 from miner.wikitext.site import Site
 
+JSON_VERSION = 1
 # Each table's columns: the column of its frame, and the heading's message.
 TRIANGLES = {
     "source": "source",
@@ -26,6 +28,19 @@ LATE_LINKS = {"source": "article", "target": "link"} | {
 READING_LIST = {"step": "step", "page": "article", "readers": "readers"}
 TITLES = {"source", "middle", "target", "page"}
 NUMBERS = dict.fromkeys(["readers", "clicks", "step"], ",") | dict.fromkeys(["share", "position", "difference"], ".0%")
+
+
+def print_patterns(patterns: Patterns, site: Site, output_format: str) -> None:
+    tables = list(pattern_tables(patterns, site))
+    if output_format == "json":
+        found = {name: None if rows is None else rows.to_dicts() for name, rows in vars(patterns).items()}
+        print_json({"version": JSON_VERSION, **found})
+    elif output_format == "html":
+        lead = "What readers' clicks and searches show beyond missing links."
+        footer = "Traffic can pair a living person with a rumour, so read this page before you share it."
+        print(render_page(on_wiki("Browsing patterns", site.name), lead, tables, footer))
+    else:
+        print_report(*(table if table.rows else f"{table.title}: {table.note}" for table in tables))
 
 
 def pattern_tables(patterns: Patterns, site: Site, language: str = "en") -> Iterator[Table]:

@@ -1,16 +1,20 @@
-"""One table value, which prints to the terminal or renders in a page."""
+"""Tables, and the ways to print them: for a terminal, as JSON, and as CSV that is safe in a spreadsheet."""
 
+import json
 import re
 import sys
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
-from typing import NamedTuple
+from typing import TYPE_CHECKING, NamedTuple
 
 from rich import box
 from rich.cells import cell_len
 from rich.console import Console
 from rich.table import Table as RichTable
 from rich.text import Text
+
+if TYPE_CHECKING:
+    import polars as pl
 
 # Control characters and the marks that reorder text.
 UNPRINTABLE = re.compile(r"[\x00-\x1f\x7f-\x9f\u2028-\u202e\u2066-\u2069]")
@@ -19,6 +23,9 @@ PIPED_WIDTH = 100_000
 MOST_WRAPPED_ROWS = 1_000
 GAP = "   "
 MISSING = "–"
+ROWS_AT_ONCE = 50_000
+# A spreadsheet runs a cell that starts with one of these. An apostrophe in front keeps it text.
+FORMULA = r"^(\s*[=+\-@＝＋－＠]|[\t\r])"
 
 
 class Link(NamedTuple):
@@ -53,10 +60,31 @@ class Table:
     note: str = ""
     """A sentence under the table."""
 
+    def shown(self) -> Iterator[list[str]]:
+        """Each row's cells as text."""
+        for row in self.rows:
+            yield [printable(column.show(cell)) for column, cell in zip(self.columns, row, strict=True)]
+
 
 def printable(text: str) -> str:
     """Text from a wiki or a log, made unable to steer a terminal."""
     return UNPRINTABLE.sub(" ", text)
+
+
+def print_json(value: object) -> None:
+    print(json.dumps(value, indent=2, ensure_ascii=False, default=str))
+
+
+def print_jsonl(frame: "pl.DataFrame") -> None:
+    sys.stdout.writelines(part.write_ndjson() for part in frame.iter_slices(ROWS_AT_ONCE))
+
+
+def print_csv(frame: "pl.DataFrame", *, header: bool = True) -> None:
+    import polars as pl
+
+    flat = frame.with_columns(pl.col(pl.List(pl.String)).list.join(" | "))
+    safe = flat.with_columns(pl.col(pl.String).str.replace(FORMULA, "'${1}"))
+    sys.stdout.write(safe.write_csv(include_header=header))
 
 
 def print_report(*parts: Table | str) -> None:
@@ -83,10 +111,7 @@ def _text(text: str, style: str = "") -> Text:
 
 
 def _plain_lines(table: Table) -> Iterator[str]:
-    rows = [[column.heading for column in table.columns]]
-    rows += [
-        [printable(column.show(cell)) for column, cell in zip(table.columns, row, strict=True)] for row in table.rows
-    ]
+    rows = [[column.heading for column in table.columns], *table.shown()]
     widths = [max(map(_width, cells)) for cells in zip(*rows, strict=True)]
     rows.insert(1, ["─" * width for width in widths])
     for row in rows:
@@ -105,6 +130,6 @@ def _grid(table: Table) -> RichTable:
     grid = RichTable(box=box.SIMPLE_HEAD, show_edge=False, pad_edge=False)
     for column in table.columns:
         grid.add_column(_text(column.heading), justify="left" if column.number is None else "right", overflow="fold")
-    for row in table.rows:
-        grid.add_row(*(_text(column.show(cell)) for column, cell in zip(table.columns, row, strict=True)))
+    for row in table.shown():
+        grid.add_row(*map(Text, row))
     return grid

@@ -1,20 +1,29 @@
-"""The report's plots, each with a sentence on what it means."""
+"""The navigability report's plots, each with a sentence on what it means."""
+
+from typing import TYPE_CHECKING
 
 import numpy as np
-from matplotlib.axes import Axes
-from matplotlib.ticker import MaxNLocator, PercentFormatter
 
-from bot.output.reports.navigability.tables import label, slope
-from bot.output.reports.plots import BLUE, COLOURS, GREEN, GREY, INK, ORANGE, PINK, RED, Plot, plot
+from bot.output.pages import Plot
+from bot.output.plots import BLUE, COLOURS, GREEN, GREY, INK, ORANGE, PINK, RED, percent, plot
 from miner.studies.navigability.agents import BLIND, FEATURES, SHORTEST
 from miner.studies.navigability.effect import Change, Comparison
 from miner.studies.navigability.powerlaw import LEAST_P
 from miner.studies.navigability.study import HUMANS, Study
 from miner.traces.simulation.graph import Floats
 
+if TYPE_CHECKING:
+    from matplotlib.axes import Axes
+
+NAMES = {feature: feature.replace("_", " ") for feature in FEATURES}
+NAMES |= {HUMANS: "humans", SHORTEST: "shortest path", "tf_idf_cosine": "TF-IDF cosine"}
 COLOUR = {HUMANS: INK, SHORTEST: GREY, "bfs": RED, "dfs": PINK, "ds": BLUE, "td": ORANGE, "best_first": GREEN}
 TIME = "Search time (pages visited)"
 LONGEST_BAR = 20
+
+
+def label(name: str) -> str:
+    return NAMES.get(name, name)
 
 
 def histogram(study: Study) -> Plot:
@@ -23,13 +32,13 @@ def histogram(study: Study) -> Plot:
     times = _searches(study, name)
     shortest = np.repeat(study.times[SHORTEST], [len(mission.human_times) or 1 for mission in study.missions])
 
-    def draw(axes: Axes) -> None:
+    def draw(axes: "Axes") -> None:
         for who, values, shift in [(SHORTEST, shortest, -0.2), (name, times, 0.2)]:
             lengths, counts = np.unique(values[values <= LONGEST_BAR], return_counts=True)
             axes.bar(lengths + shift, counts / len(values), 0.4, color=COLOUR[who], label=label(who))
         axes.set(xlabel=TIME, ylabel="Share of searches")
-        axes.xaxis.set_major_locator(MaxNLocator(integer=True, steps=[1, 2, 5]))
-        axes.yaxis.set_major_formatter(PercentFormatter(1, decimals=0))
+        axes.locator_params("x", nbins=10, integer=True, steps=[1, 2, 5])
+        axes.yaxis.set_major_formatter(percent)
         axes.grid(axis="x", visible=False)
         axes.legend()
 
@@ -41,14 +50,14 @@ def histogram(study: Study) -> Plot:
 
 
 def found_within(study: Study) -> Plot:
-    def draw(axes: Axes) -> None:
+    def draw(axes: "Axes") -> None:
         longest = max(np.max(times, where=np.isfinite(times), initial=2) for times in study.times.values())
         steps = np.unique(np.geomspace(1, longest + 1, 300).round())
         for name, times in study.times.items():
             found = np.searchsorted(np.sort(times), steps, "right") / len(times)
             axes.semilogx(steps, found, color=COLOUR[name], label=label(name), ls=":" if name == SHORTEST else "-")
         axes.set(xlabel="Pages visited", ylabel="Missions solved")
-        axes.yaxis.set_major_formatter(PercentFormatter(1))
+        axes.yaxis.set_major_formatter(percent)
         axes.figure.legend(loc="outside upper center", ncols=4, columnspacing=1.2, handlelength=1.4)
 
     meaning = (
@@ -62,7 +71,7 @@ def tail(study: Study, name: str) -> Plot:
     times, law = _searches(study, name), study.power_laws.get(name)
     lengths, counts = np.unique(times[np.isfinite(times)], return_counts=True)
 
-    def draw(axes: Axes) -> None:
+    def draw(axes: "Axes") -> None:
         axes.loglog(lengths, counts, "o", ms=3.5, mew=0, color=COLOUR[name])
         if law:
             span = np.array([law.x_min, lengths[-1]], np.int64)
@@ -85,7 +94,7 @@ def duel(study: Study, name: str, rival: str) -> Plot:
     times = np.column_stack([study.times[rival], study.times[name]])
     points, counts = np.unique(times.clip(max=study.agents.limit), axis=0, return_counts=True)
 
-    def draw(axes: Axes) -> None:
+    def draw(axes: "Axes") -> None:
         # A few sizes of dot keep the page small.
         sizes = np.floor(np.log2(counts))
         for size in np.unique(sizes):
@@ -101,10 +110,10 @@ def duel(study: Study, name: str, rival: str) -> Plot:
     return plot(f"{name} against {label(rival)}", meaning, draw, (4.8, 2.9))
 
 
-def link_lengths(study: Study) -> Plot:
+def link_lengths(study: Study, slope: str) -> Plot:
     ranks, shares = np.array(study.lengths.ranks), np.array(study.lengths.shares)
 
-    def draw(axes: Axes) -> None:
+    def draw(axes: "Axes") -> None:
         axes.loglog(ranks, shares, "o", ms=4, mew=0, color=BLUE, label="this wiki")
         middle = np.exp(np.log(ranks).mean()), np.exp(np.log(shares).mean())
         if (fitted := study.lengths.slope) is not None:
@@ -115,15 +124,14 @@ def link_lengths(study: Study) -> Plot:
         axes.set_ylim(top=1.2)
         axes.legend()
 
-    meaning = f"{slope(study)} A page then has about as many links at every scale of distance."
-    return plot("Link lengths", meaning, draw)
+    return plot("Link lengths", f"{slope} A page then has about as many links at every scale of distance.", draw)
 
 
 def convergence(study: Study) -> Plot:
     history = np.array([value.weights for value in study.agents.training])
     heaviest = np.argsort(-history[-1])
 
-    def draw(axes: Axes) -> None:
+    def draw(axes: "Axes") -> None:
         for place in heaviest:
             axes.plot(history[:, place], color=[*COLOURS, GREY][place], label=label(FEATURES[place]))
         axes.set_xscale("symlog", linthresh=1, linscale=0.3)
@@ -155,7 +163,7 @@ def gains(comparison: Comparison) -> list[Plot]:
 
 
 def _net_gain(title: str, meaning: str, ours: dict[str, Change], chance: dict[str, Change]) -> Plot:
-    def draw(axes: Axes) -> None:
+    def draw(axes: "Axes") -> None:
         places = np.arange(len(ours))
         for who, changes, shift, colour in [("these links", ours, -0.2, GREEN), ("random links", chance, 0.2, GREY)]:
             net = [(change.faster - change.slower) / max(change.searches, 1) for change in changes.values()]
@@ -167,8 +175,8 @@ def _net_gain(title: str, meaning: str, ours: dict[str, Change], chance: dict[st
         axes.use_sticky_edges = False
         axes.margins(x=0.15)
         axes.set_xlabel("Searches shortened, net")
-        axes.xaxis.set_major_locator(MaxNLocator(5, steps=[1, 2, 5]))
-        axes.xaxis.set_major_formatter(PercentFormatter(1))
+        axes.locator_params("x", nbins=5, steps=[1, 2, 5])
+        axes.xaxis.set_major_formatter(percent)
         axes.grid(axis="y", visible=False)
         axes.figure.legend(loc="outside upper center", ncols=2)
 

@@ -4,14 +4,14 @@ import io
 import re
 import warnings
 from collections.abc import Callable
-from typing import Any, NamedTuple
+from typing import TYPE_CHECKING, Any
 
-import matplotlib as mpl
 from markupsafe import Markup
-from matplotlib.axes import Axes
-from matplotlib.figure import Figure
-from matplotlib.rcsetup import cycler
-from matplotlib.ticker import FuncFormatter, LogLocator, NullFormatter
+
+from bot.output.pages import Plot
+
+if TYPE_CHECKING:
+    from matplotlib.axes import Axes
 
 INK, GREY = "#22302a", "#8b948f"
 # Okabe and Ito's colours, which colour-blind readers can tell apart.
@@ -22,7 +22,6 @@ STYLE: dict[Any, Any] = {
     "axes.edgecolor": GREY,
     "axes.grid": True,
     "axes.labelcolor": INK,
-    "axes.prop_cycle": cycler(color=COLOURS),
     "axes.spines.right": False,
     "axes.spines.top": False,
     "font.size": 10,
@@ -42,15 +41,11 @@ NO_METADATA = dict.fromkeys(["Creator", "Date", "Format", "Type"])
 PAGE_WIDE = re.compile(r'(?<=<g) id="[^"]*"|<style.*?</style>', re.DOTALL)
 
 
-class Plot(NamedTuple):
-    title: str
-    meaning: str
-    """A sentence or two on what the plot shows."""
-    svg: Markup
-
-
-def plot(title: str, meaning: str, draw: Callable[[Axes], object], size: tuple[float, float] = (4.8, 3.4)) -> Plot:
+def plot(title: str, meaning: str, draw: Callable[["Axes"], object], size: tuple[float, float] = (4.8, 3.4)) -> Plot:
     """The default size, in inches, is legible on a phone and in half of the page's width."""
+    import matplotlib as mpl  # slow to import, and only pages have plots
+    from matplotlib.figure import Figure
+
     drawing = io.StringIO()
     with mpl.rc_context(), warnings.catch_warnings():
         # The browser draws the text, so it doesn't matter which scripts Matplotlib's font lacks.
@@ -59,6 +54,7 @@ def plot(title: str, meaning: str, draw: Callable[[Axes], object], size: tuple[f
         mpl.rcParams.update(STYLE | {"svg.hashsalt": title})
         figure = Figure(figsize=size, layout="constrained")
         axes = figure.add_subplot()
+        axes.set_prop_cycle(color=COLOURS)
         draw(axes)
         _write_out_powers(axes)
         figure.savefig(drawing, format="svg", metadata=NO_METADATA, transparent=True)
@@ -66,15 +62,18 @@ def plot(title: str, meaning: str, draw: Callable[[Axes], object], size: tuple[f
     return Plot(title, meaning, Markup(PAGE_WIDE.sub("", svg[svg.index("<svg") :])))
 
 
-def _write_out_powers(axes: Axes) -> None:
+def percent(share: float, _position: float) -> str:
+    """Labels an axis of shares."""
+    return f"{round(share * 100, 6):zg}%"
+
+
+def _write_out_powers(axes: "Axes") -> None:
+    from matplotlib.ticker import LogLocator
+
     for axis in (axes.xaxis, axes.yaxis):
         if axis.get_scale() == "log":
             low, high = sorted(axis.get_view_interval())
             if high < 100 * low:
                 axis.set_major_locator(LogLocator(subs=(1, 2, 5)))
-            axis.set_major_formatter(FuncFormatter(_in_full))
-            axis.set_minor_formatter(NullFormatter())
-
-
-def _in_full(value: float, _position: int) -> str:
-    return f"{value:,.12f}".rstrip("0").rstrip(".")
+            axis.set_major_formatter(lambda value, _: f"{value:,.12f}".rstrip("0").rstrip("."))
+            axis.set_minor_formatter("")

@@ -1,1 +1,0 @@
-"""Shows browsing patterns to the operator, and posts them on request."""

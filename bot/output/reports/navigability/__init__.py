@@ -1,1 +1,0 @@
-"""The navigability report as JSON, as tables and as a page."""
