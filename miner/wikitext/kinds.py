@@ -8,10 +8,10 @@ from babel import Locale, UnknownLocaleError
 from babel.units import UnknownUnitError, format_unit
 
 from config.rules import Rules, rules_for
+from miner.wikitext.links import LINK, link_namespace
 from miner.wikitext.markup import Templates
-from miner.wikitext.site import CATEGORY, Site, split_qualifier
+from miner.wikitext.site import CATEGORY, Site, decode_title, split_qualifier
 
-PREFIXED_LINK = re.compile(r"\[\[([^\[\]|:]{1,30}+):([^\[\]|]++)")
 OPENING = 600
 """Characters in which a disambiguation page says what it is."""
 ENDING = 12_000
@@ -102,12 +102,9 @@ class PageKind:
 
     @cached_property
     def _categories(self) -> list[str]:
-        return [
-            name.replace("_", " ").strip().lower()
-            for space, name in PREFIXED_LINK.findall(self._templates.text[-ENDING:])
-            if (key := space.strip().lower()) in self._rules.category_namespaces
-            or self._site.namespaces.get(key) == CATEGORY
-        ]
+        links = (written for written, _ in LINK.findall(self._templates.text[-ENDING:]) if ":" in written)
+        filed = (written for written in links if link_namespace(self._site, written) == CATEGORY)
+        return [decode_title(written.partition(":")[2]).lower() for written in filed]
 
     def _uses(self, templates: frozenset[str]) -> bool:
         return not templates.isdisjoint(self._templates.names)

@@ -38,17 +38,19 @@ def _compiled_trail(php_pattern: str | None, language: str) -> re.Pattern[str]:
     return re.compile(re.sub(r"\\x\{(\w+)\}", lambda code: chr(int(code[1], 16)), letters[1]) or "(?!)")
 
 
+def link_namespace(site: Site, written: str) -> int:
+    """Also knows the language's names for files and categories, which not every source of pages tells."""
+    rules, prefix = rules_for(site.language), written.partition(":")[0].strip().lower()
+    alias = FILE if prefix in rules.file_namespaces else CATEGORY if prefix in rules.category_namespaces else 0
+    return site.namespace(written) or alias
+
+
 def is_outside_sentence(site: Site, inside: str) -> bool:
     """Whether what stands between double brackets is a picture, a category or a link to another language."""
     written = inside.partition("|")[0]
     prefix, colon, name = written.partition(":")
-    if not colon or not prefix:
-        return False
-    rules, space = rules_for(site.language), prefix.strip().lower()
-    return (
-        site.namespaces.get(space) in (FILE, CATEGORY)
-        or space in rules.file_namespaces
-        or space in rules.category_namespaces
+    return bool(colon and prefix) and (
+        link_namespace(site, written) in (FILE, CATEGORY)
         or bool(MEDIA_FILE.search(name) or (written == inside and OTHER_LANGUAGE.fullmatch(prefix)))
     )
 
