@@ -53,6 +53,7 @@ class Wiki:
         self._session = session
         default_seconds = 0 if session.address.is_local else DEFAULT_EDIT_SECONDS
         self._edit_pace = Pace(default_seconds if edit_seconds is None else edit_seconds)
+        self._warned_pages: dict[str, outcomes.Outcome] = {}
         self.api_url = session.address.api_url
 
         about = ["general", "namespaces", "namespacealiases", "statistics"]
@@ -131,14 +132,18 @@ class Wiki:
             raise SettingsError(f"{title!r} is a redirect, which the bot never overwrites")
         if not self.username:
             return outcomes.Denied("the bot is not logged in")
+        if title in self._warned_pages:
+            return self._warned_pages[title]
         # With a base timestamp beside the revision, MediaWiki may overwrite a newer edit without a word.
         guard = {"baserevid": base.id, "nocreate": True} if base else {"createonly": True}
         edit = {"action": "edit", "title": title, "text": text, "summary": summary, "bot": True, "notminor": True}
         self.wait_turn()
         outcome = self._send_edit(edit | guard | {"watchlist": "nochange"}, base.id if base else 0)
         self._edit_pace.mark()
-        if isinstance(outcome, outcomes.Filtered | outcomes.Unknown):  # a lost reply may have been a warning
-            self._session.forget_warnings()
+        if isinstance(outcome, outcomes.Filtered) and not self._session.forget_warnings():
+            self._warned_pages[title] = outcome
+        elif isinstance(outcome, outcomes.Unknown) and not self._session.forget_warnings():
+            self._warned_pages[title] = outcomes.TryLater(f"{outcome.reason}, and it may have held a filter's warning")
         return outcome
 
     def _send_edit(self, params: Json, base_id: int) -> outcomes.Outcome:

@@ -78,9 +78,13 @@ class Session:
             raise RefusedError(f"the OAuth values belong to {user['name']}, not to {credentials.username}")
         self.username = user["name"]
 
-    def forget_warnings(self) -> None:
-        """An abuse filter warns a session once and passes its next edit, so the next edit gets a new session."""
-        self._warned = True
+    def forget_warnings(self) -> bool:
+        """An abuse filter warns a session once and passes its next edit, so the next edit gets a new session.
+
+        False with OAuth, where the wiki ties the session to the token.
+        """
+        self._warned = not find_credentials(self._settings).uses_oauth
+        return self._warned
 
     def _send_password(self, credentials: Credentials) -> None:
         # Unlike clientlogin, this action never asks for a second factor or a captcha.

@@ -161,6 +161,22 @@ def test_oauth(mediawiki):
     assert stat.S_IMODE(Path("user-config.py").stat().st_mode) == 0o600
 
 
+def test_with_oauth_a_page_that_may_have_brought_a_warning_is_left_alone(mediawiki):
+    mediawiki.configure("""$wgHooks['EditFilterMergedContent'][] = static function ( $context, $content, $status ) {
+        if ( $content->getText() === 'doubtful' ) {
+            $status->fatal( ApiMessage::create( 'abusefilter-warning', 'abusefilter-warning' ) );
+            return false;
+        }
+    };""")
+    accept_oauth(mediawiki)
+    wiki = mediawiki.connect(**NO_VARIABLES, **OAUTH)
+    mediawiki.fail("lost reply")
+    edits = [("Talk:A", "doubtful"), ("Talk:A", "fine"), ("Talk:B", "doubtful"), ("Talk:B", "fine"), ("Talk:C", "fine")]
+    outcomes = [type(wiki.edit(title, text, "", base=None)).__name__ for title, text in edits]
+    assert outcomes == ["Unknown", "TryLater", "Filtered", "Filtered", "Saved"]
+    assert mediawiki.contributions(BOT) == ["Talk:C"]
+
+
 def test_a_new_process_ignores_its_surroundings_and_leaves_no_files(module_mediawiki, tmp_path):
     (tmp_path / "user-config.py").write_text("open('ran', 'w')")
     program = """
