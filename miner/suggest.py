@@ -15,6 +15,7 @@ from miner.ranking.rank import rank
 from miner.records import Mention, Pair, Suggestion
 from miner.traces.demand import EVIDENCE, NO_PAIRS, PAIR, Demand, merge_pairs
 from miner.traces.evidence import explain
+from miner.traces.privacy import only_articles
 from miner.wikitext.reading import short_description
 
 log = logging.getLogger(__name__)
@@ -45,7 +46,7 @@ def suggest(
         if len(chosen) >= settings.limit:
             break
     log.info("Chose %s of %s candidates", f"{len(chosen):,}", f"{len(candidates):,}")
-    return _records(chosen, corpus)
+    return _records(only_articles(chosen, [], pages.article_titles), corpus)
 
 
 def gather(

@@ -1,11 +1,19 @@
 """Reads every kind of trace that the settings name into one demand table."""
 
 from collections.abc import Collection, Iterator
+from dataclasses import replace
+
+import polars as pl
 
 from config.settings import Settings
 from miner.pages.corpus import Pages
-from miner.progress import progress
-from miner.traces.demand import NO_PAIRS, Demand, combine
+from miner.traces.demand import NO_PAIRS, PAIR, Demand, combine
+from miner.traces.games import read_games
+from miner.traces.paths import path_demand
+from miner.traces.privacy import ArticleTitles, likely_articles, only_articles, possible_articles
+
+# To make up for the rows that turn out not to be between articles.
+SPARE_ROWS = 2_000
 
 
 def collect_demand(
@@ -17,7 +25,10 @@ def collect_demand(
     targets: Collection[str] = (),
 ) -> Demand:
     """`top`, `sources` and `targets` say which rows the caller needs, so that a large trace can skip the rest."""
-    demands = list(_from_paths(settings, pages)) if settings.paths else []
+    games = read_games(settings.paths) if settings.paths else None
+    demands = [] if games is None else list(game_demands(games, settings, pages))
+    if pages:
+        demands = [_only_articles(demand, possible_articles(pages.site)) for demand in demands]
     if settings.clickstream:
         from miner.traces.clickstream.demand import clickstream_demand
 
@@ -27,7 +38,7 @@ def collect_demand(
                 cache_dir=settings.cache_dir,
                 cache_gigabytes=settings.clickstream_cache_gigabytes,
                 main_page=pages.site.main_page if pages else None,
-                top=0 if settings.paths or settings.logs else top,
+                top=0 if settings.paths or settings.logs or not top else top + SPARE_ROWS,
                 sources=sources,
                 targets=targets,
             )
@@ -40,15 +51,11 @@ def collect_demand(
         from miner.traces.simulation.readers import simulated_demand
 
         demands.append(simulated_demand(pages.corpus(NO_PAIRS), settings.simulate, targets))
-    return combine(demands)
+    return combine(demands) if pages else _only_articles(combine(demands), likely_articles(games))
 
 
-def _from_paths(settings: Settings, pages: Pages | None) -> Iterator[Demand]:
-    from miner.traces.games import read_games
-    from miner.traces.paths import path_demand
-
-    with progress("Reading paths"):
-        games = read_games(settings.paths)
+def game_demands(games: pl.DataFrame, settings: Settings, pages: Pages | None) -> Iterator[Demand]:
+    """A known target says more than a triangle, so only the games without one are searched for triangles."""
     aimed = games["target"].is_not_null()
     if aimed.any():
         yield path_demand(games.filter(aimed))
@@ -56,3 +63,7 @@ def _from_paths(settings: Settings, pages: Pages | None) -> Iterator[Demand]:
         from miner.traces.logs.demand import triangle_demand
 
         yield triangle_demand(games.filter(~aimed), settings, pages)
+
+
+def _only_articles(demand: Demand, articles: ArticleTitles) -> Demand:
+    return replace(demand, pairs=only_articles(demand.pairs, PAIR, articles))

@@ -48,9 +48,9 @@ def _sentence(language: str, name: str, evidence: Mapping[str, Any], target: str
     texts = messages(language, "evidence")
     fields = {"target": target, "count": number(language, evidence[name])}
     if name == "triangle":
-        fields["middle"] = evidence["via"][0]
+        fields["middle"] = evidence["via"][0] if evidence.get("via") else texts["another_page"]
         for part in ("triangle", "baseline"):
-            hits, tries = evidence.get(part, 0), evidence[f"{part}_of"]
+            hits, tries = evidence.get(part) or 0, evidence[f"{part}_of"]
             fields[part] = texts["share"].format(
                 percent=round(100 * hits / tries), hits=number(language, hits), of=number(language, tries)
             )

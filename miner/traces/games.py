@@ -1,5 +1,6 @@
 """Reads navigation paths: Wikispeedia's finished and unfinished games, or one path a line."""
 
+import logging
 import re
 from collections import Counter
 from collections.abc import Iterator, Sequence
@@ -11,7 +12,11 @@ import polars as pl
 
 from config.errors import InputError
 from miner.files.rows import CLICKSTREAM_ROW, Line, commonest_separator, read_lines, refuse_log, split
+from miner.progress import progress
+from miner.traces.privacy import ADDRESS, LIKE_AN_ID, SMALL_FIRST_LETTER
 from miner.wikitext.site import NOT_IN_TITLES, decode_title
+
+log = logging.getLogger(__name__)
 
 BACK = "<"
 SCHEMA = pl.Schema({"steps": pl.List(pl.String()), "target": pl.String(), "finished": pl.Boolean()})
@@ -26,6 +31,16 @@ _GAME = re.compile(
 _ARROW = re.compile("(?:--?|==?)?>|→")
 _PATH_IN_CELL = re.compile(r"[;\t][^;\t]++[;\t]")
 _NO_TARGETS = re.compile(r"target\s*:\s*unknown", re.IGNORECASE)
+_STEP_HEADING = re.compile(
+    r"""(?:(?:start|first|second|third|fourth|fifth|middle|next|last|end|target|goal|source|from|to|via|destination
+    |path|route|trail|navigation|step|click|hop|page|article|title|visited|pfad|schritt|seite|ziel|chemin|étape|ruta
+    |paso|página)s?[\s_.#-]*\d*)+""",
+    re.IGNORECASE | re.VERBOSE,
+)
+_OTHER_HEADING = re.compile(
+    r"(?i)user|player|reader|visitor|participant|name|session|client|id$|ip$|e-?mail|time|date|duration|note|comment"
+    r"|remark|rating|type|benutzer|notiz|utilisateur|usuario|nota"
+)
 _ENDINGS = ("timeout", "restart")
 
 
@@ -38,7 +53,8 @@ class _Game(NamedTuple):
 
 def read_games(files: Sequence[Path]) -> pl.DataFrame:
     """One row a game: `steps` as clicked, with "<" for a back click; `target`, null if unknown; `finished`."""
-    return pl.concat(_read_file(path) for path in files)
+    with progress("Reading paths"):
+        return pl.concat(_read_file(path) for path in files)
 
 
 def visits_of(games: pl.DataFrame) -> pl.DataFrame:
@@ -108,23 +124,65 @@ def _wikispeedia_games(path: Path, lines: list[Line], separator: str) -> Iterato
 def _plain_games(path: Path, lines: list[Line], *, targets_known: bool) -> Iterator[_Game]:
     lines = [Line(number, _ARROW.sub("\t", text)) for number, text in lines]
     separator = commonest_separator(lines, "\t|;,")
-    longest = 0
-    for number, text in lines:
-        if _PLAYER.search(text):
+    rows = {number: split(text, separator) for number, text in lines}
+    rows = _under_header({number: cells for number, cells in rows.items() if any(cells)})
+    paths = {}
+    for number, cells in rows.items():
+        if _PLAYER.search("\t".join(cells)):
             raise InputError(path, f"line {number} has a player's id, but not Wikispeedia's columns")
-        steps = _titles(text, separator)
-        if len(steps) == 1:
-            steps = _titles(steps[0], ";")  # a spreadsheet quotes a whole path that holds a comma
+        steps = [cell for cell in cells if cell]
+        if len(steps) == 1:  # The whole path is in one cell.
+            steps = _titles(steps[0], ";")
         if any(map(_PATH_IN_CELL.search, steps)):
             raise InputError(
                 path, f"line {number} mixes separators: keep only the path, with one mark between its titles"
             )
-        longest = max(longest, len(steps))
         if len(steps) > 1:
-            known = targets_known and steps[-1] != BACK
-            yield _Game(number, steps, steps[-1] if known else None, known)
-    if longest < 3:
+            paths[number] = steps
+    for end, name in (0, "first"), (-1, "last"):
+        while _is_no_column_of_titles(list(paths.values()), end):
+            log.warning("%s: left out the %s column, which doesn't hold titles", path, name)
+            paths = {number: steps[:-1] if end else steps[1:] for number, steps in paths.items() if len(steps) > 2}
+    if max(map(len, paths.values()), default=0) < 3:
         raise InputError(path, "no line is a path of three or more titles with semicolons between them")
+    for number, steps in paths.items():
+        known = targets_known and steps[-1] != BACK
+        yield _Game(number, steps, steps[-1] if known else None, known)
+
+
+def _under_header(rows: dict[int, list[str]]) -> dict[int, list[str]]:
+    """If the first row of several cells is a header: the rows below it, with only the columns that hold steps."""
+    line, header = next(((number, cells) for number, cells in rows.items() if sum(map(bool, cells)) > 1), (0, []))
+    below = {number: cells for number, cells in rows.items() if number > line and cells != header}
+    places = [place for place, cell in enumerate(header) if _STEP_HEADING.fullmatch(cell)]
+    known = len(places) + sum(bool(_OTHER_HEADING.match(cell)) for cell in header)
+    headings = {header[place] for place in places}
+    # A path can run through pages with such names, but then so do others.
+    if not places or 2 * known < sum(map(bool, header)) or line + 1 in rows.keys() - below.keys():
+        return rows
+    if not below or not all(map(headings.isdisjoint, below.values())):
+        return rows
+    after = sum(map(bool, header[places[-1] + 1 :]))
+
+    def steps(cells: list[str]) -> list[str]:
+        """A path may run on over more columns than the header has for it."""
+        longer = cells[places[-1] + 1 : len(cells) - after] if len(cells) > len(header) or not after else []
+        return [cells[place].replace("\t", ";") for place in places if place < len(cells)] + longer
+
+    return {number: steps(cells) for number, cells in below.items()}
+
+
+def _is_no_column_of_titles(paths: list[list[str]], end: int) -> bool:
+    """Whether nearly all the first or last cells are row numbers, names, times or notes."""
+    cells = [steps[end] for steps in paths]
+    others = {step for steps in paths for step in (steps[:-1] if end else steps[1:])}
+    if len(cells) > 2 and cells in ([str(number) for number in range(first, first + len(cells))] for first in (0, 1)):
+        return True
+    odd = [ADDRESS, LIKE_AN_ID] + [SMALL_FIRST_LETTER] * (2 * sum(step[0].isupper() for step in others) > len(others))
+    unlike = pl.Series([cell for cell in cells if cell not in others], dtype=pl.String).str.contains(
+        "|".join(f"(?:{pattern})" for pattern in odd)
+    )
+    return len(cells) > 1 and unlike.sum() >= 0.9 * len(cells)
 
 
 def _titles(text: str, separator: str) -> list[str]:

@@ -34,6 +34,9 @@ class NotingPages:
         self.sources_read = max(self.sources_read, pairs["source"].n_unique())
         return build_corpus(self.site, WIKI, complete=self.complete)
 
+    def article_titles(self, titles):
+        return build_corpus(self.site, WIKI, complete=True).article_titles(titles)
+
     def linked(self, pairs):
         return self.template_links & set(pairs)
 

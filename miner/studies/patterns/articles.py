@@ -10,8 +10,9 @@ from miner.mentions.phrases import read_targets
 from miner.pages.corpus import Corpus, Pages, corpus_with, first_between_articles
 from miner.pages.link_places import LinkPlaces
 from miner.records import Pair
-from miner.traces.demand import EVIDENCE, PAIR
+from miner.traces.demand import PAIR
 from miner.traces.evidence import explain
+from miner.traces.privacy import only_articles
 from miner.wikitext.kinds import PageKind
 from miner.wikitext.prose import decode_in_place
 from miner.wikitext.reading import heading_words
@@ -64,22 +65,20 @@ def late_links(used: pl.DataFrame, pages: Pages) -> pl.DataFrame:
 
 
 def should_mention(wanted: pl.DataFrame, pages: Pages, floor: int) -> pl.DataFrame:
-    """The rows of a demand table that have neither a link nor words to link, in its order, as SHOULD_MENTION."""
-    reasons = [
-        explain({name: row[name] for name in EVIDENCE if row[name]}, row["target"], pages.site.language)
-        for row in wanted.iter_rows(named=True)
-    ]
-    rows = [
-        (*pair, round(reason.readers), reason.why) for pair, reason in zip(wanted[PAIR].rows(), reasons, strict=True)
-    ]
-    busy = pl.DataFrame(rows, SHOULD_MENTION, orient="row").filter(pl.col("readers") >= floor)
+    """The rows of a demand table that have neither a link nor words to link, in its order."""
+
+    def explained(rows: pl.DataFrame) -> pl.DataFrame:
+        reasons = ((row, explain(row, row["target"], pages.site.language)) for row in rows.iter_rows(named=True))
+        cells = [(row["source"], row["target"], round(reason.readers), reason.why) for row, reason in reasons]
+        return pl.DataFrame(cells, SHOULD_MENTION, orient="row")
+
+    busy = wanted.filter(explained(wanted)["readers"] >= floor)
     corpus = corpus_with(busy, pages)
     pairs = first_between_articles(busy, corpus)
     silent = _never_mentioned(pairs, corpus)
     silent -= pages.linked(sorted(silent))
-    return pairs.filter(pl.Series([pair in silent for pair in pairs[PAIR].rows()], dtype=pl.Boolean)).select(
-        *SHOULD_MENTION
-    )
+    pairs = pairs.filter(pl.Series([pair in silent for pair in pairs[PAIR].rows()], dtype=pl.Boolean))
+    return explained(only_articles(pairs, [], pages.article_titles))
 
 
 def _never_mentioned(pairs: pl.DataFrame, corpus: Corpus) -> set[Pair]:

@@ -13,14 +13,14 @@ from miner.progress import progress
 from miner.studies.patterns.articles import late_links, much_used, should_mention
 from miner.suggest import spellings
 from miner.traces.clickstream.month import link_clicks, month_of
-from miner.traces.collect import collect_demand
+from miner.traces.collect import collect_demand, game_demands
 from miner.traces.demand import PAIR, Demand, combine
 from miner.traces.games import read_games
 from miner.traces.logs.browsing import browse_games, browse_logs
 from miner.traces.logs.counts import TRIANGLE, Browsing
-from miner.traces.logs.demand import COUNTS, explained_triangles, triangle_demand, wanted
+from miner.traces.logs.demand import COUNTS, explained_triangles, wanted
 from miner.traces.logs.habits import FIRST_LINKS, LIST
-from miner.traces.paths import path_demand
+from miner.traces.privacy import likely_articles, only_articles
 from miner.wikitext.site import Site
 
 log = logging.getLogger(__name__)
@@ -56,7 +56,9 @@ class Trace(NamedTuple):
 def find_patterns(settings: Settings, pages: Pages | None, starts: Sequence[str]) -> Patterns:
     """`starts` are the articles that reading lists are wanted for."""
     starts = spellings(starts, pages) if pages else [Site().title(title) for title in starts]
-    traces = list(_traces(settings, pages, starts))
+    games = read_games(settings.paths) if settings.paths else None
+    articles = pages.article_titles if pages else likely_articles(games)
+    traces = list(_traces(settings, games, pages, starts))
     triangles = [trace.triangles for trace in traces if trace.triangles is not None]
     readings = [trace.readings for trace in traces if trace.readings is not None]
 
@@ -65,7 +67,7 @@ def find_patterns(settings: Settings, pages: Pages | None, starts: Sequence[str]
 
     def habit(name: str) -> pl.DataFrame:
         found = pl.concat(triangles).filter(habit=name).sort("excess", descending=True, maintain_order=True)
-        return first(found.select(*TRIANGLE, *COUNTS))
+        return first(only_articles(found.select(*TRIANGLE, *COUNTS), TRIANGLE, articles))
 
     silent = buried = None
     if pages:
@@ -74,7 +76,7 @@ def find_patterns(settings: Settings, pages: Pages | None, starts: Sequence[str]
         with progress("Reading articles"):
             silent = first(should_mention(first(pairs, PAIRS_A_PLACE), pages, settings.min_clients))
             buried = first(late_links(first(used, PAIRS_A_PLACE), pages))
-    ordered = reading_lists(pl.concat(readings)) if readings and starts else None
+    ordered = reading_lists(only_articles(pl.concat(readings), ["page"], articles)) if readings and starts else None
     if ordered is not None and ordered.is_empty():
         log.warning("No reading list: fewer than %s readers went on from there to any one page", settings.min_clients)
     return Patterns(
@@ -86,18 +88,14 @@ def find_patterns(settings: Settings, pages: Pages | None, starts: Sequence[str]
     )
 
 
-def _traces(settings: Settings, pages: Pages | None, starts: Sequence[str]) -> Iterator[Trace]:
+def _traces(
+    settings: Settings, games: pl.DataFrame | None, pages: Pages | None, starts: Sequence[str]
+) -> Iterator[Trace]:
     if settings.logs:
         yield _from_trees(browse_logs(settings.logs, settings, pages, starts), settings, pages)
-    if settings.paths:
-        with progress("Reading paths"):
-            games = read_games(settings.paths)
+    if games is not None:
         trace = _from_trees(browse_games(games, settings, starts), settings, pages)
-        aimed = games["target"].is_not_null()
-        if pages and aimed.any():  # A known target says more than a triangle.
-            demands = [path_demand(games.filter(aimed)), triangle_demand(games.filter(~aimed), settings, pages)]
-            trace = trace._replace(demand=combine(demands))
-        yield trace
+        yield trace._replace(demand=combine(list(game_demands(games, settings, pages)))) if pages else trace
     if settings.clickstream:
         yield _from_clickstream(settings, pages)
 

@@ -7,6 +7,7 @@ from urllib.parse import urlsplit
 import polars as pl
 
 from miner.traces.logs.formats import for_each_value, split
+from miner.traces.privacy import LIKE_A_NAMESPACE, in_other_namespace
 from miner.wikitext.bulk import rewrite
 from miner.wikitext.site import CANONICAL_NAMESPACES, NOT_IN_TITLES, Site
 
@@ -30,8 +31,6 @@ SEARCH_PAGE = (
     r"(?i)^\pL+:(?:search|suche|recherche|buscar|ricerca|pesquisar|szukaj|zoeken|sök|haku|cerca|hledání|ara"
     r"|поиск|пошук|بحث|جستجو|検索|搜索|搜尋)(?:/|$)"
 )
-# Where the wiki's own names are unknown. An article's colon is nearly always followed by a space.
-LIKE_A_NAMESPACE = r"^[\pL\pM]+(?: [\pL\pM]+){0,2}:\S"
 # sr.wikipedia.org/sr-el/Title shows /wiki/Title in another script.
 LANGUAGE_VARIANT = r"^/(?:zh|sr|kk|ku|uz|tg|iu|gan|shi|crh)(?:-[a-z]{2,4})?/"
 
@@ -77,11 +76,9 @@ class Addresses:
         return rewrite(names, untidy, self.site.title)
 
     def _is_article(self, title: pl.Expr) -> pl.Expr:
-        prefixed = pl.when(title.str.contains(":", literal=True)).then(title)
-        prefix = prefixed.str.extract(r"^([^:]+?) ?:").str.to_lowercase()
-        elsewhere = prefix.is_in([name for name, number in self.site.namespaces.items() if number])
-        if self.site.namespaces == CANONICAL_NAMESPACES:
-            elsewhere |= prefixed.str.contains(LIKE_A_NAMESPACE)
+        elsewhere = in_other_namespace(title, self.site)
+        if self.site.namespaces == CANONICAL_NAMESPACES:  # The wiki's own names are unknown.
+            elsewhere |= title.str.contains(LIKE_A_NAMESPACE)
         return ~elsewhere.fill_null(False) & (title != self.site.main_page) & ~title.str.contains(NOT_A_TITLE)
 
 

@@ -71,5 +71,7 @@ def test_a_reading_list_follows_the_order_of_reading():
 
 def test_paths_give_patterns_too():
     Path("paths.txt").write_text("1900;1901;1902\n" * 20 + "Century;1901;Queen\n" * 60)
-    found = find_patterns(Settings(paths=[Path("paths.txt")]), wiki_of(TEXTS), [])
+    years = dict.fromkeys(["1900", "1901", "1902"], "A year.")
+    assert find_patterns(Settings(paths=[Path("paths.txt")]), wiki_of(TEXTS), []).lists.is_empty()
+    found = find_patterns(Settings(paths=[Path("paths.txt")]), wiki_of(years), [])
     assert found.lists.select("source", "middle", "target", "triangle").rows() == [("1900", "1901", "1902", 20)]

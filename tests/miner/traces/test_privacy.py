@@ -1,0 +1,111 @@
+"""Nothing from a trace is shown unless it is an article's title."""
+
+import json
+import re
+
+import pytest
+
+from bot.inputs import open_pages, read_demand
+from config.settings import Settings
+from miner.studies.patterns.find import find_patterns
+from miner.suggest import suggest
+from miner.traces.games import read_games
+from tests.conftest import SAMPLE
+from tests.miner.pages.exports import write
+from tests.miner.traces.logs.traffic import Log
+
+PRIVATE = [
+    "Special:Search/some secret words",
+    "Spezial:Suche/secret",
+    "User:Secret",
+    "Benutzerin Diskussion:Secret",
+    "user_talk:Secret",
+    "198.51.100.77",
+    "2001:db8::77",
+    "secret@example.org",
+    "https://example.org/?q=secret",
+]
+SECRET = re.compile(r"secret|100\.77|db8", re.IGNORECASE)
+PATHS = [["Seabird", "Organ Cliffs", "Volcano", "Basalt"], ["Volcano", "Seabird", "Kittiwake", "Puffin"]] * 2
+
+
+def settings_for(kind, step, **more):
+    """Readers go from Organ Cliffs through the step to Basalt, and to Otter, which the cliffs never mention."""
+    trails = [["Puffin", "Kittiwake", "Seabird", "Organ Cliffs", step, target] for target in ("Basalt", "Otter")] * 40
+    if kind == "logs":
+        log = Log().walks(400, step)
+        for trail in trails:
+            log.walks(1, *trail)
+        return Settings(logs=[log.write()], cache_dir="cache", **more)
+    if kind == "clickstream":
+        rows = [("Organ Cliffs", step), (step, "Basalt"), (step, "Otter")]
+        text = "".join(f"{source}\t{target}\tlink\t90\n" for source, target in rows)
+        return Settings(clickstream=[write("rows.tsv", text.encode())], cache_dir="cache", **more)
+    others = ["# target: unknown", *[f"Puffin;{step}"] * 400] if kind == "paths with no target" else []
+    text = "\n".join([*["Otter;Puffin"] * 200, *others, *map(";".join, trails)])
+    return Settings(paths=[write("paths.txt", text.encode())], cache_dir="cache", **more)
+
+
+@pytest.mark.parametrize("step", [PRIVATE[0], PRIVATE[5], "Secret plans", "Volcano#secret"])
+@pytest.mark.parametrize("kind", ["paths", "paths with no target", "clickstream", "logs"])
+def test_the_pages_decide_what_is_shown(kind, step):
+    settings = settings_for(kind, step, pages=[SAMPLE / "pages.xml"], ranker="frequency", limit=0)
+    pages = open_pages(settings)
+    found = suggest(read_demand(settings, pages), pages, settings)
+    patterns = find_patterns(settings, pages, ["Seabird"])
+    tables = [table.rows() for table in vars(patterns).values() if table is not None]
+    assert not SECRET.search(repr([found, tables]))
+    if (kind, step) != ("logs", PRIVATE[0]):
+        assert ("Organ Cliffs", "Basalt") in [suggestion.pair for suggestion in found]
+        assert ("Organ Cliffs", "Otter") in patterns.should_mention["source", "target"].rows()
+
+
+@pytest.mark.parametrize("step", PRIVATE)
+@pytest.mark.parametrize("kind", ["paths", "clickstream"])
+def test_without_pages_only_what_looks_like_a_title_is_shown(kind, step):
+    pairs = read_demand(settings_for(kind, step), None).pairs
+    assert ("Organ Cliffs", "Basalt") in pairs["source", "target"].rows()
+    assert not SECRET.search(repr(pairs.rows()))
+
+
+def test_unusual_titles_of_a_clickstream_stay():
+    titles = ["Re:Zero", "iPod", "Special relativity", "2001: A Space Odyssey", "Specials: Live", "Folding@home"]
+    text = "".join(f"Otter\t{title}\tother\t90\n" for title in titles)
+    settings = Settings(clickstream=[write("rows.tsv", text.encode())], cache_dir="cache")
+    assert set(read_demand(settings, None).pairs["target"]) == set(titles)
+
+
+@pytest.mark.parametrize(
+    ("header", "row"),
+    [
+        ("user,step 1,step 2,step 3,step 4,notes", "Secret {n},{commas},A secret"),
+        ("User;Path;Notes", "Secret {n};{semicolons};A secret"),
+        ("Paths of May\nsession\tuser_name\tpath\tcomment", "{n}\tSecret\t{semicolons}\t"),
+        ("user,path", "Secret,{arrows}"),
+        ("Benutzer;Schritt 1;Schritt 2;Schritt 3;Ziel", "Secret;{semicolons}"),
+        ("start;second;third;target", "{semicolons}"),
+        ("", "secret{n};2026-03-01 10:0{n};{semicolons};asked about a secret"),
+        ("", "{n},secret{n}@example.org,{commas}"),
+    ],
+)
+def test_a_header_and_other_columns_are_no_steps(header, row):
+    rows = [
+        row.format(n=number, commas=",".join(path), semicolons=";".join(path), arrows=" -> ".join(path))
+        for number, path in enumerate(PATHS)
+    ]
+    assert read_games([write("paths.csv", "\n".join([header, *rows]).encode())])["steps"].to_list() == PATHS
+
+
+def test_a_path_through_pages_named_like_headings_is_a_path():
+    paths = [["Start", "Source", "Middle", "Target"], ["Otter", "Source", "Target"]]
+    assert read_games([write("paths.txt", "\n".join(map(";".join, paths)).encode())])["steps"].to_list() == paths
+
+
+def test_mine_prints_no_names_or_notes_that_have_no_header(desirelines):
+    notes = ["", ";secret", ";Was told the secret by Ann", ""]
+    rows = [f"Secret {number};{';'.join(path)}{notes[number]}" for number, path in enumerate(PATHS)]
+    shown = desirelines("mine", "--paths", write("paths.txt", "\n".join(rows).encode()), "--format", "jsonl")
+    assert not SECRET.search(shown.stdout + shown.stderr)
+    assert ("Organ Cliffs", "Basalt") in [
+        (row["source"], row["target"]) for row in map(json.loads, shown.stdout.splitlines())
+    ]
