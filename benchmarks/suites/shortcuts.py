@@ -10,7 +10,7 @@ import polars as pl
 
 from benchmarks.measure import Bench, Result
 from miner.pages import terms
-from miner.pages.titles import find_keys
+from miner.pages.columns import find_keys
 from miner.traces.clickstream.convert import TitleNumbers, hashes_of, runs_of
 from miner.traces.logs import formats, urls
 from miner.traces.logs.events import CRAWLER

@@ -165,13 +165,13 @@ def navigability(settings: "Settings", suggestions: Path | None, accepted: bool,
 
     from bot.inputs import open_pages
     from bot.output.navigability import print_navigability
-    from miner.studies.navigability.effect import compare, known_links, read_suggested
-    from miner.studies.navigability.missions import opened_pages
-    from miner.studies.navigability.study import study_wiki
+    from miner.pages.pairs import read_pairs
+    from miner.studies.navigability.effect import compare, known_links
+    from miner.studies.navigability.study import opened_pages, study_wiki
     from miner.traces.demand import NO_PAIRS
     from miner.traces.games import read_games
 
-    pairs = read_suggested(suggestions) if suggestions else _accepted_links(settings) if accepted else None
+    pairs = read_pairs(suggestions) if suggestions else _accepted_links(settings) if accepted else None
     games = read_games(settings.paths) if settings.paths else None
     corpus = open_pages(settings).corpus(NO_PAIRS)
     if not corpus.links.nnz:

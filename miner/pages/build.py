@@ -18,10 +18,9 @@ from numpy.typing import NDArray
 
 from miner.files.spill import Partitions, Spill
 from miner.pages.anchors import count_anchors, write_anchors
-from miner.pages.columns import ColumnWriter, MatrixWriter
+from miner.pages.columns import ColumnWriter, MatrixWriter, TitleTable, find_keys, title_keys
 from miner.pages.corpus import Corpus, Page
 from miner.pages.terms import BUCKETS, Cells, Vocabulary, count_words, terms_per_article, without_markup
-from miner.pages.titles import TitleTable, find_keys, title_keys
 from miner.wikitext.bulk import listed_links, sort_out, written_links
 from miner.wikitext.markup import without_inert_parts
 from miner.wikitext.site import Site
@@ -39,9 +38,8 @@ class Batch(NamedTuple):
 
     names: pl.DataFrame
     texts: list[bytes]
-    links: pl.DataFrame
-    categories: pl.DataFrame
-    words: pl.DataFrame
+    tables: list[pl.DataFrame]
+    """Links, categories and words."""
     plain: bool
 
 
@@ -54,17 +52,13 @@ class FirstPass:
         self.articles_with_word = np.zeros(BUCKETS, np.int32)
         self.plain = False
 
-    def read(self, site: Site, pages: Iterable[Page], writer: ColumnWriter) -> None:
+    def add(self, site: Site, pages: Iterable[Page], writer: ColumnWriter) -> None:
         for batch in in_order(partial(_read_batch, site), _batches(pages)):
             writer.append_blobs("texts", b"".join(batch.texts), [len(text) for text in batch.texts])
             self.names.add(batch.names)
-            for spill, rows in (
-                (self.links, batch.links),
-                (self.categories, batch.categories),
-                (self.words, batch.words),
-            ):
+            for spill, rows in zip([self.links, self.categories, self.words], batch.tables, strict=True):
                 spill.add(rows.with_columns(pl.col("row") + self.articles))
-            np.add.at(self.articles_with_word, batch.words["bucket"].to_numpy(), np.int32(1))
+            np.add.at(self.articles_with_word, batch.tables[-1]["bucket"].to_numpy(), np.int32(1))
             self.articles += len(batch.texts)
             self.plain |= batch.plain
 
@@ -91,7 +85,7 @@ def build_corpus(site: Site, pages: Iterable[Page], *, complete: bool) -> Corpus
 def write_index(site: Site, pages: Iterable[Page], writer: ColumnWriter) -> None:
     with ExitStack() as files:
         read = FirstPass(files, writer.folder)
-        read.read(site, pages, writer)
+        read.add(site, pages, writer)
         numbering = number_articles(read.names, writer)
         _write_links(read.links, numbering, Partitions("anchor", files, writer.folder), writer)
         _write_categories(read.categories, numbering, writer)
@@ -172,7 +166,7 @@ def _read_batch(site: Site, pages: list[Page]) -> Batch:
     else:
         links, texts = written_links(site, texts), without_markup(texts)
     compressed = [isal_zlib.compress(page.text.encode(), 1) for page in articles]
-    return Batch(_names(site, pages), compressed, *sort_out(site, links), count_words(texts), plain)
+    return Batch(_names(site, pages), compressed, [*sort_out(site, links), count_words(texts)], plain)
 
 
 def _names(site: Site, pages: list[Page]) -> pl.DataFrame:

@@ -13,9 +13,8 @@ from scipy.sparse import csr_array, vstack
 
 from miner.files.cache import Cache, Make, digest
 from miner.pages.anchors import read_anchors
-from miner.pages.columns import Columns
+from miner.pages.columns import Columns, TitleTable, find_keys, title_keys
 from miner.pages.terms import MOST_TERMS, Vocabulary, count_words, without_markup
-from miner.pages.titles import TitleTable, find_keys, title_keys
 from miner.records import Pair
 from miner.wikitext.markup import without_inert_parts
 from miner.wikitext.site import Site

@@ -1,5 +1,6 @@
-"""Reads files of source-tab-target lines, and tables whose header names those columns."""
+"""Reads files of source-tab-target lines, tables whose header names those columns, and JSON lines."""
 
+import json
 import re
 from collections.abc import Iterator
 from functools import cache
@@ -10,6 +11,7 @@ import polars as pl
 
 from config.errors import InputError
 from miner.files.rows import CLICKSTREAM_ROW, Line, commonest_separator, read_lines, split
+from miner.records import Pair
 from miner.wikitext.site import NOT_IN_TITLES, decode_title
 
 HEADERS = [("source", "target"), ("linksource", "linktarget"), ("from", "to"), ("prev", "curr")]
@@ -20,17 +22,15 @@ _FORMULA_GUARD = re.compile(r"^'(?=[=+\-@＝＋－＠])")
 
 def read_pairs(path: Path) -> pl.DataFrame:
     """Columns `source` and `target`, with spaces."""
-    return pairs_in(path, read_lines(path)[0])
-
-
-def pairs_in(path: Path, lines: list[Line]) -> pl.DataFrame:
+    lines, _ = read_lines(path)
     if CLICKSTREAM_ROW.search(lines[-1].text):
         raise InputError(path, "this is a clickstream: it goes with --clickstream")
-    pairs = list(_pairs(path, lines, commonest_separator(lines, "\t|;,")))
-    if not pairs:
+    if lines[0].text.lstrip().startswith("{"):
+        pairs = [_json_pair(path, line) for line in lines]
+    elif not (pairs := list(_pairs(path, lines, commonest_separator(lines, "\t|;,")))):
         raise InputError(path, "expected source-tab-target lines, and found none")
     decode = cache(decode_title)
-    return pl.DataFrame({name: [decode(pair[i]) for pair in pairs] for i, name in enumerate(["source", "target"])})
+    return pl.DataFrame({name: [decode(pair[i]) for pair in pairs] for i, name in enumerate(Pair._fields)})
 
 
 def _pairs(path: Path, lines: list[Line], separator: str) -> Iterator[list[str]]:
@@ -60,3 +60,13 @@ def _by_place(path: Path, lines: list[Line], separator: str) -> Iterator[list[st
         if len(cells) != 2 or NOT_IN_TITLES.search(cells[0] + cells[1]):
             raise InputError(path, f"line {number} is not a source and a target with a tab between them")
         yield cells
+
+
+def _json_pair(path: Path, line: Line) -> list[str]:
+    try:
+        row = json.loads(line.text)
+    except ValueError:
+        row = None
+    if not isinstance(row, dict) or not all(isinstance(row.get(side), str) for side in Pair._fields):
+        raise InputError(path, f"line {line.number} is not a whole JSON object with a source and a target")
+    return [row[side] for side in Pair._fields]

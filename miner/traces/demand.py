@@ -1,6 +1,6 @@
 """The demand table: one row for each (source, target) pair that readers wanted, with the evidence."""
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from typing import TYPE_CHECKING, Protocol
 
@@ -71,6 +71,12 @@ def demand_table(found: pl.DataFrame) -> pl.DataFrame:
         for name, kind in SCHEMA.items()
     ]
     return found.select(columns).sort(["demand", *PAIR], descending=[True, False, False])
+
+
+def with_titles(pairs: pl.DataFrame, titles: Callable[[pl.Series], pl.Series]) -> pl.DataFrame:
+    """Turns the page numbers in `source`, `target` and `via` into titles."""
+    via = pl.col("via").list.eval(pl.element().map_batches(titles, pl.String, is_elementwise=True))
+    return pairs.with_columns(via, source=titles(pairs["source"]), target=titles(pairs["target"]))
 
 
 def merge_pairs(table: pl.DataFrame) -> pl.DataFrame:

@@ -1,9 +1,7 @@
 """Before and after: what a set of links does for people's paths and agents' searches, beside random links."""
 
-import json
 import logging
 from dataclasses import replace
-from pathlib import Path
 from typing import NamedTuple, Self
 
 import numpy as np
@@ -11,17 +9,12 @@ import polars as pl
 from numpy.typing import ArrayLike
 from scipy.sparse import csr_array
 
-from config.errors import InputError
-from miner.files.rows import Line, read_lines
 from miner.mentions.check import find_candidates
 from miner.pages.corpus import Corpus
-from miner.pages.pairs import pairs_in
 from miner.progress import progress
 from miner.ranking.rough_mentions import rough_mentions
 from miner.studies.navigability.agents import GUIDED, SHORTEST, Agents
-from miner.studies.navigability.missions import Mission, missions_towards
-from miner.studies.navigability.study import Study
-from miner.traces.demand import PAIR
+from miner.studies.navigability.study import Mission, Study, missions_towards
 from miner.traces.simulation.graph import Goal, Graph, Ids
 
 log = logging.getLogger(__name__)
@@ -166,21 +159,3 @@ def _draw(corpus: Corpus, pages: Ids, count: int, random: np.random.Generator) -
         if len(found := pl.concat([found, find_candidates(corpus, part)])) >= count:
             break
     return found.head(count)
-
-
-def read_suggested(path: Path) -> pl.DataFrame:
-    """Columns `source` and `target`."""
-    lines, _ = read_lines(path)
-    if lines[0].text.lstrip().startswith("{"):
-        return pl.DataFrame([_json_pair(path, line) for line in lines], PAIR, orient="row")
-    return pairs_in(path, lines)
-
-
-def _json_pair(path: Path, line: Line) -> list[str]:
-    try:
-        row = json.loads(line.text)
-    except ValueError:
-        row = None
-    if not isinstance(row, dict) or not all(isinstance(row.get(side), str) for side in PAIR):
-        raise InputError(path, f"line {line.number} is not a whole JSON object with a source and a target")
-    return [row[side] for side in PAIR]

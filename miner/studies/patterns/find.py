@@ -12,7 +12,7 @@ from miner.pages.corpus import Pages
 from miner.progress import progress
 from miner.studies.patterns.articles import late_links, much_used, should_mention
 from miner.suggest import spellings
-from miner.traces.clickstream.month import link_clicks, month_of
+from miner.traces.clickstream.month import Month
 from miner.traces.collect import collect_demand, game_demands
 from miner.traces.demand import PAIR, Demand, combine
 from miner.traces.games import read_games
@@ -110,17 +110,8 @@ def _from_trees(browsing: Browsing, settings: Settings, pages: Pages | None) -> 
 def _from_clickstream(settings: Settings, pages: Pages | None) -> Trace:
     alone = settings.model_copy(update={"logs": (), "paths": (), "simulate": 0})
     demand = collect_demand(alone, pages, top=settings.limit * PAIRS_A_PLACE)
-    assert demand.traffic is not None
-    newest = max(settings.clickstream, key=lambda file: month_of(file) or "")
-    clicks = link_clicks(
-        newest,
-        None,
-        cache_dir=settings.cache_dir,
-        cache_gigabytes=settings.clickstream_cache_gigabytes,
-        top=BUSIEST_LINKS,
-    )
-    totals = demand.traffic.clicks.sum(axis=1)[demand.traffic.ids(clicks["source"])]
-    return Trace(demand, clicks.with_columns(all_clicks=pl.Series(totals).cast(pl.Int64)))
+    assert isinstance(demand.traffic, Month)
+    return Trace(demand, demand.traffic.busiest_links(BUSIEST_LINKS))
 
 
 def on_topic(browsing: Browsing) -> pl.DataFrame:

@@ -1,5 +1,6 @@
-"""Turns one or several months of clickstream into the demand table."""
+"""Turns months of clickstream into the demand table, less the traffic that only looks like readers who want a link."""
 
+import logging
 from collections.abc import Callable, Collection, Sequence
 from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
@@ -7,20 +8,33 @@ from typing import NamedTuple
 
 import numpy as np
 import polars as pl
+from numpy.typing import NDArray
 
 from config.errors import InputError
 from config.settings import CACHE_GIGABYTES
 from miner.files.cache import digest
 from miner.progress import progress
 from miner.traces.clickstream.month import Month, PageFlags, converted, month_cache, month_of, trim, wiki_of
-from miner.traces.clickstream.noise import Discounts, closed_pages
 from miner.traces.clickstream.routes import DIGITS, indirect_flows, pair_key, pair_pages
-from miner.traces.demand import PAIR, Demand, demand_table
+from miner.traces.demand import PAIR, Demand, demand_table, with_titles
+
+log = logging.getLogger(__name__)
 
 MOST_PAIRS = 2_000_000
 
 _READERS = pl.col("unlinked", "indirect")
 _VIEWS = pl.col("source_views", "target_views")
+
+# MediaWiki's own name for the main page; the logs' mark for an unknown title; and where that mark redirects.
+NEVER_MEANT = ("Main Page", "-", "Hyphen-minus")
+
+# A pair counts in full while it brings this share of its target's unlinked arrivals,
+FULL_TARGET_SHARE = 1 / 3
+# takes at most this share of its source's readers,
+LIKELY_SOURCE_SHARE = 1 / 4
+# and, for indirect flows, while readers come to the target from at most this many pages.
+FULL_INLINKS = 100
+_PARTS = 100
 
 
 class Mined(NamedTuple):
@@ -61,7 +75,7 @@ def clickstream_demand(
         return lasting([Mined(month_of(file), folder, pairs_of(folder)) for file, folder in folders.items()])
 
     if len(folders) == 1:
-        pairs = with_titles(Month(newest), leading(pairs_of(newest), top))
+        pairs = _titled(Month(newest), leading(pairs_of(newest), top))
     else:
         pairs = leading(once(f"combined-{digest([folder.parent.name for folder in folders.values()])}", combined), top)
     trim(cache, cache_gigabytes, keep=in_use)
@@ -105,13 +119,8 @@ def leading(pairs: pl.DataFrame, top: int) -> pl.DataFrame:
     return pairs.filter(pl.col("demand") >= pl.col("demand").top_k(top).min()) if 0 < top < pairs.height else pairs
 
 
-def with_titles(month: Month, pairs: pl.DataFrame) -> pl.DataFrame:
-    titles = month.titles(pairs["source"], pairs["target"], pairs["via"].explode().drop_nulls())
-    return pairs.with_columns(
-        pl.col("via").list.eval(pl.element().map_batches(titles, pl.String, is_elementwise=True)),
-        source=titles(pairs["source"]),
-        target=titles(pairs["target"]),
-    )
+def _titled(month: Month, pairs: pl.DataFrame) -> pl.DataFrame:
+    return with_titles(pairs, month.titles(pairs["source"], pairs["target"], pairs["via"].explode().drop_nulls()))
 
 
 def _chosen(month: Month, titles: Collection[str]) -> PageFlags:
@@ -174,7 +183,7 @@ def _summed(rows: pl.DataFrame) -> pl.DataFrame:
 
 
 def _described(month: Mined, means: pl.DataFrame) -> pl.DataFrame:
-    return with_titles(Month(month.folder), means.hstack(month.pairs.select(*PAIR, "via")[means["row"]]))
+    return _titled(Month(month.folder), means.hstack(month.pairs.select(*PAIR, "via")[means["row"]]))
 
 
 def _still_unlinked(pairs: pl.DataFrame, months: Sequence[Mined]) -> pl.DataFrame:
@@ -184,3 +193,53 @@ def _still_unlinked(pairs: pl.DataFrame, months: Sequence[Mined]) -> pl.DataFram
         unclicked = pl.Series(Month(month.folder).clicks_on(pairs) == 0)
         pairs = pairs.filter(pl.col("newest").is_in(later) | unclicked)
     return pairs
+
+
+def closed_pages(month: Month, main_page: str | None) -> PageFlags:
+    """The pages that are no source, no target and no part of a route."""
+    pages = month.ids(pl.Series([main_page or "", *NEVER_MEANT]))
+    closed = month.flags(pages)
+    front = int(month.direct.argmax())
+    if pages[0] < 0 and not closed[front] and _is_main_page(month, front):
+        page = pl.Series([front])
+        log.info("Leaving out %s, which has the traffic of a main page", month.titles(page)(page).item())
+        closed[front] = True
+    return closed
+
+
+def _is_main_page(month: Month, page: int) -> bool:
+    """Readers open it directly, and it leads all pages by far in searches made from it, or in readers."""
+    searches = np.diff(month.unlinked.indptr)
+    searched_from = searches[page] >= max(10, 2 * np.delete(searches, page).max(initial=0))
+    towering = month.direct[page] >= max(100_000, 10 * np.delete(month.arrivals, page).max(initial=0))
+    return bool(month.direct[page] > month.arrivals[page] / 2 and (searched_from or towering))
+
+
+class Discounts:
+    def __init__(self, month: Month, closed: PageFlags) -> None:
+        self._arrivals = month.arrivals
+        self._unlinked_arrivals = (~closed).astype(np.float64) @ month.unlinked
+        self._inlinks = np.zeros(len(closed), np.int32)
+        # In parts, since NumPy makes a wider copy of the indices.
+        for targets in np.array_split(month.clicks.indices, _PARTS):
+            np.add.at(self._inlinks, targets, np.int32(1))
+
+    def demand(
+        self, pairs: pl.DataFrame, sources: NDArray[np.int32], targets: NDArray[np.int32]
+    ) -> NDArray[np.float64]:
+        """Each pair's `unlinked` and `indirect` readers, weighted by how much they say about that very pair."""
+        unlinked, indirect = (pairs[name].fill_null(0).to_numpy() for name in ("unlinked", "indirect"))
+        particular = _weight(unlinked, FULL_TARGET_SHARE * self._unlinked_arrivals[targets])
+        # An excerpt may lack a source's arrivals, and then its share is unknown.
+        arrivals = self._arrivals[sources]
+        human = np.where(arrivals >= unlinked, _weight(LIKELY_SOURCE_SHARE * arrivals, unlinked), 1)
+        uncommon = _weight(FULL_INLINKS, self._inlinks[targets])
+        demand: NDArray[np.float64] = unlinked * particular * human + indirect * uncommon
+        return demand
+
+
+def _weight(part: NDArray[np.float64] | float, whole: NDArray[np.number]) -> NDArray[np.float64]:
+    """The square root keeps more readers ahead of fewer, whatever the discount."""
+    shares = np.ones(len(whole))
+    np.divide(part, whole, out=shares, where=whole > part)
+    return np.sqrt(shares)

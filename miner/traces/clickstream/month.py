@@ -79,6 +79,15 @@ class Month:
         sources, targets = np.split(self.ids(pl.concat([pairs["source"], pairs["target"]])), 2)
         return self.clicks_between(sources, targets)
 
+    def busiest_links(self, count: int) -> pl.DataFrame:
+        """`source`, `target`, `clicks` and the source's `all_clicks`. Ties with the last link are included."""
+        clicks = self.clicks
+        links = np.flatnonzero(clicks.data >= (np.partition(clicks.data, -count)[-count] if clicks.nnz > count else 0))
+        sources = pl.Series(np.searchsorted(clicks.indptr, links, side="right") - 1, dtype=pl.Int32)
+        titles = self.titles(sources, targets := pl.Series(clicks.indices[links]))
+        counts = pl.DataFrame({"clicks": clicks.data[links], "all_clicks": clicks.sum(axis=1)[sources.to_numpy()]})
+        return counts.cast(pl.Int64).select(titles(sources).alias("source"), titles(targets).alias("target"), pl.all())
+
     def _listed(self, wanted: pl.Expr) -> pl.DataFrame:
         """Scanning the titles is as quick as loading them, and holds none of the others in memory."""
         titles = pl.scan_csv(self.folder / TITLES, separator="\t", quote_char=None, infer_schema=False, glob=False)
@@ -115,34 +124,14 @@ def converted(file: Path, cache: Cache) -> Path:
 
 
 def link_clicks(
-    file: Path,
-    pairs: pl.DataFrame | None,
-    *,
-    cache_dir: Path,
-    top: int = 100_000,
-    cache_gigabytes: float = CACHE_GIGABYTES,
+    file: Path, pairs: pl.DataFrame, *, cache_dir: Path, cache_gigabytes: float = CACHE_GIGABYTES
 ) -> pl.DataFrame:
-    """`source`, `target` and `clicks` of the `link` rows for `pairs`, or the `top` busiest, most clicks first."""
-    cache = month_cache(cache_dir)
+    """`source`, `target` and `clicks` of the `link` rows for these pairs, most clicks first."""
+    cache, pairs = month_cache(cache_dir), pairs.select(PAIR).unique()
     month = Month(converted(file, cache))
     trim(cache, cache_gigabytes, keep=[file, month.folder])
-    found = _busiest(month, top) if pairs is None else _of_pairs(month, pairs.select(PAIR).unique())
-    found = found.cast({"clicks": pl.Int64}).sort(["clicks", *PAIR], descending=[True, False, False])
-    return found.head(top) if pairs is None else found
-
-
-def _busiest(month: Month, top: int) -> pl.DataFrame:
-    clicks = month.clicks
-    least = np.partition(clicks.data, -top)[-top] if clicks.nnz > top else 0
-    links = np.flatnonzero(clicks.data >= least)
-    sources = pl.Series(np.searchsorted(clicks.indptr, links, side="right") - 1, dtype=pl.Int32)
-    targets = pl.Series(clicks.indices[links])
-    titles = month.titles(sources, targets)
-    return pl.DataFrame({"source": titles(sources), "target": titles(targets), "clicks": clicks.data[links]})
-
-
-def _of_pairs(month: Month, pairs: pl.DataFrame) -> pl.DataFrame:
-    return pairs.with_columns(clicks=month.clicks_on(pairs)).filter(pl.col("clicks") > 0)
+    found = pairs.with_columns(clicks=month.clicks_on(pairs).astype(np.int64)).filter(pl.col("clicks") > 0)
+    return found.sort(["clicks", *PAIR], descending=[True, False, False])
 
 
 def published_name(wiki_name: str, month: str) -> str:

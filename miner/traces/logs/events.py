@@ -157,14 +157,10 @@ def _read_file(path: Path, advance: Advance, site: Site, article_path: str | Non
             requests = first()
             served = requests.filter(pl.col("status").is_in(SHOWN))["url"]
             prefix = article_path.removesuffix("$1") if article_path else article_prefix(site, served)
-            work = partial(_sift_batch, addresses=Addresses(site, prefix), secret=secret)
-            yield from in_order(work, chain([requests.clone], batches))
+            addresses = Addresses(site, prefix)
+            yield from in_order(lambda batch: sift(batch(), addresses, secret), chain([requests.clone], batches))
     except pl.exceptions.PolarsError:  # Its text may quote a line.
         raise InputError(path, f"cannot be read: {EXPECTED}") from None
-
-
-def _sift_batch(batch: Batch, addresses: Addresses, secret: int) -> Sifted:
-    return sift(batch(), addresses, secret)
 
 
 def _batches(path: Path, advance: Advance) -> Iterator[Batch]:

@@ -68,7 +68,7 @@ def split(rows: pl.DataFrame, column: str, separator: str, *names: str) -> pl.Da
     return rows.with_columns(rows[column].str.splitn(separator, len(names)).struct.rename_fields(names).struct.unnest())
 
 
-def seconds(requests: pl.DataFrame) -> pl.DataFrame:
+def with_seconds(requests: pl.DataFrame) -> pl.DataFrame:
     """Turns `time` from text into seconds. A time with no zone is taken as UTC."""
     return requests.with_columns(time=for_each_value(requests["time"], _parse_times))
 
@@ -123,7 +123,7 @@ def read_combined(block: bytes) -> pl.DataFrame:
         time="when",
         automated=False,
     )
-    return seconds(requests)
+    return with_seconds(requests)
 
 
 def _starts_with_host() -> pl.Expr:
@@ -182,4 +182,4 @@ def from_records(records: pl.DataFrame) -> pl.DataFrame:
         status=pl.when(pl.col("url").is_not_null()).then(pl.col("status").str.head(3).cast(pl.Int16, strict=False)),
         automated=pl.col("agent_type").is_in(["spider", "automated"]).fill_null(False),
     )
-    return seconds(requests)
+    return with_seconds(requests)

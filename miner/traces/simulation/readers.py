@@ -13,7 +13,7 @@ import polars as pl
 
 from miner.pages.corpus import Corpus
 from miner.progress import progress
-from miner.traces.demand import PAGES_IN_VIA, Demand, demand_table
+from miner.traces.demand import PAGES_IN_VIA, Demand, demand_table, with_titles
 from miner.traces.simulation.graph import Cosines, Goal, Graph, Ids, best_first
 
 READERS_A_GOAL = 25
@@ -31,7 +31,7 @@ class Miss(NamedTuple):
     target: int
     simulated: int
     demand: float
-    via: list[int]
+    via: list[int] | None
 
 
 def simulated_demand(corpus: Corpus, searches: int | Literal["auto"], targets: Collection[str] = ()) -> Demand:
@@ -52,7 +52,9 @@ def simulated_demand(corpus: Corpus, searches: int | Literal["auto"], targets: C
             goal = Goal.of(graph, page)
             misses += _misses(goal, _landings(goal, readers, random), appeal)
             advance(1)
-    return Demand(demand_table(_with_titles(misses, corpus.titles)))
+    kinds = pl.Int32(), pl.Int32(), pl.Int64(), pl.Float64(), pl.List(pl.Int32)
+    found = pl.DataFrame(misses, dict(zip(Miss._fields, kinds, strict=True)), orient="row")
+    return Demand(demand_table(with_titles(found, corpus.titles.gather)))
 
 
 def choose_goals(graph: Graph, count: int, random: np.random.Generator) -> Ids:
@@ -102,13 +104,4 @@ def _misses(goal: Goal, landings: Counter[int], appeal: Cosines) -> Iterator[Mis
         if page != goal.page and not goal.linked_from[page]:
             via = [way for way, _ in ways[page].most_common(PAGES_IN_VIA)]
             # The closer a page is to the goal, the more a reader expects the link there.
-            yield Miss(page, goal.page, count, count * float(closeness[page]), via)
-
-
-def _with_titles(misses: list[Miss], titles: pl.Series) -> pl.DataFrame:
-    kinds = pl.Int32(), pl.Int32(), pl.Int64(), pl.Float64(), pl.List(pl.Int32)
-    found = pl.DataFrame(misses, dict(zip(Miss._fields, kinds, strict=True)), orient="row").with_row_index()
-    via = found.select("index", "via").explode("via").drop_nulls()
-    via = via.with_columns(via=titles.gather(via["via"])).group_by("index").agg("via")
-    named = found.with_columns(source=titles.gather(found["source"]), target=titles.gather(found["target"]))
-    return named.drop("via").join(via, on="index", how="left")
+            yield Miss(page, goal.page, count, count * float(closeness[page]), via or None)

@@ -4,7 +4,7 @@ import numpy as np
 import pytest
 
 from miner.studies.navigability.agents import BLIND, FEATURES, GUIDED, Agents, Value, features, train
-from miner.studies.navigability.missions import random_missions
+from miner.studies.navigability.study import random_missions
 from miner.traces.simulation.graph import Goal
 from tests.miner.studies.navigability.graphs import graph_of, matrix, ring
 

@@ -10,16 +10,10 @@ from hypothesis import strategies as st
 
 from bot.output.tables import print_csv
 from config.errors import InputError
+from miner.pages.pairs import read_pairs
 from miner.studies.navigability.agents import Agents, Value
-from miner.studies.navigability.effect import (
-    Change,
-    effect,
-    random_mentioned_links,
-    read_suggested,
-    shortened_time,
-    without,
-)
-from miner.studies.navigability.missions import Mission
+from miner.studies.navigability.effect import Change, effect, random_mentioned_links, shortened_time, without
+from miner.studies.navigability.study import Mission
 from tests.miner.studies.navigability.graphs import edge_lists, graph_of, matrix, pages, wiki
 
 PAIRS = [("Otter", "Paris, Texas"), ("-ism", '"Weird Al" Yankovic')]
@@ -80,21 +74,21 @@ def test_random_links_are_mentioned_and_not_yet_linked():
 )
 def test_links_are_read_as_people_save_them(tmp_path, text):
     (tmp_path / "links").write_bytes(text.encode())
-    assert read_suggested(tmp_path / "links").rows() == PAIRS
+    assert read_pairs(tmp_path / "links").rows() == PAIRS
 
 
 def test_links_are_read_from_a_pipe():
     reader, writer = os.pipe()
     os.write(writer, b"Otter\tRiver\n")
     os.close(writer)
-    assert read_suggested(Path(f"/dev/fd/{reader}")).rows() == [("Otter", "River")]
+    assert read_pairs(Path(f"/dev/fd/{reader}")).rows() == [("Otter", "River")]
     os.close(reader)
 
 
 def test_our_own_csv_is_read_back(tmp_path, capsys):
     print_csv(pl.DataFrame(PAIRS, ["source", "target"], orient="row"))
     (tmp_path / "links.csv").write_text(capsys.readouterr().out)
-    assert read_suggested(tmp_path / "links.csv").rows() == PAIRS
+    assert read_pairs(tmp_path / "links.csv").rows() == PAIRS
 
 
 @pytest.mark.parametrize(
@@ -109,4 +103,4 @@ def test_our_own_csv_is_read_back(tmp_path, capsys):
 def test_a_broken_line_is_named(tmp_path, text):
     (tmp_path / "links").write_text(text)
     with pytest.raises(InputError, match="line 2"):
-        read_suggested(tmp_path / "links")
+        read_pairs(tmp_path / "links")

@@ -1,7 +1,7 @@
 import numpy as np
 import polars as pl
 
-from miner.studies.navigability.missions import Mission, most_played, opened_pages, random_missions
+from miner.studies.navigability.study import Mission, most_played, opened_pages, random_missions
 from miner.traces.games import SCHEMA
 from tests.miner.studies.navigability.graphs import graph_of, wiki
 

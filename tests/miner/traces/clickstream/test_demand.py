@@ -151,5 +151,5 @@ def test_clicks_on_links(write, tmp_path):
     asked = pl.DataFrame({"source": ["Rock", "Cliff", "Moon", "Cliff"], "target": ["Basalt", "Basalt", "Lava", "Lava"]})
     assert link_clicks(file, asked, cache_dir=tmp_path).rows() == [("Cliff", "Lava", 100), ("Rock", "Basalt", 10)]
     assert link_clicks(file, asked.clear(), cache_dir=tmp_path).is_empty()
-    busiest = link_clicks(file, None, cache_dir=tmp_path, top=2)
-    assert busiest.rows() == [("Lava", "Basalt", 200), ("Cliff", "Lava", 100)]
+    busiest = clickstream_demand([file], cache_dir=tmp_path).traffic.busiest_links(2)
+    assert sorted(busiest.rows()) == [("Cliff", "Lava", 100, 150), ("Lava", "Basalt", 200, 200)]
