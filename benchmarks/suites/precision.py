@@ -13,7 +13,8 @@ from scipy.stats import spearmanr
 from benchmarks.measure import DESIRELINES, Bench, Result, measure
 from bot.cli.labels import later_labels
 from config.settings import Settings
-from miner.mentions.check import find_candidates
+from miner.mentions.check import find_candidates, mention_counts
+from miner.mentions.phrases import Lexicon
 from miner.pages.build import build_corpus
 from miner.pages.corpus import Corpus, Page, with_ids
 from miner.pages.pairs import read_pairs
@@ -22,7 +23,6 @@ from miner.ranking.benefit import clickthrough
 from miner.ranking.graph import LinkGraph, Values
 from miner.ranking.precedents import group_of
 from miner.ranking.rank import rank
-from miner.ranking.rough_mentions import rough_mentions
 from miner.studies.evaluation import judge
 from miner.studies.training import cross_validated
 from miner.traces.demand import PAIR, Demand, demand_table
@@ -146,7 +146,7 @@ def _scored(pairs: pl.DataFrame, corpus: Corpus, demand: Demand) -> pl.DataFrame
 
 
 def _without_traces(sources: pl.Series, corpus: Corpus) -> pl.DataFrame:
-    named = rough_mentions(corpus, np.arange(len(corpus.titles), dtype=np.int32))[sources.to_numpy()].tocoo()
+    named = mention_counts(Lexicon.of(corpus), sources.to_numpy()).tocoo()
     titles = {"source": corpus.titles.gather(sources.gather(named.row)), "target": corpus.titles.gather(named.col)}
     demand = Demand(demand_table(pl.DataFrame(titles).with_columns(demand=0.0)))
     return _scored(find_candidates(corpus, with_ids(demand.pairs, corpus)), corpus, demand)

@@ -1,130 +1,179 @@
-"""The text check: keeps the pairs whose source mentions the target, where an editor would link it, and doesn't yet."""
+"""The text check: finds where a source mentions a target, in words that an editor could link."""
 
 import html
 import re
-from collections.abc import Iterator
+from collections.abc import Collection, Iterator
 from difflib import SequenceMatcher
-from itertools import groupby, islice
-from typing import Any, NamedTuple
+from itertools import groupby, islice, pairwise
+from typing import NamedTuple
 
 import numpy as np
 import polars as pl
+from numpy.typing import NDArray
+from scipy.sparse import csr_array, vstack
 
 from miner.mentions.facts import Facts, facts
-from miner.mentions.page import Checks, Passed, SourcePage
-from miner.mentions.phrases import is_established, read_targets
+from miner.mentions.page import Checked, Checks, Hit, SourcePage
+from miner.mentions.phrases import Ids, Lexicon, batches
 from miner.mentions.record import mention_at
+from miner.mentions.rejections import DOUBTS, Rejection
+from miner.mentions.search import Places, Words
+from miner.mentions.spelling import Fit
 from miner.mentions.targets import Origin, Phrase, Target, Traits
-from miner.pages.corpus import Corpus
+from miner.pages.corpus import IDS, Corpus
 from miner.records import Mention
 from miner.wikitext.links import linked_titles, without_links
-from miner.wikitext.prose import read_prose
+from miner.wikitext.prose import Prose, decode_in_place, read_prose
 from miner.wikitext.site import Site
 
 FACTS = Facts._fields
-"""The numeric columns that `find_candidates` adds."""
-COLUMNS = pl.Schema(
+"""The numeric columns of a mention."""
+SCHEMA = pl.Schema(
     {"source_id": pl.Int32(), "target_id": pl.Int32(), "anchor": pl.String(), "start": pl.Int32(), "end": pl.Int32()}
+    | {"hit": pl.Int32(), "rejections": pl.String()}
     | dict.fromkeys(FACTS, pl.Float32())
 )
-TARGETS_AT_ONCE = 50_000
-CHARACTERS_AT_ONCE = 4_000_000
+"""`hit` is the row among the batch's hits, and `rejections` has the names of the tolerated ones, with spaces."""
+
+MOST_TRIES = 40
+"""Mentions of one target to try on one page."""
 ILLEGAL_IN_TITLE = re.compile(r"[#<>\[\]{}|\x00-\x1f]")
 UNKNOWN_TARGET = (Traits(), Traits(is_person=True, is_name=True), Traits(style="quotation"))
 """What a target may be when its article is not at hand. Each has places that the others lack."""
+SAME_SENTENCE = 0.8
 
 
-class OpenPair(NamedTuple):
+class Batch(NamedTuple):
+    """Some sources, and where their prose names a target."""
+
+    sources: Ids
+    prose: list[Prose]
+    words: Words
+    hits: pl.DataFrame
+    """As `Lexicon.hits` gives them."""
+    links_hidden: bool
+
+
+class _OpenPair(NamedTuple):
     source_id: int
     target_id: int
     page: SourcePage
     target: Target
-    mentions: Iterator[Passed]
-    mention_count: int
-    own_anchors: set[str]
-    """In lower case. Empty unless the source links the target."""
+    hit_count: int
+    untried: Iterator[tuple[int, Checked]]
+    kept: list[tuple[int, Checked]]
 
 
 def find_candidates(corpus: Corpus, pairs: pl.DataFrame, *, hide_links: bool = False) -> pl.DataFrame:
-    """The rows of `pairs` (`source_id`, `target_id`) that pass every hard rule, with `anchor`, `start`, `end`, FACTS.
+    """The rows of `pairs` (`source_id`, `target_id`) that have a mention that breaks no rule, with the first such."""
+    lexicon, sources = _for_pairs(corpus, pairs, hide_links)
+    found = [check(lexicon, batch) for batch in search(lexicon, sources, pairs, hide_links=hide_links)]
+    mentions = pl.concat([SCHEMA.to_frame(), *found]).cast({name: pairs.schema[name] for name in IDS})
+    return pairs.join(mentions.drop("hit"), on=IDS, maintain_order="left")
 
-    With `hide_links`, for training, every link is read as its plain words and linked pairs are kept, so that they look
-    as they would without their link. Offsets then count in that text.
+
+def search(
+    lexicon: Lexicon, sources: Ids, pairs: pl.DataFrame | None = None, *, hide_links: bool = False
+) -> Iterator[Batch]:
+    """Looks for the targets that `pairs` gives each source, or for every article that the source doesn't link.
+
+    With `hide_links`, for learning, each link is read as its plain words, and linked targets are looked for too.
+    Offsets then count in that text.
     """
-    ids = _with_links(corpus, pairs).filter(hide_links | ~pl.col("linked"))
-    # Phrases are Python objects, so a very long list is checked in parts.
-    parts = ids["target_id"].n_unique() // TARGETS_AT_ONCE + 1
-    found = [pl.DataFrame(schema=COLUMNS)]
-    for part in ids.sort("source_id", "target_id").iter_slices(len(ids) // parts + 1):
-        for batch in _open_pairs(corpus, part, hide_links):
-            found.append(pl.DataFrame(list(_settle(corpus, batch, hide_links)), COLUMNS, orient="row"))
-    keys = pl.concat(found).cast({name: pairs.schema[name] for name in ("source_id", "target_id")})
-    return pairs.join(keys, on=["source_id", "target_id"], maintain_order="left")
+    corpus = lexicon.corpus
+    wanted = None if pairs is None else np.sort(pair_keys(*(pairs[side].to_numpy() for side in IDS)))
+    for pages in batches(corpus, sources):
+
+        def is_wanted(texts: Places, targets: Ids, pages: Ids = pages) -> NDArray[np.bool_]:
+            keys, kept = pair_keys(pages[texts], targets), pages[texts] != targets
+            if wanted is not None:
+                kept &= wanted[np.searchsorted(wanted, keys).clip(max=len(wanted) - 1)] == keys
+            if not hide_links:
+                rows, linked = corpus.links[pages].nonzero()
+                kept &= ~pl.Series(keys).is_in(pl.Series(pair_keys(pages[rows], linked)).implode()).to_numpy()
+            return np.asarray(kept)
+
+        texts = [corpus.text(page) for page in pages.tolist()]
+        if hide_links and not corpus.plain:
+            texts = [without_links(corpus.site, text)[0] for text in texts]
+        prose = [read_prose(corpus.site, text, plain=corpus.plain) for text in texts]
+        words = lexicon.reader.read([page.mask for page in prose])
+        yield Batch(pages, prose, words, lexicon.hits(words, is_wanted), hide_links)
 
 
-def _with_links(corpus: Corpus, pairs: pl.DataFrame) -> pl.DataFrame:
-    ids = pairs.select(pl.col("source_id", "target_id").cast(pl.Int32))
-    # SciPy refuses index arrays whose memory is Polars's.
-    linked = corpus.links[tuple(column.to_numpy().copy() for column in ids)] if len(ids) else []
-    return ids.with_columns(linked=pl.Series(linked, dtype=pl.Boolean))
+def check(lexicon: Lexicon, batch: Batch, tolerated: Collection[Rejection] = (), most: int = 1) -> pl.DataFrame:
+    """Each pair's first so many mentions that break none but the tolerated rules, as SCHEMA."""
+    everything = waiting = list(_open_pairs(lexicon, batch, tolerated))
+    more = 0
+    # Longer titles are looked up in bulk, so the pairs take their turns together.
+    while tries := [
+        (pair, tried) for pair in waiting if (tried := list(islice(pair.untried, most - len(pair.kept) + more)))
+    ]:
+        rivals = [rival for _, tried in tries for _, checked in tried for rival in checked.rivals]
+        articles = iter(lexicon.corpus.ids(pl.Series(rivals, dtype=pl.String)).tolist())
+        for pair, tried in tries:
+            for row, checked in tried:
+                if {next(articles) for _ in checked.rivals} - {-1, pair.target_id}:
+                    if Rejection.OTHER_TITLE not in tolerated:
+                        continue
+                    checked.rejections.append(Rejection.OTHER_TITLE)
+                pair.kept.append((row, checked))
+        waiting, more = [pair for pair, _ in tries if len(pair.kept) < most], 4 * more + 2
+    rows = [_row(pair, *kept) for pair in everything for kept in pair.kept[:most]]
+    return pl.DataFrame(rows, SCHEMA, orient="row")
 
 
-def _open_pairs(corpus: Corpus, pairs: pl.DataFrame, hide_links: bool) -> Iterator[list[OpenPair]]:
-    """The pairs whose source names the target in prose, a few megabytes of sources at a time."""
-    checks = Checks(corpus.site, plain=corpus.plain)
-    targets = read_targets(corpus, np.unique(pairs["target_id"].to_numpy()))
-    ids = {target: target_id for target_id, target in targets.items()}
-    sources = pairs.group_by("source_id", maintain_order=True).agg(
-        "target_id", linked=pl.col("target_id").filter("linked")
-    )
-    titles = corpus.titles.gather(sources["source_id"]).to_list()
-    batch: list[OpenPair] = []
-    size = 0
-    for title, (source_id, target_ids, linked) in zip(titles, sources.iter_rows(), strict=True):
-        text, anchors = corpus.text(source_id), set[str]()
-        if hide_links and corpus.plain:
-            anchors = {targets[target_id].title.lower() for target_id in linked}
-        elif hide_links:
-            text, anchors = without_links(corpus.site, text)
-        if not (page := checks.search(title, text, [targets[target_id] for target_id in target_ids])):
-            continue
-        for target, hits in page.hits.items():
-            own = anchors if ids[target] in linked else set()
-            if own:
-                hits = [hit for hit in hits if is_established(hit.fit.phrase, hit.fit.phrase.text.lower() in own)]
-            if target.traits.linkable:
-                batch.append(
-                    OpenPair(source_id, ids[target], page, target, page.mentions(target, hits), len(hits), own)
-                )
-        size += len(text)
-        if size > CHARACTERS_AT_ONCE:
-            yield batch
-            batch, size = [], 0
-    yield batch
+def mention_counts(lexicon: Lexicon, sources: Ids, *, hide_links: bool = False) -> csr_array:
+    """How often the prose of each source, a row, names each article, before any rule is applied."""
+    rows = [csr_array((0, len(lexicon.corpus.lengths)), dtype=np.float32)]
+    for batch in search(lexicon, sources, hide_links=hide_links):
+        cells = np.ones(len(batch.hits), np.float32), (batch.hits["text"].to_numpy(), batch.hits["target"].to_numpy())
+        rows.append(csr_array(cells, shape=(len(batch.sources), rows[0].shape[1])))
+    return vstack(rows, "csr")
 
 
-def _settle(corpus: Corpus, pairs: list[OpenPair], hide_links: bool) -> Iterator[tuple[Any, ...]]:
-    """Gives each pair its first mention that is no part of another title. Titles are looked up in bulk."""
-    while tries := [(pair, passed) for pair in pairs if (passed := next(pair.mentions, None))]:
-        rivals = pl.Series([rival for _, passed in tries for rival in passed.rivals], dtype=pl.String)
-        articles = iter(corpus.ids(rivals).tolist())
-        pairs = []
-        for pair, passed in tries:
-            if {next(articles) for _ in passed.rivals} - {-1, pair.target_id}:
-                pairs.append(pair)
-            elif pair.page.may_link(pair.target, hide_links=hide_links):
-                yield _row(pair, passed)
+def pair_keys(sources: NDArray[np.integer], targets: NDArray[np.integer]) -> Places:
+    return sources.astype(np.int64) << 32 | targets
 
 
-def _row(pair: OpenPair, passed: Passed) -> tuple[Any, ...]:
-    (start, end, fit), prose = passed.hit, pair.page.prose
-    own_links = fit.phrase.text.lower() in pair.own_anchors
-    numbers = facts(prose, pair.target, passed, count=pair.mention_count, own_links=own_links)
-    return pair.source_id, pair.target_id, prose.text[start:end], start, end, *map(float, numbers)
+def _for_pairs(corpus: Corpus, pairs: pl.DataFrame, hide_links: bool) -> tuple[Lexicon, Ids]:
+    sources, targets = (np.unique(pairs[side].to_numpy()).astype(np.int32) for side in IDS)
+    return Lexicon.of(corpus, targets, without_links_of=sources if hide_links else None), sources
+
+
+def _open_pairs(lexicon: Lexicon, batch: Batch, tolerated: Collection[Rejection]) -> Iterator[_OpenPair]:
+    corpus, hits = lexicon.corpus, batch.hits
+    checks, titles = Checks(corpus.site, plain=corpus.plain), corpus.titles.gather(batch.sources)
+    pages = [SourcePage(checks, title, prose) for title, prose in zip(titles, batch.prose, strict=True)]
+    keys = pair_keys(hits["text"].to_numpy(), hits["target"].to_numpy())
+    sources = batch.sources.tolist()
+    texts, targets, starts, ends, fits = (hits[name].to_list() for name in ("text", "target", "start", "end", "fit"))
+
+    def mentions(
+        page: SourcePage, target: Target, rows: range, rejections: list[Rejection]
+    ) -> Iterator[tuple[int, Checked]]:
+        for row in rows[:MOST_TRIES]:
+            if checked := page.check(target, Hit(starts[row], ends[row], lexicon.fits[fits[row]]), tolerated):
+                checked.rejections.extend(rejections)
+                yield row, checked
+
+    for first, end in pairwise([*np.flatnonzero(np.diff(keys, prepend=-1)).tolist(), len(hits)]):
+        page, target = pages[texts[first]], lexicon.targets[targets[first]]
+        rejections = list(page.pair_rejections(target, hide_links=batch.links_hidden))
+        if all(rejection in tolerated for rejection in rejections):
+            untried = mentions(page, target, range(first, end), rejections)
+            yield _OpenPair(sources[texts[first]], targets[first], page, target, end - first, untried, [])
+
+
+def _row(pair: _OpenPair, row: int, checked: Checked) -> tuple[object, ...]:
+    (start, end, _), prose = checked.hit, pair.page.prose
+    rejections = " ".join(rejection.name for rejection in checked.rejections)
+    numbers = map(float, facts(prose, pair.target, checked, pair.hit_count))
+    return pair.source_id, pair.target_id, prose.text[start:end], start, end, row, rejections, *numbers
 
 
 def describe_all(corpus: Corpus, rows: pl.DataFrame) -> list[Mention]:
-    """The full records for rows of `find_candidates`, in their order. Each source is parsed once."""
+    """The full records for rows of mentions, in their order. Each source is parsed once."""
     places = rows.select("source_id", "start", "end", target=corpus.titles.gather(rows["target_id"])).with_row_index()
     mentions = {}
     for source_id, group in groupby(places.sort("source_id").iter_rows(), key=lambda row: row[1]):
@@ -139,13 +188,14 @@ def longer_titles(corpus: Corpus, pairs: pl.DataFrame) -> list[str]:
 
     A corpus that holds only part of a wiki should be given those that do.
     """
+    lexicon, sources = _for_pairs(corpus, pairs, hide_links=False)
     return sorted(
         {
             corpus.site.title(rival)
-            for batch in _open_pairs(corpus, _with_links(corpus, pairs).filter(~pl.col("linked")), hide_links=False)
-            for pair in batch
-            for passed in islice(pair.mentions, 2)
-            for rival in passed.rivals
+            for batch in search(lexicon, sources, pairs)
+            for pair in _open_pairs(lexicon, batch, ())
+            for _, checked in islice(pair.untried, 2)
+            for rival in checked.rivals
             if not ILLEGAL_IN_TITLE.search(rival)
         }
     )
@@ -154,17 +204,23 @@ def longer_titles(corpus: Corpus, pairs: pl.DataFrame) -> list[str]:
 def relocate(site: Site, source: str, text: str, target: str, anchor: str, context: str = "") -> Mention | None:
     """Places the same words again in a source that may have changed. None if they are gone, or linked by now.
 
-    Of several places, the one whose sentence is most like `context` wins, and else the first.
+    Of several places, the one whose sentence is most like `context` wins, and else the first. A doubt about the
+    words counts only in another sentence, since the ranker has weighed it in this one.
     """
-    wanted = Target(site, target, read=str, phrases=[Phrase(html.unescape(anchor), Origin.TITLE)])
-    page = Checks(site).search(source, text, [wanted])
-    if not page or not page.may_link(wanted):
-        return None
+    prose, wanted = read_prose(site, text), Target(site, target, read=str)
+    page = SourcePage(Checks(site), source, prose)
     if target in linked_titles(site, text):
         return None
-    hits = [hit for hit in page.hits[wanted] if text[hit.start : hit.end] == anchor]
-    mentions = []
+    fit = Fit(Phrase(html.unescape(anchor), Origin.TITLE), inflected=False, exact_case=True)
+    hits = [Hit(*found.span(), fit) for found in re.finditer(re.escape(anchor), text)]
+    hits = [hit for hit in hits if prose.mask[hit.start : hit.end] == decode_in_place(anchor)][:MOST_TRIES]
+    places = []
     for traits in UNKNOWN_TARGET:
         wanted.traits = traits
-        mentions += [mention_at(site, page.prose, *passed.hit[:2], target) for passed in page.mentions(wanted, hits)]
-    return max(mentions, key=lambda mention: SequenceMatcher(a=context, b=mention.context).ratio(), default=None)
+        for hit in () if any(page.pair_rejections(wanted)) else hits:
+            if checked := page.check(wanted, hit, DOUBTS):
+                mention = mention_at(site, prose, hit.start, hit.end, target)
+                likeness = SequenceMatcher(a=context, b=mention.context).ratio()
+                if likeness >= SAME_SENTENCE or not checked.rejections:
+                    places.append((likeness, not checked.rejections, mention))
+    return max(places, key=lambda place: place[:2])[2] if places else None

@@ -5,7 +5,7 @@ from typing import NamedTuple
 
 from config.rules import Rules, rules_for
 from miner.mentions.neighbours import is_capitalised
-from miner.mentions.page import Passed
+from miner.mentions.page import Checked
 from miner.mentions.targets import Origin, Target
 from miner.wikitext.prose import Prose
 
@@ -40,13 +40,11 @@ class Facts(NamedTuple):
     target_is_name: float
 
 
-def facts(prose: Prose, target: Target, passed: Passed, *, count: int, own_links: int) -> Facts:
-    """The source's own link is left out of the wiki's counts. They are coarse, or the gap would give it away."""
-    (start, end, fit), near, _ = passed
+def facts(prose: Prose, target: Target, checked: Checked, count: int) -> Facts:
+    (start, end, fit), near = checked.hit, checked.near
     phrase, anchor = fit.phrase, prose.mask[start:end]
     rules = rules_for(target.site.language)
-    links = max(phrase.count - own_links, 0)
-    total = phrase.total - own_links if links else 0
+    links, total = phrase.count, phrase.total if phrase.count else 0
     return Facts(
         mention_count=count,
         first_position=start / len(prose.text),

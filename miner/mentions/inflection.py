@@ -10,6 +10,7 @@ from miner.mentions.letters import without_accents
 
 LONGEST_ENDING = 6
 LONGEST_LOST_ENDING = 2
+MOST_STEMMINGS = 4
 
 
 class Inflection:
@@ -28,23 +29,31 @@ class Inflection:
         ]
         self._stem: Callable[[str], str] | None
         try:
-            self._stem = Stemmer.Stemmer(rules.language.split("-")[0]).stemWord
+            self._stem = Stemmer.Stemmer(rules.language.split("-")[0], maxCacheSize=0).stemWord
         except KeyError:
             self._stem = None
 
-    def root(self, word: str) -> str | None:
+    def stem(self, word: str) -> str:
+        """The same for all regular forms of a word. A form's stem may be the word, whose own stem is shorter still."""
+        for _ in range(MOST_STEMMINGS):
+            word, before = self._stem(word) if self._stem else word, word
+            if word == before:
+                break
+        return word
+
+    def _root(self, word: str) -> str | None:
         """What every form begins with, accents apart. None for a word that doesn't inflect."""
         if not self._stem or len(word) < self._shortest or not word[-1].isalpha():
             return None
         stem = _shared(word, self._stem(word))
         length = max(stem, len(word) - LONGEST_LOST_ENDING, self._shortest)
-        return word[: min([length, *(_shared(word, form) for form in self._irregular_forms(word))])]
+        return word[: min([length, *(_shared(word, form) for form in self.irregular_forms(word))])]
 
     def is_form(self, word: str, form: str) -> bool:
-        root = self.root(word)
+        root = self._root(word)
         if not root or not self._stem:
             return False
-        if form in self._irregular_forms(word):
+        if form in self.irregular_forms(word):
             return True
         shared = _shared(word, form)
         if shared < len(root) or self._stem(form) not in (self._stem(word), word):
@@ -54,7 +63,7 @@ class Inflection:
             return bool(self._endings.fullmatch(f"{old}>{new}"))
         return 0 < len(new) <= LONGEST_ENDING
 
-    def _irregular_forms(self, word: str) -> list[str]:
+    def irregular_forms(self, word: str) -> list[str]:
         return [
             word.removesuffix(old) + new
             for old, endings in self._irregular

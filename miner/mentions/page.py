@@ -1,24 +1,21 @@
 """One source page, and the rules that a mention on it must pass."""
 
-from collections.abc import Iterator
-from enum import Enum, auto
+from collections.abc import Container, Iterator
 from typing import NamedTuple
 
 from config.rules import rules_for
 from miner.mentions.names import NameCheck, longer_phrases
 from miner.mentions.neighbours import Neighbours, neighbours
-from miner.mentions.search import Hit, Searcher
+from miner.mentions.rejections import Rejection
 from miner.mentions.senses import Senses, yields_to_article
+from miner.mentions.spelling import Fit
 from miner.mentions.targets import Target
-from miner.mentions.words import WordCheck
+from miner.mentions.words import WordCheck, touches_link
 from miner.wikitext.enclosures import Enclosures
 from miner.wikitext.kinds import PageKind
 from miner.wikitext.links import link_trail
-from miner.wikitext.prose import PADDING, Prose, decode_in_place, read_prose
+from miner.wikitext.prose import PADDING, Prose
 from miner.wikitext.site import Site
-
-MOST_TRIES = 40
-"""Mentions of one target to try on one page."""
 
 
 class Checks:
@@ -27,53 +24,76 @@ class Checks:
     def __init__(self, site: Site, *, plain: bool = False) -> None:
         self.site, self.plain = site, plain
         self.rules = rules_for(site.language)
-        self.searcher = Searcher(self.rules)
         self.words, self.names = WordCheck(self.rules), NameCheck(self.rules)
         self.trail = link_trail(site)
 
-    def search(self, title: str, text: str, targets: list[Target]) -> "SourcePage | None":
-        """None if the page's prose names none of the targets. A text that cannot name any is not parsed."""
-        places = self.searcher.places(text if self.plain else decode_in_place(text), targets)
-        if not places:
-            return None
-        prose = read_prose(self.site, text, plain=self.plain)
-        hits = self.searcher.hits(places, prose.mask)
-        return SourcePage(self, title, prose, hits) if hits else None
+
+class Hit(NamedTuple):
+    """Words that spell one of a target's phrases."""
+
+    start: int
+    end: int
+    fit: Fit
 
 
-class Setting(Enum):
-    PROSE = auto()
-    WORK = auto()
-    """The whole of a title in italics or quotation marks, as the target's own article sets it."""
-    ENCLOSED = auto()
-    """In bold, in a quotation or in the title of another work."""
-
-
-class Passed(NamedTuple):
+class Checked(NamedTuple):
     hit: Hit
     near: Neighbours
+    rejections: list[Rejection]
     rivals: list[str]
     """If one of these is another article's title, the words belong to that article."""
 
 
 class SourcePage:
-    def __init__(self, checks: Checks, title: str, prose: Prose, hits: dict[Target, list[Hit]]) -> None:
-        self.prose, self.hits = prose, hits
+    def __init__(self, checks: Checks, title: str, prose: Prose) -> None:
+        self.prose = prose
         self._kind = PageKind(checks.site, title, prose.text)
         self._checks = checks
         self._senses = Senses(checks.rules, title, prose, self._kind)
         self._enclosures: dict[int, Enclosures] = {}
 
-    def may_link(self, target: Target, *, hide_links: bool = False) -> bool:
-        """False on a disambiguation page, and where a hatnote links the target already."""
-        links = set() if hide_links else self._kind.template_links
-        return not self._kind.is_disambiguation and links.isdisjoint([target.title, *target.redirects])
+    def pair_rejections(self, target: Target, *, hide_links: bool = False) -> Iterator[Rejection]:
+        """What speaks against any link from this page to the target."""
+        if target.traits.rejection:
+            yield target.traits.rejection
+        if self._kind.is_disambiguation:
+            yield Rejection.SOURCE_DISAMBIGUATES
+        if not hide_links and not self._kind.template_links.isdisjoint([target.title, *target.redirects]):
+            yield Rejection.HATNOTE
 
-    def mentions(self, target: Target, hits: list[Hit]) -> Iterator[Passed]:
-        """Those of the hits that an editor could link."""
-        for hit in hits[:MOST_TRIES]:
-            if self._can_be_bracketed(hit) and (passed := self._judge(target, hit)):
-                yield passed
+    def check(self, target: Target, hit: Hit, tolerated: Container[Rejection]) -> Checked | None:
+        """None as soon as the words break a rule that is not tolerated."""
+        checked = Checked(hit, neighbours(self.prose.mask, hit.start, hit.end), [], [])
+        for rejection in self._rejections(target, checked):
+            if rejection not in tolerated:
+                return None
+            checked.rejections.append(rejection)
+        return checked
+
+    def _rejections(self, target: Target, checked: Checked) -> Iterator[Rejection]:
+        """Also fills in the rivals."""
+        hit, near, mask = checked.hit, checked.near, self.prose.mask
+        anchor = mask[hit.start : hit.end]
+        if not self._can_be_bracketed(hit):
+            yield Rejection.SPLIT_MARKUP
+        enclosure, is_work = self._enclosure(target, hit)
+        if enclosure:
+            yield enclosure
+        if touches_link(near):
+            yield Rejection.BESIDE_LINK
+        if not self._checks.words.is_whole(anchor, near):
+            yield Rejection.PART_OF_WORD
+        if taken := self._senses.taken(anchor):
+            yield taken
+        if is_work:
+            # A magazine's name in italics may begin the name of its chart.
+            if not near.suffix and near.after and (near.after[0][0].isupper() or near.after[0][0].isdigit()):
+                yield Rejection.PART_OF_NAME
+            return
+        if not self._checks.names.is_whole(anchor, near, target.traits, mask):
+            yield Rejection.PART_OF_NAME
+        yield from self._senses.rejections(target, hit.fit.phrase, anchor, near)
+        checked.rivals.extend(self._rivals(hit, anchor, near))
 
     def _can_be_bracketed(self, hit: Hit) -> bool:
         """Not across lines, except in wrapped plain text, nor before the rest of an entity, formula or link trail."""
@@ -85,38 +105,20 @@ class SourcePage:
             and not self._checks.trail.match(self.prose.text, hit.end)
         )
 
-    def _judge(self, target: Target, hit: Hit) -> Passed | None:
-        mask, setting = self.prose.mask, self._setting(target, hit)
-        anchor, near = mask[hit.start : hit.end], neighbours(mask, hit.start, hit.end)
-        if (
-            setting == Setting.ENCLOSED
-            or not self._checks.words.is_whole(anchor, near)
-            or self._senses.is_taken(anchor)
-        ):
-            return None
-        if setting == Setting.WORK:
-            # A magazine's name in italics may begin the name of its chart.
-            goes_on = not near.suffix and near.after and (near.after[0][0].isupper() or near.after[0][0].isdigit())
-            return None if goes_on else Passed(hit, near, [])
-        if not self._checks.names.is_whole(anchor, near, target.traits, mask):
-            return None
-        if self._senses.is_other(target, hit.fit.phrase, anchor, near):
-            return None
-        return Passed(hit, near, self._rivals(hit, anchor, near))
-
-    def _setting(self, target: Target, hit: Hit) -> Setting:
+    def _enclosure(self, target: Target, hit: Hit) -> tuple[Rejection | None, bool]:
+        """What the words are enclosed in, and whether they are a work's whole title, set as its article sets it."""
         mask, (first, last) = self.prose.mask, self.prose.paragraph(hit.start)
         if first not in self._enclosures:
             self._enclosures[first] = Enclosures(mask, first, last)
-        setting, style = Setting.PROSE, target.traits.style
+        is_work = False
         for kind, (start, end) in self._enclosures[first].around(hit.start, hit.end):
             if kind == "italic" and mask[start].islower():
                 continue  # Emphasis, not a title.
             whole = start >= hit.start and not mask[hit.end : min(end, hit.end + 2)].strip(",.")
-            if not whole or kind != (style or "italic"):
-                return Setting.ENCLOSED
-            setting = Setting.WORK
-        return setting
+            if not whole or kind != (target.traits.style or "italic"):
+                return Rejection[kind.upper()], False
+            is_work = True
+        return None, is_work
 
     def _rivals(self, hit: Hit, anchor: str, near: Neighbours) -> list[str]:
         anchor, phrase = " ".join(anchor.replace(PADDING, "").split()), hit.fit.phrase

@@ -1,109 +1,219 @@
-"""Gathers the phrases that name each target: its title, its redirects and the wiki's own anchor texts."""
+"""The phrases that name each article (its title, its redirects and the wiki's anchor texts), and where they stand."""
 
-from collections import Counter
-from functools import partial
+from collections.abc import Callable, Sequence
+from functools import cached_property, partial
+from typing import Self
 
 import numpy as np
 import polars as pl
-from ahocorasick_rs import AhoCorasick
 from numpy.typing import NDArray
 
-from config.rules import Rules, rules_for
-from miner.mentions.targets import Origin, Phrase, Target
+from config.rules import rules_for
+from miner.mentions.search import PhraseTable, Places, WordReader, Words, chained, distinct
+from miner.mentions.spelling import Fit
+from miner.mentions.targets import LEAST_COUNT, Origin, Phrase, Target
 from miner.pages.corpus import Corpus
+from miner.wikitext.bulk import written_links
 from miner.wikitext.kinds import everyday
+from miner.wikitext.markup import without_inert_parts
 from miner.wikitext.site import split_qualifier
+
+Ids = NDArray[np.int32]
+Wanted = Callable[[Places, Ids], NDArray[np.bool_]]
+"""Takes the numbers of texts and the ids of targets, and says which of those pairs to look for."""
 
 # The first two are the thresholds of West, Paranjape and Leskovec (2015).
 LEAST_LINK_PROBABILITY = 0.065
 LEAST_SHARE = 0.01
-LEAST_COUNT = 2
-"""One editor's wording is not yet the wiki's."""
 MOST_ANCHORS = 30
 LONGEST_ANCHOR = 100
 SAMPLE_SIZES = (1_500_000, 16_000_000)
 """The least and the most characters to sample. Between them, a twentieth of the corpus."""
+CHARACTERS_AT_ONCE = 2_000_000
 
 
-def read_targets(corpus: Corpus, ids: NDArray[np.int32]) -> dict[int, Target]:
-    rules = rules_for(corpus.site.language)
-    targets = {
-        page: Target(corpus.site, title, partial(corpus.text, page))
-        for page, title in zip(ids.tolist(), corpus.titles.gather(ids).to_list(), strict=True)
-    }
-    redirects = corpus.redirects.filter(pl.col("id").is_in(ids.tolist())).sort("title")
-    for title, page in redirects.select("title", "id").iter_rows():
-        targets[page].redirects.append(title)
-    for target in targets.values():
-        target.phrases = _names(target)
-    for page, spellings, count, total in _anchors(corpus, ids).iter_rows():
-        _add_anchor(rules, targets[page], spellings, count, total)
-    _estimate_occurrences(corpus, [phrase for target in targets.values() for phrase in target.phrases])
-    for target in targets.values():
-        target.phrases = [phrase for phrase in target.phrases if is_established(phrase, own_links=0)]
-    return targets
+class Targets(dict[int, Target]):
+    """A corpus's articles by id, each made when it is first asked for."""
+
+    def __init__(self, corpus: Corpus) -> None:
+        self.corpus = corpus
+
+    @cached_property
+    def _redirects(self) -> tuple[Ids, pl.Series]:
+        redirects = self.corpus.redirects.sort("id")
+        return redirects["id"].to_numpy(), redirects["title"]
+
+    def __missing__(self, page: int) -> Target:
+        corpus, (ids, titles) = self.corpus, self._redirects
+        start, end = np.searchsorted(ids, np.array([page, page + 1], ids.dtype)).tolist()
+        redirects = titles.slice(start, end - start).to_list()
+        self[page] = Target(corpus.site, corpus.titles[page], partial(corpus.text, page), redirects)
+        return self[page]
 
 
-def is_established(phrase: Phrase, own_links: int) -> bool:
-    """Whether the phrase names its target often enough, leaving out the source's own link if it has one."""
-    if phrase.origin != Origin.ANCHOR:
-        return True
-    count, total = phrase.count - own_links, phrase.total - own_links
+class Lexicon:
+    def __init__(self, targets: Targets, reader: WordReader, phrases: pl.DataFrame, table: PhraseTable) -> None:
+        """`phrases` has `target` and the fields of `Phrase`. The table's numbers are its rows."""
+        self.corpus, self.targets, self.reader = targets.corpus, targets, reader
+        self.phrases, self.table = phrases, table
+        self.fits: list[Fit] = []
+        self._fit_numbers: dict[int, int] = {}
+        """For each phrase and spelling met so far, its place in `fits`, or -1."""
+
+    @classmethod
+    def of(cls, corpus: Corpus, ids: Ids | None = None, *, without_links_of: Ids | None = None) -> Self:
+        """For these articles, or for all. The anchor texts can be counted as if some pages had no links."""
+        ids = np.arange(len(corpus.lengths), dtype=np.int32) if ids is None else np.unique(ids)
+        reader, anchors = WordReader(rules_for(corpus.site.language)), corpus.anchors(ids)
+        if without_links_of is not None:
+            anchors = _without(anchors, _links_of(corpus, without_links_of))
+        phrases = _phrases(corpus, _names(corpus, ids), _commonest(anchors))
+        count, total = pl.col("count"), pl.col("total")
+        phrases = phrases.with_columns(occurrences=total.clip(_occurrences(corpus, reader, phrases))).filter(
+            (pl.col("origin") != Origin.ANCHOR)
+            | ((count >= LEAST_SHARE * total) & (total >= LEAST_LINK_PROBABILITY * pl.col("occurrences")))
+        )
+        return cls(Targets(corpus), reader, phrases, _table(reader, phrases))
+
+    def hits(self, words: Words, wanted: Wanted | None = None) -> pl.DataFrame:
+        """Where the texts name a target, sorted by `text`, `target` and `start`. One target's hits don't overlap.
+
+        `start` and `end` count in the text, `first` and `last` in `words`, and `fit` is a place in `fits`.
+        """
+        found = self.table.matches(words)
+        targets = self.phrases["target"].to_numpy()[found.phrases]
+        kept = wanted(words.texts[found.first], targets) if wanted else np.ones(len(targets), np.bool_)
+        phrases, first, last, starts, ends = (column[kept] for column in found)
+        keys, examples, of_match = distinct(chained(words.spelling(starts, ends), phrases.astype(np.uint64)))
+        numbers = self._fitted(keys.tolist(), words.text, phrases[examples], starts[examples], ends[examples])
+        fits = [self.fits[number] if number >= 0 else None for number in numbers]
+        flaws = np.array([2 * fit.inflected + (not fit.exact_case) if fit else 0 for fit in fits], np.int32)
+        hits = pl.DataFrame(
+            {
+                "text": words.texts[first],
+                "target": targets[kept],
+                "start": starts,
+                "end": ends,
+                "first": first,
+                "last": last,
+                "fit": np.array(numbers, np.int32)[of_match],
+                "origin": self.phrases["origin"].gather(phrases),
+                "flaws": flaws[of_match],
+            }
+        )
+        hits = _without_overlaps(hits.filter(pl.col("fit") >= 0), len(words.text))
+        return hits.with_columns(pl.col("start", "end") - pl.Series(words.text_starts).gather(hits["text"]))
+
+    def _fitted(self, keys: list[int], text: str, phrases: Places, starts: Places, ends: Places) -> list[int]:
+        new = [place for place, key in enumerate(keys) if key not in self._fit_numbers]
+        rows = self.phrases[phrases[new]].iter_rows()
+        for place, start, end, row in zip(new, starts[new].tolist(), ends[new].tolist(), rows, strict=True):
+            target, words, origin, *others = row
+            fit = self.reader.speller.fit(self.targets[target], Phrase(words, Origin(origin), *others), text[start:end])
+            self._fit_numbers[keys[place]] = len(self.fits) if fit else -1
+            self.fits += [fit] if fit else []
+        return [self._fit_numbers[key] for key in keys]
+
+
+def batches(corpus: Corpus, pages: Ids) -> list[Ids]:
+    """Parts with a few megabytes of text each."""
+    parts = np.cumsum(corpus.lengths[pages], dtype=np.int64) // CHARACTERS_AT_ONCE
+    return np.split(pages, np.flatnonzero(np.diff(parts)) + 1) if len(pages) else []
+
+
+def _without_overlaps(hits: pl.DataFrame, size: int) -> pl.DataFrame:
+    """Of those that overlap, a title or redirect beats an anchor text, and then the longest wins."""
+    offset, length = pl.col("target").cast(pl.Int64) * size, pl.col("end") - pl.col("start")
+    apart = offset + pl.col("start") >= (offset + pl.col("end")).cum_max().shift(fill_value=0)
     return (
-        count >= LEAST_COUNT and count >= LEAST_SHARE * total and total >= LEAST_LINK_PROBABILITY * phrase.occurrences
+        hits.sort(offset + pl.col("start"))
+        .with_columns(cluster=apart.cum_sum())
+        .sort("cluster", pl.col("origin") == Origin.ANCHOR, -length, "origin", "flaws", "start", "fit")
+        .filter(pl.col("cluster").diff().fill_null(1) > 0)
+        .sort("text", maintain_order=True)
+        .drop("cluster", "origin", "flaws")
     )
 
 
-def _names(target: Target) -> list[Phrase]:
-    phrases: dict[str, Phrase] = {}
-    for origin, titles in ((Origin.TITLE, [target.title]), (Origin.REDIRECT, target.redirects)):
-        for title in titles:
-            name, qualifier = split_qualifier(title)
-            phrases.setdefault(name, Phrase(name, origin, qualifier))
-    return list(phrases.values())
+def _names(corpus: Corpus, ids: Ids) -> pl.DataFrame:
+    titles = pl.DataFrame({"target": ids, "title": corpus.titles.gather(ids)})
+    redirects = corpus.redirects.select(target="id", title="title").join(titles, "target", "semi").sort("title")
+    names = pl.concat(
+        part.with_columns(origin=pl.lit(origin.value, pl.Int8))
+        for origin, part in ((Origin.TITLE, titles), (Origin.REDIRECT, redirects))
+    )
+    schema = {"text": pl.String, "qualifier": pl.String}
+    parts = pl.DataFrame([split_qualifier(title) for title in names["title"]], schema, orient="row")
+    return names.hstack(parts).drop("title").unique(["target", "text"], keep="first", maintain_order=True)
 
 
-def _anchors(corpus: Corpus, ids: NDArray[np.int32]) -> pl.DataFrame:
+def _links_of(corpus: Corpus, pages: Ids) -> pl.DataFrame:
+    """Columns `row`, `anchor` and `target`."""
+    if corpus.plain:
+        rows, targets = corpus.links[pages].nonzero()
+        return pl.DataFrame({"row": rows, "anchor": corpus.titles.gather(targets), "target": targets})
+    texts = pl.Series([without_inert_parts(corpus.text(page)) for page in pages.tolist()], dtype=pl.String)
+    links = written_links(corpus.site, texts)
+    return links.select("row", "anchor", target=pl.Series(corpus.ids(links["written"])))
+
+
+def _without(anchors: pl.DataFrame, links: pl.DataFrame) -> pl.DataFrame:
+    for column, keys in (("count", ["anchor", "target"]), ("total", ["anchor"])):
+        own = links.group_by(keys).agg(own=pl.col("row").n_unique().cast(pl.Int32))
+        anchors = anchors.join(own, keys, "left").with_columns(pl.col(column) - pl.col("own").fill_null(0)).drop("own")
+    return anchors.filter(pl.col("count") > 0).with_columns(pl.col("total").clip(pl.col("count")))
+
+
+def _commonest(anchors: pl.DataFrame) -> pl.DataFrame:
     """Each target's commonest anchor texts, with their spellings in different case taken together."""
-    anchor, count = pl.col("anchor"), pl.col("count")
+    anchor = pl.col("anchor")
     return (
-        corpus.anchors(ids)
-        .filter(anchor.str.len_chars().is_between(1, LONGEST_ANCHOR))
+        anchors.filter(anchor.str.len_chars().is_between(1, LONGEST_ANCHOR))
         .sort("count", "anchor", descending=[True, False])
-        .group_by("target", anchor.str.to_lowercase().alias("lower"), maintain_order=True)
-        .agg(anchor, count.sum(), pl.col("total").sum())
+        .group_by("target", anchor.str.to_lowercase().alias("small"), maintain_order=True)
+        .agg(anchor.first().alias("text"), pl.col("count", "total").sum())
         .filter(pl.int_range(pl.len()).over("target") < MOST_ANCHORS)
-        .drop("lower")
     )
 
 
-def _add_anchor(rules: Rules, target: Target, spellings: list[str], count: int, total: int) -> None:
-    words = spellings[0].lower()
-    same = [phrase for phrase in target.phrases if phrase.text.lower() == words]
-    for phrase in same:
-        phrase.count, phrase.total = count, total
+def _phrases(corpus: Corpus, names: pl.DataFrame, anchors: pl.DataFrame) -> pl.DataFrame:
+    counted = names.with_columns(small=pl.col("text").str.to_lowercase()).join(
+        anchors.drop("text"), ["target", "small"], "left", maintain_order="left"
+    )
+    others = anchors.filter(pl.col("count") >= LEAST_COUNT).join(
+        names, ["target", "text"], "anti", maintain_order="left"
+    )
     # "France" is linked to teams and "2005" to seasons, but a mention means the country and the year.
-    known = everyday(rules)
-    if count < LEAST_COUNT or words in known.territories or words in known.units or known.is_date(spellings[0]):
-        return
-    if all(phrase.text != spellings[0] for phrase in same):
-        target.phrases.append(Phrase(spellings[0], Origin.ANCHOR, count=count, total=total))
+    known = everyday(rules_for(corpus.site.language))
+    others = others.filter(~pl.col("small").is_in([*known.territories, *known.units]))
+    others = others.filter(pl.Series([not known.is_date(text) for text in others["text"]], dtype=pl.Boolean))
+    others = others.with_columns(origin=pl.lit(Origin.ANCHOR.value, pl.Int8), qualifier=pl.lit(""))
+    phrases = pl.concat([counted, others], how="diagonal")
+    return phrases.select("target", "text", "origin", "qualifier", pl.col("count", "total").fill_null(0))
 
 
-def _estimate_occurrences(corpus: Corpus, phrases: list[Phrase]) -> None:
-    """Counts the articles that hold each phrase in an even sample, which depends on the corpus alone."""
-    texts = list({phrase.text.lower() for phrase in phrases if phrase.count})
-    if not texts:
-        return
+def _occurrences(corpus: Corpus, reader: WordReader, phrases: pl.DataFrame) -> pl.Series:
+    """How many articles hold each phrase that is linked, from an even sample that depends on the corpus alone."""
+
+    def in_any_case(texts: Sequence[str]) -> Words:
+        words = reader.read(texts)
+        return words._replace(keys=words.small)
+
+    linked = phrases.filter(pl.col("count") > 0)["text"].str.to_lowercase().unique()
+    table, found = PhraseTable.of(in_any_case, linked, np.arange(len(linked))), np.zeros(len(linked), np.int64)
     size = int(corpus.lengths.sum(dtype=np.int64))
     step = max(1, round(size / np.clip(size // 20, *SAMPLE_SIZES)))
-    automaton, spaced = AhoCorasick(texts), rules_for(corpus.site.language).spaced
-    articles: Counter[str] = Counter()
-    for page in range(0, len(corpus.lengths), step):
-        text = f" {corpus.text(page).lower()} "
-        found = automaton.find_matches_as_indexes(text, overlapping=True)
-        whole = {i for i, start, end in found if not spaced or not (text[start - 1].isalnum() or text[end].isalnum())}
-        articles.update(texts[index] for index in whole)
-    for phrase in phrases:
-        # A single article in the sample is no sign of many more outside it.
-        phrase.occurrences = max(phrase.total, (articles[phrase.text.lower()] - 1) * step + 1)
+    for pages in batches(corpus, np.arange(0, len(corpus.lengths) if len(linked) else 0, step, dtype=np.int32)):
+        words = in_any_case([corpus.text(page) for page in pages.tolist()])
+        matches = table.matches(words)
+        np.add.at(found, np.unique(matches.phrases * len(pages) + words.texts[matches.first]) // len(pages), 1)
+    # A single article in the sample is no sign of many more outside it.
+    estimates = pl.Series((found - 1) * step + 1)
+    return phrases["text"].str.to_lowercase().replace_strict(linked, estimates, default=0, return_dtype=pl.Int32)
+
+
+def _table(reader: WordReader, phrases: pl.DataFrame) -> PhraseTable:
+    names = phrases.with_row_index("number").filter(pl.col("origin") != Origin.ANCHOR).select("number", "text")
+    rows = [(number, other) for number, name in names.iter_rows() for other in reader.speller.other_spellings(name)]
+    spellings = phrases.select("text").with_row_index("number").vstack(pl.DataFrame(rows, names.schema, orient="row"))
+    return PhraseTable.of(reader.read, spellings["text"], spellings["number"].to_numpy())

@@ -1,158 +1,194 @@
-"""Finds where a page may name its targets, in one pass for all of them."""
+"""Finds where a text may hold any of millions of phrases, without making a Python object of each word.
 
-from collections.abc import Iterable, Iterator
-from dataclasses import dataclass, field
-from typing import NamedTuple
+Every word gets a key that all its forms share, and a phrase's key is made of its words' keys. A match is only a hint,
+which `Speller.fit` confirms.
+"""
 
-from ahocorasick_rs import BytesAhoCorasick, Implementation
+import unicodedata
+from collections.abc import Callable, Sequence
+from functools import cache
+from typing import NamedTuple, Self
+
+import numpy as np
+import polars as pl
+from numpy.typing import NDArray
 
 from config.rules import Rules
-from miner.mentions.letters import Outline, Outliner, is_letter, lower, spelled
-from miner.mentions.spelling import Fit, Speller
-from miner.mentions.targets import Origin, Phrase, Target
-from miner.wikitext.prose import BLOCK
+from miner.mentions.letters import INVISIBLE, is_letter, lower
+from miner.mentions.spelling import Speller
+from miner.pages.columns import find_keys
 
-MOST_PLACES = 200_000
-"""On one page. Only a page built to stall the bot has more."""
+Hashes = NDArray[np.uint64]
+Places = NDArray[np.int64]
 
-
-class Shape(NamedTuple):
-    """What to search for in an outline, and how far the words reach from there."""
-
-    pattern: bytes
-    words_before: int
-    words_after: int
-    marks_before: int
-    marks_after: int
-    """Punctuation that belongs to the phrase, as in "C++"."""
+# Kinds of character. One that is ATTACHED, such as an accent, is of the kind before it. One that is ALONE is a word.
+UNSEEN, GAP, LETTER, ALONE, ATTACHED = range(5)
+BASE = 0x9E3779B97F4A7C15
+MOST_WORDS = 24
+"""Of a phrase. In a script without spaces, a word is a character."""
+MOST_REMEMBERED_WORDS = 1_000_000
 
 
-@dataclass(slots=True)
-class Key:
-    target: Target
-    shape: Shape
-    phrases: list[Phrase] = field(default_factory=list)
-    fits: dict[str, Fit | None] = field(default_factory=dict)
-    """The verdict on each spelling met so far."""
+class Words(NamedTuple):
+    """The words of some texts, which are laid end to end."""
+
+    text: str
+    text_starts: Places
+    """Where each of the texts starts, and where another would."""
+    texts: Places
+    """For each word, as are the next four: which text it is in."""
+    starts: Places
+    ends: Places
+    small: Hashes
+    """The word in lower case."""
+    keys: Hashes
+    sums: Hashes
+    """A running hash of the characters."""
+
+    def spelling(self, starts: Places, ends: Places) -> Hashes:
+        """A hash of the exact characters in each span."""
+        return _spelling(self.sums, starts, ends)
 
 
-class Hit(NamedTuple):
-    start: int
-    end: int
-    fit: Fit
-
-
-class Places(NamedTuple):
-    """Rough matches, as a key's index and a span of the outline."""
-
-    keys: list[Key]
-    outline: Outline
-    matches: list[tuple[int, int, int]]
-
-
-class Searcher:
+class WordReader:
     def __init__(self, rules: Rules) -> None:
         self._rules = rules
-        self._outliner, self._speller = Outliner(), Speller(rules)
-        self._keys: dict[Target, tuple[list[Key], list[bytes]]] = {}
+        self.speller = Speller(rules)
+        self._kinds = np.zeros(0x110000, np.uint8)
+        self._known = np.empty((3, 0), np.uint64)
+        """The spellings met so far, sorted, above their `small` and `keys`."""
 
-    def places(self, text: str, targets: Iterable[Target]) -> Places | None:
-        """Cheap, and needs no parsing. None if the text cannot name any of the targets."""
-        keys: list[Key] = []
-        patterns: list[bytes] = []
-        for target in targets:
-            own_keys, own_patterns = self._keys.get(target) or self._make_keys(target)
-            keys += own_keys
-            patterns += own_patterns
-        if not keys:
-            return None
-        outline = self._outliner.text(text)
-        automaton = BytesAhoCorasick(patterns, implementation=Implementation.ContiguousNFA)
-        matches = automaton.find_matches_as_indexes(outline.data, overlapping=True)
-        return Places(keys, outline, matches[:MOST_PLACES]) if matches else None
+    def read(self, texts: Sequence[str]) -> Words:
+        text = "\n\n".join(["", *texts, ""])
+        points = np.frombuffer(text.encode("utf-32-le", "surrogatepass"), np.uint32)
+        starts, ends = self._word_spans(points)
+        sums = np.cumsum(points * _powers(BASE, len(points))[: len(points)])
+        text_starts = np.cumsum([2, *(len(part) + 2 for part in texts)])
+        in_text = np.repeat(np.arange(len(texts)), np.diff(np.searchsorted(starts, text_starts)))
+        spellings, examples, of_word = distinct(_spelling(sums, starts, ends))
+        small, keys = self._look_up(spellings, text, starts[examples], ends[examples])
+        return Words(text, text_starts, in_text, starts, ends, small[of_word], keys[of_word], sums)
 
-    def hits(self, places: Places, mask: str) -> dict[Target, list[Hit]]:
-        """The true matches in prose, by target, in the order of the text and without overlaps."""
-        keys, (data, positions), matches = places
-        spaced = self._rules.spaced
-        hits: dict[Target, list[Hit]] = {}
-        for index, first, last in matches:
-            if mask[positions[first + spaced] - 1] <= BLOCK:
-                continue
-            key = keys[index]
-            if spaced:
-                first, last = _whole_words(data, first, last, key.shape)
-            start = positions[first] - 1 - key.shape.marks_before
-            end = positions[last] - 1 + key.shape.marks_after
-            words = mask[start:end]
-            if words not in key.fits:
-                key.fits[words] = self._best_fit(key, words)
-            if fit := key.fits[words]:
-                hits.setdefault(key.target, []).append(Hit(start, end, fit))
-        return {target: list(_without_overlaps(found)) for target, found in hits.items()}
+    def _word_spans(self, points: NDArray[np.uint32]) -> tuple[Places, Places]:
+        kinds = self._kinds.take(points)
+        if kinds.min() == UNSEEN:
+            for point in np.flatnonzero(np.bincount(points[kinds == UNSEEN])).tolist():
+                self._kinds[point] = self._kind(chr(point))
+            kinds = self._kinds.take(points)
+        alone = kinds == ALONE
+        attached = np.flatnonzero(kinds == ATTACHED)
+        kinds[attached] = kinds[np.maximum.accumulate(np.where(np.diff(attached, prepend=-1) > 1, attached - 1, 0))]
+        edges = np.flatnonzero((kinds[1:] != kinds[:-1]) | alone[1:]) + 1
+        opening = np.flatnonzero(kinds[edges] != GAP)
+        return edges[opening], edges[opening + 1]
 
-    def _best_fit(self, key: Key, words: str) -> Fit | None:
-        fits = [fit for phrase in key.phrases if (fit := self._speller.fit(key.target, phrase, words))]
-        return min(fits, key=lambda fit: (fit.phrase.origin, fit.inflected, not fit.exact_case), default=None)
+    def _kind(self, character: str) -> int:
+        category = unicodedata.category(character)
+        if character in INVISIBLE or category[0] == "M":
+            return ATTACHED
+        if not is_letter(character):
+            return GAP
+        return ALONE if category in ("Lo", "Lm") and not self._rules.spaced else LETTER
 
-    def _make_keys(self, target: Target) -> tuple[list[Key], list[bytes]]:
-        keys: dict[Shape, Key] = {}
-        for phrase in target.phrases:
-            if shape := self._shape(phrase.text):
-                keys.setdefault(shape, Key(target, shape)).phrases.append(phrase)
-        self._keys[target] = list(keys.values()), [shape.pattern for shape in keys]
-        return self._keys[target]
-
-    def _shape(self, phrase: str) -> Shape | None:
-        outline = self._outliner.phrase(phrase)
-        if not outline:
-            return None
-        marks = _marks(phrase), _marks(phrase[::-1])
-        if not self._rules.spaced:
-            return Shape(outline, 0, 0, *marks)
-        words = spelled(lower(self._rules, phrase))
-        # Where every word inflects, the longest one is searched for. Elsewhere all are, up to the last one's root.
-        pivot = words.index(max(words, key=len)) if self._rules.inflects_every_word else len(words) - 1
-        root = self._speller.inflection.root(words[pivot])
-        if not root and not self._rules.inflects_every_word:
-            return Shape(b" %s " % outline, 0, 0, *marks)
-        first = pivot if self._rules.inflects_every_word else 0
-        pattern = self._outliner.phrase(" ".join([*words[first:pivot], root or words[pivot]]))
-        before, after = (
-            len(self._outliner.phrase(" ".join(part)).split()) for part in (words[:first], words[pivot + 1 :])
-        )
-        if not pattern:
-            return Shape(b" %s " % outline, 0, 0, *marks)
-        return Shape(b" " + pattern + (b"" if root else b" "), before, after, *marks)
+    def _look_up(self, spellings: Hashes, text: str, starts: Places, ends: Places) -> NDArray[np.uint64]:
+        if self._known.shape[1] > MOST_REMEMBERED_WORDS:
+            self._known = self._known[:, :0]
+        new = find_keys(self._known[0], spellings) < 0
+        words = [text[start:end] for start, end in zip(starts[new].tolist(), ends[new].tolist(), strict=True)]
+        small = [lower(self._rules, word) for word in words]
+        found = [spellings[new], _hashed(small), _hashed(list(map(self.speller.search_key, small)))]
+        self._known = np.insert(self._known, np.searchsorted(self._known[0], spellings[new]), found, axis=1)
+        return self._known[1:, np.searchsorted(self._known[0], spellings)]
 
 
-def _marks(phrase: str) -> int:
-    return next((place for place, character in enumerate(phrase) if is_letter(character)), 0)
+class Matches(NamedTuple):
+    phrases: Places
+    first: Places
+    """The first word, and then the last."""
+    last: Places
+    starts: Places
+    ends: Places
 
 
-def _whole_words(data: bytes, first: int, last: int, shape: Shape) -> tuple[int, int]:
-    """From a match that begins with a space to the first byte of the phrase and the space after it."""
-    last = data.find(b" ", last - 1)
-    if shape.words_before or shape.words_after:
-        for _ in range(shape.words_before):
-            first = max(data.rfind(b" ", 0, first), 0)
-        for _ in range(shape.words_after):
-            last = max(data.find(b" ", last + 1), last)
-    return first + 1, last
+class PhraseTable(NamedTuple):
+    keys: Hashes
+    """Of every phrase and of every beginning of one, sorted."""
+    bounds: Places
+    """Where each key's entries start."""
+    entries: NDArray[np.int32]
+    """Rows of a phrase's number, and how much punctuation it has before and after its words, as "C++" has."""
+
+    @classmethod
+    def of(cls, read: Callable[[Sequence[str]], Words], spellings: pl.Series, numbers: NDArray[np.integer]) -> Self:
+        """Several spellings may have one number."""
+        beginnings, keys, entries = [np.empty(0, np.uint64)], [np.empty(0, np.uint64)], [np.empty((0, 3), np.int32)]
+        for start in range(0, len(spellings), 100_000):
+            words = read(spellings.slice(start, 100_000).to_list())
+            texts, first, sizes = np.unique(words.texts, return_index=True, return_counts=True)
+            texts, first, sizes = (column[sizes <= MOST_WORDS] for column in (texts, first, sizes))
+            key = words.keys[first]
+            for length in range(1, sizes.max(initial=0)):
+                longer = sizes > length
+                beginnings.append(key[longer])
+                key[longer] = chained(key[longer], words.keys[first[longer] + length])
+            before = words.starts[first] - words.text_starts[texts]
+            after = words.text_starts[texts + 1] - 2 - words.ends[first + sizes - 1]
+            keys.append(key)
+            entries.append(np.column_stack([numbers[start + texts], before, after]).astype(np.int32))
+        whole = np.concatenate(keys)
+        order, different = np.argsort(whole, kind="stable"), distinct(np.concatenate([whole, *beginnings]))[0]
+        bounds = np.append(np.searchsorted(whole[order], different), len(whole))
+        return cls(different, bounds, np.concatenate(entries)[order])
+
+    def matches(self, words: Words) -> Matches:
+        """Overlapping ones too."""
+        first, key, found = np.arange(len(words.keys)), words.keys, []
+        for length in range(MOST_WORDS):
+            places = find_keys(self.keys, key)
+            known = places >= 0
+            first, key, places = first[known], key[known], places[known]
+            sizes = self.bounds[places + 1] - self.bounds[places]
+            entries = np.repeat(self.bounds[places] - np.cumsum(sizes) + sizes, sizes) + np.arange(sizes.sum())
+            found.append((entries, np.repeat(first, sizes), np.repeat(first + length, sizes)))
+            goes_on = first + length + 1 < len(words.keys)
+            first = first[goes_on]
+            key = chained(key[goes_on], words.keys[first + length + 1])
+            if not len(first):
+                break
+        entries, first, last = map(np.concatenate, zip(*found, strict=True))
+        phrases, before, after = self.entries[entries].T
+        starts, ends, texts = words.starts[first] - before, words.ends[last] + after, words.texts[first]
+        inside = (starts >= words.text_starts[texts]) & (ends <= words.text_starts[texts + 1] - 2)
+        return Matches(*(column[inside].astype(np.int64) for column in (phrases, first, last, starts, ends)))
 
 
-def _without_overlaps(hits: list[Hit]) -> Iterator[Hit]:
-    """Of two that overlap, a title or redirect beats an anchor text, and then the longer wins."""
-    hits.sort(key=lambda hit: hit.start)
-    best = hits[0]
-    for hit in hits[1:]:
-        if hit.start >= best.end:
-            yield best
-            best = hit
-        elif _strength(hit) > _strength(best):
-            best = hit
-    yield best
+def chained(first: Hashes, second: Hashes) -> Hashes:
+    """One hash for two, in their order."""
+    return np.asarray((first ^ first >> np.uint64(29)) * np.uint64(BASE) + second)
 
 
-def _strength(hit: Hit) -> tuple[bool, int, int]:
-    return hit.fit.phrase.origin != Origin.ANCHOR, hit.end - hit.start, -hit.fit.phrase.origin
+def _spelling(sums: Hashes, starts: Places, ends: Places) -> Hashes:
+    return np.asarray((sums[ends - 1] - sums[starts - 1]) * _powers(pow(BASE, -1, 1 << 64), len(sums))[starts])
+
+
+def _powers(base: int, count: int) -> Hashes:
+    """At least so many."""
+    return _powers_up_to(base, count.bit_length())
+
+
+@cache
+def _powers_up_to(base: int, bits: int) -> Hashes:
+    return np.cumprod(np.full(1 << bits, base, np.uint64), dtype=np.uint64)
+
+
+def distinct(hashes: Hashes) -> tuple[Hashes, Places, Places]:
+    """Like `np.unique` with an index and an inverse, which is three times slower because it sorts stably."""
+    order = np.argsort(hashes)
+    ordered, opens, inverse = hashes[order], np.ones(len(hashes), np.bool_), np.empty(len(hashes), np.int64)
+    opens[1:] = ordered[1:] != ordered[:-1]
+    inverse[order] = np.cumsum(opens) - 1
+    return ordered[opens], order[opens], inverse
+
+
+def _hashed(words: list[str]) -> Hashes:
+    return pl.Series(words, dtype=pl.String).hash().to_numpy()

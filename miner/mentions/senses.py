@@ -1,12 +1,13 @@
 """Catches words that are spelled like a target's name and mean something else."""
 
+from collections.abc import Iterator
 from functools import cached_property
 
 from config.rules import Rules
 from miner.mentions.letters import lower
 from miner.mentions.neighbours import Neighbours
-from miner.mentions.phrases import LEAST_COUNT
-from miner.mentions.targets import Origin, Phrase, Target
+from miner.mentions.rejections import Rejection
+from miner.mentions.targets import LEAST_COUNT, Origin, Phrase, Target
 from miner.wikitext.kinds import PageKind, everyday
 from miner.wikitext.prose import Prose
 from miner.wikitext.site import split_qualifier
@@ -21,29 +22,33 @@ class Senses:
         self._everyday = everyday(rules)
         self._own_name = split_qualifier(title)[0]
 
-    def is_taken(self, anchor: str) -> bool:
-        """Whether the words are the page's own name, or are linked on it to another article."""
-        return anchor.lower() == self._own_name.lower() or anchor in self._link_words
+    def taken(self, anchor: str) -> Rejection | None:
+        """Whether the words have another meaning on this page."""
+        if anchor.lower() == self._own_name.lower():
+            return Rejection.OWN_NAME
+        return Rejection.LINKED_ELSEWHERE if anchor in self._link_words else None
 
     @cached_property
     def _link_words(self) -> set[str]:
         return {label or written for written, label in self._prose.links}
 
-    def is_other(self, target: Target, phrase: Phrase, anchor: str, near: Neighbours) -> bool:
+    def rejections(self, target: Target, phrase: Phrase, anchor: str, near: Neighbours) -> Iterator[Rejection]:
         """For words that are not set as the title of a work."""
-        small = lower(self._rules, anchor)
         if target.traits.style in ("italic", "quotation") and target.traits.is_name:
-            return True
-        if self._is_grammar(anchor, small):
-            return True
+            yield Rejection.UNMARKED_WORK
+        if self._is_grammar(anchor, lower(self._rules, anchor)):
+            yield Rejection.GRAMMAR
         # Editors link "soundtrack" to one film's, but the word on another page is about another film.
         if phrase.origin == Origin.ANCHOR and anchor.islower() and target.traits.is_name:
-            return True
+            yield Rejection.COMMON_WORD
         if phrase.qualifier and (self._everyday.is_date(anchor) or self._is_rare_sense(phrase, anchor, near)):
-            return True
+            yield Rejection.RARE_SENSE
         if " " in anchor or not anchor[0].isupper() or self._rules.capitalises_nouns:
-            return False
-        return self._has_telling_capital(target, phrase, anchor, near) or self._is_surname(target, phrase, anchor)
+            return
+        if self._has_telling_capital(target, phrase, anchor, near):
+            yield Rejection.COMMON_WORD if near.opens_sentence() else Rejection.PROPER_NAME
+        if self._is_surname(target, phrase, anchor):
+            yield Rejection.SURNAME
 
     def _is_grammar(self, anchor: str, small: str) -> bool:
         """Function words alone, unless capitals set them apart, as in "the Who" or "WHO"."""

@@ -1,11 +1,14 @@
 """Decides whether words in a text are a target's phrase, allowing for case and inflection."""
 
+from itertools import islice, product
 from typing import NamedTuple
 
 from config.rules import Rules
 from miner.mentions.inflection import Inflection
 from miner.mentions.letters import lower, spelled
 from miner.mentions.targets import Origin, Phrase, Target
+
+MOST_SPELLINGS = 64
 
 
 class Fit(NamedTuple):
@@ -18,6 +21,20 @@ class Speller:
     def __init__(self, rules: Rules) -> None:
         self._rules = rules
         self.inflection = Inflection(rules)
+
+    def search_key(self, word: str) -> str:
+        """What the search knows a lower-case word by. Words that `fit` may take for one another should share it."""
+        return self.inflection.stem(word if word.isascii() and word.isalnum() else "".join(spelled(word)))
+
+    def other_spellings(self, name: str) -> list[str]:
+        """The forms of a title that `fit` accepts although their words have other search keys."""
+        words = spelled(name)
+        fixed = 0 if self._rules.inflects_every_word else len(words) - 1
+        forms = [
+            [word, *self.inflection.irregular_forms(lower(self._rules, word)), *([f"{word}s"] * word.isupper())]
+            for word in words[fixed:]
+        ]
+        return [" ".join([*words[:fixed], *ending]) for ending in islice(product(*forms), 1, MOST_SPELLINGS)]
 
     def fit(self, target: Target, phrase: Phrase, words: str) -> Fit | None:
         if words == phrase.text:

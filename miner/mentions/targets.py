@@ -7,12 +7,15 @@ from functools import cached_property
 from typing import NamedTuple
 
 from config.rules import rules_for
+from miner.mentions.rejections import Rejection
 from miner.wikitext.kinds import PageKind, everyday
 from miner.wikitext.site import Site, split_qualifier
 
 OPENING = 30_000
 """How much of its own article shows how a name is written."""
 ENOUGH_USES = 3
+LEAST_COUNT = 2
+"""Links with the same words. One editor's wording is not yet the wiki's."""
 
 
 class Origin(IntEnum):
@@ -38,8 +41,8 @@ class Phrase:
 
 
 class Traits(NamedTuple):
-    linkable: bool = True
-    """False for disambiguation pages, given names, dates, common units, major countries and continents."""
+    rejection: Rejection | None = None
+    """Why no link should lead to it."""
     is_person: bool = False
     is_name: bool = False
     """Known to be a proper name."""
@@ -56,7 +59,6 @@ class Target:
     read: Callable[[], str]
     """Gives its article, which is read only if the target is mentioned."""
     redirects: list[str] = field(default_factory=list)
-    phrases: list[Phrase] = field(default_factory=list)
 
     @cached_property
     def traits(self) -> Traits:
@@ -69,12 +71,20 @@ class Target:
         # A country's article may stand under its formal name.
         is_place = not everyday(rules_for(self.site.language)).places.isdisjoint(map(str.lower, self.redirects))
         return Traits(
-            linkable=not (is_place or kind.is_everyday or kind.is_disambiguation or kind.is_given_name),
+            rejection=_rejection(kind) or (Rejection.EVERYDAY if is_place else None),
             is_person=kind.is_person,
             is_name=is_name,
             is_common=not is_name and small >= ENOUGH_USES and small > capital,
             style=_style(name, opening, kind),
         )
+
+
+def _rejection(kind: PageKind) -> Rejection | None:
+    if kind.is_disambiguation:
+        return Rejection.TARGET_DISAMBIGUATES
+    if kind.is_given_name:
+        return Rejection.GIVEN_NAME
+    return Rejection.EVERYDAY if kind.is_everyday else None
 
 
 def _style(name: str, opening: str, kind: PageKind) -> str:

@@ -37,7 +37,7 @@ class WordCheck:
 
     def is_whole(self, anchor: str, near: Neighbours) -> bool:
         prefix, suffix = near.prefix, near.suffix
-        if _touches_link(near) or (prefix and ADDRESS_BEFORE.search(prefix + anchor[0])) or ADDRESS_AFTER.match(suffix):
+        if (prefix and ADDRESS_BEFORE.search(prefix + anchor[0])) or ADDRESS_AFTER.match(suffix):
             return False
         if FILE_NAME.match(" ".join([suffix, *near.after[:4]])):
             return False
@@ -94,7 +94,7 @@ class WordCheck:
         )
 
 
-def _touches_link(near: Neighbours) -> bool:
+def touches_link(near: Neighbours) -> bool:
     """Two links with only a space or a mark between them look like one."""
     left = near.prefix.rstrip('"“«') or "".join(near.before[:1])
     right = near.suffix.lstrip('"”»') or "".join(near.after[:1])

@@ -7,6 +7,8 @@ import numpy as np
 import polars as pl
 from numpy.typing import NDArray
 
+from miner.mentions.check import find_candidates
+from miner.pages.corpus import IDS
 from miner.ranking.graph import Values, cells
 from miner.ranking.neighbourhood import Neighbourhood
 from miner.ranking.signals import wiki_signals
@@ -40,10 +42,11 @@ RULE_OF_THUMB = Lesson({"text_cosine": 4.0, "inlink_relatedness": 1.0, "reverse_
 
 
 def learn_from_links(hood: Neighbourhood) -> Lesson:
-    """Every title that a page names is an example: of a linked mention, or of a plain one."""
+    """Every mention that passes the rules, with its page's links hidden, is an example: linked or plain."""
     named = hood.named.tocoo()
     sample = np.sort(np.random.default_rng(0).choice(named.nnz, min(named.nnz, MOST_EXAMPLES), replace=False))
-    sources, targets = named.row[sample], named.col[sample]
+    ids = dict(zip(IDS, (hood.pages[named.row[sample]], hood.pages[named.col[sample]]), strict=True))
+    sources, targets = hood.ends(find_candidates(hood.corpus, pl.DataFrame(ids), hide_links=True))
     linked = cells(hood.links, sources, targets) > 0
     if min(linked.sum(), (~linked).sum()) < FEWEST_OF_EACH_KIND:
         log.warning(
@@ -57,15 +60,12 @@ def learn_from_links(hood: Neighbourhood) -> Lesson:
 
 
 def fit_lesson(signals: pl.DataFrame, linked: NDArray[np.bool_]) -> Lesson:
-    """Ridge regression gives the direction, and a normal curve for each kind of example turns it into log-odds.
+    """Ridge regression gives the direction, and a normal curve for each kind of example turns it into log-odds."""
+    from sklearn.linear_model import Ridge
 
-    It is solved here because loading scikit-learn takes longer than all the rest of ranking a small wiki.
-    """
     table = signals.to_numpy().astype(np.float64)
     spread = np.where(np.ptp(table, axis=0) > 0, table.std(axis=0), np.inf)
-    standard = (table - table.mean(axis=0)) / spread
-    moments = standard.T @ standard / len(table) + PENALTY * np.eye(len(spread))
-    direction = np.linalg.solve(moments, standard.T @ linked / len(table)) / spread
+    direction = Ridge(PENALTY * len(table)).fit(table / spread, linked).coef_ / spread
     scores = table @ direction
     yes, no, share = scores[linked], scores[~linked], linked.mean()
     slope = (yes.mean() - no.mean()) / (share * yes.var() + (1 - share) * no.var() + 1e-12)

@@ -6,11 +6,12 @@ import numpy as np
 import polars as pl
 from scipy.sparse import csr_array, vstack
 
+from miner.mentions.check import mention_counts
+from miner.mentions.phrases import Lexicon
 from miner.pages.corpus import Corpus
 from miner.pages.terms import without_markup
 from miner.progress import progress
 from miner.ranking.graph import Ids
-from miner.ranking.rough_mentions import TitleCounter
 from miner.wikitext.markup import without_inert_parts
 from miner.wikitext.site import split_qualifier
 
@@ -32,14 +33,11 @@ class Skim(NamedTuple):
 
 
 def skim(corpus: Corpus, pages: Ids) -> Skim:
-    counter = TitleCounter(corpus, pages)
     leads, openings = [], []
     titles: list[tuple[int, int, int, int]] = []
     with progress("Seeing what the wiki links", len(pages)) as advance:
         for part in np.array_split(pages, len(pages) // TEXTS_AT_ONCE + 1):
             tops = [corpus.text(page)[:TOP] for page in part.tolist()]
-            for top in tops:
-                counter.read(top)
             titles += map(_title_facts, corpus.titles.gather(part), tops)
             prose = without_markup(pl.Series([without_inert_parts(top[:INTRODUCTION]) for top in tops]))
             prose = prose.str.head(2 * LEAD).str.replace_all(r"\s\s+", " ")
@@ -47,7 +45,8 @@ def skim(corpus: Corpus, pages: Ids) -> Skim:
             openings.append(corpus.vectorize(prose.str.head(OPENING)))
             advance(len(part))
     facts = pl.DataFrame(titles, ["words", "qualified", "capital", "small"], orient="row")
-    return Skim(counter.counts(), vstack(leads, "csr"), vstack(openings, "csr"), facts)
+    mentions = mention_counts(Lexicon.of(corpus, pages), pages, hide_links=True)[:, pages]
+    return Skim(mentions, vstack(leads, "csr"), vstack(openings, "csr"), facts)
 
 
 def _title_facts(title: str, own_text: str) -> tuple[int, int, int, int]:

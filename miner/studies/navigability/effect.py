@@ -9,10 +9,10 @@ import polars as pl
 from numpy.typing import ArrayLike
 from scipy.sparse import csr_array
 
-from miner.mentions.check import find_candidates
+from miner.mentions.check import find_candidates, mention_counts
+from miner.mentions.phrases import Lexicon
 from miner.pages.corpus import Corpus
 from miner.progress import progress
-from miner.ranking.rough_mentions import rough_mentions
 from miner.studies.navigability.agents import GUIDED, SHORTEST, Agents
 from miner.studies.navigability.study import Mission, Study, missions_towards
 from miner.traces.simulation.graph import Goal, Graph, Ids
@@ -152,8 +152,8 @@ def random_mentioned_links(corpus: Corpus, count: int, random: np.random.Generat
 
 
 def _draw(corpus: Corpus, pages: Ids, count: int, random: np.random.Generator) -> pl.DataFrame:
-    sources, targets = rough_mentions(corpus, pages).nonzero()
-    pairs = pl.DataFrame({"source_id": pages[sources], "target_id": pages[targets]})[random.permutation(len(sources))]
+    sources, targets = mention_counts(Lexicon.of(corpus, pages), pages).nonzero()
+    pairs = pl.DataFrame({"source_id": pages[sources], "target_id": targets})[random.permutation(len(sources))]
     found = find_candidates(corpus, pairs.clear())
     for part in pairs.iter_slices(TRIES_A_LINK * count):
         if len(found := pl.concat([found, find_candidates(corpus, part)])) >= count:

@@ -2,11 +2,9 @@
 
 from functools import lru_cache, partial
 
-import numpy as np
 import polars as pl
 
-from miner.mentions.page import Checks
-from miner.mentions.phrases import read_targets
+from miner.mentions.phrases import Lexicon
 from miner.pages.corpus import Corpus, Pages, corpus_with, first_between_articles
 from miner.pages.link_places import LinkPlaces
 from miner.records import Pair
@@ -82,22 +80,18 @@ def should_mention(wanted: pl.DataFrame, pages: Pages, floor: int) -> pl.DataFra
 
 
 def _never_mentioned(pairs: pl.DataFrame, corpus: Corpus) -> set[Pair]:
-    searcher = Checks(corpus.site, plain=corpus.plain).searcher
-    targets = read_targets(corpus, np.unique(pairs["target_id"].to_numpy()))
-    silent = set()
+    lexicon, silent = Lexicon.of(corpus, pairs["target_id"].to_numpy()), set()
     for source, page, target_ids in pairs.group_by("source", "source_id").agg("target_id").iter_rows():
         text = decode_in_place(corpus.text(page))
         kind = PageKind(corpus.site, source, text)
         if kind.is_disambiguation:
             continue
-        linked = set(corpus.links[[page]].indices.tolist())
-        unlinked = [targets[target] for target in target_ids if target not in linked]
         # Nothing is masked: a name in a table, an infobox or a reference is a mention too.
-        places = searcher.places(text, unlinked)
-        named = searcher.hits(places, text) if places else {}
+        named = {*lexicon.hits(lexicon.reader.read([text]))["target"], *corpus.links[[page]].indices.tolist()}
+        others = (lexicon.targets[target] for target in target_ids if target not in named)
         silent |= {
             Pair(source, target.title)
-            for target in unlinked
-            if target not in named and target.title not in kind.template_links and target.traits.linkable
+            for target in others
+            if target.title not in kind.template_links and not target.traits.rejection
         }
     return silent

@@ -7,7 +7,7 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from miner.mentions import check
+from miner.mentions import phrases
 from miner.mentions.check import FACTS, describe_all, find_candidates, longer_titles, relocate
 from miner.pages.build import build_corpus
 from miner.pages.corpus import Page
@@ -96,8 +96,7 @@ def test_rows_keep_their_order_and_columns(monkeypatch):
     found = find_candidates(corpus, wanted)
     assert found.select("note", "anchor", "start").rows() == [("w", "chalk", 3), ("x", "chalk", 14), ("z", "basalt", 3)]
     assert [mention.start for mention in describe_all(corpus, found)] == [3, 14, 3]
-    monkeypatch.setattr(check, "TARGETS_AT_ONCE", 1)
-    monkeypatch.setattr(check, "CHARACTERS_AT_ONCE", 1)
+    monkeypatch.setattr(phrases, "CHARACTERS_AT_ONCE", 1)
     assert find_candidates(corpus, wanted).equals(found)
     assert find_candidates(corpus, wanted.clear()).schema == found.schema
 

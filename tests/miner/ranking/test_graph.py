@@ -6,9 +6,7 @@ from scipy.sparse import csr_array, random_array
 
 from miner.ranking import graph
 from miner.ranking.graph import LinkGraph, milne_witten, row_products, with_neighbours
-from miner.ranking.rough_mentions import rough_mentions
 from miner.ranking.similarity import keywords, nearest
-from miner.wikitext.site import Site
 from tests.miner.ranking.wiki import corpus_of
 
 
@@ -49,24 +47,3 @@ def test_the_nearest_pages_leave_out_the_page_itself():
     found = nearest(vectors, np.arange(4, dtype=np.int32), 2)
     assert found.pages[:3].tolist() == [[1, 2], [0, 2], [1, 0]]
     assert found.similarity[0, 0] == pytest.approx(72 / np.hypot(9, 1) / np.hypot(8, 2))
-
-
-def named(texts, source, site=None):
-    corpus = corpus_of(texts, site=site)
-    row = rough_mentions(corpus, np.arange(len(texts), dtype=np.int32))[[corpus.titles.index_of(source)]]
-    return dict(zip(corpus.titles.gather(row.indices), row.data, strict=True))
-
-
-def test_rough_mentions_count_whole_titles():
-    others = dict.fromkeys(["York", "New York", "Mercury (planet)", "Mercury (element)", "Peru", "Per", "!!!"], "")
-    text = "This Tour went to New York, [[Peru]] peru and Mercury!!!"
-    assert named({"Tour": text} | others, "Tour") == {
-        "New York": 1,
-        "Peru": 2,
-        "Mercury (planet)": 1,
-        "Mercury (element)": 1,
-    }
-
-
-def test_rough_mentions_need_no_spaces_in_japanese():
-    assert named({"旅": "彼は東京都に行った。", "東京都": "", "大阪": ""}, "旅", Site(language="ja")) == {"東京都": 1}

@@ -4,6 +4,7 @@ import pytest
 from polars.testing import assert_frame_equal
 
 from config.settings import RankingSettings
+from miner.mentions import phrases
 from miner.pages.corpus import with_ids
 from miner.ranking import neighbourhood
 from miner.ranking.graph import LinkGraph
@@ -112,12 +113,13 @@ def test_no_signal_gives_a_link_away(pair):
 def test_a_large_wiki_is_read_only_around_the_candidates(monkeypatch):
     monkeypatch.setattr(neighbourhood, "FEWEST_PAGES", 10)
     monkeypatch.setattr(neighbourhood, "MOST_PAGES_COMPARED", 5)
+    monkeypatch.setattr(phrases, "SAMPLE_SIZES", (1, 1))
     corpus, read = corpus_of(WIKI.texts), set()
     demand = demand_of([min(WIKI.missed)])
     candidates, text = candidates_of(demand, corpus), corpus.text
     monkeypatch.setattr(corpus, "text", lambda page: read.add(page) or text(page))
     assert len(rank(candidates, corpus, demand, RankingSettings())) == 1
-    assert len(read) == 10
+    assert len(read - {0}) == 10  # The first page is the sample of how common the phrases are.
 
 
 def test_a_lesson_is_calibrated_and_survives_constant_and_perfect_signals():

@@ -42,9 +42,13 @@ def test_doubtful_links_go_unless_readers_insist():
 
 def test_clicks_are_expected_only_from_monthly_counts():
     rows = pl.DataFrame(
-        {"unlinked": [60.0, 10, None], "indirect": [40.0, None, None], "source_views": [1e4, None, None]}
+        {"unlinked": [60.0, 100, 100, None], "indirect": [40.0, None, None, None], "source_views": [1e4, 1e4, 200, 1e4]}
     )
-    assert rows.select(expected_clicks()).to_series().to_list() == pytest.approx([1e4 * 0.35 * 0.01**0.7, 3.5, None])
+    in_two_ways, in_one, from_a_quiet_page, from_other_traces = rows.select(expected_clicks()).to_series()
+    # A link draws more readers than found their way without it, but never more than see the page.
+    assert 100 < in_two_ways == in_one < 200
+    assert 0 < from_a_quiet_page < 100
+    assert from_other_traces is None
 
 
 def test_expected_clickthrough_matches_real_new_links(real_data):

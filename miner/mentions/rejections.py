@@ -1,0 +1,47 @@
+"""The names of the style rules. Each value says, for `explain`, why the rule rejects a mention."""
+
+from enum import Enum
+
+
+class Rejection(Enum):
+    # The two pages
+    SOURCE_DISAMBIGUATES = "the source is a disambiguation page"
+    TARGET_DISAMBIGUATES = "the target is a disambiguation page"
+    GIVEN_NAME = "the target is about a given name or a surname"
+    EVERYDAY = "the target is a date, a common unit, a major country or a continent"
+    HATNOTE = "a template such as a hatnote links the target already"
+    # The place
+    SPLIT_MARKUP = "brackets there would cut through a line break, an entity, a formula or a link trail"
+    BOLD = "the words are in bold type"
+    QUOTATION = "the words are inside a quotation"
+    ITALIC = "the words are in italics, as the title of some other work would be"
+    BESIDE_LINK = "the words stand right beside a link, and the two would look like one"
+    # The words
+    PART_OF_WORD = "the words are part of a longer word, number or address"
+    PART_OF_NAME = "the words are part of a longer name"
+    OTHER_TITLE = "the words, alone or with their neighbours, are the title of another article"
+    GRAMMAR = "the words are only function words"
+    # The sense
+    OWN_NAME = "the words are the source's own name"
+    LINKED_ELSEWHERE = "the source links these words to another article"
+    UNMARKED_WORK = "the target is a work, and the words lack its italics or quotation marks"
+    COMMON_WORD = "the target has a proper name, and this seems to be the common word"
+    PROPER_NAME = "the target is a common noun, and the capital makes this somebody's name"
+    SURNAME = "a surname on its own means whoever the page has named in full"
+    RARE_SENSE = "these words usually mean something else"
+
+
+DOUBTS = frozenset(
+    {
+        Rejection.EVERYDAY,
+        Rejection.ITALIC,
+        Rejection.PART_OF_NAME,
+        Rejection.OTHER_TITLE,
+        Rejection.UNMARKED_WORK,
+        Rejection.COMMON_WORD,
+        Rejection.PROPER_NAME,
+        Rejection.SURNAME,
+        Rejection.RARE_SENSE,
+    }
+)
+"""These rules guess. The learned ranker weighs them, while for the others every rule is a veto."""
