@@ -4,9 +4,9 @@ import math
 from typing import NamedTuple
 
 from config.rules import Rules, rules_for
-from miner.mentions.neighbours import is_capitalised
 from miner.mentions.page import Checked
 from miner.mentions.targets import Origin, Target
+from miner.mentions.words import is_capitalised
 from miner.wikitext.prose import Prose
 
 

@@ -4,8 +4,8 @@ import re
 from itertools import takewhile
 
 from config.rules import Rules
-from miner.mentions.neighbours import OPENING_MARKS, Neighbours, is_capitalised, is_name
 from miner.mentions.targets import Traits
+from miner.mentions.words import OPENING_MARKS, Neighbours, is_capitalised, is_name
 from miner.wikitext.kinds import everyday
 
 INITIAL = r"[^\W\d_]\."

@@ -5,12 +5,11 @@ from typing import NamedTuple
 
 from config.rules import rules_for
 from miner.mentions.names import NameCheck, longer_phrases
-from miner.mentions.neighbours import Neighbours, neighbours
 from miner.mentions.rejections import Rejection
 from miner.mentions.senses import Senses, yields_to_article
 from miner.mentions.spelling import Fit
 from miner.mentions.targets import Target
-from miner.mentions.words import WordCheck, touches_link
+from miner.mentions.words import Neighbours, WordCheck, neighbours, touches_link
 from miner.wikitext.enclosures import Enclosures
 from miner.wikitext.kinds import PageKind
 from miner.wikitext.links import link_trail

@@ -14,8 +14,7 @@ import polars as pl
 from numpy.typing import NDArray
 
 from config.rules import Rules
-from miner.mentions.letters import INVISIBLE, is_letter, lower
-from miner.mentions.spelling import Speller
+from miner.mentions.spelling import INVISIBLE, Speller, is_letter, lower
 from miner.pages.columns import find_keys
 
 Hashes = NDArray[np.uint64]

@@ -4,10 +4,10 @@ from collections.abc import Iterator
 from functools import cached_property
 
 from config.rules import Rules
-from miner.mentions.letters import lower
-from miner.mentions.neighbours import Neighbours
 from miner.mentions.rejections import Rejection
+from miner.mentions.spelling import lower
 from miner.mentions.targets import LEAST_COUNT, Origin, Phrase, Target
+from miner.mentions.words import Neighbours
 from miner.wikitext.kinds import PageKind, everyday
 from miner.wikitext.prose import Prose
 from miner.wikitext.site import split_qualifier

@@ -1,14 +1,27 @@
-"""Decides whether words in a text are a target's phrase, allowing for case and inflection."""
+"""Decides whether words in a text spell a target's phrase, allowing for case, inflection and ways to write a letter."""
 
+import re
+import unicodedata
+from collections.abc import Callable
 from itertools import islice, product
 from typing import NamedTuple
 
+import Stemmer
+
 from config.rules import Rules
-from miner.mentions.inflection import Inflection
-from miner.mentions.letters import lower, spelled
 from miner.mentions.targets import Origin, Phrase, Target
+from miner.wikitext.prose import PADDING
 
 MOST_SPELLINGS = 64
+LONGEST_ENDING = 6
+LONGEST_LOST_ENDING = 2
+MOST_STEMMINGS = 4
+INVISIBLE = PADDING + "\u00ad\u200c\u200d\u200e\u200f\u2060"
+SAME_LETTERS = {"ё": "е", "Ё": "Е", "ي": "ی", "ك": "ک", "\u0301": ""}
+SPELLING = str.maketrans(
+    SAME_LETTERS | dict.fromkeys(INVISIBLE, "") | dict.fromkeys("‐‑‒–−", "-") | dict.fromkeys("’‘ʼʻ`", "'")
+)
+HYPHEN = re.compile(r"(?<=\S)-(?=\S)")
 
 
 class Fit(NamedTuple):
@@ -85,3 +98,92 @@ class Speller:
 
 def _capitals(word: str) -> list[int]:
     return [place for place, letter in enumerate(word) if letter.isupper()]
+
+
+class Inflection:
+    """Words are in lower case.
+
+    A Snowball stemmer alone takes "university" for a form of "universe" and misses "wolves", so a language's rules
+    narrow it and add to it.
+    """
+
+    def __init__(self, rules: Rules) -> None:
+        self._endings = re.compile(rules.endings) if rules.endings else None
+        # With nothing to narrow the stemmer, short words have too many false relatives.
+        self._shortest = 3 if rules.endings else 4
+        self._irregular = [
+            (old, new.split("|")) for old, _, new in (entry.partition(">") for entry in sorted(rules.irregular_endings))
+        ]
+        self._stem: Callable[[str], str] | None
+        try:
+            self._stem = Stemmer.Stemmer(rules.language.split("-")[0], maxCacheSize=0).stemWord
+        except KeyError:
+            self._stem = None
+
+    def stem(self, word: str) -> str:
+        """The same for all regular forms of a word. A form's stem may be the word, whose own stem is shorter still."""
+        for _ in range(MOST_STEMMINGS):
+            word, before = self._stem(word) if self._stem else word, word
+            if word == before:
+                break
+        return word
+
+    def _root(self, word: str) -> str | None:
+        """What every form begins with, accents apart. None for a word that doesn't inflect."""
+        if not self._stem or len(word) < self._shortest or not word[-1].isalpha():
+            return None
+        stem = _shared(word, self._stem(word))
+        length = max(stem, len(word) - LONGEST_LOST_ENDING, self._shortest)
+        return word[: min([length, *(_shared(word, form) for form in self.irregular_forms(word))])]
+
+    def is_form(self, word: str, form: str) -> bool:
+        root = self._root(word)
+        if not root or not self._stem:
+            return False
+        if form in self.irregular_forms(word):
+            return True
+        shared = _shared(word, form)
+        if shared < len(root) or self._stem(form) not in (self._stem(word), word):
+            return False
+        old, new = without_accents(word[shared:]), without_accents(form[shared:])
+        if self._endings:
+            return bool(self._endings.fullmatch(f"{old}>{new}"))
+        return 0 < len(new) <= LONGEST_ENDING
+
+    def irregular_forms(self, word: str) -> list[str]:
+        return [
+            word.removesuffix(old) + new
+            for old, endings in self._irregular
+            if word.endswith(old) and len(word) > len(old) + 1
+            for new in endings
+        ]
+
+
+def _shared(word: str, form: str) -> int:
+    """How many letters they begin with alike, accents apart."""
+    if form.startswith(word):
+        return len(word)
+    pairs = zip(without_accents(word), without_accents(form), strict=False)
+    return next((place for place, (one, other) in enumerate(pairs) if one != other), min(len(word), len(form)))
+
+
+def is_letter(character: str) -> bool:
+    """Digits and vowel signs count too."""
+    return character not in "ʼʻ" and (character.isalnum() or unicodedata.category(character)[0] == "M")
+
+
+def spelled(phrase: str) -> list[str]:
+    """The words, with one spelling for each dash, apostrophe and space. A hyphen parts words as a space does."""
+    if not phrase.isascii() or PADDING in phrase:
+        phrase = unicodedata.normalize("NFC", phrase).translate(SPELLING)
+    return (HYPHEN.sub(" ", phrase) if "-" in phrase else phrase).split()
+
+
+def lower(rules: Rules, words: str) -> str:
+    """Keeps the length."""
+    return (words.replace("I", "ı") if rules.dotless_i else words).replace("İ", "i").lower()
+
+
+def without_accents(word: str) -> str:
+    """For Latin letters only: й is not и."""
+    return "".join(unicodedata.normalize("NFD", letter)[0] if letter < "\u0250" else letter for letter in word)
