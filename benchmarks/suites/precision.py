@@ -14,7 +14,7 @@ from benchmarks.measure import DESIRELINES, Bench, Result, measure
 from bot.cli.labels import later_labels
 from config.settings import Settings
 from miner.mentions.check import find_candidates, mention_counts
-from miner.mentions.phrases import Lexicon
+from miner.mentions.phrases import Lexicon, Targets
 from miner.pages.build import build_corpus
 from miner.pages.corpus import Corpus, Page, with_ids
 from miner.pages.pairs import read_pairs
@@ -146,7 +146,7 @@ def _scored(pairs: pl.DataFrame, corpus: Corpus, demand: Demand) -> pl.DataFrame
 
 
 def _without_traces(sources: pl.Series, corpus: Corpus) -> pl.DataFrame:
-    named = mention_counts(Lexicon.of(corpus), sources.to_numpy()).tocoo()
+    named = mention_counts(Lexicon.of(Targets(corpus)), sources.to_numpy()).tocoo()
     titles = {"source": corpus.titles.gather(sources.gather(named.row)), "target": corpus.titles.gather(named.col)}
     demand = Demand(demand_table(pl.DataFrame(titles).with_columns(demand=0.0)))
     return _scored(find_candidates(corpus, with_ids(demand.pairs, corpus)), corpus, demand)

@@ -14,7 +14,7 @@ from scipy.sparse import csr_array, vstack
 
 from miner.mentions.facts import Facts, facts
 from miner.mentions.page import Checked, Checks, Hit, SourcePage
-from miner.mentions.phrases import Ids, Lexicon, batches
+from miner.mentions.phrases import Ids, Lexicon, Targets, batches
 from miner.mentions.record import mention_at
 from miner.mentions.rejections import DOUBTS, Rejection
 from miner.mentions.search import Places, Words
@@ -22,7 +22,7 @@ from miner.mentions.spelling import Fit
 from miner.mentions.targets import Origin, Phrase, Target, Traits
 from miner.pages.corpus import IDS, Corpus
 from miner.records import Mention
-from miner.wikitext.links import linked_titles, without_links
+from miner.wikitext.links import Unlinked, linked_titles, without_links
 from miner.wikitext.prose import Prose, decode_in_place, read_prose
 from miner.wikitext.site import Site
 
@@ -51,7 +51,8 @@ class Batch(NamedTuple):
     words: Words
     hits: pl.DataFrame
     """As `Lexicon.hits` gives them."""
-    links_hidden: bool
+    hidden: list[Unlinked] | None
+    """The links that were read as plain words, if any were."""
 
 
 class _OpenPair(NamedTuple):
@@ -73,16 +74,21 @@ def find_candidates(corpus: Corpus, pairs: pl.DataFrame, *, hide_links: bool = F
 
 
 def search(
-    lexicon: Lexicon, sources: Ids, pairs: pl.DataFrame | None = None, *, hide_links: bool = False
+    lexicon: Lexicon,
+    sources: Ids,
+    pairs: pl.DataFrame | None = None,
+    *,
+    hide_links: bool = False,
+    top: int | None = None,
 ) -> Iterator[Batch]:
     """Looks for the targets that `pairs` gives each source, or for every article that the source doesn't link.
 
     With `hide_links`, for learning, each link is read as its plain words, and linked targets are looked for too.
-    Offsets then count in that text.
+    Offsets then count in that text. `top` is how many characters of each source to read.
     """
     corpus = lexicon.corpus
     wanted = None if pairs is None else np.sort(pair_keys(*(pairs[side].to_numpy() for side in IDS)))
-    for pages in batches(corpus, sources):
+    for pages in batches(corpus, sources, top):
 
         def is_wanted(texts: Places, targets: Ids, pages: Ids = pages) -> NDArray[np.bool_]:
             keys, kept = pair_keys(pages[texts], targets), pages[texts] != targets
@@ -93,12 +99,12 @@ def search(
                 kept &= ~pl.Series(keys).is_in(pl.Series(pair_keys(pages[rows], linked)).implode()).to_numpy()
             return np.asarray(kept)
 
-        texts = [corpus.text(page) for page in pages.tolist()]
-        if hide_links and not corpus.plain:
-            texts = [without_links(corpus.site, text)[0] for text in texts]
+        texts = [corpus.text(page)[:top] for page in pages.tolist()]
+        hidden = [without_links(corpus.site, text) for text in texts] if hide_links else None
+        texts = [page.text for page in hidden] if hidden else texts
         prose = [read_prose(corpus.site, text, plain=corpus.plain) for text in texts]
         words = lexicon.reader.read([page.mask for page in prose])
-        yield Batch(pages, prose, words, lexicon.hits(words, is_wanted), hide_links)
+        yield Batch(pages, prose, words, lexicon.hits(words, is_wanted), hidden)
 
 
 def check(lexicon: Lexicon, batch: Batch, tolerated: Collection[Rejection] = (), most: int = 1) -> pl.DataFrame:
@@ -138,7 +144,7 @@ def pair_keys(sources: NDArray[np.integer], targets: NDArray[np.integer]) -> Pla
 
 def _for_pairs(corpus: Corpus, pairs: pl.DataFrame, hide_links: bool) -> tuple[Lexicon, Ids]:
     sources, targets = (np.unique(pairs[side].to_numpy()).astype(np.int32) for side in IDS)
-    return Lexicon.of(corpus, targets, without_links_of=sources if hide_links else None), sources
+    return Lexicon.of(Targets(corpus), targets, without_links_of=sources if hide_links else None), sources
 
 
 def _open_pairs(lexicon: Lexicon, batch: Batch, tolerated: Collection[Rejection]) -> Iterator[_OpenPair]:
@@ -159,7 +165,7 @@ def _open_pairs(lexicon: Lexicon, batch: Batch, tolerated: Collection[Rejection]
 
     for first, end in pairwise([*np.flatnonzero(np.diff(keys, prepend=-1)).tolist(), len(hits)]):
         page, target = pages[texts[first]], lexicon.targets[targets[first]]
-        rejections = list(page.pair_rejections(target, hide_links=batch.links_hidden))
+        rejections = list(page.pair_rejections(target, hide_links=bool(batch.hidden)))
         if all(rejection in tolerated for rejection in rejections):
             untried = mentions(page, target, range(first, end), rejections)
             yield _OpenPair(sources[texts[first]], targets[first], page, target, end - first, untried, [])

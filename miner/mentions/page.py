@@ -73,6 +73,8 @@ class SourcePage:
         """Also fills in the rivals."""
         hit, near, mask = checked.hit, checked.near, self.prose.mask
         anchor = mask[hit.start : hit.end]
+        if not hit.fit.phrase.established:
+            yield Rejection.RARE_ANCHOR
         if not self._can_be_bracketed(hit):
             yield Rejection.SPLIT_MARKUP
         enclosure, is_work = self._enclosure(target, hit)

@@ -25,6 +25,8 @@ Wanted = Callable[[Places, Ids], NDArray[np.bool_]]
 # The first two are the thresholds of West, Paranjape and Leskovec (2015).
 LEAST_LINK_PROBABILITY = 0.065
 LEAST_SHARE = 0.01
+LEAST_FOR_A_RARE_ANCHOR = 0.004
+"""Of the articles that hold the words, the share that link the target with them."""
 MOST_ANCHORS = 30
 LONGEST_ANCHOR = 100
 SAMPLE_SIZES = (1_500_000, 16_000_000)
@@ -37,6 +39,7 @@ class Targets(dict[int, Target]):
 
     def __init__(self, corpus: Corpus) -> None:
         self.corpus = corpus
+        self.reader = WordReader(rules_for(corpus.site.language))
 
     @cached_property
     def _redirects(self) -> tuple[Ids, pl.Series]:
@@ -52,28 +55,33 @@ class Targets(dict[int, Target]):
 
 
 class Lexicon:
-    def __init__(self, targets: Targets, reader: WordReader, phrases: pl.DataFrame, table: PhraseTable) -> None:
+    def __init__(self, targets: Targets, phrases: pl.DataFrame, table: PhraseTable) -> None:
         """`phrases` has `target` and the fields of `Phrase`. The table's numbers are its rows."""
-        self.corpus, self.targets, self.reader = targets.corpus, targets, reader
+        self.corpus, self.targets, self.reader = targets.corpus, targets, targets.reader
         self.phrases, self.table = phrases, table
         self.fits: list[Fit] = []
         self._fit_numbers: dict[int, int] = {}
         """For each phrase and spelling met so far, its place in `fits`, or -1."""
 
     @classmethod
-    def of(cls, corpus: Corpus, ids: Ids | None = None, *, without_links_of: Ids | None = None) -> Self:
-        """For these articles, or for all. The anchor texts can be counted as if some pages had no links."""
+    def of(
+        cls, targets: Targets, ids: Ids | None = None, *, rare: bool = False, without_links_of: Ids | None = None
+    ) -> Self:
+        """For these articles, or for all.
+
+        `rare` adds the anchor texts that are not established. They can be counted as if some pages had no links.
+        """
+        corpus = targets.corpus
         ids = np.arange(len(corpus.lengths), dtype=np.int32) if ids is None else np.unique(ids)
-        reader, anchors = WordReader(rules_for(corpus.site.language)), corpus.anchors(ids)
+        anchors = corpus.anchors(ids)
         if without_links_of is not None:
             anchors = _without(anchors, _links_of(corpus, without_links_of))
-        phrases = _phrases(corpus, _names(corpus, ids), _commonest(anchors))
-        count, total = pl.col("count"), pl.col("total")
-        phrases = phrases.with_columns(occurrences=total.clip(_occurrences(corpus, reader, phrases))).filter(
-            (pl.col("origin") != Origin.ANCHOR)
-            | ((count >= LEAST_SHARE * total) & (total >= LEAST_LINK_PROBABILITY * pl.col("occurrences")))
-        )
-        return cls(Targets(corpus), reader, phrases, _table(reader, phrases))
+        phrases = _phrases(_names(corpus, ids), _commonest(anchors), 1 if rare else LEAST_COUNT)
+        phrases = phrases.with_columns(occurrences=pl.col("total").clip(_occurrences(corpus, targets.reader, phrases)))
+        phrases = phrases.with_columns(established=_is_established(corpus, phrases))
+        conceivable = pl.col("count") >= LEAST_FOR_A_RARE_ANCHOR * pl.col("occurrences")
+        phrases = phrases.filter(pl.col("established") | (conceivable & rare))
+        return cls(targets, phrases, _table(targets.reader, phrases))
 
     def hits(self, words: Words, wanted: Wanted | None = None) -> pl.DataFrame:
         """Where the texts name a target, sorted by `text`, `target` and `start`. One target's hits don't overlap.
@@ -98,6 +106,7 @@ class Lexicon:
                 "last": last,
                 "fit": np.array(numbers, np.int32)[of_match],
                 "origin": self.phrases["origin"].gather(phrases),
+                "rare": ~self.phrases["established"].gather(phrases),
                 "flaws": flaws[of_match],
             }
         )
@@ -115,9 +124,9 @@ class Lexicon:
         return [self._fit_numbers[key] for key in keys]
 
 
-def batches(corpus: Corpus, pages: Ids) -> list[Ids]:
+def batches(corpus: Corpus, pages: Ids, top: int | None = None) -> list[Ids]:
     """Parts with a few megabytes of text each."""
-    parts = np.cumsum(corpus.lengths[pages], dtype=np.int64) // CHARACTERS_AT_ONCE
+    parts = np.cumsum(corpus.lengths[pages].clip(0, top), dtype=np.int64) // CHARACTERS_AT_ONCE
     return np.split(pages, np.flatnonzero(np.diff(parts)) + 1) if len(pages) else []
 
 
@@ -128,10 +137,10 @@ def _without_overlaps(hits: pl.DataFrame, size: int) -> pl.DataFrame:
     return (
         hits.sort(offset + pl.col("start"))
         .with_columns(cluster=apart.cum_sum())
-        .sort("cluster", pl.col("origin") == Origin.ANCHOR, -length, "origin", "flaws", "start", "fit")
+        .sort("cluster", "rare", pl.col("origin") == Origin.ANCHOR, -length, "origin", "flaws", "start", "fit")
         .filter(pl.col("cluster").diff().fill_null(1) > 0)
         .sort("text", maintain_order=True)
-        .drop("cluster", "origin", "flaws")
+        .drop("cluster", "rare", "origin", "flaws")
     )
 
 
@@ -176,20 +185,30 @@ def _commonest(anchors: pl.DataFrame) -> pl.DataFrame:
     )
 
 
-def _phrases(corpus: Corpus, names: pl.DataFrame, anchors: pl.DataFrame) -> pl.DataFrame:
+def _phrases(names: pl.DataFrame, anchors: pl.DataFrame, least_count: int) -> pl.DataFrame:
     counted = names.with_columns(small=pl.col("text").str.to_lowercase()).join(
         anchors.drop("text"), ["target", "small"], "left", maintain_order="left"
     )
-    others = anchors.filter(pl.col("count") >= LEAST_COUNT).join(
+    others = anchors.filter(pl.col("count") >= least_count).join(
         names, ["target", "text"], "anti", maintain_order="left"
     )
-    # "France" is linked to teams and "2005" to seasons, but a mention means the country and the year.
-    known = everyday(rules_for(corpus.site.language))
-    others = others.filter(~pl.col("small").is_in([*known.territories, *known.units]))
-    others = others.filter(pl.Series([not known.is_date(text) for text in others["text"]], dtype=pl.Boolean))
     others = others.with_columns(origin=pl.lit(Origin.ANCHOR.value, pl.Int8), qualifier=pl.lit(""))
     phrases = pl.concat([counted, others], how="diagonal")
     return phrases.select("target", "text", "origin", "qualifier", pl.col("count", "total").fill_null(0))
+
+
+def _is_established(corpus: Corpus, phrases: pl.DataFrame) -> pl.Series:
+    count, total, is_name = pl.col("count"), pl.col("total"), phrases["origin"] != Origin.ANCHOR
+    # "France" is linked to teams and "2005" to seasons, but a mention means the country and the year.
+    known = everyday(rules_for(corpus.site.language))
+    usual = phrases.select(
+        (count >= LEAST_COUNT)
+        & (count >= LEAST_SHARE * total)
+        & (total >= LEAST_LINK_PROBABILITY * pl.col("occurrences"))
+        & ~pl.col("text").str.to_lowercase().is_in([*known.territories, *known.units])
+    ).to_series()
+    dates = [text for text in phrases["text"].filter(usual & ~is_name) if known.is_date(text)]
+    return is_name | (usual & ~phrases["text"].is_in(dates))
 
 
 def _occurrences(corpus: Corpus, reader: WordReader, phrases: pl.DataFrame) -> pl.Series:

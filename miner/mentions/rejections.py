@@ -29,6 +29,7 @@ class Rejection(Enum):
     PROPER_NAME = "the target is a common noun, and the capital makes this somebody's name"
     SURNAME = "a surname on its own means whoever the page has named in full"
     RARE_SENSE = "these words usually mean something else"
+    RARE_ANCHOR = "too few of the wiki's links use these words for the target"
 
 
 DOUBTS = frozenset(
@@ -42,6 +43,7 @@ DOUBTS = frozenset(
         Rejection.PROPER_NAME,
         Rejection.SURNAME,
         Rejection.RARE_SENSE,
+        Rejection.RARE_ANCHOR,
     }
 )
 """These rules guess. The learned ranker weighs them, while for the others every rule is a veto."""

@@ -38,6 +38,8 @@ class Phrase:
     """Articles that link anything with them."""
     occurrences: float = 0.0
     """Articles that hold them, linked or not. An estimate."""
+    established: bool = True
+    """False for an anchor text that seldom means the target."""
 
 
 class Traits(NamedTuple):

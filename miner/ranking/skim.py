@@ -7,7 +7,7 @@ import polars as pl
 from scipy.sparse import csr_array, vstack
 
 from miner.mentions.check import mention_counts
-from miner.mentions.phrases import Lexicon
+from miner.mentions.phrases import Lexicon, Targets
 from miner.pages.corpus import Corpus
 from miner.pages.terms import without_markup
 from miner.progress import progress
@@ -45,7 +45,7 @@ def skim(corpus: Corpus, pages: Ids) -> Skim:
             openings.append(corpus.vectorize(prose.str.head(OPENING)))
             advance(len(part))
     facts = pl.DataFrame(titles, ["words", "qualified", "capital", "small"], orient="row")
-    mentions = mention_counts(Lexicon.of(corpus, pages), pages, hide_links=True)[:, pages]
+    mentions = mention_counts(Lexicon.of(Targets(corpus), pages), pages, hide_links=True)[:, pages]
     return Skim(mentions, vstack(leads, "csr"), vstack(openings, "csr"), facts)
 
 

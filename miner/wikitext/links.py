@@ -2,6 +2,8 @@
 
 import re
 from functools import cache
+from itertools import accumulate
+from typing import NamedTuple
 
 from config.rules import rules_for
 from miner.wikitext.markup import without_inert_parts
@@ -55,19 +57,26 @@ def is_outside_sentence(site: Site, inside: str) -> bool:
     )
 
 
-def without_links(site: Site, text: str) -> tuple[str, set[str]]:
-    """The text with each link's words in its place, and those words in lower case, trails included."""
-    labels, trail = set(), link_trail(site)
+class Unlinked(NamedTuple):
+    """A text with each link's words in the link's place."""
 
-    def words(link: re.Match[str]) -> str:
-        if ":" in link[1] and is_outside_sentence(site, link[0][2:-2]):
-            return link[0]
-        label = link[2] or link[1].removeprefix(":")
-        joined = trail.match(text, link.end())
-        labels.add((label + joined[0] if joined else label).replace("''", "").lower())
-        return label
+    text: str
+    edges: list[int]
+    """Where each link's words start and end in that text, in turn, without their trails."""
+    written: list[str]
+    """Each link's target as written."""
 
-    return LINK.sub(words, text), labels
+
+def without_links(site: Site, text: str) -> Unlinked:
+    parts = LINK.split(text)
+    pieces, targets = [parts[0]], []
+    for written, label, after in zip(parts[1::3], parts[2::3], parts[3::3], strict=True):
+        if ":" in written and is_outside_sentence(site, inside := f"{written}|{label}" if label else written):
+            pieces[-1] += f"[[{inside}]]{after}"
+        else:
+            pieces += label or written.removeprefix(":"), after
+            targets.append(written)
+    return Unlinked("".join(pieces), list(accumulate(map(len, pieces[:-1]))), targets)
 
 
 def written_link(site: Site, target: str, anchor: str) -> str:

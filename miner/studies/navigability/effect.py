@@ -10,7 +10,7 @@ from numpy.typing import ArrayLike
 from scipy.sparse import csr_array
 
 from miner.mentions.check import find_candidates, mention_counts
-from miner.mentions.phrases import Lexicon
+from miner.mentions.phrases import Lexicon, Targets
 from miner.pages.corpus import Corpus
 from miner.progress import progress
 from miner.studies.navigability.agents import GUIDED, SHORTEST, Agents
@@ -152,7 +152,7 @@ def random_mentioned_links(corpus: Corpus, count: int, random: np.random.Generat
 
 
 def _draw(corpus: Corpus, pages: Ids, count: int, random: np.random.Generator) -> pl.DataFrame:
-    sources, targets = mention_counts(Lexicon.of(corpus, pages), pages).nonzero()
+    sources, targets = mention_counts(Lexicon.of(Targets(corpus), pages), pages).nonzero()
     pairs = pl.DataFrame({"source_id": pages[sources], "target_id": targets})[random.permutation(len(sources))]
     found = find_candidates(corpus, pairs.clear())
     for part in pairs.iter_slices(TRIES_A_LINK * count):

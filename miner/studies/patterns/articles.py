@@ -4,7 +4,7 @@ from functools import lru_cache, partial
 
 import polars as pl
 
-from miner.mentions.phrases import Lexicon
+from miner.mentions.phrases import Lexicon, Targets
 from miner.pages.corpus import Corpus, Pages, corpus_with, first_between_articles
 from miner.pages.link_places import LinkPlaces
 from miner.records import Pair
@@ -80,7 +80,7 @@ def should_mention(wanted: pl.DataFrame, pages: Pages, floor: int) -> pl.DataFra
 
 
 def _never_mentioned(pairs: pl.DataFrame, corpus: Corpus) -> set[Pair]:
-    lexicon, silent = Lexicon.of(corpus, pairs["target_id"].to_numpy()), set()
+    lexicon, silent = Lexicon.of(Targets(corpus), pairs["target_id"].to_numpy()), set()
     for source, page, target_ids in pairs.group_by("source", "source_id").agg("target_id").iter_rows():
         text = decode_in_place(corpus.text(page))
         kind = PageKind(corpus.site, source, text)
