@@ -54,7 +54,7 @@ def test_the_rules_know_the_link_trails_that_real_wikis_report(real_data):
 def test_links_become_their_words_and_pictures_stay():
     text = "[[Otter]]s and [[Salt marsh|''marshes'']] [[File:A.jpg|a [[b]]]][[Category:C]]"
     plain = "Otters and ''marshes'' [[File:A.jpg|a b]][[Category:C]]"
-    assert without_links(Site(), text) == (plain, {"otters", "marshes", "b"})
+    assert without_links(Site(), text) == (plain, [0, 5, 11, 22, 38, 39], ["Otter", "Salt marsh", "b"])
 
 
 @settings(max_examples=300)
