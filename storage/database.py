@@ -19,6 +19,15 @@ from config.errors import SettingsError, StoreError, TemporaryError
 
 log = logging.getLogger(__name__)
 
+URL_FORM = "mysql://user:password@host/database"
+URL_LIKE = re.compile(r":.*@|(?:(?<!^[A-Za-z]):|@|=)(?!.*\.(?:sqlite3?|db)$)", re.DOTALL)
+CONNECTION_FAULTS: dict[object, str] = {
+    1044: "MariaDB denies this user access to that database",
+    1045: "MariaDB refused the user's name or password",
+    1049: "MariaDB has no database of that name: create it first",
+    2003: "no MariaDB server answers at that address",
+}
+
 _to_json = partial(json.dumps, ensure_ascii=False, separators=(",", ":"))
 
 
@@ -34,19 +43,24 @@ class Database:
 
     @classmethod
     def at(cls, location: str, *, read_only: bool) -> "Database":
-        """Connects to nothing yet."""
         url = _parse(location)
         if url.get_backend_name() == "sqlite":
             file = Path(url.database or "").expanduser()
             engine = create_engine(url, creator=partial(_connect, file, read_only), json_serializer=_to_json)
             return cls(engine, str(file), file)
-        engine = create_engine(
-            url.set(drivername="mysql+pymysql").update_query_dict({"charset": "utf8mb4"}),
-            connect_args={"init_command": "SET SESSION TRANSACTION READ ONLY"} if read_only else {},
-            pool_pre_ping=True,
-            json_serializer=_to_json,
-        )
-        return cls(engine, url.set(query={}).render_as_string(hide_password=True))
+        try:
+            engine = create_engine(
+                url.set(drivername="mysql+pymysql").update_query_dict({"charset": "utf8mb4"}),
+                connect_args={"init_command": "SET SESSION TRANSACTION READ ONLY"} if read_only else {},
+                pool_pre_ping=True,
+                json_serializer=_to_json,
+            )
+            engine.connect().close()
+        except (DBAPIError, OSError, TypeError, ValueError) as error:
+            # Until the server accepts them, any part of the URL may be a misplaced password, and errors quote them.
+            code = error.orig.args[0] if isinstance(error, DBAPIError) and error.orig else None
+            raise StoreError(f"db: {CONNECTION_FAULTS.get(code, 'MariaDB cannot be opened with this URL')}") from None
+        return cls(engine, f"the MariaDB database {url.database}")
 
     @classmethod
     def in_memory(cls) -> "Database":
@@ -124,19 +138,21 @@ class Database:
 
 
 def _parse(location: str) -> URL:
-    if not re.match(r"[\w+]{2,}:", location):
+    """No message quotes the value. What could be a mistyped URL is never taken for a path, which would be shown."""
+    if not re.match(r"[\w+]{2,}://", location):
+        if URL_LIKE.search(location):
+            raise SettingsError(f"db: write a URL as {URL_FORM}, or an unusual path as sqlite:///path")
         return URL.create("sqlite", database=location)
-    # No message quotes the URL, which may hold a password.
     try:
         url = make_url(location)
     except (ArgumentError, ValueError):
-        raise SettingsError("db: this is neither a file's path nor a database URL") from None
-    if url.get_backend_name() not in ("sqlite", "mysql", "mariadb"):
-        raise SettingsError("db: the store must be SQLite or MariaDB")
-    if url.get_backend_name() != "sqlite" and location.count("@") > 1:
-        raise SettingsError("db: write an @ in the password as %40")
-    if not url.database:
-        raise SettingsError("db: the URL names no database")
+        raise SettingsError(f"db: this is neither a file's path nor a URL such as {URL_FORM}") from None
+    if url.get_backend_name() == "sqlite" and url.database and not (url.host or url.username or url.query):
+        return url
+    if url.get_backend_name() not in ("mysql", "mariadb"):
+        raise SettingsError("db: the store must be a SQLite file or a MariaDB database")
+    if location.count("@") > 1 or not re.fullmatch(r"[\w$-]+", url.database or ""):
+        raise SettingsError(f"db: write it as {URL_FORM}, with %40 for an @ in the password")
     return url
 
 

@@ -3,7 +3,6 @@
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
 from datetime import datetime, timedelta
-from typing import NamedTuple
 
 from sqlalchemy import Connection, func, insert, select
 
@@ -17,12 +16,6 @@ MOST_VERDICTS = 10_000
 JUDGED = (Status.ACCEPTED, Status.DECLINED, Status.REVERTED)
 
 
-class Verdict(NamedTuple):
-    source: str
-    target: str
-    accepted: bool
-
-
 @dataclass(frozen=True)
 class Statistics:
     finished: dict[tuple[str, Status], int]
@@ -33,8 +26,8 @@ class Statistics:
     """Source, target and clicks of the most used links in the newest month."""
 
 
-def verdicts(store: WikiStore) -> list[Verdict]:
-    """The newest verdicts, all from one span of time so that their proportions are true."""
+def verdicts(store: WikiStore) -> list[tuple[str, str, bool]]:
+    """Source, target and whether accepted. The newest, all from one span of time so that their proportions are true."""
     mine = proposals.c.wiki_id == store.wiki_id
     newest = select(proposals.c.source, proposals.c.target, proposals.c.status, proposals.c.changed_at, proposals.c.id)
     newest = newest.order_by(proposals.c.changed_at.desc(), proposals.c.id.desc()).limit(MOST_VERDICTS)
@@ -43,7 +36,7 @@ def verdicts(store: WikiStore) -> list[Verdict]:
             row for status in JUDGED for row in connection.execute(newest.where(mine, proposals.c.status == status))
         ]
     rows.sort(key=lambda row: (row.changed_at, row.id))
-    return [Verdict(row.source, row.target, row.status == Status.ACCEPTED) for row in rows[-MOST_VERDICTS:]]
+    return [(row.source, row.target, row.status == Status.ACCEPTED) for row in rows[-MOST_VERDICTS:]]
 
 
 def newest_counted_month(store: WikiStore) -> str:

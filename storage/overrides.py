@@ -50,7 +50,9 @@ def reopen(store: WikiStore, pair: Pair, reason: str = "") -> Status | None:
             # There is nothing to post, so the pair goes back to being one that the miner may find.
             connection.execute(delete(changes).where(changes.c.proposal_id == row_id))
             connection.execute(delete(proposals).where(proposals.c.id == row_id))
-        elif status not in OPEN:
+        elif status in OPEN:
+            connection.execute(update(proposals).where(proposals.c.id == row_id).values(retry_at=None))
+        else:
             _set_status(connection, row_id, Status.QUEUED, reason)
             connection.execute(update(proposals).where(proposals.c.id == row_id).values(revision=0, linked_at=None))
         return status

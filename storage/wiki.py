@@ -7,15 +7,17 @@ from typing import Any, Self
 
 from sqlalchemy import ColumnElement, Connection, Row, bindparam, delete, insert, select, update
 
-from miner.records import Pair
+from miner.records import Mention, Pair, Suggestion
 from storage.database import Database
 from storage.records import OPEN, Key, Proposal, Status, now
-from storage.rows import from_row, to_row
 from storage.schema import bookmarks, changes, proposals, runs, wikis
 
 log = logging.getLogger(__name__)
 
 VALUES_A_QUERY = 5000
+_OF_PROPOSAL = ("venue", "revision", "reason", "changed_by", "page", "posted_at", "linked_at", "retry_at")
+_OF_SUGGESTION = ("source", "target", "score", "expected_clicks", "readers", "kind", "why", "evidence", "description")
+_OF_MENTION = ("start", "end", "replacement", "section", "heading")
 
 
 class WikiStore:
@@ -60,11 +62,11 @@ class WikiStore:
                 for wanted in (proposals.c.status.in_(OPEN), lately)
                 for row in connection.execute(select(proposals).where(self._mine, wanted))
             ]
-        return [from_row(row) for row in sorted(rows, key=lambda row: row.id)]
+        return [_from_row(row) for row in sorted(rows, key=lambda row: row.id)]
 
     def by_keys(self, keys: Collection[Key]) -> dict[Key, Proposal]:
         with self.database.reading() as connection:
-            return {key: from_row(row) for key, row in self._rows(connection, keys).items()}
+            return {key: _from_row(row) for key, row in self._rows(connection, keys).items()}
 
     def pairs_from(self, sources: Collection[str]) -> list[Pair]:
         """Every stored pair with one of these sources, whatever became of it."""
@@ -85,10 +87,10 @@ class WikiStore:
             for old, new in versions:
                 row = stored.get(new.key)
                 if row is None:
-                    added.append(to_row(new) | {"wiki_id": self.wiki_id, "proposed_at": moment, "changed_at": moment})
+                    added.append(_to_row(new) | {"wiki_id": self.wiki_id, "proposed_at": moment, "changed_at": moment})
                 elif old and old.status == row.status:
                     changed_at = row.changed_at if new.status == row.status else moment
-                    updated.append(to_row(new) | {"row_id": row.id, "changed_at": changed_at})
+                    updated.append(_to_row(new) | {"row_id": row.id, "changed_at": changed_at})
                 else:
                     continue
                 if row is None or new.status != row.status:
@@ -143,3 +145,36 @@ def _among(column: ColumnElement[Any], values: Iterable[Any]) -> Iterator[Column
     ordered = sorted(values)
     for start in range(0, len(ordered), VALUES_A_QUERY):
         yield column.in_(ordered[start : start + VALUES_A_QUERY])
+
+
+def _to_row(proposal: Proposal) -> dict[str, Any]:
+    mention = proposal.suggestion.mention
+    placement = {name: getattr(mention, name) for name in (*_OF_MENTION, "highlight")}
+    return {
+        **{name: getattr(proposal, name) for name in _OF_PROPOSAL},
+        **{name: getattr(proposal.suggestion, name) for name in _OF_SUGGESTION},
+        "source_page": proposal.key.source,
+        "target_page": proposal.key.target,
+        "status": proposal.status.value,
+        "anchor": mention.anchor,
+        "context": mention.context,
+        "placement": placement | {"place": proposal.place},
+    }
+
+
+def _from_row(row: Row[Any]) -> Proposal:
+    values = row._asdict()
+    placement = values["placement"]
+    mention = Mention(
+        anchor=values["anchor"],
+        context=values["context"],
+        highlight=tuple(placement["highlight"]),
+        **{name: placement[name] for name in _OF_MENTION},
+    )
+    return Proposal(
+        key=Key(values["source_page"], values["target_page"]),
+        suggestion=Suggestion(mention=mention, **{name: values[name] for name in _OF_SUGGESTION}),
+        place=placement["place"],
+        status=Status(values["status"]),
+        **{name: values[name] for name in _OF_PROPOSAL},
+    )

@@ -11,7 +11,6 @@ from bot.output.tables import Link, Table
 from bot.venues.worklist.inert import inert, link
 from bot.wiki.client import Wiki
 from bot.wiki.editor import Editor
-from bot.wiki.own_page import write_own_page
 from config.messages import messages
 from config.rules import rules_for
 from miner.studies.patterns.find import Patterns
@@ -30,8 +29,8 @@ def post_patterns(patterns: Patterns, editor: Editor) -> str:
     site, title = editor.wiki.site, editor.user_page(PAGE)
     texts = messages(site.language, "patterns")
     tables = pattern_tables(without_living_people(patterns, editor.wiki), site, site.language)
-    write_own_page(
-        editor, title, "\n".join([inert(texts["intro"]), "__NOINDEX__", *map(_section, tables)]), texts["summary"]
+    editor.write_own_page(
+        title, "\n".join([inert(texts["intro"]), "__NOINDEX__", *map(_section, tables)]), texts["summary"]
     )
     return title
 

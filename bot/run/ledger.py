@@ -2,7 +2,6 @@
 
 from collections import Counter
 from collections.abc import Collection, Iterable, Mapping
-from dataclasses import replace
 from datetime import timedelta
 
 from storage.records import Key, Proposal, Status, now
@@ -57,19 +56,8 @@ class Ledger:
             self._proposals[new.key] = new
             self.changes[new.status] += old is not None and old.status != new.status
 
-    def record_posted(self, proposals: Iterable[Proposal], venue: str, page: str) -> None:
-        self.record(posted(proposal, venue, page) for proposal in proposals)
-
     def set_bookmarks(self, revisions: Mapping[str, int]) -> None:
         moved = {page: revision for page, revision in revisions.items() if self.bookmarks.get(page) != revision}
         if moved and self._run:
             self.store.set_bookmarks(moved)
         self.bookmarks |= moved
-
-
-def posted(proposal: Proposal, venue: str, page: str) -> Proposal:
-    if (proposal.status, proposal.venue, proposal.page) == (Status.POSTED, venue, page):
-        return proposal
-    when = proposal.posted_at if proposal.status == Status.POSTED else now()
-    cleared = replace(proposal, reason="", changed_by="", retry_at=None)
-    return replace(cleared, status=Status.POSTED, venue=venue, page=page, posted_at=when)

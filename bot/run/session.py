@@ -10,9 +10,9 @@ from urllib.parse import urlsplit
 
 from bot.inputs import open_pages, read_demand
 from bot.output.suggestions import print_suggestions
-from bot.run.job import Job
 from bot.run.ledger import Ledger
 from bot.run.preview import Previewer
+from bot.run.run import run
 from bot.wiki.client import Wiki, connect
 from bot.wiki.credentials import configured_username
 from bot.wiki.editor import USER, Editor
@@ -37,11 +37,11 @@ def run_job(settings: Settings, report: Report) -> None:
         editor = Editor(wiki, settings)
         with open_store(settings.db, "create") as database, database.lock(_address(wiki)):
             store = WikiStore.register(database, wiki.site.name, _address(wiki))
-            run = store.start_run()
-            ledger = Ledger(store, run)
+            number = store.start_run()
+            ledger = Ledger(store, number)
             try:
                 with _ending_on_signals():
-                    Job(settings, editor, ledger).run()
+                    run(settings, editor, ledger)
             except Exception as error:
                 summary = _summary(editor, ledger)
                 report(f"{summary}; did not finish")
@@ -49,9 +49,9 @@ def run_job(settings: Settings, report: Report) -> None:
                 # The store may be the very thing that failed.
                 database.patience_seconds = 0
                 with suppress(StoreError, TemporaryError):
-                    store.finish_run(run, known.exit_code, f"{summary}; {known}")
+                    store.finish_run(number, known.exit_code, f"{summary}; {known}")
                 raise
-            store.finish_run(run, 0, _summary(editor, ledger))
+            store.finish_run(number, 0, _summary(editor, ledger))
             report(_summary(editor, ledger))
 
 
@@ -66,7 +66,7 @@ def preview_job(settings: Settings, output_format: str, report: Report) -> None:
     editor = Previewer(wiki, settings, _likely_username(wiki, settings))
     with open_store(settings.db, "preview") as database:
         ledger = Ledger(WikiStore.find(database, _address(wiki)), run=None)
-        Job(settings, editor, ledger).run()
+        run(settings, editor, ledger)
         editor.show(ledger, output_format)
         report(f"Dry run, nothing saved. {_summary(editor, ledger)}")
 

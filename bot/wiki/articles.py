@@ -10,7 +10,7 @@ TALK_NAMESPACE = 1
 FIELDS = {"prop": "info|revisions|pageprops", "rvprop": "ids", "ppprop": "disambiguation"}
 
 
-class Article(NamedTuple):
+class ArticleInfo(NamedTuple):
     id: int
     title: str
     revision: int
@@ -18,13 +18,13 @@ class Article(NamedTuple):
     disambiguates: bool
 
 
-def by_title(wiki: Wiki, titles: Collection[str]) -> dict[str, Article]:
+def by_title(wiki: Wiki, titles: Collection[str]) -> dict[str, ArticleInfo]:
     """Follows redirects, and leaves out what doesn't end on an article."""
     pages = wiki.pages(titles, follow=True, **FIELDS)
     return {title: article for title, page in pages.items() if (article := _article(page))}
 
 
-def by_id(wiki: Wiki, titles: Mapping[int, str]) -> dict[int, Article]:
+def by_id(wiki: Wiki, titles: Mapping[int, str]) -> dict[int, ArticleInfo]:
     """Takes page ids with their last known titles, which find the pages that were merged, or deleted and made anew."""
     pages: dict[int, Json] = {}
     for batch in wiki.batches(map(str, titles)):
@@ -51,9 +51,9 @@ def talk_page(wiki: Wiki, title: str) -> str:
     return f"{wiki.namespace_names[TALK_NAMESPACE]}:{title}"
 
 
-def _article(page: Json) -> Article | None:
+def _article(page: Json) -> ArticleInfo | None:
     if page.get("ns") != 0 or page.get("redirect") or not page.get("revisions"):
         return None
     latest = page["revisions"][0]
     disambiguates = "disambiguation" in page.get("pageprops", {})
-    return Article(page["pageid"], page["title"], latest["revid"], latest["parentid"], disambiguates)
+    return ArticleInfo(page["pageid"], page["title"], latest["revid"], latest["parentid"], disambiguates)

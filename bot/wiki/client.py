@@ -69,6 +69,10 @@ class Wiki:
         """Empty when not logged in."""
         return self._session.username
 
+    @property
+    def uses_oauth(self) -> bool:
+        return self._session.uses_oauth
+
     def request(self, action: str, **params: object) -> Json:
         """One request that changes nothing."""
         return self._session.call({"action": action, **params})

@@ -1,4 +1,4 @@
-"""Every edit goes through here: the stop page, the cap, conflicts and lost replies."""
+"""Every edit goes through here: the stop page, the caps, conflicts and lost replies."""
 
 import logging
 from collections.abc import Callable
@@ -6,6 +6,7 @@ from typing import NamedTuple
 
 from bot.wiki import outcomes
 from bot.wiki.client import Revision, Wiki
+from bot.wiki.history import last_version_by
 from config.errors import RefusedError, TemporaryError
 from config.settings import PostingSettings
 from miner.wikitext.markup import without_inert_parts
@@ -13,7 +14,9 @@ from miner.wikitext.markup import without_inert_parts
 log = logging.getLogger(__name__)
 
 ATTEMPTS = 5
+MOST_REFUSALS = 4
 USER = 2
+END_OF_OWN_PART = "<!-- desirelines rewrites everything above this line. Write below it. -->"
 
 Done = outcomes.Saved | outcomes.Unchanged
 
@@ -28,7 +31,7 @@ Change = Callable[[Revision | None], Draft | None]
 
 
 class CapReachedError(Exception):
-    """The run has tried as many edits as it may."""
+    """The run may try no more edits. Says why."""
 
 
 class Editor:
@@ -36,6 +39,10 @@ class Editor:
         self.wiki = wiki
         self.username = wiki.username
         self.edits = 0
+        self.refusals: list[str] = []
+        """Why the wiki's filters have refused texts in this run."""
+        self.would_pass_a_warning = False
+        """A filter warns a session once and lets its next edit through, and OAuth cannot start a new session."""
         self._attempts_left = settings.max_edits
 
     def user_page(self, name: str) -> str:
@@ -67,17 +74,38 @@ class Editor:
                 log.info("%s: %s", title, outcome.reason)
         raise TemporaryError(f"{title} could not be saved in {ATTEMPTS} attempts: {outcome.reason}")
 
+    def write_own_page(self, title: str, text: str, summary: str) -> None:
+        """For a page that the bot generates whole. Lines that people wrote into the bot's part move below it."""
+
+        def change(page: Revision | None) -> Draft | None:
+            above, _, below = page.text.partition(END_OF_OWN_PART) if page else ("", "", "")
+            if above.strip() == text.strip():
+                return None
+            own = last_version_by(self.wiki, title, self.username) if page else None
+            written = own.text.partition(END_OF_OWN_PART)[0] if own and END_OF_OWN_PART in own.text else ""
+            own_lines = set(written.split("\n"))
+            theirs = "".join(f"\n{line}" for line in above.split("\n") if line not in own_lines)
+            return Draft(f"{text}\n{END_OF_OWN_PART}{theirs}{below}", summary)
+
+        if not isinstance(outcome := self.revise(title, change), Done):
+            raise RefusedError(f"{title}: {outcome.reason}")
+
     def _save(self, title: str, draft: Draft, base: Revision | None) -> outcomes.Outcome:
         if base and base.redirect:
             return outcomes.Protected("it is a redirect")
         if not self._attempts_left:
-            raise CapReachedError
+            raise CapReachedError("The run has reached max_edits")
+        if len(self.refusals) == MOST_REFUSALS or self.would_pass_a_warning:
+            raise CapReachedError(f"The wiki's filters keep refusing edits: {self.refusals[-1]}")
         self._attempts_left -= 1
         self.check_stop_page()
         outcome = self._send(title, draft, base)
         match outcome:
             case outcomes.Saved():
                 self.edits += 1
+            case outcomes.Filtered() | outcomes.Spam():
+                self.refusals.append(outcome.reason)
+                self.would_pass_a_warning = self.wiki.uses_oauth and "abusefilter-warning" in outcome.reason
             case outcomes.Blocked() if not self.wiki.account().block and base:
                 return outcomes.Protected(outcome.reason)  # a block from this page only
             case outcomes.Blocked() | outcomes.Denied():

@@ -39,6 +39,7 @@ class Pace:
 class Session:
     def __init__(self, settings: ConnectionSettings) -> None:
         self.username = ""
+        self.uses_oauth = False
         self.address = locate(settings.wiki)
         self._settings = settings
         self._connection = Connection(self.address.api_url, user_agent(settings.contact, self.address.api_url))
@@ -76,7 +77,7 @@ class Session:
             raise RefusedError(f"{self.address.host} did not accept the login: does it offer that way to log in?")
         if credentials.uses_oauth and credentials.username not in ("", user["name"]):
             raise RefusedError(f"the OAuth values belong to {user['name']}, not to {credentials.username}")
-        self.username = user["name"]
+        self.username, self.uses_oauth = user["name"], credentials.uses_oauth
 
     def forget_warnings(self) -> bool:
         """An abuse filter warns a session once and passes its next edit, so the next edit gets a new session.

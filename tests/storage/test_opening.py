@@ -103,10 +103,34 @@ def test_a_reader_cannot_write(store, location):
         "mysql://tool:{0}@localhost",
         "postgresql://tool:{0}@localhost/db",
         "mysql:/tool:{0}@localhost/db",
+        "my-tool:{0}@localhost/db",
+        "/from/a/settings/file/my.tool:{0}@localhost/db",
+        " mysql://tool:{0}@localhost/db",
+        "'mysql://tool:{0}@localhost/db'",
+        "mysql//tool:{0}@localhost/db",
+        "t:{0}@localhost/db",
+        "my-tool:{0}/db",
+        "host=localhost;password={0}",
+        "sqlite://tool:{0}@localhost/db",
+        "mysql://{0}@localhost/db?unix_socket=/no/such/socket",
+        "mysql://tool;{0}@localhost/db?unix_socket=/no/such/socket",
+        "mysql://tool@localhost/{0}?unix_socket=/no/such/socket",
+        "mysql://tool@localhost/db?unix_socket=/no/such/socket&{0}=1",
+        "mysql://tool@localhost/db?unix_socket=/no/such/socket&connect_timeout={0}",
+        "mysql://tool@localhost/db&password={0}",
     ],
 )
 def test_no_error_shows_a_password(url):
     with pytest.raises(DesirelinesError) as caught, open_store(url.format(PASSWORD), "create"):
+        pass
+    assert PASSWORD not in str(caught.value) and list(Path().iterdir()) == []
+
+
+def test_the_servers_own_words_show_no_misplaced_password(mariadb):
+    with (
+        pytest.raises(StoreError, match="name or password") as caught,
+        open_store(mariadb().replace("l:o", "lo"), "read"),
+    ):
         pass
     assert PASSWORD not in str(caught.value)
 
@@ -157,3 +181,9 @@ def test_a_writer_killed_in_mid_transaction_leaves_a_readable_store():
     assert Path("s.sqlite-journal").exists()  # and so not WAL, which NFS would corrupt
     with open_store("s.sqlite", "read") as database:
         assert sql(database, "SELECT status FROM suggestions") == [("queued",)]
+
+
+@pytest.mark.parametrize("path", ["ann@work/store.sqlite", "at 12:00.db", "sqlite:///a=b"])
+def test_an_unusual_path_is_still_a_path(path):
+    with open_store(path, "create") as database:
+        assert database.file.is_file()

@@ -138,7 +138,7 @@ def test_finished_pairs_are_counted_by_month(store):
 
 def test_verdicts_and_statistics(store):
     add(store, *(proposal(number, status=status) for number, status in enumerate(Status)))
-    assert [(verdict.target, verdict.accepted) for verdict in outcomes.verdicts(store)] == [
+    assert [verdict[1:] for verdict in outcomes.verdicts(store)] == [
         ("Otter 2", True),
         ("Otter 3", False),
         ("Otter 4", False),

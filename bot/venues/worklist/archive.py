@@ -2,11 +2,11 @@
 
 import logging
 import re
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import replace
 
-from bot.run.ledger import Ledger
-from bot.venues.worklist.marks import MarkReader
+from bot.venues.marks import MarkReader
+from bot.venues.venue import Record
 from bot.venues.worklist.rows import Row
 from bot.venues.worklist.sheet import ARCHIVE_CLASS, Block, blocks_of, has_list, parts_of, with_rows
 from bot.wiki.client import Revision
@@ -25,9 +25,8 @@ STAMP = re.compile(rf'data-status="({FINISHED})" data-posted="([^"]*)"')
 
 
 class Archive:
-    def __init__(self, editor: Editor, ledger: Ledger, worklist: str, subpages: Sequence[str]) -> None:
+    def __init__(self, editor: Editor, worklist: str, subpages: Sequence[str]) -> None:
         self._editor = editor
-        self._ledger = ledger
         self._worklist = worklist
         self._texts = messages(editor.wiki.site.language, "worklist")
         self._count = 0
@@ -39,16 +38,16 @@ class Archive:
     def titles(self) -> list[str]:
         return [self._title(number) for number in range(1, self._count + 1)]
 
-    def recover(self) -> None:
-        """Mends a store that was lost, or restored from a backup. Goes back until an archive tells nothing new."""
+    def recover(self, record: Record, marks: MarkReader) -> Iterator[list[Proposal]]:
+        """What a lost or restored store lacks, newest first, until an archive tells nothing new."""
         for title in reversed(self.titles):
             own = last_version_by(self._editor.wiki, title, self._editor.username)
             blocks = blocks_of(own.text if own else "")
-            known = self._ledger.find({block.row.key for block in blocks})
-            news = [found for block in blocks if (found := self._news(block, known.get(block.row.key)))]
+            known = record.find({block.row.key for block in blocks})
+            news = [found for block in blocks if (found := self._news(block, known.get(block.row.key), marks))]
             if not news:
                 return
-            self._ledger.record(news)
+            yield news
 
     def keep(self, blocks: Sequence[Block], finished: Mapping[Key, Proposal]) -> set[Row]:
         """Returns the rows that are now safely in an archive."""
@@ -81,14 +80,13 @@ class Archive:
 
         return self._editor.revise(title, change)
 
-    def _news(self, block: Block, known: Proposal | None) -> Proposal | None:
+    def _news(self, block: Block, known: Proposal | None, marks: MarkReader) -> Proposal | None:
         stamp = STAMP.search(block.separator)
         # A proposal that an operator has reopened since is queued, or was posted at another time.
         if not stamp or (known and (known.status, str(known.posted_at)) != (Status.POSTED, stamp[2])):
             return None
         proposal = known or block.row.proposal(self._worklist)
-        reason = MarkReader(self._editor.wiki.site).reason(block.row)
-        return proposal and replace(proposal, status=Status(stamp[1]), reason=reason)
+        return proposal and replace(proposal, status=Status(stamp[1]), reason=marks.reason(block.row))
 
     def _title(self, number: int) -> str:
         return f"{self._worklist}/Archive {number}"

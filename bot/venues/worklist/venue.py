@@ -1,21 +1,22 @@
 """Reads the worklist's pages, and brings them in line with the store."""
 
-from collections.abc import Iterable, Sequence
+from collections import Counter
+from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass, field
+from functools import partial
 
-from bot.run.ledger import Ledger
-from bot.run.reading import Reading
-from bot.run.venue import Holds
+from bot.venues.marks import MarkReader
+from bot.venues.venue import Changes, Reading, Record, after_refusal, posted, posted_to, read_page
 from bot.venues.worklist.archive import Archive
-from bot.venues.worklist.layout import Layout, with_page_links
 from bot.venues.worklist.render import FORMAT, BotPages, introduction
 from bot.venues.worklist.rows import Row, table_row
 from bot.venues.worklist.sheet import Block, blocks_of, format_of, has_list, is_written_on, rewrite, rows_of
+from bot.venues.worklist.subpages import Subpages, with_page_links
 from bot.wiki import outcomes
 from bot.wiki.client import Revision, Wiki
 from bot.wiki.editor import Done, Draft, Editor
 from bot.wiki.history import versions
-from config.errors import RefusedError
+from config.errors import RefusedError, SettingsError
 from config.messages import messages
 from config.settings import PostingSettings
 from storage.outcomes import JUDGED
@@ -36,44 +37,33 @@ class _Plan:
 
 
 class Worklist:
-    def __init__(
-        self,
-        titles: BotPages,
-        editor: Editor,
-        ledger: Ledger,
-        reading: Reading,
-        holds: Holds,
-        settings: PostingSettings,
-    ) -> None:
+    def __init__(self, titles: BotPages, editor: Editor, record: Record, settings: PostingSettings) -> None:
         self.name = titles.worklist
         self._titles = titles
         self._editor = editor
         self._wiki = editor.wiki
-        self._ledger = ledger
-        self._reading = reading
-        self._holds = holds
-        self._layout = Layout(editor.wiki, self.name, settings)
+        self._record = record
+        self._subpages = Subpages(editor.wiki, self.name, settings)
 
-    def read(self) -> None:
-        subpages = self._subpages()
-        expected = self._expected()
-        pages = self._pages(subpages)
-        for name, page in pages.items():
-            self._reading.read(page, rows_of, venue=self.name, name=name, expected=expected.get(name, ()))
-        Archive(self._editor, self._ledger, self.name, subpages).recover()
+    def read(self, marks: MarkReader) -> Iterator[Reading]:
+        subpages = self._subpages.existing()
+        for name, page in self._pages(subpages).items():
+            yield read_page(self._editor, self._record, marks, page, rows_of, self.name, name)
+        for lost in Archive(self._editor, self.name, subpages).recover(self._record, marks):
+            yield Reading(lost)
 
     def occupied(self) -> int:
-        return sum(map(len, self._expected().values()))
+        return len(posted_to(self._record, self.name))
 
-    def publish(self) -> None:
-        subpages = self._subpages()
+    def publish(self) -> Changes:
+        subpages = self._subpages.existing()
         pages = self._pages(subpages)
         texts = {name: self._whole_text(name, pages.get(name)) for name in {*pages, *self._expected()}}
         blocks = {name: blocks_of(text) for name, text in texts.items()}
-        known = self._ledger.find({block.row.key for found in blocks.values() for block in found})
+        known = self._record.find({block.row.key for found in blocks.values() for block in found})
         finished = {key: proposal for key, proposal in known.items() if not proposal.is_open}
 
-        archive = Archive(self._editor, self._ledger, self.name, subpages)
+        archive = Archive(self._editor, self.name, subpages)
         written_on = [
             block for found in blocks.values() for block in found if block.row.key in finished and is_written_on(block)
         ]
@@ -89,7 +79,7 @@ class Worklist:
             page = pages.get(name)
             # Trying the plan on the text at hand saves reading the page again, and waiting for a turn to edit.
             if plan.put or (self._draft(name, page, plan, []).text != page.text if page else plan.links):
-                self._write(name, page.title if page else name, plan, plan.put)
+                yield from self._write(name, page.title if page else name, plan, plan.put)
 
     def _rows_to_put(
         self, texts: dict[str, str], blocks: dict[str, list[Block]], finished: set[Key]
@@ -97,10 +87,10 @@ class Worklist:
         """New rows, rows that someone removed, and rows whose article has changed, each with its page."""
         site = self._wiki.site
         present = {block.row.key: (name, block.row) for name, found in blocks.items() for block in found}
-        due = {proposal.key for proposal in self._ledger.due()}
-        rows = {name: sum(block.row.key not in finished for block in found) for name, found in blocks.items()}
+        due = {proposal.key for proposal in self._record.due()}
+        rows = Counter(name for key, (name, _) in present.items() if key not in finished)
         put, new = [], []
-        for proposal in self._ledger.open():
+        for proposal in self._record.open():
             if proposal.key in present:
                 name, row = present[proposal.key]
                 if proposal.status == Status.QUEUED or (row.intact and row.own != table_row(site, proposal)):
@@ -110,23 +100,18 @@ class Worklist:
             elif proposal.status == Status.POSTED and proposal.venue == self.name:
                 put.append((proposal.page, proposal))
                 rows[proposal.page] += 1
-        self._layout.start(rows, {name: len(text.encode()) for name, text in texts.items()})
-        first_pages = self._layout.first_pages({proposal.pair.source for proposal in new})
-        return put + [(self._layout.place(first_pages[one.pair.source], table_row(site, one)), one) for one in new]
+        return put + self._subpages.place(
+            new, rows, Counter({name: len(text.encode()) for name, text in texts.items()})
+        )
 
-    def _write(self, name: str, title: str, plan: _Plan, put: Sequence[Proposal]) -> None:
-        """If the wiki refuses the text, halves are tried until the row at fault is found."""
+    def _write(self, name: str, title: str, plan: _Plan, put: Sequence[Proposal]) -> Changes:
         outcome = self._editor.revise(title, lambda page: self._draft(name, page, plan, put))
         if isinstance(outcome, Done):
-            self._ledger.record_posted(put, self.name, name)
+            yield [posted(proposal, self.name, name) for proposal in put]
         elif not put or isinstance(outcome, outcomes.Protected | outcomes.TooBig):
             raise RefusedError(f"{title}: {outcome.reason}; mend that on the wiki, or name another --worklist")
-        elif len(put) == 1:
-            self._write(name, title, plan, [])
-            self._holds.refuse(put[0], outcome.reason)
         else:
-            self._write(name, title, plan, put[: len(put) // 2])
-            self._write(name, title, plan, put[len(put) // 2 :])
+            yield from after_refusal(self._editor, put, outcome, partial(self._write, name, title, plan))
 
     def _draft(self, name: str, page: Revision | None, plan: _Plan, put: Sequence[Proposal]) -> Draft:
         site = self._wiki.site
@@ -153,22 +138,23 @@ class Worklist:
         last = next((old.text for old in history if has_list(old.text)), None)
         return f"{page.text}\n\n{last or introduction(self._wiki.site, self._titles)}".lstrip("\n")
 
-    def _expected(self) -> dict[str, list[Key]]:
-        """The rows that each page should have."""
-        expected: dict[str, list[Key]] = {}
-        for proposal in self._ledger.open():
-            if proposal.status == Status.POSTED and proposal.venue == self.name:
-                expected.setdefault(proposal.page, []).append(proposal.key)
-        return expected
-
-    def _subpages(self) -> list[str]:
-        namespace, prefix = self._wiki.site.namespace(self.name), self.name.partition(":")[2] + "/"
-        replies = self._wiki.query(list="allpages", apnamespace=namespace, apprefix=prefix, aplimit="max")
-        return [page["title"] for reply in replies for page in reply["allpages"]]
+    def _expected(self) -> set[str]:
+        """The pages that should have rows."""
+        return {proposal.page for proposal in posted_to(self._record, self.name)}
 
     def _pages(self, subpages: Sequence[str]) -> dict[str, Revision]:
-        names = dict.fromkeys([self.name, *filter(self._layout.is_list_page, subpages), *self._expected()])
+        names = dict.fromkeys([self.name, *filter(self._subpages.is_list_page, subpages), *self._expected()])
         return read_lists(self._wiki, names)
+
+
+def bot_pages(editor: Editor, worklist: str | None) -> BotPages:
+    """The worklist's title is normalised by the wiki, so that the store knows it by one spelling."""
+    asked = editor.wiki.site.title(worklist or editor.user_page("Worklist"))
+    editor.wiki.check_editable(asked)
+    pages = editor.wiki.request("query", titles=asked)["query"].get("pages", [])
+    if len(pages) != 1 or pages[0].get("invalid"):
+        raise SettingsError(f"worklist: {asked!r} is not a valid title")
+    return BotPages(pages[0]["title"], *map(editor.user_page, ("Statistics", "Never suggest", "Stop")))
 
 
 def read_lists(wiki: Wiki, names: Iterable[str]) -> dict[str, Revision]:

@@ -8,6 +8,8 @@ from itertools import count
 
 import pytest
 
+from bot.wiki.client import Wiki
+from bot.wiki.session import Session
 from tests.bot.run.harness import WORKLIST, Bot, finished
 from tests.conftest import COMMAND
 from tests.mediawiki.server import ALWAYS, running_wiki
@@ -187,12 +189,56 @@ def test_a_posted_row_whose_new_text_is_refused_expires(bot):
     assert (bot.having("expired"), bot.listed()) == ([bot.pairs[0]], bot.pairs[1:5])
 
 
-def test_a_filter_that_refuses_every_row_fails_the_run(mediawiki):
-    bot = Bot(mediawiki, sources=8, limit=16)
-    mediawiki.configure("$wgSpamRegex = ['/desirelines-row/'];")
-    assert "refused 10 rows" in bot.run(code=4)
+def abuse_filter(wiki, words, action):
+    wiki.configure("wfLoadExtension( 'AbuseFilter' );")
+    wiki.maintain("update", "--quick")
+    columns = "af_pattern, af_actor, af_timestamp, af_public_comments, af_actions, af_group"
+    rule = f"""'added_lines contains "{words}"', 1, '20200101000000', 'Test', '{action}', 'default'"""
+    wiki.maintain("sql", f"--query=INSERT INTO abuse_filter ({columns}) VALUES ({rule})")
+    wiki.maintain("sql", f"--query=INSERT INTO abuse_filter_action VALUES (1, '{action}', 'abusefilter-warning')")
+
+
+def filter_hits(wiki):
+    return len(wiki.admin.api("query", list="abuselog", afllimit="max")["query"]["abuselog"])
+
+
+@VENUES
+def test_a_filters_warning_is_never_passed(mediawiki, talk):
+    bot = Bot(mediawiki, talk=talk)
+    bot.reword(bot.pairs[0][0], "on its shore", "on its rude shore")
+    abuse_filter(mediawiki, "rude", "warn")
+    bot.run()
+    bot.run()
+    assert (bot.having("queued"), bot.having("posted")) == ([bot.pairs[0]], sorted(bot.pairs[1:5]))
+    assert "rude" not in str(bot.pages()) and filter_hits(mediawiki) == 2
+
+
+def test_with_oauth_a_warning_waits_for_the_operator(bot, monkeypatch):
+    """The test wiki has no OAuth, so the login keeps its session as OAuth would."""
+    monkeypatch.setattr(Wiki, "uses_oauth", True)
+    monkeypatch.setattr(Session, "forget_warnings", lambda _: None)
+    bot.reword(bot.pairs[0][0], "on its shore", "on its rude shore")
+    abuse_filter(bot.wiki, "rude", "warn")
+    for _ in range(2):
+        assert "would pass that warning" in bot.run(code=4)
+    assert (bot.edits(), filter_hits(bot.wiki)) == ([], 1)
+
+
+@VENUES
+def test_a_filter_that_refuses_everything_is_tripped_a_few_times(mediawiki, talk):
+    bot = Bot(mediawiki, sources=12, limit=24, talk=talk)
+    abuse_filter(mediawiki, "desirelines", "warn")
     assert "refused every new row" in bot.run(code=4)
-    assert bot.having("posted") == []
+    assert (bot.edits(), filter_hits(mediawiki)) == ([], 4)
+
+
+def test_a_captcha_is_never_passed(bot):
+    bot.wiki.configure(
+        "wfLoadExtension( 'ConfirmEdit' ); $wgCaptchaTriggers['create'] = true;"
+        "$wgHooks['UserGetRightsRemove'][] = function ( $_, &$all ) { $all = array_diff( $all, ['skipcaptcha'] ); };"
+    )
+    assert "captcha" in bot.run(code=4)
+    assert bot.edits() == [] and [request.action for request in bot.wiki.requests].count("edit") == 4
 
 
 def test_a_full_disk(bot):

@@ -1,10 +1,10 @@
 import pytest
 
+from bot.venues.marks import MarkReader
 from bot.venues.talk import post
-from bot.venues.worklist.authors import counted_verdicts
-from bot.venues.worklist.marks import MarkReader, Verdict
 from bot.venues.worklist.rows import table_row
 from bot.venues.worklist.sheet import rows_of
+from bot.verdicts.marks import Verdict
 from bot.wiki.history import Version
 from miner.wikitext.site import Site
 from storage.records import now
@@ -19,7 +19,7 @@ SIGNED = "[[User:Ann|Ann]] ([[User talk:Ann|talk]]) 12:00, 2 January 2027 (UTC)"
 def verdicts(*edits, start=ROW, reader=None, rows=rows_of):
     """Each edit is a user and the page's whole text."""
     history = [Version(number, text, user, now()) for number, (user, text) in enumerate([("Bot", start), *edits])]
-    return counted_verdicts(history, rows, reader or MarkReader(SITE))
+    return (reader or MarkReader(SITE)).verdicts(history, rows)
 
 
 @pytest.mark.parametrize(

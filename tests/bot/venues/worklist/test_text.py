@@ -10,9 +10,9 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
+from bot.venues.never import NeverList, read_never_list
 from bot.venues.talk import post
 from bot.venues.worklist.inert import inert
-from bot.venues.worklist.never import NeverList, read_never_list
 from bot.venues.worklist.render import BotPages, introduction, worklist_text
 from bot.venues.worklist.rows import read_row, table_row
 from bot.venues.worklist.sheet import rewrite, rows_of

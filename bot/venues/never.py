@@ -4,7 +4,10 @@ import re
 from collections.abc import Iterator
 from dataclasses import dataclass
 
-from bot.venues.worklist.marks import vocabulary
+from bot.venues.marks import vocabulary
+from bot.wiki import articles
+from bot.wiki.client import Wiki
+from bot.wiki.history import versions
 from miner.wikitext.links import LINK
 from miner.wikitext.markup import without_inert_parts
 from miner.wikitext.site import Site
@@ -24,6 +27,18 @@ class NeverList:
 
     def forbids(self, source: str, target: str, anchor: str) -> bool:
         return source in self.sources or target in self.targets or anchor.lower() in self.phrases
+
+
+def never_list(wiki: Wiki, title: str) -> NeverList:
+    """As a logged-in user last left it, with its titles followed through moves and redirects."""
+    page = wiki.read([title], follow=True).get(title)
+    history = versions(wiki, page, since=0, most=50, newest_first=True) if page else ()
+    listed = read_never_list(wiki.site, next((version.text for version in history if version.user), ""))
+    found = articles.by_title(wiki, listed.targets | listed.sources)
+    targets, sources = (
+        titles | {found[title].title for title in titles & found.keys()} for titles in (listed.targets, listed.sources)
+    )
+    return NeverList(targets, sources, listed.phrases)
 
 
 def read_never_list(site: Site, text: str) -> NeverList:

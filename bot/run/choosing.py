@@ -8,10 +8,10 @@ from functools import cached_property
 import polars as pl
 
 from bot.inputs import read_demand
+from bot.run.checking import Checker
 from bot.run.ledger import Ledger
-from bot.run.review import Reviewer
+from bot.venues.never import NeverList
 from bot.wiki import articles
-from bot.wiki.client import Wiki
 from config.settings import Settings
 from miner.pages.corpus import Pages
 from miner.ranking.selection import MOST_FOR_AN_ARTICLE
@@ -28,13 +28,13 @@ LEADING_SOURCES = 20_000
 VERDICT_SCHEMA = pl.Schema({"source": pl.String(), "target": pl.String(), "accepted": pl.Boolean()})
 
 
-class Supply:
-    def __init__(self, wiki: Wiki, pages: Pages, settings: Settings, ledger: Ledger, reviewer: Reviewer) -> None:
-        self._wiki = wiki
+class Chooser:
+    def __init__(self, checker: Checker, pages: Pages, never: NeverList, settings: Settings, ledger: Ledger) -> None:
+        self._checker = checker
         self._pages = pages
         self._settings = settings
         self._ledger = ledger
-        self._reviewer = reviewer
+        self._never = never
         self._stock: list[Suggestion] = []
         self._tried: set[Pair] = set()
         self._requests = 0
@@ -49,7 +49,7 @@ class Supply:
                 break
             batch, self._stock = self._stock[:wanted], self._stock[wanted:] if wanted else []
             self._tried |= {suggestion.pair for suggestion in batch}
-            reviewed = self._reviewer.review(self._unknown(batch, venue), {})
+            reviewed = self._checker.judged(self._unknown(batch, venue), self._never, {})
             fresh = self._within_cap([proposal for proposal in reviewed if proposal.is_open])
             self._ledger.record(fresh)
             queued += len(fresh)
@@ -72,7 +72,7 @@ class Supply:
 
     def _unspent_demand(self) -> Demand:
         """The miner reads the most wanted sources first, and after some months those have nothing left to give."""
-        pairs = self._demand.pairs.filter(~pl.col("source").is_in(self._full_sources() | self._reviewer.never.sources))
+        pairs = self._demand.pairs.filter(~pl.col("source").is_in(self._full_sources() | self._never.sources))
         leading = pairs["source"].unique(maintain_order=True).head(LEADING_SOURCES).to_list()
         spent = pl.DataFrame(list(self._tried | self._stored(leading)), dict.fromkeys(PAIR, pl.String), orient="row")
         return replace(self._demand, pairs=pairs.join(spent, on=PAIR, how="anti", maintain_order="left"))
@@ -80,17 +80,18 @@ class Supply:
     def _allowed(self, candidates: pl.DataFrame) -> pl.DataFrame:
         known = self._tried | self._stored(candidates["source"].unique().to_list())
         full = self._full_sources()
-        never = self._reviewer.never
         wanted = [
-            source not in full and (source, target) not in known and not never.forbids(source, target, anchor)
+            source not in full and (source, target) not in known and not self._never.forbids(source, target, anchor)
             for source, target, anchor in candidates.select("source", "target", "anchor").iter_rows()
         ]
         return candidates.filter(pl.Series(wanted, dtype=pl.Boolean))
 
     def _unknown(self, suggestions: Sequence[Suggestion], venue: str) -> list[Proposal]:
         """Those whose pages exist, and were not proposed together under any of their titles or ids."""
-        found = articles.by_title(self._wiki, {title for suggestion in suggestions for title in suggestion.pair})
-        names = articles.spellings(self._wiki, {article.title for article in found.values()})
+        found = articles.by_title(
+            self._checker.wiki, {title for suggestion in suggestions for title in suggestion.pair}
+        )
+        names = articles.spellings(self._checker.wiki, {article.title for article in found.values()})
         sources = {found[suggestion.source].title for suggestion in suggestions if suggestion.source in found}
         targets_of: dict[str, set[str]] = {}
         for pair in self._stored([name for title in sources for name in names[title]]):

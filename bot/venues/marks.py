@@ -1,17 +1,21 @@
 """Finds the verdicts that people write on a row."""
 
 import re
-from collections.abc import Iterable, Mapping
-from enum import Enum
-from typing import NamedTuple
+from collections import Counter
+from collections.abc import Callable, Iterable, Iterator, Mapping
+from itertools import chain
 
 import mwparserfromhell
 
 from bot.venues.worklist.rows import Row
+from bot.verdicts.marks import Mark, Verdict, counted_marks
+from bot.wiki.client import Wiki
+from bot.wiki.history import Version
 from config.messages import messages
 from miner.wikitext.links import LINK
 from miner.wikitext.markup import TEMPLATE_NAME, template_name, without_inert_parts
-from miner.wikitext.site import FILE, Site
+from miner.wikitext.site import FILE, TEMPLATE, Site
+from storage.records import Key
 
 LONGEST_REASON = 500
 # Anyone can write on a row, and parsing hostile wikitext takes time out of all proportion to its length.
@@ -26,16 +30,7 @@ TIMESTAMP = re.compile(r"(?:\d{4}年.{0,14})?\d\d[:.]\d\d\b.{0,30}?\([A-Z]{3,5}\
 LEFT_BY_A_SIGNATURE = re.compile(r"\([\s|·•]*\)")
 
 
-class Mark(Enum):
-    DONE = "done"
-    NOT_DONE = "not_done"
-    STRIKE = "strike"
-
-
-class Verdict(NamedTuple):
-    done: bool
-    user: str
-    reason: str
+RowsOf = Callable[[str], list[Row]]
 
 
 def vocabulary(language: str, key: str) -> list[str]:
@@ -50,14 +45,31 @@ class MarkReader:
         self._templates = {name: mark for mark in Mark for name in vocabulary(site.language, f"{mark.value}_templates")}
         for title, redirects in (aliases or {}).items():
             for name in redirects:
-                self._templates.setdefault(
-                    template_name(self._site, name), self._templates[template_name(self._site, title)]
-                )
+                self._templates.setdefault(template_name(site, name), self._templates[template_name(site, title)])
         self._words = {mark: self._opening(f"{mark.value}_words") for mark in (Mark.DONE, Mark.NOT_DONE)}
 
-    @property
-    def template_names(self) -> list[str]:
-        return list(self._templates)
+    @classmethod
+    def of(cls, wiki: Wiki) -> "MarkReader":
+        titles = [f"{wiki.namespace_names[TEMPLATE]}:{name}" for name in cls(wiki.site)._templates]
+        pages = wiki.pages(titles, prop="redirects", rdlimit="max", rdnamespace=TEMPLATE).items()
+        return cls(wiki.site, {title: [alias["title"] for alias in page.get("redirects", ())] for title, page in pages})
+
+    def verdicts(self, history: Iterable[Version], rows_of: RowsOf) -> dict[Key, Verdict]:
+        """Takes a page's versions, oldest first."""
+        latest: dict[Key, list[Row]] = {}
+
+        def marked() -> Iterator[tuple[Version, dict[Key, Counter[Mark]]]]:
+            for version in history:
+                copies: dict[Key, list[Row]] = {}
+                for row in rows_of(version.text):
+                    copies.setdefault(row.key, []).append(row)
+                latest.update(copies)
+                yield version, {key: Counter(chain(*map(self.marks, rows))) for key, rows in copies.items()}
+
+        return {
+            key: Verdict(mark is Mark.DONE, user, " ".join(filter(None, map(self.reason, latest[key]))))
+            for key, (mark, user) in counted_marks(marked()).items()
+        }
 
     def marks(self, row: Row) -> list[Mark]:
         """Striking out the suggestion is a mark. Striking out one's own comment takes that comment back."""

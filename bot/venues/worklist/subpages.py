@@ -2,10 +2,11 @@
 
 import re
 from collections import Counter
-from collections.abc import Collection, Mapping, Sequence
+from collections.abc import Collection, Sequence
 from itertools import count
 
 from bot.venues.worklist.inert import inert
+from bot.venues.worklist.rows import table_row
 from bot.venues.worklist.sheet import HEAD
 from bot.wiki.articles import talk_page
 from bot.wiki.client import Wiki
@@ -13,39 +14,44 @@ from config.errors import SettingsError
 from config.messages import messages
 from config.settings import PostingSettings
 from miner.wikitext.site import CATEGORY, TEMPLATE, Site
+from storage.records import Proposal
 
 FULL_BYTES = 500_000  # a quarter of MediaWiki's limit
 PAGE_LINKS = re.compile(r'(<div class="desirelines-pages">.*?)(</div>)')
 
 
-class Layout:
+class Subpages:
     def __init__(self, wiki: Wiki, worklist: str, settings: PostingSettings) -> None:
         self._wiki = wiki
         self._worklist = worklist
         self._most_rows = settings.rows_per_page
         self._topics = dict(self._topic(written) for written in settings.divide)
         """The subpage for each category or template."""
-        self._rows: Counter[str] = Counter()
-        self._bytes: Counter[str] = Counter()
 
     def is_list_page(self, title: str) -> bool:
         first_pages = {self._worklist, *self._topics.values()}
         parent, _, last = title.rpartition("/")
         return title in first_pages or (parent in first_pages and last.isdecimal())
 
-    def start(self, rows: Mapping[str, int], sizes: Mapping[str, int]) -> None:
-        """Takes what each page will hold before any row is added."""
-        self._rows, self._bytes = Counter(rows), Counter(sizes)
+    def existing(self) -> list[str]:
+        namespace, prefix = self._wiki.site.namespace(self._worklist), self._worklist.partition(":")[2] + "/"
+        replies = self._wiki.query(list="allpages", apnamespace=namespace, apprefix=prefix, aplimit="max")
+        return [page["title"] for reply in replies for page in reply["allpages"]]
 
-    def place(self, first_page: str, line: str) -> str:
-        """The first of a topic's pages with room. A row never moves, so that it can't be lost or doubled on the way."""
-        pages = (first_page if number == 1 else f"{first_page}/{number}" for number in count(1))
-        page = next(page for page in pages if self._rows[page] < self._most_rows and self._bytes[page] < FULL_BYTES)
-        self._rows[page] += 1
-        self._bytes[page] += len(line.encode())
-        return page
+    def place(self, new: Sequence[Proposal], rows: Counter[str], sizes: Counter[str]) -> list[tuple[str, Proposal]]:
+        """Gives each new row the first of its topic's pages with room. Takes what each page holds already."""
+        first_pages = self._first_pages({proposal.pair.source for proposal in new})
+        placed = []
+        for proposal in new:
+            first = first_pages[proposal.pair.source]
+            pages = (first if number == 1 else f"{first}/{number}" for number in count(1))
+            page = next(page for page in pages if rows[page] < self._most_rows and sizes[page] < FULL_BYTES)
+            rows[page] += 1
+            sizes[page] += len(table_row(self._wiki.site, proposal).encode())
+            placed.append((page, proposal))
+        return placed
 
-    def first_pages(self, sources: Collection[str]) -> dict[str, str]:
+    def _first_pages(self, sources: Collection[str]) -> dict[str, str]:
         """For each article, the page of the first topic that it or its talk page has, or else the worklist itself."""
         talk_pages = {talk_page(self._wiki, source): source for source in sources}
         having: dict[str, set[str]] = {source: set() for source in sources}

@@ -1,14 +1,20 @@
-"""The text of the statistics page."""
+"""The statistics page."""
 
 from collections import Counter
 
 from bot.venues.worklist.inert import link
+from bot.wiki.editor import Editor
 from config.messages import messages, number
 from miner.wikitext.site import Site
 from storage.outcomes import JUDGED, Statistics
 from storage.records import Status
 
 COLUMNS = (*JUDGED, Status.EXPIRED)
+
+
+def write_statistics(editor: Editor, title: str, statistics: Statistics) -> None:
+    if text := statistics_text(editor.wiki.site, statistics):
+        editor.write_own_page(title, text, messages(editor.wiki.site.language, "statistics")["summary"])
 
 
 def statistics_text(site: Site, statistics: Statistics) -> str:
