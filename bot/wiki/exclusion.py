@@ -8,15 +8,12 @@ import mwparserfromhell
 from mwparserfromhell.nodes import Template
 
 from bot.wiki.client import Wiki
-from miner.wikitext.markup import template_name, without_inert_parts
+from miner.wikitext.markup import template_name, transcluded_part, without_inert_parts
 from miner.wikitext.site import TEMPLATE, Site
 
 TEMPLATES = ("Bots", "Nobots")
 SOFTWARE = "desirelines"  # listed as if it were a bot's name, it means every installation
 WELCOMING_NAMES = {"bots", "bot"}  # alone, these allow all bots; any other alias is taken for {{nobots}}
-
-NOINCLUDE = re.compile(r"<noinclude\s*>.*?(?:</noinclude\s*>|\Z)", re.DOTALL | re.IGNORECASE)
-ONLYINCLUDE = re.compile(r"<onlyinclude>(.*?)</onlyinclude>", re.DOTALL)
 
 
 def excludes(site: Site, text: str, username: str, aliases: Collection[str] = ()) -> str | None:
@@ -48,10 +45,6 @@ def _shuts_out(template: Template, name: str, me: set[str]) -> bool:
             case "deny" | "optout" if listed & me or "{{" in value:
                 return True
     return False
-
-
-def transcluded_part(text: str) -> str:
-    return NOINCLUDE.sub("", "".join(ONLYINCLUDE.findall(text)) or text)
 
 
 class Exclusions:

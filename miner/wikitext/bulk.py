@@ -20,7 +20,8 @@ def rewrite(values: pl.Series, where: str, change: Callable[[str], str]) -> pl.S
 
 
 def normal_titles(site: Site, written: pl.Series) -> pl.Series:
-    return rewrite(written, MAYBE_NOT_NORMAL, site.title).str.normalize("NFC")
+    maybe_prefixed = "|:" if len(site.content_namespaces) > 1 else ""
+    return rewrite(written, MAYBE_NOT_NORMAL + maybe_prefixed, site.title).str.normalize("NFC")
 
 
 def written_links(site: Site, texts: pl.Series) -> pl.DataFrame:
@@ -54,7 +55,7 @@ def sort_out(site: Site, links: pl.DataFrame) -> tuple[pl.DataFrame, pl.DataFram
     prefixed = links["title"].str.contains(":", literal=True)
     with_colon = links.filter(prefixed)
     spaces = pl.Series([site.namespace(name) for name in with_colon["title"].to_list()], dtype=pl.Int32)
-    articles = pl.concat([links.filter(~prefixed), with_colon.filter(spaces == 0)])
+    articles = pl.concat([links.filter(~prefixed), with_colon.filter(spaces.is_in(list(site.content_namespaces)))])
     filed = with_colon.filter(spaces == CATEGORY, ~written.str.contains(r"^\s*:"))
     names = normal_titles(site, filed["title"].str.replace("^[^:]*:", ""))
     return (

@@ -1,6 +1,7 @@
 """Tells what kind of page a text is, by its title, templates, categories and opening."""
 
 import re
+from collections import defaultdict
 from contextlib import suppress
 from functools import cache, cached_property
 
@@ -9,9 +10,10 @@ from babel.units import UnknownUnitError, format_unit
 
 from config.rules import Rules, rules_for
 from miner.wikitext.links import LINK, link_namespace
-from miner.wikitext.markup import Templates
+from miner.wikitext.markup import TEMPLATE_NAME, Templates, outermost, template_name, transcluded_part
 from miner.wikitext.site import CATEGORY, Site, decode_title, split_qualifier
 
+MARK = "__DISAMBIG__"
 OPENING = 600
 """Characters in which a disambiguation page says what it is."""
 ENDING = 12_000
@@ -26,8 +28,8 @@ WITHOUT_FIELDS = str.maketrans("yMd'", "    ")
 
 class PageKind:
     def __init__(self, site: Site, title: str, text: str) -> None:
-        self._site, self._rules, self._title = site, rules_for(site.language), title
-        self._name, self._qualifier = split_qualifier(title)
+        self._site, self._rules, self._title = site, rules_for(site.language), site.bare_title(title)
+        self._name, self._qualifier = split_qualifier(self._title)
         self._text = text
 
     @cached_property
@@ -41,8 +43,9 @@ class PageKind:
         return (
             self._qualifier in rules.disambiguation_qualifiers
             or self._uses(rules.disambiguation_templates)
+            or self._uses(self._site.disambiguation_templates)
             or any(name.endswith(" disambiguation") and "title" not in name for name in self._templates.names)
-            or "__DISAMBIG__" in text
+            or MARK in text
             or any(name.endswith("disambiguation pages") for name in self._categories)
             or (":\n" in lead and any(f"{words}:\n" in lead for words in rules.disambiguation_leads))
         )
@@ -112,6 +115,35 @@ class PageKind:
     def _filed_under(self, parts: frozenset[str]) -> bool:
         names = "\n".join(self._categories)
         return any(part in names for part in parts)
+
+
+class DisambiguationTemplates:
+    """Finds, among a dump's template pages, those that make a page a disambiguation page."""
+
+    def __init__(self, site: Site) -> None:
+        self._site = site
+        self._holders: set[str] = set()
+        self._users: dict[str, list[str]] = defaultdict(list)
+
+    def add(self, title: str, text: str, redirect: str | None = None) -> None:
+        name, part = template_name(self._site, title), transcluded_part(text)
+        if redirect:
+            self._users[template_name(self._site, redirect)].append(name)
+        elif MARK in part:
+            self._holders.add(name)
+        else:
+            # A call inside another one is mostly under a condition, which most pages won't meet.
+            for start, _ in outermost(part, "{{", "}}"):
+                if called := TEMPLATE_NAME.match(part, start):
+                    self._users[template_name(self._site, called[1])].append(name)
+
+    def names(self) -> frozenset[str]:
+        """In lower case: those that hold `__DISAMBIG__`, and those that use them or redirect to them."""
+        names, new = set[str](), self._holders
+        while new:
+            names |= new
+            new = {user for name in new for user in self._users.get(name, ())} - names
+        return frozenset(names)
 
 
 class Everyday:

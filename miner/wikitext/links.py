@@ -51,10 +51,11 @@ def is_outside_sentence(site: Site, inside: str) -> bool:
     """Whether what stands between double brackets is a picture, a category or a link to another language."""
     written = inside.partition("|")[0]
     prefix, colon, name = written.partition(":")
-    return bool(colon and prefix) and (
-        link_namespace(site, written) in (FILE, CATEGORY)
-        or bool(MEDIA_FILE.search(name) or (written == inside and OTHER_LANGUAGE.fullmatch(prefix)))
-    )
+    if not (colon and prefix):
+        return False
+    namespace = link_namespace(site, written)
+    is_other_language = not namespace and written == inside and OTHER_LANGUAGE.fullmatch(prefix)
+    return namespace in (FILE, CATEGORY) or bool(is_other_language or MEDIA_FILE.search(name))
 
 
 class Unlinked(NamedTuple):

@@ -18,6 +18,8 @@ INERT_START, EXTENSION_START = (
     for tags in (INERT_TAGS, f"{INERT_TAGS}|{OTHER_EXTENSION_TAGS}")
 )
 ENDS = {name: re.compile(rf"</(?i:{name})\s*>") for name in f"{INERT_TAGS}|{OTHER_EXTENSION_TAGS}".split("|")}
+INCLUDEONLY_TAG = re.compile(r"</?includeonly\s*>", re.IGNORECASE)
+NOINCLUDE = re.compile(r"<noinclude\s*>.*?(?:</noinclude\s*>|\Z)", re.DOTALL | re.IGNORECASE)
 
 HTML_TAG = re.compile(r"<(/?)([a-zA-Z][a-zA-Z0-9]*+)(?:[\s/][^<>]*+)?>")
 # Their contents are still prose.
@@ -43,6 +45,14 @@ def without_inert_parts(text: str, mark: str = "<nowiki/>") -> str:
             parts += text[done:start], "" if text[start + 1] == "!" else mark
             done = end
     return "".join([*parts, text[done:]])
+
+
+def transcluded_part(text: str) -> str:
+    """What another page gets of this one, without inert parts."""
+    text = without_inert_parts(INCLUDEONLY_TAG.sub("", text))
+    if "<onlyinclude>" in text:
+        text = "".join(part.partition("</onlyinclude>")[0] for part in text.split("<onlyinclude>")[1:])
+    return NOINCLUDE.sub("", text)
 
 
 def extensions(text: str, opening: re.Pattern[str] = EXTENSION_START) -> Iterator[tuple[int, int | None]]:

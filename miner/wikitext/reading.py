@@ -75,7 +75,7 @@ def short_description(site: Site, text: str, title: str = "", *, plain: bool = F
         if values and values[0].lower() not in ("", "none"):
             return _shortened(plain_words(site, values[0]))
     prose = read_prose(site, text[:OPENING].partition("\n==")[0], plain=plain)
-    name, end = split_qualifier(title)[0].lower(), 0
+    name, end = split_qualifier(site.bare_title(title))[0].lower(), 0
     # Captions and notes may come first, so the sentence must have the subject's name, or bold type.
     for _ in range(MOST_SENTENCES):
         if not (word := WORD.search(prose.mask, end)):

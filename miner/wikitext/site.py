@@ -11,6 +11,8 @@ from urllib.parse import quote, unquote
 from config.rules import rules_for
 
 FILE, TEMPLATE, CATEGORY = 6, 10, 14
+NEVER_CONTENT = (2, FILE, TEMPLATE, CATEGORY)
+"""Some wikis count these as content. But a user page names a person, and a link to the others is no plain link."""
 NOT_IN_TITLES = re.compile(r"[\[\]{}<>|\x00-\x1f\x7f\ufffd]")
 ENTITY = re.compile(r"&(?:[a-zA-Z][a-zA-Z0-9]{1,30}|#[0-9]{1,7}|#[xX][0-9a-fA-F]{1,6});")
 DIRECTION_MARKS = re.compile("[\u200e\u200f\u202a-\u202e]")
@@ -38,6 +40,10 @@ class Site:
     """Names and aliases, in lower case."""
     link_trail: str | None = None
     """As siteinfo gives it, a PHP pattern. A dump doesn't tell, and the language's rules then do."""
+    content_namespaces: Mapping[int, str] = field(default_factory=lambda: {0: ""})
+    """Those whose pages are articles, each with the name that titles give it."""
+    disambiguation_templates: frozenset[str] = frozenset()
+    """In lower case. Those that the wiki's own template pages show, beside those in the language's rules."""
 
     @classmethod
     def from_siteinfo(cls, info: Mapping[str, Any]) -> Self:
@@ -49,6 +55,7 @@ class Site:
             for key in ("name", "canonical", "alias")
             if (name := namespace.get(key))
         }
+        content = {space["id"]: space["name"] for space in info["namespaces"].values() if space.get("content")}
         server = general["server"]
         return cls(
             name=general["wikiid"],
@@ -58,11 +65,24 @@ class Site:
             capitalises=general["case"] == "first-letter",
             namespaces=CANONICAL_NAMESPACES | names,
             link_trail=general["linktrail"],
+            content_namespaces={0: ""}
+            | {number: name for number, name in content.items() if number not in NEVER_CONTENT},
         )
 
     def title(self, written: str) -> str:
         """The page that a link or a person means: `salt_marsh#Plants` is `Salt marsh`."""
-        return self.capitalised(decode_title(written).partition("#")[0].removeprefix(":").strip())
+        title = decode_title(written).partition("#")[0].removeprefix(":").strip()
+        if ":" in title and (prefix := self.content_namespaces.get(self.namespace(title))):
+            return f"{prefix}:{self.capitalised(self.bare_title(title))}"
+        return self.capitalised(title)
+
+    def is_article(self, title: str) -> bool:
+        """Whether the title is in a content namespace. The page need not exist."""
+        return self.namespace(title) in self.content_namespaces
+
+    def bare_title(self, title: str) -> str:
+        """What a text calls the article: `Handbook:Expenses` is `Expenses`."""
+        return title.partition(":")[2].lstrip() if self.content_namespaces.get(self.namespace(title)) else title
 
     def capitalised(self, words: str) -> str:
         """With the first letter as a title has it. That is title case, which Georgian doesn't have."""

@@ -4,7 +4,7 @@ import pytest
 
 from config.rules import rules_for
 from miner.mentions.page import Checks
-from miner.wikitext.kinds import PageKind
+from miner.wikitext.kinds import DisambiguationTemplates, PageKind
 from miner.wikitext.reading import short_description
 from miner.wikitext.site import Site
 
@@ -59,3 +59,18 @@ def test_every_rule_file_loads_and_its_patterns_compile():
 
 def test_a_variant_takes_its_languages_rules():
     assert rules_for("pt-br").end_sections == rules_for("pt").end_sections
+
+
+def test_disambiguation_templates_are_found_among_the_template_pages():
+    found = DisambiguationTemplates(Site())
+    found.add("Template:Short", "", redirect="Template:Roads")
+    for name, text in {
+        "Box": "<includeonly>{{#if:{{{nocat|}}}||__DISAMBIG__}}</includeonly>",
+        "Roads": "{{box|text=Roads of one name}}<noinclude>{{Documentation}}</noinclude>",
+        "Documentation": "Text<noinclude>{{Box}} __DISAMBIG__</noinclude>",
+        "Explained": "<nowiki>__DISAMBIG__</nowiki> <!-- {{Box}} -->",
+        "Infobox": "{{#if:{{{several|}}}|{{Box}}}}",
+    }.items():
+        found.add(f"Template:{name}", text)
+    assert found.names() == {"box", "roads", "short"}
+    assert PageKind(Site(disambiguation_templates=found.names()), "Mill Lane", "Two.\n{{Short}}").is_disambiguation
