@@ -4,6 +4,7 @@ import hashlib
 import logging
 import os
 import shutil
+import time
 from collections.abc import Callable
 from contextlib import ExitStack, suppress
 from dataclasses import dataclass
@@ -39,7 +40,7 @@ class Cache:
         """
         path = self.root / entry / item
         with suppress(OSError):  # A read-only cache still serves what it has.
-            os.utime(path.parent)
+            os.utime(path.parent, (time.time(),) * 2)
         try:
             if not path.exists():
                 with self._lock(entry, item):

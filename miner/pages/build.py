@@ -3,10 +3,12 @@
 The first pass reads each page once. The second gives the articles their ids, and writes what needs them.
 """
 
-from collections.abc import Iterable, Iterator
+from collections import defaultdict
+from collections.abc import Callable, Iterable, Iterator, Mapping
 from contextlib import ExitStack
 from dataclasses import dataclass
 from functools import partial
+from itertools import chain, product
 from pathlib import Path
 from tempfile import TemporaryDirectory
 from typing import Any, NamedTuple
@@ -17,13 +19,15 @@ from isal import isal_zlib
 from numpy.typing import NDArray
 
 from miner.files.spill import Partitions, Spill
-from miner.pages.anchors import count_anchors, write_anchors
+from miner.pages.anchors import count_anchors, count_phrases, phrase_key, write_anchors, write_phrases
 from miner.pages.columns import ColumnWriter, MatrixWriter, TitleTable, find_keys, title_keys
 from miner.pages.corpus import Corpus, Page
+from miner.pages.groups import category_keys, template_keys
 from miner.pages.terms import BUCKETS, Cells, Vocabulary, count_words, terms_per_article, without_markup
-from miner.wikitext.bulk import listed_links, sort_out, written_links
+from miner.wikitext.bulk import listed_links, sort_out, used_templates, written_links
+from miner.wikitext.kinds import DisambiguationTemplates
 from miner.wikitext.markup import without_inert_parts
-from miner.wikitext.site import Site
+from miner.wikitext.site import CATEGORY, TEMPLATE, Site
 from miner.workers import in_order
 
 BATCH_CHARACTERS = 4_000_000
@@ -34,33 +38,33 @@ REDIRECT_ROUNDS = 5
 
 
 class Batch(NamedTuple):
-    """What some pages hold. `row` counts the batch's articles."""
+    """What some pages hold."""
 
-    names: pl.DataFrame
     texts: list[bytes]
-    tables: list[pl.DataFrame]
-    """Links, categories and words."""
+    tables: dict[str, pl.DataFrame]
+    """`row` counts the batch's articles."""
+    templates: list[Page]
     plain: bool
 
 
 class FirstPass:
     """In its spills `row` counts the articles as read. Rows become ids once repeated titles are dropped."""
 
-    def __init__(self, files: ExitStack, folder: Path) -> None:
-        self.names, self.links, self.categories, self.words = (Spill(files, folder) for _ in range(4))
+    def __init__(self, site: Site, spills: Callable[[], Spill]) -> None:
+        self.spills = defaultdict[str, Spill](spills)
         self.articles = 0
         self.articles_with_word = np.zeros(BUCKETS, np.int32)
+        self.disambiguation = DisambiguationTemplates(site)
         self.plain = False
 
-    def add(self, site: Site, pages: Iterable[Page], writer: ColumnWriter) -> None:
-        for batch in in_order(partial(_read_batch, site), _batches(pages)):
-            writer.append_blobs("texts", b"".join(batch.texts), [len(text) for text in batch.texts])
-            self.names.add(batch.names)
-            for spill, rows in zip([self.links, self.categories, self.words], batch.tables, strict=True):
-                spill.add(rows.with_columns(pl.col("row") + self.articles))
-            np.add.at(self.articles_with_word, batch.tables[-1]["bucket"].to_numpy(), np.int32(1))
-            self.articles += len(batch.texts)
-            self.plain |= batch.plain
+    def add(self, batch: Batch) -> None:
+        for name, rows in batch.tables.items():
+            self.spills[name].add(rows.with_columns(pl.col("row") + self.articles) if "row" in rows else rows)
+        for page in batch.templates:
+            self.disambiguation.add(page.title, page.text, page.redirect)
+        np.add.at(self.articles_with_word, batch.tables["words"]["bucket"].to_numpy(), np.int32(1))
+        self.articles += len(batch.texts)
+        self.plain |= batch.plain
 
 
 @dataclass(frozen=True)
@@ -84,29 +88,50 @@ def build_corpus(site: Site, pages: Iterable[Page], *, complete: bool) -> Corpus
 
 def write_index(site: Site, pages: Iterable[Page], writer: ColumnWriter) -> None:
     with ExitStack() as files:
-        read = FirstPass(files, writer.folder)
-        read.add(site, pages, writer)
-        numbering = number_articles(read.names, writer)
-        _write_links(read.links, numbering, Partitions("anchor", files, writer.folder), writer)
-        _write_categories(read.categories, numbering, writer)
+        read = FirstPass(site, partial(Spill, files, writer.folder))
+        for batch in in_order(partial(_read_batch, site), _batches(pages)):
+            writer.append_blobs("texts", b"".join(batch.texts), [len(text) for text in batch.texts])
+            read.add(batch)
+        numbering = number_articles(read.spills["names"], writer)
+        _write_links(read.spills["links"], numbering, files, writer)
+        _write_categories(read.spills["categories"], numbering, writer)
+        _write_groups(read.spills, numbering, writer)
         _write_terms(read, numbering, writer)
-    writer.finish({"plain": read.plain})
+    writer.facts |= {"plain": read.plain, "disambiguation_templates": sorted(read.disambiguation.names())}
+    writer.finish()
 
 
-def _write_links(spilled: Spill, numbering: Numbering, anchors: Partitions, writer: ColumnWriter) -> None:
+def _write_links(spilled: Spill, numbering: Numbering, files: ExitStack, writer: ColumnWriter) -> None:
     row, target = pl.col("row"), pl.col("target")
     matrix = MatrixWriter(writer, "links", numbering.articles, np.bool_)
-    link_counts = np.zeros(numbering.articles, np.int32)
+    anchors, phrases = (Partitions("words", files, writer.folder) for _ in range(2))
+    link_counts, inlinks = np.zeros((2, numbering.articles), np.int32)
     for chunk in map(numbering.with_ids, spilled):
         links = chunk.with_columns(target=numbering.table.ids(chunk["key"]))
         links = links.filter(target != row, (target >= 0) | ~pl.col("other_wiki"))
         anchors.add(count_anchors(links))
+        phrases.add(count_phrases(links))
         inside = _append_cells(matrix, links.filter(target >= 0).select(row, column=target))
         outside = links.filter(target < 0).select(row, "key").unique()
         np.add.at(link_counts, pl.concat([inside["row"], outside["row"]]).to_numpy(), np.int32(1))
+        np.add.at(inlinks, inside["column"].to_numpy(), np.int32(1))
     matrix.finish()
     writer.append("link_counts", link_counts, np.int32)
+    writer.append("inlinks", inlinks, np.int32)
     write_anchors(anchors, writer, numbering.articles)
+    write_phrases(phrases, writer)
+
+
+def _write_groups(spills: Mapping[str, Spill], numbering: Numbering, writer: ColumnWriter) -> None:
+    on_talk = (uses.with_columns(row=numbering.table.ids(uses["subject"])) for uses in spills["talk_templates"])
+    writer.facts["talk_pages"] = any(len(uses) for uses in spills["talk_templates"])
+    for uses in chain(
+        map(numbering.with_ids, spills["templates"]), (uses.filter(pl.col("row") >= 0) for uses in on_talk)
+    ):
+        writer.append("templates.key", uses["key"].to_numpy(), np.uint64)
+        writer.append("templates.row", uses["row"].to_numpy(), np.int32)
+    for tree, side in product(["subcategories", "template_redirects"], ["parent", "child"]):
+        writer.append(f"{tree}.{side}", _column(spills[tree], side), np.uint64)
 
 
 def _write_categories(memberships: Spill, numbering: Numbering, writer: ColumnWriter) -> None:
@@ -137,7 +162,7 @@ def _write_terms(read: FirstPass, numbering: Numbering, writer: ColumnWriter) ->
         return vocabulary.weigh(words, columns, terms_per_article(numbering.articles))
 
     matrix = MatrixWriter(writer, "terms", numbering.articles, np.float32)
-    for cells in in_order(weigh, read.words):
+    for cells in in_order(weigh, read.spills["words"]):
         matrix.append(*cells)
     matrix.finish()
     writer.append("vocabulary.buckets", vocabulary.buckets, np.uint32)
@@ -158,28 +183,70 @@ def _batches(pages: Iterable[Page]) -> Iterator[list[Page]]:
 
 
 def _read_batch(site: Site, pages: list[Page]) -> Batch:
-    articles = [page for page in pages if page.redirect is None]
-    plain = any(page.links is not None for page in articles)
-    texts = pl.Series([page.text if plain else without_inert_parts(page.text) for page in articles], dtype=pl.String)
-    if plain:
-        links = listed_links([page.links for page in articles])
+    content = [page for page in pages if page.namespace in site.content_namespaces]
+    articles = [page for page in content if page.redirect is None]
+    if plain := any(page.links is not None for page in articles):
+        texts = pl.Series([page.text for page in articles], dtype=pl.String)
+        written, templates = listed_links([page.links for page in articles]), used_templates(site, texts.clear())
     else:
-        links, texts = written_links(site, texts), without_markup(texts)
+        texts = _active_texts(articles)
+        written, templates, texts = written_links(site, texts), used_templates(site, texts), without_markup(texts)
+    links, categories = sort_out(site, written)
+    tables = {
+        "names": _names(site, content),
+        "links": links.with_columns(phrase=phrase_key(pl.col("title"))).drop("title"),
+        "categories": categories,
+        "templates": templates,
+        "words": count_words(texts),
+    }
     compressed = [isal_zlib.compress(page.text.encode(), 1) for page in articles]
-    return Batch(_names(site, pages), compressed, [*sort_out(site, links), count_words(texts)], plain)
+    template_pages = [page for page in pages if page.namespace == TEMPLATE]
+    return Batch(compressed, tables | _read_other_pages(site, pages), template_pages, plain)
+
+
+def _read_other_pages(site: Site, pages: list[Page]) -> dict[str, pl.DataFrame]:
+    """What talk pages, categories and templates say about the groups of articles."""
+    talk = [page for page in pages if page.namespace - 1 in site.content_namespaces]
+    subjects = [f"{site.content_namespaces[page.namespace - 1]}:{page.title.partition(':')[2]}" for page in talk]
+    banners = used_templates(site, _active_texts(talk))
+    categories = [page for page in pages if page.namespace == CATEGORY]
+    _, filed = sort_out(site, written_links(site, _active_texts(categories)))
+    children = category_keys(site, [page.title for page in categories]).gather(filed["row"])
+    moved = {page.title: page.redirect for page in pages if page.namespace == TEMPLATE and page.redirect}
+    return {
+        "talk_templates": banners.select(
+            "key", subject=title_keys(site, pl.Series(subjects, dtype=pl.String)).gather(banners["row"])
+        ),
+        "subcategories": filed.select(parent="key", child=children),
+        "template_redirects": pl.DataFrame(
+            {"parent": template_keys(site, list(moved.values())), "child": template_keys(site, list(moved))}
+        ),
+    }
+
+
+def _active_texts(pages: list[Page]) -> pl.Series:
+    """Without their inert parts."""
+    return pl.Series([without_inert_parts(page.text) for page in pages], dtype=pl.String)
+
+
+def _seconds(dates: list[str]) -> pl.Series:
+    """Since 1970, and 0 if unknown."""
+    parsed = pl.Series(dates, dtype=pl.String).str.head(19).str.to_datetime("%Y-%m-%dT%H:%M:%S", strict=False)
+    return parsed.dt.epoch("s").cast(pl.UInt32, strict=False).fill_null(0)
 
 
 def _names(site: Site, pages: list[Page]) -> pl.DataFrame:
     titles = pl.Series([page.title for page in pages], dtype=pl.String)
     redirects = pl.Series([page.redirect for page in pages], dtype=pl.String)
-    saved = pl.Series([page.saved for page in pages], dtype=pl.String)
     return pl.DataFrame(
         {
             "title": titles,
             "key": title_keys(site, titles),
             "is_article": redirects.is_null(),
             "leads_to": title_keys(site, redirects),
-            "saved": saved.str.replace_all("[^0-9]", "").cast(pl.Int64, strict=False).fill_null(0),
+            "saved": _seconds([page.saved for page in pages]),
+            "first_saved": _seconds([page.first_saved for page in pages]),
+            "number": pl.Series([page.number for page in pages], dtype=pl.UInt32, strict=False).fill_null(0),
             "length": pl.Series([len(page.text) for page in pages], dtype=pl.Int32),
         }
     )
@@ -193,6 +260,7 @@ def number_articles(names: Spill, writer: ColumnWriter) -> Numbering:
     counts[newest] = True
     ids = np.where(counts & is_article, np.cumsum(counts & is_article, dtype=np.int32) - 1, np.int32(-1))
     id_of_row = ids[is_article]
+    _write_ages(names, ids, writer)
 
     redirects = np.flatnonzero(~is_article[newest])
     leads_to = find_keys(keys, _column(names, "leads_to")[newest[redirects]])
@@ -208,6 +276,16 @@ def number_articles(names: Spill, writer: ColumnWriter) -> Numbering:
     writer.append("text_rows", np.flatnonzero(id_of_row >= 0), np.int32)
     _write_titles(names, ids, writer)
     return Numbering(table, writer.length("text_rows"), id_of_row)
+
+
+def _write_ages(names: Spill, ids: NDArray[np.int32], writer: ColumnWriter) -> None:
+    """Articles and redirects in the order of the wiki's own ids, which is that of their creation."""
+    numbers, dates = _column(names, "number"), _column(names, "first_saved")
+    known = np.flatnonzero((numbers > 0) & (dates > 0))
+    order = known[np.argsort(numbers[known], kind="stable")]
+    writer.append("by_age.first_saved", dates[order], np.uint32)
+    writer.append("by_age.article", ids[order], np.int32)
+    writer.facts["last_saved"] = int(_column(names, "saved").max(initial=0))
 
 
 def _column(names: Spill, name: str) -> NDArray[Any]:

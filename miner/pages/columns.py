@@ -24,6 +24,7 @@ class ColumnWriter:
 
     def __init__(self, folder: Path) -> None:
         self.folder = folder
+        self.facts: dict[str, Any] = {}
         self._shapes: dict[str, tuple[str, int]] = {}
 
     def length(self, name: str) -> int:
@@ -46,8 +47,8 @@ class ColumnWriter:
         packed = frame.write_ipc(None, compression="lz4").getvalue()
         self.append_blobs(name, packed, [len(packed)])
 
-    def finish(self, facts: dict[str, Any]) -> None:
-        (self.folder / MANIFEST).write_text(json.dumps({"facts": facts, "columns": self._shapes}), "utf-8")
+    def finish(self) -> None:
+        (self.folder / MANIFEST).write_text(json.dumps({"facts": self.facts, "columns": self._shapes}), "utf-8")
 
     def sync(self) -> None:
         """Makes the files outlive a power cut."""

@@ -1,6 +1,8 @@
 """What is known about a set of articles, and the one way in which the miner gets it. An article's id is its row."""
 
+import logging
 from collections.abc import Collection, Sequence
+from dataclasses import replace
 from functools import cached_property
 from pathlib import Path
 from typing import NamedTuple, Protocol
@@ -12,12 +14,15 @@ from numpy.typing import NDArray
 from scipy.sparse import csr_array, vstack
 
 from miner.files.cache import Cache, Make, digest
-from miner.pages.anchors import read_anchors
+from miner.pages import groups
+from miner.pages.anchors import read_all_anchors, read_anchors, read_phrases
 from miner.pages.columns import Columns, TitleTable, find_keys, title_keys
 from miner.pages.terms import MOST_TERMS, Vocabulary, count_words, without_markup
 from miner.records import Pair
 from miner.wikitext.markup import without_inert_parts
 from miner.wikitext.site import Site
+
+log = logging.getLogger(__name__)
 
 TEXTS_AT_ONCE = 5_000
 
@@ -38,6 +43,8 @@ class Corpus:
     """True where the row's wikitext links to the column's article, directly or through a redirect."""
     link_counts: NDArray[np.int32]
     """How many different pages each article links to, also outside the corpus."""
+    inlinks: NDArray[np.int32]
+    """How many of the articles link to each."""
     terms: csr_array
     """Each article's strongest words as a TF-IDF row of unit length."""
     categories: csr_array
@@ -49,11 +56,13 @@ class Corpus:
         self._columns = columns = Columns(folder)
         self._table = TitleTable(columns["title_keys"], columns["title_articles"])
         self._vocabulary = Vocabulary(columns["vocabulary.buckets"], columns["vocabulary.idf"])
-        self.site = site
+        found = site.disambiguation_templates.union(columns.facts["disambiguation_templates"])
+        self.site = replace(site, disambiguation_templates=found)
         self.complete = complete
         self.plain = columns.facts["plain"]
         self.lengths = columns["lengths"]
         self.links = columns.matrix("links", len(self.lengths))
+        self.inlinks = columns["inlinks"]
         self.link_counts = columns["link_counts"]
         self.terms = columns.matrix("terms", len(self._vocabulary.idf))
         self.categories = columns.matrix("categories", len(columns["category_keys"]))
@@ -100,6 +109,32 @@ class Corpus:
         """
         return read_anchors(self._columns, targets)
 
+    def all_anchors(self) -> pl.DataFrame:
+        """The same for every link, in no order. `target` is -1 for red links and for pages outside the corpus."""
+        return read_all_anchors(self._columns)
+
+    def linked_phrases(self, phrases: pl.Series) -> pl.DataFrame:
+        """For each phrase, in any case: the `count` of articles that link it as a whole, and its commonest `target`.
+
+        The title of a red link counts as linked, whatever its label. `target` is -1 for no article.
+        """
+        return read_phrases(self._columns, phrases)
+
+    def in_category(self, title: str, depth: int) -> NDArray[np.int32]:
+        """The articles in the category, or in its subcategories down to that depth."""
+        return groups.in_category(self._columns, self.site, title, depth)
+
+    def with_template(self, title: str) -> NDArray[np.int32]:
+        """The articles that use the template or a redirect to it, themselves or on their talk page."""
+        found = groups.with_template(self._columns, self.site, title)
+        if not len(found) and not self._columns.facts["talk_pages"]:
+            log.warning("The dump has no talk pages, where a WikiProject's banner stands. pages-meta-current has them")
+        return found
+
+    def created_within(self, days: float) -> NDArray[np.int32] | None:
+        """The articles created in the days before the dump's last edit. None if its dates and numbers can't tell."""
+        return groups.created_within(self._columns, days)
+
     def vectorize(self, texts: pl.Series) -> csr_array:
         """Any texts as rows like those of `terms`. Words that no article has are left out."""
         texts = texts.cast(pl.String).fill_null("")
@@ -115,7 +150,7 @@ class Corpus:
 
 
 class Page(NamedTuple):
-    """An article, or a redirect to one."""
+    """An article or a redirect. A talk page, a template or a category only adds to what is known of the articles."""
 
     title: str
     text: str
@@ -124,6 +159,11 @@ class Page(NamedTuple):
     """When, as a dump writes it. Of two pages with one title the newer counts."""
     links: Sequence[str] | None = None
     """The titles that a plain text links to. None for wikitext, which holds its own links."""
+    namespace: int = 0
+    number: int = 0
+    """The wiki's own id, or 0."""
+    first_saved: str = ""
+    """The date of the oldest revision at hand."""
 
 
 class Pages(Protocol):

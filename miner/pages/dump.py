@@ -1,7 +1,7 @@
 """Reads the site and the articles from one file of a MediaWiki XML export, whatever its compression."""
 
 import re
-from collections.abc import Generator, Iterator
+from collections.abc import Generator, Iterator, Sequence
 from contextlib import closing
 from pathlib import Path
 from urllib.parse import unquote
@@ -10,18 +10,29 @@ import indexed_bzip2
 from lxml import etree
 from xopen import xopen
 
-from config.errors import InputError
+from config.errors import InputError, SettingsError
 from config.rules import rules_for
+from config.wikimedia import is_wikimedia
 from miner.files.opening import reading
 from miner.pages.corpus import Page
 from miner.progress import Advance
-from miner.wikitext.site import CANONICAL_NAMESPACES, CATEGORY, FILE, Site
+from miner.wikitext.site import CANONICAL_NAMESPACES, CATEGORY, FILE, NEVER_CONTENT, TEMPLATE, Site
 from miner.workers import usable_cores
 
 XML_LANGUAGE = "{http://www.w3.org/XML/1998/namespace}lang"
 LANGUAGE_CODE = re.compile(r"[a-z]{2,3}(-[a-z0-9]+)*")
 REDIRECT = re.compile(r"\s*#REDIRECT\s*:?\s*\[\[([^\]|]+)", re.IGNORECASE)
 MAIN_PAGE_URL = re.compile(r"(https?://[^/]+(?:.*?\?title=|.*?/index\.php/|.*?/wiki/|.*/))(.+)")
+NUMBER = re.compile(r"-?[0-9]{1,9}")
+
+FIRST_ADDED_NAMESPACE = 100
+WIKIMEDIA_CONTENT = {"anexo"}
+# Widgets, maps, campaigns, subtitles, modules, translations, message walls, forums, gadgets and topics.
+OF_EXTENSIONS = {274, 420, 460, 710, 828, 1198, 1200, 1202, 2000, 2300, 2302, 2600, 2900}
+NO_ARTICLES = re.compile(
+    r"(?i)(?:portal|portail|draft|entwurf|brouillon|borrador|sandbox|archive?|wikiproject|forum|blog|module|user.*)s?"
+    r"|property|attribut|type|form|formular|concept|konzept|filter|rule|smw/.*"  # Semantic MediaWiki's
+)
 # Whole dumps too have the occasional page without its text.
 STUBS_TO_BE_SURE = 100
 
@@ -31,22 +42,23 @@ BLOCK_BYTES = 1 << 18
 NOT_A_DUMP = "this is not a MediaWiki XML export"
 
 
-def read_site(path: Path) -> Site:
+def read_site(path: Path, content_namespaces: Sequence[str] | None = None) -> Site:
+    """`content_namespaces` are the names of those that hold articles beside the main one. None guesses them."""
     with closing(read_elements(path, lambda _: None, cores=1)) as elements:
         first = next(elements, None)
     if first is None:
         raise InputError(path, "the export holds no pages")
-    return _site(first)
+    return _site(first, content_namespaces)
 
 
-def read_articles(path: Path, site: Site, advance: Advance) -> Generator[Page, None, None]:
-    """Articles and their redirects, each in its newest revision. `advance` is told the file's bytes as they go by."""
+def read_pages(path: Path, site: Site, advance: Advance) -> Generator[Page, None, None]:
+    """The pages that the index needs, each in its newest revision. `advance` is told the file's bytes as they go by."""
     any_text, left_out = False, 0
     with closing(read_elements(path, advance, usable_cores())) as elements:
-        for page, revision in _newest_revisions(elements):
-            if article := _article(site, page, revision):
-                yield article
-                any_text |= bool(article.text)
+        for page, revision, first_saved in _newest_revisions(elements):
+            if found := _page(site, page, revision, first_saved):
+                yield found
+                any_text |= bool(found.text)
                 left_out += not any_text and _text_is_left_out(revision)
                 if left_out == STUBS_TO_BE_SURE:
                     break
@@ -54,12 +66,12 @@ def read_articles(path: Path, site: Site, advance: Advance) -> Generator[Page, N
         raise InputError(path, "this is a stub dump, without texts: use pages-articles")
 
 
-def _site(first: Element) -> Site:
+def _site(first: Element, content: Sequence[str] | None) -> Site:
     """From the siteinfo, which lacks the namespaces' aliases. An export without one gives the defaults."""
     names = {
-        namespace.text.lower(): int(key)
+        namespace.text: int(key)
         for namespace in first.iter("{*}namespace")
-        if namespace.text and re.fullmatch(r"-?\d+", key := namespace.get("key", ""))
+        if namespace.text and NUMBER.fullmatch(key := namespace.get("key", ""))
     }
     code = LANGUAGE_CODE.fullmatch(first.getroottree().getroot().get(XML_LANGUAGE, "").lower())
     language = code[0] if code else Site.language
@@ -72,36 +84,66 @@ def _site(first: Element) -> Site:
         main_page=unquote(address[2]).replace("_", " ") if address else Site.main_page,
         article_url=f"{address[1]}$1" if address else "",
         capitalises=_text(first, "{*}case") != "case-sensitive",
-        namespaces=CANONICAL_NAMESPACES | aliases | names,
+        namespaces=CANONICAL_NAMESPACES | aliases | {name.lower(): number for name, number in names.items()},
+        content_namespaces={0: ""} | _content_namespaces(names, content, _text(first, "{*}base")),
     )
 
 
-def _newest_revisions(elements: Iterator[Element]) -> Iterator[tuple[Element, Element]]:
-    """Each page with its newest revision. All else is dropped at once, since one history can be larger than memory."""
-    newest = None
+def _content_namespaces(names: dict[str, int], chosen: Sequence[str] | None, base: str) -> dict[int, str]:
+    """A dump doesn't say which they are. A wiki mostly adds a namespace for its articles, unless it is Wikimedia's."""
+    subjects = {name.lower(): (number, name) for name, number in names.items() if number > 0 and not number % 2}
+    possible = {name: space for name, space in subjects.items() if space[0] not in NEVER_CONTENT}
+    if chosen is not None:
+        wanted = [name.replace("_", " ").strip(" :").lower() for name in chosen]
+        if unknown := [name for name in wanted if name not in possible]:
+            known = ", ".join(name for _, name in possible.values()) or "none"
+            raise SettingsError(
+                f"content_namespaces: the dump has no {unknown[0]!r} that can hold articles, only {known}"
+            )
+        return dict(possible[name] for name in wanted)
+    if is_wikimedia(base):
+        return dict(space for name, space in possible.items() if name in WIKIMEDIA_CONTENT)
+    added = [(number, name) for number, name in possible.values() if number >= FIRST_ADDED_NAMESPACE]
+    return {number: name for number, name in added if number not in OF_EXTENSIONS and not NO_ARTICLES.fullmatch(name)}
+
+
+def _newest_revisions(elements: Iterator[Element]) -> Iterator[tuple[Element, Element, str]]:
+    """Each page with its newest revision and the date of its oldest. One history can be larger than memory."""
+    newest, first_saved = None, ""
     for element in elements:
         if not element.tag.endswith("revision"):
             if newest is not None:
-                yield element, newest
-            newest = None
+                yield element, newest, first_saved
+            newest, first_saved = None, ""
             _forget(element)
         elif newest is None:
             newest = element
         else:
             older, newest = sorted([newest, element], key=lambda revision: _text(revision, "{*}timestamp"))
+            first_saved = min(first_saved or "9", _text(older, "{*}timestamp"))
             older.clear()
 
 
-def _article(site: Site, page: Element, revision: Element) -> Page | None:
-    title, namespace = _text(page, "{*}title"), _text(page, "{*}ns")
-    in_articles = namespace == "0" if namespace else not site.namespace(title)
-    if not title or not in_articles or _text(revision, "{*}model") not in ("", "wikitext"):
+def _page(site: Site, page: Element, revision: Element, first_saved: str) -> Page | None:
+    title, written = _text(page, "{*}title"), _text(page, "{*}ns")
+    namespace = int(written) if NUMBER.fullmatch(written) else site.namespace(title)
+    needed = namespace in (TEMPLATE, CATEGORY) or namespace - namespace % 2 in site.content_namespaces
+    if not title or not needed or _text(revision, "{*}model") not in ("", "wikitext"):
         return None
-    text = _text(revision, "{*}text")
+    text, saved, number = _text(revision, "{*}text"), _text(revision, "{*}timestamp"), _text(page, "{*}id")
     redirect = next((element.get("title") for element in page.iterchildren("{*}redirect")), None)
-    if redirect is None and (written := REDIRECT.match(text)):
-        redirect = written[1]
-    return Page(title, text, redirect, _text(revision, "{*}timestamp"))
+    if redirect is None and (linked := REDIRECT.match(text)):
+        redirect = linked[1]
+    return Page(
+        title,
+        text,
+        redirect,
+        saved,
+        None,
+        namespace,
+        int(number) if NUMBER.fullmatch(number) else 0,
+        first_saved or saved,
+    )
 
 
 def _text_is_left_out(revision: Element) -> bool:

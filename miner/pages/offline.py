@@ -1,5 +1,6 @@
 """Pages from files: XML dumps that together make one whole wiki, or a folder of plain texts."""
 
+import logging
 import re
 import time
 from collections import defaultdict
@@ -18,12 +19,14 @@ from miner.files.opening import check_readable, open_text, reading
 from miner.pages.build import write_index
 from miner.pages.columns import ColumnWriter
 from miner.pages.corpus import Corpus, Page, Pages
-from miner.pages.dump import read_articles, read_site
+from miner.pages.dump import read_pages, read_site
 from miner.pages.pairs import read_pairs
 from miner.progress import Advance, progress
 from miner.records import Pair
 from miner.wikitext.links import link_trail
 from miner.wikitext.site import Site, decode_title
+
+log = logging.getLogger(__name__)
 
 DUMP_NAME = re.compile(r"\.xml(-p\d+p\d+)?(\.(bz2|gz|xz|zst))?$", re.IGNORECASE)
 TEXT_NAME = re.compile(r"\.txt$", re.IGNORECASE)
@@ -32,7 +35,7 @@ DUMP_KIND = re.compile(r"^\w+-(\d{8}|latest)-[a-z-]+")
 CHECKSUMS = "SHA256SUMS"
 
 # Raise it whenever the same input would give another index.
-FORMAT = 5
+FORMAT = 6
 INDEX, ENTRY_NAME = "index", re.compile(r"(\w*)-[0-9a-f]{24}")
 # Training on a newer dump uses two indexes of one wiki.
 KEPT_FOR_A_WIKI = 2
@@ -59,7 +62,7 @@ class PageFiles(NamedTuple):
 
 def open_offline(settings: InputSettings) -> Pages:
     """Checks the files at once, and indexes them when the corpus is first needed."""
-    return OfflinePages(find_page_files(settings.pages, settings.links), settings.cache_dir)
+    return OfflinePages(find_page_files(settings), settings.cache_dir)
 
 
 class OfflinePages:
@@ -89,6 +92,8 @@ class OfflinePages:
 
     def _build(self, draft: Path) -> None:
         draft.mkdir()
+        if others := ", ".join(filter(None, self.site.content_namespaces.values())):
+            log.info("Also taking %s for articles. The setting content_namespaces changes that", others)
         writer, size = ColumnWriter(draft), sum(stamp.size for stamp in self._files.stamps)
         with progress("Indexing the pages", size) as advance, closing(self._files.read(advance)) as pages:
             write_index(self.site, pages, writer)
@@ -99,7 +104,11 @@ class OfflinePages:
 def _entry_name(files: PageFiles) -> str:
     # Titles are stored as Polars' hashes, which may change with its version or the platform.
     hashing = pl.__version__, pl.Series(["short", "long" * 100]).hash().to_list()
-    syntax = link_trail(files.site).pattern, sorted(files.site.namespaces.items())
+    syntax = (
+        link_trail(files.site).pattern,
+        sorted(files.site.namespaces.items()),
+        sorted(files.site.content_namespaces),
+    )
     wiki = re.sub(r"\W", "_", files.site.name, flags=re.ASCII)[:64]
     return f"{wiki or 'pages'}-{digest([FORMAT, hashing, syntax, files.stamps])}"
 
@@ -117,11 +126,12 @@ def _prune(cache: Cache, new: Path) -> None:
                 cache.remove(folder.name)
 
 
-def find_page_files(paths: Sequence[Path], links: Path | None) -> PageFiles:
+def find_page_files(settings: InputSettings) -> PageFiles:
+    paths, links = settings.pages, settings.links
     for path in paths:
         check_readable(path)
     if links is None:
-        return _dump_source(_each_once(file for path in paths for file in _dumps_at(path)))
+        return _dump_files(_each_once(file for path in paths for file in _dumps_at(path)), settings.content_namespaces)
     texts = _each_once(file for path in paths for file in _texts_at(path, links))
     return PageFiles(Site(), [_stamp(file) for file in [*texts, links]], partial(read_texts, texts, links))
 
@@ -182,9 +192,9 @@ def _check_folder_of_dumps(folder: Path, dumps: Sequence[Path]) -> None:
         raise InputError(folder, f"the export is unfinished, since it has no {CHECKSUMS} yet")
 
 
-def _dump_source(dumps: Sequence[Path]) -> PageFiles:
+def _dump_files(dumps: Sequence[Path], content_namespaces: Sequence[str] | None) -> PageFiles:
     stamps = [_stamp(dump) for dump in dumps]
-    site = read_site(dumps[0])
+    site = read_site(dumps[0], content_namespaces)
     for dump in dumps[1:]:
         if (other := read_site(dump).name) != site.name:
             raise InputError(dump, f"this is a dump of {other or 'another wiki'}, unlike {dumps[0]}")
@@ -194,8 +204,8 @@ def _dump_source(dumps: Sequence[Path]) -> PageFiles:
 def _read_dumps(site: Site, dumps: Sequence[Path], advance: Advance) -> Generator[Page, None, None]:
     any_article = False
     for dump in dumps:
-        for page in read_articles(dump, site, advance):
-            any_article |= page.redirect is None
+        for page in read_pages(dump, site, advance):
+            any_article |= page.redirect is None and page.namespace in site.content_namespaces
             yield page
     if not any_article:
         raise InputError(dumps[0], "the dump holds no articles")

@@ -50,7 +50,8 @@ def only_articles(rows: pl.DataFrame, columns: Sequence[str], articles: ArticleT
 
 def in_other_namespace(title: pl.Expr, site: Site) -> pl.Expr:
     prefix = pl.when(title.str.contains(":", literal=True)).then(title).str.extract(r"^:?([^:]+?) ?:")
-    return prefix.str.to_lowercase().is_in([name for name, key in site.namespaces.items() if key]).fill_null(False)
+    others = [name for name, number in site.namespaces.items() if number not in site.content_namespaces]
+    return prefix.str.to_lowercase().is_in(others).fill_null(False)
 
 
 def possible_articles(site: Site) -> ArticleTitles:

@@ -5,11 +5,13 @@ from collections.abc import Callable, Sequence
 import polars as pl
 
 from miner.wikitext.links import LINK, OTHER_WIKI, link_trail, shown_label
+from miner.wikitext.markup import template_name
 from miner.wikitext.site import CATEGORY, Site
 
 # Most titles and labels need no change, and so never become Python objects.
 MAYBE_NOT_NORMAL = r"^[\p{Changes_When_Titlecased}: ]|[_#&%\p{Cc}\p{Cf}[\s--[ ]]]|  | $"
 MAYBE_NOT_AS_SHOWN = r"''|[&<{[\s--[ ]]]|  |^ | $"
+TEMPLATE_CALL = r"\{\{[^{}|#]+[|}]"
 MAYBE_TRAIL = r"[^\s\[\]{}<>|.,;:)]*"
 
 
@@ -20,6 +22,10 @@ def rewrite(values: pl.Series, where: str, change: Callable[[str], str]) -> pl.S
 
 
 def normal_titles(site: Site, written: pl.Series) -> pl.Series:
+    if site.capitalises:  # The commonest change by far. Only the capital of i depends on the language.
+        rows = written.str.contains(r"^[a-hj-z][ -~]").arg_true()
+        small = written.gather(rows)
+        written = written.clone().scatter(rows, small.str.head(1).str.to_uppercase() + small.str.slice(1))
     maybe_prefixed = "|:" if len(site.content_namespaces) > 1 else ""
     return rewrite(written, MAYBE_NOT_NORMAL + maybe_prefixed, site.title).str.normalize("NFC")
 
@@ -49,7 +55,7 @@ def listed_links(lists: Sequence[Sequence[str] | None]) -> pl.DataFrame:
 
 
 def sort_out(site: Site, links: pl.DataFrame) -> tuple[pl.DataFrame, pl.DataFrame]:
-    """Links to articles (`row`, `key`, `anchor`, `other_wiki`) and category memberships (`row`, `key`)."""
+    """Links to articles (`row`, `key`, `title`, `anchor`, `other_wiki`) and categories (`row`, `key`)."""
     title, written = pl.col("title"), pl.col("written")
     links = links.with_columns(title=normal_titles(site, links["written"])).filter(title != "")
     prefixed = links["title"].str.contains(":", literal=True)
@@ -59,6 +65,14 @@ def sort_out(site: Site, links: pl.DataFrame) -> tuple[pl.DataFrame, pl.DataFram
     filed = with_colon.filter(spaces == CATEGORY, ~written.str.contains(r"^\s*:"))
     names = normal_titles(site, filed["title"].str.replace("^[^:]*:", ""))
     return (
-        articles.select("row", "anchor", key=title.hash(), other_wiki=written.str.contains(OTHER_WIKI)),
+        articles.select("row", "anchor", key=title.hash(), title=title, other_wiki=written.str.contains(OTHER_WIKI)),
         filed.select("row", key=names.hash()),
     )
+
+
+def used_templates(site: Site, texts: pl.Series) -> pl.DataFrame:
+    """Columns `row` and `key`, the hash of a `template_name`, for texts without inert parts."""
+    calls = pl.DataFrame({"call": texts.str.extract_all(TEMPLATE_CALL)}).with_row_index("row")
+    calls = calls.explode("call", empty_as_null=False).unique()
+    names = rewrite(calls["call"], "", lambda call: template_name(site, call[2:-1]))
+    return calls.select("row", key=names.hash()).filter(names != "").unique()

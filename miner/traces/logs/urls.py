@@ -73,7 +73,7 @@ class Addresses:
         )
         names = _decode(parts.select(written).to_series()).str.replace_all("_", " ", literal=True)
         untidy = r"^[ :]|  | $|#" + (r"|^\p{Ll}" if self.site.capitalises else "")
-        return rewrite(names, untidy, self.site.title)
+        return rewrite(names, untidy + "|:" * (len(self.site.content_namespaces) > 1), self.site.title)
 
     def _is_article(self, title: pl.Expr) -> pl.Expr:
         elsewhere = in_other_namespace(title, self.site)

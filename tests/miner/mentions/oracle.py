@@ -16,7 +16,7 @@ from config.errors import InputError
 from miner.mentions.check import describe_all, find_candidates
 from miner.pages.build import build_corpus
 from miner.pages.corpus import Corpus, Page
-from miner.pages.dump import read_articles, read_site
+from miner.pages.dump import read_pages, read_site
 from miner.records import Mention
 from miner.wikitext.links import LINK
 from tests.mediawiki.server import MediaWiki
@@ -39,7 +39,10 @@ def with_linked_titles(dump: Path, articles: int) -> tuple[Corpus, int]:
     site, pages = read_site(dump), list[Page]()
     with suppress(InputError):  # Two of the dumps are cut off.
         pages.extend(
-            islice((page for page in read_articles(dump, site, lambda _: None) if not page.redirect), articles)
+            islice(
+                (page for page in read_pages(dump, site, lambda _: None) if not (page.redirect or page.namespace)),
+                articles,
+            )
         )
     linked = {site.title(link[1]) for page in pages for link in LINK.finditer(page.text)}
     stubs = [Page(title, "") for title in sorted(linked - {page.title for page in pages}) if _is_plain(title)]

@@ -14,9 +14,10 @@ def revision(text, saved="2026-01-01T00:00:00Z", model="wikitext"):
     return f"<revision><timestamp>{saved}</timestamp><model>{model}</model><text>{escape(text)}</text></revision>"
 
 
-def page(title, *revisions, ns=0, redirect=None):
+def page(title, *revisions, ns=0, redirect=None, number=None):
+    numbered = f"<id>{number}</id>" if number else ""
     leads_to = f"<redirect title={quoteattr(redirect)} />" if redirect else ""
-    return f"<page><title>{escape(title)}</title><ns>{ns}</ns>{leads_to}{''.join(revisions)}</page>\n"
+    return f"<page><title>{escape(title)}</title><ns>{ns}</ns>{numbered}{leads_to}{''.join(revisions)}</page>\n"
 
 
 def export(*pages, wiki="testwiki", version="0.11", siteinfo="", language="en"):
@@ -33,8 +34,8 @@ def write(name, content):
     return path
 
 
-def pages_of(*paths, links=None, cache="cache"):
-    return open_offline(InputSettings(pages=paths, links=links, cache_dir=cache))
+def pages_of(*paths, links=None, cache="cache", **settings):
+    return open_offline(InputSettings(pages=paths, links=links, cache_dir=cache, **settings))
 
 
 def corpus_of(*paths, **options):

@@ -20,7 +20,7 @@ TEXTS = {"Otter": "Eats [[fish]] & <more>.", "Fish": "Swims."}
 
 
 def articles(content):
-    return list(dump.read_articles(write("wiki.xml", content), Site(), lambda _: None))
+    return list(dump.read_pages(write("wiki.xml", content), Site(), lambda _: None))
 
 
 FORMS = {
@@ -71,7 +71,7 @@ def test_only_a_language_code_is_taken_as_the_language(written, language):
 def test_only_wikitext_articles_and_their_redirects_are_read():
     found = articles(
         export(
-            page("Talk:Otter", revision("talk"), ns=1),
+            page("User:Otter", revision("mine"), ns=2),
             page("Q1", revision("{}", model="wikibase-item")),
             page("No revision"),
             page("Lost text", '<revision><text bytes="9" /></revision>'),
@@ -153,7 +153,7 @@ def test_a_missing_file_or_a_pipe_is_refused_at_once():
 @pytest.mark.parametrize("name", ["plain.xml", "a.xml.gz", "a.xml.bz2"])
 def test_progress_adds_up_to_the_files_size(name):
     amounts = []
-    list(dump.read_articles(write(name, FORMS[name]), Site(), amounts.append))
+    list(dump.read_pages(write(name, FORMS[name]), Site(), amounts.append))
     assert sum(amounts) == pytest.approx(len(FORMS[name]), abs=16)
 
 
