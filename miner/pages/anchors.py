@@ -42,15 +42,16 @@ def _summed(part: pl.DataFrame) -> pl.DataFrame:
 
 def write_anchors(parts: Iterable[pl.DataFrame], writer: ColumnWriter, articles: int) -> None:
     """Adds up what `count_anchors` gave. All counts of one anchor must be in one part."""
-    for part in parts:
-        counts = _summed(part)
-        anchors = counts.drop("total").join(counts.group_by("words").agg(pl.col("total").sum()), on="words")
-        anchors = anchors.sort("target", pl.col("words").hash())  # Any order will do, if it is always the same.
-        for name in "target", "count", "total":
-            writer.append(f"anchors.{name}", anchors[name].to_numpy(), np.int32)
-        lines = anchors["words"] + "\n"
-        writer.append_blobs("anchors", lines.str.join("").item().encode(), lines.str.len_bytes().to_numpy())
-    target = np.fromfile(writer.folder / "anchors.target", np.int32)
+    targets = []
+    for counts in map(_summed, parts):
+        totals = counts.group_by("words").agg(pl.col("total").sum())
+        anchors = counts.filter(TARGET != OUTSIDE).drop("total").join(totals, on="words").sort("target", "words")
+        targets.append(anchors["target"].to_numpy().copy())
+        writer.append("anchors.count", anchors["count"].to_numpy(), np.int32)
+        writer.append("anchors.total", anchors["total"].to_numpy(), np.int32)
+        words = anchors["words"]
+        writer.append_blobs("anchors", words.str.join("").item().encode(), words.str.len_bytes().to_numpy())
+    target = np.concatenate(targets)
     writer.append("anchors.by_target", np.argsort(target, kind="stable"), np.int32)
     writer.append("anchors.indptr", np.cumsum(np.bincount(target + 1, minlength=articles + 1)), np.int32)
 
@@ -70,19 +71,14 @@ def read_anchors(columns: Columns, targets: NDArray[np.int32]) -> pl.DataFrame:
     starts = columns["anchors.indptr"][wanted]
     sizes = columns["anchors.indptr"][wanted + 1] - starts
     rows = columns["anchors.by_target"][np.repeat(starts - np.cumsum(sizes) + sizes, sizes) + np.arange(sizes.sum())]
-    lines = pl.Series(list(columns.blobs("anchors", rows)), dtype=pl.Binary).cast(pl.String)
-    anchors = _anchor_table(columns, rows, lines.str.strip_suffix("\n"))
-    return anchors.sort("target", "count", "anchor", descending=[False, True, False])
-
-
-def read_all_anchors(columns: Columns) -> pl.DataFrame:
-    lines = pl.Series([columns["anchors"].tobytes()]).cast(pl.String).str.split("\n").explode(empty_as_null=False)
-    return _anchor_table(columns, slice(None), lines.head(len(columns["anchors.count"])))
-
-
-def _anchor_table(columns: Columns, rows: NDArray[np.int32] | slice, anchors: pl.Series) -> pl.DataFrame:
-    target, count, total = (columns[f"anchors.{name}"][rows] for name in ("target", "count", "total"))
-    return pl.DataFrame({"target": target, "anchor": anchors, "count": count, "total": total})
+    return pl.DataFrame(
+        {
+            "target": np.repeat(wanted, sizes).astype(np.int32),
+            "anchor": pl.Series(list(columns.blobs("anchors", rows)), dtype=pl.Binary).cast(pl.String),
+            "count": columns["anchors.count"][rows],
+            "total": columns["anchors.total"][rows],
+        }
+    ).sort("target", "count", "anchor", descending=[False, True, False])
 
 
 def read_phrases(columns: Columns, phrases: pl.Series) -> pl.DataFrame:

@@ -15,7 +15,7 @@ from scipy.sparse import csr_array, vstack
 
 from miner.files.cache import Cache, Make, digest
 from miner.pages import groups
-from miner.pages.anchors import read_all_anchors, read_anchors, read_phrases
+from miner.pages.anchors import read_anchors, read_phrases
 from miner.pages.columns import Columns, TitleTable, find_keys, title_keys
 from miner.pages.terms import MOST_TERMS, Vocabulary, count_words, without_markup
 from miner.records import Pair
@@ -108,10 +108,6 @@ class Corpus:
         any target).
         """
         return read_anchors(self._columns, targets)
-
-    def all_anchors(self) -> pl.DataFrame:
-        """The same for every link, in no order. `target` is -1 for red links and for pages outside the corpus."""
-        return read_all_anchors(self._columns)
 
     def linked_phrases(self, phrases: pl.Series) -> pl.DataFrame:
         """For each phrase, in any case: the `count` of articles that link it as a whole, and its commonest `target`.

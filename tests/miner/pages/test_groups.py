@@ -96,7 +96,7 @@ def test_new_articles_are_told_from_old_ones_that_were_just_edited():
     assert corpus_of(dump()).created_within(30) is None
 
 
-def test_red_links_count_as_anchors_and_as_phrases():
+def test_red_links_count_as_phrases():
     texts = {
         "Otter": "[[Gun|machine gun]] [[Salt marsh|marsh]] [[seal]]s [[fr:Loutre]]",
         "Seal": "[[Machine gun]] [[Gun|Machine Gun]] [[otter]] [[salt marsh]]",
@@ -104,9 +104,5 @@ def test_red_links_count_as_anchors_and_as_phrases():
     }
     corpus = corpus_of(write("pages.xml", export(*(page(title, revision(text)) for title, text in texts.items()))))
     assert corpus.inlinks.tolist() == [2, 1, 2]
-    assert sorted(corpus.all_anchors().rows()) == [
-        (-1, "Machine gun", 1, 1), (-1, "marsh", 1, 1), (-1, "otter", 1, 2), (-1, "salt marsh", 1, 1),
-        (0, "otter", 2, 2), (1, "seals", 1, 1), (2, "Machine Gun", 1, 1), (2, "machine gun", 1, 1),
-    ]  # fmt: skip
     phrases = pl.Series(["MACHINE GUN", "salt marsh", "sea otter", "Otter", "gun", "loutre"])
     assert corpus.linked_phrases(phrases).rows() == [(2, 2), (2, -1), (1, -1), (2, 0), (0, -1), (0, -1)]
