@@ -104,13 +104,8 @@ class WordCheck:
 
     def next_segments(self, near: Neighbours) -> tuple[str, str]:
         """The words that touch a mention in a script without spaces."""
-        before, after = self._segments(near.prefix[-SEGMENTED:]), self._segments(near.suffix[:SEGMENTED])
+        before, after = segments(self._rules, near.prefix[-SEGMENTED:]), segments(self._rules, near.suffix[:SEGMENTED])
         return "".join(before[-1:]), "".join(after[:1])
-
-    def _segments(self, text: str) -> list[str]:
-        from icu4py.breakers import WordBreaker  # Large, and only a few languages need it.
-
-        return list(WordBreaker(text, self._rules.language.split("-")[0]))
 
     def _is_segment(self, anchor: str, near: Neighbours) -> bool:
         prefix, suffix = near.prefix[-SEGMENTED:], near.suffix[:SEGMENTED]
@@ -119,7 +114,7 @@ class WordCheck:
         # A lone character is often a piece of a word that the segmenter doesn't know.
         if len(anchor) == 1 and (HIRAGANA.match(anchor) or self._is_content(self.next_segments(near)[1])):
             return False
-        cuts = {0, *accumulate(map(len, self._segments(prefix + anchor + suffix)))}
+        cuts = {0, *accumulate(map(len, segments(self._rules, prefix + anchor + suffix)))}
         return len(prefix) in cuts and (len(prefix + anchor) in cuts or bool(self._particle.match(suffix)))
 
     def _is_content(self, word: str) -> bool:
@@ -137,6 +132,13 @@ class WordCheck:
             self._is_content(word) and any(script.fullmatch(seam) for script in self._compounds)
             for seam, word in zip(seams, self.next_segments(near), strict=True)
         )
+
+
+def segments(rules: Rules, text: str) -> list[str]:
+    """The words of a script without spaces."""
+    from icu4py.breakers import WordBreaker  # Large, and only a few languages need it.
+
+    return list(WordBreaker(text, rules.language.split("-")[0]))
 
 
 def touches_link(near: Neighbours) -> bool:
