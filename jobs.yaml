@@ -1,7 +1,9 @@
 # For `toolforge jobs load jobs.yaml`. Replace mytool with your tool's name. docs/toolforge.md has the steps.
 - name: publish
   image: tool-mytool/tool-mytool:latest
-  command: publish  # in the Procfile
+  # `publish` is in the Procfile. It must replace Toolforge's shell, which passes no SIGTERM on, and the `true` is for
+  # any launcher that Toolforge puts in front.
+  command: true; exec publish
   schedule: "@daily"
   mount: all
   mem: 3Gi  # about twice the peak that `python -m benchmarks toolforge` measures for English Wikipedia

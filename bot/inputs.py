@@ -5,9 +5,10 @@ from typing import TYPE_CHECKING
 from config.errors import SettingsError
 from config.settings import Settings
 from miner.files.opening import check_readable
-from miner.pages.corpus import Pages
+from miner.pages.corpus import Corpus, Pages
+from miner.pages.scope import EVERYTHING, Scope
 from miner.traces.collect import collect_demand
-from miner.traces.demand import Demand
+from miner.traces.demand import NO_PAIRS, Demand
 
 if TYPE_CHECKING:
     from bot.wiki.client import Wiki
@@ -27,7 +28,7 @@ def open_pages(settings: Settings, wiki: "Wiki | None" = None) -> Pages:
     from bot.wiki.client import connect
     from bot.wiki.live import LivePages
 
-    return LivePages(wiki or connect(settings, login=False), settings.cache_dir)
+    return LivePages(wiki or connect(settings, login=False), settings.cache_dir, settings)
 
 
 def check_model(settings: Settings) -> None:
@@ -55,13 +56,22 @@ def with_traces(settings: Settings, pages: Pages | None = None) -> Settings:
     return settings.model_copy(update={"clickstream": tuple(published_months(name, settings))})
 
 
-def read_demand(settings: Settings, pages: Pages | None, *, top: int = 0) -> Demand:
+def read_demand(settings: Settings, pages: Pages | None, scope: Scope = EVERYTHING, *, top: int = 0) -> Demand:
+    """It may hold pairs outside the scope, which only tells a large trace what it can skip."""
+    if scope.is_empty:
+        return Demand(NO_PAIRS)
     settings = with_traces(settings, pages)
-    if pages is None:
-        return collect_demand(settings, pages, top=top)
-    if settings.simulate and not settings.pages:
-        raise SettingsError("simulated readers need the whole wiki: add --pages with a dump")
-    from miner.suggest import spellings
+    if pages and settings.simulate:
+        whole_corpus(settings, pages)
+    return collect_demand(settings, pages, top=top, sources=scope.source_names, targets=scope.target_names)
 
-    sources, targets = spellings(settings.source, pages), spellings(settings.target, pages)
-    return collect_demand(settings, pages, sources=sources, targets=targets)
+
+def whole_corpus(settings: Settings, pages: Pages) -> Corpus:
+    """For agents, which may go anywhere."""
+    corpus = pages.corpus(NO_PAIRS)
+    if not corpus.complete:
+        raise SettingsError(
+            f"agents need the whole wiki, and this one has more than {settings.whole_wiki_articles:,} articles: "
+            "add --pages with a dump, or raise whole_wiki_articles"
+        )
+    return corpus

@@ -18,8 +18,12 @@ def home() -> Path:
     return Path(os.environ.get("TOOL_DATA_DIR", "."))
 
 
+def on_toolforge() -> bool:
+    return "TOOL_DATA_DIR" in os.environ
+
+
 def _cache_dir() -> Path:
-    return home() / "cache" if "TOOL_DATA_DIR" in os.environ else platformdirs.user_cache_path("desirelines")
+    return home() / "cache" if on_toolforge() else platformdirs.user_cache_path("desirelines")
 
 
 class Group(BaseModel):
@@ -34,7 +38,7 @@ class ConnectionSettings(Group):
     wiki: str | None = None
     """A database name such as enwiki, or the URL of any wiki's api.php."""
     contact: str | None = None
-    """How to reach the operator: an email address or a user page. Wikimedia requires it."""
+    """How to reach the operator: an email address, a URL, or a user page as User:Name. Wikimedia requires it."""
     username: str | None = None
     """The name to log in with. For a bot password it is User@appid. Without it, user-config.py gives the login."""
     password: SecretStr | None = None
@@ -47,8 +51,15 @@ class ConnectionSettings(Group):
     """The third OAuth value."""
     oauth_access_secret: SecretStr | None = None
     """The fourth OAuth value."""
+    oauth2_token: SecretStr | None = None
+    """The access token of an owner-only OAuth 2 client, to use instead of a password."""
+    basic_auth: SecretStr | None = None
+    """For a wiki behind a web server that asks for a login of its own: name:password."""
+    headers: tuple[SecretStr, ...] = ()
+    """For a wiki behind a gate that wants headers, each as "Name: value". They go to that wiki alone."""
     edit_seconds: Seconds | None = None
-    """The least time between two edits. The default is 10, and 0 for a wiki on this machine."""
+    """The least time between two edits. The default is 10, or 60 on Wikimedia's wikis without the bot flag, and 0 for
+    a wiki on this machine."""
     retries: Annotated[int, Field(ge=0, le=20)] = 5
     """How often a request is repeated while the wiki is lagged, busy or read-only."""
     retry_seconds: Seconds = 2
@@ -74,6 +85,15 @@ class InputSettings(Group):
     cache_dir: Path = Field(default_factory=_cache_dir)
     """Where downloads and indexes are kept, all of which can be rebuilt. The default is the user's cache folder, or
     $TOOL_DATA_DIR/cache on Toolforge."""
+
+
+class LiveSettings(Group):
+    """How much of a live wiki to read."""
+
+    whole_wiki_articles: NonNegativeInt = 10_000
+    """A wiki with no more articles than this is fetched whole, and then serves as a dump would."""
+    scan_articles: PositiveInt = 100
+    """How many articles of a larger wiki one scan reads. The next day's scan takes the next ones."""
 
 
 class DownloadSettings(Group):
@@ -124,10 +144,24 @@ class RankingSettings(Group):
     """How many suggestions. 0 gives every candidate, with no score cut and no cap for each article."""
     least_confidence: float = Field(0.3, ge=0, le=1)
     """The learned ranker leaves out suggestions of which it is less sure than this."""
+
+
+class ScopeSettings(Group):
+    """Which articles to look at."""
+
     source: tuple[str, ...] = ()
-    """Only links from these articles."""
+    """Only links from these: articles, Category:Name, Template:Name (on the article or its talk page), or @FILE with
+    one title a line."""
     target: tuple[str, ...] = ()
-    """Only links to these articles."""
+    """Only links to these, named in the same ways."""
+    category_depth: int = Field(2, ge=0, le=20)
+    """How many levels of subcategories belong to a category."""
+    orphans: bool = False
+    """Only links to articles that no article links."""
+    dead_ends: bool = False
+    """Only links from articles that link no article."""
+    new_articles: int = Field(0, ge=0, le=36_500)
+    """Only links from articles that were created in this many last days. 0 takes any."""
 
 
 class PostingSettings(Group):
@@ -157,10 +191,12 @@ class StoreSettings(Group):
 class Settings(
     StoreSettings,
     PostingSettings,
+    ScopeSettings,
     RankingSettings,
     SimulationSettings,
     LogSettings,
     DownloadSettings,
+    LiveSettings,
     InputSettings,
     ConnectionSettings,
 ):

@@ -23,6 +23,9 @@ PREFIX = "DESIRELINES_"
 FILE_VARIABLE = f"{PREFIX}CONFIG"
 FILE_NAME = "desirelines.toml"
 WIKIS = "wikis"
+GATE = ("basic_auth", "headers")
+LONGEST_FILE = 2_000_000
+_DEEP_KEY = re.compile(r"""(?:\.[ \t]*+(?:[\w-]++|"(?:[^"\\\n]|\\.)*+"|'[^'\n]*+')[ \t]*+){30}""")
 # Kubernetes sets these in every job of a tool that has a web service of our name.
 _KUBERNETES = re.compile(rf"{PREFIX}(SERVICE_HOST|SERVICE_PORT|PORT)(_.*)?")
 INTRODUCTION = """\
@@ -49,12 +52,18 @@ def settings_file(named: Path | None) -> Path:
 
 def load_settings(flags: Mapping[str, object], file: Path | None = None) -> Settings:
     path = settings_file(file)
-    table = _read(path) if file or os.environ.get(FILE_VARIABLE) or path.exists() else {}
+    table = read_toml(path) if file or os.environ.get(FILE_VARIABLE) or path.exists() else {}
     sections = _sections(table.pop(WIKIS, {}), path)
     shared = _from_file(table, path, str(path))
-    overriding = _from_variables() | {name: Given(value, _flag(name)) for name, value in flags.items()}
-    wiki = (shared | overriding).get("wiki")
-    section = sections.get(str(wiki.value), {}) if wiki else {}
+    variables = _from_variables()
+    overriding = variables | {name: Given(value, _flag(name)) for name, value in flags.items()}
+    wiki = _wiki(shared | overriding)
+    section = sections.get(wiki, {})
+    # A gate's secrets belong to the wiki that was named beside them, and stay behind when another is asked for.
+    for place, owner in ((overriding, _wiki(shared | variables)), (shared, _wiki(shared))):
+        if owner not in ("", wiki, _wiki(section)):
+            for name in GATE:
+                place.pop(name, None)
     # A section may be a nickname, and give the wiki's real address itself.
     given = shared | section | overriding | {name: section[name] for name in section.keys() & {"wiki"}}
     try:
@@ -69,15 +78,28 @@ def load_settings(flags: Mapping[str, object], file: Path | None = None) -> Sett
         raise SettingsError("; ".join(faults)) from None
 
 
-def _read(path: Path) -> dict[str, Any]:
+def read_toml(path: Path) -> dict[str, Any]:
+    """A file that an operator wrote."""
     try:
-        return tomllib.loads(path.read_text(encoding="utf-8-sig"))
+        with path.open(encoding="utf-8-sig") as file:
+            text = file.read(LONGEST_FILE + 1)
+        if len(text) > LONGEST_FILE:
+            raise SettingsError(f"{path}: it has more than {LONGEST_FILE:,} characters, so it is no settings file")
+        if _DEEP_KEY.search(text):  # the parser would take minutes
+            raise RecursionError
+        return tomllib.loads(text)
     except OSError as error:
         raise SettingsError(f"{path}: {error.strerror}") from None
     except UnicodeDecodeError:
         raise SettingsError(f"{path}: this is not UTF-8 text: save it as UTF-8") from None
-    except tomllib.TOMLDecodeError as error:
+    except RecursionError:
+        raise SettingsError(f"{path}: its lists or tables are nested too deeply") from None
+    except ValueError as error:
         raise SettingsError(f'{path}: this is not TOML: {error}. A line reads: name = "value"') from None
+
+
+def _wiki(given: Mapping[str, Given]) -> str:
+    return given["wiki"].value if "wiki" in given and isinstance(given["wiki"].value, str) else ""
 
 
 def _sections(wikis: object, path: Path) -> dict[str, dict[str, Given]]:
@@ -132,13 +154,17 @@ def _chosen(name: str, value: object) -> object:
 
 
 def _listed(name: str, value: object) -> object:
+    if name == "headers" and isinstance(value, dict):
+        return [f"{header}: {text}" if isinstance(text, str) else text for header, text in value.items()]
     return [value] if _is_list(name) and isinstance(value, str) else value
 
 
 def _anchored(name: str, value: object, folder: Path) -> object:
     """A path in the file starts from the file's folder, since cron may start anywhere."""
     if isinstance(value, list):
-        return [_anchored(name, item, folder) for item in value]
+        return [_anchored(name, item, folder) if isinstance(item, str) else item for item in value]
+    if name in ("source", "target") and isinstance(value, str) and value.startswith("@"):
+        return f"@{folder / Path(value[1:]).expanduser()}"
     is_path = Settings.model_fields[name].annotation in (Path, Path | None, tuple[Path, ...])
     if isinstance(value, str) and (is_path or (name == "db" and "://" not in value)):
         return str(folder / Path(value).expanduser())

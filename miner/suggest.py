@@ -1,15 +1,16 @@
 """From demand to suggestions: read the most wanted sources, find the mentions, rank them."""
 
 import logging
-from collections.abc import Callable, Collection, Iterator
+from collections.abc import Callable, Iterator
+from dataclasses import replace
 from typing import Any
 
 import polars as pl
 
-from config.errors import SettingsError
 from config.settings import RankingSettings
 from miner.mentions.check import describe_all, find_candidates
 from miner.pages.corpus import IDS, Corpus, Pages, between_articles, with_ids
+from miner.pages.scope import EVERYTHING, Scope
 from miner.progress import progress
 from miner.ranking.rank import rank
 from miner.records import Mention, Pair, Suggestion
@@ -37,12 +38,13 @@ def suggest(
     pages: Pages,
     settings: RankingSettings,
     *,
+    scope: Scope = EVERYTHING,
     allowed: Allowed | None = None,
     verdicts: pl.DataFrame | None = None,
 ) -> list[Suggestion]:
     """Best first. `verdicts` has `source`, `target` and `accepted`."""
-    for corpus, candidates in _rounds(demand, pages, settings, allowed):
-        chosen = rank(candidates, corpus, demand, settings, verdicts) if len(candidates) else candidates
+    for corpus, candidates in _rounds(replace(demand, pairs=scope.keep(demand.pairs)), pages, settings, allowed):
+        chosen = rank(candidates, corpus, demand, settings, verdicts, scope) if len(candidates) else candidates
         if len(chosen) >= settings.limit:
             break
     log.info("Chose %s of %s candidates", f"{len(chosen):,}", f"{len(candidates):,}")
@@ -56,27 +58,11 @@ def gather(
     return next(_rounds(demand, pages, settings, allowed))
 
 
-def spellings(titles: Collection[str], pages: Pages) -> list[str]:
-    """The articles that a user named, under every title that a trace may know them by."""
-    if not titles:
-        return []
-    named = pl.Series([pages.site.title(title) for title in titles])
-    corpus = pages.corpus(pl.DataFrame({"source": named, "target": named}))
-    ids = pl.Series(corpus.ids(named))
-    if missing := named.filter(ids < 0).to_list():
-        raise SettingsError(f"there is no article called {missing[0]!r}")
-    redirects = corpus.redirects.filter(pl.col("id").is_in(ids.implode()))["title"]
-    return sorted({*named, *corpus.titles.gather(ids), *redirects})
-
-
 def _rounds(
     demand: Demand, pages: Pages, settings: RankingSettings, allowed: Allowed | None
 ) -> Iterator[tuple[Corpus, pl.DataFrame]]:
     """The candidates of more and more sources. Yields at least once."""
     pairs = demand.pairs
-    for side, titles in zip(PAIR, (settings.source, settings.target), strict=True):
-        if titles:
-            pairs = pairs.filter(pl.col(side).is_in(spellings(titles, pages)))
     at_hand = pages.corpus(NO_PAIRS)
     sources = _sources(pairs, at_hand)
     first = FIRST_ROUND_DUMP if at_hand.complete else FIRST_ROUND_LIVE

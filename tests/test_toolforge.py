@@ -1,5 +1,6 @@
 """The files that Toolforge reads. benchmarks/suites/toolforge.py runs the job itself."""
 
+import os
 import re
 import shlex
 import subprocess
@@ -7,6 +8,7 @@ import sys
 import tomllib
 from pathlib import Path
 
+import pytest
 from packaging.specifiers import SpecifierSet
 
 from config import errors
@@ -22,8 +24,22 @@ def test_each_process_starts_from_the_checkout():
         assert done.stdout.startswith("Usage:"), done.stderr
 
 
-def test_the_job_names_a_process():
-    assert re.findall(r"command: (\S+)", (ROOT / "jobs.yaml").read_text())[0] in PROCESSES
+def test_the_version_needs_no_installed_package():
+    program = "import importlib.metadata as m, runpy; m.version = None; runpy.run_module('bot', run_name='__main__')"
+    done = subprocess.run([sys.executable, "-c", program, "--version"], cwd=ROOT, capture_output=True, text=True)
+    assert re.search(r"version \d+\.\d+\.\d+", done.stdout), done.stderr
+
+
+@pytest.mark.parametrize("launcher", ["", "env "])
+def test_the_job_takes_the_place_of_toolforges_shell(tmp_path, launcher):
+    """Only that process is sent SIGTERM. The image has a program for each line of the Procfile."""
+    for name in PROCESSES:
+        (tmp_path / name).write_text("#!/bin/sh\necho $$\n")
+        (tmp_path / name).chmod(0o755)
+    [command] = re.findall(r"(?m)^  command: (.*)", (ROOT / "jobs.yaml").read_text())
+    wrapped = f"exec 1>>job.out;exec 2>>job.err;{launcher}{command}"
+    shell = subprocess.Popen(["/bin/sh", "-c", "--", wrapped], env={"PATH": f"{tmp_path}:{os.defpath}"})
+    assert (shell.wait(), int((tmp_path / "job.out").read_text())) == (0, shell.pid)
 
 
 def test_the_images_python_is_supported():

@@ -28,7 +28,7 @@ SENTENCES = 600  # about 50 KB, the size of a much-read article
 
 
 def run(bench: Bench) -> Iterator[Result]:
-    job = dict(re.findall(r"(?m)^[- ] (\w+): (\S+)", (ROOT / "jobs.yaml").read_text()))
+    job = dict(re.findall(r"(?m)^[- ] (\w+): (?:true; exec )?(\S+)", (ROOT / "jobs.yaml").read_text()))
     command = dict(re.findall(r"(?m)^(\w+): (.*)", (ROOT / "Procfile").read_text()))[job["command"]]
     allowed = float(job["mem"].removesuffix("Gi")) * 2**30 / 1e9
     month = full_month(bench)

@@ -9,16 +9,18 @@ from typing import NamedTuple
 
 import click
 
+from bot.inputs import open_pages
 from bot.output.tables import printable
 from bot.venues.worklist.venue import read_lists
 from bot.wiki.address import locate
 from bot.wiki.client import Wiki, connect
 from bot.wiki.editor import Editor
 from config.errors import DesirelinesError, InputError, RefusedError, SettingsError, StoreError
-from config.settings import Settings
-from config.wikimedia import user_agent
+from config.settings import ScopeSettings, Settings, on_toolforge
+from config.wikimedia import is_wikimedia, user_agent
 from miner.files.opening import check_readable, reading
 from miner.pages.offline import open_offline
+from miner.pages.scope import resolve_scope
 from miner.traces.clickstream.month import published_name
 from miner.traces.clickstream.published import Server
 from miner.traces.clickstream.rows import open_rows
@@ -77,6 +79,8 @@ def examine(settings: Settings) -> None:
     _examine_wiki(settings, findings)
     for check in (traces, pages, cache, store):
         findings.check(check.__name__, partial(check, settings))
+    if any(getattr(settings, name) for name in ScopeSettings.model_fields.keys() - {"category_depth"}):
+        findings.check("scope", partial(scope, settings))
     if findings.problems:
         failure = DesirelinesError(f"{len(findings.problems)} of the checks failed")
         failure.exit_code = findings.problems[0].exit_code
@@ -119,7 +123,9 @@ def rights(wiki: Wiki, settings: Settings) -> str | Note:
         return Note(f'edits are not marked as a bot\'s: tick "{HIGH_VOLUME}" at Special:BotPasswords')
     if settings.talk:
         return Note("no bot flag: posting to talk pages needs the community's approval first")
-    return "may edit and create pages; no bot flag, which the bot's own user space doesn't need"
+    if is_wikimedia(wiki.api_url):
+        return Note(f"no bot flag, so edits are {wiki.edit_seconds:g} s apart. See what this wiki's bot policy allows")
+    return "may edit and create pages, without the bot flag"
 
 
 def block(wiki: Wiki) -> str:
@@ -176,7 +182,7 @@ def _published(settings: Settings) -> str | Note:
     server = Server(settings)
     with server.session:
         server.months()
-    if "TOOL_DATA_DIR" in os.environ:
+    if on_toolforge():
         return Note(
             f"{settings.clickstream_mount} has no month of {name}, so it is downloaded. Has the job `mount: all`?"
         )
@@ -190,6 +196,17 @@ def pages(settings: Settings) -> str:
         return "read from the live wiki"
     open_offline(settings)
     return f"{', '.join(path.name for path in settings.pages)} can be read"
+
+
+def scope(settings: Settings) -> str | Note:
+    warnings: list[str] = []
+    chosen = resolve_scope(settings, open_pages(settings), warnings.append)
+    sources, targets = (
+        "any" if titles is None else f"{len(titles):,} article{'s' * (len(titles) != 1)}"
+        for titles in (chosen.sources, chosen.targets)
+    )
+    found = f"links from {sources} to {targets}"
+    return Note(". ".join([found, *warnings])) if warnings else found
 
 
 def cache(settings: Settings) -> str | Note:

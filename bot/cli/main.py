@@ -10,6 +10,7 @@ import time
 
 import click
 
+from bot import __version__
 from bot.cli import operator, starting, studies, suggesting
 from config.errors import DesirelinesError
 
@@ -32,7 +33,7 @@ class Commands(click.Group):
 @click.group(
     cls=Commands, commands=COMMANDS, context_settings={"help_option_names": ["-h", "--help"], "max_content_width": 110}
 )
-@click.version_option(package_name="desirelines")
+@click.version_option(__version__)
 def cli() -> None:
     """Finds the links that a wiki's readers looked for and didn't find."""
 

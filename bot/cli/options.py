@@ -28,7 +28,7 @@ def _files(flag: str, text: str) -> Decorator:
 
 wiki = together(
     click.option("--wiki", metavar="W", help="A database name such as enwiki, or the URL of a wiki's api.php."),
-    click.option("--contact", metavar="TEXT", help="How to reach you: an email address or a user page."),
+    click.option("--contact", metavar="TEXT", help="How to reach you: an email address, a URL, or User:Name."),
 )
 traces = together(
     _files("--paths", "Navigation paths."),
@@ -48,8 +48,21 @@ ranking = together(
     click.option("--ranker", metavar="R", help="learned (the default), frequency, relatedness or svd."),
     click.option("--model", type=FILE, metavar="F", help="A ranker that train wrote."),
     limit,
-    click.option("--source", multiple=True, metavar="TITLE", help="Only links from this article."),
-    click.option("--target", multiple=True, metavar="TITLE", help="Only links to this article."),
+)
+scope = together(
+    click.option(
+        "--source",
+        multiple=True,
+        metavar="X",
+        help="Only links from this article, Category:Name, Template:Name or @FILE of titles. May be repeated.",
+    ),
+    click.option("--target", multiple=True, metavar="X", help="Only links to these, named in the same ways."),
+    click.option("--category-depth", type=int, metavar="N", help="How many levels of subcategories count."),
+    click.option("--orphans", is_flag=True, help="Only links to articles that no article links."),
+    click.option("--dead-ends", is_flag=True, help="Only links from articles that link no article."),
+    click.option(
+        "--new-articles", type=int, metavar="DAYS", help="Only links from articles created in these last days."
+    ),
 )
 store = click.option("--db", metavar="X", help="The store: a SQLite file or a database URL.")
 stored_wiki = click.option("--wiki", metavar="W", help="Which wiki, if the store has several.")

@@ -47,7 +47,9 @@ def init(wiki: str | None, contact: str | None, config: Path | None) -> None:
 @click.command()
 @options.wiki
 @options.traces
+@options.simulate
 @options.pages
+@options.scope
 @options.store
 @click.option("--worklist", metavar="TITLE", help="The worklist's page.")
 @click.option("--talk/--no-talk", help="Check for posting to talk pages.")

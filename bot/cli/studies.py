@@ -147,7 +147,7 @@ def patterns(settings: "Settings", starts: tuple[str, ...], output_format: str, 
 @click.option("--suggestions", type=options.FILE, metavar="F", help="Try these links: suggest's jsonl or csv.")
 @click.option("--accepted", is_flag=True, help="Try the links that editors accepted. --db implies this.")
 @options.store
-@options.stored_wiki
+@options.wiki
 @click.option("--missions", type=int, metavar="N", help="How many missions to play.")
 @click.option("--search-limit", type=int, metavar="N", help="After how many pages an agent gives up.")
 @options.formats("table", "json", "html")
@@ -155,27 +155,25 @@ def patterns(settings: "Settings", starts: tuple[str, ...], output_format: str, 
 def navigability(settings: "Settings", suggestions: Path | None, accepted: bool, output_format: str) -> None:
     """Report how fast people and agents find pages, and what new links change.
 
-    Needs the whole wiki, from --pages.
+    Needs the whole wiki: a dump from --pages, or a small live one.
     """
     accepted |= options.typed("db")
     if accepted and suggestions:
         raise SettingsError("try one set of links at a time: --suggestions, or the store's accepted links")
-    if not settings.pages:
-        raise SettingsError("agents need the whole wiki, which is too much to fetch live: add --pages with a dump")
 
-    from bot.inputs import open_pages
+    from bot.inputs import open_pages, whole_corpus
     from bot.output.navigability import print_navigability
     from miner.pages.pairs import read_pairs
     from miner.studies.navigability.effect import compare, known_links
     from miner.studies.navigability.study import opened_pages, study_wiki
-    from miner.traces.demand import NO_PAIRS
     from miner.traces.games import read_games
 
     pairs = read_pairs(suggestions) if suggestions else _accepted_links(settings) if accepted else None
     games = read_games(settings.paths) if settings.paths else None
-    corpus = open_pages(settings).corpus(NO_PAIRS)
+    corpus = whole_corpus(settings, open_pages(settings))
     if not corpus.links.nnz:
-        raise InputError(settings.pages[0], "no article links to another, so there is nothing to navigate")
+        where = settings.pages[0] if settings.pages else corpus.site.name
+        raise InputError(where, "no article links to another, so there is nothing to navigate")
     links = None if pairs is None else known_links(pairs, corpus)
     if links is not None and not links.nnz:
         raise InputError(suggestions or "the store", "no link here joins two of the articles. Is it for this wiki?")

@@ -19,6 +19,7 @@ FORMATS = ("table", "jsonl", "csv", "wikitext", "html")
 @options.traces
 @options.simulate
 @options.pages
+@options.scope
 @options.ranking
 @options.formats(*FORMATS)
 @options.with_settings
@@ -29,11 +30,14 @@ def suggest(settings: "Settings", output_format: str) -> None:
     """
     from bot.inputs import check_model, open_pages, read_demand
     from bot.output.suggestions import print_suggestions
+    from miner.pages.scope import resolve_scope
     from miner.suggest import suggest
 
     check_model(settings)
     pages = open_pages(settings)
-    print_suggestions(suggest(read_demand(settings, pages), pages, settings), pages.site, output_format)
+    scope = resolve_scope(settings, pages)
+    found = suggest(read_demand(settings, pages, scope), pages, settings, scope=scope)
+    print_suggestions(found, pages.site, output_format)
 
 
 @click.command()
@@ -41,6 +45,7 @@ def suggest(settings: "Settings", output_format: str) -> None:
 @options.traces
 @options.simulate
 @options.pages
+@options.scope
 @options.ranking
 @options.store
 @click.option("--worklist", metavar="TITLE", help="The worklist's page. [default: User:<the bot>/Worklist]")

@@ -14,6 +14,7 @@ from bot.venues.never import NeverList
 from bot.wiki import articles
 from config.settings import Settings
 from miner.pages.corpus import Pages
+from miner.pages.scope import Scope, resolve_scope
 from miner.ranking.selection import MOST_FOR_AN_ARTICLE
 from miner.records import Pair, Suggestion
 from miner.suggest import suggest
@@ -62,13 +63,18 @@ class Chooser:
         limit = 0 if wanted is None else (wanted + wanted // 4 + SPARES) * self._requests**2
         settings = self._settings.model_copy(update={"limit": limit})
         judged = pl.DataFrame(verdicts(self._ledger.store), VERDICT_SCHEMA, orient="row")
-        self._stock = suggest(self._unspent_demand(), self._pages, settings, allowed=self._allowed, verdicts=judged)
+        demand = self._unspent_demand()
+        self._stock = suggest(demand, self._pages, settings, scope=self._scope, allowed=self._allowed, verdicts=judged)
         self._exhausted = wanted is None or not self._stock
         return bool(self._stock)
 
     @cached_property
+    def _scope(self) -> Scope:
+        return resolve_scope(self._settings, self._pages)
+
+    @cached_property
     def _demand(self) -> Demand:
-        return read_demand(self._settings, self._pages)
+        return read_demand(self._settings, self._pages, self._scope)
 
     def _unspent_demand(self) -> Demand:
         """The miner reads the most wanted sources first, and after some months those have nothing left to give."""
@@ -126,4 +132,4 @@ class Chooser:
         return Counter(proposal.pair.source for proposal in self._ledger.open())
 
     def _has_room(self, count: int) -> bool:
-        return count < MOST_FOR_AN_ARTICLE or not self._settings.limit or bool(self._settings.source)
+        return count < MOST_FOR_AN_ARTICLE or not self._settings.limit or self._scope.names_every_source

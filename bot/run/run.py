@@ -39,7 +39,7 @@ def run(settings: Settings, editor: Editor, ledger: Ledger) -> None:
     check_model(settings)
     editor.check_stop_page()
     pages = open_pages(settings, wiki)
-    checker = Checker(wiki, LivePages(wiki, settings.cache_dir) if settings.pages else pages, ledger.store)
+    checker = Checker(wiki, LivePages(wiki, settings.cache_dir, settings) if settings.pages else pages, ledger.store)
     never = never_list(wiki, titles.never)
 
     # Read. Verdicts count wherever they are made, also where the bot used to post.

@@ -18,6 +18,7 @@ from bot.wiki.credentials import configured_username
 from bot.wiki.editor import USER, Editor
 from config.errors import DesirelinesError, StoreError, TemporaryError
 from config.settings import Settings
+from miner.pages.scope import resolve_scope
 from miner.suggest import suggest
 from storage.opening import open_store
 from storage.records import Status
@@ -59,7 +60,9 @@ def preview_job(settings: Settings, output_format: str, report: Report) -> None:
     """Prints the edits that a run would make."""
     if settings.pages and not settings.wiki:
         pages = open_pages(settings)
-        print_suggestions(suggest(read_demand(settings, pages), pages, settings), pages.site, output_format)
+        scope = resolve_scope(settings, pages)
+        found = suggest(read_demand(settings, pages, scope), pages, settings, scope=scope)
+        print_suggestions(found, pages.site, output_format)
         report("Dry run, nothing saved. With no --wiki, nothing was rechecked and the store was not read.")
         return
     wiki = connect(settings, login=False)

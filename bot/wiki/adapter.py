@@ -7,6 +7,7 @@ Nothing is written to disk, not even cookies.
 
 import logging
 import os
+import re
 import sys
 from collections.abc import Mapping
 from datetime import datetime
@@ -40,16 +41,19 @@ def pywikibot() -> Any:
 class Connection:
     """One wiki's URL, with the headers, the signature and the cookies that go to it."""
 
-    def __init__(self, api_url: str, user_agent: str) -> None:
+    def __init__(self, api_url: str, user_agent: str, gate_headers: dict[str, str]) -> None:
         self._http = pywikibot().comms.http
         self._api_url = api_url
         products = (self._http.USER_AGENT_PRODUCTS[part] for part in ("pwb", "http_backend"))
-        self._headers = {"user-agent": " ".join([user_agent, *products])}
-        self.start_afresh(())
+        self._agent = {"user-agent": " ".join([user_agent, *products])}
+        self.gate_headers = gate_headers
+        self.start_afresh()
 
-    def start_afresh(self, http_auth: tuple[str, ...]) -> None:
+    def start_afresh(self, http_auth: tuple[str, ...] = (), oauth2_token: str = "") -> None:
+        """Drops the cookies, and signs requests from now on with what is given."""
         self._cookies = CookieJar()
         self._auth = http_auth or None
+        self._bearer = {"authorization": f"Bearer {oauth2_token}"} if oauth2_token else {}
 
     def send(self, params: Mapping[str, object]) -> replies.Json:
         """One request, once. Raises the errors of `bot.wiki.replies`."""
@@ -57,12 +61,16 @@ class Connection:
         query = pywikibot().data.api.encode_url({"format": "json", "formatversion": "2"} | fields)
         # Wikimedia serves a GET from the nearest data centre. Its OAuth can fail on one.
         by_get = params["action"] == "query" and not self._auth and len(query) <= LONGEST_QUERY
+        headers = self._agent | self.gate_headers | self._bearer
+        # Sent as a header, a gate's cookie would keep the wiki's own from being sent.
+        gate_cookies = dict(re.findall(r"([^=;\s]+)=([^;]*)", headers.pop("cookie", "")))
         self._http.session.cookies = self._cookies  # or else all connections would share one login
         response = self._http.fetch(
             f"{self._api_url}?{query}" if by_get else self._api_url,
             method="GET" if by_get else "POST",
             data=None if by_get else query,
-            headers=self._headers | ({} if by_get else {"Content-Type": "application/x-www-form-urlencoded"}),
+            headers=headers | ({} if by_get else {"Content-Type": "application/x-www-form-urlencoded"}),
+            cookies=gate_cookies,
             auth=self._auth,
             allow_redirects=False,
             default_error_handling=False,

@@ -8,21 +8,25 @@ from urllib.parse import urlsplit
 from config.errors import SettingsError
 from config.wikimedia import WIKIMEDIA_PROJECTS, is_wikimedia
 
-# Wikimedia's wikis whose host doesn't follow from their database name.
+# Wikimedia's wikis that are no language's edition of a project.
+ON_WIKIMEDIA_ORG = "commons|foundation|incubator|login|meta|outreach|species|strategy|usability|wikimania[0-9]*"
 IRREGULAR_HOSTS = {
     "be_x_oldwiki": "be-tarask.wikipedia.org",
-    "commonswiki": "commons.wikimedia.org",
-    "incubatorwiki": "incubator.wikimedia.org",
+    "etwikimedia": "ee.wikimedia.org",
     "labswiki": "wikitech.wikimedia.org",
     "mediawikiwiki": "www.mediawiki.org",
-    "metawiki": "meta.wikimedia.org",
     "sourceswiki": "wikisource.org",
-    "specieswiki": "species.wikimedia.org",
+    "testcommonswiki": "test-commons.wikimedia.org",
+    "testwikidatawiki": "test.wikidata.org",
     "wikidatawiki": "www.wikidata.org",
+    "wikifunctionswiki": "www.wikifunctions.org",
 }
+EDITION = "[a-z]{2,3}(?:_[a-z]+)*|abstract|beta|nostalgia|simple|test2?"
 PROJECTS = "|".join(WIKIMEDIA_PROJECTS)
-DATABASE_NAME = re.compile(rf"(?P<code>[a-z][a-z0-9_]+?)(?P<project>wiki|{PROJECTS})")
-PROJECT_HOST = re.compile(rf"(?!www\.)(?P<code>[a-z0-9-]+)\.(?P<project>{PROJECTS})\.org")
+DATABASE_NAME = re.compile(rf"(?P<code>{EDITION})(?P<project>wiki|wikimedia|{PROJECTS})")
+SPECIAL_NAME = re.compile(rf"({ON_WIKIMEDIA_ORG})wiki")
+SPECIAL_HOST = re.compile(rf"({ON_WIKIMEDIA_ORG})\.wikimedia\.org")
+PROJECT_HOST = re.compile(rf"(?!www\.)(?P<code>[a-z0-9-]+)\.(?P<project>wikimedia|{PROJECTS})\.org")
 EXPECTED = "a database name such as enwiki, or the URL of a wiki's api.php"
 
 
@@ -54,6 +58,8 @@ def locate(wiki: str | None) -> Address:
 def _from_name(name: str) -> Address:
     if name in IRREGULAR_HOSTS:
         return _on_wikimedia(IRREGULAR_HOSTS[name])
+    if special := SPECIAL_NAME.fullmatch(name):
+        return _on_wikimedia(f"{special[1]}.wikimedia.org")
     if parts := DATABASE_NAME.fullmatch(name):
         project = "wikipedia" if parts["project"] == "wiki" else parts["project"]
         return _on_wikimedia(f"{parts['code'].replace('_', '-')}.{project}.org")
@@ -70,7 +76,7 @@ def _from_url(written: str) -> Address:
     if not usable:
         raise SettingsError(f"the wiki must be {EXPECTED}")
     if "@" in url.netloc:
-        raise SettingsError("the wiki's URL holds a login: put it under `authenticate` in user-config.py instead")
+        raise SettingsError("the wiki's URL holds a login: put it in DESIRELINES_BASIC_AUTH instead")
     if is_wikimedia(url.geturl()):
         return _on_wikimedia(str(url.hostname).replace(".m.", "."))
     site = f"{url.scheme}://{url.netloc.lower()}"
@@ -82,6 +88,8 @@ def _from_url(written: str) -> Address:
 
 def _on_wikimedia(host: str) -> Address:
     name = next((name for name, irregular in IRREGULAR_HOSTS.items() if irregular == host), None)
+    if special := SPECIAL_HOST.fullmatch(host):
+        name = f"{special[1]}wiki"
     if not name and (parts := PROJECT_HOST.fullmatch(host)):
         name = parts["code"].replace("-", "_") + parts["project"].removesuffix("pedia")
     return Address(f"https://{host}/w/api.php", name)

@@ -12,10 +12,11 @@ from bot.wiki.replies import ApiError, Json, LostReplyError, NotAnApiError
 from bot.wiki.session import Pace, Session
 from config.errors import SettingsError, TemporaryError
 from config.settings import ConnectionSettings
+from config.wikimedia import is_wikimedia
 from miner.wikitext.site import Site
 
 BATCH, HIGH_BATCH = 50, 500
-DEFAULT_EDIT_SECONDS = 10
+EDIT_SECONDS, UNFLAGGED_EDIT_SECONDS = 10, 60
 
 
 @dataclass(frozen=True)
@@ -51,16 +52,20 @@ def connect(settings: ConnectionSettings, *, login: bool) -> "Wiki":
 class Wiki:
     def __init__(self, session: Session, edit_seconds: float | None) -> None:
         self._session = session
-        default_seconds = 0 if session.address.is_local else DEFAULT_EDIT_SECONDS
-        self._edit_pace = Pace(default_seconds if edit_seconds is None else edit_seconds)
+        self._edit_pace = Pace()
         self._warned_pages: dict[str, outcomes.Outcome] = {}
         self.api_url = session.address.api_url
 
-        about = ["general", "namespaces", "namespacealiases", "statistics"]
+        about = ["general", "namespaces", "namespacealiases", "statistics", "extensions"]
         info = self.request("query", meta="siteinfo|userinfo", siprop=about, uiprop="rights")["query"]
         self.site = Site.from_siteinfo(info)
-        self.page_count: int = info["statistics"]["pages"]
+        self.article_count: int = info["statistics"]["articles"]
+        self.extensions = {extension.get("name") for extension in info.get("extensions", ())}
+        self.has_page_views = "pageviewservice-supported-metrics" in info["general"]
         self.batch_size = HIGH_BATCH if "apihighlimits" in info["userinfo"]["rights"] else BATCH
+        unflagged = is_wikimedia(self.api_url) and "bot" not in info["userinfo"]["rights"]
+        usual = 0 if session.address.is_local else UNFLAGGED_EDIT_SECONDS if unflagged else EDIT_SECONDS
+        self.edit_seconds = usual if edit_seconds is None else edit_seconds
         self.namespace_names: dict[int, str] = {space["id"]: space["name"] for space in info["namespaces"].values()}
         self._content_namespaces = {space["id"] for space in info["namespaces"].values() if space.get("content")}
 
@@ -72,6 +77,10 @@ class Wiki:
     @property
     def uses_oauth(self) -> bool:
         return self._session.uses_oauth
+
+    def is_private(self) -> bool:
+        """Whether reading needs a login."""
+        return self._session.is_private()
 
     def request(self, action: str, **params: object) -> Json:
         """One request that changes nothing."""
@@ -143,7 +152,7 @@ class Wiki:
         edit = {"action": "edit", "title": title, "text": text, "summary": summary, "bot": True, "notminor": True}
         self.wait_turn()
         outcome = self._send_edit(edit | guard | {"watchlist": "nochange"}, base.id if base else 0)
-        self._edit_pace.mark()
+        self._edit_pace.hold(self.edit_seconds)
         if isinstance(outcome, outcomes.Filtered) and not self._session.forget_warnings():
             self._warned_pages[title] = outcome
         elif isinstance(outcome, outcomes.Unknown) and not self._session.forget_warnings():

@@ -2,9 +2,11 @@
 
 import copy
 import os
+import re
 import runpy
 import stat
 import traceback
+from base64 import b64encode
 from collections import defaultdict
 from collections.abc import Mapping
 from dataclasses import dataclass, field
@@ -15,11 +17,13 @@ from bot.wiki.adapter import pywikibot
 from bot.wiki.address import Address, locate
 from config.errors import SettingsError
 from config.settings import ConnectionSettings
+from config.wikimedia import is_wikimedia
 
 HOW_TO_LOG_IN = (
     "set DESIRELINES_USERNAME and DESIRELINES_PASSWORD to a bot password, "
-    "or the four DESIRELINES_OAUTH_ variables, or give this wiki a login in user-config.py"
+    "or DESIRELINES_OAUTH2_TOKEN, or the four DESIRELINES_OAUTH_ variables, or give this wiki a login in user-config.py"
 )
+HEADER = re.compile(r"([\w-]+) *: *([!-~][ -~]*)", re.ASCII)
 OAUTH_SETTINGS = ("oauth_consumer_token", "oauth_consumer_secret", "oauth_access_token", "oauth_access_secret")
 
 
@@ -29,7 +33,8 @@ class Credentials:
     """With a bot password, User@appid. OAuth needs none."""
     password: str = field(default="", repr=False)
     http_auth: tuple[str, ...] = field(default=(), repr=False)
-    """As in pywikibot's `authenticate`: the four OAuth values, or a web server's name and password."""
+    """As in pywikibot's `authenticate`: the four OAuth 1.0a values, or a web server's name and password."""
+    oauth2_token: str = field(default="", repr=False)
 
     @property
     def username(self) -> str:
@@ -38,7 +43,7 @@ class Credentials:
 
     @property
     def uses_oauth(self) -> bool:
-        return len(self.http_auth) == len(OAUTH_SETTINGS)
+        return len(self.http_auth) == len(OAUTH_SETTINGS) or bool(self.oauth2_token)
 
     @property
     def complete(self) -> bool:
@@ -55,6 +60,11 @@ def configured_username(settings: ConnectionSettings) -> str:
 def find_credentials(settings: ConnectionSettings) -> Credentials:
     """Whatever is configured, which may be nothing."""
     name = (settings.username or "").strip()
+    if settings.oauth2_token:
+        token = settings.oauth2_token.get_secret_value().strip().removeprefix("Bearer ")
+        if not re.fullmatch("[!-~]+", token):
+            raise SettingsError("oauth2_token has spaces or line breaks in it: copy the access token again")
+        return Credentials(name, oauth2_token=token)
     oauth = {setting: getattr(settings, setting) for setting in OAUTH_SETTINGS}
     if any(oauth.values()):
         if missing := [f"DESIRELINES_{setting.upper()}" for setting, secret in oauth.items() if not secret]:
@@ -65,6 +75,30 @@ def find_credentials(settings: ConnectionSettings) -> Credentials:
     if not name:
         raise SettingsError("there is a password but no name: set DESIRELINES_USERNAME, in the form User@appid")
     return Credentials(name, settings.password.get_secret_value().strip("\r\n"))
+
+
+def gate_headers(settings: ConnectionSettings) -> dict[str, str]:
+    """What lets a request through to a wiki behind a gate, with the names in lower case. Wikimedia has no gate."""
+    headers = {}
+    for number, secret in enumerate(settings.headers, 1):
+        if not (header := HEADER.fullmatch(secret.get_secret_value().strip())):
+            raise SettingsError(f'headers: number {number} does not read "Name: value", in ASCII and on one line')
+        headers[header[1].lower()] = header[2]
+    if settings.basic_auth:
+        if ":" not in (login := settings.basic_auth.get_secret_value().strip("\r\n")):
+            raise SettingsError("basic_auth must read name:password")
+        headers |= _basic(login)
+    return {} if is_wikimedia(locate(settings.wiki).api_url) else headers
+
+
+def stored_gate_headers(settings: ConnectionSettings) -> dict[str, str]:
+    """The same from `authenticate` in user-config.py."""
+    stored = _stored_credentials(locate(settings.wiki), settings.username)
+    return _basic(":".join(stored.http_auth)) if stored.http_auth and not stored.uses_oauth else {}
+
+
+def _basic(login: str) -> dict[str, str]:
+    return {"authorization": f"Basic {b64encode(login.encode()).decode()}"}
 
 
 def _stored_credentials(address: Address, username: str | None) -> Credentials:

@@ -10,10 +10,12 @@ import requests
 from urllib3.exceptions import ConnectTimeoutError
 
 from config.errors import RefusedError, SettingsError, TemporaryError
+from config.wikimedia import is_wikimedia
 
 Json = dict[str, Any]
 
-BUSY_CODES = {"maxlag", "readonly", "ratelimited", "actionthrottledtext"}
+BUSY_CODES = {"maxlag", "readonly", "ratelimited", "actionthrottledtext", "cirrussearch-too-busy-error"}
+GATE_ADVICE = "If the wiki is behind a gate, set or correct DESIRELINES_BASIC_AUTH or DESIRELINES_HEADERS"
 
 
 class ApiError(RefusedError):
@@ -42,6 +44,10 @@ class UnreachableError(BusyError):
 
 class LostReplyError(PassingError):
     """The request may have had its effect."""
+
+
+class GateError(RefusedError):
+    """A web server in front of the wiki refused the request."""
 
 
 class NotAnApiError(SettingsError):
@@ -86,11 +92,12 @@ def _check_status(response: requests.Response) -> None:
     if status >= HTTPStatus.INTERNAL_SERVER_ERROR:
         raise LostReplyError(f"the server failed (HTTP {status})", _retry_after(response))
     if status in (HTTPStatus.UNAUTHORIZED, HTTPStatus.FORBIDDEN) and "mediawiki-api-error" not in response.headers:
-        raise RefusedError(f"{_url(response)} refuses this client (HTTP {status}): check the contact setting")
+        advice = "Wikimedia may have barred your address" if is_wikimedia(response.url) else GATE_ADVICE
+        raise GateError(f"{_url(response)} refuses this client (HTTP {status}). {advice}")
     if response.is_redirect:
         # Following it would drop a form, or hand a password to another host.
         moved = response.headers["location"].partition("?")[0]
-        raise NotAnApiError(f"{_url(response)} redirects to {moved}: check the wiki's name, or give its own api.php")
+        raise NotAnApiError(f"{_url(response)} redirects to {moved}: give the wiki's own api.php. {GATE_ADVICE}")
 
 
 def _url(response: requests.Response) -> str:

@@ -7,10 +7,10 @@ from collections.abc import Mapping
 
 from bot.wiki.adapter import Connection
 from bot.wiki.address import locate
-from bot.wiki.credentials import HOW_TO_LOG_IN, Credentials, find_credentials
-from bot.wiki.replies import ApiError, Json, LostReplyError, PassingError, UnreachableError
+from bot.wiki.credentials import HOW_TO_LOG_IN, Credentials, find_credentials, gate_headers, stored_gate_headers
+from bot.wiki.replies import ApiError, GateError, Json, LostReplyError, NotAnApiError, PassingError, UnreachableError
 from config.errors import RefusedError, SettingsError, TemporaryError
-from config.settings import ConnectionSettings
+from config.settings import ConnectionSettings, on_toolforge
 from config.wikimedia import is_wikimedia, user_agent
 
 log = logging.getLogger(__name__)
@@ -18,22 +18,22 @@ log = logging.getLogger(__name__)
 LONGEST_WAIT = 300
 MOST_LAG_FOR_EDITS, MOST_LAG_FOR_READS = 5, 30
 WIKIMEDIA_REQUESTS_A_MINUTE = 180  # the limit is 200
+SLOW_SECONDS, SECONDS_AFTER_SLOW = 1, 5  # Wikimedia's robot policy, which exempts Toolforge
 LOST_SESSION = {"assertuserfailed", "assertnameduserfailed", "badtoken", "notloggedin", "readapidenied"}
 
 
 class Pace:
     """Keeps requests apart in time."""
 
-    def __init__(self, seconds: float) -> None:
-        self._seconds = seconds
-        self._last = -math.inf
+    def __init__(self) -> None:
+        self._next = -math.inf
 
     def wait(self) -> None:
-        if (remaining := self._last + self._seconds - time.monotonic()) > 0:
+        if (remaining := self._next - time.monotonic()) > 0:
             time.sleep(remaining)
 
-    def mark(self) -> None:
-        self._last = time.monotonic()
+    def hold(self, seconds: float) -> None:
+        self._next = time.monotonic() + seconds
 
 
 class Session:
@@ -42,8 +42,9 @@ class Session:
         self.uses_oauth = False
         self.address = locate(settings.wiki)
         self._settings = settings
-        self._connection = Connection(self.address.api_url, user_agent(settings.contact, self.address.api_url))
-        self._pace = Pace(60 / WIKIMEDIA_REQUESTS_A_MINUTE if is_wikimedia(self.address.api_url) else 0)
+        url = self.address.api_url
+        self._connection = Connection(url, user_agent(settings.contact, url), gate_headers(settings))
+        self._pace = Pace()
         self._reached = False
         self._warned = False
         self._edit_token = ""
@@ -68,7 +69,9 @@ class Session:
             raise SettingsError(f"no login is set for {self.address.host}: {HOW_TO_LOG_IN}")
         if self.address.api_url.startswith("http:") and not self.address.is_local:
             log.warning("Logging in to %s without encryption", self.address.host)
-        self._connection.start_afresh(credentials.http_auth)
+        if credentials.uses_oauth and "authorization" in self._connection.gate_headers:
+            raise SettingsError("OAuth and this wiki's gate both need the Authorization header: use a bot password")
+        self._connection.start_afresh(credentials.http_auth if credentials.uses_oauth else (), credentials.oauth2_token)
         self._edit_token, self._warned = "", False
         if not credentials.uses_oauth:
             self._send_password(credentials)
@@ -78,6 +81,17 @@ class Session:
         if credentials.uses_oauth and credentials.username not in ("", user["name"]):
             raise RefusedError(f"the OAuth values belong to {user['name']}, not to {credentials.username}")
         self.username, self.uses_oauth = user["name"], credentials.uses_oauth
+
+    def is_private(self) -> bool:
+        """Whether the wiki, or a gate before it, turns away a reader who has no login."""
+        url = self.address.api_url
+        try:
+            Connection(url, user_agent(self._settings.contact, url), {}).send({"action": "query", "meta": "siteinfo"})
+        except (GateError, NotAnApiError):  # the second is a gate's sign-in page
+            return not is_wikimedia(url)
+        except ApiError as error:
+            return error.code == "readapidenied"
+        return False
 
     def forget_warnings(self) -> bool:
         """An abuse filter warns a session once and passes its next edit, so the next edit gets a new session.
@@ -111,10 +125,14 @@ class Session:
         """The one retry loop. Raises LostReplyError only for an edit, which is not resent once it may have arrived."""
         attempt = 0
         while True:
-            self._pace.wait()
-            self._pace.mark()
             try:
-                reply = self._connection.send(params)
+                reply = self._send_in_turn(params)
+            except GateError:
+                # user-config.py is a program, so it is not run before a gate has asked for what it may hold.
+                stored = stored_gate_headers(self._settings)
+                if not stored or "authorization" in self._connection.gate_headers:
+                    raise
+                self._connection.gate_headers |= stored
             except PassingError as error:
                 if params["action"] == "edit" and isinstance(error, LostReplyError):
                     raise
@@ -123,6 +141,17 @@ class Session:
             else:
                 self._reached = True
                 return reply
+
+    def _send_in_turn(self, params: Mapping[str, object]) -> Json:
+        self._pace.wait()
+        started = time.monotonic()
+        try:
+            return self._connection.send(params)
+        finally:
+            if is_wikimedia(self.address.api_url):
+                took = time.monotonic() - started
+                slow = took > SLOW_SECONDS and not on_toolforge()
+                self._pace.hold(SECONDS_AFTER_SLOW if slow else 60 / WIKIMEDIA_REQUESTS_A_MINUTE - took)
 
     def _back_off(self, error: PassingError, attempt: int) -> None:
         problem = f"{self.address.host}: {error}"

@@ -5,7 +5,7 @@ from collections import Counter
 from collections.abc import Iterator
 
 from config.rules import Rules, rules_for
-from miner.mentions.inflection import Inflection
+from miner.mentions.spelling import Inflection
 from miner.mentions.words import segments
 from miner.wikitext.links import linked_titles
 from miner.wikitext.prose import PADDING, read_prose

@@ -17,6 +17,7 @@ from miner.files.cache import Cache, Make, digest
 from miner.pages import groups
 from miner.pages.anchors import read_anchors, read_phrases
 from miner.pages.columns import Columns, TitleTable, find_keys, title_keys
+from miner.pages.scope import Directory, Scope
 from miner.pages.terms import MOST_TERMS, Vocabulary, count_words, without_markup
 from miner.records import Pair
 from miner.wikitext.markup import without_inert_parts
@@ -162,15 +163,21 @@ class Page(NamedTuple):
     """The date of the oldest revision at hand."""
 
 
-class Pages(Protocol):
-    @property
-    def site(self) -> Site: ...
-
+class Pages(Directory, Protocol):
     def corpus(self, pairs: pl.DataFrame) -> Corpus:
         """A corpus that can judge these (source, target) rows. A dump gives all it has, the live wiki fetches."""
 
-    def article_titles(self, titles: pl.Series) -> pl.Series:
-        """The own title of the existing article that each one leads to, or null."""
+    def corpus_to_scan(self, scope: Scope, pairs: pl.DataFrame) -> tuple[Corpus, Scope]:
+        """A corpus that can judge the pairs and serve a scan too, and the part of the scope to scan in it.
+
+        That is all of the scope, except on a live wiki that is too large to fetch.
+        """
+
+    def views(self, titles: pl.Series) -> pl.Series | None:
+        """Of these articles in the last 30 days, or None where the wiki doesn't tell.
+
+        A long list gets nulls towards its end, so put the titles that matter first.
+        """
 
     def linked(self, pairs: Collection[Pair]) -> set[Pair]:
         """The pairs that the wiki's link table holds, directly or through a redirect. Only a live wiki knows."""

@@ -10,7 +10,9 @@ from functools import cached_property, partial
 from pathlib import Path
 from typing import NamedTuple
 
+import numpy as np
 import polars as pl
+from numpy.typing import NDArray
 
 from config.errors import InputError, SettingsError
 from config.settings import InputSettings
@@ -21,6 +23,7 @@ from miner.pages.columns import ColumnWriter
 from miner.pages.corpus import Corpus, Page, Pages
 from miner.pages.dump import read_pages, read_site
 from miner.pages.pairs import read_pairs
+from miner.pages.scope import Scope, Titles
 from miner.progress import Advance, progress
 from miner.records import Pair
 from miner.wikitext.links import link_trail
@@ -48,9 +51,7 @@ class Stamp(NamedTuple):
 
     name: str
     size: int
-    inode: int
-    modified: int
-    changed: int
+    version: object
 
 
 class PageFiles(NamedTuple):
@@ -74,11 +75,41 @@ class OfflinePages:
     def corpus(self, pairs: pl.DataFrame) -> Corpus:
         return self._whole
 
+    def corpus_to_scan(self, scope: Scope, pairs: pl.DataFrame) -> tuple[Corpus, Scope]:
+        return self._whole, scope
+
     def article_titles(self, titles: pl.Series) -> pl.Series:
         return self._whole.article_titles(titles)
 
     def linked(self, pairs: Collection[Pair]) -> set[Pair]:
         return set()
+
+    def views(self, titles: pl.Series) -> pl.Series | None:
+        return None
+
+    def redirects_to(self, articles: Collection[str]) -> set[str]:
+        ids = pl.Series(self._whole.ids(pl.Series(list(articles), dtype=pl.String)))
+        return set(self._whole.redirects.filter(pl.col("id").is_in(ids.implode()))["title"])
+
+    def in_category(self, title: str, depth: int) -> set[str]:
+        return self._titles(self._whole.in_category(title, depth))
+
+    def with_template(self, title: str) -> set[str]:
+        return self._titles(self._whole.with_template(title))
+
+    def orphans(self, among: Titles | None) -> set[str]:
+        return self._titles(np.flatnonzero(self._whole.inlinks == 0)) - {self.site.main_page}
+
+    def dead_ends(self) -> set[str]:
+        return self._titles(np.flatnonzero(np.diff(self._whole.links.indptr) == 0))
+
+    def created_within(self, days: int) -> set[str]:
+        if (ids := self._whole.created_within(days)) is None:
+            raise SettingsError("these pages don't tell when an article was created: use --wiki without --pages")
+        return self._titles(ids)
+
+    def _titles(self, ids: NDArray[np.integer]) -> set[str]:
+        return set(self._whole.titles.gather(ids))
 
     @cached_property
     def _whole(self) -> Corpus:
@@ -146,7 +177,7 @@ def _stamp(file: Path) -> Stamp:
         check_readable(file)
         raise InputError(file, "this must be a regular file, not a pipe or a folder")
     status = file.stat()
-    return Stamp(file.name, status.st_size, status.st_ino, status.st_mtime_ns, status.st_ctime_ns)
+    return Stamp(file.name, status.st_size, (status.st_ino, status.st_mtime_ns, status.st_ctime_ns))
 
 
 def _files_in(folder: Path, name: re.Pattern[str]) -> list[Path]:

@@ -4,6 +4,7 @@ import polars as pl
 
 from config.settings import RankingSettings
 from miner.pages.corpus import Corpus
+from miner.pages.scope import EVERYTHING, Scope
 from miner.ranking import classic
 from miner.ranking.benefit import expected_clicks
 from miner.ranking.graph import LinkGraph
@@ -18,6 +19,7 @@ def rank(
     demand: Demand,
     settings: RankingSettings,
     verdicts: pl.DataFrame | None = None,
+    scope: Scope = EVERYTHING,
 ) -> pl.DataFrame:
     """The chosen rows in their final order, with `score` and `expected_clicks` added."""
     candidates = candidates.with_columns(score=pl.lit(0.0), expected_clicks=expected_clicks())
@@ -29,7 +31,7 @@ def rank(
         ordered = by_score(classic.scored(settings.ranker, candidates, LinkGraph.of(corpus, demand.traffic)))
     if not settings.limit:
         return ordered
-    return (ordered if settings.source else few_for_each_article(ordered)).head(settings.limit)
+    return (ordered if scope.names_every_source else few_for_each_article(ordered)).head(settings.limit)
 
 
 def _learned(

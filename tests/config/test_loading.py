@@ -28,6 +28,31 @@ def test_each_wiki_has_its_section():
     assert load_settings({"wiki": "home"}).wiki == "https://home.example/api.php"
 
 
+def test_a_gates_secrets_stay_with_their_wiki(monkeypatch):
+    write('wiki = "home"\nheaders = {X-Pass = "a"}\n[wikis.home]\nwiki = "https://home.example/api.php"')
+    monkeypatch.setenv("DESIRELINES_BASIC_AUTH", "b:c")
+    home, other = load_settings({}), load_settings({"wiki": "https://other.example/api.php"})
+    assert (home.headers[0].get_secret_value(), home.basic_auth.get_secret_value()) == ("X-Pass: a", "b:c")
+    assert (other.headers, other.basic_auth) == ((), None)
+
+
+@pytest.mark.parametrize(
+    ("text", "cause"),
+    [
+        ("logs = " + "[" * 100_000, "nested too deeply"),
+        ("logs = " + "{a=" * 100_000, "nested too deeply"),
+        ("a" + ".a" * 500_000 + " = 1", "nested too deeply"),
+        ("logs = " + "[" * 400 + "]" * 400, "logs"),
+        ("limit = " + "9" * 5000, "not TOML"),
+        ("#" * 3_000_000, "more than 2,000,000"),
+    ],
+    ids=range(6),
+)
+def test_a_file_past_the_limits_is_refused(text, cause):
+    with pytest.raises(SettingsError, match=cause):
+        load_settings({}, write(text))
+
+
 def test_a_file_as_people_type_it():
     write('\ufeffLimit = "7"\r\nedit-seconds = 3\r\nsource = "Barre, Vermont"\r\nranker = "SVD"\r\n')
     settings = load_settings({})

@@ -9,7 +9,7 @@ from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
 from typing import Literal
 from urllib.parse import parse_qsl, urlsplit
 
-Fault = Literal["maxlag", "readonly", "ratelimited", "429", "503", "lost request", "lost reply"]
+Fault = Literal["maxlag", "readonly", "ratelimited", "401", "429", "503", "lost request", "lost reply"]
 
 
 @dataclass
@@ -77,7 +77,7 @@ class _Handler(BaseHTTPRequestHandler):
         fault, retry_after = next(((rule.fault, rule.retry_after) for rule in rules if rule.fault), ("", ""))
         for hook in filter(None, (rule.before for rule in rules)):
             hook(request)
-        if fault in ("429", "503"):
+        if fault in ("401", "429", "503"):
             self._send(int(fault), [("Retry-After", retry_after)], b"<html>Not now</html>")
         elif fault != "lost request":
             wiki = http.client.HTTPConnection("127.0.0.1", self.server.wiki_port)

@@ -1,5 +1,6 @@
 """A running wiki, and what tests do with it."""
 
+import json
 import math
 import re
 import sqlite3
@@ -90,7 +91,16 @@ class MediaWiki:
 
     def claim_pages(self, count: int) -> None:
         """Sets the number of pages that the wiki reports, so that a client treats it as that large."""
-        self.maintain("sql", f"--query=UPDATE site_stats SET ss_total_pages = {count}, ss_total_edits = {count}")
+        counts = ", ".join(f"ss_{name} = {count}" for name in ("total_pages", "total_edits", "good_articles"))
+        self.maintain("sql", f"--query=UPDATE site_stats SET {counts}")
+
+    def offer_search(self) -> None:
+        """For the pages that are added from now on."""
+        self.configure("$wgDisableSearchUpdate = false;")
+
+    def offer_page_views(self, views_a_day: Mapping[str, int]) -> None:
+        stand_in = Path(__file__).with_name("page_views.php")
+        self.configure(f"$views = json_decode('{json.dumps(views_a_day)}', true); require '{stand_in}';")
 
     def history(self, title: str) -> list[dict[str, Any]]:
         """Oldest first, each with `revid`, `user`, `comment`, `minor` and `text`."""
@@ -133,6 +143,10 @@ class MediaWiki:
     ) -> None:
         """Calls the hook when the wiki has acted and the client doesn't know yet."""
         self._proxy.rules.append(Rule(_having(action), times, skip, after=hook))
+
+    def gate(self, header: str, value: str) -> None:
+        """Puts a web server in front that answers 401 unless the header holds that value."""
+        self._proxy.rules.append(Rule(lambda request: value not in request.headers.get(header, ""), ALWAYS, 0, "401"))
 
     def recover(self) -> None:
         """Ends all faults and hooks."""

@@ -1,13 +1,12 @@
 from dataclasses import dataclass, field
 
 import polars as pl
-import pytest
 
-from config.errors import SettingsError
 from config.settings import RankingSettings
 from miner import suggest as pipeline
 from miner.pages.build import build_corpus
 from miner.pages.corpus import Page
+from miner.pages.scope import EVERYTHING, Scope
 from miner.traces.demand import Demand, demand_table
 from miner.wikitext.site import Site
 
@@ -41,10 +40,10 @@ class NotingPages:
         return self.template_links & set(pairs)
 
 
-def suggest(rows, pages=None, allowed=None, **settings):
+def suggest(rows, pages=None, allowed=None, scope=EVERYTHING, **settings):
     found = pl.DataFrame(rows, ["source", "target", "unlinked"], orient="row").with_columns(demand="unlinked")
     settings = RankingSettings(**{"ranker": "frequency", "limit": 0} | settings)
-    return pipeline.suggest(Demand(demand_table(found)), pages or NotingPages(), settings, allowed=allowed)
+    return pipeline.suggest(Demand(demand_table(found)), pages or NotingPages(), settings, scope=scope, allowed=allowed)
 
 
 def test_a_title_and_its_redirects_are_one_pair():
@@ -64,11 +63,12 @@ def test_template_links_and_barred_pairs_are_left_out():
 
 
 def test_source_and_target_follow_redirects():
-    rows = [("Cliff 0", "Basalt", 10), ("Cliff 0", "Otter", 10), ("Cliff 1", "Basalt", 10)]
-    [only] = suggest(rows, source=["first_cliff"], target=["Basaltic rock"])
+    rows = [("Cliff 0", "Basaltic rock", 10), ("Cliff 0", "Otter", 10), ("Cliff 1", "Basalt", 10)]
+    [only] = suggest(
+        rows, scope=Scope(frozenset(["Cliff 0"]), frozenset(["Basalt"]), target_redirects=frozenset(["Basaltic rock"]))
+    )
     assert only.pair == ("Cliff 0", "Basalt")
-    with pytest.raises(SettingsError, match="no article called 'Clif'"):
-        suggest(rows, source=["clif"])
+    assert suggest(rows, scope=Scope(sources=frozenset())) == []
 
 
 def test_reading_stops_once_the_list_is_full(monkeypatch):

@@ -14,7 +14,7 @@ from isal import isal_zlib
 
 from config.errors import InputError, TemporaryError
 
-VERSION = 1
+VERSION = 2
 HOUR, DAY = 3600, 86_400
 KEPT_SECONDS = 14 * DAY
 
@@ -30,10 +30,13 @@ DELETE FROM texts WHERE sha1 NOT IN (SELECT ifnull(json_extract(value, '$.sha1')
 
 
 class LiveCache:
-    """Facts have an age. A text is filed under its revision's SHA-1, and stays while a fact names that."""
+    """Facts have an age. A text is filed under its revision's SHA-1, and stays while a fact names that.
+
+    Keys are hashed, since a title that turns out to be no article may be a person's name or note from a trace.
+    """
 
     def __init__(self, cache_dir: Path, api_url: str) -> None:
-        self._path = cache_dir / "live" / f"{hashlib.sha256(api_url.encode()).hexdigest()[:16]}-{VERSION}.sqlite"
+        self._path = cache_dir / "live" / f"{_hashed(api_url)}-{VERSION}.sqlite"
         try:
             self._open()
         except TemporaryError:  # it was damaged, and is gone now
@@ -41,16 +44,17 @@ class LiveCache:
 
     def get(self, kind: str, keys: Iterable[str], max_age: float) -> dict[str, Any]:
         query = "SELECT key, value FROM facts WHERE kind = ? AND saved > ? AND key IN (SELECT value FROM json_each(?))"
+        hashed = {_hashed(key): key for key in keys}
         with self._reporting():
-            rows = self._database.execute(query, (kind, time.time() - max_age, json.dumps(list(keys))))
-            return {key: json.loads(value) for key, value in rows}
+            rows = self._database.execute(query, (kind, time.time() - max_age, json.dumps(list(hashed))))
+            return {hashed[key]: json.loads(value) for key, value in rows}
 
     def put(self, kind: str, facts: Mapping[str, object], texts: Mapping[str, str] | None = None) -> None:
         now = time.time()
         with self._reporting(), self._database:
             self._database.executemany(
                 "INSERT OR REPLACE INTO facts VALUES (?, ?, ?, ?)",
-                [(kind, key, json.dumps(value, ensure_ascii=False), now) for key, value in facts.items()],
+                [(kind, _hashed(key), json.dumps(value, ensure_ascii=False), now) for key, value in facts.items()],
             )
             self._database.executemany(
                 "INSERT OR IGNORE INTO texts VALUES (?, ?)",
@@ -72,6 +76,8 @@ class LiveCache:
     def _open(self) -> None:
         with self._reporting():
             self._path.parent.mkdir(mode=0o700, parents=True, exist_ok=True)  # the wiki may be private
+            for older in range(VERSION):
+                self._path.with_name(self._path.name.replace(f"-{VERSION}.", f"-{older}.")).unlink(missing_ok=True)
             self._database = sqlite3.connect(self._path, timeout=60, check_same_thread=False)
             weakref.finalize(self, self._database.close)
             self._database.executescript(SCHEMA + PRUNING.format(oldest=time.time() - KEPT_SECONDS))
@@ -85,3 +91,7 @@ class LiveCache:
         except sqlite3.DatabaseError:
             self._path.unlink(missing_ok=True)
             raise TemporaryError(f"the cache {self._path} was damaged and has been removed: try again") from None
+
+
+def _hashed(key: str) -> str:
+    return hashlib.sha256(key.encode(errors="replace")).hexdigest()[:16]

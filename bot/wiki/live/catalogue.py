@@ -9,9 +9,8 @@ from bot.wiki.live.cache import DAY, HOUR, KEPT_SECONDS, LiveCache
 from bot.wiki.replies import Json
 from miner.progress import progress
 
-# A listing names 500 pages a request, and a look-up by title only 50.
-SMALL_WIKI_PAGES = 10_000
-MOST_LISTING_REQUESTS = 25
+# A listing names 500 pages a request, or as many redirects.
+ARTICLES_A_LISTING_REQUEST = 200
 TARGET_SECONDS = HOUR
 BACKGROUND_SECONDS = 7 * DAY
 
@@ -39,7 +38,8 @@ Entries = dict[str, Entry | None]
 class Catalogue:
     """Asks about a title once, so it shows the wiki as it was during one run."""
 
-    def __init__(self, wiki: Wiki, cache: LiveCache) -> None:
+    def __init__(self, wiki: Wiki, cache: LiveCache, whole_wiki_articles: int) -> None:
+        self._whole_wiki_articles = whole_wiki_articles
         self._wiki = wiki
         self._cache = cache
         self._checked: Entries = {}
@@ -48,10 +48,10 @@ class Catalogue:
         """Always as they are now, with their texts."""
         return self._complete(titles, self.at_hand(titles), redirects=False, text=True)
 
-    def targets(self, titles: Collection[str], *, text: bool = True) -> Entries:
-        """With their redirects. On a large wiki, as they were up to an hour ago."""
+    def targets(self, titles: Collection[str], *, text: bool = True, max_age: float = TARGET_SECONDS) -> Entries:
+        """With their redirects. On a large wiki, as they were up to `max_age` seconds ago."""
         known = {title: page for title, page in self.at_hand(titles).items() if not page or page.redirects is not None}
-        recent = self._recall(titles, TARGET_SECONDS, redirects=True)
+        recent = self._recall(titles, max_age, redirects=True)
         return self._complete(titles, recent | known, redirects=True, text=text)
 
     def background(self, titles: Collection[str]) -> Entries:
@@ -59,9 +59,14 @@ class Catalogue:
         known = self._recall(titles, BACKGROUND_SECONDS, redirects=False) | self.at_hand(titles)
         return self._complete(titles, known, redirects=False, text=True)
 
+    def existing(self, titles: Collection[str]) -> Entries:
+        """The same without their texts."""
+        known = self._recall(titles, BACKGROUND_SECONDS, redirects=False) | self.at_hand(titles)
+        return self._complete(titles, known, redirects=False, text=False)
+
     def at_hand(self, titles: Collection[str]) -> Entries:
         """What this run has learned already, which for a small wiki is everything."""
-        if titles and self.is_listed:
+        if titles and self.every_title is not None:
             return {title: self._checked.get(title) for title in titles}
         return {title: self._checked[title] for title in titles if title in self._checked}
 
@@ -81,12 +86,13 @@ class Catalogue:
 
     def _look_up(self, titles: Collection[str], *, redirects: bool, text: bool) -> Entries:
         found: Entries = {}
-        if not titles:
+        # What can't be an article is never sent to the wiki: it may be a reader's search.
+        if not (titles := [title for title in titles if self._wiki.site.is_article(title)]):
             return found
         with progress(f"{'Fetching' if text else 'Checking'} {len(titles):,} pages", len(titles)) as advance:
             for batch in self._wiki.batches(titles):
-                pages = self._wiki.pages(batch, follow=True, **_fields(redirects=redirects, text=text))
-                articles = {title: _article(pages.get(title), redirects) for title in batch}
+                pages = self._wiki.pages(batch, follow=True, **self._fields(redirects=redirects, text=text))
+                articles = {title: self._entry(pages.get(title), redirects) for title in batch}
                 texts = {article.sha1: _text(pages[title]) for title, article in articles.items() if article and text}
                 self._remember(articles, texts, redirects=redirects)
                 found |= articles
@@ -94,17 +100,21 @@ class Catalogue:
         return found
 
     @cached_property
-    def is_listed(self) -> bool:
-        """Lists the whole wiki if it is small. Its own count of pages can be far too low."""
-        if self._wiki.page_count > SMALL_WIKI_PAGES:
-            return False
+    def every_title(self) -> list[str] | None:
+        """Of the articles, if the wiki is small. Its own count of them can be far too low."""
+        if self._wiki.article_count > self._whole_wiki_articles:
+            return None
         every = {"generator": "allpages", "gapfilterredir": "nonredirects", "gaplimit": "max"}
-        replies = self._wiki.query_within(MOST_LISTING_REQUESTS, **every, **_fields(redirects=True, text=False))
-        if replies is None:
-            return False
-        listed = {title: _article(page, with_redirects=True) for title, page in merged_pages(replies).items()}
+        requests = 1 + self._whole_wiki_articles // ARTICLES_A_LISTING_REQUEST
+        listed: Entries = {}
+        for namespace in self._wiki.site.content_namespaces:
+            fields = self._fields(redirects=True, text=False)
+            replies = self._wiki.query_within(requests, gapnamespace=namespace, **every, **fields)
+            listed |= {title: self._entry(page, True) for title, page in merged_pages(replies or ()).items()}
+            if replies is None or len(listed) > self._whole_wiki_articles:
+                return None
         self._remember(listed, {}, redirects=True)
-        return True
+        return sorted(title for title, entry in listed.items() if entry)
 
     def _remember(self, found: Entries, texts: dict[str, str], *, redirects: bool) -> None:
         facts = {title: article and asdict(article) for title, article in found.items()}
@@ -120,28 +130,26 @@ class Catalogue:
         facts = self._cache.get(_kind(redirects), titles, max_age)
         return {title: fact and Entry(**fact) for title, fact in facts.items()}
 
+    def _fields(self, *, redirects: bool, text: bool) -> dict[str, object]:
+        return {
+            "prop": "info|pageprops|revisions" + ("|redirects" if redirects else ""),
+            "ppprop": "disambiguation",
+            "rvprop": "sha1|content" if text else "sha1",
+            "rvslots": "main",
+            **({"rdnamespace": list(self._wiki.site.content_namespaces), "rdlimit": "max"} if redirects else {}),
+        }
+
+    def _entry(self, page: Json | None, with_redirects: bool) -> Entry | None:
+        if not page or page["ns"] not in self._wiki.site.content_namespaces or page.get("contentmodel") != "wikitext":
+            return None
+        if page.get("redirect") or "disambiguation" in page.get("pageprops", {}) or not page.get("revisions"):
+            return None
+        redirects = sorted(redirect["title"] for redirect in page.get("redirects", ())) if with_redirects else None
+        return Entry(page["title"], page["revisions"][-1]["sha1"], page["touched"], redirects)
+
 
 def _kind(redirects: bool) -> str:
     return "article with redirects" if redirects else "article"
-
-
-def _fields(*, redirects: bool, text: bool) -> dict[str, object]:
-    return {
-        "prop": "info|pageprops|revisions" + ("|redirects" if redirects else ""),
-        "ppprop": "disambiguation",
-        "rvprop": "sha1|content" if text else "sha1",
-        "rvslots": "main",
-        **({"rdnamespace": 0, "rdlimit": "max"} if redirects else {}),
-    }
-
-
-def _article(page: Json | None, with_redirects: bool) -> Entry | None:
-    if not page or page["ns"] != 0 or page.get("redirect") or page.get("contentmodel") != "wikitext":
-        return None
-    if "disambiguation" in page.get("pageprops", {}) or not page.get("revisions"):
-        return None
-    redirects = sorted(redirect["title"] for redirect in page.get("redirects", ())) if with_redirects else None
-    return Entry(page["title"], page["revisions"][-1]["sha1"], page["touched"], redirects)
 
 
 def _text(page: Json) -> str:

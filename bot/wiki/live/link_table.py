@@ -19,7 +19,6 @@ from miner.wikitext.site import TEMPLATE
 FEW_BATCHES = 10
 TRUSTED_SECONDS = 7 * DAY
 
-LINKS: Json = {"prop": "links", "plnamespace": 0, "pllimit": "max"}
 LINK_OR_ARGUMENT = re.compile(r"(?:\[\[|[|=])([^\[\]{}|=<]+)")
 
 Titles = dict[str, set[str]]
@@ -42,6 +41,8 @@ class LinkTable:
         self._wiki = wiki
         self._catalogue = catalogue
         self._cache = cache
+        self._namespaces = list(wiki.site.content_namespaces)
+        self._links: Json = {"prop": "links", "plnamespace": self._namespaces, "pllimit": "max"}
 
     def linked(self, pairs: Collection[Pair]) -> set[Pair]:
         title = self._wiki.site.title
@@ -85,7 +86,7 @@ class LinkTable:
         return set(map(self._wiki.site.title, set(LINK_OR_ARGUMENT.findall(self._catalogue.text(source)))))
 
     def _redirects_in_templates(self, targets: Iterable[Entry]) -> set[str]:
-        redirects = {"generator": "redirects", "grdnamespace": 0, "grdlimit": "max"}
+        redirects = {"generator": "redirects", "grdnamespace": self._namespaces, "grdlimit": "max"}
         users = {"prop": "linkshere", "lhnamespace": TEMPLATE, "lhprop": "pageid", "lhlimit": "max"}
         return {
             title
@@ -101,7 +102,7 @@ class LinkTable:
         links: Titles = {}
         by_target = len(_packed(asked, self._wiki.batch_size))
         for batch in batches:
-            replies = self._wiki.query_within(by_target // len(batches), titles=batch, **LINKS)
+            replies = self._wiki.query_within(by_target // len(batches), titles=batch, **self._links)
             if replies is None:
                 break
             links |= {title: _linked_titles(page) for title, page in merged_pages(replies).items()}
@@ -113,7 +114,9 @@ class LinkTable:
         if queries := _packed(asked, self._wiki.batch_size):
             with progress("Checking the link table", len(queries)) as advance:
                 for sources, titles in queries:
-                    for source, page in self._wiki.pages(sorted(sources), pltitles=sorted(titles), **LINKS).items():
+                    for source, page in self._wiki.pages(
+                        sorted(sources), pltitles=sorted(titles), **self._links
+                    ).items():
                         links[source] |= _linked_titles(page)
                     advance(1)
         return links

@@ -1,21 +1,32 @@
-"""Decides which pages are worth fetching for a set of pairs."""
+"""The live wiki as the miner's pages: a small wiki whole, and of a large one what is worth fetching."""
 
-from collections.abc import Callable, Collection, Iterator, Mapping, Sequence
-from itertools import chain, zip_longest
+import logging
+from collections.abc import Callable, Collection, Generator, Iterator, Mapping, Sequence
+from dataclasses import replace
+from functools import cached_property
+from itertools import chain
 from pathlib import Path
 
 import polars as pl
 
-from bot.wiki.client import Wiki, merged_pages
+from bot.wiki.client import Wiki
+from bot.wiki.live import lists
 from bot.wiki.live.cache import KEPT_SECONDS, LiveCache
-from bot.wiki.live.catalogue import Catalogue, Entries, Entry
+from bot.wiki.live.catalogue import BACKGROUND_SECONDS, Catalogue, Entries, Entry
 from bot.wiki.live.link_table import LinkTable
+from bot.wiki.live.scan import Scanner, in_turns
+from config.settings import LiveSettings
 from miner.mentions.check import find_candidates, longer_titles
 from miner.pages.build import build_corpus
 from miner.pages.corpus import Corpus, Page, first_between_articles
+from miner.pages.offline import OfflinePages, PageFiles, Stamp
+from miner.pages.scope import Scope, Titles
+from miner.progress import Advance
 from miner.records import Pair
 from miner.traces.demand import PAIR
 from miner.wikitext.bulk import normal_titles
+
+log = logging.getLogger(__name__)
 
 # How many of the most wanted targets are fetched before any mention of them is seen, and how many pages that link to
 # them: so many for each source, and at least so many in all.
@@ -23,19 +34,113 @@ TARGETS_A_SOURCE, LEAST_TARGETS = 0.5, 250
 SAMPLES_A_SOURCE, LEAST_SAMPLES = 0.2, 100
 # A large wiki is asked about longer names for the most wanted mentions only.
 LONGER_NAME_BATCHES, LONGER_NAMES_A_MENTION = 20, 3
-BACKLINKS_A_TARGET, BACKLINK_TARGETS, BACKLINK_REQUESTS = 20, 100, 4
+BACKLINK_TARGETS, BACKLINK_REQUESTS = 100, 4
+ORPHAN_REQUESTS, VIEW_REQUESTS = 200, 40
 
 
 class LivePages:
     """Serves one run: a page that it has checked is not checked again."""
 
-    def __init__(self, wiki: Wiki, cache_dir: Path) -> None:
+    def __init__(self, wiki: Wiki, cache_dir: Path, settings: LiveSettings) -> None:
         self.site = wiki.site
         self._wiki = wiki
+        self._cache_dir = cache_dir
         self._cache = LiveCache(cache_dir, wiki.api_url)
-        self._catalogue = Catalogue(wiki, self._cache)
+        self._catalogue = Catalogue(wiki, self._cache, settings.whole_wiki_articles)
+        self._scanner = Scanner(wiki, self._catalogue, self._cache, settings.scan_articles)
+        self._scans: dict[Scope, pl.DataFrame] = {}
 
     def corpus(self, pairs: pl.DataFrame) -> Corpus:
+        return self._whole.corpus(pairs) if self._whole else self._part(pairs)
+
+    def corpus_to_scan(self, scope: Scope, pairs: pl.DataFrame) -> tuple[Corpus, Scope]:
+        if self._whole:
+            return self._whole.corpus_to_scan(scope, pairs)
+        if scope not in self._scans:
+            self._scans[scope] = pl.DataFrame(self._scanner.pairs(scope), dict.fromkeys(PAIR, pl.String), orient="row")
+        corpus = self._part(pl.concat([self._scans[scope], pairs], how="diagonal"))
+        covered = scope.keep(first_between_articles(self._scans[scope], corpus))
+        return corpus, replace(scope, sources=frozenset(covered["source"]), targets=frozenset(covered["target"]))
+
+    def linked(self, pairs: Collection[Pair]) -> set[Pair]:
+        return LinkTable(self._wiki, self._catalogue, self._cache).linked(pairs)
+
+    def views(self, titles: pl.Series) -> pl.Series | None:
+        if not self._wiki.has_page_views:
+            return None
+        asked = _different(titles)
+        known = self._cache.get("views", asked, BACKGROUND_SECONDS)
+        fetched = lists.views(self._wiki, [title for title in asked if title not in known], VIEW_REQUESTS)
+        self._cache.put("views", fetched)
+        return titles.replace_strict(known | fetched, default=None, return_dtype=pl.Int64)
+
+    def article_titles(self, titles: pl.Series) -> pl.Series:
+        titles = normal_titles(self.site, titles)
+        found = self._catalogue.targets(_different(titles), text=False)
+        return pl.Series([page.title if (page := found.get(title)) else None for title in titles], dtype=pl.String)
+
+    def redirects_to(self, articles: Collection[str]) -> set[str]:
+        return {redirect for entry in self._entries(articles) for redirect in entry.redirects or ()}
+
+    def in_category(self, title: str, depth: int) -> set[str]:
+        return self._articles_among(lists.in_category(self._wiki, title, depth))
+
+    def with_template(self, title: str) -> set[str]:
+        return self._articles_among(lists.with_template(self._wiki, title))
+
+    def orphans(self, among: Titles | None) -> set[str]:
+        """The link table has the last word, since it knows what templates link."""
+        if self._whole:
+            likely = self._whole.orphans(among)
+        else:
+            likely = set(among) if among is not None else self._articles_among(self._special("Lonelypages"))
+        entries = self._entries(sorted(likely if among is None else likely & among))
+        linking = lists.backlinks(self._wiki, [name for entry in entries for name in entry.names], ORPHAN_REQUESTS)
+        if unsettled := sum(any(name not in linking for name in entry.names) for entry in entries):
+            log.warning("%s articles are left out, since it would take too long to tell if they are orphans", unsettled)
+        return {
+            entry.title
+            for entry in entries
+            if all(linking.get(name) in ([], [entry.title]) for name in entry.names)
+            and entry.title != self.site.main_page
+        }
+
+    def dead_ends(self) -> set[str]:
+        return self._whole.dead_ends() if self._whole else self._articles_among(self._special("Deadendpages"))
+
+    def created_within(self, days: int) -> set[str]:
+        created = self._catalogue.targets(lists.created_within(self._wiki, days), text=False)
+        return {entry.title for entry in created.values() if entry}
+
+    def _special(self, page: str) -> list[str]:
+        return lists.on_special_page(self._wiki, page)
+
+    def _entries(self, titles: Collection[str]) -> list[Entry]:
+        """A category's thousands of members needn't be checked every day."""
+        return list(filter(None, self._catalogue.targets(titles, text=False, max_age=BACKGROUND_SECONDS).values()))
+
+    def _articles_among(self, titles: list[str]) -> set[str]:
+        """A redirect's category or banner says nothing about the article that it leads to."""
+        return {entry.title for entry in self._entries(titles)}.intersection(titles)
+
+    @cached_property
+    def _whole(self) -> OfflinePages | None:
+        """A small wiki, indexed as a dump would be. The index serves for as long as no article changes."""
+        if (titles := self._catalogue.every_title) is None:
+            return None
+        self._catalogue.sources(titles)  # fetches the texts; only the listing has the redirects
+        articles = _by_every_name([self._catalogue.at_hand(titles)])
+        revisions = [Stamp(name, 1, (entry.title, entry.sha1)) for name, entry in sorted(articles.items()) if entry]
+
+        def read(advance: Advance) -> Generator[Page, None, None]:
+            for page in _pages(articles, self._catalogue.text):
+                yield page
+                advance(1)
+
+        # Inside live/, which only its owner can read.
+        return OfflinePages(PageFiles(self.site, revisions, read), self._cache_dir / "live")
+
+    def _part(self, pairs: pl.DataFrame) -> Corpus:
         """Every source, the most wanted targets, and of the other targets those that their source mentions."""
         pairs = pairs.with_columns(normal_titles(self.site, pairs[side]).alias(side) for side in PAIR)
         sources = self._catalogue.sources(_different(pairs["source"]))
@@ -50,14 +155,6 @@ class LivePages:
         targets |= self._catalogue.targets(_different(mentioned["target"]))
         return self._build([sources, targets, samples, self._longer_names(draft, mentioned)])
 
-    def article_titles(self, titles: pl.Series) -> pl.Series:
-        titles = normal_titles(self.site, titles)
-        found = self._catalogue.targets(_different(titles), text=False)
-        return pl.Series([page.title if (page := found.get(title)) else None for title in titles], dtype=pl.String)
-
-    def linked(self, pairs: Collection[Pair]) -> set[Pair]:
-        return LinkTable(self._wiki, self._catalogue, self._cache).linked(pairs)
-
     def _samples(self, pairs: pl.DataFrame, targets: Entries, size: int) -> Entries:
         passed_through: dict[str, list[str]] = {article.title: [] for article in targets.values() if article}
         if "via" in pairs.columns:
@@ -71,12 +168,8 @@ class LivePages:
         """Articles such as "Salt marsh", which keep "marsh" from being linked to another."""
         if mentioned.is_empty():
             return {}
-        if self._catalogue.is_listed:
-            titles = longer_titles(draft, mentioned)
-        else:
-            most = LONGER_NAME_BATCHES * self._wiki.batch_size
-            titles = longer_titles(draft, mentioned.head(most // LONGER_NAMES_A_MENTION))
-        return self._catalogue.background(titles)
+        most = LONGER_NAME_BATCHES * self._wiki.batch_size
+        return self._catalogue.background(longer_titles(draft, mentioned.head(most // LONGER_NAMES_A_MENTION)))
 
     def _build(self, fetched: list[Entries], stand_ins: Collection[str] = ()) -> Corpus:
         articles = _by_every_name(fetched)
@@ -89,29 +182,10 @@ class LivePages:
 def linking_sample(wiki: Wiki, cache: LiveCache, passed_through: Mapping[str, Sequence[str]], size: int) -> list[str]:
     """Pages whose links show which words editors use for each target: those readers went through, or else backlinks."""
     unknown = [target for target, pages in passed_through.items() if not pages][:BACKLINK_TARGETS]
-    backlinks: dict[str, list[str]] = cache.get("backlinks", unknown, KEPT_SECONDS)
-    fetched = _backlinks(wiki, [target for target in unknown if target not in backlinks])
+    known: dict[str, list[str]] = cache.get("backlinks", unknown, KEPT_SECONDS)
+    fetched = lists.backlinks(wiki, [target for target in unknown if target not in known], BACKLINK_REQUESTS)
     cache.put("backlinks", fetched)
-    linking = {**passed_through, **backlinks, **fetched}
-    in_turns = chain.from_iterable(zip_longest(*linking.values()))
-    return list(dict.fromkeys(filter(None, in_turns)))[:size]
-
-
-def _backlinks(wiki: Wiki, targets: list[str]) -> dict[str, list[str]]:
-    """One target's thousands of backlinks can fill a reply, so the others are asked for again rather than continued."""
-    found: dict[str, list[str]] = {target: [] for target in targets}
-    waiting = targets
-    for _ in range(BACKLINK_REQUESTS):
-        if not waiting:
-            break
-        batch = waiting[: wiki.batch_size]
-        only_articles = {"lhnamespace": 0, "lhshow": "!redirect", "lhprop": "title", "lhlimit": "max"}
-        reply = wiki.request("query", titles=batch, prop="linkshere", **only_articles)
-        for title, page in merged_pages([reply["query"]]).items():
-            found[title] = [link["title"] for link in page.get("linkshere", ())[:BACKLINKS_A_TARGET]]
-        crowded_out = [target for target in batch if not found[target]] if "continue" in reply else []
-        waiting = crowded_out + waiting[len(batch) :]
-    return found
+    return in_turns({**passed_through, **known, **fetched}.values())[:size]
 
 
 def _pages(articles: Entries, text: Callable[[Entry], str]) -> Iterator[Page]:

@@ -7,11 +7,11 @@ from typing import NamedTuple
 
 import polars as pl
 
-from config.settings import Settings
+from config.settings import ScopeSettings, Settings
 from miner.pages.corpus import Pages
+from miner.pages.scope import resolve_scope
 from miner.progress import progress
 from miner.studies.patterns.articles import late_links, much_used, should_mention
-from miner.suggest import spellings
 from miner.traces.clickstream.month import Month
 from miner.traces.collect import collect_demand, game_demands
 from miner.traces.demand import PAIR, Demand, combine
@@ -55,7 +55,10 @@ class Trace(NamedTuple):
 
 def find_patterns(settings: Settings, pages: Pages | None, starts: Sequence[str]) -> Patterns:
     """`starts` are the articles that reading lists are wanted for."""
-    starts = spellings(starts, pages) if pages else [Site().title(title) for title in starts]
+    if pages:
+        starts = sorted(resolve_scope(ScopeSettings(source=tuple(starts)), pages).source_names)
+    else:
+        starts = [Site().title(title) for title in starts]
     games = read_games(settings.paths) if settings.paths else None
     articles = pages.article_titles if pages else likely_articles(games)
     traces = list(_traces(settings, games, pages, starts))

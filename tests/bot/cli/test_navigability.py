@@ -94,7 +94,7 @@ def test_a_page_for_a_wiki_with_one_link(desirelines, tmp_path):
 @pytest.mark.parametrize(
     ("flags", "code", "cause"),
     [
-        (["--wiki", "http://wiki.invalid/api.php"], 2, "whole wiki"),
+        ([], 2, "where the articles are"),
         ([*PAGES, "--suggestions", "links.tsv", "--accepted"], 2, "one set"),
         ([*PAGES, "--missions", "0"], 2, "--missions"),
         ([*PAGES, "--suggestions", "links.tsv"], 3, "links.tsv: no link here"),

@@ -1,3 +1,6 @@
+import itertools
+from types import SimpleNamespace
+
 import pytest
 import requests
 
@@ -18,6 +21,14 @@ from config.wikimedia import WIKIMEDIA_PROJECTS, user_agent
         ("be_x_oldwiki", "be-tarask.wikipedia.org", "be_x_oldwiki"),
         ("frwiktionary", "fr.wiktionary.org", "frwiktionary"),
         ("commonswiki", "commons.wikimedia.org", "commonswiki"),
+        ("testwikidatawiki", "test.wikidata.org", "testwikidatawiki"),
+        ("testcommonswiki", "test-commons.wikimedia.org", "testcommonswiki"),
+        ("wikifunctionswiki", "www.wikifunctions.org", "wikifunctionswiki"),
+        ("outreachwiki", "outreach.wikimedia.org", "outreachwiki"),
+        ("foundationwiki", "foundation.wikimedia.org", "foundationwiki"),
+        ("wikimania2014wiki", "wikimania2014.wikimedia.org", "wikimania2014wiki"),
+        ("nlwikimedia", "nl.wikimedia.org", "nlwikimedia"),
+        ("test2wiki", "test2.wikipedia.org", "test2wiki"),
         ("de.wikipedia.org", "de.wikipedia.org", "dewiki"),
         ("http://de.m.wikipedia.org/wiki/Otter", "de.wikipedia.org", "dewiki"),
         ("https://en.wikivoyage.org/w/api.php", "en.wikivoyage.org", "enwikivoyage"),
@@ -48,6 +59,7 @@ def test_any_other_wiki_is_known_by_its_api():
         (None, "--wiki"),
         ("en", "Did you mean enwiki"),
         ("wikipedia", "database name"),
+        ("companywiki", "database name"),
         ("https://wiki.example/wiki/Main_Page", "Special:Version"),
         ("ftp://wiki.example/api.php", "URL"),
         ("http://wiki.example:port/api.php", "URL"),
@@ -65,16 +77,38 @@ def test_a_contact_cannot_break_the_header():
     assert agent.endswith("(Benutzer:J%C3%B6rg %7Bx%7D X-Other: 1)")
 
 
+@pytest.mark.parametrize(
+    ("contact", "sent"),
+    [
+        ("Jo, jo@example.org", "Jo, jo@example.org"),
+        ("https://example.org/bot", "https://example.org/bot"),
+        ("(wikipedia:de; User:Jo)", "wikipedia:de; User:Jo"),
+        ("User:Jo Bloggs", "https://de.wikipedia.org/wiki/User:Jo_Bloggs"),
+        ("[[:de:Benutzer:Jörg]]", "https://de.wikipedia.org/wiki/User:J%C3%B6rg"),
+    ],
+)
+def test_wikimedia_gets_the_contact_in_a_form_that_its_policy_accepts(contact, sent):
+    assert user_agent(contact, locate("dewiki").api_url) == f"desirelines-bot ({sent})"
+
+
+@pytest.mark.parametrize("contact", ["Jo", "@jo", "jo at example.org", "example.org/bot", " "])
+def test_a_contact_that_would_be_throttled_is_refused(contact):
+    with pytest.raises(SettingsError, match="User:Name"):
+        user_agent(contact, locate("dewiki").api_url)
+    assert user_agent(contact, "https://wiki.example/api.php").startswith("desirelines-bot")
+
+
 class Diverted(requests.adapters.HTTPAdapter):
     """Hands every request to the local wiki, whatever host it names."""
 
     def __init__(self, api_url):
         super().__init__()
-        self.api_url, self.asked = api_url, []
+        self.api_url, self.asked, self.headers = api_url, [], set()
 
     def send(self, request, **options):
         url, _, query = request.url.partition("?")
         self.asked.append((request.method, url, request.headers["user-agent"]))
+        self.headers.update(request.headers)
         request.url = f"{self.api_url}?{query}"
         return super().send(request, **options | {"proxies": {}})
 
@@ -96,10 +130,22 @@ def test_wikimedia_is_called_by_name_politely(diverted, monkeypatch):
     naps = []
     monkeypatch.setattr("bot.wiki.session.time.sleep", naps.append)
     monkeypatch.setattr("bot.wiki.session.time.monotonic", lambda: 0)
-    wiki = connect(ConnectionSettings(wiki="enwiki", contact="me@example.org"), login=False)
+    wiki = connect(ConnectionSettings(wiki="enwiki", contact="me@example.org", headers=["X-Gate: 1"]), login=False)
 
     assert list(wiki.read(["Main Page", "wikt:otter"])) == ["Main Page"]
     assert {(method, url) for method, url, _ in diverted.asked} == {("GET", "https://en.wikipedia.org/w/api.php")}
     assert all("(me@example.org)" in agent for _, _, agent in diverted.asked)
     assert len(naps) == 1
     assert naps[0] >= 60 / 200
+    assert "x-gate" not in diverted.headers
+    assert wiki.edit_seconds == 60
+
+
+@pytest.mark.parametrize(("toolforge", "pauses"), [(False, [3]), (True, [])])
+def test_a_slow_request_to_wikimedia_is_followed_by_a_pause(diverted, monkeypatch, toolforge, pauses):
+    naps, clock = [], itertools.count(step=2)
+    monkeypatch.setattr("bot.wiki.session.time", SimpleNamespace(sleep=naps.append, monotonic=lambda: next(clock)))
+    if toolforge:
+        monkeypatch.setenv("TOOL_DATA_DIR", ".")
+    connect(ConnectionSettings(wiki="enwiki", contact="me@example.org"), login=False).read(["Main Page"])
+    assert naps == pauses  # 5 s, less the 2 s that each look at this clock takes

@@ -43,6 +43,7 @@ def test_a_bot_password(module_mediawiki):
     wiki = module_mediawiki.connect()
     assert (wiki.username, wiki.batch_size) == (BOT, 500)
     assert "bot" in wiki.account().rights
+    assert not wiki.is_private()
 
 
 def test_the_other_form_of_a_bot_password(module_mediawiki):
@@ -81,6 +82,7 @@ def test_a_private_wiki_is_read_with_the_login(mediawiki):
     with pytest.raises(RefusedError, match="cannot be read without a login"):
         mediawiki.connect(login=False, **NO_VARIABLES)
     assert mediawiki.connect(login=False).read(["Main Page"])
+    assert mediawiki.connect().is_private()
 
 
 def test_the_sample_file_for_a_wiki_at_a_url(module_mediawiki):
@@ -159,6 +161,60 @@ def test_oauth(mediawiki):
     store_login(f"authenticate[{mediawiki.url.removeprefix('http://')!r}] = {tuple(OAUTH.values())!r}")
     assert connect(ConnectionSettings(wiki=mediawiki.api_url), login=True).username == BOT
     assert stat.S_IMODE(Path("user-config.py").stat().st_mode) == 0o600
+
+
+def test_oauth_2(mediawiki):
+    cookies = "; ".join(f"{name}={value}" for name, value in mediawiki.person(BOT).cookies.items())
+
+    def check(request):
+        request.headers["cookie"] = cookies if request.headers.pop("authorization", "") == "Bearer a.b.c" else ""
+
+    mediawiki.before(check, action=None, times=ALWAYS)
+    wiki = mediawiki.connect(**NO_VARIABLES, oauth2_token="a.b.c\n")
+    assert isinstance(wiki.edit("User:TestBot/List", "text", "", base=None), Saved)
+    with pytest.raises(RefusedError, match="did not accept"):
+        mediawiki.connect(**NO_VARIABLES, oauth2_token="x.y.z")
+    with pytest.raises(SettingsError, match="both need the Authorization header"):
+        mediawiki.connect(**NO_VARIABLES, oauth2_token="a.b.c", basic_auth="a:b")
+
+
+@pytest.mark.parametrize(
+    ("header", "value", "settings"),
+    [
+        ("authorization", "Basic c3RhZmY6b3BlbjpzZXNhbWU=", {"basic_auth": "staff:open:sesame"}),
+        ("authorization", "Basic c3RhZmY6b3BlbjpzZXNhbWU=", {}),
+        ("x-access-token", "sesame", {"headers": ["X-Other: 1", "X-Access-Token:sesame"]}),
+        ("cookie", "pass=sesame", {"headers": ["Cookie: a=b; pass=sesame"]}),
+    ],
+)
+def test_a_wiki_behind_a_gate(module_mediawiki, request, header, value, settings):
+    module_mediawiki.gate(header, value)
+    request.addfinalizer(module_mediawiki.recover)
+    with pytest.raises(RefusedError, match=r"HTTP 401.*DESIRELINES_BASIC_AUTH") as error:
+        module_mediawiki.connect(login=False, basic_auth="staff:hunter2")
+    assert "contact" not in str(error.value)
+    assert "hunter2" not in str(error.value)
+
+    if not settings:
+        store_login(f"authenticate[{module_mediawiki.url.removeprefix('http://')!r}] = ('staff', 'open:sesame')")
+    assert module_mediawiki.connect(login=False, **settings).read(["Main Page"])
+    assert module_mediawiki.connect(**settings).account().name == BOT
+    assert module_mediawiki.connect(**settings).is_private()
+
+
+@pytest.mark.parametrize(
+    "settings",
+    [
+        {"headers": ["hunter2"]},
+        {"headers": ["A: hunter2\nB: c"]},
+        {"basic_auth": "hunter2"},
+        {"oauth2_token": "hunter2\nx"},
+    ],
+)
+def test_a_misshapen_secret_is_not_repeated(module_mediawiki, settings):
+    with pytest.raises(SettingsError, match=next(iter(settings))) as error:
+        module_mediawiki.connect(**settings)
+    assert "hunter2" not in str(error.value)
 
 
 def test_with_oauth_a_page_that_may_have_brought_a_warning_is_left_alone(mediawiki):

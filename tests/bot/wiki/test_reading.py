@@ -102,7 +102,7 @@ def test_a_wiki_that_is_not_there_is_reported_at_once(naps):
         (200, b'{"ok": true}', SettingsError, "MediaWiki API"),
         (404, b"[]", SettingsError, "HTTP 404"),
         (307, b"", SettingsError, "redirects to /moved/api.php"),
-        (403, b"", RefusedError, "contact"),
+        (403, b"", RefusedError, "behind a gate"),
     ],
 )
 def test_a_server_that_is_no_wiki(status, body, error, advice, login):

@@ -6,6 +6,7 @@ from polars.testing import assert_frame_equal
 from config.settings import RankingSettings
 from miner.mentions import phrases
 from miner.pages.corpus import with_ids
+from miner.pages.scope import EVERYTHING, Scope
 from miner.ranking import neighbourhood
 from miner.ranking.graph import LinkGraph
 from miner.ranking.neighbourhood import Neighbourhood
@@ -20,8 +21,9 @@ CORPUS = corpus_of(WIKI.texts)
 DEMAND = demand_of(WIKI.wanted)
 
 
-def ranked(demand=DEMAND, corpus=CORPUS, verdicts=None, **settings):
-    return rank(candidates_of(demand, corpus), corpus, demand, RankingSettings(**{"limit": 0} | settings), verdicts)
+def ranked(demand=DEMAND, corpus=CORPUS, verdicts=None, scope=EVERYTHING, **settings):
+    settings = RankingSettings(**{"limit": 0} | settings)
+    return rank(candidates_of(demand, corpus), corpus, demand, settings, verdicts, scope)
 
 
 def pairs(chosen):
@@ -48,7 +50,8 @@ def test_one_page_has_no_cap_and_the_same_scores():
     everything = ranked()
     source = everything["source"].mode().min()
     mine = everything.filter(source=source).sort("target")
-    alone = ranked(demand_of(mine.select(PAIR).rows()), limit=10, least_confidence=0, source=[source])
+    named = Scope(sources=frozenset([source]), named_sources=frozenset([source]))
+    alone = ranked(demand_of(mine.select(PAIR).rows()), limit=10, least_confidence=0, scope=named)
     assert len(alone) > 3
     assert alone.sort("target")["score"].to_list() == pytest.approx(mine["score"].to_list())
 

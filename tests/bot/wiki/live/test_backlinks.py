@@ -14,7 +14,7 @@ FANS = [
 ]
 
 
-def test_a_hub_does_not_crowd_out_the_others(mediawiki):
+def test_a_hub_does_not_crowd_out_the_others(mediawiki, monkeypatch):
     mediawiki.add_pages(
         {"A hub": "Big", "Lonely": "Small", "Niche": "Small", "Friend": "[[Niche]]", "Fan 0": "[[A hub]]"}
     )
@@ -23,6 +23,9 @@ def test_a_hub_does_not_crowd_out_the_others(mediawiki):
     wiki, cache = mediawiki.connect(login=False), LiveCache(Path("cache"), mediawiki.api_url)
     mediawiki.requests.clear()
 
+    with monkeypatch.context() as patched:
+        patched.setattr("bot.wiki.live.pages.BACKLINK_REQUESTS", 1)
+        assert "Friend" not in linking_sample(wiki, cache, {"A hub": [], "Niche": []}, size=4)
     for _ in range(2):
         sample = linking_sample(wiki, cache, {"A hub": [], "Lonely": [], "Niche": [], "Walked": ["Path"]}, size=4)
         assert sample == ["Fan 0", "Friend", "Path", "Fan 1"]

@@ -3,6 +3,7 @@ from pathlib import Path
 import pytest
 
 from bot.wiki.live import LivePages
+from config.settings import LiveSettings
 from miner.records import Pair
 
 TARGETS = [f"Target {number}" for number in range(120)]
@@ -30,7 +31,7 @@ def linked(mediawiki, monkeypatch):
 
     def ask():
         mediawiki.requests.clear()
-        pages = LivePages(mediawiki.connect(login=False), Path("cache"))
+        pages = LivePages(mediawiki.connect(login=False), Path("cache"), LiveSettings())
         return pages.linked([Pair(source, target) for source in ("Templated", "Plain") for target in TARGETS])
 
     return ask

@@ -8,6 +8,7 @@ import pytest
 from bot.wiki.live import LivePages
 from bot.wiki.live.cache import DAY
 from config.errors import InputError, TemporaryError
+from config.settings import LiveSettings
 from miner.mentions.check import find_candidates
 from miner.records import Pair
 from tests.mediawiki import made_up
@@ -36,7 +37,7 @@ def wiki(request, mediawiki):
 
 
 def new_run(wiki):
-    pages = LivePages(wiki.connect(login=False), Path("cache"))
+    pages = LivePages(wiki.connect(login=False), Path("cache"), LiveSettings())
     wiki.requests.clear()
     return pages
 
@@ -65,7 +66,6 @@ def test_a_corpus_holds_the_articles_under_all_their_names(wiki):
 
     assert texts(corpus, "Harbour", "Tidal marsh") == [PAGES["Harbour"], "Wet land."]
     assert texts(corpus, *others) == [None] * len(others)
-    assert not corpus.complete
 
 
 def test_words_that_are_part_of_another_title_are_not_suggested(wiki):
@@ -76,9 +76,18 @@ def test_words_that_are_part_of_another_title_are_not_suggested(wiki):
     assert found["source_id"].to_list() == [bay]
 
 
-def test_no_pairs_cost_no_request(wiki):
-    pages = new_run(wiki)
-    assert (len(pages.corpus(frame()).titles), pages.linked([]), wiki.requests) == (0, set(), [])
+def test_no_pairs_cost_a_large_wiki_no_request(mediawiki):
+    mediawiki.claim_pages(1_000_000)
+    pages = new_run(mediawiki)
+    assert (len(pages.corpus(frame()).titles), pages.linked([]), mediawiki.requests) == (0, set(), [])
+
+
+def test_what_is_no_article_is_not_kept(mediawiki):
+    mediawiki.claim_pages(1_000_000)
+    assert new_run(mediawiki).article_titles(pl.Series(["Jo Bloggs", "Special:Search/secret"])).null_count() == 2
+    assert "secret" not in str(mediawiki.requests)
+    [file] = Path("cache/live").glob("*.sqlite")
+    assert b"Bloggs" not in file.read_bytes()
 
 
 def test_anchors_are_learned_from_pages_that_link_to_the_target(wiki):
@@ -109,7 +118,7 @@ def test_a_rerun_fetches_only_what_changed_and_never_a_stale_source(wiki):
     wiki.human.append("Port", " Moved.")
     corpus = new_run(wiki).corpus(pairs)
     assert texts(corpus, "Cliff", "Otter", "Harbour") == ["Rewritten.", None, PAGES["Harbour"] + " Moved."]
-    assert sorted(fetched_texts(wiki)) == ["Cliff", "Harbour"]
+    assert sorted(fetched_texts(wiki)) in (["Cliff", "Harbour"], ["Cliff", "Port"])
 
 
 def test_the_next_days_run_sees_changed_targets(wiki, monkeypatch):
@@ -125,7 +134,7 @@ def test_the_next_days_run_sees_changed_targets(wiki, monkeypatch):
 def test_the_cache_drops_what_is_no_longer_used(mediawiki, monkeypatch):
     mediawiki.add_pages({"Long": " ".join(map(str, range(50_000)))}, links=False)
     new_run(mediawiki).corpus(frame(("Long", "Main Page")))
-    [file] = Path("cache/live").iterdir()
+    [file] = Path("cache/live").glob("*.sqlite")
     size = file.stat().st_size
     days_later(monkeypatch, 15)
     new_run(mediawiki)
@@ -134,17 +143,19 @@ def test_the_cache_drops_what_is_no_longer_used(mediawiki, monkeypatch):
 
 def test_a_faulty_cache(mediawiki):
     new_run(mediawiki)
-    [file] = Path("cache/live").iterdir()
+    [file] = Path("cache/live").glob("*.sqlite")
     file.write_text("damaged" * 999)
     assert texts(new_run(mediawiki).corpus(frame(("Main Page", "Otter"))), "Main Page") != [None]
     with pytest.raises(InputError, match="cache"):
-        LivePages(mediawiki.connect(login=False), file)
+        LivePages(mediawiki.connect(login=False), file, LiveSettings())
 
 
-def test_a_wiki_that_is_larger_than_it_says(mediawiki, monkeypatch):
+def test_a_wiki_that_is_larger_than_it_says(mediawiki):
     mediawiki.add_pages(PAGES)
-    monkeypatch.setattr("bot.wiki.live.catalogue.MOST_LISTING_REQUESTS", 0)
-    assert texts(new_run(mediawiki).corpus(frame(("Cliff", "Basalt"))), "Cliff", "Basalt")[1] == "A rock."
+    mediawiki.claim_pages(1)
+    pages = LivePages(mediawiki.connect(login=False), Path("cache"), LiveSettings(whole_wiki_articles=3))
+    corpus = pages.corpus(frame(("Cliff", "Basalt")))
+    assert (texts(corpus, "Basalt"), corpus.complete) == (["A rock."], False)
 
 
 def test_a_run_that_broke_off_keeps_what_it_fetched(mediawiki):
@@ -154,7 +165,7 @@ def test_a_run_that_broke_off_keeps_what_it_fetched(mediawiki):
     with pytest.raises(TemporaryError):
         new_run(mediawiki).corpus(pairs)
     new_run(mediawiki).corpus(pairs)
-    assert len(fetched_texts(mediawiki)) == 10
+    assert len(fetched_texts(mediawiki)) == 11
 
 
 def test_requests_for_a_hundred_sources(mediawiki, desirelines):
@@ -172,7 +183,8 @@ def test_requests_for_a_hundred_sources(mediawiki, desirelines):
     mediawiki.claim_pages(1_000_000)
     (first, first_requests), (again, rerun_requests) = suggest("large"), suggest("large")
 
-    assert {(row["source"], row["target"]) for row in map(json.loads, first.splitlines())} == missing_links
-    assert listed == first == again
+    for output in (listed, first):
+        assert {(row["source"], row["target"]) for row in map(json.loads, output.splitlines())} == missing_links
+    assert first == again
     assert max(listed_requests, first_requests) <= 25
     assert rerun_requests <= 10

@@ -1,0 +1,190 @@
+"""Scopes and scans on one made-up wiki, read as a dump, as a small live wiki and as a large one."""
+
+import json
+import time
+from pathlib import Path
+
+import polars as pl
+import pytest
+
+from bot.inputs import open_pages
+from bot.wiki.live.cache import DAY
+from config.errors import InputError, SettingsError
+from config.settings import Settings
+from miner.pages.scope import resolve_scope
+from miner.traces.demand import NO_PAIRS
+
+PAGES = {
+    "Template:Bird box": "A box",
+    "Template:Birdbox": "#REDIRECT [[Template:Bird box]]",
+    "Template:WikiProject Coasts": "A banner",
+    "Category:Birds": "[[Category:Seabirds]]",
+    "Category:Seabirds": "[[Category:Birds]]",
+    "Category:Auks": "[[Category:Seabirds]]",
+    "Wren": "The wren nests in a salt marsh near [[Organ Cliffs]]. {{Bird box}} [[Category:Birds]]",
+    "Gull": "Gulls follow otters past Organ Cliffs and the [[Wren]]. {{Birdbox}} [[Category:Seabirds]]",
+    "Puffin": "A bird that needs no expenses, and dives by the [[Tidal marsh]]. [[Category:Auks]]",
+    "Organ Cliffs": "Cliffs above a salt marsh, where a [[Gull]] or a [[Puffin]] may sit.",
+    "Talk:Organ Cliffs": "{{WikiProject Coasts}}",
+    "Salt marsh": "Wet land, where the otter hunts.",
+    "Tidal marsh": "#REDIRECT [[Salt marsh]] [[Category:Birds]]",
+    "Otter": "An animal of [[Organ Cliffs]].",
+    "User:Human": "I like the [[Otter]].",
+    "Handbook:Expenses": "Claim for a trip to [[Organ Cliffs]] or to a salt marsh.",
+    "Barre, Vermont": "A town with a [[Gull]].",
+}
+LARGE = {"whole_wiki_articles": 0}
+
+
+@pytest.fixture(scope="module")
+def wiki(module_mediawiki, tmp_path_factory):
+    wiki = module_mediawiki
+    wiki.configure("$wgExtraNamespaces += [100 => 'Handbook', 101 => 'Handbook_talk']; $wgContentNamespaces[] = 100;")
+    wiki.offer_search()
+    wiki.add_pages(PAGES)
+    wiki.human.edit("Tern", "A new bird, like the [[Gull]].")
+    wiki.dump = tmp_path_factory.mktemp("dump") / "pages.xml"
+    wiki.dump.write_text(wiki.maintain("dumpBackup", "--full", "--quiet"))
+    return wiki
+
+
+def opened(wiki, **settings):
+    settings = Settings(wiki=wiki.api_url, **{"cache_dir": Path("cache")} | settings)
+    pages = open_pages(settings)
+    wiki.requests.clear()
+    return pages, resolve_scope(settings, pages)
+
+
+@pytest.fixture(params=["dump", "small", "large"])
+def scope(request, wiki):
+    ways = {"dump": {"pages": [wiki.dump], "content_namespaces": ["Handbook"]}, "small": {}, "large": LARGE}
+    return lambda **settings: opened(wiki, **ways[request.param], **settings)[1]
+
+
+def test_ways_to_name_articles(scope):
+    Path("titles.csv").write_bytes(b'\xef\xbb\xbf# Mine\r\notter,\r\n\r\n"Barre, Vermont"\r\n* [[tidal_marsh|it]]\r\n')
+    cases = {
+        "handbook: expenses": {"Handbook:Expenses"},
+        "category:birds": {"Wren", "Gull", "Puffin"},
+        "Template:birdbox": {"Wren", "Gull"},
+        "Template:WikiProject Coasts": {"Organ Cliffs"},
+        "WikiProject Coasts": {"Organ Cliffs"},
+        "Project:WikiProject Coasts": {"Organ Cliffs"},
+        "@titles.csv": {"Otter", "Barre, Vermont", "Salt marsh"},
+    }
+    assert {written: scope(source=[written]).sources for written in cases} == cases
+    assert [len(scope(target=["Category:Birds"], category_depth=depth).targets) for depth in (0, 1)] == [1, 2]
+
+
+def test_only_what_is_named_outright_is_always_scanned(scope):
+    chosen = scope(source=["Tidal marsh", "Category:Auks"])
+    assert (chosen.source_names, chosen.targets) == ({"Salt marsh", "Tidal marsh", "Puffin"}, None)
+    assert chosen.always_scanned().sources == {"Salt marsh"}
+    assert scope(source=["Category:Auks"]).always_scanned() is None
+    assert scope(source=["Category:Auks"], orphans=True).always_scanned().sources == {"Puffin"}
+
+
+def test_neglected_articles(scope):
+    assert scope(orphans=True, target=["Otter", "Salt marsh", "Gull"]).targets == {"Otter"}
+    orphans = scope(orphans=True).targets
+    # The wiki's own list, which is all that a large wiki offers, lacks an article that a user page links.
+    assert orphans | {"Otter"} == {"Otter", "Tern", "Handbook:Expenses", "Barre, Vermont"}
+    assert scope(dead_ends=True).sources - {"Main Page"} == {"Salt marsh"}
+    assert scope(new_articles=7).sources - {"Main Page"} == {"Tern"}
+
+
+def test_what_is_gone_is_a_warning_and_never_means_everything(scope, caplog):
+    assert scope(source=["Dodo", "Wren"]).sources == {"Wren"}
+    assert "no article called 'Dodo'" in caplog.text
+    pairs = pl.DataFrame({"source": ["Wren"], "target": ["Otter"]})
+    for written in ("Dodo", "Category:Dodos", "Template:Dodo", "", "A|B", "Category:A|B", "Category:", "User:Human"):
+        nothing = scope(source=[written])
+        assert nothing.is_empty
+        assert nothing.keep(pairs).is_empty()
+    assert "'Category:Dodos' leads to no article" in caplog.text
+
+
+def test_a_faulty_file_of_titles(wiki):
+    Path("pairs.tsv").write_text("Wren\tOtter\n")
+    for file, cause in (("pairs.tsv", "line 1 has several columns"), ("missing.txt", "missing.txt")):
+        with pytest.raises(InputError, match=cause):
+            opened(wiki, source=[f"@{file}"])
+
+
+def test_a_group_past_the_limit_is_refused(wiki, monkeypatch):
+    monkeypatch.setattr("bot.wiki.live.lists.MOST_MEMBERS", 1)
+    for group in ("Category:Birds", "Template:Bird box"):
+        with pytest.raises(SettingsError, match="more than 1 pages"):
+            opened(wiki, source=[group])
+
+
+def test_a_small_wiki_is_indexed_once_for_as_long_as_it_stays_the_same(mediawiki):
+    def index():
+        corpus = opened(mediawiki)[0].corpus(NO_PAIRS)
+        assert corpus.complete
+        return corpus.text(corpus.ids(pl.Series(["Otter"]))[0]), len(list(Path("cache/live/indexes").glob("*/")))
+
+    mediawiki.human.edit("Otter", "One")
+    assert index() == index() == ("One", 1)
+    assert len(mediawiki.requests) == 1
+    mediawiki.human.edit("Otter", "Two")
+    assert index() == ("Two", 2)
+
+
+def scanned(wiki, **settings):
+    pages, scope = opened(wiki, **LARGE, **settings)
+    corpus, covered = pages.corpus_to_scan(scope, NO_PAIRS)
+    assert all(corpus.text(page) for page in corpus.ids(pl.Series([*covered.sources, *covered.targets], dtype=str)))
+    return covered
+
+
+def test_a_large_wiki_is_asked_for_a_sources_phrases(wiki):
+    assert scanned(wiki, source=["Gull"]).targets == {"Otter", "Organ Cliffs"}
+    assert scanned(wiki, source=["Puffin"]).targets == {"Handbook:Expenses"}
+    assert len(wiki.requests) <= 8
+
+
+def test_a_large_wiki_is_searched_for_a_targets_mentions(wiki):
+    assert scanned(wiki, target=["Salt marsh"]).sources == {"Wren", "Organ Cliffs", "Handbook:Expenses"}
+    assert scanned(wiki, target=["Otter"]).sources == {"Gull", "Salt marsh"}
+    assert scanned(wiki, target=["Otter"], source=["Category:Birds"], scan_articles=2).sources == {"Gull"}
+    assert scanned(wiki, target=["Dodo"]).is_empty
+
+
+def test_each_days_scan_of_a_large_scope_goes_on_from_the_last(wiki, monkeypatch):
+    start = time.time()
+
+    def share(day):
+        monkeypatch.setattr("bot.wiki.live.scan.time.time", lambda: start + day * DAY)
+        return scanned(wiki, source=["Category:Birds"], scan_articles=1).sources
+
+    assert [share(day) for day in (0, 0, 1, 2, 3)] == [{"Gull"}, {"Gull"}, {"Puffin"}, {"Wren"}, {"Gull"}]
+
+
+def test_page_views(wiki, mediawiki):
+    titles = pl.Series([*(f"Page {number}" for number in range(7)), "Missing"])
+    assert opened(wiki)[0].views(titles) is None
+    assert scanned(wiki, scan_articles=2).sources == {"Organ Cliffs", "Gull"}  # the most linked
+
+    mediawiki.add_pages({f"Page {number}": "It is like a gull." for number in range(7)} | {"Gull": "A bird"})
+    mediawiki.offer_page_views({"Special:Search": 99, "Page 1": 1, "Page 6": 2})
+    for requests in (2, 1):
+        assert opened(mediawiki)[0].views(titles).to_list() == [0, 30, 0, 0, 0, 0, 60, None]
+        assert len(mediawiki.requests) == requests
+    assert scanned(mediawiki, scan_articles=1, cache_dir=Path("other")).sources == {"Page 6"}
+
+
+def test_agents_need_no_dump_of_a_small_wiki(wiki, desirelines):
+    report = json.loads(desirelines("navigability", "--wiki", wiki.api_url, "--missions", 5, "--format", "json").stdout)
+    assert report["agents"]
+    desirelines("suggest", "--wiki", wiki.api_url, "--simulate", 200)
+    for command in (["navigability"], ["suggest", "--simulate"]):
+        done = desirelines(*command, "--wiki", wiki.api_url, env={"DESIRELINES_WHOLE_WIKI_ARTICLES": "3"}, code=2)
+        assert "more than 3 articles" in done.stderr
+
+
+def test_doctor_tells_what_is_gone(wiki, desirelines):
+    output = desirelines("doctor", "--source", "Dodo", "--source", "Category:Birds", env=wiki.env).stdout
+    [line] = [line for line in output.splitlines() if " scope " in line]
+    assert line.startswith("note")
+    assert "links from 3 articles to any. There is no article called 'Dodo'" in line
