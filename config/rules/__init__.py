@@ -19,6 +19,8 @@ class Rules:
     end_sections: frozenset[str]
     file_namespaces: frozenset[str]
     category_namespaces: frozenset[str]
+    my_language_pages: frozenset[str]
+    table_end_words: frozenset[str]
     linking_templates: frozenset[str]
     text_templates: frozenset[str]
     description_templates: frozenset[str]
@@ -44,6 +46,7 @@ class Rules:
     date_words: frozenset[str]
 
     # [words]: a language replaces the defaults.
+    lists_and_tables: bool
     spaced: bool
     capitalises_nouns: bool
     dotless_i: bool

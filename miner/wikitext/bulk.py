@@ -9,7 +9,7 @@ from miner.wikitext.markup import template_name
 from miner.wikitext.site import CATEGORY, Site
 
 # Most titles and labels need no change, and so never become Python objects.
-MAYBE_NOT_NORMAL = r"^[\p{Changes_When_Titlecased}: ]|[_#&%\p{Cc}\p{Cf}[\s--[ ]]]|  | $"
+MAYBE_NOT_NORMAL = r"^[\p{Changes_When_Titlecased}: ]|[_#&%\p{Cc}\p{Cf}[\s--[ ]]]|  | $|:.*/"
 MAYBE_NOT_AS_SHOWN = r"''|[&<{[\s--[ ]]]|  |^ | $"
 TEMPLATE_CALL = r"\{\{[^{}|#]+[|}]"
 MAYBE_TRAIL = r"[^\s\[\]{}<>|.,;:)]*"

@@ -1,4 +1,4 @@
-"""Finds the quotations, italics and bold type of a paragraph."""
+"""Finds the quotations, italics and bold type of a paragraph, and the apostrophes that are not markup."""
 
 import re
 from bisect import bisect_right
@@ -18,6 +18,9 @@ QUOTATION_MARK = re.compile("[" + "".join({*CLOSERS, *"".join(CLOSERS.values())}
 # These marks are apostrophes too, so only a closed pair counts.
 SINGLE_QUOTATION = re.compile(r"['‘‚](?<![\w'].)(?=[^\W\d]|\x02)((?:[^'‘’]|(?<=\w)['’](?=\w)|''+){1,600}+)['’‘](?!\w)")
 EMPHASIS = re.compile(r"''+|\n")
+RUN = re.compile(r"''+")
+APOSTROPHE = "’"
+"""Stands in a mask for an apostrophe that touches italics or bold type and is shown as text."""
 
 
 class Enclosures:
@@ -40,6 +43,29 @@ class Enclosures:
                 if index >= 0 and position < spans[index][1]:
                     yield kind, spans[index]
                     break
+
+
+def shown_apostrophes(mask: str) -> Iterator[Span]:
+    """Those that MediaWiki shows, though they stand in a run. The rest of each run is 2, 3 or 5 long, and is markup."""
+    end = 0
+    while (at := mask.find("'''", end)) >= 0:
+        start, end = mask.rfind("\n", 0, at) + 1, mask.find("\n", at) % (len(mask) + 1)
+        runs = [run.span() for run in RUN.finditer(mask, start, end)]
+        marks = [3 if last - first == 4 else min(last - first, 5) for first, last in runs]
+        # With italics and bold both left open, one bold mark is an apostrophe and the mark for italics.
+        if 3 in marks and (len(marks) - marks.count(2)) % 2 and (len(marks) - marks.count(3)) % 2:
+            starts = [start, *(last for _, last in runs)]
+            before = [mask[max(done, last - 5) : last - 3] for done, (_, last) in zip(starts, runs, strict=False)]
+            bold = (place for place, mark in enumerate(marks) if mark == 3)
+            marks[min(bold, key=lambda place: _likelihood_of_bold(before[place]))] = 2
+        for (first, last), mark in zip(runs, marks, strict=True):
+            if first < last - mark:
+                yield first, last - mark
+
+
+def _likelihood_of_bold(before: str) -> int:
+    """Least after a word of one letter, as in "l'", and most after a space. MediaWiki counts bytes, not letters."""
+    return 2 if before.endswith(" ") else 0 if before.encode(errors="replace")[-2:-1] == b" " else 1
 
 
 def _quotations(mask: str, start: int, end: int) -> Iterator[Span]:
@@ -83,11 +109,9 @@ def _emphasis(mask: str, start: int, end: int) -> tuple[list[Span], list[Span]]:
     italic_from = bold_from = -1
     for found in EMPHASIS.finditer(mask, start, end):
         length = len(found[0])
-        # In ''Mojo'''s the three are an apostrophe and the end of the italics.
-        possessive = length == 3 and italic_from >= 0 > bold_from and mask.startswith("s ", found.end())
-        if length == 2 or length >= 5 or possessive or (length == 1 and italic_from >= 0):
+        if length in (2, 5) or (length == 1 and italic_from >= 0):
             italic_from = _toggle(italic, italic_from, found)
-        if (length >= 3 and not possessive) or (length == 1 and bold_from >= 0):
+        if length >= 3 or (length == 1 and bold_from >= 0):
             bold_from = _toggle(bold, bold_from, found)
     for spans, opened in ((italic, italic_from), (bold, bold_from)):
         if opened >= 0:

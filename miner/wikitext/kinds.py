@@ -1,7 +1,7 @@
 """Tells what kind of page a text is, by its title, templates, categories and opening."""
 
 import re
-from collections import defaultdict
+from collections import Counter, defaultdict
 from contextlib import suppress
 from functools import cache, cached_property
 
@@ -11,11 +11,18 @@ from babel.units import UnknownUnitError, format_unit
 from config.rules import Rules, rules_for
 from miner.wikitext.links import LINK, link_namespace
 from miner.wikitext.markup import TEMPLATE_NAME, Templates, outermost, template_name, transcluded_part
-from miner.wikitext.site import CATEGORY, Site, decode_title, split_qualifier
+from miner.wikitext.site import CATEGORY, TEMPLATE, Site, decode_title, split_qualifier
 
 MARK = "__DISAMBIG__"
 OPENING = 600
 """Characters in which a disambiguation page says what it is."""
+LONGEST_LIST_OF_SENSES, LONGEST_INTRODUCTION, LONGEST_FORMULA = 10_000, 250, 60
+SIGN_OF_ARTICLE = re.compile(r"<ref|\n\{\||\n\s?\|[^=\n]{1,40}=")
+"""A reference, a table or an infobox."""
+LIST_ITEM, HEADING = re.compile(r"(?m)^[*#]+"), re.compile(r"(?m)^[=;:].*")
+SIMPLE_TEMPLATE, BARE_TEMPLATE = re.compile(r"\{\{[^{}]*+\}\}"), re.compile(r"\{\{([^{}|]++)\}\}")
+LEAST_LISTS, LEAST_SHARE = 3, 0.4
+"""Of a template's pages, that must have the shape before the others are taken for disambiguation pages too."""
 ENDING = 12_000
 """Characters that hold a page's categories."""
 # Wikipedias mix these standards in their titles.
@@ -48,7 +55,28 @@ class PageKind:
             or MARK in text
             or any(name.endswith("disambiguation pages") for name in self._categories)
             or (":\n" in lead and any(f"{words}:\n" in lead for words in rules.disambiguation_leads))
+            or self.is_list_of_senses
         )
+
+    @property
+    def is_list_of_senses(self) -> bool:
+        """The shape of a disambiguation page in any language: the name in a few words, then a list of links."""
+        if len(self._text) > LONGEST_LIST_OF_SENSES or not LIST_ITEM.search(self._text, 0, OPENING):
+            return False
+        if SIGN_OF_ARTICLE.search(text := self._templates.text):
+            return False
+        lead, *items = LIST_ITEM.split(SIMPLE_TEMPLATE.sub("", text).lower())
+        lead, name = " ".join(HEADING.sub("", lead).split()), self._name.lower()
+        lines = [item.partition("\n") for item in items]
+        senses = [line for line, _, _ in lines if "[[" in line]
+        others = LINK.sub("", HEADING.sub("", "\n".join(rest for _, _, rest in lines))).replace("\n", "")
+        if len(senses) < 2 or len(lead) + len(others) > LONGEST_INTRODUCTION:
+            return False
+        if 2 * sum(any(f"[[{name}{mark}" in sense for mark in (" (", "（", ",")) for sense in senses) >= len(senses):
+            return True
+        introduces = name in lead and lead.endswith((":", "：")) and not LINK.search(lead) and ". " not in lead
+        is_marked = not self._categories and BARE_TEMPLATE.search(text) and len(lead) - len(name) < LONGEST_FORMULA
+        return introduces and bool(is_marked or 2 * sum(name in sense for sense in senses) > len(senses))
 
     @property
     def is_given_name(self) -> bool:
@@ -118,14 +146,19 @@ class PageKind:
 
 
 class DisambiguationTemplates:
-    """Finds, among a dump's template pages, those that make a page a disambiguation page."""
+    """Finds in a dump the templates that make a page a disambiguation page."""
 
     def __init__(self, site: Site) -> None:
         self._site = site
         self._holders: set[str] = set()
         self._users: dict[str, list[str]] = defaultdict(list)
+        self._uses, self._uses_in_lists = Counter[str](), Counter[str]()
 
     def add(self, title: str, text: str, redirect: str | None = None) -> None:
+        """Takes the template pages, and the articles too."""
+        if self._site.namespace(title) != TEMPLATE:
+            self._add_article(title, text)
+            return
         name, part = template_name(self._site, title), transcluded_part(text)
         if redirect:
             self._users[template_name(self._site, redirect)].append(name)
@@ -137,9 +170,23 @@ class DisambiguationTemplates:
                 if called := TEMPLATE_NAME.match(part, start):
                     self._users[template_name(self._site, called[1])].append(name)
 
+    def _add_article(self, title: str, text: str) -> None:
+        if not self._holders and (used := set(BARE_TEMPLATE.findall(text))):
+            names = {template_name(self._site, written) for written in used}
+            self._uses.update(names)
+            if PageKind(self._site, title, text).is_list_of_senses:
+                self._uses_in_lists.update(names)
+
     def names(self) -> frozenset[str]:
-        """In lower case: those that hold `__DISAMBIG__`, and those that use them or redirect to them."""
-        names, new = set[str](), self._holders
+        """In lower case: those that hold `__DISAMBIG__`, and those that use them or redirect to them.
+
+        Where none holds it, they are those that often stand on pages with the shape of a disambiguation page.
+        """
+        often = self._uses_in_lists.items()
+        names = set[str]()
+        new = self._holders or {
+            name for name, count in often if count >= max(LEAST_LISTS, self._uses[name] * LEAST_SHARE)
+        }
         while new:
             names |= new
             new = {user for name in new for user in self._users.get(name, ())} - names

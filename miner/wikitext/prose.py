@@ -10,7 +10,8 @@ from typing import NamedTuple
 
 from config.rules import Rules, rules_for
 from miner.wikitext import links
-from miner.wikitext.markup import Span, extensions, html_tags, outermost
+from miner.wikitext.enclosures import APOSTROPHE, shown_apostrophes
+from miner.wikitext.markup import TEMPLATE_NAME, Span, extensions, html_tags, outermost, template_name
 from miner.wikitext.site import ENTITY, Site
 
 HIDDEN = "\x00"
@@ -18,7 +19,7 @@ HIDDEN = "\x00"
 TEMPLATE = "\x01"
 LINK = "\x02"
 BLOCK = "\x03"
-"""Headings, tables, lists and whole sections."""
+"""Headings, whole sections, and tables and lists. With `lists_and_tables`, only their markup."""
 PADDING = "\x04"
 """Follows the character that an entity stands for."""
 
@@ -27,10 +28,16 @@ EXTERNAL_LINK = re.compile(r"\[(?:(?:[a-zA-Z]{2,9}:)?//|mailto:|news:|urn:|\x01)
 BARE_URL = re.compile(r'://[^\s<>\[\]"\x00-\x02]++')
 """From the colon on, which is quick to search for."""
 LINE_BREAK = re.compile(r"</?(?i:br|hr|p|div)\b[^<>]*+>")
+LINE_BREAK_OR_LIST = re.compile(r"</?(?i:br|hr|p|div|[uod]l|li|dd|table|t[rd])\b[^<>]*+>")
 BEHAVIOUR_SWITCH = re.compile(r"__[^\W_]\w{1,40}?__")
 HEADING = re.compile(r"\n\x00*+(=[^\n]*=)[ \t\x00]*+(?=\n|\Z)")
 ODD_LINE = re.compile(r"\n\x00*+(?:\x01++(?=[*#:;|!{=])|)((?:[=*#:;|!]|\{\||----|[ \t]++[^\n])[^\n]*+)")
-TABLE_EDGE = re.compile(r"[: \t\x00]*+(?:(\{\|)|\|\})")
+TABLE_EDGE = re.compile(
+    r"\n[: \t\x00]*+(?:\x01*+(?:(\{\|)|(\|\}))[^\n]*+|(\x01)[\x00\x01 \t]*+(?=\n\s*+[^|!]|\s*+\Z))",
+)
+"""A line that opens a table, one that closes it, or a line of templates that no row follows."""
+ITEM_MARKS = re.compile(r"[*#:]*;[^:]*:?|[*#:]+")
+CELL_MARKS = re.compile(r"(?:^\||\|\|)(?:[^|]*+\|(?!\|))?")
 LISTED_SENTENCE = re.compile(r"[*#](?:[^\n]{30,}|(?: *+\S++){3} [^\n]+)[.!?。।؟][\"”»)]?[\s\x00\x01]*+")
 HEADING_PARTS = re.compile(r"\s*(?:[,/&、・]|\s(?:and|und|et|y|e|i|и|en|och)\s|及び|および|[与與及和])\s*")
 PLAIN_NON_PROSE = re.compile(r"\n(?:[ \t]{9}[^\n]*+|(?<=\n\n)[ \t]*+([^\n]{0,79}[^\s.!?:。])(?=\n\n[^\n]))")
@@ -78,6 +85,8 @@ def decode_in_place(text: str) -> str:
         if len(character) != 1 or character < " ":
             return HIDDEN * len(entity[0])
         # An escaped character must not turn into markup.
+        if character == "'" and text.endswith("'", 0, entity.start()):
+            character = APOSTROPHE
         return (HIDDEN if character in "[]{}<>|=*#:; " else character).ljust(len(entity[0]), PADDING)
 
     return ENTITY.sub(decoded, text) if "&" in text else text
@@ -99,14 +108,19 @@ def read_prose(site: Site, text: str, *, plain: bool = False) -> Prose:
     mask = BARE_URL.sub(lambda link: LINK * len(link[0]), mask)
     if "{" in mask and "-{" in mask:  # The markup for variants of a script.
         mask = fill(mask, outermost(mask, "-{", "}-"), TEMPLATE)
-    blocks = list(_blocks(mask))
+    tables = list(_tables(site, text, mask)) if "{|" in mask else []
+    if rules.lists_and_tables:
+        mask, blocks = _without_list_marks(mask, tables), []
+    else:
+        mask = fill(mask, tables, BLOCK)
+        blocks = list(_odd_lines(mask))
     if "<" in mask:
-        mask = LINE_BREAK.sub(lambda tag: BLOCK * len(tag[0]), mask)
+        mask = (LINE_BREAK_OR_LIST if rules.lists_and_tables else LINE_BREAK).sub(lambda tag: BLOCK * len(tag[0]), mask)
         mask = fill(mask, html_tags(mask), HIDDEN)
     if "_" in mask:
         mask = BEHAVIOUR_SWITCH.sub(lambda switch: HIDDEN * len(switch[0]), mask)
     mask = fill(fill(mask, blocks, BLOCK), _end_sections(rules, text, headings), BLOCK)
-    return Prose(text, decode_in_place(mask), headings, written)
+    return Prose(text, decode_in_place(fill(mask, shown_apostrophes(mask), APOSTROPHE)), headings, written)
 
 
 def _read_plain(rules: Rules, text: str) -> Prose:
@@ -166,25 +180,61 @@ def _link_mark(site: Site, link: str) -> str:
     return HIDDEN if links.is_outside_sentence(site, link[2:-2]) else LINK
 
 
-def _blocks(mask: str) -> Iterable[Span]:
-    """Tables, and lines that are not paragraphs. A list item that is a whole sentence counts as prose."""
-    depth = table_start = 0
+def _tables(site: Site, text: str, mask: str) -> Iterable[Span]:
+    """The outermost ones. A template closes a table if its name says so, or if nothing else does."""
+    edges = list(TABLE_EDGE.finditer("\n" + mask))
+    opened: list[int] = []
+    for edge in edges:
+        if edge[1]:
+            opened.append(edge.start())
+        elif edge[2] and opened:
+            opened.pop()
+    never_closed, opened = set(opened), []
+    for edge in edges:
+        if edge[1]:
+            opened.append(edge.start())
+        elif opened and (edge[2] or opened[-1] in never_closed or _ends_table(site, text, edge.start(3) - 1)):
+            start = opened.pop()
+            if not opened:
+                yield start, edge.end() - 1
+    if opened:
+        yield opened[0], len(mask)
+
+
+def _ends_table(site: Site, text: str, start: int) -> bool:
+    name = template_name(site, called[1]) if (called := TEMPLATE_NAME.match(text, start)) else ""
+    return not rules_for(site.language).table_end_words.isdisjoint(re.split("[ -]", name))
+
+
+def _odd_lines(mask: str) -> Iterable[Span]:
+    """The lines that are not paragraphs. A list item that is a whole sentence counts as prose."""
     for line in ODD_LINE.finditer("\n" + mask):
         start, end = line.start(), line.end() - 1
-        if edge := TABLE_EDGE.match(line[1]):
-            if not depth:
-                table_start = start
-            depth = depth + 1 if edge[1] else max(depth - 1, 0)
-            if not depth:
-                yield table_start, end
-        elif depth or (line[1][0] in " \t" and mask[start] == HIDDEN):
-            continue
-        elif LISTED_SENTENCE.fullmatch(line[1]):
+        if LISTED_SENTENCE.fullmatch(line[1]):
             yield start, end - len(line[1].lstrip("*#:"))
-        else:
+        elif not (line[1][0] in " \t" and mask[start] == HIDDEN):
             yield start, end
-    if depth:
-        yield table_start, len(mask)
+
+
+def _without_list_marks(mask: str, tables: list[Span]) -> str:
+    """Keeps the words of items and cells, but not those of headers, captions and defined terms."""
+
+    def masked(line: re.Match[str]) -> str:
+        following = bisect_right(tables, (line.start() + 1,))
+        in_table = following and line.start() < tables[following - 1][1]
+        words = line[1].lstrip() if in_table else line[1]
+        if item := ITEM_MARKS.match(words):
+            words = words[item.end() :]
+        elif in_table and words.startswith("|") and not words.startswith(("|-", "|+", "|}")):
+            # Each cell is a paragraph of its own.
+            words = CELL_MARKS.sub(lambda mark: ("\n" * bool(mark.start())).ljust(len(mark[0]), BLOCK), words)
+        elif words.startswith((" ", "\t")) and line[0][1] == HIDDEN:
+            return line[0]
+        elif not in_table or words.startswith(("|", "!", "{|", "=", "----")):
+            words = ""
+        return "\n" + words.rjust(len(line[0]) - 1, BLOCK)
+
+    return ODD_LINE.sub(masked, "\n" + mask)[1:]
 
 
 def _end_sections(rules: Rules, text: str, headings: list[Heading]) -> Iterable[Span]:

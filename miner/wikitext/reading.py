@@ -8,12 +8,13 @@ from mwparserfromhell.nodes import ExternalLink, HTMLEntity, Node, Tag, Template
 from mwparserfromhell.wikicode import Wikicode
 
 from config.rules import rules_for
+from miner.wikitext.enclosures import APOSTROPHE
 from miner.wikitext.links import is_outside_sentence
 from miner.wikitext.markup import HTML_TAG, TRANSPARENT_TAGS, Span, Templates, template_name
 from miner.wikitext.prose import Prose, read_prose
 from miner.wikitext.site import Site, decode_entities, split_qualifier
 
-MARKUP = re.compile(r"\x01+|\x02+|[\x00\x04]+|''+")
+MARKUP = re.compile(r"\x01+|\x02+|[\x00\x04]+|''+|’+")
 INLINE_END = re.compile(r"</(?i:b|i|strong|nowiki|code|tt|kbd|samp|var|sub|sup|abbr|q|cite)\s*>")
 """No link may go inside these tags, but readers see their words."""
 SENTENCE_END = re.compile(
@@ -41,6 +42,8 @@ def visible(site: Site, prose: Prose, start: int, end: int) -> str:
 
     def shown(found: re.Match[str]) -> str:
         written = prose.text[start + found.start() : start + found.end()]
+        if found[0][0] == APOSTROPHE:
+            return written.replace("&", "'")
         return plain_words(site, written) if found[0][0] in "\x01\x02" or INLINE_END.search(written) else ""
 
     return re.sub(r"[\s\x00-\x1f]+", " ", MARKUP.sub(shown, prose.mask[start:end]))

@@ -10,7 +10,7 @@ from urllib.parse import quote, unquote
 
 from config.rules import rules_for
 
-FILE, TEMPLATE, CATEGORY = 6, 10, 14
+SPECIAL, FILE, TEMPLATE, CATEGORY = -1, 6, 10, 14
 NEVER_CONTENT = (2, FILE, TEMPLATE, CATEGORY)
 """Some wikis count these as content. But a user page names a person, and a link to the others is no plain link."""
 NOT_IN_TITLES = re.compile(r"[\[\]{}<>|\x00-\x1f\x7f\ufffd]")
@@ -20,7 +20,7 @@ QUALIFIER = re.compile(r"(.+?) ?[(（]([^()（）]+)[)）]")
 
 # Every MediaWiki understands these, whatever its language.
 CANONICAL_NAMESPACES = {
-    "media": -2, "special": -1, "talk": 1, "user": 2, "user talk": 3, "project": 4, "project talk": 5,
+    "media": -2, "special": SPECIAL, "talk": 1, "user": 2, "user talk": 3, "project": 4, "project talk": 5,
     "file": FILE, "image": FILE, "file talk": 7, "mediawiki": 8, "mediawiki talk": 9, "template": TEMPLATE,
     "template talk": 11, "help": 12, "help talk": 13, "category": CATEGORY, "category talk": 15,
 }  # fmt: skip
@@ -72,6 +72,10 @@ class Site:
     def title(self, written: str) -> str:
         """The page that a link or a person means: `salt_marsh#Plants` is `Salt marsh`."""
         title = decode_title(written).partition("#")[0].removeprefix(":").strip()
+        if "/" in title and self.namespace(title) == SPECIAL:
+            page, _, translated = title.partition(":")[2].partition("/")
+            if page.strip().lower() in rules_for(self.language).my_language_pages:
+                title = translated.strip()
         if ":" in title and (prefix := self.content_namespaces.get(self.namespace(title))):
             return f"{prefix}:{self.capitalised(self.bare_title(title))}"
         return self.capitalised(title)

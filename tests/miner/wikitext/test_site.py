@@ -49,9 +49,8 @@ def test_every_content_namespace_holds_articles():
 
 
 def test_a_live_wiki_tells_its_content_namespaces(mediawiki):
-    mediawiki.configure(
-        "$wgExtraNamespaces = [3000 => 'Handbook', 3002 => 'Draft']; $wgContentNamespaces = [0, 2, 3000];"
-    )
+    mediawiki.configure("$wgExtraNamespaces = [3000 => 'Handbook', 3002 => 'Draft'];")
+    mediawiki.configure("$wgContentNamespaces = [0, 2, 3000];")
     assert mediawiki.connect(login=False).site.content_namespaces == {0: "", 3000: "Handbook"}
 
 
