@@ -133,6 +133,17 @@ class SimulationSettings(Group):
     """After how many pages an agent in the navigability report gives up."""
 
 
+class TextSettings(Group):
+    """Where a link may go, and the words that editors read."""
+
+    lists_and_tables: bool = False
+    """Also suggest links in list items and table cells, for a wiki that keeps its text there."""
+    rules_file: Path | None = None
+    """A TOML file of your own rules for mentions, laid over those of the wiki's language."""
+    messages_file: Path | None = None
+    """A TOML file of your own texts for what the bot posts."""
+
+
 class RankingSettings(Group):
     """How suggestions are ordered and chosen."""
 
@@ -193,6 +204,7 @@ class Settings(
     PostingSettings,
     ScopeSettings,
     RankingSettings,
+    TextSettings,
     SimulationSettings,
     LogSettings,
     DownloadSettings,

@@ -134,9 +134,12 @@ def _from_variables() -> dict[str, Given]:
 def _check_name(written: str, name: str, known: Iterable[str], place: str) -> None:
     known = list(known)
     if name not in known:
-        close = difflib.get_close_matches(name, known, n=1)
-        advice = f"Did you mean {close[0]}?" if close else "`desirelines init` writes a file that lists them all."
+        advice = did_you_mean(name, known) or "`desirelines init` writes a file that lists them all."
         raise SettingsError(f"{place}: there is no setting called {written}. {advice}")
+
+
+def did_you_mean(name: str, known: Iterable[str]) -> str:
+    return "".join(f"Did you mean {close}?" for close in difflib.get_close_matches(name, list(known), n=1))
 
 
 def _flag(name: str) -> str:

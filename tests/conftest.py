@@ -8,6 +8,9 @@ from pathlib import Path
 import pytest
 from hypothesis import HealthCheck, settings
 
+from config.own_files import use_own_files
+from config.settings import TextSettings
+
 pytest_plugins = ["tests.browser", "tests.mediawiki.fixtures"]
 
 settings.register_profile(
@@ -32,6 +35,8 @@ def clean_surroundings(tmp_path, monkeypatch):
     monkeypatch.setenv("DESIRELINES_CACHE_DIR", str(tmp_path / "cache"))
     monkeypatch.setenv("XDG_CACHE_HOME", str(tmp_path / "xdg-cache"))
     monkeypatch.chdir(tmp_path)
+    yield
+    use_own_files(TextSettings())
 
 
 @pytest.fixture

@@ -58,6 +58,7 @@ scope = together(
     ),
     click.option("--target", multiple=True, metavar="X", help="Only links to these, named in the same ways."),
     click.option("--category-depth", type=int, metavar="N", help="How many levels of subcategories count."),
+    click.option("--lists-and-tables", is_flag=True, help="Also suggest links in list items and table cells."),
     click.option("--orphans", is_flag=True, help="Only links to articles that no article links."),
     click.option("--dead-ends", is_flag=True, help="Only links from articles that link no article."),
     click.option(
@@ -85,10 +86,13 @@ def with_settings(command: Command) -> Command:
     @click.option("--config", type=FILE, metavar="F", help="The settings file. [default: desirelines.toml]")
     @wraps(command)
     def call(config: Path | None, **flags: Any) -> None:
+        from config.own_files import use_own_files
         from config.settings import Settings
         from config.settings_file import load_settings
 
         mine = {name: flags.pop(name) for name in list(flags) if name in Settings.model_fields}
-        command(load_settings({name: value for name, value in mine.items() if typed(name)}, config), **flags)
+        settings = load_settings({name: value for name, value in mine.items() if typed(name)}, config)
+        use_own_files(settings)
+        command(settings, **flags)
 
     return call

@@ -4,6 +4,19 @@ import tomllib
 from functools import cache
 from importlib.resources import files
 
+_own: dict[str, dict[str, str]] = {}
+
+
+def use_own_messages(texts: dict[str, dict[str, str]]) -> None:
+    """An operator's texts, by topic. They count in every language."""
+    _own.clear()
+    _own.update(texts)
+    messages.cache_clear()
+
+
+def topics() -> list[str]:
+    return sorted(file.name.removesuffix(".toml") for file in (files(__package__) / "en").iterdir())
+
 
 @cache
 def messages(language: str, topic: str) -> dict[str, str]:
@@ -13,6 +26,9 @@ def messages(language: str, topic: str) -> dict[str, str]:
         file = files(__package__) / code / f"{topic}.toml"
         if file.is_file():
             texts |= tomllib.loads(file.read_text(encoding="utf-8"))
+    for name, text in _own.get(topic, {}).items():
+        # The marks that editors have written so far must go on counting.
+        texts[name] = f"{text}|{texts[name]}".lstrip("|") if topic == "marks" else text
     return texts
 
 

@@ -3,8 +3,12 @@
 import tomllib
 from dataclasses import dataclass
 from functools import cache
+from hashlib import sha256
 from importlib.resources import files
 from typing import Any
+
+PATTERNS = {"endings", "elisions", "clitics", "particles", "name_starts", "name_ends", "compound_scripts"}
+_own: dict[str, dict[str, Any]] = {}
 
 
 @dataclass(frozen=True, eq=False)
@@ -12,6 +16,8 @@ class Rules:
     """default.toml explains each field. Sets are in lower case."""
 
     language: str
+    version: str
+    """Changes whenever any rule does, so it can name what is cached."""
     link_trail: str
     """A pattern for the letters that join a link from behind."""
 
@@ -68,26 +74,35 @@ class Rules:
     compound_scripts: tuple[str, ...]
 
 
+def use_own_rules(tables: dict[str, dict[str, Any]]) -> None:
+    """An operator's rules, laid over a language's as those are over the defaults."""
+    if tables != _own:
+        _own.clear()
+        _own.update(tables)
+        rules_for.cache_clear()
+
+
 @cache
 def rules_for(language: str) -> Rules:
     """The rules of a language code. `pt-br` takes those of `pt`."""
     codes = list(dict.fromkeys([language.split("-")[0], language]))
-    default = _read("default")
+    default = read_rules("default")
     pages, words = default["pages"], default["words"]
-    for code in codes:
-        own = _read(code)
-        words |= _read("others").get(code, {}) | own.get("words", {})
+    layers = [layer for code in codes for layer in ({"words": read_rules("others").get(code, {})}, read_rules(code))]
+    for own in [*layers, _own]:
+        words |= own.get("words", {})
         for key, added in own.get("pages", {}).items():
             pages[key] += added
-    trails = {code: row["pattern"] for row in _read("link_trails")["trail"] for code in row["languages"].split()}
+    trails = {code: row["pattern"] for row in read_rules("link_trails")["trail"] for code in row["languages"].split()}
     sets: dict[str, Any] = {
         key: frozenset(entry.lower() for entry in value) if isinstance(value, list) else value
         for key, value in (pages | words).items()
     }
     sets["compound_scripts"] = tuple(words["compound_scripts"])
-    return Rules(language=language, link_trail=trails.get(language) or trails.get(codes[0], "[a-z]+"), **sets)
+    trail = trails.get(language) or trails.get(codes[0], "[a-z]+")
+    return Rules(language, sha256(repr([language, trail, pages, words]).encode()).hexdigest()[:16], trail, **sets)
 
 
-def _read(name: str) -> dict[str, Any]:
+def read_rules(name: str) -> dict[str, Any]:
     file = files(__package__) / f"{name}.toml"
     return tomllib.loads(file.read_text(encoding="utf-8")) if file.is_file() else {}

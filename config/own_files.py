@@ -1,0 +1,82 @@
+"""An operator's own rules and message texts: checks their files, and lays them over those of the package."""
+
+import re
+from pathlib import Path
+from string import Formatter
+from typing import Any
+
+from config.errors import SettingsError
+from config.messages import messages, topics, use_own_messages
+from config.rules import PATTERNS, read_rules, use_own_rules
+from config.settings import TextSettings
+from config.settings_file import did_you_mean, read_toml
+
+KINDS = {bool: "true or false", str: "a text in quotation marks", list: 'a list of texts, such as ["one", "two"]'}
+
+
+def use_own_files(settings: TextSettings) -> None:
+    """Holds for the whole process, so that the text check, the run and what is posted cannot disagree."""
+    rules = _rules(settings.rules_file) if settings.rules_file else {}
+    if settings.lists_and_tables:
+        rules.setdefault("words", {})["lists_and_tables"] = True
+    use_own_rules(rules)
+    use_own_messages({})  # The texts are checked against those of the package.
+    if settings.messages_file:
+        use_own_messages(_messages(settings.messages_file))
+
+
+def _rules(path: Path) -> dict[str, dict[str, Any]]:
+    tables = _read_like(path, read_rules("default"))
+    for name in PATTERNS & tables.get("words", {}).keys():
+        value = tables["words"][name]
+        try:
+            for pattern in value if isinstance(value, list) else [value]:
+                re.compile(f"(?:{pattern})")
+        except re.error as error:
+            raise SettingsError(f"{path}: {name} is not a regular expression: {error.msg}") from None
+    return tables
+
+
+def _messages(path: Path) -> dict[str, dict[str, str]]:
+    known = {topic: messages("en", topic) for topic in topics()}
+    tables = _read_like(path, known)
+    for topic, texts in tables.items():
+        for name, text in texts.items():
+            allowed = _blanks(known[topic][name])
+            try:
+                is_right = _blanks(text) <= allowed
+            except ValueError:
+                is_right = False
+            if not is_right:
+                blanks = ", ".join(sorted(f"{{{blank[0]}}}" for blank in allowed)) or "nothing"
+                raise SettingsError(
+                    f"{path}: [{topic}] {name} may have {blanks} in braces. Write every other brace twice."
+                )
+    return tables
+
+
+def _blanks(text: str) -> set[tuple[str | None, ...]]:
+    return {tuple(part[1:]) for part in Formatter().parse(text) if part[1] is not None}
+
+
+def _read_like(path: Path, model: dict[str, dict[str, Any]]) -> dict[str, dict[str, Any]]:
+    """A file whose headings, names and kinds of value are all in the model."""
+    tables = read_toml(path)
+    for heading, table in tables.items():
+        if heading not in model or not isinstance(table, dict):
+            headings = ", ".join(f"[{known}]" for known in model)
+            raise SettingsError(f"{path}: {heading} is not one of the headings, which are {headings}")
+        for name, value in table.items():
+            if name not in model[heading]:
+                elsewhere = "".join(f"It goes under [{other}]." for other in model if name in model[other])
+                advice = did_you_mean(name, model[heading]) if elsewhere.count("[") != 1 else elsewhere
+                raise SettingsError(f"{path}: [{heading}] has nothing called {name}. {advice}".rstrip())
+            kind = type(model[heading][name])
+            if type(value) is not kind or (isinstance(value, list) and not all(_is_text(entry) for entry in value)):
+                raise SettingsError(f"{path}: [{heading}] {name} should be {KINDS[kind]}")
+    return tables
+
+
+def _is_text(entry: object) -> bool:
+    """An empty one would be a part of every name."""
+    return isinstance(entry, str) and bool(entry.strip())
