@@ -7,7 +7,7 @@ from typing import Any
 
 from config.errors import SettingsError
 from config.messages import messages, topics, use_own_messages
-from config.rules import PATTERNS, read_rules, use_own_rules
+from config.rules import PATTERNS, SCRIPTS, read_rules, use_own_rules
 from config.settings import TextSettings
 from config.settings_file import did_you_mean, read_toml
 
@@ -27,6 +27,8 @@ def use_own_files(settings: TextSettings) -> None:
 
 def _rules(path: Path) -> dict[str, dict[str, Any]]:
     tables = _read_like(path, read_rules("default"))
+    if tables.get("words", {}).get("two_scripts", "") not in SCRIPTS:
+        raise SettingsError(f"{path}: two_scripts should be empty, {' or '.join(SCRIPTS[1:])}")
     for name in PATTERNS & tables.get("words", {}).keys():
         value = tables["words"][name]
         try:

@@ -7,7 +7,9 @@ from hashlib import sha256
 from importlib.resources import files
 from typing import Any
 
-PATTERNS = {"endings", "elisions", "clitics", "particles", "name_starts", "name_ends", "compound_scripts"}
+PATTERNS = {"endings", "elisions", "clitics", "particles", "prefixes", "rare_prefixes", "attached_articles"}
+PATTERNS |= {"ordinals", "name_starts", "name_ends", "compound_scripts"}
+SCRIPTS = ("", "chinese", "serbian")
 _own: dict[str, dict[str, Any]] = {}
 
 
@@ -45,6 +47,8 @@ class Rules:
     death_categories: frozenset[str]
     name_templates: frozenset[str]
     name_qualifiers: frozenset[str]
+    infobox_starts: frozenset[str]
+    group_words: frozenset[str]
     major_countries: frozenset[str]
     continents: frozenset[str]
     common_units: frozenset[str]
@@ -63,12 +67,23 @@ class Rules:
     elisions: str
     clitics: str
     particles: str
+    prefixes: str
+    rare_prefixes: str
+    prefix_letters: str
+    attached_articles: str
+    two_scripts: str
     function_words: frozenset[str]
     knows_openers: bool
     articles: frozenset[str]
     name_connectors: frozenset[str]
     conjunctions: frozenset[str]
     honorifics: frozenset[str]
+    leading_articles: frozenset[str]
+    possessives: frozenset[str]
+    place_prepositions: frozenset[str]
+    namesakes_before: frozenset[str]
+    namesakes_after: frozenset[str]
+    ordinals: str
     name_starts: str
     name_ends: str
     compound_scripts: tuple[str, ...]

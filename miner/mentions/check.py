@@ -38,7 +38,12 @@ SCHEMA = pl.Schema(
 MOST_TRIES = 40
 """Mentions of one target to try on one page."""
 ILLEGAL_IN_TITLE = re.compile(r"[#<>\[\]{}|\x00-\x1f]")
-UNKNOWN_TARGET = (Traits(), Traits(is_person=True, is_name=True), Traits(style="quotation"))
+UNKNOWN_TARGET = (
+    Traits(),
+    Traits(is_person=True, is_name=True),
+    Traits(is_group=True, is_name=True),
+    Traits(style="quotation"),
+)
 """What a target may be when its article is not at hand. Each has places that the others lack."""
 SAME_SENTENCE = 0.8
 
@@ -117,12 +122,18 @@ def check(lexicon: Lexicon, batch: Batch, tolerated: Collection[Rejection] = (),
     ]:
         rivals = [rival for _, tried in tries for _, checked in tried for rival in checked.rivals]
         articles = iter(lexicon.corpus.ids(pl.Series(rivals, dtype=pl.String)).tolist())
+        longer = [words for _, tried in tries for _, checked in tried for words in checked.longer]
+        linked = lexicon.corpus.linked_phrases(pl.Series(longer, dtype=pl.String)).iter_rows()
         for pair, tried in tries:
             for row, checked in tried:
-                if {next(articles) for _ in checked.rivals} - {-1, pair.target_id}:
-                    if Rejection.OTHER_TITLE not in tolerated:
+                is_title = {next(articles) for _ in checked.rivals} - {-1, pair.target_id}
+                is_linked = [to for count, to in islice(linked, len(checked.longer)) if count and to != pair.target_id]
+                if is_title or is_linked:
+                    rejection = Rejection.OTHER_TITLE if is_title else Rejection.LINKED_AS_WHOLE
+                    # A link in the other script would lead to the article that has just that title.
+                    if rejection not in tolerated or (is_title and checked.hit.fit.converted):
                         continue
-                    checked.rejections.append(Rejection.OTHER_TITLE)
+                    checked.rejections.append(rejection)
                 pair.kept.append((row, checked))
         waiting, more = [pair for pair, _ in tries if len(pair.kept) < most], 4 * more + 2
     rows = [_row(pair, *kept) for pair in everything for kept in pair.kept[:most]]

@@ -1,9 +1,11 @@
 """Checks that a mention is a whole name, and not "York" in "New York Times"."""
 
 import re
+from collections.abc import Iterator
 from itertools import takewhile
 
 from config.rules import Rules
+from miner.mentions.rejections import Rejection
 from miner.mentions.targets import Traits
 from miner.mentions.words import OPENING_MARKS, Neighbours, is_capitalised, is_name
 from miner.wikitext.kinds import everyday
@@ -11,6 +13,11 @@ from miner.wikitext.kinds import everyday
 INITIAL = r"[^\W\d_]\."
 TYPE_LETTER = re.compile(r"[A-HJ-Z]\d*\W*")
 """As in "hepatitis A"."""
+YEAR = re.compile(r"(?:1[89]|20)\d\d(?:[-–/]\d+)?")
+PART_OF_TITLE = re.compile("[-–/]")
+LONG_LIST = 3
+"""So many more names are no address, wherever the list ends."""
+DASHES, DOUBLE_NAME = ("-", "–", "—"), ("-", "–", " - ", " – ")
 POSSESSIVES = ("'s", "’s")
 CLOSING_MARKS = '.,;:!?)"”»'
 
@@ -19,15 +26,47 @@ class NameCheck:
     def __init__(self, rules: Rules) -> None:
         self._rules, self._calendar = rules, everyday(rules).calendar
         self._name_start, self._name_end = re.compile(f"{INITIAL}|{rules.name_starts}"), re.compile(rules.name_ends)
+        self._ordinal = re.compile(rules.ordinals)
+        self._titles = {form for title in rules.honorifics for form in (title, *_plurals(title))}
         self._elided = re.compile(rf"(?i)((?:{rules.elisions})['’])(?=\w)")
 
-    def is_whole(self, anchor: str, near: Neighbours, traits: Traits, page: str) -> bool:
+    def rejection(self, anchor: str, near: Neighbours, traits: Traits, page: str) -> Rejection | None:
         if not self._rules.spaced:
-            return True
+            return None
         if anchor == anchor.lower():
-            return bool(near.suffix) or not (near.after and TYPE_LETTER.fullmatch(near.after[0]))
-        words = anchor.split()
+            is_type = not near.suffix and near.after and TYPE_LETTER.fullmatch(near.after[0])
+            return Rejection.PART_OF_NAME if is_type else None
         near = self._with_elisions_apart(near) if self._rules.elisions else near
+        if self._is_namesake(near, traits):
+            return Rejection.NAMESAKE
+        if near.before and near.before[0][0].isdigit() and is_capitalised(anchor) and self._is_edition(near, traits):
+            return Rejection.EDITION
+        return None if self._is_whole(anchor, near, traits, page) else Rejection.PART_OF_NAME
+
+    def _is_namesake(self, near: Neighbours, traits: Traits) -> bool:
+        """As in "piazza Ettore Valmarini". With a connector only for a person: "la piazza di Siena" is in Siena."""
+        rules = self._rules
+        if not near.suffix and near.after and near.after[0].rstrip(CLOSING_MARKS).lower() in rules.namesakes_after:
+            return traits.is_person or not rules.knows_openers
+        if near.prefix or not rules.namesakes_before:
+            return False
+        place = self._connectors(near.before)
+        if place == len(near.before) or (place and not traits.is_person):
+            return False
+        word = near.before[place].lstrip(OPENING_MARKS).lower()
+        return word in rules.namesakes_before
+
+    def _is_edition(self, near: Neighbours, traits: Traits) -> bool:
+        """As in "the 45th Grammy Awards" and "the 1994 World Cup", not "her 2nd Grammy" or "the 1994 Blur album"."""
+        number, earlier = [*near.before, ""][:2]
+        if near.prefix or traits.is_person:
+            return False
+        if YEAR.fullmatch(number):
+            return earlier.lower() in self._rules.articles and not traits.is_no_place
+        return bool(self._ordinal.fullmatch(number)) and earlier.lower() not in self._rules.possessives
+
+    def _is_whole(self, anchor: str, near: Neighbours, traits: Traits, page: str) -> bool:
+        words = anchor.split()
         left = near.before[0].lstrip(OPENING_MARKS) if near.before and not near.prefix else ""
         if is_capitalised(anchor) and is_capitalised(left) and self._name_start.fullmatch(left):
             return False
@@ -36,7 +75,7 @@ class NameCheck:
         may_continue = is_capitalised(anchor) or left in self._rules.name_connectors
         if left and may_continue and self._continues_left(near, len(words), traits, page):
             return False
-        return words[-1].islower() or not self._continues_right(near, len(words), traits)
+        return words[-1].islower() or not self._continues_right(near, anchor, traits)
 
     def _with_elisions_apart(self, near: Neighbours) -> Neighbours:
         """So that "d'" is a connector in "Jeanne d'Arc"."""
@@ -45,7 +84,7 @@ class NameCheck:
             return self._elided.sub(r"\1 ", " ".join(words)).replace("’ ", "' ").split()
 
         *before, prefix = parted([*reversed(near.before), near.prefix + "x"])
-        return Neighbours(before[::-1], prefix[:-1], near.suffix, parted(near.after))
+        return near._replace(before=before[::-1], prefix=prefix[:-1], after=parted(near.after))
 
     def _is_inside_among_nouns(self, near: Neighbours, length: int, traits: Traits) -> bool:
         """Where every noun has a capital, one capitalised neighbour says little."""
@@ -62,8 +101,8 @@ class NameCheck:
     def _continues_left(self, near: Neighbours, length: int, traits: Traits, page: str) -> bool:
         word = near.before[0].lstrip(OPENING_MARKS)
         if word.endswith(","):
-            return not traits.is_person and self._is_region(near)
-        if length > 1 and (word.lower() in self._rules.honorifics or self._follows_date(near)):
+            return not traits.is_no_place and self._is_region(near)
+        if length > 1 and (self._is_title(near.before, traits) or self._follows_date(near)):
             return False
         if word.endswith(POSSESSIVES):
             return length == 1 and is_capitalised(word) and not traits.is_name and not near.opens_sentence(0)
@@ -71,7 +110,7 @@ class NameCheck:
         # "Bank of the West" is a name, but "In Leeds the Beatles" is not.
         if joined == len(near.before) or (joined and near.before[joined - 1] in self._rules.articles):
             return False
-        if not self._is_part_of_name(near, joined):
+        if not self._is_part_of_name(near, joined) or (joined == 1 and traits.is_group and self._is_member(near)):
             return False
         if not near.opens_sentence(joined):
             return True
@@ -81,6 +120,25 @@ class NameCheck:
         if not self._rules.knows_openers:
             return traits.is_person or re.search(rf" (?<=\w ){re.escape(word)} ", page) is not None
         return length == 1 or f" {word.lower()} " not in page
+
+    def _is_title(self, before: list[str], traits: Traits) -> bool:
+        """As in "Senators", "Vice-President", "Singer/songwriter" and, for a person, "Secretary of State"."""
+        words = [word.lstrip(OPENING_MARKS) for word in before[:6]]
+        titles = words[:1]
+        if traits.is_person:
+            names = len(list(takewhile(lambda word: is_capitalised(word) and word.isalpha(), words)))
+            joined = self._connectors(words[names:])
+            titles += words[names + joined : names + joined + 1] if names and joined else []
+        forms = (PART_OF_TITLE.split(title.lower())[-1] for title in titles)
+        return not self._titles.isdisjoint(forms)
+
+    def _is_member(self, near: Neighbours) -> bool:
+        """As in "Cal Brennan of Iron Meadow": a name of two words or more, with no article, and "of"."""
+        name = list(takewhile(lambda word: is_capitalised(word) and word[-1] not in ",;:", near.before[1:]))
+        name = list(takewhile(lambda word: word.lower() not in self._rules.function_words, name))
+        earlier = "".join(near.before[1 + len(name) : 2 + len(name)]).lower()
+        is_of = near.before[0].isalpha() and near.before[0] not in ("for", "upon")
+        return is_of and len(name) > 1 and earlier not in self._rules.leading_articles
 
     def _follows_date(self, near: Neighbours) -> bool:
         """As in "In June Ada Holm left" and "On 4 May Ada Holm left"."""
@@ -107,16 +165,25 @@ class NameCheck:
             return False
         more = list(takewhile(lambda word: is_name(word) and not word.endswith("."), near.after))
         conjunction, name = [*near.after[len(more) :], "", ""][:2]
-        return conjunction in self._rules.conjunctions and is_name(name)
+        is_long = sum(word.endswith(",") for word in more) >= LONG_LIST
+        return is_long or (conjunction in self._rules.conjunctions and is_name(name))
 
-    def _continues_right(self, near: Neighbours, length: int, traits: Traits) -> bool:
+    def _owns_name(self, near: Neighbours, anchor: str, traits: Traits) -> bool:
+        """As in "Regent's Park" and "the Regent's Birthday Honours", but not "Regent's Cal Brennan"."""
+        if " " in anchor or (traits.is_name and anchor.isupper()):
+            return False
+        has_article = bool(near.before) and near.before[0].lower() in self._rules.leading_articles
+        is_one_word = not (near.after[0].isalpha() and near.after[1:] and near.after[1][0].isupper())
+        return not traits.is_name or has_article or (is_one_word and not near.is_before_italics)
+
+    def _continues_right(self, near: Neighbours, anchor: str, traits: Traits) -> bool:
         if not near.after:
             return False
-        word = near.after[0]
+        word, length = near.after[0], len(anchor.split())
         if near.suffix == ",":
             return bool(self._name_end.fullmatch(word.rstrip(",")))
         if near.suffix:
-            return near.suffix in POSSESSIVES and length == 1 and word[0].isupper() and not traits.is_name
+            return near.suffix in POSSESSIVES and word[0].isupper() and self._owns_name(near, anchor, traits)
         if word.removeprefix('"')[:1].isupper() or word[0].isdigit():
             return True
         joined = self._connectors(near.after)
@@ -135,18 +202,44 @@ class NameCheck:
         return count
 
 
-def longer_phrases(rules: Rules, anchor: str, near: Neighbours) -> list[str]:
-    """The mention with the next words on either side. If one is an article's title, the mention is part of it."""
-    left = [] if near.prefix else _up_to_content(rules, near.before, inner_end=-1)
-    right = [] if near.suffix else _up_to_content(rules, near.after, inner_end=0)
-    before, after = " ".join(reversed(left)).lstrip(OPENING_MARKS), " ".join(right).rstrip(CLOSING_MARKS)
-    phrases = [f"{before} {anchor}"] if before else []
-    if after:
-        phrases += [f"{phrase} {after}" for phrase in (anchor, *phrases)]
-    if not near.suffix and anchor != anchor.lower() and (rest := _rest_of_name(rules, near.after)):
-        first, _, others = anchor.partition(" ")
-        phrases.append(f"{others if others and first in rules.articles else anchor} {rest}")
+def _plurals(title: str) -> list[str]:
+    """By the English rules. "Sen." gives "Sens."."""
+    return [f"{title}s", f"{title}es", title.replace("man", "men"), f"{title[:-1]}ies", title.replace(".", "s.")]
+
+
+def longer_phrases(rules: Rules, anchor: str, name: str, near: Neighbours) -> list[str]:
+    """The mention with the next words on either side. If one is a title or a link, the mention is part of it.
+
+    `name` is what the anchor spells, without its ending.
+    """
+    lefts = [] if near.prefix else _stretches(rules, near.before, inner_end=-1)
+    rights = [] if near.suffix else _stretches(rules, near.after, inner_end=0)
+    before = [" ".join(reversed(words)).lstrip(OPENING_MARKS) for words in lefts]
+    after = [" ".join(words).rstrip(CLOSING_MARKS) for words in rights]
+    phrases = [f"{words} {anchor}" for words in before] + [f"{anchor} {words}" for words in after]
+    if before and after:
+        phrases.append(f"{before[0]} {anchor} {after[0]}")
+    if before and name.lower() != anchor.lower():
+        phrases.append(f"{before[0]} {name if anchor[0].isupper() else name[0].lower() + name[1:]}")
+    if after and after[0].endswith("s"):
+        phrases.append(f"{anchor} {after[0][:-1]}")
+    if anchor != anchor.lower():
+        phrases += _longer_names(rules, anchor, near)
     return list(dict.fromkeys(phrases))
+
+
+def _longer_names(rules: Rules, anchor: str, near: Neighbours) -> Iterator[str]:
+    if near.suffix in ("", *POSSESSIVES) and (rest := _rest_of_name(rules, near.after)):
+        first, _, others = anchor.partition(" ")
+        yield f"{others if others and first in rules.articles else anchor}{near.suffix} {rest}"
+    # A double name is also written with spaces round its dash.
+    if not near.suffix and near.after[1:] and near.after[0] in DASHES:
+        rest = _rest_of_name(rules, near.after[1:]) or near.after[1]
+        yield from (f"{anchor}{dash}{rest}" for dash in DOUBLE_NAME)
+    if not near.prefix and near.before[1:] and near.before[0] in DASHES:
+        name = list(takewhile(is_capitalised, near.before[1:4]))
+        for words in (" ".join(name[length::-1]).lstrip(OPENING_MARKS) for length in range(len(name))):
+            yield from (f"{words}{dash}{anchor}" for dash in DOUBLE_NAME)
 
 
 def _rest_of_name(rules: Rules, words: list[str]) -> str:
@@ -160,13 +253,16 @@ def _rest_of_name(rules: Rules, words: list[str]) -> str:
     return " ".join(words[:length]).rstrip(CLOSING_MARKS)
 
 
-def _up_to_content(rules: Rules, words: list[str], *, inner_end: int) -> list[str]:
-    """The words as far as the first that is no function word, unless punctuation comes before it."""
+def _stretches(rules: Rules, words: list[str], *, inner_end: int) -> list[list[str]]:
+    """The words as far as the first that is no function word, and as far as the second, up to any punctuation."""
+    found: list[list[str]] = []
     for place, word in enumerate(words[:3]):
         if word == "&":
             continue
         if not word[inner_end].isalnum():
             break
         if word.lower() not in rules.function_words:
-            return words[: place + 1]
-    return []
+            found.append(words[: place + 1])
+        if len(found) == 2 or not word[-1 - inner_end].isalnum():
+            break
+    return found

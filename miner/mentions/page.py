@@ -10,7 +10,7 @@ from miner.mentions.senses import Senses, yields_to_article
 from miner.mentions.spelling import Fit
 from miner.mentions.targets import Target
 from miner.mentions.words import Neighbours, WordCheck, neighbours, touches_link
-from miner.wikitext.enclosures import Enclosures
+from miner.wikitext.enclosures import APOSTROPHE, Enclosures
 from miner.wikitext.kinds import PageKind
 from miner.wikitext.links import link_trail
 from miner.wikitext.prose import PADDING, Prose
@@ -41,6 +41,8 @@ class Checked(NamedTuple):
     rejections: list[Rejection]
     rivals: list[str]
     """If one of these is another article's title, the words belong to that article."""
+    longer: list[str]
+    """Those rivals that are longer than the words. It is enough that the wiki links one of these."""
 
 
 class SourcePage:
@@ -48,7 +50,7 @@ class SourcePage:
         self.prose = prose
         self._kind = PageKind(checks.site, title, prose.text)
         self._checks = checks
-        self._senses = Senses(checks.rules, title, prose, self._kind)
+        self._senses = Senses(checks.rules, checks.site.bare_title(title), prose, self._kind)
         self._enclosures: dict[int, Enclosures] = {}
 
     def pair_rejections(self, target: Target, *, hide_links: bool = False) -> Iterator[Rejection]:
@@ -59,10 +61,12 @@ class SourcePage:
             yield Rejection.SOURCE_DISAMBIGUATES
         if not hide_links and not self._kind.template_links.isdisjoint([target.title, *target.redirects]):
             yield Rejection.HATNOTE
+        if not hide_links and self._senses.links_alike(target):
+            yield Rejection.LINKED_ALIKE
 
     def check(self, target: Target, hit: Hit, tolerated: Container[Rejection]) -> Checked | None:
         """None as soon as the words break a rule that is not tolerated."""
-        checked = Checked(hit, neighbours(self.prose.mask, hit.start, hit.end), [], [])
+        checked = Checked(hit, neighbours(self.prose.mask, hit.start, hit.end), [], [], [])
         for rejection in self._rejections(target, checked):
             if rejection not in tolerated:
                 return None
@@ -91,10 +95,12 @@ class SourcePage:
             if not near.suffix and near.after and (near.after[0][0].isupper() or near.after[0][0].isdigit()):
                 yield Rejection.PART_OF_NAME
             return
-        if not self._checks.names.is_whole(anchor, near, target.traits, mask):
-            yield Rejection.PART_OF_NAME
+        if in_name := self._checks.names.rejection(anchor, near, target.traits, mask):
+            yield in_name
         yield from self._senses.rejections(target, hit.fit.phrase, anchor, near)
-        checked.rivals.extend(self._rivals(hit, anchor, near))
+        if self._senses.is_short_form(target, hit.start, hit.end, near):
+            yield Rejection.SHORT_FORM
+        self._add_rivals(checked, " ".join(anchor.replace(PADDING, "").split()))
 
     def _can_be_bracketed(self, hit: Hit) -> bool:
         """Not across lines, except in wrapped plain text, nor before the rest of an entity, formula or link trail."""
@@ -115,17 +121,24 @@ class SourcePage:
         for kind, (start, end) in self._enclosures[first].around(hit.start, hit.end):
             if kind == "italic" and mask[start].islower():
                 continue  # Emphasis, not a title.
-            whole = start >= hit.start and not mask[hit.end : min(end, hit.end + 2)].strip(",.")
+            whole = start >= hit.start and not mask[hit.end : min(end, hit.end + 2)].strip(",." + APOSTROPHE)
             if not whole or kind != (target.traits.style or "italic"):
                 return Rejection[kind.upper()], False
             is_work = True
         return None, is_work
 
-    def _rivals(self, hit: Hit, anchor: str, near: Neighbours) -> list[str]:
-        anchor, phrase = " ".join(anchor.replace(PADDING, "").split()), hit.fit.phrase
-        # "Windows" has an article of its own.
-        rivals = [anchor] * hit.fit.inflected + [phrase.text] * yields_to_article(phrase, near)
-        if self._checks.rules.spaced:
-            return rivals + longer_phrases(self._checks.rules, anchor, near)
-        before, after = self._checks.words.next_segments(near)
-        return rivals + [longer for longer in (before + anchor, anchor + after) if longer != anchor]
+    def _add_rivals(self, checked: Checked, anchor: str) -> None:
+        near, fit, rules = checked.near, checked.hit.fit, self._checks.rules
+        if rules.spaced:
+            longer = longer_phrases(rules, anchor, fit.phrase.text, near)
+        else:
+            before, after = self._checks.words.next_segments(near)
+            # What looks like a particle may be a word's last syllable.
+            longer = [before + anchor, anchor + after, *([anchor + after[:1]] if rules.particles else [])]
+        checked.longer.extend(words for words in longer if words != anchor)
+        # "Windows" has an article of its own. So may the words in their script, or with what looks like a prefix.
+        rivals = [anchor] * (fit.inflected or fit.converted) + [fit.phrase.text] * yields_to_article(fit.phrase, near)
+        rivals += [near.prefix[-fit.prefix :] + anchor] * bool(fit.prefix) + checked.longer
+        checked.rivals.extend(rivals)
+        for namespace in filter(None, self._checks.site.content_namespaces.values()):
+            checked.rivals.extend(f"{namespace}:{words}" for words in checked.longer)

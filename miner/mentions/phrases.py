@@ -100,7 +100,7 @@ class Lexicon:
             {
                 "text": words.texts[first],
                 "target": targets[kept],
-                "start": starts,
+                "start": starts + np.array([fit.prefix if fit else 0 for fit in fits], np.int64)[of_match],
                 "end": ends,
                 "first": first,
                 "last": last,
@@ -152,7 +152,9 @@ def _names(corpus: Corpus, ids: Ids) -> pl.DataFrame:
         for origin, part in ((Origin.TITLE, titles), (Origin.REDIRECT, redirects))
     )
     schema = {"text": pl.String, "qualifier": pl.String}
-    parts = pl.DataFrame([split_qualifier(title) for title in names["title"]], schema, orient="row")
+    parts = pl.DataFrame(
+        [split_qualifier(corpus.site.bare_title(title)) for title in names["title"]], schema, orient="row"
+    )
     return names.hstack(parts).drop("title").unique(["target", "text"], keep="first", maintain_order=True)
 
 

@@ -1,19 +1,26 @@
 """Catches words that are spelled like a target's name and mean something else."""
 
+import re
 from collections.abc import Iterator
-from functools import cached_property
+from functools import cache, cached_property
 
 from config.rules import Rules
 from miner.mentions.rejections import Rejection
 from miner.mentions.spelling import lower
 from miner.mentions.targets import LEAST_COUNT, Origin, Phrase, Target
-from miner.mentions.words import Neighbours
+from miner.mentions.words import NAME_DOTS, Neighbours, neighbours
 from miner.wikitext.kinds import PageKind, everyday
-from miner.wikitext.prose import Prose
+from miner.wikitext.prose import BLOCK, HIDDEN, Prose
+from miner.wikitext.scripts import in_one_script
 from miner.wikitext.site import split_qualifier
 
 RARE_SENSE = 4
 """A sense is rare if fewer than one in so many links with the words lead to it."""
+MOST_EARLIER_USES, LONGEST_WORD = 10, 30
+LAST_WORD = re.compile(r"(?<![\w'’-])([^\W\d_](?:\.|[\w-]*+[\"”]?)) $")
+GOES_ON = re.compile(r"\w| [A-Z\d]")
+END_OF_LINK = re.compile(r"(?: \([^()\[\]]*+\))?(?:\]\]|\|[^\[\]{}=\n]*+\]\])")
+REST_OF_LINKED_NAME = re.compile(r" ([^\W\d])[\w .]{0,40}(?=\]\]|\|)")
 
 
 class Senses:
@@ -24,13 +31,68 @@ class Senses:
 
     def taken(self, anchor: str) -> Rejection | None:
         """Whether the words have another meaning on this page."""
-        if anchor.lower() == self._own_name.lower():
+        if in_one_script(self._rules, anchor).lower() == in_one_script(self._rules, self._own_name).lower():
             return Rejection.OWN_NAME
-        return Rejection.LINKED_ELSEWHERE if anchor in self._link_words else None
+        return Rejection.LINKED_ELSEWHERE if self._bare(anchor) in self._link_words else None
+
+    def _bare(self, names: str) -> str:
+        """One name a line, in one script and without a leading article."""
+        return _leading_article(self._rules).sub("\n", "\n" + in_one_script(self._rules, names))[1:]
+
+    def links_alike(self, target: Target) -> bool:
+        """Whether the page links the target's title, but for its case, its script or a leading article."""
+        return self._bare(target.title).lower() in self._linked_titles
+
+    @cached_property
+    def _linked_titles(self) -> set[str]:
+        written = "\n".join([written.partition("#")[0] for written, _ in self._kind.links])
+        return set(self._bare(written.replace("_", " ")).lower().split("\n"))
 
     @cached_property
     def _link_words(self) -> set[str]:
-        return {label or written for written, label in self._prose.links}
+        return set(self._bare("\n".join([label or written for written, label in self._prose.links])).split("\n"))
+
+    def is_short_form(self, target: Target, start: int, end: int, near: Neighbours) -> bool:
+        """Whether the page has used a longer name before, as "Ned Harrowby" for "Harrowby" or "the Harrowbys"."""
+        text, anchor = self._prose.text, self._prose.text[start:end]
+        first, _, rest = anchor.partition(" ")
+        name = rest.removesuffix("s") if rest and first.lower() in self._rules.leading_articles else anchor
+        if not name[:1].isupper() and self._rules.spaced:
+            return False
+        is_located = bool(near.before) and near.before[0].lower() in self._rules.place_prepositions
+        at = 0
+        for _ in range(MOST_EARLIER_USES):
+            if (at := text.find(name, at + 1, start)) < 0:
+                break
+            longer = self._longer_name(at, at + len(name), is_located=is_located and not target.traits.is_no_place)
+            if longer and longer != target.title and longer not in target.redirects:
+                return True
+        return False
+
+    def _longer_name(self, start: int, end: int, *, is_located: bool) -> str:
+        """The name that ends with these words or, if it is linked, begins with them. Empty if there is none."""
+        text, mask = self._prose.text, self._prose.mask
+        if mask[start] == HIDDEN or not self._rules.spaced:
+            return text[start - 1 : end] if mask[start] != HIDDEN and text[start - 1] in NAME_DOTS else ""
+        if text.endswith("[[", 0, start):
+            rest = REST_OF_LINKED_NAME.match(text, end)
+            return text[start : rest.end()] if rest and rest[1].isupper() and not is_located else ""
+        before = text[max(start - LONGEST_WORD, 0) : start]
+        if not before.endswith(" ") or not (word := LAST_WORD.search(before)) or GOES_ON.match(text, end):
+            return ""
+        small, is_linked = word[1].lower(), bool(END_OF_LINK.match(text, end))
+        if not word[1][0].isupper() or small in self._rules.function_words or small in self._everyday.calendar:
+            return ""
+        if not is_linked and (is_located or mask[start] <= BLOCK or self._is_plain_word(small, start - len(word[0]))):
+            return ""
+        return text[start - len(word[0]) : end]
+
+    def _is_plain_word(self, small: str, start: int) -> bool:
+        """Whether a word may have its capital without being part of a name."""
+        mask = self._prose.mask
+        if self._rules.capitalises_nouns:
+            return True
+        return neighbours(mask, start, start + 1).opens_sentence() and f" {small} " in mask
 
     def rejections(self, target: Target, phrase: Phrase, anchor: str, near: Neighbours) -> Iterator[Rejection]:
         """For words that are not set as the title of a work."""
@@ -79,6 +141,12 @@ class Senses:
         if phrase.origin == Origin.TITLE:
             return False
         return target.traits.is_person or any(words.endswith(f" {anchor}") for words in self._link_words)
+
+
+@cache
+def _leading_article(rules: Rules) -> re.Pattern[str]:
+    articles = (re.escape(article) + " " * article[-1].isalpha() for article in rules.leading_articles)
+    return re.compile(rf"\n(?i:{'|'.join(articles) or '(?!)'})(?=\S)")
 
 
 def yields_to_article(phrase: Phrase, near: Neighbours) -> bool:

@@ -11,15 +11,22 @@ import Stemmer
 from config.rules import Rules
 from miner.mentions.targets import Origin, Phrase, Target
 from miner.wikitext.prose import PADDING
+from miner.wikitext.scripts import in_one_script, is_one_character
 
 MOST_SPELLINGS = 64
 LONGEST_ENDING = 6
 LONGEST_LOST_ENDING = 2
 MOST_STEMMINGS = 4
+LONGEST_PREFIX, SHORTEST_AFTER_PREFIX = 4, 3
 INVISIBLE = PADDING + "\u00ad\u200c\u200d\u200e\u200f\u2060"
 SAME_LETTERS = {"ё": "е", "Ё": "Е", "ي": "ی", "ك": "ک", "\u0301": ""}
+VOWEL_SIGNS = "".join(map(chr, [*range(0x5B0, 0x5BE), 0x5C1, 0x5C2, *range(0x64B, 0x653)]))
+"""Hebrew and Arabic mostly leave them out."""
 SPELLING = str.maketrans(
-    SAME_LETTERS | dict.fromkeys(INVISIBLE, "") | dict.fromkeys("‐‑‒–−", "-") | dict.fromkeys("’‘ʼʻ`", "'")
+    SAME_LETTERS
+    | dict.fromkeys(INVISIBLE + VOWEL_SIGNS, "")
+    | dict.fromkeys("‐‑‒–−", "-")
+    | dict.fromkeys("’‘ʼʻ`", "'")
 )
 HYPHEN = re.compile(r"(?<=\S)-(?=\S)")
 
@@ -28,16 +35,26 @@ class Fit(NamedTuple):
     phrase: Phrase
     inflected: bool
     exact_case: bool
+    converted: bool = False
+    """Whether the words are in the wiki's other script."""
+    prefix: int = 0
+    """How many of their first letters are a prefix, which stays outside the link."""
 
 
 class Speller:
     def __init__(self, rules: Rules) -> None:
         self._rules = rules
         self.inflection = Inflection(rules)
+        self._prefix, self._rare_prefix = re.compile(rules.prefixes), re.compile(rules.rare_prefixes)
+        self._article = re.compile(rules.attached_articles or "(?!)")
 
     def search_key(self, word: str) -> str:
         """What the search knows a lower-case word by. Words that `fit` may take for one another should share it."""
-        return self.inflection.stem(word if word.isascii() and word.isalnum() else "".join(spelled(word)))
+        if not (word.isascii() and word.isalnum()):
+            word = in_one_script(self._rules, "".join(spelled(word)))
+        if self._rules.prefix_letters:
+            word = word[:-2].lstrip(self._rules.prefix_letters) + word[-2:]
+        return self.inflection.stem(word)
 
     def other_spellings(self, name: str) -> list[str]:
         """The forms of a title that `fit` accepts although their words have other search keys."""
@@ -52,7 +69,35 @@ class Speller:
     def fit(self, target: Target, phrase: Phrase, words: str) -> Fit | None:
         if words == phrase.text:
             return Fit(phrase, inflected=False, exact_case=True)
-        wanted, found = spelled(phrase.text), spelled(words)
+        if self._rules.prefixes and (fit := self._fit_after_prefix(target, phrase, words)):
+            return fit
+        return self._fit(target, phrase, phrase.text, words) or self._fit_in_other_script(target, phrase, words)
+
+    def _fit_after_prefix(self, target: Target, phrase: Phrase, words: str) -> Fit | None:
+        names = [phrase.text]
+        # In Hebrew a preposition takes the place of a name's article.
+        if " " in phrase.text and (article := self._article.match(phrase.text)) and self._prefix.fullmatch(article[0]):
+            names.append(phrase.text[article.end() :])
+        for length in range(min(LONGEST_PREFIX, len(words) - SHORTEST_AFTER_PREFIX), 0, -1):
+            prefix, rest = words[:length], words[length:]
+            is_short = len(rest) == SHORTEST_AFTER_PREFIX
+            if self._prefix.fullmatch(prefix) and not (is_short and self._rare_prefix.fullmatch(prefix)):
+                for name in names[::-1] if rest[0].isalpha() else ():
+                    if fit := self._fit(target, phrase, name, rest):
+                        return fit._replace(prefix=length)
+        return None
+
+    def _fit_in_other_script(self, target: Target, phrase: Phrase, words: str) -> Fit | None:
+        if not self._rules.two_scripts:
+            return None
+        # One simplified character may stand for several, and only a longer word tells which.
+        if len(words) == len(phrase.text) == 1 and (self._rules.spaced or not is_one_character(words, phrase.text)):
+            return None
+        fit = self._fit(target, phrase, in_one_script(self._rules, phrase.text), in_one_script(self._rules, words))
+        return fit and fit._replace(converted=True)
+
+    def _fit(self, target: Target, phrase: Phrase, name: str, words: str) -> Fit | None:
+        wanted, found = spelled(name), spelled(words)
         if len(wanted) != len(found):
             return None
         inflected, exact_case = False, True
@@ -61,7 +106,7 @@ class Speller:
             if small_word != small_form:
                 may_inflect = self._may_inflect(target, phrase, is_last=place == len(wanted) - 1)
                 acronyms = word.isupper() and form == f"{word}s"
-                if not (may_inflect and (acronyms or self.inflection.is_form(small_word, small_form))):
+                if not (may_inflect and (acronyms or self._is_form(small_word, small_form))):
                     return None
                 inflected = True
             if _capitals(word) != _capitals(form):
@@ -71,6 +116,15 @@ class Speller:
         if words.islower() and _capitals(phrase.text[1:]) and not target.traits.is_common:
             return None
         return Fit(phrase, inflected, exact_case)
+
+    def _is_form(self, word: str, form: str) -> bool:
+        """A word may gain an attached article, but one that has it keeps it."""
+        if article := self._article.match(form):
+            own = self._article.match(word)
+            bare, rest = word[own.end() :] if own else word, form[article.end() :]
+            if len(rest) > 1 and (rest in (word, bare) or self.inflection.is_form(bare, rest)):
+                return True
+        return self.inflection.is_form(word, form)
 
     def _may_inflect(self, target: Target, phrase: Phrase, *, is_last: bool) -> bool:
         if phrase.origin == Origin.ANCHOR or not (is_last or self._rules.inflects_every_word):

@@ -46,12 +46,19 @@ class Traits(NamedTuple):
     rejection: Rejection | None = None
     """Why no link should lead to it."""
     is_person: bool = False
+    is_group: bool = False
+    """A band, a company or a team."""
     is_name: bool = False
     """Known to be a proper name."""
     is_common: bool = False
     """Known to be written in lower case."""
     style: str = ""
     """How its article sets the name: "italic", "quotation", "upright", or empty if that is unknown."""
+
+    @property
+    def is_no_place(self) -> bool:
+        """Known to be something else."""
+        return self.is_person or self.is_group or self.style in ("italic", "quotation")
 
 
 @dataclass(eq=False)
@@ -66,7 +73,7 @@ class Target:
     def traits(self) -> Traits:
         text = self.read()
         kind = PageKind(self.site, self.title, text)
-        name, opening = split_qualifier(self.title)[0], text[:OPENING]
+        name, opening = split_qualifier(self.site.bare_title(self.title))[0], text[:OPENING]
         small = opening.count(f" {name.lower()}") if name != name.lower() else 0
         capital = opening.count(f" {name}") - opening.count(f". {name}") - opening.count(f"= {name}")
         is_name = kind.has_proper_name or (name != name.lower() and capital >= ENOUGH_USES and capital > 4 * small)
@@ -75,6 +82,7 @@ class Target:
         return Traits(
             rejection=_rejection(kind) or (Rejection.EVERYDAY if is_place else None),
             is_person=kind.is_person,
+            is_group=kind.is_group,
             is_name=is_name,
             is_common=not is_name and small >= ENOUGH_USES and small > capital,
             style=_style(name, opening, kind),

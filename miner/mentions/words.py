@@ -41,6 +41,8 @@ class Neighbours(NamedTuple):
     """What touches the mention from the left."""
     suffix: str
     after: list[str]
+    is_before_italics: bool = False
+    """Whether the next word is in italics, whose marks the words have lost."""
 
     def opens_sentence(self, place: int = -1) -> bool:
         """Whether that word before the mention does. The mention itself is -1."""
@@ -55,7 +57,7 @@ def neighbours(mask: str, start: int, end: int) -> Neighbours:
     # The mention is stood in for by a letter, so that what touches it stays attached.
     *before, prefix = (left + "x").split()
     suffix, *after = ("x" + right).split()
-    return Neighbours(before[::-1], prefix[:-1], suffix[1:], after)
+    return Neighbours(before[::-1], prefix[:-1], suffix[1:], after, mask.startswith(" ''", end + len(suffix) - 1))
 
 
 def _seen(stretch: str) -> str:
@@ -77,6 +79,7 @@ class WordCheck:
         self._elision = re.compile(rf"(?i)\W*(?:{rules.elisions or '(?!)'})")
         self._clitic = re.compile(rf"(?:{rules.clitics or '(?!)'})(?!\w)")
         self._particle = re.compile(rf"(?:{rules.particles or '(?!)'})(?!\w)")
+        self._prefix = re.compile(rf"\W*(?=\w)(?:{rules.prefixes or '(?!)'})[-־]?")
         self._compounds = [re.compile(f"{script}{{2}}") for script in rules.compound_scripts]
         self._name_end = re.compile(rules.name_ends)
 
@@ -92,6 +95,8 @@ class WordCheck:
 
     def _continues_left(self, prefix: str) -> bool:
         last, rest = prefix[-1], prefix[:-1]
+        if self._prefix.fullmatch(prefix):
+            return False
         if last in APOSTROPHES and rest[-1:].isalpha():
             return not self._elision.fullmatch(rest)
         return is_letter(last) or last in INVISIBLE or (last in JOINERS and (bool(rest) or last != "–"))

@@ -18,13 +18,14 @@ import polars as pl
 from isal import isal_zlib
 from numpy.typing import NDArray
 
+from config.rules import rules_for
 from miner.files.spill import Partitions, Spill
 from miner.pages.anchors import count_anchors, count_phrases, phrase_key, write_anchors, write_phrases
 from miner.pages.columns import ColumnWriter, MatrixWriter, TitleTable, find_keys, title_keys
 from miner.pages.corpus import Corpus, Page
 from miner.pages.groups import category_keys, template_keys
 from miner.pages.terms import BUCKETS, Cells, Vocabulary, count_words, terms_per_article, without_markup
-from miner.wikitext.bulk import listed_links, sort_out, used_templates, written_links
+from miner.wikitext.bulk import listed_links, other_script_keys, sort_out, used_templates, written_links
 from miner.wikitext.kinds import DisambiguationTemplates
 from miner.wikitext.markup import without_inert_parts
 from miner.wikitext.site import CATEGORY, TEMPLATE, Site
@@ -108,6 +109,10 @@ def _write_links(spilled: Spill, numbering: Numbering, files: ExitStack, writer:
     link_counts, inlinks = np.zeros((2, numbering.articles), np.int32)
     for chunk in map(numbering.with_ids, spilled):
         links = chunk.with_columns(target=numbering.table.ids(chunk["key"]))
+        if "other_key" in links:
+            links = links.with_columns(
+                target.replace(-1, None).fill_null(pl.Series(numbering.table.ids(chunk["other_key"])))
+            )
         links = links.filter(target != row, (target >= 0) | ~pl.col("other_wiki"))
         anchors.add(count_anchors(links))
         phrases.add(count_phrases(links))
@@ -192,6 +197,8 @@ def _read_batch(site: Site, pages: list[Page]) -> Batch:
         texts = _active_texts(articles)
         written, templates, texts = written_links(site, texts), used_templates(site, texts), without_markup(texts)
     links, categories = sort_out(site, written)
+    if rules_for(site.language).two_scripts:
+        links = links.with_columns(other_key=other_script_keys(site, links["title"]))
     tables = {
         "names": _names(site, content),
         "links": links.with_columns(phrase=phrase_key(pl.col("title"))).drop("title"),
@@ -200,7 +207,7 @@ def _read_batch(site: Site, pages: list[Page]) -> Batch:
         "words": count_words(texts),
     }
     compressed = [isal_zlib.compress(page.text.encode(), 1) for page in articles]
-    template_pages = [page for page in pages if page.namespace == TEMPLATE]
+    template_pages = [page for page in pages if page.namespace == TEMPLATE] + articles
     return Batch(compressed, tables | _read_other_pages(site, pages), template_pages, plain)
 
 

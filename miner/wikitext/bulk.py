@@ -1,11 +1,14 @@
 """Titles and links as Polars columns, for indexing a whole wiki. The definitions are those of site.py and links.py."""
 
 from collections.abc import Callable, Sequence
+from functools import partial
 
 import polars as pl
 
+from config.rules import rules_for
 from miner.wikitext.links import LINK, OTHER_WIKI, link_trail, shown_label
 from miner.wikitext.markup import template_name
+from miner.wikitext.scripts import in_other_script
 from miner.wikitext.site import CATEGORY, Site
 
 # Most titles and labels need no change, and so never become Python objects.
@@ -68,6 +71,11 @@ def sort_out(site: Site, links: pl.DataFrame) -> tuple[pl.DataFrame, pl.DataFram
         articles.select("row", "anchor", key=title.hash(), title=title, other_wiki=written.str.contains(OTHER_WIKI)),
         filed.select("row", key=names.hash()),
     )
+
+
+def other_script_keys(site: Site, titles: pl.Series) -> pl.Series:
+    """The key that a link tries when no page has its title. Only for a wiki with two scripts."""
+    return rewrite(titles, "", partial(in_other_script, rules_for(site.language))).hash()
 
 
 def used_templates(site: Site, texts: pl.Series) -> pl.DataFrame:

@@ -122,6 +122,16 @@ class PageKind:
         return named or last_word in rules.name_qualifiers or self._uses(rules.name_templates) or self.is_person
 
     @property
+    def is_group(self) -> bool:
+        """A band, a company, a team: something that has members."""
+        starts = tuple(self._rules.infobox_starts)
+        names = [self._qualifier, *(name for name in self._templates.names if name.startswith(starts))]
+        words = f" {' '.join(names)} "
+        return (
+            bool(words.strip()) and any(f" {word} " in words for word in self._rules.group_words) and not self.is_person
+        )
+
+    @property
     def has_infobox(self) -> bool:
         return any("infobox" in name for name in self._templates.names)
 
@@ -130,6 +140,11 @@ class PageKind:
         """The titles that hatnotes and their like link to."""
         uses = self._templates.parameters(self._rules.linking_templates)
         return {self._site.title(value) for values in uses for value in values}
+
+    @cached_property
+    def links(self) -> list[tuple[str, str]]:
+        """Each one's target as written, and its label. With those in templates and references."""
+        return LINK.findall(self._templates.text)
 
     @cached_property
     def _categories(self) -> list[str]:

@@ -1,12 +1,13 @@
 """Reads and writes links. `LINK` is the one definition of a link, for single pages and for the bulk index."""
 
 import re
-from functools import cache
+from functools import cache, partial
 from itertools import accumulate
 from typing import NamedTuple
 
 from config.rules import rules_for
 from miner.wikitext.markup import without_inert_parts
+from miner.wikitext.scripts import converts_surely, in_other_script
 from miner.wikitext.site import CATEGORY, FILE, Site, decode_entities
 
 _BRACKET = r"(?:\]\[|\[\]|[\[\]])"
@@ -18,8 +19,9 @@ MEDIA_FILE = re.compile(r"\.(?:jpe?g|png|svg|gif|tiff?|webp|og[gav]|webm|pdf|djv
 
 
 def linked_titles(site: Site, text: str) -> set[str]:
-    """Of every link in the wikitext, in any namespace."""
-    return {site.title(written) for written, _ in set(LINK.findall(without_inert_parts(text)))}
+    """Of every link in the wikitext, in any namespace. Where a wiki has two scripts, each is given in both."""
+    titles = {site.title(written) for written, _ in set(LINK.findall(without_inert_parts(text)))}
+    return titles.union(map(partial(in_other_script, rules_for(site.language)), titles))
 
 
 def shown_label(label: str) -> str:
@@ -85,4 +87,6 @@ def written_link(site: Site, target: str, anchor: str) -> str:
     words, rest = anchor[: len(target)], anchor[len(target) :]
     if site.capitalised(words) == target and (not rest or link_trail(site).fullmatch(rest)):
         return f"[[{words}]]{rest}"
+    if converts_surely(rules_for(site.language), site.capitalised(anchor), target):
+        return f"[[{anchor}]]"
     return f"[[{target}|{anchor}]]"

@@ -86,7 +86,8 @@ class Site:
 
     def bare_title(self, title: str) -> str:
         """What a text calls the article: `Handbook:Expenses` is `Expenses`."""
-        return title.partition(":")[2].lstrip() if self.content_namespaces.get(self.namespace(title)) else title
+        is_prefixed = ":" in title and self.content_namespaces.get(self.namespace(title))
+        return title.partition(":")[2].lstrip() if is_prefixed else title
 
     def capitalised(self, words: str) -> str:
         """With the first letter as a title has it. That is title case, which Georgian doesn't have."""
