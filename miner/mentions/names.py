@@ -15,8 +15,8 @@ TYPE_LETTER = re.compile(r"[A-HJ-Z]\d*\W*")
 """As in "hepatitis A"."""
 YEAR = re.compile(r"(?:1[89]|20)\d\d(?:[-–/]\d+)?")
 PART_OF_TITLE = re.compile("[-–/]")
-LONG_LIST = 3
-"""So many more names are no address, wherever the list ends."""
+LONGEST_ADDRESS = 4
+"""Commas. More than that make a list."""
 DASHES, DOUBLE_NAME = ("-", "–", "—"), ("-", "–", " - ", " – ")
 POSSESSIVES = ("'s", "’s")
 CLOSING_MARKS = '.,;:!?)"”»'
@@ -102,7 +102,7 @@ class NameCheck:
         word = near.before[0].lstrip(OPENING_MARKS)
         if word.endswith(","):
             return not traits.is_no_place and self._is_region(near)
-        if length > 1 and (self._is_title(near.before, traits) or self._follows_date(near)):
+        if length > 1 and (self._is_title(near, traits) or self._follows_date(near)):
             return False
         if word.endswith(POSSESSIVES):
             return length == 1 and is_capitalised(word) and not traits.is_name and not near.opens_sentence(0)
@@ -110,7 +110,9 @@ class NameCheck:
         # "Bank of the West" is a name, but "In Leeds the Beatles" is not.
         if joined == len(near.before) or (joined and near.before[joined - 1] in self._rules.articles):
             return False
-        if not self._is_part_of_name(near, joined) or (joined == 1 and traits.is_group and self._is_member(near)):
+        if not self._is_part_of_name(near, joined) or (
+            joined and traits.is_group and self._is_member(near, joined, length)
+        ):
             return False
         if not near.opens_sentence(joined):
             return True
@@ -119,26 +121,28 @@ class NameCheck:
             return not near.before[joined].endswith("s")
         if not self._rules.knows_openers:
             return traits.is_person or re.search(rf" (?<=\w ){re.escape(word)} ", page) is not None
-        return length == 1 or f" {word.lower()} " not in page
+        return (length == 1 and not traits.is_group) or f" {word.lower()} " not in page
 
-    def _is_title(self, before: list[str], traits: Traits) -> bool:
+    def _is_title(self, near: Neighbours, traits: Traits) -> bool:
         """As in "Senators", "Vice-President", "Singer/songwriter" and, for a person, "Secretary of State"."""
-        words = [word.lstrip(OPENING_MARKS) for word in before[:6]]
+        words = [word.lstrip(OPENING_MARKS) for word in near.before[:6]]
         titles = words[:1]
         if traits.is_person:
+            if words[0].endswith("s") and self._list_goes_on(near):  # "Beatles John Lennon and George Harrison"
+                return True
             names = len(list(takewhile(lambda word: is_capitalised(word) and word.isalpha(), words)))
             joined = self._connectors(words[names:])
             titles += words[names + joined : names + joined + 1] if names and joined else []
         forms = (PART_OF_TITLE.split(title.lower())[-1] for title in titles)
         return not self._titles.isdisjoint(forms)
 
-    def _is_member(self, near: Neighbours) -> bool:
-        """As in "Cal Brennan of Iron Meadow": a name of two words or more, with no article, and "of"."""
-        name = list(takewhile(lambda word: is_capitalised(word) and word[-1] not in ",;:", near.before[1:]))
+    def _is_member(self, near: Neighbours, joined: int, length: int) -> bool:
+        """As in "Cal Brennan of Iron Meadow". One of the two names must be long: "Duke of York" may not be the band."""
+        before = near.before[joined:]
+        name = list(takewhile(lambda word: is_capitalised(word) and word[-1] not in ",;:", before))
         name = list(takewhile(lambda word: word.lower() not in self._rules.function_words, name))
-        earlier = "".join(near.before[1 + len(name) : 2 + len(name)]).lower()
-        is_of = near.before[0].isalpha() and near.before[0] not in ("for", "upon")
-        return is_of and len(name) > 1 and earlier not in self._rules.leading_articles
+        has_article = "".join(before[len(name) :][:1]).lower() in self._rules.leading_articles
+        return near.before[joined - 1] != "&" and not has_article and max(len(name), length) > 1
 
     def _follows_date(self, near: Neighbours) -> bool:
         """As in "In June Ada Holm left" and "On 4 May Ada Holm left"."""
@@ -146,7 +150,7 @@ class NameCheck:
         return word.lower() in self._calendar and (earlier.isdigit() or earlier.lower() in self._rules.function_words)
 
     def _is_part_of_name(self, near: Neighbours, place: int) -> bool:
-        word = near.before[place].lstrip(OPENING_MARKS)
+        word = _without_affix(near.before[place])
         if not is_capitalised(word) or not word[-1].isalnum() or word.endswith(POSSESSIVES):
             return False
         if word.lower() not in self._rules.function_words:
@@ -158,15 +162,21 @@ class NameCheck:
         town = near.before[0][:-1]
         if not is_name(town) or town.lower() in self._rules.function_words or self._list_goes_on(near):
             return False
-        return bool(near.suffix) or not near.after or near.after[0] in self._rules.function_words
+        if near.suffix:
+            return near.suffix not in POSSESSIVES
+        return not near.after or near.after[0] in self._rules.function_words
 
     def _list_goes_on(self, near: Neighbours) -> bool:
         if near.suffix not in ("", ","):
             return False
         more = list(takewhile(lambda word: is_name(word) and not word.endswith("."), near.after))
-        conjunction, name = [*near.after[len(more) :], "", ""][:2]
-        is_long = sum(word.endswith(",") for word in more) >= LONG_LIST
-        return is_long or (conjunction in self._rules.conjunctions and is_name(name))
+        conjunction, *last = [*near.after[len(more) :], "", "", ""][:3]
+        earlier = takewhile(lambda word: is_name(word) and not word.endswith("."), near.before)
+        commas = sum(word.endswith(",") for word in (*earlier, near.suffix, *more))
+        if conjunction not in self._rules.conjunctions:
+            return commas > LONGEST_ADDRESS
+        name = last[last[0] in self._rules.leading_articles]
+        return is_name(name) or bool(more and more[-1][-1] != ",") or commas >= LONGEST_ADDRESS
 
     def _owns_name(self, near: Neighbours, anchor: str, traits: Traits) -> bool:
         """As in "Regent's Park" and "the Regent's Birthday Honours", but not "Regent's Cal Brennan"."""
@@ -174,7 +184,7 @@ class NameCheck:
             return False
         has_article = bool(near.before) and near.before[0].lower() in self._rules.leading_articles
         is_one_word = not (near.after[0].isalpha() and near.after[1:] and near.after[1][0].isupper())
-        return not traits.is_name or has_article or (is_one_word and not near.is_before_italics)
+        return not traits.is_name or has_article or (traits.shares_name and is_one_word and not near.is_before_italics)
 
     def _continues_right(self, near: Neighbours, anchor: str, traits: Traits) -> bool:
         if not near.after:
@@ -200,6 +210,12 @@ class NameCheck:
         ):
             count += 1
         return count
+
+
+def _without_affix(word: str) -> str:
+    """The Jefferson of "(ex-Jefferson"."""
+    word = word.lstrip(OPENING_MARKS)
+    return word.partition("-")[2] or word if word[:1].islower() else word
 
 
 def _plurals(title: str) -> list[str]:

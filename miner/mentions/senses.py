@@ -56,7 +56,9 @@ class Senses:
         """Whether the page has used a longer name before, as "Ned Harrowby" for "Harrowby" or "the Harrowbys"."""
         text, anchor = self._prose.text, self._prose.text[start:end]
         first, _, rest = anchor.partition(" ")
-        name = rest.removesuffix("s") if rest and first.lower() in self._rules.leading_articles else anchor
+        # In mid-sentence, the capital of "The Cult" makes the article a part of the name.
+        has_article = rest and (first.lower() if near.opens_sentence() else first) in self._rules.leading_articles
+        name = rest.removesuffix("s") if has_article else anchor
         if not name[:1].isupper() and self._rules.spaced:
             return False
         is_located = bool(near.before) and near.before[0].lower() in self._rules.place_prepositions

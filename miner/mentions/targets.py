@@ -50,6 +50,8 @@ class Traits(NamedTuple):
     """A band, a company or a team."""
     is_name: bool = False
     """Known to be a proper name."""
+    shares_name: bool = False
+    """Its title has a qualifier, so other things have the same name."""
     is_common: bool = False
     """Known to be written in lower case."""
     style: str = ""
@@ -73,7 +75,7 @@ class Target:
     def traits(self) -> Traits:
         text = self.read()
         kind = PageKind(self.site, self.title, text)
-        name, opening = split_qualifier(self.site.bare_title(self.title))[0], text[:OPENING]
+        (name, qualifier), opening = split_qualifier(self.site.bare_title(self.title)), text[:OPENING]
         small = opening.count(f" {name.lower()}") if name != name.lower() else 0
         capital = opening.count(f" {name}") - opening.count(f". {name}") - opening.count(f"= {name}")
         is_name = kind.has_proper_name or (name != name.lower() and capital >= ENOUGH_USES and capital > 4 * small)
@@ -84,6 +86,7 @@ class Target:
             is_person=kind.is_person,
             is_group=kind.is_group,
             is_name=is_name,
+            shares_name=bool(qualifier),
             is_common=not is_name and small >= ENOUGH_USES and small > capital,
             style=_style(name, opening, kind),
         )
