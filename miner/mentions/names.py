@@ -239,6 +239,8 @@ def longer_phrases(rules: Rules, anchor: str, name: str, near: Neighbours) -> li
         phrases.append(f"{before[0]} {name if anchor[0].isupper() else name[0].lower() + name[1:]}")
     if after and after[0].endswith("s"):
         phrases.append(f"{anchor} {after[0][:-1]}")
+    if near.prefix.endswith(DASHES) or near.suffix.startswith(DASHES):
+        phrases.append(near.prefix.lstrip(OPENING_MARKS) + anchor + near.suffix.rstrip(CLOSING_MARKS))
     if anchor != anchor.lower():
         phrases += _longer_names(rules, anchor, near)
     return list(dict.fromkeys(phrases))

@@ -86,8 +86,8 @@ class SourcePage:
             yield enclosure
         if touches_link(near):
             yield Rejection.BESIDE_LINK
-        if not self._checks.words.is_whole(anchor, near):
-            yield Rejection.PART_OF_WORD
+        if in_word := self._checks.words.rejection(anchor, near):
+            yield in_word
         if taken := self._senses.taken(anchor):
             yield taken
         if is_work:

@@ -19,6 +19,7 @@ class Rejection(Enum):
     BESIDE_LINK = "the words stand right beside a link, and the two would look like one"
     # The words
     PART_OF_WORD = "the words are part of a longer word, number or address"
+    HYPHENATED = "a hyphen joins the words to another"
     PART_OF_NAME = "the words are part of a longer name"
     NAMESAKE = "the words are part of the name of a street, a school or a prize"
     EDITION = "a number before the words makes them one edition of many"
@@ -41,6 +42,7 @@ DOUBTS = frozenset(
     {
         Rejection.EVERYDAY,
         Rejection.ITALIC,
+        Rejection.HYPHENATED,
         Rejection.PART_OF_NAME,
         Rejection.EDITION,
         Rejection.LINKED_AS_WHOLE,

@@ -5,6 +5,7 @@ from itertools import accumulate
 from typing import NamedTuple
 
 from config.rules import Rules
+from miner.mentions.rejections import Rejection
 from miner.mentions.spelling import INVISIBLE, is_letter
 from miner.wikitext.links import MEDIA_FILE
 from miner.wikitext.prose import BLOCK, LINK
@@ -15,7 +16,8 @@ PAST_REFERENCES = 2_000
 UNSEEN = re.compile(r"[\x00\x01\x04]+|''+|(?<=\x02)\x02+")
 SENTENCE_END = re.compile(r"[.!?:…؟।。][\"”’'»)\]]*$")
 OPENING_MARKS = "\"“„«'‘(["
-JOINERS = "-‐‑–_"
+HYPHENS = "-‐‑–"
+JOINERS = HYPHENS + "_"
 APOSTROPHES = "'’ʼʻ"
 ADDRESS_BEFORE = re.compile(
     r"(?:www\.|\w\.\w+/|\w=)[!-~]*.$|[a-z0-9][.:·][a-z0-9]$|(?:\b[A-Z]\.|[@#\\\[<{$%|=]|^[./]).$"
@@ -83,15 +85,19 @@ class WordCheck:
         self._compounds = [re.compile(f"{script}{{2}}") for script in rules.compound_scripts]
         self._name_end = re.compile(rules.name_ends)
 
-    def is_whole(self, anchor: str, near: Neighbours) -> bool:
+    def rejection(self, anchor: str, near: Neighbours) -> Rejection | None:
         prefix, suffix = near.prefix, near.suffix
-        if (prefix and ADDRESS_BEFORE.search(prefix + anchor[0])) or ADDRESS_AFTER.match(suffix):
-            return False
-        if FILE_NAME.match(" ".join([suffix, *near.after[:4]])):
-            return False
+        if (prefix and ADDRESS_BEFORE.search(prefix + anchor[0])) or (suffix and ADDRESS_AFTER.match(suffix)):
+            return Rejection.PART_OF_WORD
+        if "." in (ahead := " ".join([suffix, *near.after[:4]])) and FILE_NAME.match(ahead):
+            return Rejection.PART_OF_WORD
         if not self._rules.spaced:
-            return self._is_segment(anchor, near)
-        return not (prefix and self._continues_left(prefix)) and not (suffix and self._continues_right(suffix))
+            return None if self._is_segment(anchor, near) else Rejection.PART_OF_WORD
+        left = prefix[-1] if prefix and self._continues_left(prefix) else ""
+        right = suffix[0] if suffix and self._continues_right(suffix) else ""
+        if not (left or right):
+            return None
+        return Rejection.PART_OF_WORD if (left + right).strip(HYPHENS) else Rejection.HYPHENATED
 
     def _continues_left(self, prefix: str) -> bool:
         last, rest = prefix[-1], prefix[:-1]

@@ -44,7 +44,8 @@ class Batch(NamedTuple):
     texts: list[bytes]
     tables: dict[str, pl.DataFrame]
     """`row` counts the batch's articles."""
-    templates: list[Page]
+    pages: list[Page]
+    """The templates and the articles, which show the templates that mark a disambiguation page."""
     plain: bool
 
 
@@ -61,7 +62,7 @@ class FirstPass:
     def add(self, batch: Batch) -> None:
         for name, rows in batch.tables.items():
             self.spills[name].add(rows.with_columns(pl.col("row") + self.articles) if "row" in rows else rows)
-        for page in batch.templates:
+        for page in batch.pages:
             self.disambiguation.add(page.title, page.text, page.redirect)
         np.add.at(self.articles_with_word, batch.tables["words"]["bucket"].to_numpy(), np.int32(1))
         self.articles += len(batch.texts)
@@ -207,8 +208,8 @@ def _read_batch(site: Site, pages: list[Page]) -> Batch:
         "words": count_words(texts),
     }
     compressed = [isal_zlib.compress(page.text.encode(), 1) for page in articles]
-    template_pages = [page for page in pages if page.namespace == TEMPLATE] + articles
-    return Batch(compressed, tables | _read_other_pages(site, pages), template_pages, plain)
+    template_pages = [page for page in pages if page.namespace == TEMPLATE]
+    return Batch(compressed, tables | _read_other_pages(site, pages), template_pages + articles, plain)
 
 
 def _read_other_pages(site: Site, pages: list[Page]) -> dict[str, pl.DataFrame]:

@@ -15,6 +15,7 @@ import polars as pl
 from numpy.typing import NDArray
 
 from config.errors import InputError, SettingsError
+from config.rules import rules_for
 from config.settings import InputSettings
 from miner.files.cache import Cache, digest
 from miner.files.opening import check_readable, open_text, reading
@@ -38,7 +39,7 @@ DUMP_KIND = re.compile(r"^\w+-(\d{8}|latest)-[a-z-]+")
 CHECKSUMS = "SHA256SUMS"
 
 # Raise it whenever the same input would give another index.
-FORMAT = 7
+FORMAT = 8
 INDEX, ENTRY_NAME = "index", re.compile(r"(\w*)-[0-9a-f]{24}")
 # Training on a newer dump uses two indexes of one wiki.
 KEPT_FOR_A_WIKI = 2
@@ -135,7 +136,9 @@ class OfflinePages:
 def _entry_name(files: PageFiles) -> str:
     # Titles are stored as Polars' hashes, which may change with its version or the platform.
     hashing = pl.__version__, pl.Series(["short", "long" * 100]).hash().to_list()
+    rules = rules_for(files.site.language)
     syntax = (
+        (rules.dotless_i, rules.two_scripts, sorted(rules.my_language_pages)),
         link_trail(files.site).pattern,
         sorted(files.site.namespaces.items()),
         sorted(files.site.content_namespaces),

@@ -17,6 +17,10 @@ ALSO_CLOSERS = '"”»›'
 QUOTATION_MARK = re.compile("[" + "".join({*CLOSERS, *"".join(CLOSERS.values())} - set("‘’‚")) + "]")
 # These marks are apostrophes too, so only a closed pair counts.
 SINGLE_QUOTATION = re.compile(r"['‘‚](?<![\w'].)(?=[^\W\d]|\x02)((?:[^'‘’]|(?<=\w)['’](?=\w)|''+){1,600}+)['’‘](?!\w)")
+DROPPED_BEFORE = re.compile(r"(?i).(?:[b-hj-nq-t]|s[ae]n?|tis|twas|til|em)[ -]")
+DROPPED_AFTER = re.compile(r" (?:[a-z]|[bdt]h|po|de).$")
+SHORT_WORD, LONGEST_WITHOUT_EVIDENCE = re.compile(r".[^\W\d]{1,3} "), 80
+"""Between two short words, a pair is a quotation only if it is short itself."""
 EMPHASIS = re.compile(r"''+|\n")
 RUN = re.compile(r"''+")
 APOSTROPHE = "’"
@@ -28,7 +32,7 @@ class Enclosures:
 
     def __init__(self, mask: str, start: int, end: int) -> None:
         italic, bold = _emphasis(mask, start, end)
-        single = [quotation.span(1) for quotation in SINGLE_QUOTATION.finditer(mask, start, end)]
+        single = [pair.span(1) for pair in SINGLE_QUOTATION.finditer(mask, start, end) if _is_quotation(pair[0])]
         double = list(_quotations(mask, start, end))
         kinds: list[tuple[Kind, list[Span]]] = [
             ("bold", bold), ("quotation", double), ("quotation", single), ("italic", italic),
@@ -66,6 +70,13 @@ def shown_apostrophes(mask: str) -> Iterator[Span]:
 def _likelihood_of_bold(before: str) -> int:
     """Least after a word of one letter, as in "l'", and most after a space. MediaWiki counts bytes, not letters."""
     return 2 if before.endswith(" ") else 0 if before.encode(errors="replace")[-2:-1] == b" " else 1
+
+
+def _is_quotation(pair: str) -> bool:
+    """Not if the marks may stand for dropped letters, as in the Gaelic "'S e a' chuid" and the Dutch "'t Veld"."""
+    if DROPPED_BEFORE.match(pair) or DROPPED_AFTER.search(pair[-4:]):
+        return False
+    return not (SHORT_WORD.match(pair) and SHORT_WORD.match(pair[::-1]) and len(pair) > LONGEST_WITHOUT_EVIDENCE)
 
 
 def _quotations(mask: str, start: int, end: int) -> Iterator[Span]:

@@ -25,7 +25,7 @@ HTML_TAG = re.compile(r"<(/?)([a-zA-Z][a-zA-Z0-9]*+)(?:[\s/][^<>]*+)?>")
 # Their contents are still prose.
 TRANSPARENT_TAGS = frozenset(
     {"wbr", "span", "small", "big", "font", "u", "em", "ins", "mark", "bdi", "center"}
-    | {"noinclude", "onlyinclude", "section", "translate", "li", "tr", "td", "th", "dd", "dt"}
+    | {"noinclude", "onlyinclude", "section", "translate", "li", "tr", "td", "dd", "dt"}
 )
 OPAQUE_TAGS = frozenset(
     {"blockquote", "q", "cite", "code", "tt", "kbd", "samp", "var", "b", "strong", "i", "table", "ul", "ol", "dl"}

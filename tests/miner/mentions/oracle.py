@@ -1,12 +1,13 @@
 """Makes many suggestions on real articles, and has a real MediaWiki judge them."""
 
+import re
 from collections import Counter
 from collections.abc import Iterator, Sequence
 from contextlib import suppress
 from itertools import islice
 from pathlib import Path
 from typing import NamedTuple
-from urllib.parse import parse_qs, urlsplit
+from urllib.parse import parse_qs, unquote, urlsplit
 
 import lxml.html
 import numpy as np
@@ -19,6 +20,7 @@ from miner.pages.corpus import Corpus, Page
 from miner.pages.dump import read_pages, read_site
 from miner.records import Mention
 from miner.wikitext.links import LINK
+from miner.wikitext.site import Site
 from tests.mediawiki.server import MediaWiki
 
 DUMPS = {
@@ -77,19 +79,30 @@ def judge(wiki: MediaWiki, corpus: Corpus, sources: Sequence[int]) -> Verdict:
         for _, mention in reversed(suggestions):
             changed = changed[: mention.start] + mention.replacement + changed[mention.end :]
         (words, links), (new_words, new_links) = rendered(wiki, title, text), rendered(wiki, title, changed)
-        added = Counter((target, " ".join(mention.around[1].split()), True) for target, mention in suggestions)
+        added = Counter((target, linked_words(corpus.site, mention), True) for target, mention in suggestions)
         if words != new_words or links + added != new_links:
             wrong.append(f"{title}: {list((links + added) - new_links)} became {list(new_links - (links + added))}")
         count += len(suggestions)
     return Verdict(count, wrong)
 
 
+def linked_words(site: Site, mention: Mention) -> str:
+    """On an Arabic wiki, the letters in front of a link join it."""
+    before, words, _ = mention.around
+    return " ".join(((re.search(r"\w*$", before)[0] if site.language == "ar" else "") + words).split())
+
+
 def rendered(wiki: MediaWiki, title: str, text: str) -> tuple[str, Counter[tuple[str, str, bool]]]:
     """The visible text, and each link's target and words, and whether it stands in prose."""
     page = lxml.html.fromstring(wiki.render(text, title)["text"])
     links = Counter(
-        (names[0].replace("_", " "), " ".join(link.text_content().split()), not link.xpath(NOT_PROSE))
-        for link in page.iter("a")
-        if (names := parse_qs(urlsplit(link.get("href", "")).query).get("title"))
+        (_title(link.get("href")), " ".join(link.text_content().split()), not link.xpath(NOT_PROSE))
+        for link in page.xpath("//a[contains(@href, 'index.php')]")
     )
     return page.text_content(), links
+
+
+def _title(href: str) -> str:
+    address = urlsplit(href)
+    in_query = parse_qs(address.query).get("title")
+    return (in_query[0] if in_query else unquote(address.path.partition("index.php/")[2])).replace("_", " ")

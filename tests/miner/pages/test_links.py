@@ -89,6 +89,12 @@ def test_the_link_trail_is_the_wikis_own(site, text, anchor):
     assert list(anchors_of(corpus)) == [("Fu", anchor)]
 
 
+def test_a_link_in_the_other_script_leads_to_the_article_unless_it_has_its_own():
+    pages = [Page("A", "[[燈塔]] [[铁路]] [[電視]]"), *(Page(title, "") for title in ["灯塔", "鐵路", "电视", "電視"])]
+    found = links_of(build_corpus(Site(language="zh"), pages, complete=True))
+    assert found == {("A", "灯塔"), ("A", "鐵路"), ("A", "電視")}
+
+
 def test_a_case_sensitive_wiki_keeps_first_letters():
     pages = [Page("A", "[[polish]]"), Page("Polish", ""), Page("polish", "")]
     assert links_of(build_corpus(Site(capitalises=False), pages, complete=True)) == {("A", "polish")}

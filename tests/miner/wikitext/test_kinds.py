@@ -4,6 +4,8 @@ import pytest
 
 from config.rules import rules_for
 from miner.mentions.page import Checks
+from miner.pages.build import build_corpus
+from miner.pages.corpus import Page
 from miner.wikitext.kinds import DisambiguationTemplates, PageKind
 from miner.wikitext.reading import short_description
 from miner.wikitext.site import Site
@@ -74,3 +76,10 @@ def test_disambiguation_templates_are_found_among_the_template_pages():
         found.add(f"Template:{name}", text)
     assert found.names() == {"box", "roads", "short"}
     assert PageKind(Site(disambiguation_templates=found.names()), "Mill Lane", "Two.\n{{Short}}").is_disambiguation
+
+
+def test_without_template_pages_they_are_known_by_the_shape_of_their_pages():
+    senses = [Page(name, f"* [[{name} (a)]]\n* [[{name} (b)]]\n{{{{Db}}}}{{{{Stub}}}}") for name in ("A", "B", "C")]
+    stubs = [Page(f"Stub {number}", "Words. {{Stub}}") for number in range(9)]
+    corpus = build_corpus(Site(), [*senses, Page("D", "Two things. {{db}}"), *stubs], complete=True)
+    assert corpus.site.disambiguation_templates == {"db"}
