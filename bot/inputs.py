@@ -3,7 +3,7 @@
 from typing import TYPE_CHECKING
 
 from config.errors import SettingsError
-from config.settings import Settings
+from config.settings import PRIVACY_FLOOR, Settings
 from miner.files.opening import check_readable
 from miner.pages.corpus import Corpus, Pages
 from miner.pages.scope import EVERYTHING, Scope
@@ -39,8 +39,22 @@ def check_model(settings: Settings) -> None:
         read_model(settings.model)
 
 
+def check_floor(settings: Settings) -> None:
+    """Small counts may be shown only where those who see them have an account."""
+    if settings.min_clients >= PRIVACY_FLOOR:
+        return
+    from bot.wiki.session import Session
+
+    rule = f"min_clients can be under {PRIVACY_FLOOR} only for a wiki that needs a login to read"
+    if not settings.wiki:
+        raise SettingsError(f"{rule}: name it with --wiki")
+    if not Session(settings).is_private():
+        raise SettingsError(f"{rule}, and this one asks for none")
+
+
 def with_traces(settings: Settings, pages: Pages | None = None) -> Settings:
     """With no traces given, the wiki's newest published months become `clickstream`."""
+    check_floor(settings)
     if settings.paths or settings.clickstream or settings.logs or settings.simulate:
         return settings
     if not settings.wiki:

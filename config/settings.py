@@ -5,10 +5,23 @@ from pathlib import Path
 from typing import Annotated, Literal
 
 import platformdirs
-from pydantic import BaseModel, ConfigDict, Field, NonNegativeInt, PositiveInt, SecretStr, StringConstraints
+from pydantic import (
+    BaseModel,
+    ConfigDict,
+    Field,
+    NonNegativeInt,
+    PositiveInt,
+    SecretStr,
+    StringConstraints,
+    field_validator,
+)
 
 CACHE_GIGABYTES = 5.0
-PRIVACY_FLOOR = 10
+PRIVACY_FLOOR, PRIVATE_WIKI_FLOOR = 10, 3
+LOG_FIELDS = (
+    "time", "date", "address", "forwarded", "user", "agent", "method", "host", "url", "query", "request", "referrer",
+    "status",
+)  # fmt: skip
 
 Seconds = Annotated[float, Field(ge=0, le=3600)]
 
@@ -112,14 +125,27 @@ class DownloadSettings(Group):
 class LogSettings(Group):
     """How to read server logs."""
 
-    min_clients: Annotated[int, Field(ge=PRIVACY_FLOOR)] = PRIVACY_FLOOR
-    """Nothing from logs is output that rests on fewer distinct clients. It can be raised, but not lowered."""
+    min_clients: Annotated[int, Field(ge=PRIVATE_WIKI_FLOOR)] = PRIVACY_FLOOR
+    """Nothing from logs is output that rests on fewer distinct clients. Only for a wiki that needs a login to read can
+    it be lowered, down to 3."""
     triangle_margin: Annotated[float, Field(gt=0, lt=1)] = 0.1
     """By how much Pr(target | source, middle) must exceed Pr(target | middle)."""
     article_path: Annotated[str, StringConstraints(pattern=r"^/([^?$]*/)?\$1$")] | None = None
     """The wiki's article path, such as /view/$1. The default is the wiki's own, or else the one that the log uses."""
     log_hosts: tuple[str, ...] = ()
     """The wiki's host names in the logs. The default is the wiki's own, or else the busiest one."""
+    log_fields: tuple[str, ...] = ()
+    """What a log calls its fields, where the names are not known: such as "address=req.ip" and "time=when"."""
+    log_format: Annotated[str, StringConstraints(pattern=r"\$\{?\w")] | None = None
+    """The lines of a text log that is not in the combined format, written as in nginx's log_format."""
+
+    @field_validator("log_fields")
+    @classmethod
+    def _known_fields(cls, given: tuple[str, ...]) -> tuple[str, ...]:
+        for field, _, name in (entry.partition("=") for entry in given):
+            if field.strip() not in LOG_FIELDS or not name.strip():
+                raise ValueError(f'should read "field=name", with one of the fields {", ".join(LOG_FIELDS)}')
+        return given
 
 
 class SimulationSettings(Group):

@@ -1,15 +1,18 @@
 """The checks of `desirelines doctor`, which try what a run needs without changing anything."""
 
+import math
 import os
+import secrets
 import shutil
 from collections.abc import Callable
 from functools import lru_cache, partial
+from itertools import islice
 from pathlib import Path
 from typing import NamedTuple
 
 import click
 
-from bot.inputs import open_pages
+from bot.inputs import check_floor, check_model, open_pages
 from bot.output.tables import printable
 from bot.venues.worklist.venue import read_lists
 from bot.wiki.address import locate
@@ -18,13 +21,16 @@ from bot.wiki.editor import Editor
 from config.errors import DesirelinesError, InputError, RefusedError, SettingsError, StoreError
 from config.settings import ScopeSettings, Settings, on_toolforge
 from config.wikimedia import is_wikimedia, user_agent
-from miner.files.opening import check_readable, reading
-from miner.pages.offline import open_offline
+from miner.files.opening import reading
+from miner.pages.offline import sample_pages
 from miner.pages.scope import resolve_scope
+from miner.traces.clickstream.analytics import WikiAddresses
 from miner.traces.clickstream.month import published_name
 from miner.traces.clickstream.published import Server
 from miner.traces.clickstream.rows import open_rows
 from miner.traces.games import read_games
+from miner.traces.logs.events import log_files, read_events
+from miner.wikitext.site import Site
 from storage.database import Database
 from storage.opening import open_store
 
@@ -35,6 +41,7 @@ TALK_GRANTS = {"createtalk": "Create, edit, and move pages"}
 HIGH_VOLUME = "High-volume (bot) access"
 GIGABYTE = 1e9
 AMPLE_GIGABYTES = 3
+SAMPLED_BLOCKS, SAMPLED_LOGS = 2, 20
 
 
 class Note(NamedTuple):
@@ -159,13 +166,17 @@ def worklist(editor: Editor, settings: Settings) -> str:
 
 
 def traces(settings: Settings) -> str | Note:
+    check_floor(settings)
     if settings.paths:
         read_games(settings.paths)
     for path in settings.clickstream:
-        with reading(path), open_rows(path):
-            pass  # opening it has checked the first block
-    for path in settings.logs:
-        check_readable(path)
+        with reading(path), open_rows(path, WikiAddresses.of(settings, Site())) as (_, frames):
+            list(islice(frames, SAMPLED_BLOCKS))
+    if logs := log_files(settings.logs):
+        spread = logs[:: math.ceil(len(logs) / SAMPLED_LOGS)]
+        events = [batch.events for batch in read_events(spread, Site(), settings, secrets.randbits(63), SAMPLED_BLOCKS)]
+        if not any(part["referrer"].count() for part in events):
+            return Note("no line at the start of the logs is a step from one article to another: see docs/logs.md")
     if files := [*settings.paths, *settings.clickstream, *settings.logs]:
         return f"{', '.join(path.name for path in files)} can be read"
     return "simulated readers" if settings.simulate else _published(settings)
@@ -191,10 +202,10 @@ def _published(settings: Settings) -> str | Note:
 
 def pages(settings: Settings) -> str:
     if settings.model:
-        check_readable(settings.model)
+        check_model(settings)
     if not settings.pages:
         return "read from the live wiki"
-    open_offline(settings)
+    sample_pages(settings)
     return f"{', '.join(path.name for path in settings.pages)} can be read"
 
 

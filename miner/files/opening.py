@@ -10,16 +10,22 @@ from contextlib import contextmanager
 from pathlib import Path
 from typing import BinaryIO
 
+import numpy as np
 from backports.zstd import ZstdError
 from isal import isal_zlib
 from xopen import xopen
 
 from config.errors import InputError
+from miner.files.limits import Limit, check_expansion
 from miner.progress import Advance
 from miner.workers import ahead
 
 BLOCK_BYTES = 16 << 20
 LONGEST_LINE = 1 << 20
+CONTAINERS = {
+    **dict.fromkeys([".7z", ".zip", ".rar", ".tar", ".tgz"], "this is an archive: unpack it, and name what it holds"),
+    **dict.fromkeys([".xlsx", ".xls", ".ods"], "this is a spreadsheet: save it as CSV"),
+}
 
 
 @contextmanager
@@ -28,6 +34,8 @@ def reading(path: Path) -> Iterator[None]:
     try:
         if path.is_file() and not path.stat().st_size:
             raise InputError(path, "the file is empty")
+        if path.is_file() and (advice := CONTAINERS.get(path.suffix.lower())):
+            raise InputError(path, advice)
         yield
     except FileNotFoundError:
         advice = ": standard input is /dev/stdin" if path == Path("-") else ""
@@ -61,17 +69,24 @@ def open_text(path: Path) -> Iterator[io.TextIOWrapper]:
         yield io.TextIOWrapper(stream, encoding="utf-8-sig")
 
 
-def read_blocks(path: Path, advance: Advance | None = None, size: int = BLOCK_BYTES) -> Generator[bytes, None, None]:
+def read_blocks(
+    path: Path, limit: Limit, advance: Advance | None = None, size: int = BLOCK_BYTES
+) -> Generator[bytes, None, None]:
     """Blocks of about `size` bytes, with no byte order mark. Every line ends in a plain line feed.
 
     `advance` is told of the bytes read from disk, which add up to the file's size.
     """
     with open_bytes(path) as stream, ahead(_whole_lines(path, stream, size)) as blocks:
-        position = 0
+        position = unpacked = lines = 0
         for block in blocks:
-            if advance and path.is_file():
+            unpacked += len(block)
+            lines += int(np.count_nonzero(np.frombuffer(block, np.uint8) == ord("\n")))
+            limit.check(path, unpacked, lines)
+            if path.is_file():
                 before, position = position, os.lseek(stream.fileno(), 0, os.SEEK_CUR)
-                advance(position - before)
+                check_expansion(path, position, unpacked)
+                if advance:
+                    advance(position - before)
             yield block
 
 

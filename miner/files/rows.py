@@ -8,14 +8,15 @@ from pathlib import Path
 from typing import NamedTuple
 
 from config.errors import InputError
-from miner.files.opening import open_text
+from miner.files.limits import LISTS, Limit
+from miner.files.opening import read_blocks, reading
 
 LONGEST_LINE = 100_000
 _BLANK = re.compile(r'[\s,;|"]*(?:sep=.\s*)?')
 _COMMENT = re.compile(r'[\s"]*#')
 CLICKSTREAM_ROW = re.compile(r'[\t,;|]"?(?:link|other|external)"?[\t,;|]"?\d+"?\s*$')
-# An IPv4 or IPv6 address, or a browser's user agent.
-_READER = re.compile(r"\b(?:(?:\d{1,3}\.){3}\d{1,3}\b|[0-9a-f]{4}:[0-9a-f]{1,4}:[0-9a-f]{0,4}:|Mozilla/\d)")
+# An IPv4 or IPv6 address that is not a web page's host, or a browser's user agent.
+_READER = re.compile(r"(?<!//)\b(?:(?:\d{1,3}\.){3}\d{1,3}\b|[0-9a-f]{4}:[0-9a-f]{1,4}:[0-9a-f]{0,4}:|Mozilla/\d)")
 
 
 class Line(NamedTuple):
@@ -23,12 +24,13 @@ class Line(NamedTuple):
     text: str
 
 
-def read_lines(path: Path) -> tuple[list[Line], list[str]]:
+def read_lines(path: Path, limit: Limit = LISTS) -> tuple[list[Line], list[str]]:
     """The lines that hold data, and the comments."""
     data, comments = [], []
-    with open_text(path) as stream:
-        for number, text in enumerate(iter(lambda: stream.readline(LONGEST_LINE), ""), 1):
-            if len(text) == LONGEST_LINE:
+    blocks = list(read_blocks(path, limit))  # First, so that too large a file is refused before its lines take room.
+    with reading(path):
+        for number, text in enumerate((line for block in blocks for line in block.decode().split("\n")[:-1]), 1):
+            if len(text) > LONGEST_LINE:
                 raise InputError(path, f"line {number} has more than {LONGEST_LINE:,} characters")
             if "\0" in text:
                 raise InputError(path, "this is not UTF-8 text: save it as UTF-8")
@@ -37,7 +39,7 @@ def read_lines(path: Path) -> tuple[list[Line], list[str]]:
             if _COMMENT.match(text):
                 comments.append(text)
             elif not _BLANK.fullmatch(text):
-                data.append(Line(number, text.rstrip("\n")))
+                data.append(Line(number, text))
     if not data:
         raise InputError(path, "the file has no rows")
     return data, comments

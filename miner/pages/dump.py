@@ -13,6 +13,7 @@ from xopen import xopen
 from config.errors import InputError, SettingsError
 from config.rules import rules_for
 from config.wikimedia import is_wikimedia
+from miner.files.limits import MEGABYTE, PAGE_BYTES, check_expansion
 from miner.files.opening import reading
 from miner.pages.corpus import Page
 from miner.progress import Advance
@@ -35,6 +36,12 @@ NO_ARTICLES = re.compile(
 )
 # Whole dumps too have the occasional page without its text.
 STUBS_TO_BE_SURE = 100
+# A page's revisions are nearly the same, and shrink far more than other text.
+MOST_EXPANSION_WITH_HISTORIES = 3_000
+# What it costs to read a page or a revision with no text, in bytes of text.
+ELEMENT_BYTES = 300
+# A page's title, namespace, id and redirect are among its first children.
+FIRST_CHILDREN = 6
 
 Element = etree._Element
 
@@ -53,10 +60,12 @@ def read_site(path: Path, content_namespaces: Sequence[str] | None = None) -> Si
 
 def read_pages(path: Path, site: Site, advance: Advance) -> Generator[Page, None, None]:
     """The pages that the index needs, each in its newest revision. `advance` is told the file's bytes as they go by."""
-    any_text, left_out = False, 0
+    any_text, left_out, size, packed = False, 0, 0, path.stat().st_size
     with closing(read_elements(path, advance, usable_cores())) as elements:
         for page, revision, first_saved in _newest_revisions(elements):
             if found := _page(site, page, revision, first_saved):
+                size += ELEMENT_BYTES + len(found.title) + len(found.text)
+                check_expansion(path, packed, size)
                 yield found
                 any_text |= bool(found.text)
                 left_out += not any_text and _text_is_left_out(revision)
@@ -122,6 +131,10 @@ def _newest_revisions(elements: Iterator[Element]) -> Iterator[tuple[Element, El
             older, newest = sorted([newest, element], key=lambda revision: _text(revision, "{*}timestamp"))
             first_saved = min(first_saved or "9", _text(older, "{*}timestamp"))
             older.clear()
+            if (page := element.getparent()) is not None:
+                for child in list(element.itersiblings(preceding=True))[:-FIRST_CHILDREN]:
+                    if child is not newest:
+                        page.remove(child)
 
 
 def _page(site: Site, page: Element, revision: Element, first_saved: str) -> Page | None:
@@ -167,7 +180,7 @@ def read_elements(path: Path, advance: Advance, cores: int) -> Generator[Element
     """Each child of the root and each revision, when it is complete."""
     tags = ["{*}siteinfo", "{*}revision", "{*}page", "{*}logitem"]
     parser = etree.XMLPullParser(tag=tags, remove_comments=True, collect_ids=False)
-    done = None
+    done, unpacked, unfinished = None, 0, 0
     try:
         for block, position in _blocks(path, cores):
             if done is None:
@@ -175,7 +188,13 @@ def read_elements(path: Path, advance: Advance, cores: int) -> Generator[Element
             parser.feed(block)
             advance(position - (done or 0))
             done = position
-            yield from _reported(parser)
+            unpacked, unfinished = unpacked + len(block), unfinished + len(block)
+            check_expansion(path, position, unpacked, MOST_EXPANSION_WITH_HISTORIES)
+            for element in _reported(parser):
+                unpacked, unfinished = unpacked + ELEMENT_BYTES, 0
+                yield element
+            if unfinished > PAGE_BYTES - 2 * BLOCK_BYTES:  # just before lxml would call it damaged
+                raise InputError(path, f"a page is too large: the limit is about {PAGE_BYTES // MEGABYTE} MB of XML")
     except etree.XMLSyntaxError as error:
         raise InputError(path, f"the XML is damaged: {error.msg}") from None
     try:

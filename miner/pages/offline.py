@@ -3,10 +3,11 @@
 import logging
 import re
 import time
-from collections import defaultdict
+from collections import defaultdict, deque
 from collections.abc import Callable, Collection, Generator, Iterable, Sequence
 from contextlib import closing
 from functools import cached_property, partial
+from itertools import islice
 from pathlib import Path
 from typing import NamedTuple
 
@@ -18,6 +19,7 @@ from config.errors import InputError, SettingsError
 from config.rules import rules_for
 from config.settings import InputSettings
 from miner.files.cache import Cache, digest
+from miner.files.limits import MEGABYTE, PAGE_BYTES
 from miner.files.opening import check_readable, open_text, reading
 from miner.pages.build import write_index
 from miner.pages.columns import ColumnWriter
@@ -37,6 +39,7 @@ TEXT_NAME = re.compile(r"\.txt$", re.IGNORECASE)
 SHARD_NAME = re.compile(r"\w+-\d{4}-\d\d-\d\d-p\d+\w+\.xml\.bz2")
 DUMP_KIND = re.compile(r"^\w+-(\d{8}|latest)-[a-z-]+")
 CHECKSUMS = "SHA256SUMS"
+SAMPLED_PAGES = 500
 
 # Raise it whenever the same input would give another index.
 FORMAT = 8
@@ -131,6 +134,12 @@ class OfflinePages:
             write_index(self.site, pages, writer)
         writer.sync()
         _prune(self._cache, draft.parent)
+
+
+def sample_pages(settings: InputSettings) -> None:
+    """Reads the first pages as indexing would, and raises what it would."""
+    with closing(find_page_files(settings).read(lambda _: None)) as pages:
+        deque(islice(pages, SAMPLED_PAGES), maxlen=0)
 
 
 def _entry_name(files: PageFiles) -> str:
@@ -264,4 +273,6 @@ def read_texts(texts: Sequence[Path], links: Path, advance: Advance) -> Generato
 
 def _read_text(file: Path) -> str:
     with open_text(file) as stream:
-        return stream.read()
+        if len(text := stream.read(PAGE_BYTES + 1)) > PAGE_BYTES:
+            raise InputError(file, f"this is too large: the limit for a page is {PAGE_BYTES // MEGABYTE} MB")
+        return text

@@ -11,6 +11,7 @@ from miner.traces.demand import NO_PAIRS, PAIR, Demand, combine
 from miner.traces.games import read_games
 from miner.traces.paths import path_demand
 from miner.traces.privacy import ArticleTitles, likely_articles, only_articles, possible_articles
+from miner.wikitext.site import Site
 
 # To make up for the rows that turn out not to be between articles.
 SPARE_ROWS = 2_000
@@ -30,6 +31,7 @@ def collect_demand(
     if pages:
         demands = [_only_articles(demand, possible_articles(pages.site)) for demand in demands]
     if settings.clickstream:
+        from miner.traces.clickstream.analytics import WikiAddresses
         from miner.traces.clickstream.demand import clickstream_demand
 
         demands.append(
@@ -37,6 +39,7 @@ def collect_demand(
                 settings.clickstream,
                 cache_dir=settings.cache_dir,
                 cache_gigabytes=settings.clickstream_cache_gigabytes,
+                wiki=WikiAddresses.of(settings, pages.site if pages else Site()),
                 main_page=pages.site.main_page if pages else None,
                 top=0 if settings.paths or settings.logs or not top else top + SPARE_ROWS,
                 sources=sources,

@@ -11,6 +11,7 @@ from typing import NamedTuple
 import polars as pl
 
 from config.errors import InputError
+from miner.files.limits import PATHS
 from miner.files.rows import CLICKSTREAM_ROW, Line, commonest_separator, read_lines, refuse_log, split
 from miner.progress import progress
 from miner.traces.privacy import ADDRESS, LIKE_AN_ID, SMALL_FIRST_LETTER
@@ -79,7 +80,7 @@ def visits_of(games: pl.DataFrame) -> pl.DataFrame:
 
 
 def _read_file(path: Path) -> pl.DataFrame:
-    lines, comments = read_lines(path)
+    lines, comments = read_lines(path, PATHS)
     sample = lines[:200]
     if sum(bool(CLICKSTREAM_ROW.search(line.text)) for line in sample) > len(sample) / 2:
         raise InputError(path, "this is a clickstream: it goes with --clickstream")
@@ -160,14 +161,18 @@ def _under_header(rows: dict[int, list[str]]) -> dict[int, list[str]]:
     # A path can run through pages with such names, but then so do others.
     if not places or 2 * known < sum(map(bool, header)) or line + 1 in rows.keys() - below.keys():
         return rows
-    if not below or not all(map(headings.isdisjoint, below.values())):
+    if not (below or known > len(places)) or not all(map(headings.isdisjoint, below.values())):
         return rows
     after = sum(map(bool, header[places[-1] + 1 :]))
+
+    numbered = {place: re.search(r"\d{1,9}$", header[place]) for place in places}
+    in_order = iter(sorted((int(found[0]), place) for place, found in numbered.items() if found))
+    order = [next(in_order)[1] if numbered[place] else place for place in places]
 
     def steps(cells: list[str]) -> list[str]:
         """A path may run on over more columns than the header has for it."""
         longer = cells[places[-1] + 1 : len(cells) - after] if len(cells) > len(header) or not after else []
-        return [cells[place].replace("\t", ";") for place in places if place < len(cells)] + longer
+        return [cells[place].replace("\t", ";") for place in order if place < len(cells)] + longer
 
     return {number: steps(cells) for number, cells in below.items()}
 

@@ -8,6 +8,8 @@ from miner.traces.games import visits_of
 # Later pages pair with this many before them, which keeps an endless game linear.
 REACH = 12
 SMALLEST_FLOW = 0.005
+# Where there are more two-click flows, the largest are kept.
+MOST_FLOWS = 5_000_000
 # A reader who sought the target counts whole; one who only came by it counts less.
 PASSING_WEIGHT = 0.25
 
@@ -75,12 +77,22 @@ def _onward(route: pl.DataFrame) -> pl.DataFrame:
 
 
 def _two_click_flows(clicks: pl.DataFrame, visits: pl.DataFrame) -> pl.DataFrame:
+    """Each way into a page, with its busiest ways out. All of them would be the square of a hub's links."""
     counts = clicks.group_by(PAIR).agg(clicks=pl.len())
     seen = visits.group_by("source").agg(seen=pl.len())
     second = counts.join(seen, on="source").select("target", via="source", share=pl.col("clicks") / pl.col("seen"))
-    flows = counts.lazy().rename({"target": "via"}).join(second.lazy(), on="via")
-    flows = flows.select(*PAIR, "via", flow=pl.col("clicks") * pl.col("share"))
-    return flows.filter(pl.col("flow") >= SMALLEST_FLOW / 2).collect()
+    second = second.sort("via", "share").with_row_index("start").with_columns(end=pl.col("start").max().over("via") + 1)
+    first, least = counts.rename({"target": "via"}).sort("clicks", descending=True), SMALLEST_FLOW / 2
+    while True:
+        ways = first.with_columns(share=least / pl.col("clicks") * (1 - 1e-9))
+        ways = ways.join_asof(second, on="share", by="via", strategy="forward", check_sortedness=False).drop_nulls()
+        if (ways["end"] - ways["start"]).cast(pl.Int64).sum() <= MOST_FLOWS:
+            break
+        least *= 2
+    flows = ways.select("source", "via", "clicks", way=pl.int_ranges("start", "end", dtype=pl.UInt32))
+    flows = flows.explode("way", empty_as_null=False)
+    onward = second.select("target", "share")[flows["way"]]
+    return flows.select("source", onward["target"], "via", flow=pl.col("clicks") * onward["share"])
 
 
 def _via(onward: pl.DataFrame, flows: pl.DataFrame) -> pl.DataFrame:

@@ -11,13 +11,16 @@ from numpy.typing import NDArray
 from scipy.sparse import csr_array
 
 from config.errors import InputError
+from miner.traces.clickstream.analytics import WikiAddresses
 from miner.traces.clickstream.rows import open_rows, unquote
 from miner.workers import ahead
 
 # The table holds no hash of 0, and each number plus 1, so that a new table is all zeros and costs nothing to make.
 _FREE = 0
 
-TITLES, UNTYPED = "titles.txt", "untyped"
+TITLES = "titles.txt"
+# Empty files that mark a month with no type column: one of titles, and one from web analytics.
+UNTYPED, ANALYTICS = "untyped", "analytics"
 MATRIX_PARTS = ("data", "indices", "indptr")
 # A guess at the number of pages saves growing the table of titles.
 _BYTES_A_PAGE, _ENGLISH_PAGES = 100, 7_000_000
@@ -167,10 +170,10 @@ class _Block(NamedTuple):
     """For `link` and `other`: the rows that come from a page, and those pages."""
 
 
-def convert(file: Path, folder: Path) -> None:
+def convert(file: Path, wiki: WikiAddresses, folder: Path) -> None:
     folder.mkdir(exist_ok=True)
     rows = {kind: _Rows() for kind in _MOVES}
-    with open_rows(file) as (row_format, frames):
+    with open_rows(file, wiki) as (row_format, frames):
         totals = _read(frames, folder, rows, min(file.stat().st_size // _BYTES_A_PAGE, _ENGLISH_PAGES))
     pages = len(totals["views"])
     if not pages:
@@ -188,7 +191,7 @@ def convert(file: Path, folder: Path) -> None:
             np.save(folder / name, totals.pop(name))
         links.result()
     if "kind" not in row_format.columns:
-        (folder / UNTYPED).touch()
+        (folder / (ANALYTICS if row_format.addresses else UNTYPED)).touch()
 
 
 def _read(

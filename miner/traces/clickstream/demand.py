@@ -14,7 +14,17 @@ from config.errors import InputError
 from config.settings import CACHE_GIGABYTES
 from miner.files.cache import digest
 from miner.progress import progress
-from miner.traces.clickstream.month import Month, PageFlags, converted, month_cache, month_of, trim, wiki_of
+from miner.traces.clickstream.analytics import ANY_WIKI, WikiAddresses
+from miner.traces.clickstream.month import (
+    Month,
+    PageFlags,
+    clicks_between,
+    converted,
+    month_cache,
+    month_of,
+    trim,
+    wiki_of,
+)
 from miner.traces.clickstream.routes import DIGITS, indirect_flows, pair_key, pair_pages
 from miner.traces.demand import PAIR, Demand, demand_table, with_titles
 
@@ -49,15 +59,19 @@ def clickstream_demand(
     files: Sequence[Path],
     *,
     cache_dir: Path,
+    wiki: WikiAddresses = ANY_WIKI,
     main_page: str | None = None,
     top: int = 0,
     sources: Collection[str] = (),
     targets: Collection[str] = (),
     cache_gigabytes: float = CACHE_GIGABYTES,
 ) -> Demand:
-    """Each file is a month. `top` is how many rows are needed, or 0 for all. The traffic is the newest month's."""
+    """Each file is a month. `top` is how many rows are needed, or 0 for all. The traffic is the newest month's.
+
+    `main_page` is None where there are no pages.
+    """
     cache = month_cache(cache_dir)
-    folders = {file: converted(file, cache) for file in _newest_first(files)}
+    folders = {file: converted(file, cache, wiki) for file in _newest_first(files)}
     in_use, newest = [*files, *folders.values()], next(iter(folders.values()))
 
     def once(entry: str, work: Callable[[], pl.DataFrame]) -> pl.DataFrame:
@@ -98,10 +112,14 @@ def mine(
     starts, ends = _chosen(month, sources) & ~closed, _chosen(month, targets) & ~closed
     rows = month.unlinked.tocoo()
     unlinked = pl.DataFrame({"pair": pair_key(rows.row, rows.col), "unlinked": rows.data.astype(np.float64)})
-    unlinked = unlinked.filter(starts[rows.row] & ends[rows.col] & (month.clicks_between(rows.row, rows.col) == 0))
+    unlinked = unlinked.filter(
+        starts[rows.row] & ends[rows.col] & (clicks_between(month.clicks, rows.row, rows.col) == 0)
+    )
+    # Analytics don't say which moves were clicks. With pages to drop the linked pairs, all can count as both.
+    links = month.moves if main_page else month.clicks
     with progress("Following readers over links"), ThreadPoolExecutor(1) as aside:
         discounts = aside.submit(Discounts, month, closed)
-        indirect = indirect_flows(month, starts, ends, closed, also=unlinked["pair"])
+        indirect = indirect_flows(month, links, starts, ends, closed, also=unlinked["pair"])
     pairs = unlinked.join(indirect, on="pair", how="full", coalesce=True)
     source, target = pair_pages(pairs["pair"])
     return pairs.drop("pair").with_columns(
@@ -190,7 +208,8 @@ def _still_unlinked(pairs: pl.DataFrame, months: Sequence[Mined]) -> pl.DataFram
     """Drops a pair whose link was clicked in any month, unless it is known to have been missed since."""
     for month in months:
         later = [place for place, other in enumerate(months) if month.name and (other.name or "") > month.name]
-        unclicked = pl.Series(Month(month.folder).clicks_on(pairs) == 0)
+        opened = Month(month.folder)
+        unclicked = pl.Series(opened.clicks_on(pairs, opened.clicks) == 0)
         pairs = pairs.filter(pl.col("newest").is_in(later) | unclicked)
     return pairs
 
@@ -221,7 +240,7 @@ class Discounts:
         self._unlinked_arrivals = (~closed).astype(np.float64) @ month.unlinked
         self._inlinks = np.zeros(len(closed), np.int32)
         # In parts, since NumPy makes a wider copy of the indices.
-        for targets in np.array_split(month.clicks.indices, _PARTS):
+        for targets in np.array_split(month.moves.indices, _PARTS):
             np.add.at(self._inlinks, targets, np.int32(1))
 
     def demand(

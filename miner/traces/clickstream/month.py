@@ -14,13 +14,15 @@ from scipy.sparse import csr_array
 from config.settings import CACHE_GIGABYTES
 from miner.files.cache import Cache, digest
 from miner.files.opening import reading
-from miner.traces.clickstream.convert import MATRIX_PARTS, TITLES, UNTYPED, convert
+from miner.traces.clickstream.analytics import ANY_WIKI, WikiAddresses
+from miner.traces.clickstream.convert import ANALYTICS, MATRIX_PARTS, TITLES, UNTYPED, convert
+from miner.traces.clickstream.rows import has_addresses
 from miner.traces.demand import PAIR
 
 log = logging.getLogger(__name__)
 
 # Raise it when a change makes cached months or pairs wrong.
-VERSION = 5
+VERSION = 6
 
 PageFlags = NDArray[np.bool_]
 """A flag for each page of a month."""
@@ -31,6 +33,8 @@ class Month:
 
     def __init__(self, folder: Path) -> None:
         self.folder = folder
+        self.from_analytics = (folder / ANALYTICS).exists()
+        """Then nothing tells a click from a search, and all rows are in `unlinked`."""
         # Mapping costs nothing until the data is used.
         self._arrays = {file.stem: np.load(file, mmap_mode="c") for file in folder.glob("*.npy")}
         self.arrivals: NDArray[np.float64] = self._arrays["arrivals"]
@@ -50,6 +54,11 @@ class Month:
         """The rows of type `other`."""
         return self._matrix("other")
 
+    @property
+    def moves(self) -> csr_array:
+        """The rows that are, or may be, clicks on links."""
+        return self.unlinked if self.from_analytics else self.clicks
+
     def ids(self, titles: pl.Series) -> NDArray[np.int32]:
         """-1 for a title that isn't in the file."""
         found = self._listed(pl.col("title").is_in(titles.implode()))
@@ -67,21 +76,13 @@ class Month:
         flags[pages[pages >= 0]] = True
         return flags
 
-    def clicks_between(self, sources: NDArray[np.int32], targets: NDArray[np.int32]) -> NDArray[np.int32]:
-        clicks = np.zeros(len(sources), np.int32)
-        known = (sources >= 0) & (targets >= 0)
-        if known.any():
-            clicks[known] = self.clicks[sources[known], targets[known]]
-        return clicks
-
-    def clicks_on(self, pairs: pl.DataFrame) -> NDArray[np.int32]:
-        """For pairs of titles."""
-        sources, targets = np.split(self.ids(pl.concat([pairs["source"], pairs["target"]])), 2)
-        return self.clicks_between(sources, targets)
+    def clicks_on(self, pairs: pl.DataFrame, rows: csr_array) -> NDArray[np.int32]:
+        """For pairs of titles, in one of the month's matrices."""
+        return clicks_between(rows, *np.split(self.ids(pl.concat([pairs["source"], pairs["target"]])), 2))
 
     def busiest_links(self, count: int) -> pl.DataFrame:
         """`source`, `target`, `clicks` and the source's `all_clicks`. Ties with the last link are included."""
-        clicks = self.clicks
+        clicks = self.moves
         links = np.flatnonzero(clicks.data >= (np.partition(clicks.data, -count)[-count] if clicks.nnz > count else 0))
         sources = pl.Series(np.searchsorted(clicks.indptr, links, side="right") - 1, dtype=pl.Int32)
         titles = self.titles(sources, targets := pl.Series(clicks.indices[links]))
@@ -95,6 +96,14 @@ class Month:
 
     def _matrix(self, kind: str) -> csr_array:
         return csr_array(tuple(self._arrays[f"{kind}-{part}"] for part in MATRIX_PARTS), (len(self.views),) * 2)
+
+
+def clicks_between(rows: csr_array, sources: NDArray[np.int32], targets: NDArray[np.int32]) -> NDArray[np.int32]:
+    clicks = np.zeros(len(sources), np.int32)
+    known = (sources >= 0) & (targets >= 0)
+    if known.any():
+        clicks[known] = rows[sources[known], targets[known]]
+    return clicks
 
 
 def month_cache(cache_dir: Path) -> Cache:
@@ -112,25 +121,32 @@ def trim(cache: Cache, gigabytes: float, keep: Collection[Path]) -> None:
             excess -= size
 
 
-def converted(file: Path, cache: Cache) -> Path:
+def converted(file: Path, cache: Cache, wiki: WikiAddresses) -> Path:
     """The folder that `Month` opens. The file is read only if it is new or has changed."""
     with reading(file):
         status = file.stat()
     identity = (VERSION, file.resolve(), status.st_size, status.st_mtime_ns, status.st_ctime_ns)
-    folder = cache.get(f"mined-{digest(identity)}", "month", lambda draft: convert(file, draft))
+    # A pipe can be read only once, and addresses mean other titles on another wiki.
+    read_as = wiki.key() if not file.is_file() or has_addresses(file) else None
+    folder = cache.get(f"mined-{digest([identity, read_as])}", "month", lambda draft: convert(file, wiki, draft))
     if (folder / UNTYPED).exists():
         log.warning("%s has no type column, so every row is taken for a transition without a link", file)
     return folder
 
 
 def link_clicks(
-    file: Path, pairs: pl.DataFrame, *, cache_dir: Path, cache_gigabytes: float = CACHE_GIGABYTES
+    file: Path,
+    pairs: pl.DataFrame,
+    *,
+    cache_dir: Path,
+    cache_gigabytes: float = CACHE_GIGABYTES,
+    wiki: WikiAddresses = ANY_WIKI,
 ) -> pl.DataFrame:
     """`source`, `target` and `clicks` of the `link` rows for these pairs, most clicks first."""
     cache, pairs = month_cache(cache_dir), pairs.select(PAIR).unique()
-    month = Month(converted(file, cache))
+    month = Month(converted(file, cache, wiki))
     trim(cache, cache_gigabytes, keep=[file, month.folder])
-    found = pairs.with_columns(clicks=month.clicks_on(pairs).astype(np.int64)).filter(pl.col("clicks") > 0)
+    found = pairs.with_columns(clicks=month.clicks_on(pairs, month.moves).astype(np.int64)).filter(pl.col("clicks") > 0)
     return found.sort(["clicks", *PAIR], descending=[True, False, False])
 
 

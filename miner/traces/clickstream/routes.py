@@ -16,7 +16,7 @@ import polars as pl
 from numpy.typing import NDArray
 from scipy.sparse import csr_array
 
-from miner.traces.clickstream.month import Month, PageFlags
+from miner.traces.clickstream.month import Month, PageFlags, clicks_between
 from miner.traces.demand import PAGES_IN_VIA
 
 log = logging.getLogger(__name__)
@@ -159,10 +159,12 @@ def pair_pages(keys: pl.Series) -> tuple[NDArray[np.int32], NDArray[np.int32]]:
 
 
 def indirect_flows(
-    month: Month, sources: PageFlags, targets: PageFlags, closed: PageFlags, also: pl.Series
+    month: Month, links: csr_array, sources: PageFlags, targets: PageFlags, closed: PageFlags, also: pl.Series
 ) -> pl.DataFrame:
     """`pair`, `indirect` and `via` of the largest flows, and of the pairs in `also`. No route passes `closed`."""
-    routes = [_first_arrivals(found, sources, targets) for found in _follow(month, sources, targets, closed)]
+    routes = [
+        _first_arrivals(found, sources, targets) for found in _follow(links, month.views, sources, targets, closed)
+    ]
     log.debug("Followed the two-click routes with more than %.3g readers", routes[0].floor)
     flows = (
         pl.concat(pl.DataFrame({"pair": _pairs(found), "indirect": found.readers}) for found in routes)
@@ -170,18 +172,20 @@ def indirect_flows(
         .group_by("pair", maintain_order=True)
         .agg(pl.col("indirect").sum().round(DIGITS))
     )
-    flows = flows.filter(month.clicks_between(*pair_pages(flows["pair"])) == 0)
+    flows = flows.filter(clicks_between(month.clicks, *pair_pages(flows["pair"])) == 0)
     least = pl.col("indirect").top_k(MOST_PAIRS).min() if routes[0].floor > FEWEST_READERS else SMALLEST_FLOW
     flows = flows.filter((pl.col("indirect") >= least) | pl.col("pair").is_in(also.implode()))
     return flows.join(_via(month, routes, flows["pair"]), on="pair", how="left")
 
 
-def _follow(month: Month, sources: PageFlags, targets: PageFlags, closed: PageFlags) -> list[Routes]:
+def _follow(
+    links: csr_array, views: NDArray[np.float64], sources: PageFlags, targets: PageFlags, closed: PageFlags
+) -> list[Routes]:
     """Starts from the end with fewer pages, so that the budget goes to the pairs that were asked for."""
-    views = np.where(closed, np.inf, month.views)
+    views = np.where(closed, np.inf, views)
     if sources.sum() <= targets.sum():
-        return list(follow(month.clicks, views, sources))
-    backwards = follow(month.clicks.T.tocsr(), views, targets)
+        return list(follow(links, views, sources))
+    backwards = follow(links.T.tocsr(), views, targets)
     return [Routes(found.pages[::-1], found.readers, found.floor) for found in backwards]
 
 

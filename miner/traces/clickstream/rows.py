@@ -4,33 +4,50 @@ import csv
 import re
 from collections.abc import Iterator, Mapping
 from contextlib import closing, contextmanager
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from itertools import chain, islice
+from operator import itemgetter
 from pathlib import Path
 
 import polars as pl
 
 from config.errors import InputError
+from miner.files.limits import CLICKSTREAM
 from miner.files.opening import read_blocks, reading
 from miner.files.rows import refuse_log
 from miner.progress import progress
+from miner.traces.clickstream.analytics import ADDRESS, WikiAddresses, titled_rows
 from miner.traces.demand import PAIR
 
 KINDS = ("link", "other", "external", "redlink")
 SEPARATORS = "\t,;|"
+# In lower case with underscores, the surest first.
 HEADINGS = {
-    "source": {"prev", "prev_title", "source", "referrer", "referer", "from"},
-    "target": {"curr", "curr_title", "target", "resource", "to"},
-    "kind": {"type", "kind", "link_type"},
-    "clicks": {"n", "count", "clicks", "occurrences"},
+    "source": [
+        *("prev", "prev_title", "page_referrer", "previous_page_path", "previous_page_url", "previous_page"),
+        *("referrer_url", "referer_url", "full_referrer", "referrer", "referer", "previous", "source_page"),
+        *("source_title", "from_page", "source", "from"),
+    ],
+    "target": [
+        *("curr", "curr_title", "page_location", "page_path_query_string", "page_path_and_query_string", "page_url"),
+        *("page_path_and_screen_class", "page_path", "target_page", "target_title", "to_page", "target", "resource"),
+        *("to", "current", "destination", "next_page", "page", "url", "label"),
+    ],
+    "kind": ["type", "kind", "link_type"],
+    "clicks": [
+        *("n", "count", "clicks", "occurrences", "views", "pageviews", "page_views", "screen_page_views", "nb_hits"),
+        *("hits", "unique_pageviews", "event_count", "referrals", "visits", "nb_visits", "sessions"),
+    ],
 }
 # The rows must start within this many lines, not counting empty ones.
 PREAMBLE_LINES = 20
 
 _FILLED_LINE = re.compile(rb"^[ \t,;|]*[^\s,;|].*\n", re.MULTILINE)
+_COUNT_HEADING = re.compile(r"click|view|count|hits|visits|total|readers|(?:^|_)(?:n|num|sum|freq\w*)(?:_|$)")
+_NO_COUNT_HEADING = re.compile(r"(?:^|_)(?:id|month|year|date|day|week|rank|row|index|unnamed)(?:_|$)")
 _NUMBER = re.compile(r"\d[\d.,'’\sEe+]*")
 
-BLOCK_BYTES = 8 << 20
+BLOCK_BYTES, SNIFFED_BYTES = 8 << 20, 1 << 17
 
 _TITLES = pl.col(PAIR)
 _TYPES: dict[str, pl.DataType] = {"kind": pl.Enum(KINDS), "clicks": pl.Int32()}
@@ -48,19 +65,31 @@ class RowFormat:
     """Whether cells follow CSV's quoting. In a published file a quotation mark is part of the title."""
     columns: tuple[str, ...]
     """The keys of HEADINGS, and a made-up name for every other column. `kind` may be missing."""
+    addresses: bool = False
+    """Whether the cells are web addresses, as in a table from Matomo or Google Analytics, and not titles."""
 
 
 def find_format(path: Path, block: bytes) -> tuple[RowFormat, int]:
-    """The row_format, and where in the file's first block the rows start."""
-    untyped = None
-    lines = list(islice(_FILLED_LINE.finditer(block), PREAMBLE_LINES))
+    """The format, and where in the file's first block the rows start."""
+    lines = list(islice(_FILLED_LINE.finditer(block), 2 * PREAMBLE_LINES))
     refuse_log(path, [line[0].decode() for line in lines])
-    for line in lines:
-        text = line[0].decode().removesuffix("\n")
+    found, start = _find_columns(path, lines)
+    rows = [split_cells(line[0].decode(), found.separator, found.quoted) or [] for line in lines if line.end() > start]
+    place = found.columns.index("target")
+    targets = pl.Series([cells[place].strip() for cells in rows if cells[place:]], dtype=pl.String)
+    return replace(found, addresses=2 * targets.str.contains(ADDRESS).sum() > (targets != "").sum()), start
+
+
+def _find_columns(path: Path, lines: list[re.Match[bytes]]) -> tuple[RowFormat, int]:
+    untyped = None
+    texts = [line[0].decode().removesuffix("\n") for line in lines]
+    for line, text, following in zip(lines[:PREAMBLE_LINES], texts, [*texts[1:], ""], strict=False):
         for separator in SEPARATORS:
             quoted = separator != "\t" or _quotes_everything(text)
-            cells = [cell.strip() for cell in split_cells(text, separator, quoted) or []]
-            if columns := _by_heading(cells):
+            cells, below = (
+                [cell.strip() for cell in split_cells(row, separator, quoted) or []] for row in (text, following)
+            )
+            if columns := _by_heading(path, cells, below):
                 return RowFormat(separator, quoted, columns), line.end()
             if columns := _by_content(cells):
                 found = RowFormat(separator, quoted, columns), line.start()
@@ -69,7 +98,9 @@ def find_format(path: Path, block: bytes) -> tuple[RowFormat, int]:
                 # A title above the rows can look like one without a type: "Clicks, English, 2024".
                 untyped = untyped or found
     if not untyped:
-        raise InputError(path, "this is not a clickstream: expected rows of prev, curr, type and n")
+        raise InputError(
+            path, "this is not a clickstream: expected rows of prev, curr, type and n, or of referrer, page and views"
+        )
     return untyped
 
 
@@ -87,12 +118,28 @@ def split_cells(line: str, separator: str, quoted: bool) -> list[str] | None:
         return None
 
 
-def _by_heading(cells: list[str]) -> tuple[str, ...] | None:
-    places: dict[str, int] = {}
-    for place, cell in enumerate(cells):
-        heading = cell.lower().lstrip("# ").replace(" ", "_")
-        places |= {name: place for name, headings in HEADINGS.items() if heading in headings}
-    return _named(places, len(cells)) if {"source", "target", "clicks"} <= places.keys() else None
+def _by_heading(path: Path, cells: list[str], below: list[str]) -> tuple[str, ...] | None:
+    """A count under an unknown heading is known by a word in it, or as the only number in the row `below`."""
+    headings = [re.sub(r"\W+", "_", re.sub("(?<=[a-z])(?=[A-Z])", "_", cell).lower()).strip("_") for cell in cells]
+    known = {name: [headings.index(word) for word in words if word in headings] for name, words in HEADINGS.items()}
+    places = {name: found[0] for name, found in known.items() if found}
+    if missing := {"source", "target"} - places.keys():
+        # Its rows would pass for those of a file with no header, and the months for titles.
+        if len(missing) == 1 and len(cells) == len(below) > 2 and _NO_COUNT_HEADING.search(headings[0]):
+            raise InputError(path, f"the header names no {missing.pop()}: call the columns prev, curr and n")
+        return None
+    if "clicks" not in places:
+        rest = [place for place, heading in enumerate(headings) if heading and place not in places.values()]
+        rest = [place for place in rest if not _NO_COUNT_HEADING.search(headings[place])]
+        named = [place for place in rest if _COUNT_HEADING.search(headings[place])]
+        numbers = [place for place in rest if below[place:] and _NUMBER.fullmatch(below[place])]
+        counts = [place for place in numbers if place in named] or numbers or named
+        if len(counts) > 1:
+            raise InputError(path, f"columns {counts[0] + 1} and {counts[1] + 1} could each be the count: call one n")
+        if not counts:
+            return None
+        places["clicks"] = counts[0]
+    return _named(places, len(cells))
 
 
 def _by_content(cells: list[str]) -> tuple[str, ...] | None:
@@ -122,16 +169,23 @@ def _named(places: dict[str, int], width: int) -> tuple[str, ...]:
 
 
 @contextmanager
-def open_rows(path: Path) -> Iterator[tuple[RowFormat, Iterator[pl.DataFrame]]]:
+def open_rows(path: Path, wiki: WikiAddresses) -> Iterator[tuple[RowFormat, Iterator[pl.DataFrame]]]:
     """Frames of `source`, `target`, `kind` and `clicks`. Titles have underscores, and may be quoted or null."""
     with (
         progress(f"Reading {path.name}", path.stat().st_size) as advance,
-        closing(read_blocks(path, advance, BLOCK_BYTES)) as blocks,
+        closing(read_blocks(path, CLICKSTREAM, advance, BLOCK_BYTES)) as blocks,
     ):
         first = next(blocks, b"")
         with reading(path):
             row_format, start = find_format(path, first)
-        yield row_format, _frames(path, row_format, chain([first[start:]], blocks), first.count(b"\n", 0, start) + 1)
+        frames = _frames(path, row_format, chain([first[start:]], blocks), first.count(b"\n", 0, start) + 1)
+        yield row_format, titled_rows(path, frames, wiki) if row_format.addresses else frames
+
+
+def has_addresses(path: Path) -> bool:
+    """Reads only the file's start."""
+    with closing(read_blocks(path, CLICKSTREAM, size=SNIFFED_BYTES)) as blocks, reading(path):
+        return find_format(path, next(blocks, b""))[0].addresses
 
 
 def _frames(path: Path, row_format: RowFormat, blocks: Iterator[bytes], line: int) -> Iterator[pl.DataFrame]:
@@ -142,13 +196,11 @@ def _frames(path: Path, row_format: RowFormat, blocks: Iterator[bytes], line: in
             yield rows
             continue
         cells = _regular_cells(row_format, block, {})
-        if cells is None:
-            cells = _cells_by_line(path, row_format, block, line)
-        cells = cells.select(
-            pl.lit("other").alias(name) if name not in row_format.columns else name for name in HEADINGS
-        )
-        yield _tidy(path, cells.with_row_index("line", line))
-        line += cells.height
+        rows = _cells_by_line(path, row_format, block, line) if cells is None else cells.with_row_index("line", line)
+        rows = rows.select("line", *(name if name in rows else pl.lit("other").alias(name) for name in HEADINGS))
+        # An analytics table also has totals, notes and "(not set)".
+        yield _tidy(path, rows.filter(pl.col("target").str.contains(ADDRESS)) if row_format.addresses else rows)
+        line += block.count(b"\n")
 
 
 def _as_published(row_format: RowFormat, block: bytes) -> pl.DataFrame | None:
@@ -183,14 +235,14 @@ def _cells_by_line(path: Path, row_format: RowFormat, block: bytes, first_line: 
     with reading(path):
         lines = block.decode().split("\n")[:-1]
     rows, width = [], len(row_format.columns)
-    for number, line in enumerate(lines, first_line):
+    for number, line in filter(itemgetter(1), enumerate(lines, first_line)):
         cells = split_cells(line, row_format.separator, row_format.quoted)
         if cells is None:
             raise InputError(path, f"line {number}: a quotation mark is not closed at the end of its cell")
-        if any(map(str.strip, cells[width:])):
+        if any(map(str.strip, cells[width:])) and cells[row_format.columns.index("target")].strip():
             raise InputError(path, f"line {number}: there are too many cells")
-        rows.append([cell or None for cell in cells[:width]] + [None] * (width - len(cells)))
-    return pl.DataFrame(rows, dict.fromkeys(row_format.columns, pl.String), orient="row")
+        rows.append([number, *(cell or None for cell in cells[:width]), *[None] * (width - len(cells))])
+    return pl.DataFrame(rows, {"line": pl.UInt32, **dict.fromkeys(row_format.columns, pl.String)}, orient="row")
 
 
 def _tidy(path: Path, rows: pl.DataFrame) -> pl.DataFrame:
@@ -199,9 +251,9 @@ def _tidy(path: Path, rows: pl.DataFrame) -> pl.DataFrame:
     rows = (
         rows.with_columns(pl.col(*HEADINGS).str.strip_chars().replace("", None))
         .filter(pl.any_horizontal(_TITLES.is_not_null(), written.is_not_null()))
-        .filter(~written.str.to_lowercase().is_in(HEADINGS["clicks"]).fill_null(False))
+        .filter(~(_is_heading("source") & _is_heading("target") & written.str.contains(r"^\D")).fill_null(False))
         .with_columns(
-            _TITLES.str.replace_all(r"\s", "_"),
+            _TITLES.str.replace_all(r"\s", "_").str.normalize("NFC"),
             pl.col("kind").str.to_lowercase(),
             written=written,
             clicks=_whole_number(written),
@@ -210,6 +262,10 @@ def _tidy(path: Path, rows: pl.DataFrame) -> pl.DataFrame:
     for row in rows.filter(~_SOUND).head(1).iter_rows(named=True):
         raise InputError(path, f"line {row['line']}: {_fault(row['kind'], row['written'])}")
     return rows.select(*HEADINGS).cast({"kind": _TYPES["kind"]})
+
+
+def _is_heading(name: str) -> pl.Expr:
+    return pl.col(name).str.to_lowercase().str.strip_chars_start("# ").str.replace_all(" ", "_").is_in(HEADINGS[name])
 
 
 def _whole_number(written: pl.Expr) -> pl.Expr:

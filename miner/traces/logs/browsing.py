@@ -4,7 +4,7 @@ import logging
 import secrets
 from collections import Counter
 from collections.abc import Iterable, Iterator, Sequence
-from contextlib import ExitStack
+from contextlib import ExitStack, contextmanager
 from pathlib import Path
 from typing import NamedTuple
 from urllib.parse import urlsplit
@@ -15,8 +15,8 @@ from config.settings import LogSettings
 from miner.files.spill import Partitions
 from miner.pages.corpus import Pages
 from miner.progress import Advance, progress
-from miner.traces.demand import NO_PAIRS
-from miner.traces.logs.counts import Browsing, count_clients
+from miner.traces.demand import NO_PAIRS, PAIR
+from miner.traces.logs.counts import Browsing, count_clicks, count_clients
 from miner.traces.logs.events import Dropped, host_keys, log_files, page_key, read_events
 from miner.traces.logs.trees import BEFORE, CLIENT, HERE, LONGEST_READ, SECOND, STAMP, game_trees, grow_trees
 from miner.wikitext.site import Site
@@ -43,16 +43,23 @@ class WikiInLog(NamedTuple):
     """Page keys: `page` leads to `article`."""
 
 
-def browse_logs(
-    files: Sequence[Path], settings: LogSettings, pages: Pages | None, starts: Sequence[str] = ()
-) -> Browsing:
-    """`starts` are the articles that reading lists are wanted for."""
+class Trails(NamedTuple):
+    forests: Iterator[pl.DataFrame]
+    """Tables of trees. No client is in two of them."""
+    names: Partitions
+    dropped: Counter[Dropped]
+    """Complete once all the forests have been taken."""
+    lines: int
+
+
+@contextmanager
+def _follow_readers(files: Sequence[Path], settings: LogSettings, pages: Pages | None) -> Iterator[Trails]:
     site = pages.site if pages else Site()
     dropped: Counter[Dropped] = Counter()
     with ExitStack() as temporary:
         events, names = Partitions("client", temporary), Partitions("page", temporary)
         kept = 0
-        for batch in read_events(log_files(files), site, settings.article_path, secret=secrets.randbits(63)):
+        for batch in read_events(log_files(files), site, settings, secret=secrets.randbits(63)):
             line = (pl.int_range(pl.len()) + kept) % SECOND
             events.add(batch.events.with_columns(stamp=pl.col("time") * SECOND + line).drop("time"))
             names.add(batch.names)
@@ -60,18 +67,42 @@ def browse_logs(
             dropped += batch.dropped
         lines = kept + dropped.total()
 
-        found = _find_wiki(events, site, settings)
+        found = _find_wiki(map(_by_user, events), site, settings)
         if pages:
             redirects = pl.concat([_known_redirects(pages, names), found.redirects])
             found = found._replace(redirects=redirects.unique("page", keep="first"))
-        keys = pl.select(page_key(pl.lit(pl.Series(starts, dtype=pl.String)))).to_series()
-        with (
-            progress("Following readers", kept) as advance,
-            ahead(_forests(events, found, dropped, advance)) as forests,
-        ):
-            browsing = count_clients(forests, settings.min_clients, keys)
-        _report(lines, dropped, browsing, settings)
-        return _with_titles(browsing, names)
+        advance = temporary.enter_context(progress("Following readers", kept))
+        with ahead(_forests(map(_by_user, events), found, dropped, advance)) as forests:
+            yield Trails(forests, names, dropped, lines)
+
+
+def _by_user(events: pl.DataFrame) -> pl.DataFrame:
+    """Behind one proxy, only their user names tell readers apart. A client with one name is one reader as it is."""
+    user = pl.col("user")
+    if events["user"].count():
+        shared = user.min().over(CLIENT) != user.max().over(CLIENT)
+        events = events.with_columns(client=pl.when(shared).then(CLIENT ^ user.fill_null(0)).otherwise(CLIENT))
+    return events.drop("user")
+
+
+def browse_logs(
+    files: Sequence[Path], settings: LogSettings, pages: Pages | None, starts: Sequence[str] = ()
+) -> Browsing:
+    """`starts` are the articles that reading lists are wanted for."""
+    keys = pl.select(page_key(pl.lit(pl.Series(starts, dtype=pl.String)))).to_series()
+    with _follow_readers(files, settings, pages) as trails:
+        browsing = count_clients(trails.forests, settings.min_clients, keys)
+        _report(trails.lines, trails.dropped, browsing, settings)
+        return _with_titles(browsing, trails.names)
+
+
+def clicks_by_month(
+    files: Sequence[Path], settings: LogSettings, pages: Pages | None, links: pl.DataFrame
+) -> pl.DataFrame:
+    """`month`, `source`, `target` and `clicks`: how many clients clicked each of these links, if enough did."""
+    keyed = links.select(PAIR).unique().with_columns(before=page_key(pl.col("source")), page=page_key(pl.col("target")))
+    with _follow_readers(files, settings, pages) as trails:
+        return count_clicks(trails.forests, keyed, settings.min_clients)
 
 
 def browse_games(games: pl.DataFrame, settings: LogSettings, starts: Sequence[str] = ()) -> Browsing:
@@ -161,7 +192,7 @@ def _known_redirects(pages: Pages, names: Partitions) -> pl.DataFrame:
 
 
 def _forests(
-    events: Partitions, found: WikiInLog, dropped: Counter[Dropped], advance: Advance
+    events: Iterable[pl.DataFrame], found: WikiInLog, dropped: Counter[Dropped], advance: Advance
 ) -> Iterator[pl.DataFrame]:
     for part in events:
         yield grow_trees(_of_readers(part, found, dropped).sort("stamp"))
@@ -194,11 +225,16 @@ def _report(lines: int, dropped: Counter[Dropped], browsing: Browsing, settings:
     log.info(
         "Read %s log lines, kept %s and dropped %s: %s", f"{lines:,}", f"{kept:,}", f"{dropped.total():,}", reasons
     )
+    if browsing.hidden_searches or browsing.hidden_detours:
+        log.info(
+            "The privacy floor hid %s pairs that fewer than %s clients searched for, and %s joined by detours",
+            *(f"{count:,}" for count in (browsing.hidden_searches, settings.min_clients, browsing.hidden_detours)),
+        )
     if not kept:
         log.warning("No line is a reader's view of an article. If the wiki's addresses are unusual, set article_path.")
     elif browsing.clicks.is_empty() and browsing.searches.is_empty():
         log.warning(
             "No step from one article to another was taken by %s clients. Give more logs, and check that they hold "
-            "referrers and the readers' own addresses.",
+            "referrers and the readers' own addresses. A wiki that needs a login to read may lower min_clients to 3.",
             settings.min_clients,
         )

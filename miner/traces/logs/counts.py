@@ -9,6 +9,7 @@ from typing import Any, Self
 import polars as pl
 
 from miner.files.spill import Partitions
+from miner.traces.logs.trees import SECOND
 
 PAGE_COLUMNS = ("page", "source", "middle", "target", "start")
 TRIANGLE = ["source", "middle", "target"]
@@ -44,6 +45,10 @@ class Browsing:
     """The sum of `visits` with no floor."""
     all_searches: int
     """The same for `searches`."""
+    hidden_searches: int
+    """How many pairs of `searches` fell under the floor."""
+    hidden_detours: int
+    """The same for the sources and targets of `triangles`."""
 
     def tables(self) -> dict[str, pl.DataFrame]:
         values = {field.name: getattr(self, field.name) for field in fields(self)}
@@ -71,10 +76,38 @@ def count_clients(forests: Iterable[pl.DataFrame], floor: int, starts: pl.Series
             for name, table in counts.items():
                 everyone[name] += int(table["clients"].sum())
                 totals.setdefault(name, Partitions(table.columns[0], files)).add(table)
-        tables = {name: pl.concat(_at_least(floor, part) for part in parts) for name, parts in totals.items()}
+        tables, hidden = {}, Counter[str]()
+        for name, parts in totals.items():
+            shown = []
+            for summed in map(_summed, parts):
+                shown.append(summed.filter(floor <= CLIENTS))
+                if name in ("searches", "triangles"):
+                    hidden[name] += _pairs_in(summed) - _pairs_in(shown[-1])
+            tables[name] = pl.concat(shown)
     return Browsing(
-        all_clients=everyone["clients"], all_visits=everyone["visits"], all_searches=everyone["searches"], **tables
+        all_clients=everyone["clients"],
+        all_visits=everyone["visits"],
+        all_searches=everyone["searches"],
+        hidden_searches=hidden["searches"],
+        hidden_detours=hidden["triangles"],
+        **tables,
     )
+
+
+def count_clicks(forests: Iterable[pl.DataFrame], links: pl.DataFrame, floor: int) -> pl.DataFrame:
+    """`links` has `source` and `target`, and their keys in `before` and `page`."""
+    month = pl.from_epoch(pl.col("stamp") // SECOND).dt.strftime("%Y-%m")
+    before = pl.when(~pl.col("searched")).then(pl.col("page").gather(pl.col("parent")))
+    counts = pl.concat(
+        _clients(
+            trees.with_columns(before=before).join(links, on=["before", "page"]).with_columns(month=month),
+            "month",
+            "source",
+            "target",
+        )
+        for trees in forests
+    )
+    return _summed(counts).filter(floor <= CLIENTS).rename({"clients": "clicks"}).sort("month", "source", "target")
 
 
 def _count(trees: pl.DataFrame, starts: pl.Series) -> dict[str, pl.DataFrame]:
@@ -106,9 +139,12 @@ def _clients(rows: pl.DataFrame, *keys: str) -> pl.DataFrame:
     return distinct.group_by(keys).agg(clients=pl.len().cast(pl.Int64))
 
 
-def _at_least(floor: int, counts: pl.DataFrame) -> pl.DataFrame:
-    keys = [name for name in counts.columns if name in PAGE_COLUMNS]
-    return counts.group_by(keys).sum().filter(floor <= CLIENTS)
+def _summed(counts: pl.DataFrame) -> pl.DataFrame:
+    return counts.group_by(name for name in counts.columns if name not in ("clients", "places")).sum()
+
+
+def _pairs_in(counts: pl.DataFrame) -> int:
+    return counts.select("source", "target").hash_rows().n_unique()
 
 
 def _readings(trees: pl.DataFrame, starts: pl.Series) -> pl.DataFrame:

@@ -9,7 +9,7 @@ import polars as pl
 from numpy.typing import NDArray
 from scipy.special import gammaln
 
-from config.settings import LogSettings
+from config.settings import PRIVACY_FLOOR, LogSettings
 from miner.pages.corpus import Pages
 from miner.traces.demand import PAGES_IN_VIA, PAIR, Demand, demand_table
 from miner.traces.logs.browsing import browse_games, browse_logs
@@ -133,7 +133,11 @@ def strong_searches(browsing: Browsing) -> pl.DataFrame:
     among_searches = _stands_out(counted, "starts", browsing.all_searches, tests)
     alone = (2 * pl.col("starts") >= browsing.all_searches) | (pl.min_horizontal("starts", "ends") <= 2 * SEARCHES)
     excess = (SEARCHES - _expected("readers", browsing.all_visits)).round(2)
-    return counted.filter(among_readers, alone | among_searches).select("source", "target", SEARCHES, excess=excess)
+    # A lowered floor lets through counts that are too small for any test. They must be most of the target's.
+    few = (SEARCHES < PRIVACY_FLOOR) & (pl.col("ends") < 2 * SEARCHES)
+    return counted.filter(few | (among_readers & (alone | among_searches))).select(
+        "source", "target", SEARCHES, excess=excess
+    )
 
 
 def _expected(size: str, everyone: int) -> pl.Expr:

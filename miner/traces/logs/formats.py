@@ -1,18 +1,14 @@
-"""The request table, which every log format becomes, and the fields that the formats share.
+"""The request table, which every log format becomes, and Apache's and nginx's combined format.
 
-Its columns are `address`, `agent`, `time` (seconds since 1970), `method`, `host`, `url`, `referrer`, `status` and
-`automated` (the log itself says so). A line that could not be read has no time, status or address.
+The table's columns are `address`, `agent`, `user`, `time` (seconds since 1970), `method`, `host`, `url`, `referrer`,
+`status` and `automated` (the log itself says so). A line that could not be read has no time, status or address.
 """
 
-import json
-from collections.abc import Callable, Iterator
-from pathlib import Path
+import re
+from collections.abc import Callable
 
 import numpy as np
 import polars as pl
-
-from config.errors import InputError
-from miner.progress import Advance
 
 TIME_FORMATS = [
     "%d/%b/%Y:%H:%M:%S%.f %z",
@@ -20,33 +16,20 @@ TIME_FORMATS = [
     "%Y-%m-%d %H:%M:%S%.f%#z",
     "%Y-%m-%dT%H:%M:%S%.f",
     "%Y-%m-%d %H:%M:%S%.f",
+    "%Y/%m/%d %H:%M:%S%.f",
 ]
 # Seconds since 1970 have ten digits. Any more are fractions.
 EPOCH_TIME = r"^([0-9]{10})[0-9.]*$"
 LAST_TIME = 2**32
-FIRST_ADDRESS = r"^([0-9]+(?:\.[0-9]+){3}|[0-9a-fA-F]*:[0-9a-fA-F]*:[0-9a-fA-F:.]*)(?:,|$)"
+IP_ADDRESS = r"[0-9]+(?:\.[0-9]+){3}|[0-9a-fA-F]*:[0-9a-fA-F]*:[0-9a-fA-F:.]*"
+FIRST_ADDRESS = rf"^\[?({IP_ADDRESS})\]?(?::[0-9]+)?(?:,|$)"
+PRIVATE_ADDRESS = r"^(?:10\.|127\.|192\.168\.|172\.(?:1[6-9]|2[0-9]|3[01])\.|::1$|f[cd][0-9a-f]{2}:)"
+MOST_PROXIES = 3
+SNIFFED_BYTES = 1 << 16
+QUOTED_BEFORE_TIME = re.compile(rb'(?m)^([^"\[\n]*)"([^"\n]*)"(?=[^"\[\n]* \[[0-9])')
 
 # What stands between a line's quotation marks. Splitting there is several times as fast as a regular expression.
 PIECES = dict.fromkeys(["head", "request", "status", "referrer", "gap", "agent", "rest", "forwarded"], pl.String)
-
-# Each field under the names that it may have, the preferred first.
-FIELDS = {
-    "client": ["client_ip", "actor_signature"],
-    "peer": ["ip", "remote_addr"],
-    "forwarded": ["x_forwarded_for", "http_x_forwarded_for"],
-    "agent": ["user_agent", "http_user_agent"],
-    "agent_type": ["agent_type"],
-    "time": ["dt", "ts", "timestamp", "time", "time_iso8601", "time_local", "msec"],
-    "verb": ["http_method", "request_method", "method"],
-    "host": ["uri_host", "host", "http_host"],
-    "path": ["uri_path", "request_uri", "uri", "url"],
-    "query": ["uri_query"],
-    "request": ["request"],
-    "referrer": ["referer", "referrer", "http_referer", "http_referrer"],
-    "status": ["http_status", "status"],
-}
-NAMES = {name: pl.String() for names in FIELDS.values() for name in names}
-BATCH_ROWS = 200_000
 
 
 def numbered(values: pl.Series) -> tuple[pl.Series, pl.Series]:
@@ -83,8 +66,14 @@ def _parse_times(written: pl.Series) -> pl.Series:
 
 
 def client_address(peer: pl.Expr, forwarded: pl.Expr) -> pl.Expr:
-    """Behind a proxy all readers have one address, and X-Forwarded-For has their own."""
-    return pl.coalesce(pl.when(forwarded != "127.0.0.1").then(forwarded.str.extract(FIRST_ADDRESS)), peer)
+    """Behind a proxy all readers have one address, and X-Forwarded-For has their own. A port is no part of it."""
+    reader = pl.when(forwarded != "127.0.0.1").then(forwarded.str.extract(FIRST_ADDRESS))
+    return pl.coalesce(reader, pl.when(peer.str.contains_any([",", ":"])).then(peer).str.extract(FIRST_ADDRESS), peer)
+
+
+def unescaped(block: bytes) -> bytes:
+    """Turns Apache's escapes and nginx's into those of an address, so that every quotation mark ends a field."""
+    return block.replace(b"\\\\", b"%5C").replace(b'\\"', b"%22").replace(b"\\x", b"%") if b"\\" in block else block
 
 
 def with_request_line(lines: pl.DataFrame) -> pl.DataFrame:
@@ -93,9 +82,13 @@ def with_request_line(lines: pl.DataFrame) -> pl.DataFrame:
 
 
 def read_combined(block: bytes) -> pl.DataFrame:
-    """One request for each line that is not blank."""
-    if b"\\" in block:  # Apache's escapes, and nginx's
-        block = block.replace(b"\\\\", b"%5C").replace(b'\\"', b"%22").replace(b"\\x", b"%")
+    """One request for each line that is not blank.
+
+    [vhost] address [proxy] - user [time] "request" status size "referrer" "agent" ["forwarded for"] ...
+    """
+    block = unescaped(block)
+    if QUOTED_BEFORE_TIME.search(block, 0, SNIFFED_BYTES):
+        block = QUOTED_BEFORE_TIME.sub(lambda found: found[1] + (found[2] or b"-"), block)
     pieces = pl.read_csv(
         block,
         has_header=False,
@@ -108,78 +101,35 @@ def read_combined(block: bytes) -> pl.DataFrame:
         extra_columns="ignore",
     )
     lines = pieces.filter((pl.col("head").str.strip_chars() != "") | pl.col("request").is_not_null())
-    lines = split(split(lines, "head", " [", "who", "when"), "who", " ", "first", "second", "more")
-    lines = lines.with_columns(has_host=_starts_with_host())
-    well_formed = (pl.col("gap") == " ") & (~pl.col("has_host") | pl.col("more").str.starts_with("- "))
-    peer = pl.when("has_host").then("second").otherwise("first")
+    lines = _with_sender(split(split(lines, "head", " [", "who", "when"), "who", " - ", "sender", "user"))
+    user = pl.col("user").str.strip_chars_start("- ")
     requests = with_request_line(lines).select(
-        "method",
-        "url",
-        "referrer",
-        "agent",
-        address=client_address(peer, pl.when(pl.col("rest") == " ").then("forwarded")),
-        host=pl.when("has_host").then("first"),
-        status=pl.when(well_formed).then(pl.col("status").str.slice(1, 3).cast(pl.Int16, strict=False)),
+        *("method", "url", "host"),
+        pl.col("referrer", "agent").replace(["-", ""], None),
+        user=pl.when(user != "").then(user),
+        address=client_address(pl.col("sender"), pl.when(pl.col("rest") == " ").then("forwarded")),
+        status=pl.when(pl.col("gap") == " ").then(pl.col("status").str.slice(1, 3).cast(pl.Int16, strict=False)),
         time="when",
         automated=False,
     )
     return with_seconds(requests)
 
 
-def _starts_with_host() -> pl.Expr:
-    """Four words before the time, unless they are a user name with a space or a list of proxies."""
-    four_words = pl.col("more").str.contains(" ", literal=True)
-    return four_words & (pl.col("second") != "-") & ~pl.col("first").str.ends_with(",")
-
-
-def read_json_lines(block: bytes) -> pl.DataFrame:
-    """One request for each line that is not blank."""
-    try:
-        records = pl.read_ndjson(block, schema=NAMES)
-    except pl.exceptions.PolarsError:  # One broken line fails them all.
-        lines = [_as_record(line) for line in block.split(b"\n") if line.strip()]
-        records = pl.read_ndjson(b"\n".join(lines or [b"{}"]), schema=NAMES, ignore_errors=True)
-    return from_records(records)
-
-
-def _as_record(line: bytes) -> bytes:
-    try:
-        record = json.loads(line.decode(errors="replace"))
-        known = {name: str(value) for name, value in record.items() if name in NAMES and value is not None}
-    except (ValueError, AttributeError, RecursionError):
-        return b"{}"
-    return json.dumps(known, ensure_ascii=False).encode(errors="replace")
-
-
-def parquet_batches(path: Path, advance: Advance) -> Iterator[pl.DataFrame]:
-    """Only the columns that are needed, as text."""
-    try:
-        table = pl.scan_parquet(path.resolve(), glob=False, hive_partitioning=False)
-        present = table.collect_schema()
-        wanted = table.select(
-            (pl.col(name) if name in present else pl.lit(None)).cast(pl.String).alias(name) for name in NAMES
-        )
-        rows = table.select(pl.len()).collect().item()
-        for batch in wanted.collect_batches(chunk_size=BATCH_ROWS):
-            advance(path.stat().st_size * len(batch) / max(rows, 1))
-            yield batch
-    except (pl.exceptions.PolarsError, pl.exceptions.PanicException, OSError):  # Their texts may quote the data.
-        raise InputError(path, "this Parquet file is cut off, damaged, or not a table of requests") from None
-
-
-def from_records(records: pl.DataFrame) -> pl.DataFrame:
-    fields = records.select(pl.coalesce(names).alias(field) for field, names in FIELDS.items())
-    query = pl.when(pl.col("query") != "").then("?" + pl.col("query").str.strip_prefix("?"))
-    fields = with_request_line(fields).with_columns(url=pl.coalesce(pl.col("path") + query.fill_null(""), "url"))
-    requests = fields.select(
-        "host",
-        "time",
-        "referrer",
-        "url",
-        agent=pl.col("agent").fill_null("not logged"),
-        method=pl.coalesce("verb", "method", pl.lit("GET")),
-        address=pl.coalesce("client", client_address(pl.col("peer"), pl.col("forwarded"))),
-        status=pl.when(pl.col("url").is_not_null()).then(pl.col("status").str.head(3).cast(pl.Int16, strict=False)),
-        automated=pl.col("agent_type").is_in(["spider", "automated"]).fill_null(False),
-    )
-    return with_seconds(requests)
+def _with_sender(lines: pl.DataFrame) -> pl.DataFrame:
+    """Leaves the reader's address in `sender`, which may also hold a `host`, a proxy and a list of proxies."""
+    if not lines["sender"].str.contains(" ", literal=True).any():
+        return lines.with_columns(host=pl.lit(None, pl.String))
+    first, second = pl.col("first"), pl.col("second")
+    words = lines.select(pl.col("sender").str.replace_all(r", ?[^ ,()]+|[()]", ""))
+    words = split(words, "sender", " ", "one", "two", "three")
+    has_host = pl.col("two").is_not_null() & ~pl.col("one").str.contains(f"^(?:{IP_ADDRESS}|-|unknown)$")
+    words = words.select(
+        host=pl.when(has_host).then("one"),
+        first=pl.when(has_host).then("two").otherwise("one"),
+        second=pl.when(has_host).then("three").otherwise("two"),
+    ).with_columns(pl.col("first", "second").replace(["-", "unknown"], None))
+    # X-Forwarded-For mostly stands first. Where it follows, the first is one of a few proxies in the same network.
+    proxy_first = first.str.contains(PRIVATE_ADDRESS).all() & (first.n_unique() <= MOST_PROXIES)
+    proxy_first &= second.drop_nulls().n_unique() > first.n_unique()
+    sender = pl.coalesce(pl.when(proxy_first).then(second), first, second, pl.lit("-"))
+    return lines.with_columns(words.select("host", sender=sender))

@@ -2,7 +2,7 @@
 second tab or a click after going back is a branch.
 
 A table of trees has one row a view, each client's in the order of time: `client`, `page`, `parent` (a row number, or
-null) and `searched` (true if a search made from the parent ended here).
+null) and `searched` (true if a search made from the parent ended here). Those from logs also have `stamp`.
 """
 
 from typing import Literal
@@ -33,6 +33,7 @@ def grow_trees(events: pl.DataFrame) -> pl.DataFrame:
     return views.select(
         "client",
         "page",
+        "stamp",
         parent=parents.scatter(ends["node"], ends["origin"]),
         searched=searched.scatter(ends["node"], True),
     )

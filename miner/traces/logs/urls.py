@@ -2,6 +2,7 @@
 
 import binascii
 from dataclasses import dataclass
+from typing import Self
 from urllib.parse import urlsplit
 
 import polars as pl
@@ -40,6 +41,11 @@ class Addresses:
     site: Site
     prefix: str
     """What stands before a title, such as /wiki/."""
+
+    @classmethod
+    def of(cls, site: Site, article_path: str | None, served: pl.Series) -> Self:
+        """Without an `article_path`, the addresses that were `served` show it."""
+        return cls(site, article_path.removesuffix("$1") if article_path else article_prefix(site, served))
 
     def parse(self, urls: pl.Series) -> pl.DataFrame:
         """Columns `host`, `title` (of an article, else null), `query` (of a search, else null) and `asset`."""

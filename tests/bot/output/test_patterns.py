@@ -7,7 +7,8 @@ from tests.miner.studies.patterns.wiki import FILLER, dump_of
 from tests.miner.traces.logs.traffic import Log
 
 PAGE = f"User:{BOT}/Patterns"
-TEXTS = dict.fromkeys(["Kelp", "Opium", "Fraud", "Gout", "Lighthouse", "Water"], "A thing.") | {
+TEXTS = dict.fromkeys(["Kelp", "Opium", "Fraud", "Gout", "Lighthouse", "Water"], "A thing.")
+TEXTS |= dict.fromkeys(["1990", "1991", "1992"], "A year.") | {
     "Template:Alive": "<includeonly>[[Category:Living people]]</includeonly>",
     "Otter": f"In the [[sea]].\n\n{FILLER}\n== &#123;&#123;x&#125;&#125; &#91;&#91;Y&#93;&#93; ==\n[[Lighthouse]]",
     "Sea": "Much [[water]].",

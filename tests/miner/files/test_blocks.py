@@ -6,6 +6,7 @@ from hypothesis import strategies as st
 from xopen import xopen
 
 from config.errors import InputError
+from miner.files.limits import LISTS
 from miner.files.opening import LONGEST_LINE, read_blocks
 
 
@@ -19,7 +20,7 @@ from miner.files.opening import LONGEST_LINE, read_blocks
 def test_blocks_hold_the_lines_whole(tmp_path, lines, end, mark, closed, size):
     file = tmp_path / "rows"
     file.write_bytes((mark + end.join(lines) + end * closed).encode())
-    blocks = list(read_blocks(file, size=size))
+    blocks = list(read_blocks(file, LISTS, size=size))
     assert all(block.endswith(b"\n") for block in blocks)
     assert b"".join(blocks).decode() == "\n".join(lines) + "\n"
 
@@ -29,7 +30,7 @@ def test_progress_adds_up_to_the_size_on_disk(tmp_path, name):
     file, amounts = tmp_path / name, []
     with xopen(file, "wb", threads=0) as out:
         out.write(b"row\n" * 1000)
-    assert b"".join(read_blocks(file, amounts.append, size=500)) == b"row\n" * 1000
+    assert b"".join(read_blocks(file, LISTS, amounts.append, size=500)) == b"row\n" * 1000
     assert sum(amounts) == file.stat().st_size
 
 
@@ -42,4 +43,4 @@ def test_a_fault_in_the_reading_thread_names_the_cause(tmp_path, content, cause)
     file = tmp_path / "rows"
     file.write_bytes(content)
     with pytest.raises(InputError, match=cause):
-        list(read_blocks(file))
+        list(read_blocks(file, LISTS))

@@ -109,3 +109,8 @@ def test_mine_prints_no_names_or_notes_that_have_no_header(desirelines):
     assert ("Organ Cliffs", "Basalt") in [
         (row["source"], row["target"]) for row in map(json.loads, shown.stdout.splitlines())
     ]
+
+
+def test_numbered_steps_may_stand_in_any_order():
+    games = read_games([write("paths.csv", b"step 3,user,step 1,step 2\nC,Secret,A,B\n")])
+    assert games["steps"].to_list() == [["A", "B", "C"]]

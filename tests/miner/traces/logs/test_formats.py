@@ -6,8 +6,9 @@ import logging
 import random
 from dataclasses import replace
 from datetime import timedelta, timezone
+from functools import partial
 from pathlib import Path
-from urllib.parse import unquote
+from urllib.parse import quote, unquote
 
 import polars as pl
 import pytest
@@ -16,7 +17,8 @@ from hypothesis import strategies as st
 from xopen import xopen
 
 from config.errors import InputError
-from miner.traces.logs.formats import read_combined, read_json_lines
+from miner.traces.logs.formats import read_combined
+from miner.traces.logs.records import read_json_lines
 from tests.miner.traces.logs.traffic import BROWSER, HOST, Log, Request, wanted
 
 SOURCE, TARGET = 'Café "Noir"', "AC/DC"
@@ -28,6 +30,40 @@ def traffic(pattern="/wiki/{}"):
     for reader in log.readers(12):
         reader.view("Otter").jump("Otter", "Kelp")
     return log
+
+
+def caddy(request, more=None, user=""):
+    headers = {"User-Agent": [request.agent]} | ({} if request.referrer == "-" else {"Referer": [request.referrer]})
+    sent = {"remote_addr": f"{request.address}:{4000 + request.time.second}", "method": "GET", "uri": request.url}
+    sent |= {"host": "wiki.example.org", "headers": headers | (more or {})}
+    return json.dumps(
+        {"ts": request.time.timestamp() + 0.25, "request": sent, "user_id": user, "status": request.status}
+    )
+
+
+def traefik(request):
+    record = {"ClientHost": request.address, "ClientUsername": "-", "RequestHost": "wiki.example.org", "level": "info"}
+    record |= {"RequestMethod": "GET", "RequestPath": request.url, "DownstreamStatus": request.status}
+    record |= {"StartUTC": f"{request.time:%Y-%m-%dT%H:%M:%S}.123456789Z", "request_User-Agent": request.agent}
+    return json.dumps(record | ({} if request.referrer == "-" else {"request_Referer": request.referrer}))
+
+
+def cloudflare(request):
+    record = {"ClientIP": request.address, "ClientRequestHost": "wiki.example.org", "ClientRequestMethod": "GET"}
+    record |= {"ClientRequestURI": request.url, "ClientRequestReferer": request.referrer.strip("-")}
+    record |= {"ClientRequestUserAgent": request.agent, "EdgeResponseStatus": request.status}
+    return json.dumps(record | {"EdgeStartTimestamp": int(request.time.timestamp()) * 10**9})
+
+
+def w3c(requests, fields, separator, encode):
+    def values(r):
+        path, _, query = r.url.partition("?")
+        known = {"date": f"{r.time:%Y-%m-%d}", "time": f"{r.time:%H:%M:%S}", "c-ip": r.address, "cs-method": "GET"}
+        known |= {"cs-uri-stem": path, "cs-uri-query": query, "cs(Referer)": r.referrer, "cs(User-Agent)": r.agent}
+        known |= {"sc-status": str(r.status), "cs(Host)": "d1.cloudfront.net", "x-host-header": "wiki.example.org"}
+        return [encode(known.get(name) or "-") for name in fields]
+
+    return f"#Version: 1.0\n#Fields: {' '.join(fields)}\n" + "".join(separator.join(values(r)) + "\n" for r in requests)
 
 
 def changed(**changes):
@@ -83,6 +119,26 @@ LINES = {
     ),
     "webrequest without agents": lambda r: json.dumps(r.webrequest() | {"user_agent": None}),
     "nginx's JSON": nginx_json,
+    "forwarded before the proxy": changed(address=lambda r: f"{r.address} 10.0.0.{r.time.second}"),
+    "forwarded list before the proxy": changed(address=lambda r: f"{r.address}, 172.16.0.{r.time.second} 10.0.0.2"),
+    "forwarded after the proxy": changed(address=lambda r: f"10.0.0.2 {r.address}"),
+    "forwarded in brackets": changed(address=lambda r: f"10.0.0.2 ({r.address}, 10.0.0.1)"),
+    "sometimes forwarded": changed(
+        address=lambda r: f"- {r.address}" if r.time.second % 2 else f"{r.address} 10.0.0.2"
+    ),
+    "host and forwarded": changed(address=lambda r: f"wiki.example.org:443 {r.address} 10.0.0.2"),
+    "quoted forwarded": changed(address=lambda r: f'"{r.address}, 10.0.0.{r.time.second}"'),
+    "quoted forwarded and proxy": changed(address=lambda r: f'"{r.address}" 10.0.0.2'),
+    "ports": changed(address=lambda r: f"[2001:db8::{r.address.split('.')[-1]}]:{4000 + r.time.second}"),
+    "no agents": changed(agent=lambda r: "-"),
+    "users behind a proxy": lambda r: r.combined().replace(f"{r.address} - -", f"10.0.0.2 - user{r.address}"),
+    "one shared login": lambda r: r.combined().replace(" - - ", " - staff "),
+    "Caddy": caddy,
+    "Caddy behind a proxy": lambda r: caddy(replace(r, address="10.0.0.2"), {"X-Forwarded-For": [r.address]}),
+    "Caddy with users": lambda r: caddy(replace(r, address="10.0.0.2"), user=r.address),
+    "Caddy with a broken line": lambda r: caddy(r) + "\n{" * (r.time.second == 7),
+    "Traefik": traefik,
+    "Cloudflare": cloudflare,
 }
 
 
@@ -100,6 +156,51 @@ def test_article_paths_are_found(pattern):
     for reader in log.readers(20):
         reader.get("/favicon.ico").get("/resources/assets/Logo.png").get("/blog/a-post").get("/")
     assert log.wanted() == EXPECTED
+
+
+def test_w3c_logs_may_change_their_fields():
+    fields = ["date", "time", "c-ip", "cs-method", "cs-uri-stem", "cs-uri-query", "cs(User-Agent)", "cs(Referer)"]
+    fields += ["sc-status", "cs-username"]
+    log = traffic()
+    for reader in log.readers(12, agent="Mozilla/5.0 (compatible; Some Bot 1)"):
+        reader.view("Otter").jump("Otter", "Fish")
+    halves = [(log.requests[:99], fields), (log.requests[99:], fields[::-1])]
+    Path("iis.log").write_text("".join(w3c(*half, " ", lambda text: text.replace(" ", "+")) for half in halves))
+    Path("cloudfront.log").write_text(
+        w3c(log.requests, [*fields, "cs(Host)", "x-host-header"], "\t", lambda text: quote(text, safe="/:;=&?(),+"))
+    )
+    assert wanted([Path("iis.log")]) == wanted([Path("cloudfront.log")]) == EXPECTED
+
+
+def test_a_setting_names_the_fields_of_any_other_log():
+    def line(r):
+        sent = {"from": r.address, "to": r.url, "headers": {"referer": r.referrer}}
+        return json.dumps({"when": r.time.isoformat(), "req": sent, "res.code": r.status})
+
+    path = traffic().write(line=line)
+    with pytest.raises(InputError, match="log_fields"):
+        wanted([path])
+    fields = ["time=when", "address=req.from", "url = req.to", "referrer=req.headers.referer", "status=res.code"]
+    assert wanted([path], log_fields=fields) == EXPECTED
+    with pytest.raises(ValueError, match="one of the fields time, "):
+        wanted([path], log_fields=["when=time"])
+
+
+def test_a_setting_describes_the_lines_of_any_other_log():
+    path = traffic().write(
+        line=lambda r: (
+            f'{r.time:%d/%b/%Y:%H:%M:%S %z} {r.status} {r.address}, 10.0.0.1 {r.url}|"{r.referrer}" {r.agent}'
+        )
+    )
+    written = '$time_local $status $http_x_forwarded_for $request_uri|"$http_referer" ${http_user_agent}'
+    assert wanted([path], log_format=written) == EXPECTED
+
+
+@pytest.mark.parametrize("separator", ",;\t")
+def test_a_table_with_a_header(separator):
+    records = pl.DataFrame([request.webrequest() for request in traffic().requests]).rename(str.title)
+    Path("log.csv").write_text("March\n" + records.write_csv(separator=separator))
+    assert wanted([Path("log.csv")]) == EXPECTED
 
 
 def test_the_article_path_can_be_named():
@@ -206,7 +307,10 @@ def test_wrong_files_are_refused_without_being_quoted(content, cause):
 def test_any_line_is_one_request_and_spares_its_neighbours(pieces):
     junk = "x" + "".join(pieces)
     request = traffic().requests[0]
-    for read, good in [(read_combined, request.combined()), (read_json_lines, json.dumps(request.webrequest()))]:
+    for read, good in [
+        (read_combined, request.combined()),
+        (partial(read_json_lines, own={}), json.dumps(request.webrequest())),
+    ]:
         requests = read(f"{junk}\n{good}\n".encode())
         assert requests["address"].to_list()[1:] == [request.address]
         assert requests["time"][1] == request.time.timestamp()

@@ -8,7 +8,9 @@ import polars as pl
 import pytest
 
 from config.errors import InputError
+from config.settings import LogSettings
 from miner.files import spill
+from miner.traces.logs.browsing import clicks_by_month
 from miner.traces.logs.events import read_events
 from miner.wikitext.site import Site
 from tests.miner.traces.logs.traffic import BROWSER, Log
@@ -40,7 +42,7 @@ def test_the_floor_can_be_raised_and_not_lowered(desirelines):
 
 def test_events_hold_no_text_and_each_run_has_its_own_clients():
     path = traffic(10).write()
-    first, second = (next(read_events([path], Site(), None, secret)).events for secret in (1, 2))
+    first, second = (next(read_events([path], Site(), LogSettings(), secret)).events for secret in (1, 2))
     assert pl.String not in first.dtypes
     assert first["client"].n_unique() == 210
     assert not set(first["client"]) & set(second["client"])
@@ -83,3 +85,39 @@ def test_the_command_leaves_and_prints_nothing_about_a_reader(desirelines, tmp_p
     for secret in ["198.18.", BROWSER[:20], "Rare disease", "Clinic"]:
         assert secret not in done.stdout + done.stderr
     assert [file.name for file in tmp_path.rglob("*") if file.is_file()] == [path.name]
+
+
+def small_wiki():
+    log = Log()
+    for target, readers in ("Kelp", 3), ("Fish", 2), ("Seal", 12):
+        for reader in log.readers(readers):
+            reader.view("Otter").jump("Otter", target)
+    return log.walks(4, "Seal", "Fish", "Kelp").walks(40, "Fish")
+
+
+def test_the_pairs_that_the_floor_hid_are_counted(caplog):
+    with caplog.at_level("INFO"):
+        assert small_wiki().wanted() == {("Otter", "Seal"): 12}
+    assert "hid 2 pairs that fewer than 10 clients searched for, and 1 joined by detours" in caplog.text
+
+
+def test_only_a_wiki_that_needs_a_login_may_lower_the_floor(desirelines, mediawiki):
+    mine = ["mine", "--logs", small_wiki().write(), "--format", "csv"]
+    lowered = {"DESIRELINES_MIN_CLIENTS": "3"}
+    assert "name it with --wiki" in desirelines(*mine, env=lowered, code=2).stderr
+    assert "asks for none" in desirelines(*mine, env=mediawiki.env | lowered, code=2).stderr
+    mediawiki.configure("$wgGroupPermissions['*']['read'] = false;")
+    shown = desirelines(*mine, env=mediawiki.env | lowered).stdout
+    assert "Otter,Kelp" in shown
+    assert "Otter,Fish" not in shown
+    desirelines(*mine, env=mediawiki.env | {"DESIRELINES_MIN_CLIENTS": "2"}, code=2)
+
+
+def test_clicks_on_links_are_counted_by_month_above_the_floor():
+    log = Log().walks(9, "Otter", "Fish").walks(11, "Otter", "Kelp", "Otter", "Kelp").walks(20, "Seal", "Kelp")
+    for reader in log.readers(10):
+        reader.view("Otter").jump("Otter", "Fish")
+        reader.view("Otter", after=40 * 86_400).view("Kelp", "Otter")
+    links = pl.DataFrame({"source": ["Otter", "Otter"], "target": ["Kelp", "Fish"]})
+    counted = clicks_by_month([log.write()], LogSettings(), None, links)
+    assert counted.rows() == [("2026-03", "Otter", "Kelp", 11), ("2026-04", "Otter", "Kelp", 10)]

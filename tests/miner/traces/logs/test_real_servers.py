@@ -1,16 +1,17 @@
-"""From scripted readers, through nginx and MediaWiki, to the worklist."""
+"""From scripted readers, through Caddy, Apache, nginx and MediaWiki, to the worklist."""
 
 import sqlite3
-from contextlib import closing
+from contextlib import ExitStack, closing
 from urllib.parse import urljoin
 
 import requests
 from lxml import html
 
 from tests.mediawiki.install import BOT
-from tests.miner.traces.logs.nginx import nginx_before
-from tests.miner.traces.logs.traffic import BROWSER
+from tests.miner.traces.logs.servers import server_before
+from tests.miner.traces.logs.traffic import BROWSER, wanted
 
+SERVERS = ["nginx", "apache2", "caddy"]
 TEXTS = {
     "Sea otter": "A [[mammal]] of the [[Pacific coast]]. It sleeps in a kelp forest, and it eats abalone or mussels.",
     "Pacific coast": "A [[shore]] with a [[kelp forest]], where the [[sea otter]] lives on [[mussel]]s.",
@@ -46,7 +47,11 @@ class Reader:
 def test_scripted_readers_give_the_planted_suggestions(desirelines, mediawiki, tmp_path):
     mediawiki.configure("$wgParserCacheType = CACHE_NONE;")  # It would keep the red links of the import.
     mediawiki.add_pages(TEXTS)
-    with nginx_before(mediawiki, tmp_path) as url:
+    mediawiki.configure("$wgArticlePath = '/wiki/$1';")
+    with ExitStack() as running:
+        url = mediawiki.url
+        for name in SERVERS:  # One before the other, so that all log the same visits.
+            url = running.enter_context(server_before(url, name, tmp_path / name))
         agents = (f"{BROWSER}.{number}" for number in range(1000))
         for number in range(12):
             Reader(f"{url}/wiki/Sea_otter", next(agents)).click("Pacific coast").click("Kelp forest")
@@ -58,7 +63,9 @@ def test_scripted_readers_give_the_planted_suggestions(desirelines, mediawiki, t
         for _ in range(30):
             Reader(f"{url}/wiki/Pacific_coast", next(agents))
 
-    desirelines("run", "--logs", "access.log", "--db", "store.sqlite", env=mediawiki.env)
+    planted = {("Sea otter", "Abalone"): 12, ("Sea otter", "Kelp forest"): (12, 12, 12, 42)}
+    assert [wanted([tmp_path / name / "access.log"]) for name in SERVERS] == [planted] * 3
+    desirelines("run", "--logs", "caddy/access.log", "--db", "store.sqlite", env=mediawiki.env)
     with closing(sqlite3.connect("store.sqlite")) as store:
         posted = store.execute("SELECT source, target FROM suggestions WHERE status = 'posted' ORDER BY 2").fetchall()
     assert posted == [("Sea otter", "Abalone"), ("Sea otter", "Kelp forest")]

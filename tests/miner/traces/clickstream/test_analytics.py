@@ -1,0 +1,76 @@
+"""Made-up tables in the layouts of web analytics."""
+
+from pathlib import Path
+
+import polars as pl
+import pytest
+
+from bot.inputs import open_pages, read_demand
+from config.errors import InputError
+from config.settings import Settings
+from miner.suggest import suggest
+from miner.traces.clickstream.month import link_clicks
+from tests.conftest import SAMPLE
+
+WIKI = "https://wiki.example.org"
+ROWS = [
+    (f"{WIKI}/wiki/Organ_Cliffs", "/wiki/Volcano", 1200),
+    (f"{WIKI}/w/index.php?title=Volcano", "/wiki/Basalt#Uses", 300),
+    ("https://wiki.m.example.org/wiki/Volcano?utm_source=x", "/wiki/Basalt", 100),
+    (f"{WIKI}/wiki/Z%C3%BCrich", "/wiki/AC/DC", 20),
+    ("https://www.google.com/", "/wiki/Organ_Cliffs", 5000),
+    ("https://en.wikipedia.org/wiki/Lava", "/wiki/Basalt", 4000),
+    ("", "/wiki/Volcano", 800),
+    (f"{WIKI}/w/index.php?search=secret", "/wiki/Basalt", 30),
+    (f"{WIKI}/wiki/Volcano", "/wiki/Special:Search/secret", 30),
+    (f"{WIKI}/wiki/User:Secret", "/wiki/Volcano", 30),
+    (f"{WIKI}/wiki/Volcano", "/w/index.php?title=Basalt&action=edit", 30),
+]
+EXPECTED = {("Organ Cliffs", "Volcano"): 1200, ("Volcano", "Basalt"): 400, ("Zürich", "AC/DC"): 20}
+TABLES = {
+    "Google Analytics": "# ----------\n# Wiki, free form\n# 20260301-20260331\n# ----------\n\n"
+    "Page referrer,Page location,Active users,Views\n,,99,11540,Grand total\n"
+    + "".join(f"{before},{WIKI}{page},7,{views}\n" for before, page, views in ROWS),
+    "paths": "Previous Page Path,Page,Unique Pageviews,Pageviews\n"
+    + "".join(f'{before or "(entrance)"},{page},7,"{views:,}"\n' for before, page, views in ROWS)
+    + "\nDay Index,Pageviews\n3/1/26,40\n",
+    "Matomo": "Date;Page URL;Referrer URL;Referrer Type;nb_hits\n"
+    + "".join(f"2026-03;wiki.example.org{page};{before[8:]};x;{views}\n" for before, page, views in ROWS),
+    "no header": "".join(f"{before or '-'}\t{page}\t{views}\n" for before, page, views in ROWS),
+}
+TABLES["a host with no name"] = (
+    TABLES["Google Analytics"].replace("wiki.m.", "wiki.").replace("wiki.example.org", "10.0.0.5")
+)
+
+
+@pytest.mark.parametrize("name", TABLES)
+def test_addresses_become_titles(write, mined, name, tmp_path):
+    assert {pair: row["unlinked"] for pair, row in mined(write(TABLES[name])).items()} == EXPECTED
+    assert not [file for file in tmp_path.glob("cache/**/*.txt") if "secret" in file.read_text().lower()]
+
+
+def test_with_pages_the_moves_also_give_detours(write):
+    file = write(TABLES["Google Analytics"])
+    settings = Settings(clickstream=[file], pages=[SAMPLE / "pages.xml"], ranker="frequency", limit=0)
+    pages = open_pages(settings)
+    [found] = suggest(read_demand(settings, pages), pages, settings)
+    assert (found.pair, found.evidence["via"]) == (("Organ Cliffs", "Basalt"), ["Volcano"])
+    link = pl.DataFrame({"source": ["Volcano"], "target": ["Basalt"]})
+    assert link_clicks(file, link, cache_dir=Path("cache"))["clicks"].to_list() == [400]
+
+
+@pytest.mark.parametrize(
+    "header", ["Month,prev,curr,Total clicks,note", "id,Previous page,Next page,Anzahl,x", "year,from,to,numReaders,x"]
+)
+def test_extra_and_renamed_columns(write, mined, header):
+    assert mined(write(f"{header}\n2026,Otter,Kelp,40,seen\n"))["Otter", "Kelp"]["unlinked"] == 40
+
+
+def test_two_unknown_columns_of_numbers_are_not_guessed_between(write, mined):
+    with pytest.raises(InputError, match="columns 3 and 4 could each be the count"):
+        mined(write("prev,curr,a,b\nOtter,Kelp,40,50\n"))
+
+
+def test_a_month_is_not_taken_for_the_missing_source(write, mined):
+    with pytest.raises(InputError, match="the header names no source"):
+        mined(write("month,curr,total_clicks\n2026-01,Kelp,40\n"))
