@@ -1,7 +1,10 @@
 """The report of `evaluate`: each ranker's precision against k, overall and per target."""
 
 from collections.abc import Sequence
+from functools import partial
 from typing import TYPE_CHECKING
+
+import numpy as np
 
 from bot.output.pages import Plot, on_wiki, render_page
 from bot.output.plots import COLOURS, plot
@@ -11,6 +14,9 @@ from miner.studies.evaluation import Precision, Result
 
 if TYPE_CHECKING:
     from matplotlib.axes import Axes
+
+MOST_POINTS = 8
+MARKERS = "osD^vP"
 
 
 def print_comparison(comparison: Comparison, output_format: str) -> None:
@@ -76,25 +82,33 @@ def _cell(point: Precision) -> str:
 
 
 def _plots(results: Sequence[Result]) -> list[Plot]:
-    def draw(axes: "Axes", curves: list[list[Precision]], counted: str, marker: str) -> None:
-        for colour, result, points in zip(COLOURS, results, curves, strict=False):
-            if points:
-                depths, precisions, lows, highs = zip(*points, strict=True)
-                axes.plot(depths, precisions, color=colour, marker=marker, markersize=4, label=result.ranker)
-                axes.fill_between(depths, lows, highs, color=colour, alpha=0.12, linewidth=0)
-        axes.set(xlabel=f"{counted}, k", ylabel="Precision", ylim=(0, 1.02))
-        axes.locator_params("x", nbins=6, integer=True)
-        axes.legend(loc="lower center", bbox_to_anchor=(0.5, 1), ncols=3)
-
     return [
         plot(
             "Precision against k",
-            "The share of a ranker's first k suggestions that editors added. Bands are 95% intervals.",
-            lambda axes: draw(axes, [result.curve for result in results], "Suggestions", ""),
+            "The share of a ranker's first k suggestions that editors added, with 95% intervals.",
+            partial(_draw, {result.ranker: result.curve for result in results}, "Suggestions"),
         ),
         plot(
             "Precision for each target",
             "The same for the first k articles that should link to a target, averaged over targets.",
-            lambda axes: draw(axes, [result.per_target for result in results], "Sources for a target", "o"),
+            partial(_draw, {result.ranker: result.per_target for result in results}, "Sources for a target"),
         ),
     ]
+
+
+def _draw(curves: dict[str, list[Precision]], counted: str, axes: "Axes") -> None:
+    """Rankers often agree. So a few points stand side by side, and each long curve is thinner than the one below."""
+    deepest = max((point.k for points in curves.values() for point in points), default=1)
+    for place, (ranker, points) in enumerate(curves.items()):
+        depths, precisions, lows, highs = np.array(points).reshape(-1, 4).T
+        colour, behind = COLOURS[place], len(curves) - 1 - place
+        if deepest <= MOST_POINTS:
+            depths += (place - behind) * 0.3 / len(curves)
+            axes.vlines(depths, lows, highs, color=colour, alpha=0.5, linewidth=1.2)
+            axes.plot(depths, precisions, MARKERS[place], color=colour, markersize=5, label=ranker)
+        else:
+            axes.fill_between(depths, lows, highs, color=colour, alpha=0.1, linewidth=0)
+            axes.plot(depths, precisions, color=colour, linewidth=1 + 0.9 * behind, label=ranker)
+    axes.set(xlabel=f"{counted}, k", ylabel="Precision", xlim=(0.5, deepest + 0.5), ylim=(-0.04, 1.04))
+    axes.locator_params("x", nbins=6, integer=True, min_n_ticks=1)
+    axes.legend(loc="lower center", bbox_to_anchor=(0.5, 1), ncols=3)

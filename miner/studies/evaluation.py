@@ -56,7 +56,7 @@ def depths_for(judged: int) -> list[int]:
 def judge(ranker: str, scored: pl.DataFrame, depths: list[int], *, is_confidence: bool) -> Result:
     """`scored` has `score` and `accepted`."""
     ordered = by_score(scored)
-    longest = min(max(depths), len(ordered))
+    longest = min(DEPTHS[-1], len(ordered))
     along = np.unique(np.linspace(0, longest, POINTS_ON_A_CURVE + 1, dtype=int))[1:].tolist()
     points = _overall(ordered, [*depths, *along])
     return Result(

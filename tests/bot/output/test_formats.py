@@ -78,3 +78,17 @@ def test_long_sentences_wrap_within_the_width_and_lose_nothing(printed, before):
     lines = printed("table", [suggestion("Tide", 0.5, before)]).splitlines()[2:]
     assert max(map(cell_len, lines)) <= WIDEST
     assert "".join("".join(lines).split()) == "".join(f"{before}[[otter]]s. 12 readers.".split())
+
+
+def test_back_from_an_article_finds_the_page_as_it_was_left(printed, tab, tmp_path):
+    (tmp_path / "page.html").write_text(printed("html"), encoding="utf-8")
+    (tmp_path / "article.html").write_text("An article")
+    tab.set_viewport_size({"width": 360, "height": 700})
+    tab.goto((tmp_path / "page.html").as_uri())
+    tab.get_by_role("button", name="Article").click()
+    tab.get_by_label("Filter").fill("among")
+    tab.goto((tmp_path / "article.html").as_uri())
+    tab.go_back()
+    assert tab.get_by_label("Filter").input_value() == "among"
+    assert tab.locator("tbody tr:visible td:nth-child(2) a").all_inner_texts() == ["Kelp", "Tide"]
+    assert tab.locator("#suggestions").bounding_box()["width"] < 360
