@@ -14,6 +14,8 @@ import click
 
 from bot.inputs import check_floor, check_model, open_pages
 from bot.output.tables import printable
+from bot.venues.userscript import publishing
+from bot.venues.worklist.render import not_done_template
 from bot.venues.worklist.venue import read_lists
 from bot.wiki.address import locate
 from bot.wiki.client import Wiki, connect
@@ -30,11 +32,11 @@ from miner.traces.clickstream.published import Server
 from miner.traces.clickstream.rows import open_rows
 from miner.traces.games import read_games
 from miner.traces.logs.events import log_files, read_events
-from miner.wikitext.site import Site
+from miner.wikitext.site import TEMPLATE, Site
 from storage.database import Database
 from storage.opening import open_store
 
-ACCOUNT_CHECKS = ["rights", "block", "stop page", "worklist"]
+ACCOUNT_CHECKS = ["rights", "block", "stop page", "worklist", "templates", "script"]
 # The right, and the grant of a bot password that holds it.
 EDIT_GRANTS = {"edit": "Edit existing pages", "createpage": "Create, edit, and move pages"}
 TALK_GRANTS = {"createtalk": "Create, edit, and move pages"}
@@ -111,6 +113,8 @@ def _examine_wiki(settings: Settings, findings: Findings) -> None:
         findings.check("block", partial(block, editor.wiki))
         findings.check("stop page", partial(stop_page, editor))
         findings.check("worklist", partial(worklist, editor, settings))
+        findings.check("templates", partial(templates, editor.wiki, settings))
+        findings.check("script", partial(script, editor))
 
 
 def _address(settings: Settings) -> str:
@@ -163,6 +167,27 @@ def worklist(editor: Editor, settings: Settings) -> str:
     if why := ", ".join(refusal["code"] for refusal in page["actions"]["edit"]):
         raise RefusedError(f"the bot may not edit {page['title']} ({why}): ask an admin, or set another worklist")
     return f"{page['title']} can be {'created' if page.get('missing') else 'edited'}"
+
+
+def templates(wiki: Wiki, settings: Settings) -> str | Note:
+    names = [not_done_template(wiki.site), *(["bots"] if settings.talk else [])]
+    titles = [f"{wiki.namespace_names[TEMPLATE]}:{wiki.site.title(name)}" for name in names]
+    if missing := sorted(set(titles) - wiki.pages(titles).keys()):
+        return Note(f"the instructions name {' and '.join(missing)}, which the wiki lacks: it counts, but shows in red")
+    return f"the wiki has {' and '.join(titles)}"
+
+
+def script(editor: Editor) -> str | Note:
+    page = publishing.published_script(editor)
+    if page:
+        publishing.check_out_of_reach(editor.wiki, page.title)
+    if publishing.user_scripts_are_off(editor.wiki):
+        return Note(publishing.SCRIPTS_OFF)
+    if page is None:
+        return "none is published; `desirelines userscript --publish` gives editors buttons"
+    if not publishing.is_current(editor, page):
+        return Note(f"{page.title} is not this release's: run `desirelines userscript --publish` again")
+    return f"{page.title} is up to date, and the daily login can't change it"
 
 
 def traces(settings: Settings) -> str | Note:

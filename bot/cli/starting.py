@@ -1,13 +1,14 @@
 """The commands that get someone started: demo, init, doctor and userscript."""
 
+import sys
 import tempfile
-from importlib.resources import files
 from pathlib import Path
 from typing import TYPE_CHECKING
 
 import click
 
 from bot.cli import options
+from config.errors import SettingsError
 
 if TYPE_CHECKING:
     from config.settings import Settings
@@ -65,9 +66,34 @@ def doctor(settings: "Settings") -> None:
 
 
 @click.command()
-def userscript() -> None:
-    """Print the script that gives editors Add and Decline buttons.
+@click.option("--publish", metavar="LOGIN", help="Put it on the wiki with this bot password, such as You@script.")
+@options.wiki
+@options.with_settings
+def userscript(settings: "Settings", publish: str | None) -> None:
+    """Print or publish the script with which editors add and decline links.
 
-    An editor pastes it into Special:MyPage/common.js on the wiki.
+    --publish asks for the password of a login other than the daily one, or reads it from standard input. The next run
+    then shows editors the line that installs the script.
     """
-    click.echo((files("bot.venues.userscript") / "desirelines.js").read_text(encoding="utf-8"), nl=False)
+    if publish is None:
+        from bot.venues.userscript.script import script_text
+
+        click.echo(script_text())
+        return
+
+    from pydantic import SecretStr
+
+    from bot.venues.userscript.publishing import publish_script
+    from bot.venues.worklist.render import install_code
+    from bot.wiki.client import connect
+    from bot.wiki.credentials import OAUTH_SETTINGS
+    from bot.wiki.editor import Editor
+
+    bot = Editor(connect(settings, login=True), settings)
+    asked = f"The password of {publish}"
+    password = click.prompt(asked, hide_input=True, err=True) if sys.stdin.isatty() else sys.stdin.readline().strip()
+    if not password:
+        raise SettingsError(f"--publish needs the password of {publish} on standard input")
+    login = {"username": publish, "password": SecretStr(password), **dict.fromkeys(OAUTH_SETTINGS)}
+    title = publish_script(bot, Editor(connect(settings.model_copy(update=login), login=True), settings))
+    click.echo(f"{title} is up to date. After the next run, the list offers this line:\n{install_code(title)}")

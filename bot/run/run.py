@@ -17,6 +17,7 @@ from bot.venues.marks import MarkReader
 from bot.venues.never import never_list
 from bot.venues.statistics import write_statistics
 from bot.venues.talk.venue import TALK, TalkPages
+from bot.venues.userscript.publishing import update_index
 from bot.venues.venue import UNTIL_REOPENED, Reading
 from bot.venues.worklist.venue import Worklist, bot_pages
 from bot.wiki.editor import CapReachedError, Editor
@@ -71,6 +72,8 @@ def run(settings: Settings, editor: Editor, ledger: Ledger) -> None:
         _post(venues[name], Chooser(checker, pages, never, settings, ledger), ledger, settings.limit)
         if not ledger.is_dry:
             write_statistics(editor, titles.statistics, statistics(ledger.store))
+            if titles.script:
+                update_index(editor, venues, ledger.open())
     except CapReachedError as cap:
         log.warning("%s. The rest waits for the next run.", cap)
     _check_warnings(editor, ledger)

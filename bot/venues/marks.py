@@ -11,7 +11,7 @@ from bot.venues.worklist.rows import Row
 from bot.verdicts.marks import Mark, Verdict, counted_marks
 from bot.wiki.client import Wiki
 from bot.wiki.history import Version
-from config.messages import messages
+from config.messages import vocabulary
 from miner.wikitext.links import LINK
 from miner.wikitext.markup import TEMPLATE_NAME, template_name, without_inert_parts
 from miner.wikitext.site import FILE, TEMPLATE, Site
@@ -31,11 +31,6 @@ LEFT_BY_A_SIGNATURE = re.compile(r"\([\s|·•]*\)")
 
 
 RowsOf = Callable[[str], list[Row]]
-
-
-def vocabulary(language: str, key: str) -> list[str]:
-    """The wiki's own words for something, then the English ones."""
-    return [word for code in dict.fromkeys((language, "en")) for word in messages(code, "marks")[key].split("|")]
 
 
 class MarkReader:
@@ -75,7 +70,7 @@ class MarkReader:
         """Striking out the suggestion is a mark. Striking out one's own comment takes that comment back."""
         if row.untouched:
             return []
-        own, notes = _unquoted(row.own), _standing(row.notes)
+        own, notes = _unquoted(row.own), _standing(f"{row.inserted}\n{row.notes}")
         found = self._templates_in(own) + [Mark.STRIKE] * bool(STRIKE_TAG.search(own))
         found += [mark for mark in self._templates_in(notes) if mark is not Mark.STRIKE]
         for line in notes.split("\n"):
@@ -91,7 +86,8 @@ class MarkReader:
             for found in PLAIN_TEMPLATE.findall(_unquoted(row.own))
             if self._words.keys() & self._templates_in(found)
         ]
-        text = " ".join(self._plain(line) for line in [*marks, *_standing(row.notes).split("\n")]).strip()
+        notes = _standing(f"{PLAIN_TEMPLATE.sub('', row.inserted)}\n{row.notes}")
+        text = " ".join(self._plain(line) for line in [*marks, *notes.split("\n")]).strip()
         for words in self._words.values():
             text = words.sub("", text)
         return " ".join(text.split()).strip(" -–—:;,")[:LONGEST_REASON]

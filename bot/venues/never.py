@@ -4,10 +4,10 @@ import re
 from collections.abc import Iterator
 from dataclasses import dataclass
 
-from bot.venues.marks import vocabulary
 from bot.wiki import articles
 from bot.wiki.client import Wiki
 from bot.wiki.history import versions
+from config.messages import vocabulary
 from miner.wikitext.links import LINK
 from miner.wikitext.markup import without_inert_parts
 from miner.wikitext.site import Site

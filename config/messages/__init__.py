@@ -35,3 +35,8 @@ def messages(language: str, topic: str) -> dict[str, str]:
 def number(language: str, value: float) -> str:
     """Rounded, with the language's thousands separator."""
     return f"{round(value):,}".replace(",", messages(language, "evidence")["thousands"])
+
+
+def vocabulary(language: str, key: str) -> list[str]:
+    """What editors write for something: the wiki's own words, then the English ones."""
+    return [word for code in dict.fromkeys((language, "en")) for word in messages(code, "marks")[key].split("|")]

@@ -52,7 +52,7 @@ class Archive:
     def keep(self, blocks: Sequence[Block], finished: Mapping[Key, Proposal]) -> set[Row]:
         """Returns the rows that are now safely in an archive."""
         newest = self._editor.wiki.read(self.titles[-1:]).get(self._title(self._count)) if blocks else None
-        kept = {block.row for block in blocks if newest and _holds(newest.text, block)}
+        kept = {block.row for block in blocks if newest and self._holds(newest.text, block)}
         waiting = [block for block in blocks if block.row not in kept]
         has_room = newest is not None and not newest.redirect and len(newest.text.encode()) < FULL_BYTES
         for batch in _batches(waiting):
@@ -73,7 +73,7 @@ class Archive:
             text = page.text if page else ""
             if not has_list(text):
                 text = f"{text}\n{self._texts['archive_introduction'].format(worklist=self._worklist)}\n".lstrip("\n")
-            new = [str(block) for block in blocks if not _holds(text, block)]
+            new = [str(block) for block in blocks if not self._holds(text, block)]
             return Draft(
                 with_rows(self._editor.wiki.site, parts_of(text), new, ARCHIVE_CLASS), self._texts["archive_summary"]
             )
@@ -88,6 +88,9 @@ class Archive:
         proposal = known or block.row.proposal(self._worklist)
         return proposal and replace(proposal, status=Status(stamp[1]), reason=marks.reason(block.row))
 
+    def _holds(self, text: str, block: Block) -> bool:
+        return any(str(row).rstrip() in text for row in (block.row, block.row.converted(self._editor.wiki.site)))
+
     def _title(self, number: int) -> str:
         return f"{self._worklist}/Archive {number}"
 
@@ -95,10 +98,6 @@ class Archive:
 def _stamped(block: Block, proposal: Proposal) -> Block:
     stamp = f'data-status="{proposal.status}" data-posted="{proposal.posted_at}"'
     return Block(f"{block.separator or '|-'} {stamp}", block.row)
-
-
-def _holds(text: str, block: Block) -> bool:
-    return f"{block.row.own}{block.row.notes}".rstrip() in text
 
 
 def _batches(blocks: Sequence[Block]) -> list[list[Block]]:

@@ -1,17 +1,25 @@
-"""The text of a new worklist page."""
+"""What the bot writes on a worklist around its rows."""
 
+import json
+import re
+import tomllib
 from collections.abc import Iterable
+from functools import cache
+from pathlib import Path
 from typing import NamedTuple
 
 from bot.venues.worklist.inert import inert
-from bot.venues.worklist.rows import table_row
-from config.messages import messages
+from bot.venues.worklist.rows import added_words, table_row
+from config.messages import messages, vocabulary
 from miner.records import Suggestion
 from miner.wikitext.site import Site
 from storage.records import Key, Proposal
 
-FORMAT = 1
+FORMAT = 2
 LIST_CLASS = "desirelines-worklist"
+EMPTY = '| class="desirelines-empty" |'
+INSTALL = re.compile(r'^<div class="desirelines-install"[^<>\n]*>(.*?)</div>(.*)\n?', re.MULTILINE)
+INSTALL_STYLE = "margin:1em 0;padding:.2em .8em;border-inline-start:4px solid var(--color-progressive,#36c)"
 
 
 class BotPages(NamedTuple):
@@ -21,43 +29,82 @@ class BotPages(NamedTuple):
     statistics: str
     never: str
     stop: str
+    script: str = ""
+    """Empty until the operator has published it."""
 
 
 def worklist_text(site: Site, suggestions: Iterable[Suggestion]) -> str:
     """A whole list, for reading or pasting. Its rows have no page ids, so a run takes no notice of them."""
     rows = [f"|-\n{table_row(site, Proposal(Key(0, 0), suggestion, venue=''))}" for suggestion in suggestions]
-    return "\n".join([introduction(site), "", *table_head(site, LIST_CLASS), *rows, "|}"])
+    return "\n".join([introduction(site), "", table_head(LIST_CLASS), *(rows or [empty_row(site)]), "|}"])
 
 
 def introduction(site: Site, pages: BotPages | None = None) -> str:
+    """Written once, and then people's to change. It claims no readers, since each row tells its own evidence."""
     texts = messages(site.language, "worklist")
     text = texts["introduction"].format(not_done=not_done_example(site))
-    if pages:
-        keyword = messages(site.language, "marks")["never_target"].split("|")[0]
-        example = code(f"* {keyword}: [[…]]")
-        text += f" {texts['script']}\n\n" + texts["companions"].format(example=example, **pages._asdict())
-    return text
+    return f"{text}\n{texts['companions'].format(**pages._asdict())}" if pages else text
 
 
-def table_head(site: Site, css_class: str) -> list[str]:
-    texts = messages(site.language, "worklist")
-    unsortable = 'class="unsortable" | '
-    columns = [
-        texts["article"],
-        f'class="unsortable" style="width: 50%" | {texts["sentence"]}',
-        f'style="width: 17%" | {texts["target"]}',
-        f'data-sort-type="number" | {texts["readers"]}',
-        unsortable + texts["add"],
-        unsortable + texts["verdict"],
-    ]
-    opening = f'{{| class="wikitable sortable {css_class}" data-format="{FORMAT}" style="line-height: 1.4"'
-    return [opening, "! " + " !! ".join(columns)]
+def with_instructions(site: Site, text: str, pages: BotPages) -> str:
+    """Replaces the first format's introduction, and keeps the line that installs the script true."""
+    new = introduction(site, pages)
+    for old in _old_introduction().findall(text):
+        text, new = text.replace(old, f"{new}\n" if new else "", 1), ""
+    line = _install_line(site, pages.script)
+    if found := INSTALL.search(text):
+        own = INSTALL.sub(r"\1", _install_line(site, pages.script or "…"))
+        # Code and links there could lead editors to another script, so they are never taken for a comment.
+        words = [re.sub(r"<code.*?</code>|\[\[[^\[\]]*\.js\b[^\[\]]*\]\]", "", side) for side in (own, found[1])]
+        comment = f"{added_words(*words)} {found[2].strip()}".strip()
+        return text[: found.start()] + line + (comment and f"{comment}\n") + text[found.end() :]
+    return re.sub(rf"(?m)^(?=\{{\|.*{LIST_CLASS})", lambda _: line, text, count=1)
+
+
+def install_code(script: str) -> str:
+    return f"importScript({json.dumps(script, ensure_ascii=False)});"
+
+
+def table_head(css_class: str) -> str:
+    """One column, so that it fits a phone. The skin gives a wikitable its lines and colours, light or dark."""
+    style = "width:100%;max-width:60em;line-height:1.5;overflow-wrap:anywhere"
+    return f'{{| class="wikitable {css_class}" data-format="{FORMAT}" role="presentation" style="{style}"'
+
+
+def empty_row(site: Site) -> str:
+    return f"{EMPTY} {messages(site.language, 'worklist')['empty']}"
+
+
+def not_done_template(site: Site) -> str:
+    """The template that the instructions name."""
+    return vocabulary(site.language, "not_done_templates")[0]
 
 
 def not_done_example(site: Site) -> str:
-    name = messages(site.language, "marks")["not_done_templates"].split("|")[0]
-    return code(f"{{{{{name}}}}}")
+    return code(f"{{{{{not_done_template(site)}}}}}")
 
 
 def code(wikitext: str) -> str:
     return f"<code>{inert(wikitext)}</code>"
+
+
+@cache
+def old_texts() -> list[dict[str, str]]:
+    """The first format's introduction and column headings, in each language that it had."""
+    return list(tomllib.loads(Path(__file__).with_name("first_format.toml").read_text(encoding="utf-8")).values())
+
+
+@cache
+def _old_introduction() -> re.Pattern[str]:
+    """Matches each of its lines that people have not changed, up to anything that they added at the end."""
+    lines = (re.escape(line) for texts in old_texts() for line in texts["introduction"].split("\n") if line)
+    return re.compile(f"^(?:{'|'.join(lines)})\n{{0,2}}".replace("TITLE", r"[^|\n]+"), re.MULTILINE)
+
+
+def _install_line(site: Site, script: str) -> str:
+    if not script:
+        return ""
+    words = messages(site.language, "worklist")["install"].format(script=inert(script))
+    style = "display:block;width:fit-content;margin:.4em 0;overflow-wrap:anywhere;user-select:all"
+    paste = f'<code dir="ltr" style="{style}">{inert(install_code(script))}</code>'
+    return f'<div class="desirelines-install" style="{INSTALL_STYLE}">{words} {paste}</div>\n'

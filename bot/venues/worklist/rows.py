@@ -1,59 +1,93 @@
-"""A suggestion as one line of wikitext, and back. Nothing else knows a row's markup.
+"""A suggestion as one line of wikitext, and back. The user script is the only other reader of this markup.
 
-A row opens with a span that holds its data, and the bot's part of it ends with the edit link. What follows is
-people's. A checksum shows whether anyone has touched the bot's part.
+The bot's part of a row is a span that holds its data, and a few fields of text. People may write after it, before it
+or inside it. Both page formats name the fields alike, so one parser reads them.
 """
 
 import html
 import re
 import zlib
+from collections.abc import Iterator
 from dataclasses import dataclass
-from functools import cached_property
+from functools import cached_property, lru_cache
+from itertools import groupby, takewhile
+from typing import Any, NamedTuple
 from urllib.parse import urlencode
 
+import mwparserfromhell
+from mwparserfromhell.nodes import ExternalLink, Tag, Text, Wikilink
+
 from bot.venues.worklist.inert import attribute, inert, link
-from config.messages import messages, number
+from config.messages import messages, vocabulary
 from miner.records import Mention, Suggestion
+from miner.wikitext.markup import TEMPLATE_NAME
 from miner.wikitext.site import Site
 from storage.records import Key, Proposal
 
 CONTEXT_EACH_SIDE = 200
 LONGEST_TITLE = 255
-LONGEST_ROW = 20_000
+# Anyone can write on a row, and parsing hostile wikitext takes time out of all proportion to its length.
+LONGEST_ROW, MOST_MARKUP = 20_000, 120
+PROSE = ("context", "description", "why")
+"""The fields that change with the article and the evidence."""
 BLANK_SUM = 'data-sum=""'
+NO_WORDS = " \t\xa0'*:|→"
+SUBTLE = "color:var(--color-subtle,#54595d)"
 
-KEY = re.compile(r'class="desirelines-row" data-id="([1-9][0-9]{0,14})-([0-9]{1,15})"')
-SUM = re.compile(r'data-sum="(\w*)"')
-DATA = re.compile(r'data-([a-z-]+)="([^"]*)"')
-OWN_END = re.compile(r'class="desirelines-edit plainlinks">.*?</span>(?: ?\|\|)?')
-CONTEXT = re.compile(r'class="desirelines-context">(.*?)<mark>(.*?)</mark>(.*?)</span>')
-SMALL_PRINT = re.compile(r'class="desirelines-(why|description)">(.*?)</small>')
+DATA_TAG = re.compile(r"<span\s(?=[^<>]*desirelines-row)[^<>]*+>", re.IGNORECASE)
+ID = re.compile(r"([1-9][0-9]{0,14})-([0-9]{1,15})")
+SUM = re.compile(r'data-sum="\w*"')
+USUAL_END = re.compile(r"</code></span>(?: \|\|)?")
+MARKUP = re.compile(r"<(?!/)|\{\{|\[\[?")
+STRIKE = re.compile(r"<(/?)(?:s|del|strike)(?:\s[^<>]*)?>", re.IGNORECASE)
+LAYOUT_TAGS = ("b", "br", "code", "mark", "q", "small", "span")
+LAYOUT = re.compile(rf"</?(?:{'|'.join(LAYOUT_TAGS)})\b[^<>]*>", re.IGNORECASE)
+# What the bot puts between its fields. In the first format that includes a cell with the number of readers.
+GLUE = re.compile(
+    r"""(?:data-sort-value|align|style) *= *["'][^"']*["'](?: *\|[\s\d,.]*(?=\|\|))?|(?<!\S)[|*→]+|\|+$"""
+)
+PEOPLES_MARKUP = re.compile(r" ?(?:\{\{[^{}]*\}\}|\[\[[^\[\]]*\]\]|<!--[^<>]*-->)")
+WORDS = re.compile(r"&#\d+;|\{\{|\}\}|\[\[|\]\]|<[^<>]*>|\w+|.")
+
+
+class Piece(NamedTuple):
+    field: str
+    """Empty for what people wrote between the fields."""
+    text: str
 
 
 @dataclass(frozen=True)
 class Row:
     key: Key
     own: str
-    """The bot's part of the line."""
+    """The line up to the end of the bot's part, as it stands on the page."""
     notes: str
     """The rest of the line, and any lines that belong to it."""
 
+    def __str__(self) -> str:
+        return self.own + self.notes
+
     @cached_property
     def intact(self) -> bool:
-        """Whether the bot's part is as the bot wrote it."""
-        return _sealed(SUM.sub(BLANK_SUM, self.own, count=1)) == self.own
+        """Whether the bot's part is as the bot wrote it, to the letter."""
+        return _is_sealed(self.own)
 
     @property
     def untouched(self) -> bool:
         return self.intact and not self.notes.strip()
 
+    @property
+    def inserted(self) -> str:
+        """What people wrote before the bot's fields or between them."""
+        return "" if self.intact else " ".join(text for field, text in self._pieces if not field)
+
     def proposal(self, venue: str) -> Proposal | None:
         """As much of it as the row tells, or None if its data are spoilt."""
-        data = {name: html.unescape(value) for name, value in DATA.findall(self.own)}
-        small = {name: html.unescape(value) for name, value in SMALL_PRINT.findall(self.own)}
-        context = CONTEXT.search(self.own)
-        before, words, after = map(html.unescape, context.groups()) if context else ("", "", "")
+        data, fields = _data(self.own), {name: PEOPLES_MARKUP.sub("", text) for name, text in self._fields.items()}
+        before, _, rest = fields.get("context", "").partition("<mark>")
+        before, words, after = (html.unescape(part) for part in (before, *rest.partition("</mark>")[::2]))
         highlight = len(before), len(before + words)
+        in_first_format = re.search(r'data-sort-value="(\d{1,15})"', self.own)
         try:
             if max(len(data["source"]), len(data["target"])) > LONGEST_TITLE:
                 return None
@@ -65,62 +99,203 @@ class Row:
                 data["target"],
                 mention,
                 score=0,
-                readers=int(data.get("sort-value", "0")[:15]),
-                why=small.get("why", ""),
-                description=small.get("description", ""),
+                readers=int(in_first_format[1] if in_first_format else data.get("readers", "0")[:15]),
+                why=html.unescape(fields.get("why", "")),
+                description=html.unescape(fields.get("description", "")),
             )
             return Proposal(self.key, suggestion, venue, data["place"])
         except (KeyError, ValueError):
             return None
 
+    def restored(self, site: Site, line: str) -> "Row":
+        """With `line` for the bot's part. What people wrote into the old part moves behind it, and a strike stays."""
+        # A comment in a cell of its own would be a second column.
+        notes = self.notes if "data-fields" in self.own else re.sub(r"(?:^ *\||(?<=\n))\|", "", self.notes)
+        if self.intact:
+            return Row(self.key, line, notes)
+        fresh = Row(self.key, line, "")._fields
+        sums = dict(zip(PROSE, _data(self.own).get("fields", "").split("-"), strict=False))
+        changed = (piece for piece in self._pieces if _sum(piece.text) != sums.get(piece.field))
+        written = (_peoples(field, text, fresh.get(field, "")) for field, text in changed)
+        moved = "".join(f" {words}" for words in written if words)
+        closers = STRIKE.findall(self.own)
+        if closers.count("") > closers.count("/"):
+            notes = re.sub(r"</(?:s|del|strike)\s*>", "", notes, count=1, flags=re.IGNORECASE)
+        if self._is_struck(site):
+            return Row(self.key, line.replace("<span", "<s><span", 1), f"</s>{moved}{notes}")
+        return Row(self.key, line, moved + notes)
+
+    def converted(self, site: Site) -> "Row":
+        """A worklist's row in the current format, without asking the store. A spoilt one stays as it is."""
+        proposal = None if "data-fields" in self.own else self.proposal("")
+        return self.restored(site, table_row(site, proposal)) if proposal else self
+
+    def _is_struck(self, site: Site) -> bool:
+        templates = set(vocabulary(site.language, "strike_templates"))
+        used = {name.strip().lower() for name in TEMPLATE_NAME.findall(self.own)}
+        return bool(STRIKE.search(self.own) or "line-through" in "".join(LAYOUT.findall(self.own)) or used & templates)
+
+    @cached_property
+    def _pieces(self) -> list[Piece]:
+        titles = [html.unescape(link(_data(self.own).get(name, ""))) for name in ("source", "target")]
+        found = _walk(_parse(STRIKE.sub("", self.own)), "", titles)
+        joined = (Piece(field, "".join(text for _, text in run)) for field, run in groupby(found, lambda one: one[0]))
+        return [piece for piece in joined if piece.field or html.unescape(piece.text).strip(NO_WORDS)]
+
+    @cached_property
+    def _fields(self) -> dict[str, str]:
+        return dict(reversed(self._pieces))
+
+
+# Reading
+
 
 def read_row(line: str, following: str = "") -> Row | None:
     """`following` is the lines below that belong to it, each with the line break before it."""
-    key = KEY.search(line)
-    if not key:
+    found = _key_and_end(line) if "desirelines-row" in line else None
+    return found and Row(found[0], line[: found[1]], line[found[1] :] + following)
+
+
+@lru_cache(maxsize=4096)  # a page's history repeats its lines
+def _key_and_end(line: str) -> tuple[Key, int] | None:
+    ids = ID.fullmatch(_data(line).get("id", ""))
+    if not ids:
         return None
-    end = OWN_END.search(line, key.end(), key.end() + LONGEST_ROW)
-    split = end.end() if end else len(line)
-    return Row(Key(int(key[1]), int(key[2])), line[:split], line[split:] + following)
+    key, usual = Key(int(ids[1]), int(ids[2])), USUAL_END.search(line, 0, LONGEST_ROW)
+    if usual and _is_sealed(line[: usual.end()]):
+        return key, usual.end()
+    at = end = 0
+    # A strike may cross the bot's tags. Spaces in its place keep the offsets.
+    for node in _parse(STRIKE.sub(lambda tag: " " * len(tag[0]), line)):
+        at += len(str(node))
+        if re.search(f"desirelines-(?:row|edit|{'|'.join(PROSE)})", str(node)):
+            end = at
+    cell = re.match(r" ?\|\|", line[end:])
+    return key, min(end + (cell.end() if cell else 0), len(line))
+
+
+def _data(line: str) -> dict[str, str]:
+    tag = DATA_TAG.search(line, 0, LONGEST_ROW)
+    span = _parse(tag[0])[0] if tag else None
+    found = _attributes(span) if isinstance(span, Tag) else {}
+    return {name.removeprefix("data-"): html.unescape(value) for name, value in found.items()}
+
+
+def _parse(text: str) -> list[Any]:
+    """The nodes of the text, with any span closed that was left open. What lies past the limits is plain text."""
+    starts = [found.start() for found in MARKUP.finditer(text, 0, LONGEST_ROW)]
+    end = starts[MOST_MARKUP] if len(starts) > MOST_MARKUP else LONGEST_ROW
+    unclosed = 0 if text[end:] else text.lower().count("<span") - text.lower().count("</span")
+    nodes = mwparserfromhell.parse(text[:end] + "</span>" * unclosed, skip_style_tags=True).nodes
+    return [*nodes, Text(text[end:])]
+
+
+def _attributes(tag: Any) -> dict[str, str]:
+    return {str(one.name).strip().lower(): str(one.value or "") for one in tag.attributes}
+
+
+def _walk(nodes: list[Any], field: str, titles: list[str]) -> Iterator[Piece]:
+    """Sorts a row's text by the field that it stands in. The bot's own tags and links give nothing."""
+    for node in nodes:
+        name = str(node.tag).lower() if isinstance(node, Tag) else ""
+        if field in PROSE and not (name and _field(node)):
+            yield Piece(field, str(node))
+        elif name in LAYOUT_TAGS and (inner := _field(node) or (field == "edit" and name == "code" and "paste")):
+            yield from _walk(node.contents.nodes, "" if inner == "row" else inner, titles)
+        elif name in LAYOUT_TAGS and (name == "br" or _holds_own(node, titles)):
+            yield from _walk(node.contents.nodes, field, titles)
+        elif field == "edit" and isinstance(node, ExternalLink):
+            yield Piece("label", str(node.title or ""))
+        elif field == "edit" and isinstance(node, Wikilink) and node.title.startswith("Special:EditPage/"):
+            yield Piece("label", str(node.text or ""))
+        elif field == "paste":
+            yield Piece(field, str(node))
+        elif isinstance(node, Text):
+            yield Piece("", _without_glue(str(node)))
+        elif html.unescape(str(node)) not in titles:
+            yield Piece("", str(node))
+
+
+def _field(tag: Any) -> str:
+    named = re.search(rf"desirelines-(row|edit|{'|'.join(PROSE)})\b", _attributes(tag).get("class", ""))
+    return named[1] if named else ""
+
+
+def _holds_own(tag: Any, titles: list[str]) -> bool:
+    text = html.unescape(str(tag.contents))
+    return any(own in text for own in ("desirelines-", *titles))
+
+
+def _without_glue(text: str) -> str:
+    return " " if text.strip() == ":" else GLUE.sub(" ", LAYOUT.sub(" ", text))
+
+
+def _peoples(field: str, text: str, fresh: str) -> str:
+    """What of a piece is a person's words. Another text to paste is none: it is a forged instruction."""
+    if not field:
+        return " ".join(text.split()).lstrip("*: ")
+    if field == "paste" and fresh not in text:
+        return " ".join(map(str, mwparserfromhell.parse(text).filter_templates(recursive=False)))
+    return added_words(fresh, text)
+
+
+def added_words(own: str, text: str) -> str:
+    """The stretch of `text` from its first difference from the bot's `own` text to its last."""
+    old, new = (WORDS.findall(re.sub("</?mark>", "", version)) for version in (own, text))
+    for _ in ("start", "end"):
+        pairs = zip(old, new, strict=False)
+        same = len(list(takewhile(lambda pair: html.unescape(pair[0]) == html.unescape(pair[1]), pairs)))
+        old, new = old[same:][::-1], new[same:][::-1]
+    added = "".join(new).strip()
+    return "" if re.fullmatch(r"[\d\s,.]*", added) else added  # figures are the bot's, and change with the month
+
+
+# Writing
+
+
+def looked_for(suggestion: Suggestion) -> bool:
+    """Whether a text may say that readers looked for the link. A scan has none, and simulated ones don't count."""
+    return suggestion.kind not in ("scan", "simulated") and round(suggestion.readers) > 0
 
 
 def table_row(site: Site, proposal: Proposal) -> str:
-    suggestion = proposal.suggestion
-    readers = round(suggestion.readers)
-    shown = number(site.language, readers) if readers else ""
-    cells = [
-        _data_span(proposal, link(suggestion.source)),
-        _lines(_context(suggestion.mention), _small("why", suggestion.why)),
-        _lines(link(suggestion.target), _small("description", suggestion.description)),
-        f'data-sort-value="{readers}" align="right" | {shown}',
-        _edit_span(site, suggestion, "<br>"),
-    ]
-    return _sealed(f"| {' || '.join(cells)} ||")
+    """For a worklist."""
+    heading = " → ".join(f"<b>{link(title)}</b>" for title in proposal.pair)
+    return _row(site, proposal, '| style="padding:.6em .8em" | ', heading)
 
 
 def list_row(site: Site, proposal: Proposal) -> str:
-    suggestion = proposal.suggestion
-    target = _data_span(proposal, link(suggestion.target))
-    details = f"{_small('why', suggestion.why)} {_edit_span(site, suggestion, ' ')}"
-    return _sealed(f"* {target}: <q>{_context(suggestion.mention)}</q><br>{details}")
+    """For the article's talk page."""
+    return _row(site, proposal, "* ", f"<b>{link(proposal.pair.target)}</b>")
 
 
-def _sealed(own: str) -> str:
-    return own.replace(BLANK_SUM, f'data-sum="{zlib.crc32(own.encode()):x}"', 1)
-
-
-def _data_span(proposal: Proposal, content: str) -> str:
-    mention = proposal.suggestion.mention
+def _row(site: Site, proposal: Proposal, start: str, heading: str) -> str:
+    """Styles are inline, since a bot can't add a style sheet. Colours are the skin's, and so follow its dark mode."""
+    suggestion, mention = proposal.suggestion, proposal.suggestion.mention
+    fields = {"context": _context(mention), "description": inert(suggestion.description), "why": inert(suggestion.why)}
     data = {
+        "id": f"{proposal.key.source}-{proposal.key.target}",
         **proposal.pair._asdict(),
         "anchor": mention.anchor,
         "replacement": mention.replacement,
         "place": proposal.place,
         "section": str(mention.section),
+        "readers": str(round(suggestion.readers) if looked_for(suggestion) else 0),
+        "fields": "-".join(_sum(fields[name]) for name in PROSE),
     }
     attributes = " ".join(f'data-{name}="{attribute(value)}"' for name, value in data.items())
-    key = f"{proposal.key.source}-{proposal.key.target}"
-    return f'<span class="desirelines-row" data-id="{key}" {attributes} {BLANK_SUM}>{content}</span>'
+
+    def field(name: str, tag: str, style: str) -> str:
+        return f'<{tag} class="desirelines-{name}" style="{style}">{fields[name]}</{tag}>' if fields[name] else ""
+
+    return _sealed(
+        f'{start}<span class="desirelines-row" {attributes} {BLANK_SUM}>{heading}</span> '
+        + field("description", "small", SUBTLE)
+        + field("context", "span", "display:block;margin:.3em 0")
+        + field("why", "small", f"display:block;{SUBTLE}")
+        + '<span class="desirelines-edit plainlinks" style="display:block;margin:.3em 0;font-size:90%">'
+        + f"{_edit_link(site, suggestion)} <code>{inert(mention.replacement)}</code></span>"
+    )
 
 
 def _context(mention: Mention) -> str:
@@ -131,26 +306,28 @@ def _context(mention: Mention) -> str:
         after = after[: CONTEXT_EACH_SIDE - 1].rsplit(" ", 1)[0] + "…"
     # The space is kept out of `inert`, which would take it for the start of a line.
     space = " " if after.startswith(" ") else ""
-    sentence = f"{inert(before)}<mark>{inert(words)}</mark>{space}{inert(after.removeprefix(space))}"
-    return f'<span class="desirelines-context">{sentence}</span>'
+    return f"{inert(before)}<mark>{inert(words)}</mark>{space}{inert(after.removeprefix(space))}"
 
 
-def _small(name: str, text: str) -> str:
-    return f'<small style="opacity:.75" class="desirelines-{name}">{inert(text)}</small>' if text else ""
-
-
-def _lines(*lines: str) -> str:
-    return "<br>".join(filter(None, lines))
-
-
-def _edit_span(site: Site, suggestion: Suggestion, gap: str) -> str:
+def _edit_link(site: Site, suggestion: Suggestion) -> str:
     texts = messages(site.language, "worklist")
-    if site.article_url:
-        summary = texts["link_summary"].format(target=suggestion.target)
-        query = urlencode({"action": "edit", "section": suggestion.mention.section, "summary": summary})
-        url = f"{site.url(suggestion.source)}{'&' if '?' in site.article_url else '?'}{query}"
-        edit = f"[{url.replace('~', '%7E').replace('__', '%5F%5F')} {texts['edit']}]"
-    else:
-        edit = f"[[Special:EditPage/{inert(suggestion.source)}|{texts['edit']}]]"
-    paste = f"<code>{inert(suggestion.mention.replacement)}</code>"
-    return f'<span class="desirelines-edit plainlinks">{edit}{gap}{paste}</span>'
+    if not site.article_url:
+        return f"[[Special:EditPage/{inert(suggestion.source)}|{texts['edit']}]]"
+    summary = texts["wanted_summary" if looked_for(suggestion) else "link_summary"].format(target=suggestion.target)
+    query = urlencode({"action": "edit", "section": suggestion.mention.section, "summary": summary})
+    url = f"{site.url(suggestion.source)}{'&' if '?' in site.article_url else '?'}{query}"
+    return f"[{url.replace('~', '%7E').replace('__', '%5F%5F')} {texts['edit']}]"
+
+
+def _sum(text: str) -> str:
+    """Of a field's words alone, whatever their spacing."""
+    words = "".join(html.unescape(LAYOUT.sub("", text)).split())
+    return f"{zlib.crc32(words.encode()):x}"
+
+
+def _sealed(own: str) -> str:
+    return own.replace(BLANK_SUM, f'data-sum="{zlib.crc32(own.encode()):x}"', 1)
+
+
+def _is_sealed(own: str) -> bool:
+    return BLANK_SUM not in own and bool(SUM.search(own)) and _sealed(SUM.sub(BLANK_SUM, own, count=1)) == own

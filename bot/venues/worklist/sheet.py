@@ -4,8 +4,8 @@ import re
 from collections.abc import Collection, Mapping
 from dataclasses import dataclass
 
-from bot.venues.worklist.render import LIST_CLASS, table_head
-from bot.venues.worklist.rows import KEY, Row, read_row
+from bot.venues.worklist.render import EMPTY, FORMAT, LIST_CLASS, empty_row, old_texts, table_head
+from bot.venues.worklist.rows import Row, added_words, read_row
 from miner.wikitext.site import Site
 from storage.records import Key
 
@@ -22,7 +22,7 @@ class Block:
     row: Row
 
     def __str__(self) -> str:
-        return f"{self.separator or '|-'}\n{self.row.own}{self.row.notes}"
+        return f"{self.separator or '|-'}\n{self.row}"
 
 
 def parts_of(text: str) -> list[Block | str]:
@@ -32,8 +32,8 @@ def parts_of(text: str) -> list[Block | str]:
     at = 0
     while at < len(lines):
         line, end = lines[at], at + 1
-        is_row = bool(KEY.search(line))
-        while is_row and end < len(lines) and not (lines[end].lstrip().startswith(ROW_ENDS) or KEY.search(lines[end])):
+        is_row = bool(read_row(line))
+        while is_row and end < len(lines) and not (lines[end].lstrip().startswith(ROW_ENDS) or read_row(lines[end])):
             end += 1
         if is_row and (row := read_row(line, "".join(f"\n{below}" for below in lines[at + 1 : end]))):
             above = parts[-1] if parts else ""
@@ -59,7 +59,7 @@ def format_of(text: str) -> int:
 
 
 def has_list(text: str) -> bool:
-    return bool(HEAD.search(text) or KEY.search(text))
+    return bool(HEAD.search(text) or any(map(read_row, text.split("\n"))))
 
 
 def is_written_on(block: Block) -> bool:
@@ -76,26 +76,52 @@ def rewrite(site: Site, text: str, *, put: Mapping[Key, str], drop: Collection[K
             if (row.key in drop or row.key in present) and (not is_written_on(part) or row in archived):
                 continue
             present.add(row.key)
-            if row.key in put and row.intact:
-                part = Block(part.separator, Row(row.key, put[row.key], row.notes))
+            if row.key in put:
+                part = Block(part.separator, row.restored(site, put[row.key]))
         parts.append(part)
     new = [f"|-\n{line}" for key, line in put.items() if key not in present]
     return with_rows(site, parts, new, LIST_CLASS)
 
 
+def restore_rows(site: Site, text: str, lines: Mapping[Key, str]) -> str:
+    """Renews the bot's part of these rows where they stand, as on a talk page, and adds none."""
+
+    def restored(line: str) -> str:
+        row = read_row(line)
+        return str(row.restored(site, lines[row.key])) if row and row.key in lines else line
+
+    return "\n".join(map(restored, text.split("\n")))
+
+
 def with_rows(site: Site, parts: list[Block | str], new: list[str], css_class: str) -> str:
-    """Adds to the end of the table, and first mends a table that has lost its head or its end."""
-    lines = [str(part) for part in parts]
+    """Adds to the end of the table, in the current format. A table that has lost its head or its end is mended."""
+    parts = list(parts)
     rows = [at for at, part in enumerate(parts) if isinstance(part, Block)]
-    head = next((at for at, line in enumerate(lines) if HEAD.match(line)), None)
+    head = next((at for at, part in enumerate(parts) if HEAD.match(str(part))), None)
     if head is None:
-        head = rows[0] if rows else len(lines)
-        lines[head:head] = table_head(site, css_class)
-        rows = [at + 2 for at in rows]
-    last = max([head + 1, *rows])
-    end = next((at for at in range(head, len(lines)) if lines[at].lstrip().startswith("|}")), None)
+        head = rows[0] if rows else len(parts)
+        parts.insert(head, table_head(css_class))
+        rows = [at + 1 for at in rows]
+    end = next((at for at in range(head, len(parts)) if str(parts[at]).lstrip().startswith("|}")), None)
     if end is None:
-        end = last + 1
-        lines.insert(end, "|}")
-    lines[end:end] = new
-    return "\n".join(lines)
+        end = max([head, *rows]) + 1
+        parts.insert(end, "|}")
+    parts[end:end] = [part for text in new for part in parts_of(text)]
+    if format_of(str(parts[head])) < FORMAT:
+        parts[head] = table_head(css_class)
+    lines = [line for part in parts[head + 1 :] for line in _in_current_format(site, part)]
+    empty = [] if rows or new else [empty_row(site)]
+    return "\n".join([*map(str, parts[: head + 1]), *empty, *lines])
+
+
+def _in_current_format(site: Site, part: Block | str) -> list[str]:
+    """The first format's column headings go, as does the note that the list is empty. People's words on them stay."""
+    if isinstance(part, Block):
+        return [str(Block(part.separator, part.row.converted(site)))]
+    if part.startswith(EMPTY):
+        words = added_words(empty_row(site), part)
+    elif part.startswith("!") and 'data-sort-type="number"' in part:
+        words = min((added_words(texts["headings"], part) for texts in old_texts()), key=len)
+    else:
+        return [part]
+    return ["|-", f"| {words}"] if words else []

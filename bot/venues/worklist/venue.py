@@ -6,9 +6,10 @@ from dataclasses import dataclass, field
 from functools import partial
 
 from bot.venues.marks import MarkReader
+from bot.venues.userscript.publishing import script_to_offer
 from bot.venues.venue import Changes, Reading, Record, after_refusal, posted, posted_to, read_page
 from bot.venues.worklist.archive import Archive
-from bot.venues.worklist.render import FORMAT, BotPages, introduction
+from bot.venues.worklist.render import FORMAT, BotPages, introduction, with_instructions
 from bot.venues.worklist.rows import Row, table_row
 from bot.venues.worklist.sheet import Block, blocks_of, format_of, has_list, is_written_on, rewrite, rows_of
 from bot.venues.worklist.subpages import Subpages, with_page_links
@@ -93,7 +94,7 @@ class Worklist:
         for proposal in self._record.open():
             if proposal.key in present:
                 name, row = present[proposal.key]
-                if proposal.status == Status.QUEUED or (row.intact and row.own != table_row(site, proposal)):
+                if proposal.status == Status.QUEUED or row.restored(site, table_row(site, proposal)) != row:
                     put.append((name, proposal))
             elif proposal.key in due:
                 new.append(proposal)
@@ -118,6 +119,7 @@ class Worklist:
         before = self._whole_text(name, page)
         lines = {proposal.key: table_row(site, proposal) for proposal in put}
         text = rewrite(site, before, put=lines, drop=plan.drop, archived=plan.archived)
+        text = with_instructions(site, text, self._titles)
         old, new = ({row.key for row in rows_of(version)} for version in (page.text if page else "", text))
         summary = messages(site.language, "worklist")["update_summary"].format(
             added=len(new - old), finished=len(old - new)
@@ -154,7 +156,8 @@ def bot_pages(editor: Editor, worklist: str | None) -> BotPages:
     pages = editor.wiki.request("query", titles=asked)["query"].get("pages", [])
     if len(pages) != 1 or pages[0].get("invalid"):
         raise SettingsError(f"worklist: {asked!r} is not a valid title")
-    return BotPages(pages[0]["title"], *map(editor.user_page, ("Statistics", "Never suggest", "Stop")))
+    own = (editor.user_page(name) for name in ("Statistics", "Never suggest", "Stop"))
+    return BotPages(pages[0]["title"], *own)._replace(script=script_to_offer(editor))
 
 
 def read_lists(wiki: Wiki, names: Iterable[str]) -> dict[str, Revision]:

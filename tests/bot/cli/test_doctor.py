@@ -22,6 +22,8 @@ def lines(output):
 @pytest.fixture
 def examine(mediawiki):
     """Gives the exit code, and the lines that are not `ok`."""
+    mediawiki.human.edit("Template:Not done", "Not done")
+    mediawiki.human.edit("Template:Bots", "")
 
     def run(*arguments, **variables):
         done = CliRunner().invoke(doctor, arguments, env=mediawiki.env | {"HOME": str(Path.cwd())} | variables)
@@ -40,9 +42,10 @@ def test_a_sound_installation_is_left_as_it_was(desirelines, mediawiki, tmp_path
         "--pages",
         SAMPLE / "pages.xml",
     ]
+    mediawiki.human.edit("Template:Not done", "Not done")
     done = desirelines("doctor", *inputs, env=mediawiki.env)
 
-    assert [state for state, _ in lines(done.stdout).values()] == ["ok"] * 11
+    assert [state for state, _ in lines(done.stdout).values()] == ["ok"] * 13
     assert BOT_PASSWORD not in done.stdout + done.stderr
     assert not mediawiki.contributions(BOT)
     assert not list(tmp_path.iterdir())

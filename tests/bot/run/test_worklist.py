@@ -275,7 +275,7 @@ def test_a_moved_list_is_followed_but_no_other_redirect_is(bot):
 
 def test_a_deleted_or_newer_list_is_left_alone(bot):
     bot.run()
-    bot.reword(WORKLIST, 'data-format="1"', 'data-format="2"')
+    bot.reword(WORKLIST, 'data-format="2"', 'data-format="3"')
     assert "newer version" in bot.run(code=4, limit=5)
     bot.wiki.admin.delete(WORKLIST)
     assert "has been deleted" in bot.run(code=4)

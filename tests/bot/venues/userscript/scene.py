@@ -1,6 +1,6 @@
-"""The made-up sample wiki with a posted worklist, and an editor who has installed the user script.
+"""A wiki with Wikipedia's skins and DiscussionTools, a published script, and editors who have it in their browsers.
 
-`python -m tests.bot.venues.userscript.scene` takes the screenshot for the README.
+`python -m tests.bot.venues.userscript.scene` takes the pictures for the docs, of the made-up sample wiki.
 """
 
 import os
@@ -8,38 +8,88 @@ import subprocess
 import tempfile
 from pathlib import Path
 
-from tests.browser import chromium_page
+from tests.browser import chromium
 from tests.conftest import COMMAND, SAMPLE
-from tests.mediawiki.install import BOT, HUMAN
+from tests.mediawiki.install import BOT, BOT_PASSWORD, HUMAN
 from tests.mediawiki.server import running_wiki
 
-WORKLIST = f"User:{BOT}/Worklist"
+WORKLIST, SCRIPT = f"User:{BOT}/Worklist", f"User:{BOT}/desirelines.js"
+PATIENCE = 60_000
+LIKE_WIKIPEDIA = """
+wfLoadExtensions( [ 'Linter', 'VisualEditor', 'DiscussionTools' ] );
+wfLoadSkins( [ 'Vector', 'MinervaNeue' ] );
+$wgDefaultSkin = 'vector-2022';
+$wgVisualEditorShowBetaWelcome = false;
+$wgVectorResponsive = true;
+$wgVectorNightMode = [ 'logged_in' => true, 'logged_out' => true, 'beta' => false ];
+$wgDiscussionToolsEnablePermalinksBackend = false;
+$wgDefaultUserOptions['vector-theme'] = 'os';
+"""
 
 
-def run_bot(mediawiki, folder, limit=0):
-    options = ["--clickstream", SAMPLE / "clickstream.tsv", "--db", folder / "store.sqlite", "--limit", str(limit)]
+def like_wikipedia(mediawiki):
+    mediawiki.configure(LIKE_WIKIPEDIA)
+    mediawiki.maintain("update", "--quick", "--quiet")
+    mediawiki.add_pages({"Template:Not done": "✗ '''Not done'''"})
+
+
+def command(mediawiki, folder, *arguments, stdin=""):
     environment = os.environ | mediawiki.env | {"DESIRELINES_CACHE_DIR": str(folder)}
-    done = subprocess.run([COMMAND, "run", *options], env=environment, capture_output=True, text=True)
+    return subprocess.run([COMMAND, *map(str, arguments)], env=environment, input=stdin, capture_output=True, text=True)
+
+
+def publish(mediawiki, folder):
+    grants = "--grants=basic,editpage,createeditmovepage,editmycssjs"
+    mediawiki.maintain("createBotPassword", "--appid=script", grants, BOT, BOT_PASSWORD)
+    done = command(mediawiki, folder, "userscript", "--publish", f"{BOT}@script", stdin=BOT_PASSWORD)
     assert done.returncode == 0, done.stderr
 
 
-def set_up(mediawiki, folder, limit=0):
-    mediawiki.configure("$wgDefaultSkin = 'vector';")
-    mediawiki.import_dump((SAMPLE / "pages.xml").read_bytes())
-    script = subprocess.check_output([COMMAND, "userscript"], encoding="utf-8")
-    mediawiki.human.edit(f"User:{HUMAN}/common.js", script)
-    run_bot(mediawiki, folder, limit)
+def install(mediawiki, name):
+    mediawiki.person(name).edit(f"User:{name}/common.js", f'importScript("{SCRIPT}");')
 
 
-def visit(tab, mediawiki, title=WORKLIST):
-    cookies = mediawiki.human.cookies.items()
-    tab.context.add_cookies([{"name": name, "value": value, "url": mediawiki.url} for name, value in cookies])
-    tab.goto(mediawiki.page_url(title))
-    tab.get_by_role("button", name="Decline").first.wait_for()
+def new_context(browser, mediawiki, name=HUMAN, *, phone=False, **options):
+    """A browser in which that person is logged in."""
+    size = {"width": 360, "height": 740} if phone else {"width": 1280, "height": 800}
+    context = browser.new_context(viewport=size, is_mobile=phone, has_touch=phone, **options)
+    cookies = mediawiki.person(name).cookies.items()
+    context.add_cookies([{"name": key, "value": value, "url": mediawiki.url} for key, value in cookies])
+    context.set_default_timeout(PATIENCE)
+    return context
+
+
+def take_pictures(docs):
+    from PIL import Image
+
+    with running_wiki() as wiki, tempfile.TemporaryDirectory() as scratch, chromium() as browser:
+        folder = Path(scratch)
+        like_wikipedia(wiki)
+        wiki.import_dump((SAMPLE / "pages.xml").read_bytes())
+        publish(wiki, folder)
+        install(wiki, HUMAN)
+        done = command(wiki, folder, "run", "--clickstream", SAMPLE / "clickstream.tsv", "--db", folder / "store")
+        assert done.returncode == 0, done.stderr
+
+        desktop = new_context(browser, wiki).new_page()
+        desktop.set_viewport_size({"width": 760, "height": 740})
+        desktop.goto(wiki.page_url(WORKLIST))
+        desktop.get_by_role("button", name="Review").wait_for()
+        desktop.locator("#firstHeading").evaluate("heading => heading.scrollIntoView()")
+        desktop.screenshot(path=folder / "0.png")
+        phone = new_context(browser, wiki, phone=True).new_page()
+        for number, (title, start) in enumerate([(WORKLIST, "Review"), ("Organ Cliffs", "Suggested links")], 1):
+            phone.goto(wiki.page_url(title) + "&useskin=minerva")
+            phone.get_by_role("button", name=start).click()
+            phone.get_by_role("dialog").get_by_role("button", name="Add").click(trial=True)
+            phone.wait_for_load_state("networkidle")
+            phone.screenshot(path=folder / f"{number}.png")
+
+        picture = Image.new("RGB", (1520, 760), "#c8ccd1")
+        for number, left in enumerate([10, 780, 1150]):
+            picture.paste(Image.open(folder / f"{number}.png"), (left, 10))
+        picture.save(docs / "worklist.png", optimize=True)
 
 
 if __name__ == "__main__":
-    with running_wiki() as wiki, tempfile.TemporaryDirectory() as scratch, chromium_page(width=1400) as page:
-        set_up(wiki, Path(scratch), limit=6)
-        visit(page, wiki)
-        page.locator("#content").screenshot(path=Path(__file__).parents[4] / "docs/worklist.png")
+    take_pictures(Path(__file__).parents[4] / "docs")

@@ -1,111 +1,276 @@
-import sqlite3
-from contextlib import closing
+"""Editors at work in real browsers. All tests share one wiki, and each takes articles of its own."""
+
+import re
+from contextlib import chdir
+from functools import cache, partial
 
 import pytest
 from playwright.sync_api import expect
 
 from bot.venues.userscript.place import fingerprint
-from tests.bot.venues.userscript.scene import WORKLIST, run_bot, set_up, visit
-from tests.browser import chromium_page
-from tests.mediawiki.install import HUMAN
+from bot.venues.userscript.script import script_text
+from tests.bot.run.harness import Bot
+from tests.bot.venues.userscript.scene import PATIENCE, WORKLIST, install, like_wikipedia, new_context, publish
+from tests.browser import chromium
+from tests.mediawiki.install import ADMIN, HUMAN
 
-PATIENCE = 60_000
-
-
-@pytest.fixture(scope="module")
-def folder(tmp_path_factory):
-    return tmp_path_factory.mktemp("bot")
+expect.set_options(timeout=PATIENCE)
 
 
 @pytest.fixture(scope="module")
-def wiki(module_mediawiki, folder):
-    set_up(module_mediawiki, folder)
-    return module_mediawiki
+def bot(module_mediawiki, tmp_path_factory):
+    with chdir(tmp_path_factory.mktemp("bot")):
+        bot = Bot(module_mediawiki, sources=24, limit=0)
+    like_wikipedia(bot.wiki)
+    publish(bot.wiki, bot.folder)
+    install(bot.wiki, ADMIN)
+    bot.run()
+    return bot
+
+
+@pytest.fixture
+def wiki(bot):
+    yield bot.wiki
+    bot.wiki.recover()
 
 
 @pytest.fixture(scope="module")
-def tab():
-    with chromium_page() as page:
-        page.set_default_timeout(PATIENCE)
-        yield page
+def context_for(bot):
+    """Tests share each editor's browser, whose cache spares the wiki most of its work."""
+    with chromium() as browser:
+        yield cache(partial(new_context, browser, bot.wiki))
 
 
-def click(tab, target, button):
-    row = tab.locator("tr, li", has=tab.locator(f'.desirelines-row[data-target="{target}"]')).first
-    row.get_by_role("button", name=button).click()
-    return row
+@pytest.fixture
+def visit(context_for, wiki):
+    tabs, errors = [], []
+
+    def page(title=WORKLIST, name=ADMIN, **options):
+        tabs.append(tab := context_for(name, **options).new_page())
+        tab.on("pageerror", lambda error: errors.append(error))
+        tab.goto(wiki.page_url(title) + ("&useskin=minerva" if options.get("phone") else ""))
+        return tab
+
+    yield page
+    for tab in tabs:
+        tab.evaluate("localStorage.removeItem('desirelines:User:TestBot/Script index')")
+        tab.close()
+    assert errors == []
 
 
-def answer(tab, button="Save"):
-    tab.get_by_role("dialog").get_by_role("button", name=button).click()
+@pytest.fixture
+def pairs(bot):
+    """The last two suggestions of the list that no test has had. They are in one article."""
+    return [bot.pairs.pop(), bot.pairs.pop()][::-1]
 
 
-def shows(row, text):
-    expect(row.get_by_role("status")).to_contain_text(text, timeout=PATIENCE)
+def row(tab, pair):
+    return tab.locator("td, li", has=tab.locator(f'.desirelines-row[data-target="{pair[1]}"]'))
 
 
-def test_the_next_run_records_what_the_buttons_did(wiki, tab, folder):
-    before = wiki.text("River Linn")
-    visit(tab, wiki)
-
-    row = click(tab, "Otter", "Add")
-    assert tab.locator("dialog ins").inner_text() == "[[Otter]]s"
-    answer(tab, "Cancel")
-    assert wiki.text("River Linn") == before
-    click(tab, "Otter", "Add")
-    tab.get_by_role("dialog").wait_for()
-    wiki.admin.append("River Linn", "\n\nAdded meanwhile.")
-    answer(tab)
-    shows(row, "Added")
-    assert wiki.text("River Linn") == before.replace("Otters hunt", "[[Otter]]s hunt") + "\n\nAdded meanwhile."
-    assert wiki.history("River Linn")[-1]["user"] == HUMAN
-
-    row = click(tab, "Kipper", "Decline")
-    tab.get_by_label("Reason").fill("Common || word {{done}}")
-    answer(tab)
-    shows(row, "Declined")
-
-    run_bot(wiki, folder)
-    with closing(sqlite3.connect(folder / "store.sqlite")) as store:
-        query = "SELECT target, status, changed_by, reason FROM suggestions WHERE status IN ('accepted', 'declined')"
-        [declined, accepted] = sorted(store.execute(query))
-    assert declined == ("Kipper", "declined", HUMAN, "Common || word {{done}}")
-    assert accepted[:2] == ("Otter", "accepted")
+def press(where, name):
+    where.get_by_role("button", name=name, exact=True).click()
+    return where
 
 
-def test_a_changed_article_is_reported_and_left_alone(wiki, tab):
-    visit(tab, wiki)
-    changes = {
-        ("Nine Sisters", "Stone circle"): ("are a stone circle", "are no stone circle", "sentence has changed"),
-        ("Teal Marsh", "Salt marsh"): ("only salt marsh", "only [[Tide|salt marsh]]", "sentence has changed"),
-        ("Averil Light", "Fresnel lens"): ("Its lamp", "See [[Fresnel lens]]. Its lamp", "already has this link"),
-    }
-    for (source, target), (old, new, notice) in changes.items():
-        wiki.admin.edit(source, wiki.text(source).replace(old, new))
-        shows(click(tab, target, "Add"), notice)
-        assert wiki.history(source)[-1]["user"] == "Admin"
+def shows(where, text):
+    expect(where.get_by_role("status")).to_contain_text(text)
 
 
-@pytest.mark.parametrize("replacement", ["[[basalt]] is bad", "[[Otter|basalt]]"])
-def test_an_altered_row_saves_nothing(wiki, tab, replacement):
-    copy = wiki.text(WORKLIST).replace(
-        'replacement="&#91;&#91;basalt&#93;&#93;"', f'replacement="{entities(replacement)}"'
-    )
-    wiki.admin.edit("Project:Altered", copy)
+def fits(tab, locator):
+    box, column = locator.bounding_box(), tab.locator("#mw-content-text").bounding_box()
+    return box["x"] >= column["x"] - 1 and box["x"] + box["width"] <= column["x"] + column["width"] + 1
+
+
+def test_from_finding_the_list_to_twenty_stored_verdicts(bot, wiki, visit):
+    tab = visit(name=HUMAN)
+    line = tab.locator(".desirelines-install code").inner_text()
+    tab.get_by_role("link", name="your common.js").click()
+    tab.goto(tab.url + ("&" if "?" in tab.url else "?") + "action=edit")
+    tab.locator("#wpTextbox1").fill(line)
+    with tab.expect_navigation():
+        tab.locator("#wpSave").click()
+    tab.goto(wiki.page_url(WORKLIST))
+    press(tab, "Review one by one")
+    assert tab.locator(".desirelines-install").is_hidden()
+
+    review, judged = tab.get_by_role("dialog"), bot.listed()[:21]
+    expect(review.locator(".desirelines-paragraph")).to_contain_text(f"{judged[0][0]} is a made-up bay. In spring")
+    for number, (_, target) in enumerate(judged):
+        expect(review.locator(".desirelines-target")).to_contain_text(f"The {target} is a made-up thing.")
+        expect(review.get_by_role("button", name="Add")).to_be_enabled()
+        tab.keyboard.type({3: "d1", 4: "d2", 5: "d3", 6: "s"}.get(number, "a"))
+    shows(review, "Added")
+
+    bot.run()
+    assert [bot.verdict(pair)[0] for pair in judged] == ["accepted"] * 3 + ["declined"] * 3 + ["posted"] + [
+        "accepted"
+    ] * 14
+    assert [bot.verdict(pair)[1:] for pair in judged[3:6]] == [
+        (reason, HUMAN) for reason in ("Everyone knows it", "Wrong target", "Wrong words")
+    ]
+    source, target = judged[0]
+    assert wiki.history(source)[1]["comment"] == f"Link to [[{target}]], which readers looked for"
+
+
+def test_two_editors_are_told_what_the_other_did(bot, wiki, visit, pairs):
+    install(wiki, HUMAN)
+    first, second = visit(), visit(name=HUMAN, phone=True)
+    linked, declined = pairs
+    row(second, linked).get_by_role("button", name="Add").wait_for()
+    second.wait_for_load_state("networkidle")
+    shows(press(row(first, linked), "Add"), "Added")
+    press(row(first, declined), "Decline").get_by_label("Another reason").fill("Common || word {{done}}")
+    first.keyboard.press("Enter")
+    shows(row(first, declined), "Declined")
     before = wiki.contributions(HUMAN)
-    visit(tab, wiki, "Project:Altered")
-    shows(click(tab, "Basalt", "Add"), "has been altered")
-    tab.wait_for_load_state("networkidle")
-    assert tab.get_by_role("dialog").count() == 0
+
+    shows(press(row(second, linked), "Add"), "Nothing was saved: the article already has this link")
+    expect(row(second, declined).get_by_role("button", name="Add anyway")).to_be_visible()
+    second.reload()
+    shows(row(second, linked), "already has this link")
+    shows(row(second, declined), "marked as declined")
+    assert row(second, linked).get_by_role("button").count() == 0
+
+    bot.run()
+    shows(press(row(second, declined), "Add anyway"), "no longer on the list")
     assert wiki.contributions(HUMAN) == before
+    assert bot.verdict(declined) == ("declined", "Common || word {{done}}", ADMIN)
+    assert bot.verdict(linked)[0] == "accepted"
+
+
+def test_an_edit_that_arrives_just_before_ours(bot, wiki, visit, pairs):
+    tab = visit()
+    wiki.before(lambda _: bot.link(pairs[0]))
+    shows(press(row(tab, pairs[0]), "Add"), "Nothing was saved: the article already has this link")
+    wiki.before(lambda _: bot.write_on(pairs[1], "{{not done}} no"))
+    shows(press(press(row(tab, pairs[1]), "Decline"), "Wrong words"), "someone has just declined this")
+    assert [wiki.history(title)[-1]["user"] for title in (pairs[0][0], WORKLIST)] == [HUMAN, HUMAN]
+
+    wiki.before(lambda _: wiki.human.append(pairs[1][0], "\n\n== More ==\nAdded meanwhile."))
+    shows(press(row(tab, pairs[1]), "Add anyway"), "Added")
+    assert re.search(rf"(?s)\[\[{pairs[1][1]}\]\].*Added meanwhile", wiki.text(pairs[1][0]))
+
+
+def test_undo_takes_back_only_what_the_editor_did(bot, wiki, visit, pairs):
+    tab = visit()
+    (source, _), article = pairs[0], wiki.text(pairs[0][0])
+    shows(press(row(tab, pairs[0]), "Add"), "Added")
+    shows(press(press(row(tab, pairs[1]), "Decline"), "Wrong target"), "Declined")
+    bot.reword(source, "a made-up bay", "a small bay")
+    bot.write_on(pairs[1], "Are you sure?")
+    for pair in pairs:
+        press(row(tab, pair), "Undo").get_by_role("button", name="Add", exact=True).wait_for()
+    assert wiki.text(source) == article.replace("a made-up bay", "a small bay")
+    assert "</code></span> Are you sure?\n" in wiki.text(WORKLIST)
+    bot.run()
+    assert bot.verdict(pairs[1])[0] == "posted"
+
+
+def test_a_failed_save_keeps_the_reason_and_a_lost_reply_saves_once(bot, wiki, visit, pairs):
+    tab = visit()
+    wiki.fail("readonly")
+    mine = press(row(tab, pairs[0]), "Decline")
+    mine.get_by_label("Another reason").fill("It is in the infobox")
+    shows(press(mine, "Decline"), "Nothing was saved")
+    assert press(mine, "Decline").get_by_label("Another reason").input_value() == "It is in the infobox"
+    wiki.fail("lost reply")
+    shows(press(mine, "Decline"), "Declined")
+    assert wiki.text(WORKLIST).count("It is in the infobox") == 1
+
+    wiki.fail("lost request")
+    shows(press(row(tab, pairs[1]), "Add"), "Nothing was saved: the wiki did not answer")
+
+
+def test_a_failure_behind_the_review_stays_in_sight(wiki, visit):
+    tab = visit(phone=True)
+    review = press(tab, "Review one by one").get_by_role("dialog")
+    first = review.locator(".desirelines-target b").inner_text()
+    wiki.fail("ratelimited")
+    shows(press(review, "Add"), f"{first} · Nothing was saved")
+    shows(press(review, "Skip"), "Nothing was saved")
+    expect(press(review, "Show").locator(".desirelines-target b")).to_have_text(first)
+    shows(press(review, "Add"), "Added")
+    press(review, "Undo")
+    expect(review.get_by_role("button", name="Add")).to_be_enabled()
+    assert f"[[{first}]]" not in wiki.text(review.locator("header b").inner_text())
+
+
+def test_in_the_article_several_links_are_one_edit(bot, wiki, visit, pairs):
+    source = pairs[0][0]
+    bot.reword(source, "== Geology ==", f"{{| \n| {pairs[1][1]}\n|}}\n== Geology ==")
+    before, edits = wiki.text(source), len(wiki.history(source))
+    tab = visit(source, phone=True)
+    words = tab.locator("p .desirelines-words")
+    expect(words).to_have_text([target for _, target in pairs])
+    words.first.tap()
+    review = press(tab.get_by_role("dialog"), "Add")
+    assert words.last.bounding_box()["y"] < review.bounding_box()["y"]
+    press(review, "Add")
+    bot.run()
+    assert wiki.text(source) == before
+    shows(press(review, "Save in one edit (2)"), "Added")
+
+    bird, rock = (target for _, target in pairs)
+    assert wiki.text(source) == before.replace(bird, f"[[{bird}]]").replace(f"of {rock}", f"of [[{rock}]]")
+    assert len(wiki.history(source)) == edits + 1
+    bot.run()
+    assert [bot.verdict(pair)[0] for pair in pairs] == ["accepted", "accepted"]
+
+
+def test_declining_in_the_article_and_what_other_pages_pay(bot, wiki, visit, pairs):
+    wiki.anonymous.edit("User:TestBot/Script index", '<pre>{"open": {}}</pre>')
+    wiki.requests.clear()
+    tab = visit(pairs[0][1])
+    tab.wait_for_function("Object.keys(localStorage).some((key) => key.startsWith('desirelines'))")
+    tab.goto(wiki.page_url(pairs[1][1]), wait_until="networkidle")
+    assert [request.params.get("titles") for request in wiki.requests] == ["User:TestBot/Script index"]
+
+    tab.goto(wiki.page_url(pairs[0][0]))
+    review = press(tab, "Suggested links: 2").get_by_role("dialog")
+    tab.keyboard.type("d1")
+    shows(review, "Declined")
+    tab.reload()
+    expect(tab.locator(".desirelines-words")).to_have_text([pairs[1][1]])
+    bot.run()
+    assert bot.verdict(pairs[0]) == ("declined", "Everyone knows it", ADMIN)
+
+
+def test_a_changed_article_is_reported_and_left_alone(bot, wiki, visit, pairs):
+    tab = visit()
+    source = pairs[0][0]
+    bot.reword(source, "In spring", "In autumn")
+    bot.reword(source, pairs[1][1], f"[[Tide|{pairs[1][1]}]]")
+    for pair in pairs:
+        shows(press(row(tab, pair), "Add"), "sentence has changed")
+        expect(row(tab, pair).get_by_role("link", name="edit")).to_be_visible()
+    assert wiki.history(source)[-1]["user"] == HUMAN
+
+
+def test_an_altered_row_saves_nothing(bot, wiki, visit, pairs):
+    [line] = [line for line in wiki.text(WORKLIST).split("\n") if f'data-target="{pairs[0][1]}"' in line]
+    words, other = pairs[0][1], pairs[1][1]
+    forgeries = [(words, f"[[{words}]] is bad"), (words, f"[[{other}|{words}]]"), (other, f"[[{other}|{words}]]")]
+    rows = [
+        re.sub('data-replacement="[^"]*"', f'data-replacement="{entities(replacement)}"', line)
+        .replace(f'data-target="{words}"', f'data-target="{target}"')
+        .replace('data-id="', f'data-id="{number}')
+        for number, (target, replacement) in enumerate(forgeries, 1)
+    ]
+    wiki.human.edit("Project:Altered", '{| class="desirelines-worklist"\n' + "\n|-\n".join(rows) + "\n|}")
+    before = wiki.contributions(ADMIN)
+    tab = visit("Project:Altered")
+    for number in range(len(rows)):
+        shows(press(tab.locator("td").nth(number), "Add"), "has been altered")
+    assert wiki.contributions(ADMIN) == before
 
 
 def entities(text):
     return "".join(f"&#{ord(character)};" for character in text)
 
 
-def test_the_script_finds_the_place_that_python_named(wiki, tab):
-    """In a talk page's list, beyond the basic plane, in a twin sentence that is longer than the checksum's reach."""
+def test_the_script_finds_the_place_that_python_named(wiki, visit):
+    """Beyond the basic plane, in a twin sentence that is longer than the checksum's reach."""
     sentence = "𠮷" * 1200 + "[[Tide|潮]]のobsidianは" + "🦦" * 1200 + "。"
     text = f"obsidian。{sentence}\n{sentence}"
     start = text.rindex("obsidian")
@@ -113,10 +278,63 @@ def test_the_script_finds_the_place_that_python_named(wiki, tab):
     data["place"] = fingerprint(text, start, start + len("obsidian"))
     attributes = " ".join(f'data-{name}="{value}"' for name, value in data.items())
     wiki.admin.edit("Twins", text)
-    wiki.admin.edit("Talk:Twins", f'* <span class="desirelines-row" {attributes}>Obsidian</span>')
+    wiki.admin.edit("Obsidian", "A glass.")
+    wiki.admin.edit("Talk:Twins", f'* <span class="desirelines-row" {attributes}>[[Obsidian]]</span>')
 
-    visit(tab, wiki, "Talk:Twins")
-    row = click(tab, "Obsidian", "Add")
-    answer(tab)
-    shows(row, "Added")
+    shows(press(row(visit("Talk:Twins"), ("Twins", "Obsidian")), "Add"), "Added")
     assert wiki.text("Twins") == text[:start] + text[start:].replace("obsidian", "[[obsidian]]")
+    assert wiki.history("Twins")[-1]["comment"] == "Link to [[Obsidian]]"
+
+
+@pytest.mark.parametrize(("phone", "width"), [(True, 360), (False, 1280)])
+def test_the_list_fits_its_column_with_and_without_the_script(bot, wiki, visit, phone, width):
+    pair = bot.listed()[0]
+    bot.write_on(pair, "See_" + "a_very_long_word_" * 12)
+    tab = visit(phone=phone, java_script_enabled=False)
+    assert fits(tab, tab.locator(".desirelines-worklist td").first)
+    tab = visit(phone=True) if phone else visit()
+    assert fits(tab, press(row(tab, pair), "Decline").locator("form"))
+    assert row(tab, pair).locator(".desirelines-context").bounding_box()["width"] > width / 2
+    assert tab.evaluate("document.documentElement.scrollWidth") <= width
+
+
+def test_on_a_talk_page_beside_the_reply_tool(bot, wiki, visit):
+    source, birds = "Zarn Bay", ["Zarnwick tern", "Zarnwick gull"]
+    texts = {source: f"'''{source}''' is a bay. In spring the {birds[0]} nests here. So does the {birds[1]} at times."}
+    wiki.add_pages(texts | {bird: f"The '''{bird}''' is a made-up thing." for bird in birds})
+    wanted = [
+        ("other-search", source, "external", 9000),
+        *((source, bird, "other", 500) for bird in birds),
+    ]
+    options = {"talk": True, "db": str(bot.folder / "talk.sqlite"), "clickstream": [bot.clickstream("2020-02", wanted)]}
+    bot.run(**options)
+    tab = visit(f"Talk:{source}")
+    row(tab, (source, birds[0])).get_by_role("button", name="Add").wait_for()
+    tab.get_by_role("button", name="Reply").click()
+    tab.locator(".ext-discussiontools-ui-replyWidget [contenteditable=true]").first.click()
+    tab.keyboard.type(f"Not done: the {birds[1]} is in the infobox.")
+    tab.locator(".ext-discussiontools-ui-replyWidget").get_by_role("button", name="Reply").first.click()
+    shows(row(tab, (source, birds[1])), "marked as declined")
+
+    tab.goto(wiki.page_url(source))
+    press(press(press(tab, "Suggested links: 1").get_by_role("dialog"), "Add"), "Save in one edit (1)")
+    shows(tab.get_by_role("dialog"), "Added")
+    bot.run(**options)
+    store, bot.db = bot.db, options["db"]
+    verdicts = [bot.verdict((source, bird))[0] for bird in birds]
+    bot.db = store
+    assert verdicts[0] == "accepted"
+
+
+def test_pasted_whole_into_common_js_it_speaks_the_wikis_language(bot, wiki, visit, pairs):
+    """MediaWiki refuses to serve a common.js in a JavaScript newer than it can parse."""
+    wiki.human.edit(f"User:{HUMAN}/common.js", script_text())
+    wiki.configure("$wgLanguageCode = 'de';")
+    try:
+        tab = visit(name=HUMAN)
+        shows(press(press(row(tab, pairs[0]), "Ablehnen"), "Falsches Ziel"), "Abgelehnt")
+        saved = wiki.history(WORKLIST)[-1]
+    finally:
+        wiki.configure("$wgLanguageCode = 'en';")
+    assert saved["comment"] == "Link von [[{}]] auf [[{}]] abgelehnt".format(*pairs[0])
+    assert 'abgelehnt: <span class="desirelines-reason" data-reason="target">Falsches Ziel</span>' in saved["text"]

@@ -13,7 +13,7 @@ from hypothesis import strategies as st
 from bot.venues.never import NeverList, read_never_list
 from bot.venues.talk import post
 from bot.venues.worklist.inert import inert
-from bot.venues.worklist.render import BotPages, introduction, worklist_text
+from bot.venues.worklist.render import worklist_text
 from bot.venues.worklist.rows import read_row, table_row
 from bot.venues.worklist.sheet import rewrite, rows_of
 from config import messages
@@ -103,7 +103,7 @@ def test_nothing_quoted_comes_alive_on_a_real_wiki(module_mediawiki, form):
 
 
 def test_a_row_is_refreshed_around_its_comment():
-    page = page_of(1, 2).replace("</span> ||\n|-", "</span> || Why?\n:Because.\n|-")
+    page = page_of(1, 2).replace("</span>\n|-", "</span> Why?\n:Because.\n|-")
     moved = rewrite(SITE, page, put=lines(1, source="Saltings"), drop=(), archived=())
     [first, _] = rows_of(moved)
     assert (first.proposal("").pair.source, first.notes) == ("Saltings", " Why?\n:Because.")
@@ -133,11 +133,6 @@ def test_however_a_page_is_mangled_no_word_is_lost_and_each_row_is_there_once(da
     assert rewrite(SITE, after, put=lines(2, 3, 4), drop=lines(1), archived=()) == after
 
 
-def test_only_a_list_on_which_the_script_works_mentions_it():
-    assert "Special:MyPage/common.js" in introduction(SITE, BotPages("List", "Statistics", "Never", "Stop"))
-    assert "common.js" not in worklist_text(SITE, [])
-
-
 def test_the_never_list_as_people_write_it():
     text = """Use <code>* target: [[Example]]</code>.
 * target: [[salt_water]] everyone knows it [[User:Ann|Ann]]
@@ -162,7 +157,7 @@ def test_the_never_list_without_keywords():
     assert read_never_list(SITE, text) == NeverList({"Sea", "Salt"}, {"Port Averil"}, {"the island"})
 
 
-@pytest.mark.parametrize("topic", ["worklist", "talk", "statistics", "marks"])
+@pytest.mark.parametrize("topic", ["worklist", "talk", "statistics", "marks", "script"])
 def test_translations_have_the_english_keys_and_placeholders(topic):
     def placeholders(language):
         texts = messages.messages(language, topic)

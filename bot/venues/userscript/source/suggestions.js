@@ -1,0 +1,150 @@
+// The suggestions on a list or a talk page, and what has become of each. rows.py writes the markup that is read here.
+//
+// A suggestion's `state` is one of:
+//   open, chosen (to be saved with others), saving,
+//   added, declined (by this editor, just now),
+//   linked (the article has the link), marked (someone has declined it), gone (it has left the list).
+
+const STRUCK_TEXT = /<(s|del|strike)(?:\s[^<>]*)?>[^]*?<\/\1\s*>/gi;
+const suggestions = new Map();
+const watchers = new Set();
+
+function update(suggestion, changes) {
+  Object.assign(suggestion, changes);
+  watchers.forEach((watcher) => watcher(suggestion));
+}
+
+/** A list that was pasted from a dry run has no page ids. */
+function idOf(data) {
+  return /^[1-9]/.test(data.id) ? data.id : `${data.source}|${data.target}`;
+}
+
+/** The page's rows: each one's line, the number of that line, its data, and the lines below that are about it. */
+function rowsIn(page) {
+  const lines = page.text.split('\n');
+  const sections = [[]];
+  lines.forEach((line, number) => {
+    const parsed = line.includes('desirelines-row') && parseHtml(line);
+    const span = parsed && parsed.querySelector('.desirelines-row[data-place][data-replacement]');
+    const rows = sections[sections.length - 1];
+    if (span) {
+      rows.push({ id: idOf(span.dataset), line, number, parsed, data: span.dataset, below: [] });
+    } else if (/^(\|[-}]|\{\||==)/.test(line)) {
+      sections.push([]);
+    } else if (line.includes('desirelines-footer')) {
+      rows.footer = true;
+    } else if (line.trim() && !line.includes('desirelines-notices')) {
+      (rows.footer ? rowsMeant(rows, line) : rows.slice(-1)).forEach((row) => row.below.push(line));
+    }
+  });
+  return [].concat(...sections);
+}
+
+/** A reply to a whole post is about the suggestions that it names, or else about all. */
+function rowsMeant(rows, reply) {
+  const said = reply.toLowerCase();
+  const named = rows.filter(({ data }) => [data.target, data.anchor].some((name) => said.includes(name.toLowerCase())));
+  return named.length ? named : rows;
+}
+
+function plainText(wikitext) {
+  const text = wikitext.replace(/\{\{[^{}|]*\|?([^{}]*)\}\}/g, '$1').replace(/\[\[(?:[^[\]|]*\|)?([^[\]]*)\]\]|''+/g, '$1');
+  return parseHtml(text).textContent.replace(/^[\s|*:]+/, '').trim();
+}
+
+/** What people have written on a row, and whether their last mark declines it. The bot decides whose marks count. */
+const remarksOn = task(function* (row) {
+  const [, own, rest] = /^(.*desirelines-edit.*?<\/span>|.*)(.*)$/.exec(row.line.replace(INERT, ''));
+  const notes = [rest, ...row.below].map((line) => line.replace(INERT, '').replace(STRUCK_TEXT, ''));
+  const marks = WIKI.marks;
+  const opensWith = (words, text) => words.some((word) => text.startsWith(word) &&
+    (!letters(word) || /^\s*($|[-–—.,:;!(。、：])/.test(text.slice(word.length))));
+  let declined = /<(s|del|strike)[\s>]|line-through/i.test(own);
+  for (const line of [own, ...notes]) {
+    const text = plainText(line.replace(/\[\[[^[\]]*:.*/, '')).toLowerCase();
+    declined = opensWith(marks.not_done_words, text) || (declined && !opensWith(marks.done_words, text));
+    for (const opening of line.match(/\{\{[^{}|<>[\]#]+(?=[|}])/g) || []) {
+      const written = opening.slice(2).replace(/^\s*(subst|template):|_/gi, ' ').trim();
+      const isKnown = marks.not_done_templates.concat(marks.done_templates).includes(written.toLowerCase());
+      const name = (isKnown ? written : (yield templateNamed(written)) || written).toLowerCase();
+      declined = marks.not_done_templates.includes(name) || (line === own && marks.strike_templates.includes(name)) ||
+        (declined && !marks.done_templates.includes(name));
+    }
+  }
+  return { declined, notes: notes.join('\n'), comments: notes.map(plainText).filter(Boolean) };
+});
+
+function newSuggestion(row, page) {
+  const field = (name) => row.parsed.querySelector(`.desirelines-${name}`) || element('span');
+  const [before, words = '', after = ''] = field('context').innerHTML.split(/<\/?mark>/)
+    .map((html) => parseHtml(html).textContent);
+  const { source, target, anchor, replacement, place, section } = row.data;
+  const shows = (title) => row.parsed.textContent.replace(/\[\[:/g, '[[').includes(`[[${title}]]`);
+  const sorted = /data-sort-value="(\d+)"/.exec(row.line);
+  return {
+    id: row.id, page: page.title, source, target, anchor, replacement, place, section, before, words, after,
+    sourceId: Number(row.id.split('-')[0]),
+    wanted: Number(row.data.readers || (sorted && sorted[1])) > 0,
+    why: field('why').textContent,
+    description: field('description').textContent,
+    // What the row shows must be what its data would do.
+    altered: !shows(target) || !(shows(source) || page.ns % 2) || !linkedTitle(row.data),
+    state: 'open', notice: '', comments: [], notes: '', typed: ''
+  };
+}
+
+/** The suggestions on a page as it now is. Those already known keep what the editor has done with them. */
+const suggestionsOn = task(function* (page) {
+  const found = new Map();
+  for (const row of rowsIn(page).filter(({ id }, at, rows) => rows.findIndex((other) => other.id === id) === at)) {
+    const suggestion = suggestions.get(row.id) || newSuggestion(row, page);
+    const { declined, notes, comments } = yield remarksOn(row);
+    const isOpen = ['open', 'marked', 'gone'].includes(suggestion.state);
+    const state = isOpen ? (declined && 'marked') || 'open' : suggestion.state;
+    suggestions.set(row.id, suggestion);
+    found.set(row.id, suggestion);
+    update(suggestion, { declined, notes, comments, state, listed: true });
+  }
+  for (const old of suggestions.values()) {
+    if (old.page === page.title && !found.has(old.id)) {
+      update(old, { listed: false, state: ['open', 'marked'].includes(old.state) ? 'gone' : old.state });
+    }
+  }
+  return Array.from(found.values());
+});
+
+/** Where the link goes in the article as it now is, or a Notice that says why it can't be added. */
+const placeIn = task(function* (article, suggestion) {
+  const names = yield namesOf(suggestion.target);
+  const linked = linkedTitle(suggestion);
+  // On a wiki with two scripts, the link may name the target in the other one.
+  if (suggestion.altered || !(names.includes(linked) || (yield namesOf(linked))[0] === names[0])) {
+    throw new Notice('altered');
+  }
+  if (!mw.config.get('wgContentNamespaces').includes(article.ns)) {
+    throw new Notice('missing', { title: suggestion.source });
+  }
+  if (linksTo(article.text, names.concat(linked))) {
+    throw new Notice('linked');
+  }
+  return findPlace(article.text, suggestion);
+});
+
+/** Finds the suggestions whose link has been added since the bot's last run. */
+const noticeAddedLinks = task(function* (all) {
+  const usable = all.filter((one) => !one.altered);
+  for (let start = 0; start < usable.length; start += TITLES_AT_ONCE / 2) {
+    const batch = usable.slice(start, start + TITLES_AT_ONCE / 2);
+    const pltitles = unique([].concat(...batch.map((one) => [one.target, linkedTitle(one)])));
+    const pages = yield queryPages(unique(batch.map((one) => one.source)), { prop: 'links', pltitles, pllimit: 'max' });
+    for (const one of batch) {
+      const names = [one.target, linkedTitle(one)];
+      const links = [].concat(...pages.filter((page) => page.title === one.source).map((page) => page.links || []));
+      // The wiki's table of links includes those in navigation boxes, which don't count.
+      const isLinked = links.some((link) => names.includes(link.title)) && linksTo((yield read(one.source)).text, names);
+      if (isLinked && ['open', 'marked'].includes(one.state)) {
+        update(one, { state: 'linked' });
+      }
+    }
+  }
+});
