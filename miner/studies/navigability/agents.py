@@ -13,8 +13,8 @@ from miner.traces.simulation.graph import (
     Floats,
     Goal,
     Graph,
+    Offers,
     Order,
-    Score,
     best_first,
     breadth_first,
     depth_first,
@@ -75,13 +75,17 @@ class Value:
         return (features(goal, pages, steps).T - self.means) / self.deviations
 
     def order(self, goal: Goal) -> Order:
-        score = self.score(goal)
-        return lambda _page, links, step: [link for _, link in sorted(zip(score(links, step + 1), links, strict=True))]
+        return lambda _page, links, step: [
+            link for _, link in sorted(zip(self._values(goal, links, step + 1).tolist(), links, strict=True))
+        ]
 
-    def score(self, goal: Goal) -> Score:
+    def offers(self, goal: Goal) -> Offers:
+        links = goal.graph.outgoing
+        return lambda page, step: zip((-self._values(goal, links[page], step)).tolist(), links[page], strict=True)
+
+    def _values(self, goal: Goal, pages: ArrayLike, step: int) -> Floats:
         """Leaves out the means, which shift every page's value alike."""
-        slopes = self.weights / self.deviations
-        return lambda pages, step: (slopes @ features(goal, pages, step)).tolist()
+        return (self.weights / self.deviations) @ features(goal, pages, step)
 
     def after_game(self, start: int, goal: Goal, rate: float, limit: int) -> Self:
         """Plays one game of Algorithm 1, and scales the weights that it leaves to length 1."""
@@ -126,7 +130,9 @@ def tune_for_best_first(graph: Graph, value: Value, random: np.random.Generator)
     with progress("Tuning the best-first agent", TUNING_GAMES) as advance:
         for start, goal in islice(_random_games(graph, random), TUNING_GAMES):
             if shortest_time(graph, start, goal.page):
-                costs += np.log([len(best_first(start, goal, each.score(goal), TUNING_LIMIT)) for each in variants])
+                costs += np.log(
+                    [len(best_first(start, goal.page, each.offers(goal), TUNING_LIMIT)) for each in variants]
+                )
             advance(1)
     return variants[costs.argmin()]
 
@@ -181,7 +187,7 @@ class Agents:
             "dfs": lambda: depth_first(start, goal, _at_random(start, goal), self.limit),
             "ds": lambda: depth_first(start, goal, by_relatedness(goal), self.limit),
             "td": lambda: depth_first(start, goal, self.training[-1].order(goal), self.limit),
-            "best_first": lambda: best_first(start, goal, self.tuned.score(goal), self.limit),
+            "best_first": lambda: best_first(start, goal.page, self.tuned.offers(goal), self.limit),
         }
         return searches[name]()
 

@@ -4,10 +4,11 @@ A search gives the pages visited, in order, and ends at the goal or at the limit
 list: the start, the goal and pages backed out of count, and going back is free.
 """
 
-from collections.abc import Callable, Iterable
+from collections.abc import Callable, Iterable, Iterator
 from dataclasses import dataclass
 from functools import cached_property
 from heapq import heappop, heappush
+from itertools import repeat
 from typing import Self
 
 import numpy as np
@@ -19,11 +20,14 @@ Cosines = NDArray[np.float32]
 Floats = NDArray[np.float64]
 
 JUST_UNDER_ONE = np.nextafter(np.float32(1), np.float32(0))
+# A column that this share of the pages have is held dense, in at most so many cells.
+DENSE_SHARE, DENSE_CELLS = 0.05, 25_000_000
+PAGES_AT_ONCE = 256
 
 Order = Callable[[int, list[int], int], list[int]]
 """From the current page, its links to unseen pages and the time step, to those links with the best last."""
-Score = Callable[[list[int], int], Iterable[float]]
-"""From pages and the time step at which they could be visited, to their values."""
+Offers = Callable[[int, int], Iterable[tuple[float, int]]]
+"""From the current page and the next time step, to its links, each after its cost. The cheapest is the best."""
 
 
 class Similarity:
@@ -46,10 +50,29 @@ class Similarity:
     def to(self, page: int) -> Cosines:
         """Every page's cosine with this one. Only the page itself has 1, even if it is empty or has a twin."""
         row = slice(*self._rows.indptr[page : page + 2])
-        cosines: Cosines = self._columns[self._rows.indices[row]].T @ self._rows.data[row]
-        np.minimum(cosines, JUST_UNDER_ONE, out=cosines)
-        cosines[page] = 1
-        return cosines
+        return _with_own(self._columns[self._rows.indices[row]].T @ self._rows.data[row], page)
+
+    def to_each(self, pages: Ids) -> Iterator[Cosines]:
+        """The same for many pages. Most of the work is in the few commonest columns, which multiply quicker dense."""
+        size, in_use = self._rows.shape[0], np.diff(self._columns.indptr)
+        common = np.argsort(-in_use, kind="stable")[: min(DENSE_CELLS // max(size, 1), len(pages))]
+        common = common[in_use[common] > DENSE_SHARE * size]
+        dense = self._columns[common].toarray()
+        rare = self._rows[pages]
+        rare.data[np.isin(rare.indices, common)] = 0
+        rare.eliminate_zeros()
+        step = max(min(PAGES_AT_ONCE, DENSE_CELLS // max(size, 1)), 1)
+        for start in range(0, len(pages), step):
+            some = slice(start, start + step)
+            yield from map(
+                _with_own, dense[:, pages[some]].T @ dense + (rare[some] @ self._columns).toarray(), pages[some]
+            )
+
+
+def _with_own(cosines: Cosines, page: int) -> Cosines:
+    np.minimum(cosines, JUST_UNDER_ONE, out=cosines)
+    cosines[page] = 1
+    return cosines
 
 
 class Adjacency:
@@ -99,6 +122,10 @@ class Goal:
     def of(cls, graph: Graph, page: int) -> Self:
         return cls(graph, page, graph.by_links.to(page), graph.by_text.to(page))
 
+    @classmethod
+    def each(cls, graph: Graph, pages: Ids) -> Iterator[Self]:
+        return map(cls, repeat(graph), pages.tolist(), graph.by_links.to_each(pages), graph.by_text.to_each(pages))
+
     @cached_property
     def linked_from(self) -> NDArray[np.bool_]:
         linking = np.zeros(self.graph.size, bool)
@@ -120,18 +147,18 @@ def depth_first(start: int, goal: Goal, order: Order, limit: int) -> list[int]:
     return visited
 
 
-def best_first(start: int, goal: Goal, score: Score, limit: int) -> list[int]:
+def best_first(start: int, goal: int, offers: Offers, limit: int) -> list[int]:
     """Goes on from the best page seen so far, wherever its link was."""
-    links, heap, seen = goal.graph.outgoing, [(0.0, start)], {start}
+    heap, seen = [(0.0, start)], {start}
     visited: list[int] = []
-    while heap and len(visited) < limit:
+    while heap:
         visited.append(page := heappop(heap)[1])
-        if page == goal.page:
+        if page == goal or len(visited) == limit:
             break
-        if unseen := [link for link in links[page] if link not in seen]:
-            seen.update(unseen)
-            for link, value in zip(unseen, score(unseen, len(visited) + 1), strict=True):
-                heappush(heap, (-value, link))
+        for offer in offers(page, len(visited) + 1):
+            if offer[1] not in seen:
+                seen.add(offer[1])
+                heappush(heap, offer)
     return visited
 
 

@@ -5,11 +5,13 @@ promising link seen so far. Like a person, and unlike `td`, it can't tell what t
 """
 
 from collections import Counter, defaultdict
-from collections.abc import Collection, Iterator
+from collections.abc import Collection
+from functools import cache
 from typing import Literal, NamedTuple
 
 import numpy as np
 import polars as pl
+from threadpoolctl import threadpool_limits
 
 from miner.pages.corpus import Corpus
 from miner.progress import progress
@@ -20,18 +22,20 @@ READERS_A_GOAL = 25
 READERS_A_NAMED_GOAL = 1000
 MOST_DEFAULT_SEARCHES = 200_000
 LANDING_PAGES = 1000
+HARMONIC = np.cumsum(1 / np.arange(1, LANDING_PAGES + 1))
 PATIENCE = 8
 HUB_APPEAL = 0.01
 
 
-class Miss(NamedTuple):
-    """A page at which readers looked in vain for a link to their goal."""
+class Misses(NamedTuple):
+    """The pages at which readers looked in vain for a link to their goal, as columns."""
 
-    source: int
-    target: int
-    simulated: int
-    demand: float
-    via: list[int] | None
+    source: list[int]
+    target: list[int]
+    simulated: list[int]
+    demand: list[float]
+    via: list[int]
+    """PAGES_IN_VIA for each, filled up with -1."""
 
 
 def simulated_demand(corpus: Corpus, searches: int | Literal["auto"], targets: Collection[str] = ()) -> Demand:
@@ -46,14 +50,17 @@ def simulated_demand(corpus: Corpus, searches: int | Literal["auto"], targets: C
     else:
         goals = choose_goals(graph, -(-searches // READERS_A_GOAL), random)
     appeal = (HUB_APPEAL * np.log1p(graph.outgoing.degrees)).astype(np.float32)
-    misses: list[Miss] = []
-    with progress(f"Simulating {searches:,} searches", len(goals)) as advance:
-        for page, readers in _share_out(searches, goals, graph, random):
-            goal = Goal.of(graph, page)
-            misses += _misses(goal, _landings(goal, readers, random), appeal)
+    misses = Misses([], [], [], [], [])
+    with progress(f"Simulating {searches:,} searches", len(goals)) as advance, threadpool_limits(1):
+        for goal, readers in zip(Goal.each(graph, goals), _share_out(searches, goals, graph, random), strict=True):
+            _add_misses(misses, goal, _landings(goal, readers, random), appeal)
             advance(1)
+    via = pl.Series(misses.via, dtype=pl.Int32).replace(-1, None).reshape((-1, PAGES_IN_VIA)).arr.to_list()
     kinds = pl.Int32(), pl.Int32(), pl.Int64(), pl.Float64(), pl.List(pl.Int32)
-    found = pl.DataFrame(misses, dict(zip(Miss._fields, kinds, strict=True)), orient="row")
+    found = pl.DataFrame(
+        misses._asdict() | {"via": via.list.drop_nulls()}, dict(zip(Misses._fields, kinds, strict=True))
+    )
+    found = found.with_columns(pl.when(pl.col("via").list.len() > 0).then("via"))
     return Demand(demand_table(with_titles(found, corpus.titles.gather)))
 
 
@@ -66,12 +73,10 @@ def choose_goals(graph: Graph, count: int, random: np.random.Generator) -> Ids:
     return random.choice(graph.size, count, replace=False, p=chances / 2).astype(np.int32)
 
 
-def _share_out(searches: int, goals: Ids, graph: Graph, random: np.random.Generator) -> Iterator[tuple[int, int]]:
-    """Each goal with its number of readers. Half are spread evenly and half by inlinks."""
-    if len(goals):
-        inlinks = graph.incoming.degrees[goals] + 1.0
-        readers = random.multinomial(searches, (1 / len(goals) + inlinks / inlinks.sum()) / 2)
-        yield from zip(goals.tolist(), readers.tolist(), strict=True)
+def _share_out(searches: int, goals: Ids, graph: Graph, random: np.random.Generator) -> list[int]:
+    """Each goal's number of readers. Half are spread evenly and half by inlinks."""
+    inlinks = graph.incoming.degrees[goals] + 1.0
+    return random.multinomial(searches, (1 / len(goals) + inlinks / inlinks.sum()) / 2).tolist() if len(goals) else []
 
 
 def _landings(goal: Goal, readers: int, random: np.random.Generator) -> Counter[int]:
@@ -84,24 +89,33 @@ def _landings(goal: Goal, readers: int, random: np.random.Generator) -> Counter[
     cut = min(LANDING_PAGES, len(pages))
     nearest = np.flatnonzero(cosines >= np.partition(cosines, -cut)[-cut])
     ranked = pages[nearest[np.argsort(-cosines[nearest], kind="stable")[:cut]]]
-    chances = 1 / np.arange(1, cut + 1)
-    return Counter(random.choice(ranked, readers, p=chances / chances.sum()).tolist())
+    return Counter(ranked[np.searchsorted(HARMONIC, random.random(readers) * HARMONIC[cut - 1])].tolist())
 
 
-def _misses(goal: Goal, landings: Counter[int], appeal: Cosines) -> Iterator[Miss]:
+def _add_misses(misses: Misses, goal: Goal, landings: Counter[int], appeal: Cosines) -> None:
     closeness = (goal.relatedness + goal.text_cosine) / 2
     promise = closeness + appeal
     promise[goal.page] = np.inf
-    look_up = promise.data.__getitem__
-    readers, ways = Counter[int](), defaultdict[int, Counter[int]](Counter)
+    look_up, links, linked = promise.data.__getitem__, goal.graph.outgoing, goal.linked_from.data
+
+    @cache
+    def best_links(page: int) -> list[tuple[float, int]]:
+        """A reader never gets further down a page's links than this."""
+        return [(-look_up(link), link) for link in sorted(links[page], key=look_up, reverse=True)[:PATIENCE]]
+
+    readers, ways = defaultdict[int, int](int), defaultdict[int, dict[int, int]](dict)
     for start, count in landings.items():
-        visited = best_first(start, goal, lambda pages, _step: map(look_up, pages), PATIENCE)
+        visited = best_first(start, goal.page, lambda page, _step: best_links(page), PATIENCE)
+        last = visited[-2] if visited[-1] == goal.page else None
         for page in visited:
-            readers[page] += count
-            if visited[-1] == goal.page:
-                ways[page][visited[-2]] += count
-    for page, count in readers.items():
-        if page != goal.page and not goal.linked_from[page]:
-            via = [way for way, _ in ways[page].most_common(PAGES_IN_VIA)]
-            # The closer a page is to the goal, the more a reader expects the link there.
-            yield Miss(page, goal.page, count, count * float(closeness[page]), via or None)
+            if page != goal.page and not linked[page]:
+                readers[page] += count
+                if last is not None:
+                    ways[page][last] = ways[page].get(last, 0) + count
+    misses.source.extend(readers)
+    misses.target.extend([goal.page] * len(readers))
+    misses.simulated.extend(readers.values())
+    # The closer a page is to the goal, the more a reader expects the link there.
+    misses.demand.extend(count * closeness.item(page) for page, count in readers.items())
+    for used in map(ways.__getitem__, readers):
+        misses.via.extend([*sorted(used, key=used.__getitem__, reverse=True), *[-1] * PAGES_IN_VIA][:PAGES_IN_VIA])

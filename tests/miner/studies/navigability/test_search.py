@@ -1,9 +1,10 @@
 import numpy as np
 import pytest
 from hypothesis import given
+from scipy.sparse import csr_array
 from scipy.sparse.csgraph import shortest_path
 
-from miner.traces.simulation.graph import Goal, best_first, breadth_first, depth_first, shortest_time
+from miner.traces.simulation.graph import Goal, Similarity, best_first, breadth_first, depth_first, shortest_time
 from tests.miner.studies.navigability.graphs import edge_lists, graph_of, pages
 
 FORK = [(0, 1), (0, 2), (2, 3), (2, 1), (1, 4), (3, 5)]
@@ -17,7 +18,14 @@ def page_numbers(links, _step):
     return links
 
 
-SEARCHES = [(depth_first, highest_last), (breadth_first, highest_last), (best_first, page_numbers)]
+def best_first_by(start, goal, values, limit):
+    links = goal.graph.outgoing
+    return best_first(
+        start, goal.page, lambda page, step: zip(values(links[page], step), links[page], strict=True), limit
+    )
+
+
+SEARCHES = [(depth_first, highest_last), (breadth_first, highest_last), (best_first_by, page_numbers)]
 
 
 def test_depth_first_counts_dead_ends_and_stacks_a_page_once():
@@ -30,7 +38,8 @@ def test_breadth_first_visits_level_by_level_until_the_goals_turn():
 
 def test_best_first_returns_to_a_better_link_seen_earlier():
     worth = {1: 5, 2: 6, 3: 1, 4: 9}
-    assert best_first(0, Goal.of(graph_of(FORK), 4), lambda links, _: map(worth.get, links), 99) == [0, 2, 1, 4]
+    links = graph_of(FORK).outgoing
+    assert best_first(0, 4, lambda page, _: [(-worth[link], link) for link in links[page]], 99) == [0, 2, 1, 4]
 
 
 @pytest.mark.parametrize(("search", "choose"), SEARCHES)
@@ -60,3 +69,10 @@ def test_relatedness_is_the_cosine_of_link_vectors_weighted_by_rarity():
 
 def test_a_goal_with_no_links_is_still_recognised():
     assert graph_of(FORK).by_links.to(4).tolist() == [0, 0, 0, 0, 1, 0, 0, 0, 0]
+
+
+def test_cosines_are_the_same_one_by_one_and_many_at_once():
+    random = np.random.default_rng(0)
+    rows = (random.random((300, 80)) < np.linspace(0.5, 0.005, 80)) * random.random((300, 80)) / 9
+    similarity, pages = Similarity(csr_array(rows)), random.permutation(300).astype(np.int32)
+    assert np.allclose(list(similarity.to_each(pages)), [similarity.to(page) for page in pages], atol=1e-6)
