@@ -25,6 +25,7 @@ log = logging.getLogger(__name__)
 BUDGETS = (3_000_000, 1_000_000, 300_000, 100_000, 30_000)
 FEWEST_READERS = 0.001
 _RAISE, _MOST_RAISES = 1.25, 130
+_SAMPLED = 64
 _MOST_CLICKS = 2**31 - 1
 _PART_PAGES, _THREADS = 20_000, 2
 
@@ -98,20 +99,29 @@ def _floor(best: NDArray[np.floating], budget: int, least: float) -> float:
 
 def _extend(routes: Routes, clicks: csr_array, views: NDArray[np.float64], budget: int) -> Routes:
     """Adds a click to the routes, raising the floor until the longer routes fit the budget."""
-    last, floor = routes.pages[-1], routes.floor
+    last = routes.pages[-1]
     readers_per_click = routes.readers / views[last]
-    needed = _whole(floor / readers_per_click)
-    links = _Links(clicks, last, needed)
+    links = _Links(clicks, last, _whole(routes.floor / readers_per_click))
     first = links.position(last, _MOST_CLICKS)
-    counts = links.position(last, needed) - first
+
+    def longer(raises: int, some: slice | NDArray[np.intp]) -> NDArray[np.intp]:
+        """How many longer routes each of these routes gives."""
+        needed = _whole(routes.floor * _RAISE**raises / readers_per_click[some])
+        return links.position(last[some], needed) - first[some]
+
+    # Counting is slow, so a sample tells where to begin.
+    sample = slice(None, None, _SAMPLED)
+    guess = bisect_left(range(_MOST_RAISES), True, key=lambda n: bool(longer(n, sample).sum() * _SAMPLED <= budget))
+    raises = max(guess - 1, 0)
+    while (counts := longer(raises, slice(None))).sum() <= budget and raises:
+        raises -= 1
     while counts.sum() > budget:
-        floor *= _RAISE
-        alive = np.flatnonzero(counts)
-        counts[alive] = links.position(last[alive], _whole(floor / readers_per_click[alive])) - first[alive]
+        raises, alive = raises + 1, np.flatnonzero(counts)
+        counts[alive] = longer(raises, alive)
     parents = np.repeat(np.arange(len(last)), counts)
     taken = np.arange(len(parents)) + np.repeat(first - (np.cumsum(counts) - counts), counts)
     pages = np.vstack([routes.pages.take(parents, axis=1), links.targets[taken]])
-    return Routes(pages, readers_per_click[parents] * links.clicks[taken], floor)
+    return Routes(pages, readers_per_click[parents] * links.clicks[taken], routes.floor * _RAISE**raises)
 
 
 class _Links:
