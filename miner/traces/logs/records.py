@@ -3,6 +3,7 @@
 import json
 import re
 from collections.abc import Collection, Iterator, Mapping, Sequence
+from functools import reduce
 from pathlib import Path
 from typing import Any
 
@@ -140,20 +141,18 @@ def _read_nested(block: bytes, names: Sequence[str], seen: Mapping[str, Any]) ->
     """Polars needs the records' shape beforehand. A header may be a list of values, of which the first counts."""
     shape: dict[str, Any] = {}
     columns = []
-    for name in names:
-        root, dot, _ = name.partition(".")
-        *objects, last = steps = name.split(".") if dot and isinstance(seen.get(root), dict) else [name]
-        siblings = seen.get(".".join(objects)) or {}
-        is_list = isinstance(seen.get(name, next(iter(siblings.values()), None)), list)
-        inner, column = shape, pl.col(steps[0])
-        for step in objects:
-            inner = inner.setdefault(step, {})
-        for step in steps[1:]:
-            column = column.struct[step]
-        if isinstance(seen.get(name), dict):  # Another server's plain field has this name.
-            column = pl.lit(None, pl.String)
-        else:
-            inner[last] = pl.List(pl.String) if is_list else pl.String
+    for name in sorted(names, key=len, reverse=True):  # An object goes before a plain field of the same name.
+        *objects, last = name.split(".")
+        around = [seen.get(".".join(objects[:depth])) for depth in range(1, len(objects) + 1)]
+        if not any(around) or not all(isinstance(value, dict | None) for value in around):
+            objects, last, around = [], name, [None]
+        inner = reduce(lambda fields, step: fields.setdefault(step, {}), objects, shape)
+        if last in inner or isinstance(seen.get(name), dict):
+            continue
+        is_list = isinstance(seen.get(name, next(iter((around[-1] or {}).values()), None)), list)
+        inner[last] = pl.List(pl.String) if is_list else pl.String
+        root, *steps = *objects, last
+        column = reduce(lambda outer, step: outer.struct[step], steps, pl.col(root))
         columns.append((column.list.first() if is_list else column).alias(name))
 
     def types(fields: dict[str, Any]) -> dict[str, Any]:

@@ -1,15 +1,20 @@
 """Made-up tables in the layouts of web analytics."""
 
+from contextlib import suppress
 from pathlib import Path
 
 import polars as pl
 import pytest
+from hypothesis import given
+from hypothesis import strategies as st
 
 from bot.inputs import open_pages, read_demand
 from config.errors import InputError
 from config.settings import Settings
 from miner.suggest import suggest
+from miner.traces.clickstream.analytics import ANY_WIKI
 from miner.traces.clickstream.month import link_clicks
+from miner.traces.clickstream.rows import open_rows
 from tests.conftest import SAMPLE
 
 WIKI = "https://wiki.example.org"
@@ -74,3 +79,14 @@ def test_two_unknown_columns_of_numbers_are_not_guessed_between(write, mined):
 def test_a_month_is_not_taken_for_the_missing_source(write, mined):
     with pytest.raises(InputError, match="the header names no source"):
         mined(write("month,curr,total_clicks\n2026-01,Kelp,40\n"))
+
+
+@given(
+    st.lists(st.sampled_from([*'",\n ', "/wiki/A", f"{WIKI}/wiki/B", "?search=secret", "7", "(not set)"]), max_size=15)
+)
+def test_any_rows_give_titles_or_an_input_error(pieces):
+    Path("any.csv").write_text("referrer,page,views\n" + "/wiki/C,/wiki/D,5\n" * 9 + "".join(pieces))
+    with suppress(InputError), open_rows(Path("any.csv"), ANY_WIKI) as (_, frames):
+        rows = pl.concat(frames)
+        assert rows["source", "target", "clicks"].row(0) == ("C", "D", 5)
+        assert "secret" not in repr(rows.rows())

@@ -4,12 +4,14 @@ import gzip
 import json
 import logging
 import random
+from contextlib import suppress
 from dataclasses import replace
 from datetime import timedelta, timezone
 from functools import partial
 from pathlib import Path
 from urllib.parse import quote, unquote
 
+import hypothesis
 import polars as pl
 import pytest
 from hypothesis import given
@@ -17,8 +19,11 @@ from hypothesis import strategies as st
 from xopen import xopen
 
 from config.errors import InputError
+from config.settings import LogSettings
+from miner.traces.logs.events import read_events
 from miner.traces.logs.formats import read_combined
 from miner.traces.logs.records import read_json_lines
+from miner.wikitext.site import Site
 from tests.miner.traces.logs.traffic import BROWSER, HOST, Log, Request, wanted
 
 SOURCE, TARGET = 'Café "Noir"', "AC/DC"
@@ -314,3 +319,25 @@ def test_any_line_is_one_request_and_spares_its_neighbours(pieces):
         requests = read(f"{junk}\n{good}\n".encode())
         assert requests["address"].to_list()[1:] == [request.address]
         assert requests["time"][1] == request.time.timestamp()
+
+
+HEADS = [
+    ("#Fields: date time c-ip cs-uri-stem sc-status sc-status cs(Referer)\n", {}),
+    ("#Fields:\n", {}),
+    ("#Fields: x y\n", {}),
+    ("time,ip,url,status,referer\n", {}),
+    ('{"ts": 1, "request": {"uri": "/", "headers": {"Referer": ["x"]}}}\n', {}),
+    ('{"a": {"b": 1}, "a.b": 2}\n', {"log_fields": ["time=a", "url=a.b", "status=a.b.c"]}),
+    ("", {"log_format": '$remote_addr [$time_local] $x$x "$request" $status'}),
+]
+PIECES = [*'"[]{}#\t\n -:,', "2026-03-01 10:00:00", "/wiki/A", "200", "1.2.3.4", '{"request": 1}', '{"a": [{}]}']
+
+
+@pytest.mark.parametrize(("head", "settings"), HEADS, ids=range(len(HEADS)))
+@hypothesis.settings(max_examples=15)
+@given(pieces=st.lists(st.sampled_from(PIECES), max_size=20))
+def test_any_lines_give_events_or_an_input_error(head, settings, pieces):
+    Path("any.log").write_text(head + "".join(pieces))
+    with suppress(InputError):
+        for batch in read_events([Path("any.log")], Site(), LogSettings(**settings), secret=1):
+            assert not batch.events["time"].has_nulls()
