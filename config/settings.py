@@ -10,6 +10,7 @@ from pydantic import (
     ConfigDict,
     Field,
     NonNegativeInt,
+    PositiveFloat,
     PositiveInt,
     SecretStr,
     StringConstraints,
@@ -107,6 +108,13 @@ class LiveSettings(Group):
     """A wiki with no more articles than this is fetched whole, and then serves as a dump would."""
     scan_articles: PositiveInt = 100
     """How many articles of a larger wiki one scan reads. The next day's scan takes the next ones."""
+    max_requests: PositiveInt = 2000
+    """The budget of one command on a live wiki, in requests. Near its end no more sources are read: a run posts what it
+    has, and the next goes on from there."""
+    max_megabytes: PositiveFloat = 500
+    """The same in replies, uncompressed."""
+    max_minutes: PositiveFloat = 60
+    """The same in time."""
 
 
 class DownloadSettings(Group):

@@ -3,16 +3,18 @@
 import logging
 from collections.abc import Callable, Iterator
 from dataclasses import replace
+from functools import partial
 from typing import Any
 
 import polars as pl
 
 from config.settings import RankingSettings
+from miner.descent import Descent, Judged
 from miner.mentions.check import describe_all, find_candidates
 from miner.pages.corpus import IDS, Corpus, Pages, between_articles, with_ids
 from miner.pages.scope import EVERYTHING, Scope
 from miner.progress import progress
-from miner.ranking.rank import rank
+from miner.ranking.rank import choose, good_enough, rank
 from miner.records import Mention, Pair, Suggestion
 from miner.traces.demand import EVIDENCE, NO_PAIRS, PAIR, Demand, merge_pairs
 from miner.traces.evidence import explain
@@ -24,9 +26,8 @@ log = logging.getLogger(__name__)
 Allowed = Callable[[pl.DataFrame], pl.DataFrame]
 """Takes candidates, with `source`, `target` and `anchor`, and returns those that may be proposed."""
 
-# Sources are read in rounds until the list is full. A dump's pages cost far less than a live wiki's.
-FIRST_ROUND_LIVE = 250
-FIRST_ROUND_DUMP = 10_000
+# A dump's sources are read in rounds until the list is full.
+FIRST_ROUND = 10_000
 GROWTH = 4
 MOST_ROUNDS = 4
 # The ranker needs a choice, and finds most candidates doubtful.
@@ -41,9 +42,28 @@ def suggest(
     scope: Scope = EVERYTHING,
     allowed: Allowed | None = None,
     verdicts: pl.DataFrame | None = None,
+    spares: int = 0,
+    remember: bool = False,
 ) -> list[Suggestion]:
-    """Best first. `verdicts` has `source`, `target` and `accepted`."""
-    for corpus, candidates in _rounds(replace(demand, pairs=scope.keep(demand.pairs)), pages, settings, allowed):
+    """Best first. `verdicts` has `source`, `target` and `accepted`.
+
+    `spares` lengthen the list, but a large live wiki is not read any further for them. With `remember`, later commands
+    skip the pairs of such a wiki that this one turned down.
+    """
+    wanted, limit = scope.keep(demand.pairs), settings.limit
+    settings = settings.model_copy(update={"limit": limit and limit + spares})
+
+    def judge(pairs: pl.DataFrame) -> Judged:
+        corpus = pages.corpus(pairs)
+        candidates, barred = _check(pairs, corpus, pages, allowed)
+        rows = only_articles(good_enough(candidates, corpus, demand, settings, verdicts), [], pages.article_titles)
+        return Judged(rows, _records(rows, corpus), barred)
+
+    if not pages.corpus(NO_PAIRS).complete:
+        ranking = [getattr(settings, name) for name in RankingSettings.model_fields if name != "limit"], bool(limit)
+        descent = Descent(wanted, pages, ranking, remember=remember)
+        return descent.best(limit, judge, partial(choose, settings=settings, scope=scope))
+    for corpus, candidates in _rounds(replace(demand, pairs=wanted), pages, settings, allowed):
         chosen = rank(candidates, corpus, demand, settings, verdicts, scope) if len(candidates) else candidates
         if len(chosen) >= settings.limit:
             break
@@ -65,12 +85,11 @@ def _rounds(
     pairs = demand.pairs
     at_hand = pages.corpus(NO_PAIRS)
     sources = _sources(pairs, at_hand)
-    first = FIRST_ROUND_DUMP if at_hand.complete else FIRST_ROUND_LIVE
-    count = max(first, settings.limit) if settings.limit else len(sources)
+    count = max(FIRST_ROUND, settings.limit) if settings.limit else len(sources)
     for number in range(1, MOST_ROUNDS + 1):
         wanted = pairs.filter(pl.col("source").is_in(sources.head(count).implode()))
         corpus = pages.corpus(wanted)
-        candidates = _check(wanted, corpus, pages, allowed)
+        candidates, _ = _check(wanted, corpus, pages, allowed)
         last = count >= len(sources) or number == MOST_ROUNDS
         if last or len(candidates) >= CANDIDATES_A_PLACE * settings.limit:
             yield corpus, candidates
@@ -88,7 +107,10 @@ def _sources(pairs: pl.DataFrame, corpus: Corpus) -> pl.Series:
     return known
 
 
-def _check(pairs: pl.DataFrame, corpus: Corpus, pages: Pages, allowed: Allowed | None) -> pl.DataFrame:
+def _check(
+    pairs: pl.DataFrame, corpus: Corpus, pages: Pages, allowed: Allowed | None
+) -> tuple[pl.DataFrame, pl.DataFrame]:
+    """The candidates, and those that are not allowed."""
     known = _resolve(pairs, corpus)
     with progress("Looking for mentions"):
         mentioned = find_candidates(corpus, known)
@@ -104,7 +126,7 @@ def _check(pairs: pl.DataFrame, corpus: Corpus, pages: Pages, allowed: Allowed |
     }
     dropped = "".join(f"; {count:,} {step}" for step, count in steps.items() if count)
     log.info("Wanted pairs: %s%s", f"{len(pairs):,}", dropped)
-    return candidates
+    return candidates, mentioned.join(new, PAIR, "anti")
 
 
 def _resolve(pairs: pl.DataFrame, corpus: Corpus) -> pl.DataFrame:

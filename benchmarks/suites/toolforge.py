@@ -1,70 +1,95 @@
-"""The job in jobs.yaml, as Toolforge would run it, on a full-size month and a real local MediaWiki.
+"""The job in jobs.yaml, as Toolforge would run it, on a full-size month and a wiki of that size.
 
 It runs from a read-only checkout with no terminal, and its environment holds little but the settings and secrets.
 CLICKSTREAM_MONTH names a file to use in place of the made-up month.
 """
 
 import os
-import random
 import re
 import shutil
 import sys
 import tempfile
 from collections.abc import Iterator
+from itertools import chain
 from pathlib import Path
 
 import polars as pl
 
+from benchmarks.made_up_wikipedia import MadeUpWikipedia
 from benchmarks.measure import DESIRELINES, Bench, Result, measure
 from benchmarks.suites.clickstream import full_month
-from tests.mediawiki.install import BOT
-from tests.mediawiki.made_up import SYLLABLES
+from config.settings import InputSettings
+from miner.pages.offline import open_offline
+from miner.traces.demand import NO_PAIRS, PAIR
 from tests.mediawiki.server import MediaWiki, running_wiki
 
 ROOT = Path(__file__).parents[2]
 PACKAGES = ("bot", "config", "miner", "storage")
-SOURCES = 1000
-SENTENCES = 600  # about 50 KB, the size of a much-read article
+REAL_ARTICLES = "wikimedia/dumps/enwiki-2025-09-rock-musicians.xml.bz2"
+PAIRS_IN_THE_DUMP = 600
+"""Of those with a mention. The less wanted ones could not come near the first 100 places."""
 
 
 def run(bench: Bench) -> Iterator[Result]:
+    if not bench.data:
+        yield Result("The daily job", "skipped: it needs REAL_DATA for the articles' texts")
+        return
+    month = full_month(bench)
+    with tempfile.TemporaryDirectory(dir=bench.scratch) as name:
+        folder = Path(name)
+        cache, mined = folder / "tool/cache", folder / "demand.csv"
+        variables = _toolforge(month, folder)
+        [mounted] = (folder / "dumps").glob("*/*")
+        mining = measure(DESIRELINES, "mine", "--clickstream", mounted, "--limit", "1", cache=cache)
+        yield Result("Mining the month", str(mining))
+        options = ["--limit", "300000", "--format", "csv"]
+        measure(DESIRELINES, "mine", "--clickstream", mounted, *options, cache=cache, output=mined)
+        real = open_offline(InputSettings(pages=(bench.data / REAL_ARTICLES,), cache_dir=bench.scratch / "real"))
+        demand = pl.read_csv(mined, infer_schema=False, columns=PAIR)
+        wikipedia = MadeUpWikipedia(real.corpus(NO_PAIRS), demand)
+        checkout = _read_only_checkout(folder / "workspace")
+
+        with running_wiki() as wiki:
+            wikipedia.serve(wiki)
+            yield Result("A first run, once the month is mined", _job(wiki, checkout, variables, 100))
+            listed = _pairs(folder, "export", "--db", folder / "tool/desirelines.sqlite")
+            yield Result("The next run, with 20 rows to add", _job(wiki, checkout, variables, 120))
+
+        dump = folder / "pages.xml"
+        wikipedia.write_dump(dump, chain.from_iterable(wikipedia.mentioned.head(PAIRS_IN_THE_DUMP).iter_rows()))
+        best = _pairs(folder, "suggest", "--pages", dump, "--clickstream", mounted)
+        yield Result("The first run's rows among the best 100 from a dump", str(len(listed & best)))
+
+        shutil.rmtree(folder / "tool")
+        (folder / "tool").mkdir()
+        with running_wiki() as wiki:
+            wikipedia.serve(wiki)
+            yield Result("The whole job from nothing, with `--limit 500`", _job(wiki, checkout, variables, 500))
+
+
+def _job(wiki: MediaWiki, checkout: Path, variables: dict[str, str], limit: int) -> str:
     job = dict(re.findall(r"(?m)^[- ] (\w+): (?:true; exec )?(\S+)", (ROOT / "jobs.yaml").read_text()))
     command = dict(re.findall(r"(?m)^(\w+): (.*)", (ROOT / "Procfile").read_text()))[job["command"]]
     allowed = float(job["mem"].removesuffix("Gi")) * 2**30 / 1e9
-    month = full_month(bench)
-    with running_wiki() as wiki, tempfile.TemporaryDirectory(dir=bench.scratch) as name:
-        folder = Path(name)
-        _write_articles(wiki, month, folder)
-        checkout = _read_only_checkout(folder / "workspace")
-        files = sorted(checkout.rglob("*"))
-        variables = [f"{name}={value}" for name, value in _environment(wiki, month, folder).items()]
-        for day, limit in (("The first job of a month", 100), ("A later job, with 20 rows to add", 120)):
-            surroundings = ["env", "-i", "-C", str(checkout), *variables, f"DESIRELINES_LIMIT={limit}", "setsid"]
-            cost = measure(*surroundings, "sh", "-c", f"{command} < /dev/null", cache=folder)
-            rows = (wiki.text(f"User:{BOT}/Worklist") or "").count('class="desirelines-row"')
-            if cost.gigabytes > allowed or rows != limit or files != sorted(checkout.rglob("*")):
-                raise RuntimeError(f"{day} took too much memory, left the list short or wrote to the checkout: {cost}")
-            yield Result(day, f"{cost}, of the {allowed:.2f} GB in jobs.yaml; {rows} rows on the worklist")
+    own = {"DESIRELINES_LIMIT": limit, "DESIRELINES_CLICKSTREAM_URL": f"{wiki.url}/nothing-to-download/"}
+    environment = [f"{name}={value}" for name, value in (wiki.env | variables | own).items()]
+    files = sorted(checkout.rglob("*"))
+    wiki.requests.clear()
+    surroundings = ["env", "-i", "-C", str(checkout), *environment, "setsid"]
+    cost = measure(*surroundings, "sh", "-c", f"{command} < /dev/null", cache=checkout)
+    if cost.gigabytes > allowed or files != sorted(checkout.rglob("*")):
+        raise RuntimeError(f"the job took more memory than jobs.yaml allows, or wrote to the checkout: {cost}")
+    megabytes = sum(request.reply_bytes for request in wiki.requests) / 1e6
+    rows = len(
+        _pairs(checkout.parent, "export", "--db", checkout.parent / "tool/desirelines.sqlite", "--status=posted")
+    )
+    return f"{cost}; {len(wiki.requests):,} requests, {megabytes:,.0f} MB of replies; {rows} rows on the worklist"
 
 
-def _write_articles(wiki: MediaWiki, month: Path, folder: Path) -> None:
-    """The most wanted sources, each of which mentions its most wanted target."""
-    mined = folder / "demand.csv"
-    options = ["--limit", "100000", "--format", "csv"]
-    measure(DESIRELINES, "mine", "--clickstream", month, *options, cache=folder / "set-up", output=mined)
-    pairs = pl.read_csv(mined, infer_schema=False).unique("source", keep="first", maintain_order=True).head(SOURCES)
-    chance = random.Random(1)
-    words = ["".join(chance.choices(SYLLABLES, k=3)) for _ in range(50_000)]
-    sentences = [" ".join(chance.choices(words, k=12)).capitalize() + "." for _ in range(20_000)]
-    leads = dict.fromkeys(pairs["target"], "") | {
-        source: f"It is near {target} today. " for source, target in pairs.select("source", "target").iter_rows()
-    }
-    texts = {
-        title: f"'''{title}''' is made up. {lead}" + "\n\n".join(chance.choices(sentences, k=SENTENCES))
-        for title, lead in leads.items()
-    }
-    wiki.add_pages(texts, links=False)
-    wiki.claim_pages(64_000_000)
+def _pairs(folder: Path, *arguments: str | Path) -> set[tuple[str, str]]:
+    output = folder / "pairs.csv"
+    measure(DESIRELINES, *arguments, "--format", "csv", cache=folder / "tool/cache", output=output)
+    return set(pl.read_csv(output, infer_schema=False).select(PAIR).rows())
 
 
 def _read_only_checkout(checkout: Path) -> Path:
@@ -75,16 +100,15 @@ def _read_only_checkout(checkout: Path) -> Path:
     return checkout
 
 
-def _environment(wiki: MediaWiki, month: Path, folder: Path) -> dict[str, str]:
+def _toolforge(month: Path, folder: Path) -> dict[str, str]:
     mounted = folder / "dumps/2026-09/clickstream-localwiki-2026-09.tsv.gz"
     mounted.parent.mkdir(parents=True)
     mounted.symlink_to(month.absolute())
     (folder / "tool").mkdir()
-    return wiki.env | {
+    return {
         "PATH": f"{Path(sys.executable).parent}{os.pathsep}{os.defpath}",
         "PYTHONDONTWRITEBYTECODE": "1",  # permissions don't stop root
         "HOME": str(folder / "workspace"),
         "TOOL_DATA_DIR": str(folder / "tool"),
         "DESIRELINES_CLICKSTREAM_MOUNT": str(folder / "dumps"),
-        "DESIRELINES_CLICKSTREAM_URL": f"{wiki.url}/nothing-to-download/",
     }

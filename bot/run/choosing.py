@@ -60,11 +60,20 @@ class Chooser:
         if self._exhausted or self._requests == MOST_REQUESTS:
             return False
         self._requests += 1
-        limit = 0 if wanted is None else (wanted + wanted // 4 + SPARES) * self._requests**2
+        limit = 0 if wanted is None else wanted * self._requests**2
         settings = self._settings.model_copy(update={"limit": limit})
         judged = pl.DataFrame(verdicts(self._ledger.store), VERDICT_SCHEMA, orient="row")
         demand = self._unspent_demand()
-        self._stock = suggest(demand, self._pages, settings, scope=self._scope, allowed=self._allowed, verdicts=judged)
+        self._stock = suggest(
+            demand,
+            self._pages,
+            settings,
+            scope=self._scope,
+            allowed=self._allowed,
+            verdicts=judged,
+            spares=limit // 4 + SPARES,
+            remember=not self._ledger.is_dry,
+        )
         self._exhausted = wanted is None or not self._stock
         return bool(self._stock)
 

@@ -14,7 +14,7 @@ from datetime import datetime
 from functools import cache
 from http.cookiejar import CookieJar
 from pathlib import Path
-from typing import Any
+from typing import Any, NamedTuple
 
 import requests
 
@@ -38,6 +38,12 @@ def pywikibot() -> Any:
     return library
 
 
+class Usage(NamedTuple):
+    requests: int
+    bytes: int
+    """Of the replies, uncompressed."""
+
+
 class Connection:
     """One wiki's URL, with the headers, the signature and the cookies that go to it."""
 
@@ -47,6 +53,7 @@ class Connection:
         products = (self._http.USER_AGENT_PRODUCTS[part] for part in ("pwb", "http_backend"))
         self._agent = {"user-agent": " ".join([user_agent, *products])}
         self.gate_headers = gate_headers
+        self.usage = Usage(0, 0)
         self.start_afresh()
 
     def start_afresh(self, http_auth: tuple[str, ...] = (), oauth2_token: str = "") -> None:
@@ -75,6 +82,7 @@ class Connection:
             allow_redirects=False,
             default_error_handling=False,
         )
+        self.usage = Usage(self.usage.requests + 1, self.usage.bytes + len(getattr(response, "content", b"")))
         if isinstance(response, requests.RequestException):
             raise replies.connection_failure(response)
         if isinstance(response, Exception):

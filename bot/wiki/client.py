@@ -8,6 +8,7 @@ from typing import Any
 from urllib.parse import unquote
 
 from bot.wiki import outcomes
+from bot.wiki.adapter import Usage
 from bot.wiki.replies import ApiError, Json, LostReplyError, NotAnApiError
 from bot.wiki.session import Pace, Session
 from config.errors import SettingsError, TemporaryError
@@ -77,6 +78,11 @@ class Wiki:
     @property
     def uses_oauth(self) -> bool:
         return self._session.uses_oauth
+
+    @property
+    def usage(self) -> Usage:
+        """What has been asked of the wiki so far."""
+        return self._session.usage
 
     def is_private(self) -> bool:
         """Whether reading needs a login."""

@@ -5,7 +5,7 @@ import math
 import time
 from collections.abc import Mapping
 
-from bot.wiki.adapter import Connection
+from bot.wiki.adapter import Connection, Usage
 from bot.wiki.address import locate
 from bot.wiki.credentials import HOW_TO_LOG_IN, Credentials, find_credentials, gate_headers, stored_gate_headers
 from bot.wiki.replies import ApiError, GateError, Json, LostReplyError, NotAnApiError, PassingError, UnreachableError
@@ -48,6 +48,10 @@ class Session:
         self._reached = False
         self._warned = False
         self._edit_token = ""
+
+    @property
+    def usage(self) -> Usage:
+        return self._connection.usage
 
     def call(self, params: Mapping[str, object]) -> Json:
         """Logs in again if the session was lost, and for the first time if the wiki is private."""

@@ -1,11 +1,12 @@
 """What is known about a set of articles, and the one way in which the miner gets it. An article's id is its row."""
 
 import logging
-from collections.abc import Collection, Sequence
+from collections.abc import Callable, Collection, Sequence
+from copy import copy
 from dataclasses import replace
 from functools import cached_property
 from pathlib import Path
-from typing import NamedTuple, Protocol
+from typing import NamedTuple, Protocol, Self
 
 import numpy as np
 import polars as pl
@@ -54,6 +55,7 @@ class Corpus:
     def __init__(self, site: Site, folder: Path, *, complete: bool, cache: Cache | None = None) -> None:
         """`cache` is the one that keeps `folder`, if any does."""
         self._cache, self._entry = cache, folder.parent.name
+        self._read: Callable[[int], str] | None = None
         self._columns = columns = Columns(folder)
         self._table = TitleTable(columns["title_keys"], columns["title_articles"])
         self._vocabulary = Vocabulary(columns["vocabulary.buckets"], columns["vocabulary.idf"])
@@ -98,7 +100,15 @@ class Corpus:
 
         return self._cache.get(self._entry, f"{name}-{digest(version)}", make) if self._cache else None
 
+    def with_texts(self, read: Callable[[int], str], lengths: NDArray[np.int32]) -> Self:
+        """The same titles with texts that are not indexed, which is enough for finding mentions in them."""
+        other = copy(self)
+        other._read, other.lengths = read, lengths
+        return other
+
     def text(self, page: int) -> str:
+        if self._read:
+            return self._read(page)
         (compressed,) = self._columns.blobs("texts", [self._columns["text_rows"][page]])
         return isal_zlib.decompress(compressed).decode()
 
@@ -163,6 +173,13 @@ class Page(NamedTuple):
     """The date of the oldest revision at hand."""
 
 
+class Allowance(NamedTuple):
+    words: str
+    """What one command may spend on reading."""
+    exhausted: str | None = None
+    """The setting that allows no more, if one is reached."""
+
+
 class Pages(Directory, Protocol):
     def corpus(self, pairs: pl.DataFrame) -> Corpus:
         """A corpus that can judge these (source, target) rows. A dump gives all it has, the live wiki fetches."""
@@ -172,6 +189,17 @@ class Pages(Directory, Protocol):
 
         That is all of the scope, except on a live wiki that is too large to fetch.
         """
+
+    def sift(self, pairs: pl.DataFrame, enough: int, ranking: object) -> tuple[pl.DataFrame, int]:
+        """The first rows that are worth a corpus, and how many rows it went through for them.
+
+        A large live wiki reads sources until it has enough rows with a mention, or its budget ends.
+        """
+
+    def set_aside(self, pairs: pl.DataFrame, ranking: object) -> None:
+        """Has `sift` leave out these rows for some weeks. `ranking` is any value that tells how they were judged."""
+
+    def budget(self) -> Allowance: ...
 
     def views(self, titles: pl.Series) -> pl.Series | None:
         """Of these articles in the last 30 days, or None where the wiki doesn't tell.

@@ -28,8 +28,14 @@ def by_gain(scored: pl.DataFrame) -> pl.DataFrame:
         .sort("used", descending=True, maintain_order=True)
         .with_columns(gain=views * used * left_by_better_links)
         .sort("gain", descending=True, maintain_order=True)
-        .drop("used", "gain")
+        .drop("used")
     )
+
+
+def gain_if_certain() -> pl.Expr:
+    """The `gain` of a pair that the ranker is sure of, and that has its page to itself."""
+    views = pl.max_horizontal(SOURCE_READERS, "demand", 1)
+    return views * clickthrough(pl.col("demand") / views)
 
 
 def without_doubtful(scored: pl.DataFrame, least_confidence: float) -> pl.DataFrame:

@@ -17,6 +17,7 @@ class Request:
     params: dict[str, str]
     headers: dict[str, str]
     """With names in lower case. A hook may change them."""
+    reply_bytes: int = 0
 
     @property
     def action(self) -> str:
@@ -86,6 +87,7 @@ class _Handler(BaseHTTPRequestHandler):
             )
             with wiki.getresponse() as reply:
                 content = reply.read()
+            request.reply_bytes = len(content)
             for hook in filter(None, (rule.after for rule in rules)):
                 hook(request)
             if fault != "lost reply":

@@ -28,6 +28,7 @@ class MediaWiki:
         self._folder = folder
         self._proxy = proxy
         self._people: dict[str | None, Person] = {}
+        self.database = folder / "localwiki.sqlite"
         self.url = proxy.url
         self.api_url = f"{proxy.url}/api.php"
         self.requests = proxy.requests
@@ -91,7 +92,7 @@ class MediaWiki:
 
     def claim_pages(self, count: int) -> None:
         """Sets the number of pages that the wiki reports, so that a client treats it as that large."""
-        counts = ", ".join(f"ss_{name} = {count}" for name in ("total_pages", "total_edits", "good_articles"))
+        counts = f"ss_good_articles = {count}, ss_total_pages = {2 * count}, ss_total_edits = {3 * count}"
         self.maintain("sql", f"--query=UPDATE site_stats SET {counts}")
 
     def offer_search(self) -> None:

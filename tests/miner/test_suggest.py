@@ -26,12 +26,11 @@ class NotingPages:
 
     template_links: set = field(default_factory=set)
     sources_read: int = 0
-    complete: bool = False
     site = Site()
 
     def corpus(self, pairs):
         self.sources_read = max(self.sources_read, pairs["source"].n_unique())
-        return build_corpus(self.site, WIKI, complete=self.complete)
+        return build_corpus(self.site, WIKI, complete=True)
 
     def article_titles(self, titles):
         return build_corpus(self.site, WIKI, complete=True).article_titles(titles)
@@ -72,7 +71,7 @@ def test_source_and_target_follow_redirects():
 
 
 def test_reading_stops_once_the_list_is_full(monkeypatch):
-    monkeypatch.setattr(pipeline, "FIRST_ROUND_LIVE", 5)
+    monkeypatch.setattr(pipeline, "FIRST_ROUND", 5)
     pages = NotingPages()
     found = suggest([(f"Cliff {number}", "Basalt", 100 - number) for number in range(40)], pages, limit=2)
     assert [suggestion.source for suggestion in found] == ["Cliff 0", "Cliff 1"]
@@ -80,10 +79,10 @@ def test_reading_stops_once_the_list_is_full(monkeypatch):
 
 
 def test_a_small_extract_is_searched_however_little_its_pages_are_wanted(monkeypatch, caplog):
-    monkeypatch.setattr(pipeline, "FIRST_ROUND_DUMP", 1)
+    monkeypatch.setattr(pipeline, "FIRST_ROUND", 1)
     elsewhere = [(f"Elsewhere {number}", "Basalt", 100) for number in range(100)]
-    [only] = suggest([*elsewhere, ("Cliff 7", "Basalt", 10)], NotingPages(complete=True), limit=1)
+    [only] = suggest([*elsewhere, ("Cliff 7", "Basalt", 10)], NotingPages(), limit=1)
     assert only.source == "Cliff 7"
     assert "same wiki" not in caplog.text
-    assert suggest(elsewhere, NotingPages(complete=True)) == []
+    assert suggest(elsewhere, NotingPages()) == []
     assert "same wiki" in caplog.text

@@ -14,18 +14,22 @@ from isal import isal_zlib
 
 from config.errors import InputError, TemporaryError
 
-VERSION = 2
+VERSION = 3
 HOUR, DAY = 3600, 86_400
 KEPT_SECONDS = 14 * DAY
+# Pairs that gave no suggestion are left alone for as long as a clickstream is current.
+FRUITLESS, FRUITLESS_SECONDS = "fruitless", 31 * DAY
 
 SCHEMA = """
 PRAGMA auto_vacuum = FULL;
 CREATE TABLE IF NOT EXISTS facts (kind, key, value, saved, PRIMARY KEY (kind, key)) WITHOUT ROWID;
 CREATE TABLE IF NOT EXISTS texts (sha1 PRIMARY KEY, text);
 """
-PRUNING = """
-DELETE FROM facts WHERE saved < {oldest};
-DELETE FROM texts WHERE sha1 NOT IN (SELECT ifnull(json_extract(value, '$.sha1'), '') FROM facts);
+PRUNING = f"""
+DELETE FROM facts WHERE saved < {{now}} - iif(kind = '{FRUITLESS}', {FRUITLESS_SECONDS}, {KEPT_SECONDS});
+DELETE FROM texts WHERE sha1 NOT IN (
+    SELECT ifnull(json_extract(value, '$.sha1'), '') FROM facts WHERE kind LIKE 'article%'
+);
 """
 
 
@@ -80,7 +84,7 @@ class LiveCache:
                 self._path.with_name(self._path.name.replace(f"-{VERSION}.", f"-{older}.")).unlink(missing_ok=True)
             self._database = sqlite3.connect(self._path, timeout=60, check_same_thread=False)
             weakref.finalize(self, self._database.close)
-            self._database.executescript(SCHEMA + PRUNING.format(oldest=time.time() - KEPT_SECONDS))
+            self._database.executescript(SCHEMA + PRUNING.format(now=time.time()))
 
     @contextmanager
     def _reporting(self) -> Iterator[None]:

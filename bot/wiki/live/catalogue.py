@@ -1,16 +1,19 @@
 """Which articles exist, under which names and in which revision."""
 
-from collections.abc import Collection, Iterable
+from collections.abc import Callable, Collection, Iterable, Iterator
+from contextlib import nullcontext
 from dataclasses import asdict, dataclass
 from functools import cached_property
 
 from bot.wiki.client import Wiki, merged_pages
 from bot.wiki.live.cache import DAY, HOUR, KEPT_SECONDS, LiveCache
 from bot.wiki.replies import Json
+from miner.pages.corpus import Page
 from miner.progress import progress
 
 # A listing names 500 pages a request, or as many redirects.
 ARTICLES_A_LISTING_REQUEST = 200
+QUIET_TITLES = 300
 TARGET_SECONDS = HOUR
 BACKGROUND_SECONDS = 7 * DAY
 
@@ -20,10 +23,12 @@ class Entry:
     """What the catalogue knows of one article."""
 
     title: str
-    sha1: str
-    touched: str
+    sha1: str = ""
+    length: int = 0
+    """In bytes."""
+    touched: str = ""
     """Changes with the text, and also when one of the page's templates does."""
-    redirects: list[str] | None
+    redirects: list[str] | None = None
     """None if they were not asked for."""
 
     @property
@@ -44,9 +49,9 @@ class Catalogue:
         self._cache = cache
         self._checked: Entries = {}
 
-    def sources(self, titles: Collection[str]) -> Entries:
-        """Always as they are now, with their texts."""
-        return self._complete(titles, self.at_hand(titles), redirects=False, text=True)
+    def sources(self, titles: Collection[str], *, text: bool = True) -> Entries:
+        """Always as they are now."""
+        return self._complete(titles, self.at_hand(titles), redirects=False, text=text)
 
     def targets(self, titles: Collection[str], *, text: bool = True, max_age: float = TARGET_SECONDS) -> Entries:
         """With their redirects. On a large wiki, as they were up to `max_age` seconds ago."""
@@ -73,6 +78,12 @@ class Catalogue:
     def text(self, article: Entry) -> str:
         return self._cache.text(article.sha1)
 
+    def bytes_to_fetch(self, titles: Collection[str]) -> int:
+        """For the texts of those that are at hand."""
+        entries = list(filter(None, self.at_hand(titles).values()))
+        cached = self._cache.with_text(entry.sha1 for entry in entries)
+        return sum(entry.length for entry in entries if entry.sha1 not in cached)
+
     def _complete(self, titles: Collection[str], found: Entries, *, redirects: bool, text: bool) -> Entries:
         """A page whose text may be cached is asked for without it first. A new one comes whole at once."""
         unknown = [title for title in titles if title not in found]
@@ -89,7 +100,8 @@ class Catalogue:
         # What can't be an article is never sent to the wiki: it may be a reader's search.
         if not (titles := [title for title in titles if self._wiki.site.is_article(title)]):
             return found
-        with progress(f"{'Fetching' if text else 'Checking'} {len(titles):,} pages", len(titles)) as advance:
+        task = f"{'Fetching' if text else 'Checking'} {len(titles):,} pages"
+        with progress(task, len(titles)) if len(titles) > QUIET_TITLES else nullcontext(lambda _: None) as advance:
             for batch in self._wiki.batches(titles):
                 pages = self._wiki.pages(batch, follow=True, **self._fields(redirects=redirects, text=text))
                 articles = {title: self._entry(pages.get(title), redirects) for title in batch}
@@ -145,7 +157,27 @@ class Catalogue:
         if page.get("redirect") or "disambiguation" in page.get("pageprops", {}) or not page.get("revisions"):
             return None
         redirects = sorted(redirect["title"] for redirect in page.get("redirects", ())) if with_redirects else None
-        return Entry(page["title"], page["revisions"][-1]["sha1"], page["touched"], redirects)
+        return Entry(page["title"], page["revisions"][-1]["sha1"], page["length"], page["touched"], redirects)
+
+
+def by_every_name(groups: list[Entries]) -> Entries:
+    """Where groups disagree about a title, the earlier one counts: what is known of a source is the freshest."""
+    articles: Entries = {}
+    for found in groups:
+        for title, article in found.items():
+            for name in article.names if article else ():
+                articles.setdefault(name, article)
+            articles.setdefault(title, article)
+    return articles
+
+
+def as_pages(articles: Entries, text: Callable[[Entry], str] | None) -> Iterator[Page]:
+    """Takes what `by_every_name` gives. With no way to read them, the articles are empty."""
+    for title, article in sorted(articles.items()):
+        if article and title != article.title:
+            yield Page(title, "", redirect=article.title)
+        elif article:
+            yield Page(title, text(article) if text else "")
 
 
 def _kind(redirects: bool) -> str:

@@ -1,7 +1,7 @@
 """The live wiki as the miner's pages: a small wiki whole, and of a large one what is worth fetching."""
 
 import logging
-from collections.abc import Callable, Collection, Generator, Iterator, Mapping, Sequence
+from collections.abc import Collection, Generator, Mapping, Sequence
 from dataclasses import replace
 from functools import cached_property
 from itertools import chain
@@ -11,26 +11,27 @@ import polars as pl
 
 from bot.wiki.client import Wiki
 from bot.wiki.live import lists
+from bot.wiki.live.budget import MEGABYTE, Budget
 from bot.wiki.live.cache import KEPT_SECONDS, LiveCache
-from bot.wiki.live.catalogue import BACKGROUND_SECONDS, Catalogue, Entries, Entry
+from bot.wiki.live.catalogue import BACKGROUND_SECONDS, Catalogue, Entries, Entry, as_pages, by_every_name
 from bot.wiki.live.link_table import LinkTable
 from bot.wiki.live.scan import Scanner, in_turns
+from bot.wiki.live.sieve import Sieve
 from config.settings import LiveSettings
-from miner.mentions.check import find_candidates, longer_titles
 from miner.pages.build import build_corpus
-from miner.pages.corpus import Corpus, Page, first_between_articles
+from miner.pages.corpus import Allowance, Corpus, Page, first_between_articles
 from miner.pages.offline import OfflinePages, PageFiles, Stamp
 from miner.pages.scope import Scope, Titles
-from miner.progress import Advance
+from miner.progress import Advance, progress
 from miner.records import Pair
 from miner.traces.demand import PAIR
 from miner.wikitext.bulk import normal_titles
 
 log = logging.getLogger(__name__)
 
-# How many of the most wanted targets are fetched before any mention of them is seen, and how many pages that link to
-# them: so many for each source, and at least so many in all.
-TARGETS_A_SOURCE, LEAST_TARGETS = 0.5, 250
+# So many of the first sources and targets are fetched whether or not a mention is seen.
+ALWAYS_FETCHED = 250
+# How many pages that link to the targets are fetched: so many for each source, and at least so many in all.
 SAMPLES_A_SOURCE, LEAST_SAMPLES = 0.2, 100
 # A large wiki is asked about longer names for the most wanted mentions only.
 LONGER_NAME_BATCHES, LONGER_NAMES_A_MENTION = 20, 3
@@ -48,6 +49,8 @@ class LivePages:
         self._cache = LiveCache(cache_dir, wiki.api_url)
         self._catalogue = Catalogue(wiki, self._cache, settings.whole_wiki_articles)
         self._scanner = Scanner(wiki, self._catalogue, self._cache, settings.scan_articles)
+        self._budget = Budget(wiki, settings)
+        self._sieve = Sieve(self.site, self._catalogue, self._cache, self._budget)
         self._scans: dict[Scope, pl.DataFrame] = {}
 
     def corpus(self, pairs: pl.DataFrame) -> Corpus:
@@ -61,6 +64,25 @@ class LivePages:
         corpus = self._part(pl.concat([self._scans[scope], pairs], how="diagonal"))
         covered = scope.keep(first_between_articles(self._scans[scope], corpus))
         return corpus, replace(scope, sources=frozenset(covered["source"]), targets=frozenset(covered["target"]))
+
+    def sift(self, pairs: pl.DataFrame, enough: int, ranking: object) -> tuple[pl.DataFrame, int]:
+        if self._whole:
+            return pairs, len(pairs)
+        rows = self._rows(pairs)
+        left = set(self._sieve.without_fruitless(rows, ranking))
+        places = [place for place, row in enumerate(rows) if row in left]
+        with progress("Reading sources"):
+            kept, read = self._sieve.mentioned([rows[place] for place in places], enough)
+        end = [*places, len(rows)][read]
+        return pairs.head(end).filter(pl.Series(list(map(set(kept).__contains__, rows[:end])), dtype=pl.Boolean)), end
+
+    def set_aside(self, pairs: pl.DataFrame, ranking: object) -> None:
+        if not self._whole:
+            rows = self._rows(pairs)
+            self._sieve.set_aside(rows, self._catalogue.at_hand([pair.source for pair in rows]), ranking)
+
+    def budget(self) -> Allowance:
+        return Allowance(str(self._budget), self._budget.exhausted())
 
     def linked(self, pairs: Collection[Pair]) -> set[Pair]:
         return LinkTable(self._wiki, self._catalogue, self._cache).linked(pairs)
@@ -128,12 +150,17 @@ class LivePages:
         """A small wiki, indexed as a dump would be. The index serves for as long as no article changes."""
         if (titles := self._catalogue.every_title) is None:
             return None
+        if size := self._catalogue.bytes_to_fetch(titles):
+            if self._budget.exhausted(size):
+                log.warning("The whole wiki would take %s MB, which is over the budget", f"{size / MEGABYTE:,.0f}")
+                return None
+            log.info("Fetching %s MB of the wiki's %s articles", f"{size / MEGABYTE:,.1f}", f"{len(titles):,}")
         self._catalogue.sources(titles)  # fetches the texts; only the listing has the redirects
-        articles = _by_every_name([self._catalogue.at_hand(titles)])
+        articles = by_every_name([self._catalogue.at_hand(titles)])
         revisions = [Stamp(name, 1, (entry.title, entry.sha1)) for name, entry in sorted(articles.items()) if entry]
 
         def read(advance: Advance) -> Generator[Page, None, None]:
-            for page in _pages(articles, self._catalogue.text):
+            for page in as_pages(articles, self._catalogue.text):
                 yield page
                 advance(1)
 
@@ -143,17 +170,29 @@ class LivePages:
     def _part(self, pairs: pl.DataFrame) -> Corpus:
         """Every source, the most wanted targets, and of the other targets those that their source mentions."""
         pairs = pairs.with_columns(normal_titles(self.site, pairs[side]).alias(side) for side in PAIR)
-        sources = self._catalogue.sources(_different(pairs["source"]))
-        pairs = pairs.filter(pl.col("source").is_in([title for title, article in sources.items() if article]))
-        wanted = _different(pairs["target"])
-        targets = self._catalogue.targets(wanted[: max(LEAST_TARGETS, int(TARGETS_A_SOURCE * len(sources)))])
+        rows = self._rows(pairs)
+        mentioned = set(self._sieve.mentioned(rows)[0])
+        titles = _different(pairs["source"])
+        # The sieve has read these already, so the budget holds back only the others.
+        read = [*{pair.source for pair in mentioned}, *titles[:ALWAYS_FETCHED]]
+        sources = self._catalogue.sources(sorted(set(read)))
+        for more in self._sieve.within_budget([title for title in titles if title not in sources]):
+            sources |= self._catalogue.sources(more)
+        rows = [pair for pair in rows if sources.get(pair.source)]
+        likely = [pair for pair in rows if pair in mentioned]
+        first = list(dict.fromkeys(pair.target for pair in rows))[:ALWAYS_FETCHED]
+        targets = self._catalogue.targets(list(dict.fromkeys([*first, *(pair.target for pair in likely)])))
         samples = self._samples(pairs, targets, max(LEAST_SAMPLES, int(SAMPLES_A_SOURCE * len(sources))))
+        most = LONGER_NAME_BATCHES * self._wiki.batch_size // LONGER_NAMES_A_MENTION
+        # These need only exist, to keep "marsh" from being linked where the words are "salt marsh".
+        longer = by_every_name([self._catalogue.existing(self._sieve.longer_titles(likely[:most]))])
+        articles = by_every_name([sources, targets, samples])
+        empty = {title: entry for title, entry in longer.items() if title not in articles}
+        pages = chain(as_pages(articles, self._catalogue.text), as_pages(empty, None))
+        return build_corpus(self.site, pages, complete=False)
 
-        # A first check, with empty pages standing in for the other targets, shows what else is worth fetching.
-        draft = self._build([sources, targets, samples], stand_ins=wanted[len(targets) :])
-        mentioned = find_candidates(draft, first_between_articles(pairs.select(PAIR), draft))
-        targets |= self._catalogue.targets(_different(mentioned["target"]))
-        return self._build([sources, targets, samples, self._longer_names(draft, mentioned)])
+    def _rows(self, pairs: pl.DataFrame) -> list[Pair]:
+        return list(map(Pair, *(normal_titles(self.site, pairs[side]).fill_null("") for side in PAIR)))
 
     def _samples(self, pairs: pl.DataFrame, targets: Entries, size: int) -> Entries:
         passed_through: dict[str, list[str]] = {article.title: [] for article in targets.values() if article}
@@ -163,20 +202,6 @@ class LivePages:
                 if article := targets[target]:
                     passed_through[article.title] += map(self.site.title, via)
         return self._catalogue.background(linking_sample(self._wiki, self._cache, passed_through, size))
-
-    def _longer_names(self, draft: Corpus, mentioned: pl.DataFrame) -> Entries:
-        """Articles such as "Salt marsh", which keep "marsh" from being linked to another."""
-        if mentioned.is_empty():
-            return {}
-        most = LONGER_NAME_BATCHES * self._wiki.batch_size
-        return self._catalogue.background(longer_titles(draft, mentioned.head(most // LONGER_NAMES_A_MENTION)))
-
-    def _build(self, fetched: list[Entries], stand_ins: Collection[str] = ()) -> Corpus:
-        articles = _by_every_name(fetched)
-        guessed: Entries = {title: Entry(title, "", "", None) for title in stand_ins}
-        others = _by_every_name([self._catalogue.at_hand(stand_ins), guessed])
-        empty = _pages({title: article for title, article in others.items() if title not in articles}, lambda _: "")
-        return build_corpus(self.site, chain(_pages(articles, self._catalogue.text), empty), complete=False)
 
 
 def linking_sample(wiki: Wiki, cache: LiveCache, passed_through: Mapping[str, Sequence[str]], size: int) -> list[str]:
@@ -188,22 +213,5 @@ def linking_sample(wiki: Wiki, cache: LiveCache, passed_through: Mapping[str, Se
     return in_turns({**passed_through, **known, **fetched}.values())[:size]
 
 
-def _pages(articles: Entries, text: Callable[[Entry], str]) -> Iterator[Page]:
-    for title, article in sorted(articles.items()):
-        if article:
-            yield Page(title, text(article)) if title == article.title else Page(title, "", redirect=article.title)
-
-
 def _different(titles: pl.Series) -> list[str]:
     return titles.drop_nulls().unique(maintain_order=True).to_list()
-
-
-def _by_every_name(groups: list[Entries]) -> Entries:
-    """Where groups disagree about a title, the earlier one counts: what is known of a source is the freshest."""
-    articles: Entries = {}
-    for found in groups:
-        for title, article in found.items():
-            for name in article.names if article else ():
-                articles.setdefault(name, article)
-            articles.setdefault(title, article)
-    return articles

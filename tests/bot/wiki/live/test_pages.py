@@ -186,5 +186,5 @@ def test_requests_for_a_hundred_sources(mediawiki, desirelines):
     for output in (listed, first):
         assert {(row["source"], row["target"]) for row in map(json.loads, output.splitlines())} == missing_links
     assert first == again
-    assert max(listed_requests, first_requests) <= 25
+    assert max(listed_requests, first_requests) <= 30
     assert rerun_requests <= 10

@@ -1,0 +1,133 @@
+"""Finds out which pairs of a large wiki have a mention at all, without indexing a page or fetching a target.
+
+Only a few wanted pairs in a hundred do. The others are remembered, so that later runs needn't read them again.
+"""
+
+import math
+from collections.abc import Collection, Iterator, Sequence
+
+import numpy as np
+import polars as pl
+
+from bot.wiki.live.budget import Budget
+from bot.wiki.live.cache import FRUITLESS, FRUITLESS_SECONDS, LiveCache
+from bot.wiki.live.catalogue import BACKGROUND_SECONDS, Catalogue, Entries, Entry, as_pages, by_every_name
+from config.rules import rules_for
+from miner.files.cache import digest
+from miner.mentions.check import longer_titles, search
+from miner.mentions.phrases import Lexicon, Targets
+from miner.pages.build import build_corpus
+from miner.pages.corpus import IDS, Corpus, between_articles
+from miner.records import Pair
+from miner.wikitext.links import linked_titles
+from miner.wikitext.site import Site
+
+SOURCES_AT_ONCE = 150
+# Of how many targets the redirects are asked for: so many for each source, and at least so many in all.
+TARGETS_A_SOURCE, LEAST_TARGETS = 2, 250
+# What was learned about the first sources of a command holds only while they are unchanged. Asking is cheap for a few.
+SOURCES_RECHECKED = 200
+
+
+class Sieve:
+    """Titles are normalised."""
+
+    def __init__(self, site: Site, catalogue: Catalogue, cache: LiveCache, budget: Budget) -> None:
+        self._site = site
+        self._catalogue = catalogue
+        self._cache = cache
+        self._budget = budget
+        self._mentioned: set[Pair] = set()
+        self._rechecked: set[str] = set()
+
+    def mentioned(self, pairs: Sequence[Pair], enough: float = math.inf) -> tuple[list[Pair], int]:
+        """Those whose source names the target in its prose without linking it, and how many pairs it went through.
+
+        It stops when it has enough, or at the end of the budget.
+        """
+        wanted: dict[str, list[Pair]] = {}
+        for pair in self.without_fruitless(pairs, None):
+            if pair not in self._mentioned:
+                wanted.setdefault(pair.source, []).append(pair)
+        titles = list(dict.fromkeys(pair.target for pair in pairs))
+        first = set(titles[: max(LEAST_TARGETS, TARGETS_A_SOURCE * len({pair.source for pair in pairs}))])
+        parts = self.within_budget(list(wanted))
+        found: list[Pair] = []
+        for place, pair in enumerate(pairs):
+            if len(found) >= enough:
+                return found, place
+            if pair in wanted.get(pair.source, ()):
+                if not (sources := next(parts, None)):
+                    return found, place
+                self._read([pair for source in sources for pair in wanted.pop(source)], first)
+            if pair in self._mentioned:
+                found.append(pair)
+        return found, len(pairs)
+
+    def longer_titles(self, pairs: Sequence[Pair]) -> list[str]:
+        """Those that would take these pairs' mentions away if they existed, as "Salt marsh" takes "marsh"."""
+        sources, targets = (self._catalogue.at_hand([pair[side] for pair in pairs]) for side in (0, 1))
+        outline, frame = self._outline(pairs, sources, targets)
+        return longer_titles(outline, frame) if len(frame) else []
+
+    def set_aside(self, pairs: Collection[Pair], sources: Entries, why: object) -> None:
+        """`why` is any value that tells one reason from another. None is for a pair that has no mention."""
+        keys = self._keys(pairs, why)
+        self._cache.put(FRUITLESS, {keys[pair]: (sources.get(pair.source) or Entry("")).sha1 for pair in pairs})
+
+    def without_fruitless(self, pairs: Sequence[Pair], why: object) -> list[Pair]:
+        keys = self._keys(pairs, why)
+        texts: dict[str, str] = self._cache.get(FRUITLESS, keys.values(), FRUITLESS_SECONDS)
+        for pair in pairs:
+            if len(self._rechecked) < SOURCES_RECHECKED:
+                self._rechecked.add(pair.source)
+        doubted = {pair.source for pair in pairs if keys[pair] in texts} & self._rechecked
+        now = self._catalogue.sources(sorted(doubted), text=False)
+        changed = {pair for pair in pairs if (entry := now.get(pair.source)) and entry.sha1 != texts.get(keys[pair])}
+        return [pair for pair in pairs if keys[pair] not in texts or pair in changed]
+
+    def within_budget(self, sources: list[str]) -> Iterator[list[str]]:
+        for start in range(0, len(sources), SOURCES_AT_ONCE):
+            if self._budget.exhausted():
+                return
+            yield sources[start : start + SOURCES_AT_ONCE]
+
+    def _keys(self, pairs: Collection[Pair], why: object) -> dict[Pair, str]:
+        version = digest([why, rules_for(self._site.language).version])
+        return {pair: f"{version}|{pair.source}|{pair.target}" for pair in pairs}
+
+    def _read(self, pairs: list[Pair], with_redirects: set[str]) -> None:
+        asked = [title for title in dict.fromkeys(pair.target for pair in pairs) if title in with_redirects]
+        targets = self._catalogue.targets(asked, text=False, max_age=BACKGROUND_SECONDS)
+        pairs = [pair for pair in pairs if targets.get(pair.target, True)]
+        titles = list(dict.fromkeys(pair.source for pair in pairs))
+        sources = self._catalogue.sources([title for title in titles if title in self._rechecked])
+        sources |= self._catalogue.background([title for title in titles if title not in sources])
+        self._mentioned |= self._search(pairs, sources, targets)
+        self.set_aside([pair for pair in pairs if pair not in self._mentioned], sources, None)
+
+    def _search(self, pairs: Sequence[Pair], sources: Entries, targets: Entries) -> set[Pair]:
+        outline, frame = self._outline(pairs, sources, targets)
+        if frame.is_empty():
+            return set()
+        pages, wanted = (np.unique(frame[side].to_numpy()) for side in IDS)
+        lexicon = Lexicon.of(Targets(outline), wanted)
+        found = set()
+        for batch in search(lexicon, pages, frame):
+            for text, named in batch.hits.group_by("text").agg(pl.col("target").unique()).iter_rows():
+                linked = pl.Series(list(linked_titles(self._site, batch.prose[text].text)), dtype=pl.String)
+                found |= {(batch.sources[text], target) for target in set(named) - set(outline.ids(linked))}
+        return {pairs[row] for row, *ids in frame.select("row", *IDS).iter_rows() if tuple(ids) in found}
+
+    def _outline(self, pairs: Sequence[Pair], sources: Entries, targets: Entries) -> tuple[Corpus, pl.DataFrame]:
+        """The pairs' titles as a corpus in which only the sources have texts, and the pairs with their ids in it."""
+        guessed: Entries = {pair.target: Entry(pair.target) for pair in pairs}
+        titles = build_corpus(self._site, as_pages(by_every_name([sources, targets, guessed]), None), complete=False)
+        read = {entry.title: entry for entry in sources.values() if entry}
+        entries = [read.get(title) for title in titles.titles]
+        outline = titles.with_texts(
+            lambda page: self._catalogue.text(entry) if (entry := entries[page]) else "",
+            np.array([entry.length if entry else 0 for entry in entries], np.int32),
+        )
+        frame = pl.DataFrame(pairs, dict.fromkeys(Pair._fields, pl.String), orient="row").with_row_index("row")
+        return outline, between_articles(frame, outline)
