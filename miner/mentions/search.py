@@ -23,6 +23,7 @@ Places = NDArray[np.int64]
 # Kinds of character. One that is ATTACHED, such as an accent, is of the kind before it. One that is ALONE is a word.
 UNSEEN, GAP, LETTER, ALONE, ATTACHED = range(5)
 BASE = 0x9E3779B97F4A7C15
+TOP_BITS = 20
 MOST_WORDS = 24
 """Of a phrase. In a script without spaces, a word is a character."""
 MOST_REMEMBERED_WORDS = 1_000_000
@@ -61,7 +62,8 @@ class WordReader:
         text = "\n\n".join(["", *texts, ""])
         points = np.frombuffer(text.encode("utf-32-le", "surrogatepass"), np.uint32)
         starts, ends = self._word_spans(points)
-        sums = np.cumsum(points * _powers(BASE, len(points))[: len(points)])
+        sums = points * _powers(BASE, len(points))[: len(points)]
+        np.cumsum(sums, out=sums)
         text_starts = np.cumsum([2, *(len(part) + 2 for part in texts)])
         in_text = np.repeat(np.arange(len(texts)), np.diff(np.searchsorted(starts, text_starts)))
         spellings, examples, of_word = distinct(_spelling(sums, starts, ends))
@@ -69,11 +71,12 @@ class WordReader:
         return Words(text, text_starts, in_text, starts, ends, small[of_word], keys[of_word], sums)
 
     def _word_spans(self, points: NDArray[np.uint32]) -> tuple[Places, Places]:
-        kinds = self._kinds.take(points)
-        if kinds.min() == UNSEEN:
-            for point in np.flatnonzero(np.bincount(points[kinds == UNSEEN])).tolist():
+        # In parts, since `take` first copies its indices at twice the width.
+        kinds = np.concatenate([self._kinds.take(part) for part in np.array_split(points, len(points) // 50_000 + 1)])
+        if len(new := np.flatnonzero(kinds == UNSEEN)):
+            for point in np.flatnonzero(np.bincount(points[new])).tolist():
                 self._kinds[point] = self._kind(chr(point))
-            kinds = self._kinds.take(points)
+            kinds[new] = self._kinds.take(points[new])
         alone = kinds == ALONE
         attached = np.flatnonzero(kinds == ATTACHED)
         kinds[attached] = kinds[np.maximum.accumulate(np.where(np.diff(attached, prepend=-1) > 1, attached - 1, 0))]
@@ -143,6 +146,11 @@ class PhraseTable(NamedTuple):
         """Overlapping ones too."""
         first, key, found = np.arange(len(words.keys)), words.keys, []
         for length in range(MOST_WORDS):
+            if len(key) > len(self.keys):  # Most words begin no phrase, and their top bits tell that without a search.
+                possible = np.zeros(1 << TOP_BITS, np.bool_)
+                possible[_top(self.keys)] = True
+                kept = np.flatnonzero(possible.take(_top(key)))
+                first, key = first[kept], key[kept]
             places = find_keys(self.keys, key)
             known = places >= 0
             first, key, places = first[known], key[known], places[known]
@@ -164,6 +172,10 @@ class PhraseTable(NamedTuple):
 def chained(first: Hashes, second: Hashes) -> Hashes:
     """One hash for two, in their order."""
     return np.asarray((first ^ first >> np.uint64(29)) * np.uint64(BASE) + second)
+
+
+def _top(hashes: Hashes) -> Places:
+    return np.asarray(hashes >> np.uint64(64 - TOP_BITS)).view(np.int64)
 
 
 def _spelling(sums: Hashes, starts: Places, ends: Places) -> Hashes:

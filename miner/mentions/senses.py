@@ -2,7 +2,7 @@
 
 import re
 from collections.abc import Iterator
-from functools import cache, cached_property
+from functools import cache, cached_property, lru_cache
 
 from config.rules import Rules
 from miner.mentions.rejections import Rejection
@@ -17,6 +17,7 @@ from miner.wikitext.site import split_qualifier
 RARE_SENSE = 4
 """A sense is rare if fewer than one in so many links with the words lead to it."""
 MOST_EARLIER_USES, LONGEST_WORD = 10, 30
+SECTION = re.compile("#.*")
 LAST_WORD = re.compile(r"(?<![\w'’-])([^\W\d_](?:\.|[\w-]*+[\"”]?)) $")
 GOES_ON = re.compile(r"\w| [A-Z\d]")
 END_OF_LINK = re.compile(r"(?: \([^()\[\]]*+\))?(?:\]\]|\|[^\[\]{}=\n]*+\]\])")
@@ -28,29 +29,31 @@ class Senses:
         self._rules, self._prose, self._kind = rules, prose, kind
         self._everyday = everyday(rules)
         self._own_name = split_qualifier(title)[0]
+        self._small_name = in_one_script(rules, self._own_name).lower()
 
     def taken(self, anchor: str) -> Rejection | None:
         """Whether the words have another meaning on this page."""
-        if in_one_script(self._rules, anchor).lower() == in_one_script(self._rules, self._own_name).lower():
+        if in_one_script(self._rules, anchor).lower() == self._small_name:
             return Rejection.OWN_NAME
-        return Rejection.LINKED_ELSEWHERE if self._bare(anchor) in self._link_words else None
-
-    def _bare(self, names: str) -> str:
-        """One name a line, in one script and without a leading article."""
-        return _leading_article(self._rules).sub("\n", "\n" + in_one_script(self._rules, names))[1:]
+        return Rejection.LINKED_ELSEWHERE if _bare_name(self._rules, anchor) in self._link_words else None
 
     def links_alike(self, target: Target) -> bool:
         """Whether the page links the target's title, but for its case, its script or a leading article."""
-        return self._bare(target.title).lower() in self._linked_titles
+        return _bare_name(self._rules, target.title).lower() in self._linked_titles
 
     @cached_property
     def _linked_titles(self) -> set[str]:
-        written = "\n".join([written.partition("#")[0] for written, _ in self._kind.links])
-        return set(self._bare(written.replace("_", " ")).lower().split("\n"))
+        written = SECTION.sub("", "\n".join(self._kind.link_targets)).replace("_", " ")
+        return set(_bare(self._rules, written).lower().split("\n"))
 
     @cached_property
     def _link_words(self) -> set[str]:
-        return set(self._bare("\n".join([label or written for written, label in self._prose.links])).split("\n"))
+        words = "\n".join([label or written for written, label in self._prose.links])
+        return set(_bare(self._rules, words).split("\n"))
+
+    @cached_property
+    def _last_link_words(self) -> set[str]:
+        return {words.rpartition(" ")[2] for words in self._link_words if " " in words}
 
     def is_short_form(self, target: Target, start: int, end: int, near: Neighbours) -> bool:
         """Whether the page has used a longer name before, as "Ned Harrowby" for "Harrowby" or "the Harrowbys"."""
@@ -142,7 +145,15 @@ class Senses:
             return True
         if phrase.origin == Origin.TITLE:
             return False
-        return target.traits.is_person or any(words.endswith(f" {anchor}") for words in self._link_words)
+        return target.traits.is_person or anchor in self._last_link_words
+
+
+def _bare(rules: Rules, names: str) -> str:
+    """Takes one name a line, and gives them in one script and without a leading article."""
+    return _leading_article(rules).sub("\n", "\n" + in_one_script(rules, names))[1:]
+
+
+_bare_name = lru_cache(maxsize=100_000)(_bare)
 
 
 @cache

@@ -21,6 +21,7 @@ DROPPED_BEFORE = re.compile(r"(?i).(?:[b-hj-nq-t]|s[ae]n?|tis|twas|til|em)[ -]")
 DROPPED_AFTER = re.compile(r" (?:[a-z]|[bdt]h|po|de).$")
 SHORT_WORD, LONGEST_WITHOUT_EVIDENCE = re.compile(r".[^\W\d]{1,3} "), 80
 """Between two short words, a pair is a quotation only if it is short itself."""
+ANY_MARK = re.compile(QUOTATION_MARK.pattern.replace("[", "['‘‚"))
 EMPHASIS = re.compile(r"''+|\n")
 RUN = re.compile(r"''+")
 APOSTROPHE = "’"
@@ -31,6 +32,9 @@ class Enclosures:
     """Spans leave out the marks. What is never closed runs to the end of the paragraph, or of the line."""
 
     def __init__(self, mask: str, start: int, end: int) -> None:
+        self._kinds: list[tuple[Kind, list[Span]]] = []
+        if not ANY_MARK.search(mask, start, end):
+            return
         italic, bold = _emphasis(mask, start, end)
         single = [pair.span(1) for pair in SINGLE_QUOTATION.finditer(mask, start, end) if _is_quotation(pair[0])]
         double = list(_quotations(mask, start, end))

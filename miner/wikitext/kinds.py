@@ -9,9 +9,9 @@ from babel import Locale, UnknownLocaleError
 from babel.units import UnknownUnitError, format_unit
 
 from config.rules import Rules, rules_for
-from miner.wikitext.links import LINK, link_namespace
+from miner.wikitext.links import LINK, LINK_START, categories
 from miner.wikitext.markup import TEMPLATE_NAME, Templates, outermost, template_name, transcluded_part
-from miner.wikitext.site import CATEGORY, TEMPLATE, Site, decode_title, split_qualifier
+from miner.wikitext.site import TEMPLATE, Site, split_qualifier
 
 MARK = "__DISAMBIG__"
 OPENING = 600
@@ -141,16 +141,14 @@ class PageKind:
         uses = self._templates.parameters(self._rules.linking_templates)
         return {self._site.title(value) for values in uses for value in values}
 
-    @cached_property
-    def links(self) -> list[tuple[str, str]]:
-        """Each one's target as written, and its label. With those in templates and references."""
-        return LINK.findall(self._templates.text)
+    @property
+    def link_targets(self) -> list[str]:
+        """As written, with those in templates and references."""
+        return LINK_START.findall(self._templates.text)
 
     @cached_property
     def _categories(self) -> list[str]:
-        links = (written for written, _ in LINK.findall(self._templates.text[-ENDING:]) if ":" in written)
-        filed = (written for written in links if link_namespace(self._site, written) == CATEGORY)
-        return [decode_title(written.partition(":")[2]).lower() for written in filed]
+        return categories(self._site, self._templates.text[-ENDING:])
 
     def _uses(self, templates: frozenset[str]) -> bool:
         return not templates.isdisjoint(self._templates.names)

@@ -8,10 +8,12 @@ from typing import NamedTuple
 from config.rules import rules_for
 from miner.wikitext.markup import without_inert_parts
 from miner.wikitext.scripts import converts_surely, in_other_script
-from miner.wikitext.site import CATEGORY, FILE, Site, decode_entities
+from miner.wikitext.site import CATEGORY, FILE, Site, decode_entities, decode_title
 
 _BRACKET = r"(?:\]\[|\[\]|[\[\]])"
-LINK = re.compile(rf"\[\[([^\[\]{{}}<>|\x00-\x1f]+)(?:\|({_BRACKET}?[^\[\]]+(?:{_BRACKET}[^\[\]]+)*))?\]\]")
+LINK_START = re.compile(r"\[\[([^\[\]{}<>|\x00-\x1f]+)")
+"""Quicker, where the target is all that matters and a broken link does no harm."""
+LINK = re.compile(rf"{LINK_START.pattern}(?:\|({_BRACKET}?[^\[\]]+(?:{_BRACKET}[^\[\]]+)*))?\]\]")
 """Its groups are the target as written, and the label, which may hold single brackets. Polars reads it too."""
 OTHER_WIKI = r"^:?[a-z][a-z-]*:\S"
 OTHER_LANGUAGE = re.compile(r"[a-z]{2,3}(?:-[a-z]+)*|simple")
@@ -42,11 +44,15 @@ def _compiled_trail(php_pattern: str | None, language: str) -> re.Pattern[str]:
     return re.compile(re.sub(r"\\x\{(\w+)\}", lambda code: chr(int(code[1], 16)), letters[1]) or "(?!)")
 
 
-def link_namespace(site: Site, written: str) -> int:
-    """Also knows the language's names for files and categories, which not every source of pages tells."""
-    rules, prefix = rules_for(site.language), written.partition(":")[0].strip().lower()
-    alias = FILE if prefix in rules.file_namespaces else CATEGORY if prefix in rules.category_namespaces else 0
-    return site.namespace(written) or alias
+def categories(site: Site, text: str) -> list[str]:
+    """In lower case, for a text without inert parts."""
+    return [decode_title(name).lower() for name in _category_link(site.names_of(CATEGORY)).findall(text)]
+
+
+@cache
+def _category_link(names: frozenset[str]) -> re.Pattern[str]:
+    prefix = rf"\[\[ *(?i:{'|'.join(map(re.escape, names))}) *:"
+    return re.compile(LINK_START.pattern.replace(r"\[\[", prefix, 1))
 
 
 def is_outside_sentence(site: Site, inside: str) -> bool:
@@ -55,9 +61,10 @@ def is_outside_sentence(site: Site, inside: str) -> bool:
     prefix, colon, name = written.partition(":")
     if not (colon and prefix):
         return False
-    namespace = link_namespace(site, written)
-    is_other_language = not namespace and written == inside and OTHER_LANGUAGE.fullmatch(prefix)
-    return namespace in (FILE, CATEGORY) or bool(is_other_language or MEDIA_FILE.search(name))
+    space = prefix.strip().lower()
+    if space in site.names_of(FILE) or space in site.names_of(CATEGORY) or MEDIA_FILE.search(name):
+        return True
+    return written == inside and space not in site.namespaces and bool(OTHER_LANGUAGE.fullmatch(prefix))
 
 
 class Unlinked(NamedTuple):

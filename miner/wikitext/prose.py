@@ -108,7 +108,8 @@ def read_prose(site: Site, text: str, *, plain: bool = False) -> Prose:
     mask = BARE_URL.sub(lambda link: LINK * len(link[0]), mask)
     if "{" in mask and "-{" in mask:  # The markup for variants of a script.
         mask = fill(mask, outermost(mask, "-{", "}-"), TEMPLATE)
-    tables = list(_tables(site, text, mask)) if "{|" in mask else []
+    tables = list(_tables(site, text, mask)) if "{" in mask else []
+    mask = fill(mask, _end_sections(rules, text, headings), BLOCK)
     if rules.lists_and_tables:
         mask, blocks = _without_list_marks(mask, tables), []
     else:
@@ -119,7 +120,7 @@ def read_prose(site: Site, text: str, *, plain: bool = False) -> Prose:
         mask = fill(mask, html_tags(mask), HIDDEN)
     if "_" in mask:
         mask = BEHAVIOUR_SWITCH.sub(lambda switch: HIDDEN * len(switch[0]), mask)
-    mask = fill(fill(mask, blocks, BLOCK), _end_sections(rules, text, headings), BLOCK)
+    mask = fill(mask, blocks, BLOCK)
     return Prose(text, decode_in_place(fill(mask, shown_apostrophes(mask), APOSTROPHE)), headings, written)
 
 
@@ -210,7 +211,7 @@ def _odd_lines(mask: str) -> Iterable[Span]:
     """The lines that are not paragraphs. A list item that is a whole sentence counts as prose."""
     for line in ODD_LINE.finditer("\n" + mask):
         start, end = line.start(), line.end() - 1
-        if LISTED_SENTENCE.fullmatch(line[1]):
+        if line[1][0] in "*#" and LISTED_SENTENCE.fullmatch(line[1]):
             yield start, end - len(line[1].lstrip("*#:"))
         elif not (line[1][0] in " \t" and mask[start] == HIDDEN):
             yield start, end
@@ -241,7 +242,7 @@ def _end_sections(rules: Rules, text: str, headings: list[Heading]) -> Iterable[
     opened: Heading | None = None
     for heading in headings:
         if opened and heading.level <= opened.level:
-            yield opened.start, heading.start
+            yield opened.start, text.rfind("\n", 0, heading.start)
             opened = None
         if not opened and _is_end_section(rules, text[heading.start : heading.end][:300]):
             opened = heading

@@ -4,6 +4,7 @@ import html
 import re
 from collections.abc import Mapping
 from dataclasses import dataclass, field
+from functools import cached_property
 from typing import Any, Self
 from unicodedata import normalize
 from urllib.parse import quote, unquote
@@ -102,6 +103,18 @@ class Site:
     def namespace(self, title: str) -> int:
         prefix, colon, _ = title.partition(":")
         return self.namespaces.get(prefix.strip().lower(), 0) if colon else 0
+
+    def names_of(self, namespace: int) -> frozenset[str]:
+        """In lower case. For files and categories also the language's names, which not every source of pages tells."""
+        return self._names[namespace]
+
+    @cached_property
+    def _names(self) -> dict[int, frozenset[str]]:
+        rules = rules_for(self.language)
+        names = {FILE: rules.file_namespaces, CATEGORY: rules.category_namespaces}
+        for name, number in self.namespaces.items():
+            names[number] = names.get(number, frozenset()) | {name}
+        return names
 
 
 def decode_title(written: str) -> str:
