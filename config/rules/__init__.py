@@ -8,7 +8,7 @@ from importlib.resources import files
 from typing import Any
 
 PATTERNS = {"endings", "elisions", "clitics", "particles", "prefixes", "rare_prefixes", "attached_articles"}
-PATTERNS |= {"ordinals", "name_starts", "name_ends", "compound_scripts"}
+PATTERNS |= {"ordinals", "counting_words", "name_starts", "name_ends", "compound_scripts"}
 SCRIPTS = ("", "chinese", "serbian")
 _own: dict[str, dict[str, Any]] = {}
 
@@ -84,6 +84,8 @@ class Rules:
     namesakes_before: frozenset[str]
     namesakes_after: frozenset[str]
     ordinals: str
+    edition_words: frozenset[str]
+    counting_words: str
     name_starts: str
     name_ends: str
     compound_scripts: tuple[str, ...]

@@ -14,6 +14,7 @@ INITIAL = r"[^\W\d_]\."
 TYPE_LETTER = re.compile(r"[A-HJ-Z]\d*\W*")
 """As in "hepatitis A"."""
 YEAR = re.compile(r"(?:1[89]|20)\d\d(?:[-–/]\d+)?")
+NICKNAME_ENDS = ('"', "”")
 PART_OF_TITLE = re.compile("[-–/]")
 LONGEST_ADDRESS = 4
 """Commas. More than that make a list."""
@@ -26,20 +27,22 @@ class NameCheck:
     def __init__(self, rules: Rules) -> None:
         self._rules, self._calendar = rules, everyday(rules).calendar
         self._name_start, self._name_end = re.compile(f"{INITIAL}|{rules.name_starts}"), re.compile(rules.name_ends)
-        self._ordinal = re.compile(rules.ordinals)
+        self._ordinal, self._counting_word = re.compile(rules.ordinals), re.compile(rules.counting_words)
+        self._last_ordinal = re.compile(f"(?:{rules.ordinals or '(?!)'})$")
         self._titles = {form for title in rules.honorifics for form in (title, *_plurals(title))}
         self._elided = re.compile(rf"(?i)((?:{rules.elisions})['’])(?=\w)")
 
     def rejection(self, anchor: str, near: Neighbours, traits: Traits, page: str) -> Rejection | None:
         if not self._rules.spaced:
-            return None
+            before = near.prefix or "".join(near.before[:1])
+            return Rejection.EDITION if self._last_ordinal.search(before) and not traits.is_person else None
         if anchor == anchor.lower():
             is_type = not near.suffix and near.after and TYPE_LETTER.fullmatch(near.after[0])
             return Rejection.PART_OF_NAME if is_type else None
         near = self._with_elisions_apart(near) if self._rules.elisions else near
         if self._is_namesake(near, traits):
             return Rejection.NAMESAKE
-        if near.before and near.before[0][0].isdigit() and is_capitalised(anchor) and self._is_edition(near, traits):
+        if near.before and anchor[0].isupper() and self._is_edition(anchor, near, traits):
             return Rejection.EDITION
         return None if self._is_whole(anchor, near, traits, page) else Rejection.PART_OF_NAME
 
@@ -56,14 +59,16 @@ class NameCheck:
         word = near.before[place].lstrip(OPENING_MARKS).lower()
         return word in rules.namesakes_before
 
-    def _is_edition(self, near: Neighbours, traits: Traits) -> bool:
+    def _is_edition(self, anchor: str, near: Neighbours, traits: Traits) -> bool:
         """As in "the 45th Grammy Awards" and "the 1994 World Cup", not "her 2nd Grammy" or "the 1994 Blur album"."""
         number, earlier = [*near.before, ""][:2]
-        if near.prefix or traits.is_person:
+        if near.prefix or traits.is_person or earlier.lower() in self._rules.possessives:
             return False
         if YEAR.fullmatch(number):
             return earlier.lower() in self._rules.articles and not traits.is_no_place
-        return bool(self._ordinal.fullmatch(number)) and earlier.lower() not in self._rules.possessives
+        if self._counting_word.fullmatch(number):
+            return not self._rules.edition_words.isdisjoint(anchor.lower().split())
+        return bool(self._ordinal.fullmatch(number))
 
     def _is_whole(self, anchor: str, near: Neighbours, traits: Traits, page: str) -> bool:
         words = anchor.split()
@@ -101,7 +106,13 @@ class NameCheck:
     def _continues_left(self, near: Neighbours, length: int, traits: Traits, page: str) -> bool:
         word = near.before[0].lstrip(OPENING_MARKS)
         if word.endswith(","):
-            return not traits.is_no_place and self._is_region(near)
+            # A band may have the name of the region in "in Lawrence, Kansas".
+            may_be_place = not traits.is_no_place or (traits.shares_name and self._follows_preposition(near))
+            return may_be_place and self._is_region(near)
+        if length == 1 and word.endswith(".") and word.lower() in self._titles:  # "Mr. Holm"
+            return True
+        if word.endswith(NICKNAME_ENDS) and word != near.before[0] and is_capitalised("".join(near.before[1:2])):
+            return not near.before[1].endswith(tuple(CLOSING_MARKS)) and not near.opens_sentence(1)
         if length > 1 and (self._is_title(near, traits) or self._follows_date(near)):
             return False
         if word.endswith(POSSESSIVES):
@@ -133,7 +144,7 @@ class NameCheck:
             names = len(list(takewhile(lambda word: is_capitalised(word) and word.isalpha(), words)))
             joined = self._connectors(words[names:])
             titles += words[names + joined : names + joined + 1] if names and joined else []
-        forms = (PART_OF_TITLE.split(title.lower())[-1] for title in titles)
+        forms = (part for title in titles for part in PART_OF_TITLE.split(title.lower()))
         return not self._titles.isdisjoint(forms)
 
     def _is_member(self, near: Neighbours, joined: int, length: int) -> bool:
@@ -156,6 +167,10 @@ class NameCheck:
         if word.lower() not in self._rules.function_words:
             return True
         return not near.opens_sentence(place) and word.lower() not in self._rules.articles
+
+    def _follows_preposition(self, near: Neighbours) -> bool:
+        town = len(list(takewhile(lambda word: is_name(word) and not word.endswith(","), near.before[1:])))
+        return "".join(near.before[1 + town :][:1]).lower() in self._rules.place_prepositions
 
     def _is_region(self, near: Neighbours) -> bool:
         """As Vermont is in "Barre, Vermont", unless the names are a list or the second is the subject of a clause."""
@@ -180,11 +195,13 @@ class NameCheck:
 
     def _owns_name(self, near: Neighbours, anchor: str, traits: Traits) -> bool:
         """As in "Regent's Park" and "the Regent's Birthday Honours", but not "Regent's Cal Brennan"."""
-        if " " in anchor or (traits.is_name and anchor.isupper()):
+        is_one_word = not (near.after[0].isalpha() and near.after[1:] and near.after[1][0].isupper())
+        if traits.shares_name and is_one_word and not near.is_before_italics and not traits.is_person:
+            return True
+        if " " in anchor or near.suffix not in POSSESSIVES:
             return False
         has_article = bool(near.before) and near.before[0].lower() in self._rules.leading_articles
-        is_one_word = not (near.after[0].isalpha() and near.after[1:] and near.after[1][0].isupper())
-        return not traits.is_name or has_article or (traits.shares_name and is_one_word and not near.is_before_italics)
+        return not traits.is_name or (has_article and not anchor.isupper())
 
     def _continues_right(self, near: Neighbours, anchor: str, traits: Traits) -> bool:
         if not near.after:
@@ -193,7 +210,9 @@ class NameCheck:
         if near.suffix == ",":
             return bool(self._name_end.fullmatch(word.rstrip(",")))
         if near.suffix:
-            return near.suffix in POSSESSIVES and word[0].isupper() and self._owns_name(near, anchor, traits)
+            return (
+                near.suffix in (*POSSESSIVES, "'", "’") and word[0].isupper() and self._owns_name(near, anchor, traits)
+            )
         if word.removeprefix('"')[:1].isupper() or word[0].isdigit():
             return True
         joined = self._connectors(near.after)
@@ -235,10 +254,11 @@ def longer_phrases(rules: Rules, anchor: str, name: str, near: Neighbours) -> li
     phrases = [f"{words} {anchor}" for words in before] + [f"{anchor} {words}" for words in after]
     if before and after:
         phrases.append(f"{before[0]} {anchor} {after[0]}")
-    if before and name.lower() != anchor.lower():
-        phrases.append(f"{before[0]} {name if anchor[0].isupper() else name[0].lower() + name[1:]}")
+    plain = name if anchor[0].isupper() else name[0].lower() + name[1:]
+    if before and plain != anchor:
+        phrases.append(f"{before[0]} {plain}")
     if after and after[0].endswith("s"):
-        phrases.append(f"{anchor} {after[0][:-1]}")
+        phrases.append(f"{plain} {after[0][:-1]}")
     if near.prefix.endswith(DASHES) or near.suffix.startswith(DASHES):
         phrases.append(near.prefix.lstrip(OPENING_MARKS) + anchor + near.suffix.rstrip(CLOSING_MARKS))
     if anchor != anchor.lower():

@@ -98,7 +98,8 @@ class SourcePage:
         if in_name := self._checks.names.rejection(anchor, near, target.traits, mask):
             yield in_name
         yield from self._senses.rejections(target, hit.fit.phrase, anchor, near)
-        if self._senses.is_short_form(target, hit.start, hit.end, near):
+        is_inflected_name = hit.fit.inflected and anchor[0].isupper() and not near.opens_sentence()
+        if self._senses.is_short_form(target, hit.start, hit.fit.phrase.text if is_inflected_name else anchor, near):
             yield Rejection.SHORT_FORM
         self._add_rivals(checked, " ".join(anchor.replace(PADDING, "").split()))
 

@@ -26,7 +26,6 @@ BASE = 0x9E3779B97F4A7C15
 TOP_BITS = 20
 MOST_WORDS = 24
 """Of a phrase. In a script without spaces, a word is a character."""
-MOST_REMEMBERED_WORDS = 1_000_000
 
 
 class Words(NamedTuple):
@@ -55,8 +54,8 @@ class WordReader:
         self._rules = rules
         self.speller = Speller(rules)
         self._kinds = np.zeros(0x110000, np.uint8)
-        self._known = np.empty((3, 0), np.uint64)
-        """The spellings met so far, sorted, above their `small` and `keys`."""
+        self._known = np.zeros((1 << TOP_BITS, 3), np.uint64)
+        """A spelling, its `small` and its key, in the row that its top bits give. A newer one may take that row."""
 
     def read(self, texts: Sequence[str]) -> Words:
         text = "\n\n".join(["", *texts, ""])
@@ -66,9 +65,8 @@ class WordReader:
         np.cumsum(sums, out=sums)
         text_starts = np.cumsum([2, *(len(part) + 2 for part in texts)])
         in_text = np.repeat(np.arange(len(texts)), np.diff(np.searchsorted(starts, text_starts)))
-        spellings, examples, of_word = distinct(_spelling(sums, starts, ends))
-        small, keys = self._look_up(spellings, text, starts[examples], ends[examples])
-        return Words(text, text_starts, in_text, starts, ends, small[of_word], keys[of_word], sums)
+        small, keys = self._look_up(_spelling(sums, starts, ends), text, starts, ends)
+        return Words(text, text_starts, in_text, starts, ends, small, keys, sums)
 
     def _word_spans(self, points: NDArray[np.uint32]) -> tuple[Places, Places]:
         # In parts, since `take` first copies its indices at twice the width.
@@ -93,14 +91,17 @@ class WordReader:
         return ALONE if category in ("Lo", "Lm") and not self._rules.spaced else LETTER
 
     def _look_up(self, spellings: Hashes, text: str, starts: Places, ends: Places) -> NDArray[np.uint64]:
-        if self._known.shape[1] > MOST_REMEMBERED_WORDS:
-            self._known = self._known[:, :0]
-        new = find_keys(self._known[0], spellings) < 0
-        words = [text[start:end] for start, end in zip(starts[new].tolist(), ends[new].tolist(), strict=True)]
+        """Each word's `small` and key. Only a spelling that is not remembered becomes a string."""
+        rows = _top(spellings * np.uint64(BASE))
+        found = self._known.take(rows, axis=0)
+        missing = np.flatnonzero(found[:, 0] != spellings)
+        new, examples, of_word = distinct(spellings[missing])
+        first = missing[examples]
+        words = [text[start:end] for start, end in zip(starts[first].tolist(), ends[first].tolist(), strict=True)]
         small = [lower(self._rules, word) for word in words]
-        found = [spellings[new], _hashed(small), _hashed(list(map(self.speller.search_key, small)))]
-        self._known = np.insert(self._known, np.searchsorted(self._known[0], spellings[new]), found, axis=1)
-        return self._known[1:, np.searchsorted(self._known[0], spellings)]
+        learnt = np.column_stack([new, _hashed(small), _hashed(list(map(self.speller.search_key, small)))])
+        self._known[rows[first]], found[missing] = learnt, learnt[of_word]
+        return np.ascontiguousarray(found[:, 1:].T)
 
 
 class Matches(NamedTuple):

@@ -17,10 +17,13 @@ from miner.wikitext.site import split_qualifier
 RARE_SENSE = 4
 """A sense is rare if fewer than one in so many links with the words lead to it."""
 MOST_EARLIER_USES, LONGEST_WORD = 10, 30
+CYRILLIC = re.compile("[Ѐ-џ]")
+PLURAL = re.compile("(?:(?<=[sxz])e|(?<=[cs]h)e)?s$")
 SECTION = re.compile("#.*")
-LAST_WORD = re.compile(r"(?<![\w'’-])([^\W\d_](?:\.|[\w-]*+[\"”]?)) $")
-GOES_ON = re.compile(r"\w| [A-Z\d]")
-END_OF_LINK = re.compile(r"(?: \([^()\[\]]*+\))?(?:\]\]|\|[^\[\]{}=\n]*+\]\])")
+LAST_WORD = re.compile(r"""(?<![\w’-])(?<!\w')([^\W\d_](?:\.|[\w-]*+["”]?))(?: (?:v[ao]n|de[nr]|te[nr]|bin))* $""")
+"""With the particles of a surname after it."""
+GOES_ON = re.compile(r"\w| (?![JS]r\b)[A-Z\d]")
+END_OF_LINK = re.compile(r"(?:(?: \(|, | [JS]r)[^\[\]|\n]{0,60}+)?(?:\]\]|\|[^\[\]{}=\n]{0,200}+\]\])")
 REST_OF_LINKED_NAME = re.compile(r" ([^\W\d])[\w .]{0,40}(?=\]\]|\|)")
 
 
@@ -55,13 +58,13 @@ class Senses:
     def _last_link_words(self) -> set[str]:
         return {words.rpartition(" ")[2] for words in self._link_words if " " in words}
 
-    def is_short_form(self, target: Target, start: int, end: int, near: Neighbours) -> bool:
+    def is_short_form(self, target: Target, start: int, anchor: str, near: Neighbours) -> bool:
         """Whether the page has used a longer name before, as "Ned Harrowby" for "Harrowby" or "the Harrowbys"."""
-        text, anchor = self._prose.text, self._prose.text[start:end]
+        text = self._prose.text
         first, _, rest = anchor.partition(" ")
         # In mid-sentence, the capital of "The Cult" makes the article a part of the name.
         has_article = rest and (first.lower() if near.opens_sentence() else first) in self._rules.leading_articles
-        name = rest.removesuffix("s") if has_article else anchor
+        name = PLURAL.sub("", rest) if has_article else anchor
         if not name[:1].isupper() and self._rules.spaced:
             return False
         is_located = bool(near.before) and near.before[0].lower() in self._rules.place_prepositions
@@ -109,6 +112,8 @@ class Senses:
         if phrase.origin == Origin.ANCHOR and anchor.islower() and target.traits.is_name:
             yield Rejection.COMMON_WORD
         if phrase.qualifier and (self._everyday.is_date(anchor) or self._is_rare_sense(phrase, anchor, near)):
+            yield Rejection.RARE_SENSE
+        if self._rules.two_scripts == "serbian" and _is_foreign(phrase, anchor, near):
             yield Rejection.RARE_SENSE
         if " " in anchor or not anchor[0].isupper() or self._rules.capitalises_nouns:
             return
@@ -167,6 +172,12 @@ def yields_to_article(phrase: Phrase, near: Neighbours) -> bool:
     if phrase.origin == Origin.ANCHOR:
         return _is_rare(phrase)
     return bool(phrase.qualifier) and phrase.count < LEAST_COUNT and not _has_cue(phrase, near)
+
+
+def _is_foreign(phrase: Phrase, anchor: str, near: Neighbours) -> bool:
+    """Latin letters amid Cyrillic ones are another language's word, though they may spell a Cyrillic title."""
+    around = "".join(near.after[:1] if near.opens_sentence() else near.before[:1])
+    return bool(CYRILLIC.search(phrase.text) and CYRILLIC.search(around)) and not CYRILLIC.search(anchor)
 
 
 def _is_rare(phrase: Phrase) -> bool:

@@ -74,8 +74,11 @@ class PageKind:
             return False
         if 2 * sum(any(f"[[{name}{mark}" in sense for mark in (" (", "（", ",")) for sense in senses) >= len(senses):
             return True
-        introduces = name in lead and lead.endswith((":", "：")) and not LINK.search(lead) and ". " not in lead
-        is_marked = not self._categories and BARE_TEMPLATE.search(text) and len(lead) - len(name) < LONGEST_FORMULA
+        introduces = name in lead and lead.endswith((":", "：")) and ". " not in lead
+        # An article links what its subject is, after the name.
+        introduces = introduces and "[[" not in lead.partition(name)[2]
+        is_formula = len(lead) - len(name) < LONGEST_FORMULA
+        is_marked = is_formula and not self._categories and ("{{" in text or lead.strip("' :：") == name)
         return introduces and bool(is_marked or 2 * sum(name in sense for sense in senses) > len(senses))
 
     @property
@@ -124,12 +127,14 @@ class PageKind:
     @property
     def is_group(self) -> bool:
         """A band, a company, a team: something that has members."""
-        starts = tuple(self._rules.infobox_starts)
+        rules = self._rules
+        starts = tuple(rules.infobox_starts)
         names = [self._qualifier, *(name for name in self._templates.names if name.startswith(starts))]
-        words = f" {' '.join(names)} "
-        return (
-            bool(words.strip()) and any(f" {word} " in words for word in self._rules.group_words) and not self.is_person
+        descriptions = (
+            values[0].lower() for values in self._templates.parameters(rules.description_templates) if values
         )
+        names += [words.rpartition(" ")[2] for words in (*self._categories, *descriptions)]
+        return bool(_any_word(rules.group_words).search("\n".join(names))) and not self.is_person
 
     @property
     def has_infobox(self) -> bool:
@@ -156,6 +161,11 @@ class PageKind:
     def _filed_under(self, parts: frozenset[str]) -> bool:
         names = "\n".join(self._categories)
         return any(part in names for part in parts)
+
+
+@cache
+def _any_word(words: frozenset[str]) -> re.Pattern[str]:
+    return re.compile(rf"(?<!\S)(?:{'|'.join(map(re.escape, words))})(?!\S)")
 
 
 class DisambiguationTemplates:

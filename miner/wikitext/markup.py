@@ -18,6 +18,8 @@ INERT_START, EXTENSION_START = (
     for tags in (INERT_TAGS, f"{INERT_TAGS}|{OTHER_EXTENSION_TAGS}")
 )
 ENDS = {name: re.compile(rf"</(?i:{name})\s*>") for name in f"{INERT_TAGS}|{OTHER_EXTENSION_TAGS}".split("|")}
+TRANSLATION_VARIABLE = re.compile(r"</?tvar\b[^<>]*+>|</>")
+"""Translated pages wrap a link's target in these tags, which the wiki takes out first."""
 INCLUDEONLY_TAG = re.compile(r"</?includeonly\s*>", re.IGNORECASE)
 NOINCLUDE = re.compile(r"<noinclude\s*>.*?(?:</noinclude\s*>|\Z)", re.DOTALL | re.IGNORECASE)
 
@@ -38,6 +40,7 @@ PARAMETERS = re.compile(r"\|((?:[^{}]|\{\{[^{}]{0,200}+\}\}){0,1000}+)\}\}")
 
 def without_inert_parts(text: str, mark: str = "<nowiki/>") -> str:
     """Drops comments, and puts the mark for each tag in which markup means nothing. That still ends a link's trail."""
+    text = TRANSLATION_VARIABLE.sub("", text) if "<tvar" in text else text
     parts: list[str] = []
     done = 0
     for start, end in extensions(text, INERT_START):

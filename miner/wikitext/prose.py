@@ -33,7 +33,7 @@ BEHAVIOUR_SWITCH = re.compile(r"__[^\W_]\w{1,40}?__")
 HEADING = re.compile(r"\n\x00*+(=[^\n]*=)[ \t\x00]*+(?=\n|\Z)")
 ODD_LINE = re.compile(r"\n\x00*+(?:\x01++(?=[*#:;|!{=])|)((?:[=*#:;|!]|\{\||----|[ \t]++[^\n])[^\n]*+)")
 TABLE_EDGE = re.compile(
-    r"\n[: \t\x00]*+(?:\x01*+(?:(\{\|)|(\|\}))[^\n]*+|(\x01)[\x00\x01 \t]*+(?=\n\s*+[^|!]|\s*+\Z))",
+    r"\n[: \t\x00]*+(?:\x01*+(?:(\{\|)|(\|\}))[^\n]*+|(\x01)[\x00\x01 \t]*+(?=\w|\n\s*+[^|!]|\s*+\Z))",
 )
 """A line that opens a table, one that closes it, or a line of templates that no row follows."""
 ITEM_MARKS = re.compile(r"[*#:]*;[^:]*:?|[*#:]+")

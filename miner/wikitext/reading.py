@@ -10,8 +10,8 @@ from mwparserfromhell.wikicode import Wikicode
 from config.rules import rules_for
 from miner.wikitext.enclosures import APOSTROPHE
 from miner.wikitext.links import is_outside_sentence
-from miner.wikitext.markup import HTML_TAG, TRANSPARENT_TAGS, Span, Templates, template_name
-from miner.wikitext.prose import Prose, read_prose
+from miner.wikitext.markup import HTML_TAG, TRANSPARENT_TAGS, Span, Templates, extensions, outermost, template_name
+from miner.wikitext.prose import LINK, TEMPLATE, Prose, fill, read_prose
 from miner.wikitext.site import Site, decode_entities, split_qualifier
 
 MARKUP = re.compile(r"\x01+|\x02+|[\x00\x04]+|''+|’+")
@@ -44,7 +44,13 @@ def visible(site: Site, prose: Prose, start: int, end: int) -> str:
         written = prose.text[start + found.start() : start + found.end()]
         if found[0][0] == APOSTROPHE:
             return written.replace("&", "'")
-        return plain_words(site, written) if found[0][0] in "\x01\x02" or INLINE_END.search(written) else ""
+        if found[0][0] == LINK:
+            return plain_words(site, written)
+        if found[0][0] == TEMPLATE:
+            return "".join(plain_words(site, written[a:b]) for a, b in outermost(written, "{{", "}}"))
+        # References may be long, and show nothing.
+        notes = ((a, b or len(written)) for a, b in extensions(written) if written[a : a + 4].lower() == "<ref")
+        return plain_words(site, fill(written, notes, "")) if INLINE_END.search(written) else ""
 
     return re.sub(r"[\s\x00-\x1f]+", " ", MARKUP.sub(shown, prose.mask[start:end]))
 

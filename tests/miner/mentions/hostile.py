@@ -29,6 +29,10 @@ HOSTILE = {
     "underscores": ("_", "__a"),
     "hatnotes": ("{{main|a}}", "{{main|a{{b}}"),
     "mentions in names": ("Big Basalt ", "basalts-"),
+    "brackets in a label": ("[[a|[b", "[b]"),
+    "templates in open tables": ("\n{|\n{{a}}", "\n{{a}}\n \n "),
+    "runs of apostrophes": ("l'''a ", "\n''a'''"),
+    "earlier names": ("[[Big Chalk, a", " Big Chalk|"),
     "one long word": ("basalt", "a"),
 }
 

@@ -11,6 +11,8 @@ from miner.wikitext.site import Site
         ("The <b>old</b> ship <i>[[Marigold (ship)|Marigold]]</i> sank.", "The old ship Marigold sank."),
         ("It holds H<sub>2</sub>O.<ref>See <i>Notes</i></ref>", "It holds H2O."),
         ("Type <nowiki>[[a]]</nowiki><ref name=a /> or <code>b</code>.", "Type [[a]] or b."),
+        ("It is {{convert|3|km}}{{efn|" + "long " * 200 + "}} away.", "It is 3 km away."),
+        ("It holds CO<sub>2</sub><ref>" + "long " * 200 + "</ref> too.", "It holds CO2 too."),
         ("A cliff<!-- <b>no</b> -->[[File:A.jpg|<b>A</b> cliff]].", "A cliff."),
     ],
 )
