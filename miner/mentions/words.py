@@ -83,6 +83,7 @@ class WordCheck:
         self._particle = re.compile(rf"(?:{rules.particles or '(?!)'})(?!\w)")
         self._prefix = re.compile(rf"\W*(?=\w)(?:{rules.prefixes or '(?!)'})[-־]?")
         self._compounds = [re.compile(f"{script}{{2}}") for script in rules.compound_scripts]
+        self._compound_seam = re.compile(f"(?:{'|'.join(rules.compound_scripts) or '(?!)'}){{2}}")
         self._name_end = re.compile(rules.name_ends)
 
     def rejection(self, anchor: str, near: Neighbours) -> Rejection | None:
@@ -92,7 +93,9 @@ class WordCheck:
         if "." in (ahead := " ".join([suffix, *near.after[:4]])) and FILE_NAME.match(ahead):
             return Rejection.PART_OF_WORD
         if not self._rules.spaced:
-            return None if self._is_segment(anchor, near) else Rejection.PART_OF_WORD
+            if not self._is_segment(anchor, near):
+                return Rejection.PART_OF_WORD
+            return Rejection.PART_OF_NAME if self._ends_compound(anchor, near) else None
         left = prefix[-1] if prefix and self._continues_left(prefix) else ""
         right = suffix[0] if suffix and self._continues_right(suffix) else ""
         if not (left or right):
@@ -127,6 +130,12 @@ class WordCheck:
             return False
         cuts = {0, *accumulate(map(len, segments(self._rules, prefix + anchor + suffix)))}
         return len(prefix) in cuts and (len(prefix + anchor) in cuts or bool(self._particle.match(suffix)))
+
+    def _ends_compound(self, anchor: str, near: Neighbours) -> bool:
+        """In Japanese a compound may change its script, as エジプト共産党 does."""
+        return bool(self._compound_seam.fullmatch(near.prefix[-1:] + anchor[0])) and self._is_content(
+            self.next_segments(near)[0]
+        )
 
     def _is_content(self, word: str) -> bool:
         return word[:1].isalpha() and word not in self._rules.function_words

@@ -1,0 +1,32 @@
+"""Whole runs on a wiki with two scripts, and on one that keeps its text in lists."""
+
+import sqlite3
+from contextlib import closing
+from pathlib import Path
+
+import pytest
+
+WORKLIST = "User:TestBot/Worklist"
+
+
+@pytest.fixture
+def run(mediawiki, desirelines):
+    def statuses(*pairs):
+        rows = [f"other-search\t{source}\texternal\t9000\n{source}\t{target}\tother\t500\n" for source, target in pairs]
+        Path("clicks.tsv").write_text("".join(rows), encoding="utf-8")
+        desirelines("run", "--clickstream", "clicks.tsv", "--ranker", "frequency", env=mediawiki.env)
+        with closing(sqlite3.connect("desirelines.sqlite")) as store:
+            return dict(store.execute("SELECT source, status FROM suggestions"))
+
+    return statuses
+
+
+def test_a_link_in_the_other_script_is_posted_and_accepted(mediawiki, run):
+    mediawiki.configure("$wgLanguageCode = 'zh';")
+    sources = {"甲岛": "海裡有鯨魚。", "乙岛": "海裡有[[鯨魚|大魚]]。这些鲸鱼很大。"}
+    mediawiki.add_pages({"鲸鱼": "一种动物。"} | sources)
+    pairs = [(source, "鲸鱼") for source in sources]
+    assert run(*pairs) == {"甲岛": "posted"}
+    assert "[[鯨魚]]" in mediawiki.render(mediawiki.text(WORKLIST))["text"].replace("&#91;", "[").replace("&#93;", "]")
+    mediawiki.human.edit("甲岛", "海裡有[[鯨魚]]。")
+    assert run(*pairs) == {"甲岛": "accepted"}
