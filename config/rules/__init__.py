@@ -82,6 +82,7 @@ class Rules:
     possessives: frozenset[str]
     place_prepositions: frozenset[str]
     namesakes_before: frozenset[str]
+    institutions_before: frozenset[str]
     namesakes_after: frozenset[str]
     ordinals: str
     edition_words: frozenset[str]

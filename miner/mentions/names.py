@@ -41,7 +41,8 @@ class NameCheck:
             return Rejection.PART_OF_NAME if is_type else None
         near = self._with_elisions_apart(near) if self._rules.elisions else near
         if self._is_namesake(near, traits):
-            return Rejection.NAMESAKE
+            # "Il teatro La Scala" may just say what the target is, but a person is never a theatre.
+            return Rejection.NAMESAKE if traits.is_person else Rejection.PART_OF_NAME
         if near.before and anchor[0].isupper() and self._is_edition(anchor, near, traits):
             return Rejection.EDITION
         return None if self._is_whole(anchor, near, traits, page) else Rejection.PART_OF_NAME
@@ -51,13 +52,13 @@ class NameCheck:
         rules = self._rules
         if not near.suffix and near.after and near.after[0].rstrip(CLOSING_MARKS).lower() in rules.namesakes_after:
             return traits.is_person or not rules.knows_openers
-        if near.prefix or not rules.namesakes_before:
+        if near.prefix or not (rules.namesakes_before or rules.institutions_before):
             return False
         place = self._connectors(near.before)
         if place == len(near.before) or (place and not traits.is_person):
             return False
         word = near.before[place].lstrip(OPENING_MARKS).lower()
-        return word in rules.namesakes_before
+        return word in rules.namesakes_before or (not place and word in rules.institutions_before)
 
     def _is_edition(self, anchor: str, near: Neighbours, traits: Traits) -> bool:
         """As in "the 45th Grammy Awards" and "the 1994 World Cup", not "her 2nd Grammy" or "the 1994 Blur album"."""
@@ -121,9 +122,8 @@ class NameCheck:
         # "Bank of the West" is a name, but "In Leeds the Beatles" is not.
         if joined == len(near.before) or (joined and near.before[joined - 1] in self._rules.articles):
             return False
-        if not self._is_part_of_name(near, joined) or (
-            joined and traits.is_group and self._is_member(near, joined, length)
-        ):
+        is_member = joined and traits.is_group and self._is_member(near, joined, length)
+        if is_member or not self._is_part_of_name(near, joined):
             return False
         if not near.opens_sentence(joined):
             return True
