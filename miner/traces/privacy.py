@@ -25,9 +25,11 @@ PERSONAL_NAMESPACE = (
 ADDRESS = r"\w@[\w-]+\.\w|://|^www\.|\.php\?|^/wiki/"
 # IP addresses, temporary accounts, times and ids. A few of these are titles too.
 LIKE_AN_ID = (
-    r"(?i)\b(?:\d{1,3}\.){3}\d{1,3}\b|[0-9a-f]{1,4}::|(?:[0-9a-f]{1,4}:){5}|^::|^~\d{4}-\d"
+    r"(?i)(?:^|\D)(?:\d{1,3}\.){3}\d{1,3}(?:\D|$)|[0-9a-f]{1,4}::|(?:[0-9a-f]{1,4}:){5}|^::|^~\d{4}-\d"
     r"|^\d{4}-\d\d-\d\d|^\d\d?[./]\d\d?[./]\d{4}|^\d{9}|^[0-9a-f-]{16,}$"
 )
+# All of those have one of these, and few titles do. It is far quicker to look for.
+MARKED = r"[:@./~]|^[0-9a-fA-F-]{9}"
 SMALL_FIRST_LETTER = r"^\p{Ll}\P{Lu}"  # but not iPod
 LIKE_A_SENTENCE = r" \p{Ll}+,? \p{Ll}+,? \S|\S \S+ \p{Ll}+[.!?]$"
 
@@ -63,7 +65,9 @@ def possible_articles(site: Site) -> ArticleTitles:
 def likely_articles(games: pl.DataFrame | None) -> ArticleTitles:
     """For want of pages, leaves out what doesn't look like an article. `games` are the paths among the traces."""
     title = pl.first()
-    odd = in_other_namespace(title, Site()) | title.str.contains(f"(?:{PERSONAL_NAMESPACE})|{ADDRESS}|{LIKE_AN_ID}")
+    marked = pl.when(title.str.contains(MARKED)).then(title)
+    odd = marked.str.contains(f"(?:{PERSONAL_NAMESPACE})|{ADDRESS}|{LIKE_AN_ID}").fill_null(False)
+    odd |= in_other_namespace(title, Site())
     return _without(odd if games is None else odd | title.is_in(_doubtful_steps(games).implode()))
 
 
