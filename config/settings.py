@@ -214,6 +214,13 @@ class PostingSettings(Group):
 
     worklist: str | None = None
     """The page that holds the worklist. The default is User:<the bot>/Worklist."""
+    list_name: str = Field(default="", max_length=100)
+    """Tells apart lists that have the same scope. Without it, a new worklist with a known list's scope is that list,
+    moved."""
+    retire_days: int = Field(default=60, ge=0, le=36_500)
+    """A row that has stood untouched for this long may give way to a better one. 0 keeps rows for ever."""
+    trusted_groups: tuple[str, ...] = ("autoconfirmed", "confirmed", "sysop")
+    """The user groups whose marks and never-suggest lines count. The group "user" has every account."""
     rows_per_page: int = Field(default=200, ge=1, le=500)
     """When a page of the worklist has this many rows, new ones go to a subpage."""
     divide: tuple[str, ...] = ()

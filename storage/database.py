@@ -12,7 +12,7 @@ from hashlib import sha256
 from pathlib import Path
 
 from filelock import FileLock, Timeout
-from sqlalchemy import URL, Connection, Engine, StaticPool, create_engine, func, make_url, select
+from sqlalchemy import URL, Connection, Engine, create_engine, func, make_url, select
 from sqlalchemy.exc import ArgumentError, DBAPIError, OperationalError
 
 from config.errors import SettingsError, StoreError, TemporaryError
@@ -37,13 +37,13 @@ class Database:
         self.name = name
         """Fit to print: it holds no password."""
         self.file = file
-        """None for a database on a server or in memory."""
+        """None for a database on a server."""
         self.patience_seconds = 1800
         """How long to wait for another program's query or transaction."""
 
     @classmethod
-    def at(cls, location: str, *, read_only: bool) -> "Database":
-        url = _parse(location)
+    def at(cls, location: str | URL, *, read_only: bool) -> "Database":
+        url = location if isinstance(location, URL) else _parse(location)
         if url.get_backend_name() == "sqlite":
             file = Path(url.database or "").expanduser()
             engine = create_engine(url, creator=partial(_connect, file, read_only), json_serializer=_to_json)
@@ -61,10 +61,6 @@ class Database:
             code = error.orig.args[0] if isinstance(error, DBAPIError) and error.orig else None
             raise StoreError(f"db: {CONNECTION_FAULTS.get(code, 'MariaDB cannot be opened with this URL')}") from None
         return cls(engine, f"the MariaDB database {url.database}")
-
-    @classmethod
-    def in_memory(cls) -> "Database":
-        return cls(create_engine("sqlite://", poolclass=StaticPool, isolation_level="AUTOCOMMIT"), "memory")
 
     @contextmanager
     def reading(self) -> Iterator[Connection]:

@@ -1,39 +1,95 @@
-"""Opens a store, after making sure that it is one and that this version understands it."""
+"""Opens or copies a store, after making sure that it is one and that this version understands it."""
 
+import sqlite3
+import tempfile
 from collections.abc import Iterator
-from contextlib import contextmanager, nullcontext
+from contextlib import ExitStack, closing, contextmanager, nullcontext
+from pathlib import Path
 from typing import Literal
 
-from sqlalchemy import inspect
+from sqlalchemy import URL, String, cast, column, insert, inspect, select, table
 
 from config.errors import StoreError
 from storage.database import Database
 from storage.schema import VERSION, metadata, proposals
 
 Mode = Literal["read", "preview", "write", "create"]
+ROWS_AT_ONCE = 10_000
 
 
 @contextmanager
 def open_store(location: str, mode: Mode) -> Iterator[Database]:
-    """`read` and `write` need a store that exists. `preview` reads too, but takes a missing store for an empty one."""
+    """`read` and `write` need a store that exists. `preview` reads too, but takes a missing store for an empty one.
+
+    Writers upgrade an older store. Readers leave it as it is, and get an upgraded copy.
+    """
     read_only = mode in ("read", "preview")
-    database = Database.at(location, read_only=read_only)
-    try:
-        version = _version(database)
-        if version is None and mode == "preview":
-            database.engine.dispose()
-            database = Database.in_memory()
-            metadata.create_all(database.engine)
-        elif version is None and mode != "create":
-            raise StoreError(f"{database.name}: there is no store yet; `desirelines run` makes one")
-        elif version != VERSION:
-            _upgrade(database, version, read_only)
+    with ExitStack() as stack:
+        database = Database.at(location, read_only=read_only)
+        stack.callback(database.engine.dispose)
+        version = _version(database, needed=mode in ("read", "write"))
+        if version != VERSION and read_only:
+            file = Path(stack.enter_context(tempfile.TemporaryDirectory(prefix="desirelines-")), "store.sqlite")
+            if version:
+                _copy(database, file, version)
+            name, database = database.name, _in_file(file)
+            stack.callback(database.engine.dispose)
+            database.name = name
+        if version != VERSION:
+            _upgrade(database, VERSION)
         yield database
+
+
+def back_up(location: str, destination: Path) -> str:
+    """Copies a store as it is into a new SQLite file, which appears whole or not at all. Returns the store's name."""
+    database = Database.at(location, read_only=True)
+    try:
+        version = _version(database, needed=True)
+        if destination.exists():
+            raise StoreError(f"{destination}: this exists already; name a new file")
+        with tempfile.TemporaryDirectory(dir=destination.parent, prefix=".backup-") as folder:
+            _copy(database, Path(folder, destination.name), str(version))
+            Path(folder, destination.name).rename(destination)
+    except (OSError, sqlite3.Error) as error:
+        raise StoreError(f"{destination}: {getattr(error, 'strerror', error)}") from None
     finally:
         database.engine.dispose()
+    return database.name
 
 
-def _version(database: Database) -> str | None:
+def _copy(database: Database, file: Path, version: str) -> None:
+    if database.file:
+        with database.reading() as connection, closing(sqlite3.connect(file)) as pages:
+            connection.connection.backup(pages)
+        return
+    copy = _in_file(file)
+    _upgrade(copy, version)
+    with copy.writing() as new, database.reading() as old:
+        for name in (one.name for one in metadata.sorted_tables if inspect(new).has_table(one.name)):
+            plain = table(name, *(column(one["name"]) for one in inspect(new).get_columns(name)))
+            as_text = select(*(cast(cell, String) if cell.name.endswith("_at") else cell for cell in plain.c))
+            for rows in old.execute(as_text.execution_options(yield_per=ROWS_AT_ONCE)).partitions():
+                new.execute(insert(plain), [dict(zip(plain.c.keys(), row, strict=True)) for row in rows])
+    copy.engine.dispose()
+
+
+def _in_file(file: Path) -> Database:
+    return Database.at(URL.create("sqlite", database=str(file)), read_only=False)
+
+
+def _version(database: Database, *, needed: bool) -> str | None:
+    version = _stored_version(database)
+    if version is None and needed:
+        raise StoreError(f"{database.name}: there is no store yet; `desirelines run` makes one")
+    if version not in (None, VERSION):
+        from storage import migrations
+
+        if version not in migrations.versions():
+            raise StoreError(f"{database.name}: a newer version of desirelines wrote this store; upgrade desirelines")
+    return version
+
+
+def _stored_version(database: Database) -> str | None:
     """None where a store may be made."""
     if database.file and not database.file.exists():
         return None
@@ -50,14 +106,10 @@ def _version(database: Database) -> str | None:
     return version
 
 
-def _upgrade(database: Database, version: str | None, read_only: bool) -> None:
+def _upgrade(database: Database, version: str) -> None:
     from storage import migrations
 
-    if version and version not in migrations.versions():
-        raise StoreError(f"{database.name}: a newer version of desirelines wrote this store; upgrade desirelines")
-    if read_only:
-        raise StoreError(f"{database.name}: an older version wrote this store; `desirelines run` upgrades it")
     # In MariaDB, no transaction covers changes to tables.
     alone = nullcontext() if database.file else database.lock("the tables", wait=600)
     with alone, database.writing() as connection:
-        migrations.upgrade(connection)
+        migrations.upgrade(connection, version)

@@ -1,15 +1,41 @@
-"""An operator's own verdicts. The next run brings the wiki in line with them."""
+"""What an operator changes by hand. The next run brings the wiki in line with it."""
 
-from sqlalchemy import Connection, delete, insert, select, update
+from collections.abc import Collection
+from dataclasses import dataclass
+
+from sqlalchemy import ColumnElement, Connection, Row, and_, delete, insert, select, update
 
 from config.errors import SettingsError
 from miner.records import Pair
 from storage.database import Database
-from storage.records import OPEN, Status, now
+from storage.records import OPEN, OPERATOR, Act, Status, now
 from storage.schema import changes, proposals, wikis
-from storage.wiki import WikiStore
+from storage.wiki import WikiStore, act_columns, among, read_acts
 
-OPERATOR = "(operator)"
+Found = Row[int, str, int | None]
+"""A proposal's id, its status and its source's page id."""
+
+
+@dataclass(frozen=True)
+class Selection:
+    """Proposals that pass every filter that is given."""
+
+    statuses: Collection[str] = ()
+    runs: Collection[int] = ()
+    """The runs that queued or posted them."""
+    sources: Collection[str] = ()
+    targets: Collection[str] = ()
+    venues: Collection[str] = ()
+    users: Collection[str] = ()
+    """Who gave them their present status."""
+
+    def condition(self) -> ColumnElement[bool]:
+        of_runs = select(changes.c.proposal_id).where(changes.c.run_id.in_(self.runs), changes.c.status.in_(OPEN))
+        filters = {"status": self.statuses, "source": self.sources, "target": self.targets, "venue": self.venues}
+        tests = [
+            proposals.c[name].in_(values) for name, values in (filters | {"changed_by": self.users}).items() if values
+        ]
+        return and_(True, *tests, *([proposals.c.id.in_(of_runs)] if self.runs else []))
 
 
 def stored_wiki(database: Database, name: str | None) -> WikiStore:
@@ -27,44 +53,51 @@ def stored_wiki(database: Database, name: str | None) -> WikiStore:
 def decline(store: WikiStore, pair: Pair, reason: str = "") -> Status | None:
     """Returns the status before. A pair that was never proposed has none, and now never will be proposed."""
     with store.database.writing() as connection:
-        found = _find(connection, store, pair)
-        if not found:
-            blank = {"reason": "", "changed_by": "", "kind": "", "proposed_at": now(), "changed_at": now()}
-            row = insert(proposals).values(wiki_id=store.wiki_id, status=Status.DECLINED, **pair._asdict(), **blank)
-            _set_status(connection, connection.execute(row).lastrowid, Status.DECLINED, reason)
-            return None
-        row_id, status, _ = found
-        if status != Status.DECLINED:
-            _set_status(connection, row_id, Status.DECLINED, reason)
-        return status
+        found = _find(connection, store, Selection(sources=[pair.source], targets=[pair.target]))
+        if found and found[0].status == Status.DECLINED:
+            return Status.DECLINED
+        blank = {"status": "", "reason": "", "changed_by": "", "kind": "", "proposed_at": now(), "changed_at": now()}
+        new = insert(proposals).values(wiki_id=store.wiki_id, **pair._asdict(), **blank)
+        row_id = found[0].id if found else connection.execute(new).lastrowid
+        acts = read_acts(connection.scalar(select(proposals.c.acts).where(proposals.c.id == row_id)))
+        act = Act(OPERATOR, now(), 0, reason)
+        columns = act_columns(acts | {"decline": act}, act)
+        _set_status(connection, [row_id], Status.DECLINED, reason, retry_at=None, **columns)
+        return Status(found[0].status) if found else None
 
 
-def reopen(store: WikiStore, pair: Pair, reason: str = "") -> Status | None:
-    """Queues a finished pair again. Returns the status before, or None if the store doesn't have the pair."""
+def withdraw(store: WikiStore, selection: Selection, reason: str = "") -> list[Status]:
+    """Returns the statuses before. Expired proposals go too, since they could come back."""
     with store.database.writing() as connection:
-        found = _find(connection, store, pair)
-        if not found:
-            return None
-        row_id, status, was_proposed = found
-        if not was_proposed:
-            # There is nothing to post, so the pair goes back to being one that the miner may find.
-            connection.execute(delete(changes).where(changes.c.proposal_id == row_id))
-            connection.execute(delete(proposals).where(proposals.c.id == row_id))
-        elif status in OPEN:
-            connection.execute(update(proposals).where(proposals.c.id == row_id).values(retry_at=None))
-        else:
-            _set_status(connection, row_id, Status.QUEUED, reason)
-            connection.execute(update(proposals).where(proposals.c.id == row_id).values(revision=0, linked_at=None))
-        return status
+        found = _find(connection, store, selection, proposals.c.status.in_([*OPEN, Status.EXPIRED]))
+        _set_status(connection, [row.id for row in found], Status.WITHDRAWN, reason, retry_at=now())
+        return [Status(row.status) for row in found]
 
 
-def _find(connection: Connection, store: WikiStore, pair: Pair) -> tuple[int, Status, bool] | None:
+def reopen(store: WikiStore, selection: Selection, reason: str = "") -> list[Status]:
+    """Queues finished proposals again, and ends the wait of held ones. Returns the statuses before."""
+    with store.database.writing() as connection:
+        found = _find(connection, store, selection)
+        # With no page ids there is nothing to post, so the pair goes back to being one that the miner may find.
+        for table, column in ((changes, changes.c.proposal_id), (proposals, proposals.c.id)):
+            for some in among(column, [row.id for row in found if row.source_page is None]):
+                connection.execute(delete(table).where(some))
+        for some in among(proposals.c.id, [row.id for row in found]):
+            connection.execute(update(proposals).where(some).values(retry_at=None))
+        finished = [row.id for row in found if row.source_page is not None and row.status not in OPEN]
+        afresh = act_columns({"reopening": Act(OPERATOR, now(), 0, reason)}, None)
+        _set_status(connection, finished, Status.QUEUED, reason, revision=0, posted_at=None, **afresh)
+        return [Status(row.status) for row in found]
+
+
+def _find(connection: Connection, store: WikiStore, selection: Selection, *more: ColumnElement[bool]) -> list[Found]:
     query = select(proposals.c.id, proposals.c.status, proposals.c.source_page).order_by(proposals.c.id)
-    row = connection.execute(query.filter_by(wiki_id=store.wiki_id, **pair._asdict()).with_for_update()).first()
-    return (row.id, Status(row.status), row.source_page is not None) if row else None
+    return list(connection.execute(query.where(store.mine, selection.condition(), *more).with_for_update()))
 
 
-def _set_status(connection: Connection, row_id: int, status: Status, reason: str) -> None:
+def _set_status(connection: Connection, ids: list[int], status: Status, reason: str, **columns: object) -> None:
     change = {"status": status, "reason": reason, "changed_by": OPERATOR, "changed_at": now()}
-    connection.execute(update(proposals).where(proposals.c.id == row_id).values(retry_at=None, **change))
-    connection.execute(insert(changes).values(proposal_id=row_id, **change))
+    for some in among(proposals.c.id, ids):
+        connection.execute(update(proposals).where(some).values(change | columns))
+    if ids:
+        connection.execute(insert(changes).values(change), [{"proposal_id": row_id} for row_id in ids])

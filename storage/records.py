@@ -1,11 +1,17 @@
 """The records that the store keeps."""
 
 from dataclasses import dataclass
-from datetime import UTC, datetime
+from datetime import UTC, datetime, timedelta
 from enum import StrEnum
 from typing import NamedTuple
 
 from miner.records import Pair, Suggestion
+
+OPERATOR, LOGGED_OUT = "(operator)", "(logged out)"
+TALK = "talk"
+"""The venue of proposals on talk pages. Any other venue is a worklist's title."""
+SETTLING_TIME = timedelta(days=30)
+"""For this long a finished proposal is checked on every run, and the removal of its link is a revert."""
 
 
 class Status(StrEnum):
@@ -13,14 +19,22 @@ class Status(StrEnum):
     """Chosen, and not yet seen on the wiki."""
     POSTED = "posted"
     ACCEPTED = "accepted"
+    """A person put the link in the article."""
     DECLINED = "declined"
     REVERTED = "reverted"
-    """The link was added, and then removed."""
+    """The link was added, and someone else removed it."""
     EXPIRED = "expired"
-    """It no longer applies, and nobody judged it."""
+    """Something is in the way, and nobody judged it. It is open again once the obstacle has gone."""
+    RETIRED = "retired"
+    """Nobody touched it, and a better one took its place."""
+    WITHDRAWN = "withdrawn"
+    """The operator took it back."""
 
 
 OPEN = (Status.QUEUED, Status.POSTED)
+JUDGED = (Status.ACCEPTED, Status.DECLINED, Status.REVERTED)
+FINAL = (Status.RETIRED, Status.WITHDRAWN)
+"""Nothing on the wiki changes these."""
 
 
 class Key(NamedTuple):
@@ -30,28 +44,54 @@ class Key(NamedTuple):
     target: int
 
 
+class Act(NamedTuple):
+    """Something that a person did about a proposal."""
+
+    by: str
+    at: datetime
+    revision: int = 0
+    """The edit that did it. 0 for the operator's commands, and where it is not known."""
+    reason: str = ""
+    fault: str | None = None
+    """The kind of a decline's reason: everyday, sense or span."""
+
+
 @dataclass(frozen=True, slots=True)
 class Proposal:
-    """A suggestion, and what has become of it."""
+    """A suggestion, what people have done about it, and the status that follows from that."""
 
     key: Key
     suggestion: Suggestion
     venue: str
-    """The title of its worklist, or "talk"."""
     place: str = ""
     """The fingerprint by which the user script finds the sentence."""
-    revision: int = 0
-    """The source's revision when it was last checked."""
+    redirect: str = ""
+    """The redirect by whose title the words name the target, if that is how they do."""
     status: Status = Status.QUEUED
     reason: str = ""
     changed_by: str = ""
     page: str = ""
     """Where it was posted."""
     posted_at: datetime | None = None
-    linked_at: datetime | None = None
-    """When the link was first seen in the article."""
     retry_at: datetime | None = None
-    """Set while a queued proposal is held back."""
+    """Set while an edit is owed and must wait: a held-back row's posting, or a withdrawn row's removal."""
+
+    link: Act | None = None
+    removal: Act | None = None
+    decline: Act | None = None
+    reopening: Act | None = None
+    """The operator's. Marks made before it no longer count."""
+
+    revision: int = 0
+    """The source's last sound revision that was checked."""
+    size: int = 0
+    """The source's least length in a sound revision. 0 until its text has been checked."""
+    text_obstacle: str = ""
+    """Why the words could not be linked in the text that was last checked."""
+    shown_mark: str = ""
+    """The kind of mark that its row showed, whether that counted or not: done or not_done."""
+    archived: bool = False
+    """Whether the store knows of its row in an archive, whose stamp then tells it nothing new."""
 
     @property
     def pair(self) -> Pair:
@@ -60,6 +100,21 @@ class Proposal:
     @property
     def is_open(self) -> bool:
         return self.status in OPEN
+
+    def act(self, status: str) -> Act | None:
+        """The act behind a verdict."""
+        acts: dict[str, Act | None] = dict(zip(JUDGED, (self.link, self.decline, self.removal), strict=True))
+        return acts.get(status)
+
+
+class VenueRecord(NamedTuple):
+    name: str
+    scope: str = ""
+    """What tells one list from another when its title changes."""
+    moved_to: str | None = None
+    """Set until the old pages have been tidied."""
+    evidence: str = ""
+    """The month whose figures its open rows quote."""
 
 
 def now() -> datetime:

@@ -6,14 +6,23 @@ from typing import Any, NamedTuple
 
 from sqlalchemy import String, cast, column, func, select, table
 
+from config.errors import SettingsError
 from miner.records import Pair
 from storage.database import Database
-from storage.records import Status
+from storage.opening import open_store
+from storage.outcomes import BY_EDITORS
+from storage.overrides import stored_wiki
+from storage.records import JUDGED, Status
 from storage.schema import clicks, proposals, runs, wikis
 from storage.wiki import WikiStore
 
 ROWS_AT_ONCE = 20_000
 RECENT_RUNS = 5
+AFTERWARDS: dict[str, str] = {
+    Status.QUEUED: "A run posts it as soon as it can.",
+    Status.POSTED: "It waits for an editor.",
+    Status.EXPIRED: "It comes back by itself if that changes.",
+}
 
 SUGGESTION_COLUMNS: dict[str, type] = {
     "id": int, "wiki": str, "source": str, "target": str, "status": str, "reason": str, "changed_by": str, "kind": str,
@@ -23,6 +32,7 @@ SUGGESTION_COLUMNS: dict[str, type] = {
 
 
 class Run(NamedTuple):
+    id: int
     started_at: datetime
     exit_code: int | None
     """None while it runs, and if it was killed."""
@@ -32,15 +42,12 @@ class Run(NamedTuple):
 class Overview(NamedTuple):
     wiki: str
     statuses: dict[Status, int]
+    acceptance: float | None
+    """Of editors' verdicts on posted rows."""
     clicks: int
     """On accepted links, over all the months that were counted."""
     runs: list[Run]
     """The newest first."""
-
-    @property
-    def acceptance(self) -> float | None:
-        judged = sum(self.statuses[status] for status in (Status.ACCEPTED, Status.DECLINED, Status.REVERTED))
-        return self.statuses[Status.ACCEPTED] / judged if judged else None
 
 
 def overviews(database: Database, wiki_id: int | None) -> list[Overview]:
@@ -51,18 +58,45 @@ def overviews(database: Database, wiki_id: int | None) -> list[Overview]:
             if wiki_id not in (None, wiki.id):
                 continue
             mine = proposals.c.wiki_id == wiki.id
-            counted = connection.execute(select(proposals.c.status, func.count()).where(mine).group_by("status"))
+            by_status = select(proposals.c.status, func.count()).where(mine).group_by("status")
+            counted = connection.execute(by_status)
             statuses = dict.fromkeys(Status, 0) | {Status(status): count for status, count in counted}
+            judged = dict(connection.execute(by_status.where(proposals.c.status.in_(JUDGED), BY_EDITORS)).all())
+            rate = judged.get(Status.ACCEPTED, 0) / sum(judged.values()) if judged else None
             gained = connection.scalar(select(func.sum(clicks.c.clicks)).join(proposals).where(mine))
-            recent = select(runs.c.started_at, runs.c.exit_code, runs.c.summary).where(runs.c.wiki_id == wiki.id)
+            recent = select(runs.c.id, runs.c.started_at, runs.c.exit_code, runs.c.summary).where(
+                runs.c.wiki_id == wiki.id
+            )
             newest = connection.execute(recent.order_by(runs.c.id.desc()).limit(RECENT_RUNS))
-            found.append(Overview(wiki.name, statuses, int(gained or 0), [Run(*run) for run in newest]))
+            found.append(Overview(wiki.name, statuses, rate, int(gained or 0), [Run(*run) for run in newest]))
     return found
 
 
-def has_pair(store: WikiStore, pair: Pair) -> bool:
+def look_up(location: str, wiki: str | None, pair: Pair) -> str:
+    """`what_is_known`, where there may be no store, or none for that wiki."""
+    with open_store(location, "preview") as database:
+        try:
+            return what_is_known(stored_wiki(database, wiki), pair)
+        except SettingsError:
+            return ""
+
+
+def what_is_known(store: WikiStore, pair: Pair) -> str:
+    """What the store knows of a pair, in a sentence. Empty if it was never proposed."""
+    query = select(proposals).filter_by(wiki_id=store.wiki_id, **pair._asdict()).order_by(proposals.c.id.desc())
     with store.database.reading() as connection:
-        return bool(connection.scalar(select(proposals.c.id).filter_by(wiki_id=store.wiki_id, **pair._asdict())))
+        row = connection.execute(query).first()
+    if row is None:
+        return ""
+    parts = [
+        f"It is {row.status} since {row.changed_at:%Y-%m-%d}",
+        row.status == Status.POSTED and f" on {row.page}",
+        row.changed_by and f", by {row.changed_by}",
+        row.changed_revision and f" in revision {row.changed_revision}",
+        row.reason and f": {row.reason.rstrip('.')}",
+        ". " + AFTERWARDS.get(row.status, "A run proposes it again only after `desirelines reopen`."),
+    ]
+    return "".join(filter(None, parts))
 
 
 def suggestion_rows(database: Database, wiki_id: int | None, statuses: Sequence[str]) -> Iterator[Sequence[Any]]:

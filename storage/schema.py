@@ -3,6 +3,7 @@
 from sqlalchemy import (
     JSON,
     BigInteger,
+    Boolean,
     Column,
     DateTime,
     Double,
@@ -16,7 +17,7 @@ from sqlalchemy import (
 )
 from sqlalchemy.dialects import sqlite
 
-VERSION = "0001"
+VERSION = "0002"
 
 TITLE = String(255)
 TIME = DateTime().with_variant(sqlite.DATETIME(truncate_microseconds=True), "sqlite")  # type: ignore[no-untyped-call]
@@ -29,6 +30,17 @@ wikis = Table(
     Column("id", Integer, primary_key=True),
     Column("name", TITLE, nullable=False, unique=True),
     Column("address", TITLE, nullable=False, unique=True),
+    Column("token", String(16)),  # by which this store knows its own statistics page
+)
+
+venues = Table(
+    "venues",
+    metadata,
+    Column("wiki_id", ForeignKey("wikis.id"), primary_key=True),
+    Column("name", TITLE, primary_key=True),
+    Column("scope", TITLE, nullable=False),
+    Column("moved_to", TITLE),
+    Column("evidence", String(32), nullable=False),
 )
 
 runs = Table(
@@ -71,11 +83,16 @@ proposals = Table(
     Column("context", Text),
     Column("why", Text),
     Column("description", Text),
-    Column("placement", JSON(none_as_null=True)),  # the rest of the mention
+    Column("placement", JSON(none_as_null=True)),  # the rest of the mention, and what the last check found
     Column("evidence", JSON(none_as_null=True)),
+    Column("acts", JSON(none_as_null=True)),  # what people did; the next four repeat some of it for the views
+    Column("changed_revision", BigInteger),
+    Column("fault", String(16)),
+    Column("linked_by", TITLE),
+    Column("linked_revision", BigInteger),
     Index("proposals_by_page", "wiki_id", "source_page", "target_page", unique=True),
     Index("proposals_by_title", "wiki_id", "source", "target"),
-    Index("proposals_by_status", "wiki_id", "status", "changed_at"),
+    Index("proposals_by_outcome", "wiki_id", "status", "changed_at", "posted_at", "changed_by", "venue"),
 )
 
 changes = Table(
@@ -88,6 +105,7 @@ changes = Table(
     Column("status", String(16), nullable=False),
     Column("changed_by", TITLE, nullable=False),
     Column("reason", Text, nullable=False),
+    Column("undone", Boolean, nullable=False, server_default="0"),
     Index("changes_by_proposal", "proposal_id"),
 )
 

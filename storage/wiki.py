@@ -1,21 +1,25 @@
 """One wiki's part of the store: what a run reads and records."""
 
 import logging
+import secrets
 from collections.abc import Collection, Iterable, Iterator, Mapping, Sequence
 from datetime import datetime
 from typing import Any, Self
 
-from sqlalchemy import ColumnElement, Connection, Row, bindparam, delete, insert, select, update
+from sqlalchemy import ColumnElement, Connection, Row, bindparam, delete, func, insert, select, update
 
 from miner.records import Mention, Pair, Suggestion
 from storage.database import Database
-from storage.records import OPEN, Key, Proposal, Status, now
-from storage.schema import bookmarks, changes, proposals, runs, wikis
+from storage.records import FINAL, JUDGED, OPEN, OPERATOR, SETTLING_TIME, Act, Key, Proposal, Status, VenueRecord, now
+from storage.schema import bookmarks, changes, proposals, runs, venues, wikis
 
 log = logging.getLogger(__name__)
 
 VALUES_A_QUERY = 5000
-_OF_PROPOSAL = ("venue", "revision", "reason", "changed_by", "page", "posted_at", "linked_at", "retry_at")
+OLDER_A_RUN = 500
+_OF_PROPOSAL = ("venue", "revision", "reason", "changed_by", "page", "posted_at", "retry_at")
+_OF_CHECK = ("place", "redirect", "size", "text_obstacle", "shown_mark", "archived")
+_ACTS = ("link", "removal", "decline", "reopening")
 _OF_SUGGESTION = ("source", "target", "score", "expected_clicks", "readers", "kind", "why", "evidence", "description")
 _OF_MENTION = ("start", "end", "replacement", "section", "heading")
 
@@ -24,7 +28,8 @@ class WikiStore:
     def __init__(self, database: Database, wiki_id: int) -> None:
         self.database = database
         self.wiki_id = wiki_id
-        self._mine = proposals.c.wiki_id == wiki_id
+        self.mine = proposals.c.wiki_id == wiki_id
+        """The condition for this wiki's proposals."""
 
     @classmethod
     def find(cls, database: Database, address: str) -> Self:
@@ -53,64 +58,91 @@ class WikiStore:
             ending = {"finished_at": now(), "exit_code": exit_code, "summary": summary}
             connection.execute(update(runs).where(runs.c.id == run).values(ending))
 
-    def watched(self, added_since: datetime) -> list[Proposal]:
-        """The open proposals and those whose link was lately added, oldest first."""
-        lately = proposals.c.status.in_([Status.ACCEPTED, Status.REVERTED]) & (proposals.c.changed_at >= added_since)
+    def token(self) -> str:
+        """Tells this store's work on the wiki from another store's."""
+        this = wikis.c.id == self.wiki_id
+        with self.database.writing() as connection:
+            connection.execute(update(wikis).where(this, wikis.c.token.is_(None)).values(token=secrets.token_hex(6)))
+            return str(connection.scalar(select(wikis.c.token).where(this)))
+
+    def watched(self) -> list[Proposal]:
+        """What a run checks, oldest first: the open, the lately finished, and the next few of the older ones."""
+        status = proposals.c.status
+        lately = status.in_([*JUDGED, Status.EXPIRED]) & (proposals.c.changed_at >= now() - SETTLING_TIME)
+        unremoved = (status == Status.WITHDRAWN) & proposals.c.retry_at.is_not(None)
+        query = select(proposals).where(proposals.c.source_page.is_not(None))
         with self.database.reading() as connection:
-            rows = [
-                row
-                for wanted in (proposals.c.status.in_(OPEN), lately)
-                for row in connection.execute(select(proposals).where(self._mine, wanted))
-            ]
-        return [_from_row(row) for row in sorted(rows, key=lambda row: row.id)]
+            turn = connection.scalar(select(func.count()).where(runs.c.wiki_id == self.wiki_id)) or 0
+            first = turn % ((connection.scalar(select(func.max(proposals.c.id))) or 0) // OLDER_A_RUN + 1) * OLDER_A_RUN
+            # Filtered here, or the database would search the wiki's whole index instead of this range of ids.
+            rows = {
+                row.id: row
+                for row in connection.execute(query.where(proposals.c.id.between(first, first + OLDER_A_RUN - 1)))
+                if row.wiki_id == self.wiki_id and row.status not in FINAL and not _is_settled(row)
+            }
+            for wanted in (status.in_(OPEN), lately, unremoved):
+                rows |= {row.id: row for row in connection.execute(query.where(self.mine, wanted))}
+        return [_from_row(rows[row_id]) for row_id in sorted(rows)]
 
     def by_keys(self, keys: Collection[Key]) -> dict[Key, Proposal]:
         with self.database.reading() as connection:
             return {key: _from_row(row) for key, row in self._rows(connection, keys).items()}
 
-    def pairs_from(self, sources: Collection[str]) -> list[Pair]:
-        """Every stored pair with one of these sources, whatever became of it."""
-        query = select(proposals.c.source, proposals.c.target).where(self._mine)
+    def pairs_from(self, sources: Collection[str]) -> dict[Pair, Status]:
+        """Every stored pair with one of these sources."""
+        query = select(proposals.c.source, proposals.c.target, proposals.c.status).where(self.mine)
         with self.database.reading() as connection:
-            return [
-                Pair(*row)
-                for among in _among(proposals.c.source, sources)
-                for row in connection.execute(query.where(among))
-            ]
+            return {
+                Pair(source, target): Status(status)
+                for some in among(proposals.c.source, sources)
+                for source, target, status in connection.execute(query.where(some).order_by(proposals.c.id))
+            }
 
     def save(self, run: int, versions: Sequence[tuple[Proposal | None, Proposal]]) -> None:
         """Takes (as it was read, as it is now). What an operator has changed since it was read is left alone."""
         moment = now()
         with self.database.writing() as connection:
             stored = self._rows(connection, [new.key for _, new in versions])
-            added, updated, changed = [], [], []
-            for old, new in versions:
-                row = stored.get(new.key)
-                if row is None:
-                    added.append(_to_row(new) | {"wiki_id": self.wiki_id, "proposed_at": moment, "changed_at": moment})
-                elif old and old.status == row.status:
-                    changed_at = row.changed_at if new.status == row.status else moment
-                    updated.append(_to_row(new) | {"row_id": row.id, "changed_at": changed_at})
-                else:
-                    continue
-                if row is None or new.status != row.status:
-                    changed.append(new)
-            if added:
-                connection.execute(insert(proposals), added)
-            if updated:
-                connection.execute(update(proposals).where(proposals.c.id == bindparam("row_id")), updated)
-            stored |= self._rows(connection, [new.key for new in changed if new.key not in stored])
-            history = [
-                {
-                    "proposal_id": stored[new.key].id,
-                    "status": new.status,
-                    "changed_by": new.changed_by,
-                    "reason": new.reason,
-                }
-                for new in changed
+            added = {new.key: new for _, new in versions if new.key not in stored}
+            kept = [
+                (old, new)
+                for old, new in versions
+                if old and new.key in stored and stored[new.key].status == old.status
             ]
-            if history:
-                connection.execute(insert(changes).values(run_id=run, changed_at=moment), history)
+            changed = [
+                new for old, new in kept if (old.status, old.act(old.status)) != (new.status, new.act(new.status))
+            ]
+            if added:
+                fixed = insert(proposals).values(wiki_id=self.wiki_id, proposed_at=moment, changed_at=moment)
+                connection.execute(fixed, [_to_row(new) for new in added.values()])
+                stored |= self._rows(connection, added)
+            times = _log_changes(connection, run, {stored[new.key].id: new for new in [*added.values(), *changed]})
+            updates = [
+                _to_row(new) | {"row_id": row.id, "changed_at": times.get(row.id, row.changed_at)}
+                for new in [*(new for new in added.values() if not new.is_open), *(new for _, new in kept)]
+                for row in [stored[new.key]]
+            ]
+            if updates:
+                connection.execute(update(proposals).where(proposals.c.id == bindparam("row_id")), updates)
+
+    def venues(self) -> dict[str, VenueRecord]:
+        """The one that was posted to longest ago first."""
+        last_post = select(func.max(proposals.c.id)).where(self.mine, proposals.c.venue == venues.c.name)
+        order = last_post.where(proposals.c.status == Status.POSTED).scalar_subquery()
+        query = select(*(venues.c[name] for name in VenueRecord._fields)).filter_by(wiki_id=self.wiki_id)
+        with self.database.reading() as connection:
+            return {row.name: VenueRecord(*row) for row in connection.execute(query.order_by(order, venues.c.name))}
+
+    def set_venues(self, changed: Sequence[VenueRecord], forgotten: Collection[str] = ()) -> None:
+        """A venue that has moved hands all of its proposals to its successor."""
+        names = [*forgotten, *(venue.name for venue in changed)]
+        with self.database.writing() as connection:
+            connection.execute(delete(venues).where(venues.c.wiki_id == self.wiki_id, venues.c.name.in_(names)))
+            for venue in changed:
+                connection.execute(insert(venues).values(wiki_id=self.wiki_id, **venue._asdict()))
+                if venue.moved_to:
+                    theirs = update(proposals).where(self.mine, proposals.c.venue == venue.name)
+                    connection.execute(theirs.values(venue=venue.moved_to))
 
     def bookmarks(self) -> dict[str, int]:
         query = select(bookmarks.c.page, bookmarks.c.revision).where(bookmarks.c.wiki_id == self.wiki_id)
@@ -119,46 +151,106 @@ class WikiStore:
 
     def set_bookmarks(self, revisions: Mapping[str, int]) -> None:
         with self.database.writing() as connection:
-            for among in _among(bookmarks.c.page, revisions):
-                connection.execute(delete(bookmarks).where(bookmarks.c.wiki_id == self.wiki_id, among))
+            for some in among(bookmarks.c.page, revisions):
+                connection.execute(delete(bookmarks).where(bookmarks.c.wiki_id == self.wiki_id, some))
             rows = [{"page": page, "revision": revision} for page, revision in revisions.items()]
             connection.execute(insert(bookmarks).values(wiki_id=self.wiki_id), rows)
 
     def _rows(self, connection: Connection, keys: Collection[Key]) -> dict[Key, Row[Any]]:
         # Ids first, from the index alone: a busy source has many rows, and few of them are wanted.
         wanted = set(keys)
-        index = select(proposals.c.id, proposals.c.source_page, proposals.c.target_page).where(self._mine)
+        index = select(proposals.c.id, proposals.c.source_page, proposals.c.target_page).where(self.mine)
         ids = [
             row_id
-            for among in _among(proposals.c.source_page, {key.source for key in wanted})
-            for row_id, source, target in connection.execute(index.where(among))
+            for some in among(proposals.c.source_page, {key.source for key in wanted})
+            for row_id, source, target in connection.execute(index.where(some))
             if (source, target) in wanted
         ]
         return {
             Key(row.source_page, row.target_page): row
-            for among in _among(proposals.c.id, ids)
-            for row in connection.execute(select(proposals).where(among).with_for_update(read=True))
+            for some in among(proposals.c.id, ids)
+            for row in connection.execute(select(proposals).where(some).with_for_update(read=True))
         }
 
 
-def _among(column: ColumnElement[Any], values: Iterable[Any]) -> Iterator[ColumnElement[bool]]:
+def among(column: ColumnElement[Any], values: Iterable[Any]) -> Iterator[ColumnElement[bool]]:
+    """Conditions that together match the values, each short enough for one query."""
     ordered = sorted(values)
     for start in range(0, len(ordered), VALUES_A_QUERY):
         yield column.in_(ordered[start : start + VALUES_A_QUERY])
 
 
+def read_acts(stored: Mapping[str, list[Any]] | None) -> dict[str, Act]:
+    return {name: Act(by, datetime.fromisoformat(at), *rest) for name, (by, at, *rest) in (stored or {}).items()}
+
+
+def act_columns(acts: Mapping[str, Act], deciding: Act | None) -> dict[str, Any]:
+    link = acts.get("link")
+    return {
+        "acts": {name: [act.by, str(act.at), *act[2:]] for name, act in acts.items()} or None,
+        "changed_revision": (deciding and deciding.revision) or None,
+        "fault": deciding and deciding.fault,
+        "linked_by": link and link.by,
+        "linked_at": link and link.at,
+        "linked_revision": link and link.revision,
+    }
+
+
+def _is_settled(row: Row[Any]) -> bool:
+    """An older store's accepted links are checked once more, to learn who added them, if anyone did."""
+    return bool(row.status == Status.ACCEPTED and row.linked_revision is not None)
+
+
+def _log_changes(connection: Connection, run: int, changed: Mapping[int, Proposal]) -> dict[int, datetime]:
+    """Marks the changes that no longer stand as undone, and adds the new ones. Returns since when each status holds."""
+    logs: dict[int, list[Row[Any]]] = {row_id: [] for row_id in changed}
+    for some in among(changes.c.proposal_id, changed):
+        for entry in connection.execute(select(changes).where(some, ~changes.c.undone).order_by(changes.c.id)):
+            logs[entry.proposal_id].append(entry)
+    undone, added, times = [], [], {}
+    for row_id, proposal in changed.items():
+        entries, act = logs[row_id], proposal.act(proposal.status)
+        # A verdict that holds again takes the history back to where it first did.
+        told = [(entry.status, entry.changed_by, entry.changed_at) for entry in entries]
+        again = (proposal.status, act.by, act.at) if act else None
+        back_to = told.index(again) if again and again in told else len(entries)
+        while entries and (len(entries) > back_to + 1 or not _stands(entries[-1], proposal)):
+            undone.append(entries.pop().id)
+        if entries and entries[-1].status == proposal.status:
+            times[row_id] = entries[-1].changed_at
+        else:
+            times[row_id] = act.at if act else now()
+            change = {"status": proposal.status, "changed_by": proposal.changed_by, "reason": proposal.reason}
+            added.append(change | {"proposal_id": row_id, "changed_at": times[row_id]})
+    for some in among(changes.c.id, undone):
+        connection.execute(update(changes).where(some).values(undone=True))
+    if added:
+        connection.execute(insert(changes).values(run_id=run), added)
+    return times
+
+
+def _stands(entry: Row[Any], proposal: Proposal) -> bool:
+    """A verdict stands as long as the act behind it does, and an expiry only until something else happens."""
+    if entry.status not in (*JUDGED, Status.EXPIRED) or entry.changed_by == OPERATOR:
+        return True
+    act = proposal.act(entry.status)
+    return act is not None and (act.by, act.at) == (entry.changed_by, entry.changed_at)
+
+
 def _to_row(proposal: Proposal) -> dict[str, Any]:
     mention = proposal.suggestion.mention
     placement = {name: getattr(mention, name) for name in (*_OF_MENTION, "highlight")}
+    acts = {name: act for name in _ACTS if (act := getattr(proposal, name))}
     return {
         **{name: getattr(proposal, name) for name in _OF_PROPOSAL},
         **{name: getattr(proposal.suggestion, name) for name in _OF_SUGGESTION},
+        **act_columns(acts, proposal.act(proposal.status)),
         "source_page": proposal.key.source,
         "target_page": proposal.key.target,
         "status": proposal.status.value,
         "anchor": mention.anchor,
         "context": mention.context,
-        "placement": placement | {"place": proposal.place},
+        "placement": placement | {name: getattr(proposal, name) for name in _OF_CHECK},
     }
 
 
@@ -171,10 +263,10 @@ def _from_row(row: Row[Any]) -> Proposal:
         highlight=tuple(placement["highlight"]),
         **{name: placement[name] for name in _OF_MENTION},
     )
+    fields: dict[str, Any] = {name: values[name] for name in _OF_PROPOSAL} | read_acts(values["acts"])
     return Proposal(
         key=Key(values["source_page"], values["target_page"]),
         suggestion=Suggestion(mention=mention, **{name: values[name] for name in _OF_SUGGESTION}),
-        place=placement["place"],
         status=Status(values["status"]),
-        **{name: values[name] for name in _OF_PROPOSAL},
+        **fields | {name: placement[name] for name in _OF_CHECK if name in placement},
     )

@@ -38,7 +38,7 @@ def later_labels(settings: Settings, later_links: Path | None, later_pages: Sequ
 
 def verdict_labels(settings: Settings) -> tuple[Labelled, Demand]:
     from storage.opening import open_store
-    from storage.outcomes import verdicts
+    from storage.outcomes import VERDICT_SCHEMA, verdicts
     from storage.overrides import stored_wiki
 
     with open_store(settings.db, "read") as database:
@@ -46,7 +46,7 @@ def verdict_labels(settings: Settings) -> tuple[Labelled, Demand]:
         if not rows:
             raise InputError(database.name, "no suggestion has been accepted or declined yet")
     pages = open_pages(settings)
-    labelled = by_verdicts(pl.DataFrame(rows, ["source", "target", "accepted"], orient="row"), pages)
+    labelled = by_verdicts(pl.DataFrame(rows, VERDICT_SCHEMA, orient="row"), pages)
     if labelled.pairs.is_empty():
         raise InputError(database.name, "none of its verdicts is about a mention in these pages")
     # Without a dump the traces are the link graph, as they will be when the model is used.

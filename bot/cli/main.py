@@ -19,7 +19,7 @@ COMMANDS = [
     starting.demo, suggesting.suggest, suggesting.run, suggesting.mine,
     studies.train, studies.evaluate, studies.patterns, studies.navigability,
     starting.init, starting.doctor,
-    operator.status, operator.export, operator.decline, operator.reopen, operator.backup,
+    operator.status, operator.export, operator.decline, operator.withdraw, operator.reopen, operator.backup,
     starting.userscript,
 ]  # fmt: skip
 PACKAGES = ("bot", "config", "miner", "storage")

@@ -1,7 +1,8 @@
-"""The operator's commands on the store: status, export, decline, reopen and backup."""
+"""The operator's commands on the store: status, export, decline, withdraw, reopen and backup."""
 
+from collections import Counter
 from pathlib import Path
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, Any
 
 import click
 
@@ -11,15 +12,26 @@ from config.errors import SettingsError
 if TYPE_CHECKING:
     from config.settings import Settings
     from miner.records import Pair
+    from storage.overrides import Selection
+    from storage.records import Status
     from storage.reports import Overview
     from storage.wiki import WikiStore
 
-one_pair = options.together(
-    click.argument("source_title", metavar="SOURCE"),
-    click.argument("target_title", metavar="TARGET"),
-    click.option("--reason", default="", metavar="TEXT", help="Kept in the store."),
-    options.store,
-    options.stored_wiki,
+NO_MATCH = "No suggestion matches. Give titles as `desirelines export` shows them."
+
+changing = options.together(
+    click.option("--reason", default="", metavar="TEXT", help="Kept in the store."), options.store, options.stored_wiki
+)
+filters = options.together(
+    click.option(
+        "--all", "everything", is_flag=True, help="All of them. The filters, which may be repeated, narrow it."
+    ),
+    click.option(
+        "--run", "runs", type=int, multiple=True, metavar="N", help="Only those of this run, as status numbers it."
+    ),
+    click.option("--source", "sources", multiple=True, metavar="X", help="Only links from X, as for run."),
+    click.option("--target", "targets", multiple=True, metavar="X", help="Only links to X."),
+    click.option("--worklist", "venues", multiple=True, metavar="TITLE", help="Only those of this list, or of: talk."),
 )
 
 
@@ -60,9 +72,9 @@ def _print_tables(wikis: list["Overview"]) -> None:
     )
     runs = Table(
         "Last runs",
-        [Column("Wiki"), Column("Started (UTC)"), Column("Exit code", "d"), Column("Summary")],
+        [Column("Wiki"), Column("Run", "d"), Column("Started (UTC)"), Column("Exit code", "d"), Column("Summary")],
         [
-            (wiki.wiki, str(run.started_at), run.exit_code, run.summary or "Still running, or killed")
+            (wiki.wiki, run.id, str(run.started_at), run.exit_code, run.summary or "Still running, or killed")
             for wiki in wikis
             for run in wiki.runs
         ],
@@ -86,12 +98,9 @@ def export(settings: "Settings", statuses: tuple[str, ...], output_format: str) 
     from bot.output.tables import print_csv, print_jsonl
     from storage.opening import open_store
     from storage.overrides import stored_wiki
-    from storage.records import Status
     from storage.reports import SUGGESTION_COLUMNS, suggestion_rows
 
-    wanted = [status.lower() for status in statuses]
-    if not set(wanted) <= set(Status):
-        raise SettingsError(f"--status must be one of: {', '.join(Status)}")
+    wanted = _statuses(statuses)
     with open_store(settings.db, "read") as database:
         wiki_id = stored_wiki(database, settings.wiki).wiki_id if settings.wiki else None
         if output_format == "csv":
@@ -105,7 +114,9 @@ def export(settings: "Settings", statuses: tuple[str, ...], output_format: str) 
 
 
 @click.command()
-@one_pair
+@click.argument("source_title", metavar="SOURCE")
+@click.argument("target_title", metavar="TARGET")
+@changing
 @options.with_settings
 def decline(settings: "Settings", source_title: str, target_title: str, reason: str) -> None:
     """Decline a link for good, proposed yet or not."""
@@ -127,39 +138,129 @@ def decline(settings: "Settings", source_title: str, target_title: str, reason: 
 
 
 @click.command()
-@one_pair
+@filters
+@changing
 @options.with_settings
-def reopen(settings: "Settings", source_title: str, target_title: str, reason: str) -> None:
-    """Let a declined or finished link be proposed again."""
+def withdraw(settings: "Settings", everything: bool, reason: str, **given: tuple[Any, ...]) -> None:
+    """Take back open suggestions.
+
+    The next run removes their rows, or strikes them out on talk pages. `reopen` undoes it.
+    """
     from storage import overrides
     from storage.opening import open_store
-    from storage.records import OPEN
 
+    selection = _selection(settings, everything, given)
+    with open_store(settings.db, "write") as database:
+        before = overrides.withdraw(overrides.stored_wiki(database, settings.wiki), selection, reason)
+    click.echo(f"Withdrew {_counted(before)}. The next run takes them off the wiki." if before else NO_MATCH)
+
+
+@click.command()
+@click.argument("titles", nargs=-1, metavar="[SOURCE TARGET]")
+@filters
+@click.option("--user", "users", multiple=True, metavar="NAME", help="Only what this editor declined or reverted.")
+@click.option("--status", "statuses", multiple=True, metavar="S", help="Only those with this status.")
+@changing
+@options.with_settings
+def reopen(
+    settings: "Settings", titles: tuple[str, ...], everything: bool, reason: str, **given: tuple[Any, ...]
+) -> None:
+    """Let finished suggestions be proposed again: one pair, or all that pass the filters.
+
+    --all, --run and --worklist alone leave declined and reverted ones as they are.
+    """
+    from dataclasses import replace
+
+    from storage import overrides
+    from storage.opening import open_store
+    from storage.records import FINAL, OPEN, Status
+
+    if len(titles) not in (0, 2) or (titles and (everything or any(given.values()))):
+        raise SettingsError("give either a source and a target, or filters such as --target")
+    selection = _selection(settings, everything or bool(titles), given)
     with open_store(settings.db, "write") as database:
         store = overrides.stored_wiki(database, settings.wiki)
-        pair = _as_stored(store, source_title, target_title)
-        before = overrides.reopen(store, pair, reason)
-    link = " → ".join(pair)
-    if before is None:
-        raise SettingsError(f"{link} is not in the store")
-    if before in OPEN:
-        click.echo(f"{link} is open already: it is {before}.")
+        if titles:
+            pair = _as_stored(store, *titles)
+            selection = replace(selection, sources=[pair.source], targets=[pair.target])
+        elif not selection.statuses:
+            verdicts = (
+                [Status.DECLINED, Status.REVERTED] if selection.users or selection.sources or selection.targets else []
+            )
+            selection = replace(selection, statuses=[*FINAL, Status.EXPIRED, *verdicts])
+        before = overrides.reopen(store, selection, reason)
+    if not titles:
+        left = "" if Status.DECLINED in selection.statuses else " Declined ones stay, unless you add --status declined."
+        click.echo(
+            (f"Reopened {_counted(before)}. The next run rechecks and posts them." if before else NO_MATCH) + left
+        )
+    elif not before:
+        raise SettingsError(f"{' → '.join(pair)} is not in the store")
+    elif before[0] in OPEN:
+        click.echo(f"{' → '.join(pair)} is open already: it is {before[0]}.")
     else:
-        click.echo(f"{link} was {before}, and the next run may propose it again.")
+        click.echo(f"{' → '.join(pair)} was {before[0]}, and the next run may propose it again.")
+
+
+def _selection(settings: "Settings", everything: bool, given: dict[str, tuple[Any, ...]]) -> "Selection":
+    from storage.overrides import Selection
+
+    if not everything and not any(given.values()):
+        raise SettingsError("say which suggestions: --run, --source, --target, --worklist or --all")
+    spelt = {
+        name: [spelling for title in given.get(name, ()) for spelling in _spellings(title)]
+        for name in ("sources", "targets", "venues", "users")
+    }
+    for side in ("source", "target"):
+        if any(entry.startswith("@") or ":" in entry for entry in given[f"{side}s"]):
+            spelt[f"{side}s"] += _members(settings, side, given[f"{side}s"])
+    return Selection(_statuses(given.get("statuses", ())), given["runs"], **spelt)
+
+
+def _members(settings: "Settings", side: str, entries: tuple[str, ...]) -> list[str]:
+    """The articles of any category, template or file among the entries. Only the wiki or a dump can tell them."""
+    from bot.inputs import open_pages
+    from config.settings import ScopeSettings
+    from miner.pages.scope import resolve_scope
+    from miner.wikitext.site import Site
+
+    if not (settings.wiki or settings.pages):
+        if any(entry.startswith("@") or Site().namespace(entry) for entry in entries):
+            raise SettingsError("a category, a template or a file needs --wiki, to look up its articles")
+        return []
+    chosen = ScopeSettings.model_validate({side: entries, "category_depth": settings.category_depth})
+    scope = resolve_scope(chosen, open_pages(settings))
+    return sorted(scope.source_names | scope.target_names)
+
+
+def _statuses(typed: tuple[str, ...]) -> list[str]:
+    from storage.records import Status
+
+    if not {status.lower() for status in typed} <= set(Status):
+        raise SettingsError(f"--status must be one of: {', '.join(Status)}")
+    return [status.lower() for status in typed]
+
+
+def _counted(statuses: list["Status"]) -> str:
+    return ", ".join(
+        f"{count:,} that {'was' if count == 1 else 'were'} {one}" for one, count in Counter(statuses).items()
+    )
+
+
+def _spellings(title: str) -> list[str]:
+    """As typed, and with a capital. The store doesn't know if its wiki capitalises titles."""
+    from miner.wikitext.site import Site
+
+    return [Site(capitalises=capitalises).title(title) for capitalises in (False, True)]
 
 
 def _as_stored(store: "WikiStore", source: str, target: str) -> "Pair":
-    """The store doesn't know if its wiki capitalises titles, so the pair as typed comes first."""
     from miner.records import Pair
-    from miner.wikitext.site import Site
-    from storage.reports import has_pair
 
-    typed, capitalised = (
-        Pair(site.title(source), site.title(target)) for site in (Site(capitalises=False), Site(capitalises=True))
-    )
+    typed, capitalised = map(Pair, _spellings(source), _spellings(target))
     if not all(typed):
         raise SettingsError("give the titles of the source and the target")
-    return typed if has_pair(store, typed) else capitalised
+    return typed if typed in store.pairs_from([typed.source]) else capitalised
 
 
 @click.command()
@@ -168,9 +269,6 @@ def _as_stored(store: "WikiStore", source: str, target: str) -> "Pair":
 @options.with_settings
 def backup(settings: "Settings", file: Path) -> None:
     """Copy the store to a new SQLite FILE, even during a run."""
-    from storage.backup import back_up
-    from storage.opening import open_store
+    from storage.opening import back_up
 
-    with open_store(settings.db, "read") as database:
-        back_up(database, file)
-    click.echo(f"Copied {database.name} to {file}")
+    click.echo(f"Copied {back_up(settings.db, file)} to {file}")

@@ -1,89 +1,107 @@
 """Looks up on the live wiki the facts by which proposals are judged."""
 
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Collection, Iterator, Sequence
 from dataclasses import replace
+from functools import cached_property
 
 from bot.venues.never import NeverList
 from bot.venues.userscript.place import fingerprint
 from bot.verdicts.judge import Facts, judge
-from bot.verdicts.marks import Verdict
+from bot.verdicts.replay import ArticleVersion, after_check, versions_to_search, with_link_history
 from bot.wiki import articles
 from bot.wiki.client import Revision, Wiki
-from bot.wiki.history import versions
+from bot.wiki.history import Version, versions, with_texts
 from miner.mentions.check import relocate
 from miner.pages.corpus import Pages
-from miner.records import Pair
 from miner.wikitext.links import linked_titles
-from storage.records import Key, Proposal, Status, now
-from storage.wiki import WikiStore
-
-GONE = Facts(None, obstacle="the article has gone")
-VERSIONS_SEARCHED = 20
-"""How far back to look for a link that was added and removed between two runs."""
+from storage.records import FINAL, Key, Proposal, now
 
 
 class Checker:
-    def __init__(self, wiki: Wiki, live: Pages, store: WikiStore) -> None:
+    def __init__(self, wiki: Wiki, live: Pages, never: NeverList) -> None:
         self.wiki = wiki
+        self.never = never
         self._live = live
-        self._store = store
 
-    def judged(
-        self, proposals: Sequence[Proposal], never: NeverList, verdicts: Mapping[Key, Verdict]
-    ) -> list[Proposal]:
-        """Each proposal as it stands now, in the same order."""
-        results = {}
-        for proposal, facts in self._facts(proposals):
-            if never.forbids(*proposal.pair, proposal.suggestion.mention.anchor):
-                facts = replace(facts, obstacle="it is on the never-suggest list")
-            results[proposal.key] = judge(proposal, replace(facts, verdict=verdicts.get(proposal.key)), now())
-        return [results[proposal.key] for proposal in proposals]
+    def judged(self, proposals: Sequence[Proposal], deleted_pages: Collection[str] = ()) -> list[Proposal]:
+        """Each proposal as it stands now, in the same order. Only the articles that have changed are read."""
+        latest = {proposal.key: proposal for proposal in proposals if proposal.status not in FINAL}
+        found = articles.by_id(
+            self.wiki, {page: title for one in latest.values() for page, title in zip(one.key, one.pair, strict=True)}
+        )
+        redirects = articles.by_title(self.wiki, {one.redirect for one in latest.values()})
+        leads_to = {title: article.id for title, article in redirects.items()}
+        facts: dict[Key, Facts] = {}
+        to_read = []
+        for key, old in latest.items():
+            source, target = found.get(key.source), found.get(key.target)
+            facts[key] = Facts(
+                source_gone=not source,
+                target_gone=not target or target.disambiguates or target == source,
+                redirect_changed=bool(old.redirect and target) and leads_to.get(old.redirect) != (target and target.id),
+                list_deleted=old.page in deleted_pages,
+            )
+            if source and target:
+                latest[key] = replace(old, suggestion=replace(old.suggestion, source=source.title, target=target.title))
+                if not old.size or old.revision != source.revision or old.pair != latest[key].pair:
+                    to_read.append((latest[key], old.revision not in (0, source.revision, source.previous_revision)))
+        latest |= {proposal.key: proposal for proposal in self._with_texts(to_read)}
 
-    def _facts(self, proposals: Sequence[Proposal]) -> Iterator[tuple[Proposal, Facts]]:
-        """With each proposal under its pages' present titles. Only the articles that have changed are read."""
-        titles = {page: title for one in proposals for page, title in zip(one.key, one.pair, strict=True)}
-        found = articles.by_id(self.wiki, titles)
-        present = []
-        for proposal in proposals:
-            source, target = found.get(proposal.key.source), found.get(proposal.key.target)
-            if not source or not target or source == target or target.disambiguates:
-                yield (
-                    proposal,
-                    Facts(None, obstacle="the target is no longer an article of its own") if source else GONE,
-                )
-                continue
-            pair = Pair(source.title, target.title)
-            moved = replace(proposal, suggestion=replace(proposal.suggestion, source=pair.source, target=pair.target))
-            merged = pair != proposal.pair and Key(source.id, target.id) != proposal.key
-            if merged and pair in self._store.pairs_from([pair.source]):
-                yield moved, Facts(None, obstacle="its pages were merged into a pair that was already proposed")
-            else:
-                present.append((moved, source, pair != proposal.pair or proposal.revision != source.revision))
+        unjudged = [one for one in latest.values() if not (one.link or one.decline or one.text_obstacle)]
+        in_link_table = self._live.linked([one.pair for one in unjudged if facts[one.key] == Facts()])
+        for key, proposal in latest.items():
+            barred = self.never.forbids(*proposal.pair, proposal.suggestion.mention.anchor)
+            known = replace(facts[key], barred=barred, in_link_table=proposal.pair in in_link_table)
+            latest[key] = judge(proposal, known, now())
+        return [latest.get(proposal.key, proposal) for proposal in proposals]
 
-        linked = self._live.linked([proposal.pair for proposal, _, _ in present])
-        to_read: dict[str, list[Proposal]] = {}
-        for proposal, source, changed in present:
-            if proposal.pair not in linked and (changed or proposal.status == Status.ACCEPTED):
-                to_read.setdefault(source.title, []).append(proposal)
-            else:
-                yield proposal, Facts(proposal.pair in linked)
-        names = articles.spellings(self.wiki, {one.pair.target for wanted in to_read.values() for one in wanted})
-        for batch in self.wiki.batches(to_read):
-            pages = self.wiki.read(batch)
-            for proposal in (one for title in batch for one in to_read[title]):
-                page = pages.get(proposal.pair.source)
-                unseen = proposal.revision not in (0, found[proposal.key.source].previous_revision)
-                yield self._in_text(proposal, page, names[proposal.pair.target], unseen) if page else (proposal, GONE)
+    def _with_texts(self, wanted: Sequence[tuple[Proposal, bool]]) -> Iterator[Proposal]:
+        """Takes each with whether there are versions between the last one checked and the latest."""
+        names = articles.spellings(self.wiki, {proposal.pair.target for proposal, _ in wanted})
+        by_source: dict[str, list[tuple[Proposal, bool]]] = {}
+        for proposal, unseen in wanted:
+            by_source.setdefault(proposal.pair.source, []).append((proposal, unseen))
+        for batch in self.wiki.batches(by_source):
+            for title, page in self.wiki.read(batch).items():
+                article = _Article(self.wiki, page)
+                yield from (article.check(one, names[one.pair.target], unseen) for one, unseen in by_source[title])
 
-    def _in_text(self, proposal: Proposal, page: Revision, names: set[str], unseen: bool) -> tuple[Proposal, Facts]:
-        """`names` are the target's. `unseen` says that there are versions between the last one checked and this."""
-        site, old = self.wiki.site, proposal.suggestion.mention
-        if names & linked_titles(site, page.text):  # The link table can lag behind the text.
-            return proposal, Facts(linked=True)
-        between = versions(self.wiki, page, since=proposal.revision + 1, most=VERSIONS_SEARCHED)
-        was_linked = unseen and proposal.is_open and any(names & linked_titles(site, one.text) for one in between)
-        mention = relocate(site, proposal.pair.source, page.text, proposal.pair.target, old.anchor, old.context)
-        if mention and proposal.is_open:
-            place = fingerprint(page.text, mention.start, mention.end)
+
+class _Article:
+    """An article's text and history, fetched and parsed once for all of its proposals."""
+
+    def __init__(self, wiki: Wiki, page: Revision) -> None:
+        self._wiki = wiki
+        self._page = page
+        self._links = linked_titles(wiki.site, page.text)
+        self._earlier: dict[Version, tuple[set[str], int, bool]] = {}
+
+    def check(self, proposal: Proposal, target_names: set[str], unseen: bool) -> Proposal:
+        text, old, linked = self._page.text, proposal.suggestion.mention, not target_names.isdisjoint(self._links)
+        mention = (
+            None
+            if linked
+            else relocate(self._wiki.site, proposal.pair.source, text, proposal.pair.target, old.anchor, old.context)
+        )
+        if mention:
+            place = fingerprint(text, mention.start, mention.end)
             proposal = replace(proposal, suggestion=replace(proposal.suggestion, mention=mention), place=place)
-        return replace(proposal, revision=page.id), Facts(False, was_linked, "" if mention else "the mention has gone")
+        if wanted := versions_to_search(proposal, linked, unseen, lambda: self._versions):
+            proposal = with_link_history(
+                replace(proposal, size=proposal.size or len(text)), self._history(wanted, target_names)
+            )
+        return after_check(proposal, self._page.id, len(text), linked=linked, mentioned=bool(mention))
+
+    @cached_property
+    def _versions(self) -> list[Version]:
+        return versions(self._wiki, self._page)
+
+    def _history(self, wanted: Sequence[Version], target_names: set[str]) -> list[ArticleVersion]:
+        site = self._wiki.site
+        for version, text in with_texts(self._wiki, [one for one in wanted if one not in self._earlier], self._page):
+            self._earlier[version] = linked_titles(site, text), len(text), bool(articles.redirect_target(site, text))
+        return [
+            ArticleVersion(version, not target_names.isdisjoint(self._earlier[version][0]), *self._earlier[version][1:])
+            for version in wanted
+            if version in self._earlier
+        ]

@@ -1,8 +1,9 @@
 """New proposals: the miner's best suggestions that were never proposed and still hold on the live wiki."""
 
 from collections import Counter
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from dataclasses import replace
+from datetime import timedelta
 from functools import cached_property
 
 import polars as pl
@@ -10,7 +11,6 @@ import polars as pl
 from bot.inputs import read_demand
 from bot.run.checking import Checker
 from bot.run.ledger import Ledger
-from bot.venues.never import NeverList
 from bot.wiki import articles
 from config.settings import Settings
 from miner.pages.corpus import Pages
@@ -18,43 +18,77 @@ from miner.pages.scope import Scope, resolve_scope
 from miner.ranking.selection import MOST_FOR_AN_ARTICLE
 from miner.records import Pair, Suggestion
 from miner.suggest import suggest
-from miner.traces.demand import PAIR, Demand
-from storage.outcomes import verdicts
-from storage.records import Key, Proposal
+from miner.traces.demand import EVIDENCE, PAIR, Demand, merge_pairs
+from miner.traces.evidence import KINDS, explain
+from miner.traces.privacy import only_articles
+from miner.wikitext.site import split_qualifier
+from storage.outcomes import VERDICT_SCHEMA, verdicts
+from storage.records import SETTLING_TIME, Key, Proposal, Status, now
 
 # The miner is asked for spares, since some suggestions fail the live check, and asking again costs as much again.
 SPARES = 10
 MOST_REQUESTS = 4
 LEADING_SOURCES = 20_000
-VERDICT_SCHEMA = pl.Schema({"source": pl.String(), "target": pl.String(), "accepted": pl.Boolean()})
+
+
+def worth(proposal: Proposal, patience: timedelta) -> float:
+    """Its readers, halved for each `patience` for which editors have passed it over."""
+    waited = now() - proposal.posted_at if proposal.posted_at else timedelta()
+    return float((proposal.suggestion.readers + 1) * 0.5 ** (waited / patience))
+
+
+def _redirect_used(anchor: str, target: str, names: set[str]) -> str:
+    """The redirect whose title the words begin with, unless they begin with the target's own."""
+    fitting = [name for name in sorted(names) if anchor.lower().startswith(split_qualifier(name)[0].lower())]
+    return "" if target in fitting else max(fitting, key=len, default="")
 
 
 class Chooser:
-    def __init__(self, checker: Checker, pages: Pages, never: NeverList, settings: Settings, ledger: Ledger) -> None:
+    """Chooses for one venue."""
+
+    def __init__(self, checker: Checker, pages: Pages, settings: Settings, ledger: Ledger, venue: str) -> None:
+        self.venue = venue
         self._checker = checker
+        self._never = checker.never
         self._pages = pages
         self._settings = settings
         self._ledger = ledger
-        self._never = never
         self._stock: list[Suggestion] = []
         self._tried: set[Pair] = set()
         self._requests = 0
         self._exhausted = False
 
-    def queue(self, count: int | None, venue: str) -> int:
-        """Queues up to `count` proposals, or with None all that there are. Returns how many."""
-        queued = 0
-        while count is None or queued < count:
-            wanted = None if count is None else count - queued
+    def choose(self, count: int | None) -> list[Proposal]:
+        """Up to `count` new proposals, or with None all that there are. They are the caller's to record."""
+        chosen: list[Proposal] = []
+        while count is None or len(chosen) < count:
+            wanted = None if count is None else count - len(chosen)
             if not self._stock and not self._restock(wanted):
                 break
             batch, self._stock = self._stock[:wanted], self._stock[wanted:] if wanted else []
             self._tried |= {suggestion.pair for suggestion in batch}
-            reviewed = self._checker.judged(self._unknown(batch, venue), self._never, {})
-            fresh = self._within_cap([proposal for proposal in reviewed if proposal.is_open])
-            self._ledger.record(fresh)
-            queued += len(fresh)
-        return queued
+            checked = [proposal for proposal in self._checker.judged(self._unknown(batch)) if proposal.is_open]
+            chosen = self._within_cap({proposal.key: proposal for proposal in chosen + checked}.values())
+        return chosen
+
+    def with_fresh_evidence(self, proposals: Sequence[Proposal]) -> list[Proposal]:
+        """With what the present traces say of each pair, under any of its titles. That may be nothing."""
+        if not proposals:
+            return []
+        names = articles.spellings(self._checker.wiki, {title for proposal in proposals for title in proposal.pair})
+        own = {name: title for title, others in names.items() for name in others}
+        rows = self._demand.pairs.filter(pl.all_horizontal(pl.col(PAIR).is_in(list(own))))
+        rows = only_articles(merge_pairs(rows.with_columns(pl.col(PAIR).replace(own))), [], self._pages.article_titles)
+        found = {Pair(row["source"], row["target"]): row for row in rows.iter_rows(named=True)}
+        fresh = []
+        for proposal in proposals:
+            old, row = proposal.suggestion, found.get(proposal.pair, {})
+            evidence = {name: row[name] for name in EVIDENCE if row.get(name)}
+            kind, readers, why = explain(evidence, old.target, self._pages.site.language)
+            if kind or old.kind in KINDS.values():
+                new = replace(old, kind=kind or old.kind, readers=readers, why=why, evidence=evidence)
+                fresh.append(replace(proposal, suggestion=new))
+        return fresh
 
     def _restock(self, wanted: int | None) -> bool:
         if self._exhausted or self._requests == MOST_REQUESTS:
@@ -93,7 +127,7 @@ class Chooser:
         return replace(self._demand, pairs=pairs.join(spent, on=PAIR, how="anti", maintain_order="left"))
 
     def _allowed(self, candidates: pl.DataFrame) -> pl.DataFrame:
-        known = self._tried | self._stored(candidates["source"].unique().to_list())
+        known = self._tried.union(self._ledger.store.pairs_from(candidates["source"].unique().to_list()))
         full = self._full_sources()
         wanted = [
             source not in full and (source, target) not in known and not self._never.forbids(source, target, anchor)
@@ -101,7 +135,7 @@ class Chooser:
         ]
         return candidates.filter(pl.Series(wanted, dtype=pl.Boolean))
 
-    def _unknown(self, suggestions: Sequence[Suggestion], venue: str) -> list[Proposal]:
+    def _unknown(self, suggestions: Sequence[Suggestion]) -> list[Proposal]:
         """Those whose pages exist, and were not proposed together under any of their titles or ids."""
         found = articles.by_title(
             self._checker.wiki, {title for suggestion in suggestions for title in suggestion.pair}
@@ -111,20 +145,26 @@ class Chooser:
         targets_of: dict[str, set[str]] = {}
         for pair in self._stored([name for title in sources for name in names[title]]):
             targets_of.setdefault(pair.source, set()).add(pair.target)
+        # A target that has lately become a redirect may be back tomorrow.
+        for proposal in self._ledger.watched():
+            if proposal.posted_at and proposal.posted_at > now() - SETTLING_TIME and proposal.pair.source in sources:
+                targets_of.setdefault(proposal.pair.source, set()).add(proposal.pair.target)
         new: dict[Key, Proposal] = {}
         for suggestion in suggestions:
             if suggestion.source in found and suggestion.target in found:
                 source, target = found[suggestion.source], found[suggestion.target]
                 if not any(targets_of.get(name, set()) & names[target.title] for name in names[source.title]):
                     key = Key(source.id, target.id)
-                    new.setdefault(key, Proposal(key, suggestion, venue))
+                    redirect = _redirect_used(suggestion.mention.anchor, target.title, names[target.title])
+                    new.setdefault(key, Proposal(key, suggestion, self.venue, redirect=redirect))
         known = self._ledger.find(new)
         return [proposal for key, proposal in new.items() if key not in known]
 
     def _stored(self, sources: list[str]) -> set[Pair]:
-        return set(self._ledger.store.pairs_from(sources))
+        """Not the expired ones: where their article was merged into another, they may be proposed there."""
+        return {pair for pair, status in self._ledger.store.pairs_from(sources).items() if status != Status.EXPIRED}
 
-    def _within_cap(self, proposals: Sequence[Proposal]) -> list[Proposal]:
+    def _within_cap(self, proposals: Iterable[Proposal]) -> list[Proposal]:
         """The ranker's cap for each article, with what is already open counted in."""
         counts = self._open_by_source()
         kept = []

@@ -1,13 +1,14 @@
-"""The proposals that a run is concerned with. Each change goes straight to the store, except in a dry run."""
+"""The proposals that a run has in hand. Each change goes straight to the store, except in a dry run."""
 
+import logging
 from collections import Counter
 from collections.abc import Collection, Iterable, Mapping
-from datetime import timedelta
+from dataclasses import replace
 
-from storage.records import Key, Proposal, Status, now
+from storage.records import TALK, Key, Proposal, Status, VenueRecord, now
 from storage.wiki import WikiStore
 
-WATCH_FOR_REMOVAL = timedelta(days=30)
+log = logging.getLogger(__name__)
 
 
 class Ledger:
@@ -15,8 +16,9 @@ class Ledger:
         """A dry run has no `run`."""
         self.store = store
         self._run = run
-        self._proposals = {proposal.key: proposal for proposal in store.watched(now() - WATCH_FOR_REMOVAL)}
+        self._proposals = {proposal.key: proposal for proposal in store.watched()}
         self.bookmarks = store.bookmarks()
+        self.venues = {one.venue: VenueRecord(one.venue) for one in self.open()} | store.venues()
         self.changes: Counter[Status] = Counter()
         """How many proposals this run has moved to each status. Those that a lost store gets back don't count."""
 
@@ -24,22 +26,18 @@ class Ledger:
     def is_dry(self) -> bool:
         return self._run is None
 
-    def watched(self) -> list[Proposal]:
-        """Those whose articles matter: the open ones, and those whose link was lately added."""
-        unwatched = (Status.DECLINED, Status.EXPIRED)
-        return [proposal for proposal in self._proposals.values() if proposal.status not in unwatched]
+    def watched(self, venue: str | None = None) -> list[Proposal]:
+        """Oldest first, which is the order of rank within a run."""
+        return [proposal for proposal in self._proposals.values() if venue in (None, proposal.venue)]
 
     def open(self) -> list[Proposal]:
-        """Oldest first, which is the order of rank within a run."""
         return [proposal for proposal in self._proposals.values() if proposal.is_open]
 
-    def due(self) -> list[Proposal]:
+    def due(self, venue: str) -> list[Proposal]:
         """Queued, and not held back."""
         moment = now()
         return [
-            proposal
-            for proposal in self._proposals.values()
-            if proposal.status == Status.QUEUED and (proposal.retry_at or moment) <= moment
+            one for one in self.watched(venue) if one.status == Status.QUEUED and (one.retry_at or moment) <= moment
         ]
 
     def find(self, keys: Collection[Key]) -> dict[Key, Proposal]:
@@ -61,3 +59,20 @@ class Ledger:
         if moved and self._run:
             self.store.set_bookmarks(moved)
         self.bookmarks |= moved
+
+    def claim(self, name: str, scope: str) -> None:
+        """Makes a venue this run's. A new title with the scope of a known list is that list, moved."""
+        known = self.venues.get(name)
+        alike = [one for one in self.venues.values() if one.scope == scope and one.name != TALK and not one.moved_to]
+        if name != TALK and alike and (not known or known.moved_to):
+            old = alike[-1]
+            log.warning("Moving the list from %s to %s. To keep both, give each a list_name.", old.name, name)
+            self.set_venues([old._replace(moved_to=name), old._replace(name=name)])
+            self._proposals |= {one.key: replace(one, venue=name) for one in self.watched(old.name)}
+        elif not known or (known.scope, known.moved_to) != (scope, None):
+            self.set_venues([VenueRecord(name, scope)])
+
+    def set_venues(self, changed: list[VenueRecord], forgotten: Collection[str] = ()) -> None:
+        if self._run:
+            self.store.set_venues(changed, forgotten)
+        self.venues = {one.name: one for one in [*self.venues.values(), *changed] if one.name not in forgotten}

@@ -5,75 +5,86 @@ So a run may die at any point, and the next one neither repeats nor loses anythi
 """
 
 import logging
+from collections.abc import Iterable
 from dataclasses import replace
-
-import polars as pl
+from datetime import timedelta
+from hashlib import sha256
 
 from bot.inputs import check_model, open_pages, with_traces
 from bot.run.checking import Checker
-from bot.run.choosing import Chooser
+from bot.run.choosing import Chooser, worth
+from bot.run.clicks import count_clicks
 from bot.run.ledger import Ledger
 from bot.venues.marks import MarkReader
-from bot.venues.never import never_list
-from bot.venues.statistics import write_statistics
-from bot.venues.talk.venue import TALK, TalkPages
-from bot.venues.userscript.publishing import update_index
-from bot.venues.venue import UNTIL_REOPENED, Reading
-from bot.venues.worklist.venue import Worklist, bot_pages
-from bot.wiki.editor import CapReachedError, Editor
+from bot.venues.never import NeverList, own_part, read_never_list
+from bot.venues.statistics import statistics_title, write_statistics
+from bot.venues.talk.venue import TalkPages
+from bot.venues.userscript.publishing import script_to_offer, update_index
+from bot.venues.venue import UNTIL_REOPENED, Changes, Reading
+from bot.venues.worklist.render import BotPages
+from bot.venues.worklist.venue import Worklist, worklist_title
+from bot.wiki.editor import CapReachedError, Draft, Editor
+from bot.wiki.history import Trust
 from bot.wiki.live import LivePages
 from config.errors import RefusedError
-from config.settings import Settings
-from miner.traces.clickstream.month import link_clicks, month_of
-from miner.traces.demand import PAIR
-from storage.outcomes import accepted_links, newest_counted_month, record_clicks, statistics
-from storage.records import Status
-from storage.wiki import WikiStore
+from config.messages import messages
+from config.settings import ScopeSettings, Settings
+from miner.traces.clickstream.month import month_of
+from storage.outcomes import statistics
+from storage.records import TALK, Status, now
 
 log = logging.getLogger(__name__)
 
 MOST_TOP_UPS = 10
 
+Venue = TalkPages | Worklist
+
 
 def run(settings: Settings, editor: Editor, ledger: Ledger) -> None:
-    wiki, titles = editor.wiki, bot_pages(editor, settings.worklist)
+    wiki, token = editor.wiki, "" if ledger.is_dry else ledger.store.token()
+    worklist = worklist_title(editor, settings.worklist)
     check_model(settings)
     editor.check_stop_page()
     pages = open_pages(settings, wiki)
-    checker = Checker(wiki, LivePages(wiki, settings.cache_dir, settings) if settings.pages else pages, ledger.store)
-    never = never_list(wiki, titles.never)
-
-    # Read. Verdicts count wherever they are made, also where the bot used to post.
-    name = TALK if settings.talk else titles.worklist
-    venues: dict[str, TalkPages | Worklist] = {
-        other: TalkPages(editor, ledger, settings)
-        if other == TALK
-        else Worklist(titles._replace(worklist=other), editor, ledger, settings)
-        for other in [*sorted({proposal.venue for proposal in ledger.open()} - {name}), name]
+    trust = Trust(wiki, settings.trusted_groups, editor.username)
+    never = read_never_list(wiki, editor.user_page("Never suggest"), trust)
+    titles = BotPages(worklist, statistics_title(editor, token), never.page, editor.stop_page, script_to_offer(editor))
+    name = TALK if settings.talk else worklist
+    ledger.claim(name, _scope_name(settings))
+    marks = MarkReader.of(wiki)
+    venues: dict[str, Venue] = {
+        one.name: TalkPages(editor, ledger, trust, marks, settings)
+        if one.name == TALK
+        else Worklist(one, ledger.venues, titles, editor, ledger, trust, marks, settings)
+        for one in ledger.venues.values()
     }
-    marks, told = MarkReader.of(wiki), Reading()
-    for venue in venues.values():
-        for reading in venue.read(marks):
-            ledger.record(reading.found)
-            told.verdicts |= reading.verdicts
-            told.bookmarks |= reading.bookmarks
 
-    # Judge. The bookmarks are saved after the verdicts, so that a crash in between loses none.
-    ledger.record(checker.judged(ledger.watched(), never, told.verdicts))
-    ledger.set_bookmarks(told.bookmarks)
-    ledger.record(replace(proposal, venue=name) for proposal in ledger.due())
+    # Read and judge. Verdicts count wherever they are made, also on the store's other lists.
+    told = _read(venues.values(), ledger)
+    checker = Checker(wiki, LivePages(wiki, settings.cache_dir, settings) if settings.pages else pages, never)
+    ledger.find(told.declines)
+    marked = [replace(one, decline=told.declines.get(one.key, one.decline)) for one in ledger.watched()]
+    ledger.record(checker.judged(marked, told.deleted))
+    ledger.set_bookmarks(told.bookmarks)  # Only now, so that a crash loses no verdict.
+    _take_over_queue(ledger, name)
     settings = with_traces(settings, pages)
     if not ledger.is_dry:
-        _count_clicks(ledger.store, settings)
+        count_clicks(wiki, ledger.store, settings)
 
     # Top up and post.
     _check_warnings(editor, ledger)
+    chooser = Chooser(checker, pages, settings, ledger, name)
     try:
-        _post(venues[name], Chooser(checker, pages, never, settings, ledger), ledger, settings.limit)
+        if not settings.talk:
+            _refresh_evidence(chooser, ledger, settings)
+        _post(venues[name], chooser, ledger, settings)
+        for venue in venues.values():
+            _tidy(venue, editor, ledger)
         if not ledger.is_dry:
-            write_statistics(editor, titles.statistics, statistics(ledger.store))
+            write_statistics(editor, titles.statistics, token, statistics(ledger.store))
             if titles.script:
                 update_index(editor, venues, ledger.open())
+            _write_instructions(editor, ledger, never)
     except CapReachedError as cap:
         log.warning("%s. The rest waits for the next run.", cap)
     _check_warnings(editor, ledger)
@@ -81,17 +92,101 @@ def run(settings: Settings, editor: Editor, ledger: Ledger) -> None:
         raise RefusedError(f"the wiki refused every new row: {editor.refusals[-1]}")
 
 
-def _post(venue: TalkPages | Worklist, chooser: Chooser, ledger: Ledger, limit: int) -> None:
+def _scope_name(settings: Settings) -> str:
+    """What stays the same when a list's title changes. Empty for a list about the whole wiki."""
+    fields = ScopeSettings.model_fields.keys() - {"category_depth"}
+    chosen = settings.model_dump(include=fields, exclude_defaults=True)
+    plain = sorted((name, sorted(value) if isinstance(value, tuple) else value) for name, value in chosen.items())
+    return settings.list_name or (sha256(repr(plain).encode()).hexdigest()[:16] if chosen else "")
+
+
+def _read(venues: Iterable[Venue], ledger: Ledger) -> Reading:
+    told = Reading()
+    for reading in (reading for venue in venues for reading in venue.read()):
+        ledger.record(reading.found)
+        told.declines |= reading.declines
+        told.bookmarks |= reading.bookmarks
+        told.deleted |= reading.deleted
+    return told
+
+
+def _take_over_queue(ledger: Ledger, name: str) -> None:
+    """After a switch to or from talk pages, what was chosen and not yet posted goes to the new venue."""
+    for other in ledger.venues.values():
+        if (other.name == TALK) != (name == TALK) and other.scope == ledger.venues[name].scope:
+            ledger.record(replace(proposal, venue=name) for proposal in ledger.due(other.name))
+
+
+def _refresh_evidence(chooser: Chooser, ledger: Ledger, settings: Settings) -> None:
+    """Once a month, and whenever a newer month of clickstream arrives."""
+    venue = ledger.venues[chooser.venue]
+    month = f"{now():%Y-%m} {max((month_of(file) or '' for file in settings.clickstream), default='')}".strip()
+    if venue.evidence != month:
+        ledger.record(chooser.with_fresh_evidence([one for one in ledger.watched(venue.name) if one.is_open]))
+        ledger.set_venues([venue._replace(evidence=month)])
+
+
+def _post(venue: Venue, chooser: Chooser, ledger: Ledger, settings: Settings) -> None:
     """Tops up again after proposals were held back, so that the next run has nothing left to add."""
     for top_up in range(MOST_TOP_UPS):
-        waiting = sum(proposal.retry_at is None for proposal in ledger.due())
-        room = limit - venue.occupied() - waiting if limit else None
+        waiting = sum(proposal.retry_at is None for proposal in ledger.due(venue.name))
+        room = settings.limit - venue.occupied() - waiting if settings.limit else None
         if room is not None and room <= 0 and not top_up:
-            log.info("Looking for nothing new, since --limit %s suggestions are open", limit)
-        if not chooser.queue(room, venue.name) and top_up:
+            log.info("The list is full, with --limit %s suggestions open", settings.limit)
+        new = chooser.choose(room)
+        ledger.record(new)
+        if top_up and not new:
             return
-        for changed in venue.publish():
-            ledger.record(changed)
+        if not top_up and isinstance(venue, Worklist) and settings.retire_days and settings.limit:
+            _retire(venue, chooser, ledger, timedelta(days=settings.retire_days))
+        _record(venue.publish(), ledger)
+
+
+def _retire(worklist: Worklist, chooser: Chooser, ledger: Ledger, patience: timedelta) -> None:
+    """Rows that have stood untouched give way to better ones, the weakest first."""
+    posted = [one for one in ledger.watched(worklist.name) if one.status == Status.POSTED]
+    old = [one for one in posted if one.posted_at and one.posted_at <= now() - patience]
+    untouched = worklist.untouched() if old else set()
+    stale = sorted((one for one in old if one.key in untouched), key=lambda one: worth(one, patience))
+    best = sorted(chooser.choose(len(stale)), key=lambda one: -worth(one, patience))
+    for row, new in zip(stale, best, strict=False):
+        if worth(new, patience) > worth(row, patience):
+            ledger.record(
+                [replace(row, status=Status.RETIRED, reason=f"it stood untouched for {patience.days} days"), new]
+            )
+
+
+def _tidy(venue: Venue, editor: Editor, ledger: Ledger) -> None:
+    """A page that refuses is tried again by the next run, and doesn't fail this one."""
+    try:
+        _record(venue.tidy(), ledger)
+    except RefusedError as error:
+        editor.check_stop_page()
+        log.warning("%s could not be tidied: %s", venue.name, error)
+    else:
+        if ledger.venues[venue.name].moved_to:
+            ledger.set_venues([], forgotten=[venue.name])
+
+
+def _record(changes: Changes, ledger: Ledger) -> None:
+    for changed in changes:
+        ledger.record(changed)
+
+
+def _write_instructions(editor: Editor, ledger: Ledger, never: NeverList) -> None:
+    """On the two pages by which editors steer the bot. Each is created once, so that a deletion stands."""
+    texts = messages(editor.wiki.site.language, "notices")
+    summary, in_use = texts["instructions_summary"], any(one.posted_at for one in ledger.watched())
+    if in_use and editor.stop_page not in ledger.bookmarks:
+        editor.revise(editor.stop_page, lambda page: None if page else Draft(texts["stop_instructions"], summary))
+        ledger.set_bookmarks({editor.stop_page: 0})
+    if in_use and (never.exists or never.page not in ledger.bookmarks):
+        try:
+            editor.write_own_page(never.page, own_part(editor.wiki.site, never), summary)
+        except RefusedError as error:
+            editor.check_stop_page()
+            log.warning("The instructions could not be written: %s", error)
+        ledger.set_bookmarks({never.page: 0})
 
 
 def _check_warnings(editor: Editor, ledger: Ledger) -> None:
@@ -101,18 +196,3 @@ def _check_warnings(editor: Editor, ledger: Ledger) -> None:
             f"a filter warned of {', '.join(' → '.join(proposal.pair) for proposal in warned)}, and with OAuth "
             "the next edit would pass that warning: have the filter mended, then decline or reopen those suggestions"
         )
-
-
-def _count_clicks(store: WikiStore, settings: Settings) -> None:
-    """Only months later than all before count. In an earlier one, a click would be on some other, older link."""
-    counted = newest_counted_month(store)
-    files = {month: file for file in settings.clickstream if (month := month_of(file)) and month > counted}
-    links = pl.DataFrame(accepted_links(store) if files else [], ["id", *PAIR], orient="row")
-    for month, file in sorted(files.items()):
-        counts: list[tuple[int, int]] = []
-        if len(links):
-            room = settings.clickstream_cache_gigabytes
-            found = link_clicks(file, links, cache_dir=settings.cache_dir, cache_gigabytes=room)
-            counts = links.unique(PAIR, keep="first").join(found, on=PAIR).select("id", "clicks").rows()
-            log.info("In %s readers clicked %s accepted links %s times", month, len(counts), found["clicks"].sum())
-        record_clicks(store, month, counts)

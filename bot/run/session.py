@@ -21,7 +21,7 @@ from config.settings import Settings
 from miner.pages.scope import resolve_scope
 from miner.suggest import suggest
 from storage.opening import open_store
-from storage.records import Status
+from storage.records import JUDGED, Status
 from storage.wiki import WikiStore
 
 Report = Callable[[str], None]
@@ -86,7 +86,8 @@ def _likely_username(wiki: Wiki, settings: Settings) -> str:
 
 
 def _summary(editor: Editor, ledger: Ledger) -> str:
-    changes = ", ".join(f"{ledger.changes[status]:,} {status}" for status in Status if status != Status.QUEUED)
+    told = [Status.POSTED, *JUDGED, Status.EXPIRED, *[Status.RETIRED] * bool(ledger.changes[Status.RETIRED])]
+    changes = ", ".join(f"{ledger.changes[status]:,} {status}" for status in told)
     left = Counter(proposal.status for proposal in ledger.open())
     return (
         f"{editor.wiki.site.name}: {changes}; {left[Status.POSTED]:,} open, {left[Status.QUEUED]:,} still queued; "

@@ -1,124 +1,169 @@
-"""Finds the verdicts that people write on a row."""
+"""Reads what people write on a row or in a reply: their marks, and their reasons."""
 
 import re
-from collections import Counter
-from collections.abc import Callable, Iterable, Iterator, Mapping
-from itertools import chain
+from collections.abc import Iterable, Iterator, Mapping, Sequence
+from enum import Enum
+from functools import lru_cache
+from typing import NamedTuple
 
 import mwparserfromhell
 
 from bot.venues.worklist.rows import Row
-from bot.verdicts.marks import Mark, Verdict, counted_marks
+from bot.verdicts.replay import Marks
 from bot.wiki.client import Wiki
-from bot.wiki.history import Version
 from config.messages import vocabulary
 from miner.wikitext.links import LINK
 from miner.wikitext.markup import TEMPLATE_NAME, template_name, without_inert_parts
 from miner.wikitext.site import FILE, TEMPLATE, Site
-from storage.records import Key
 
 LONGEST_REASON = 500
 # Anyone can write on a row, and parsing hostile wikitext takes time out of all proportion to its length.
-LONGEST_TEXT, LONGEST_LINE = 10_000, 1000
+LONGEST_TEXT, LONGEST_COMMENT = 10_000, 1000
 SIGNATURE_NAMESPACES = (-1, 2, 3)
+SCRIPT_FAULTS = {"common": "everyday", "target": "sense", "words": "span"}
+"""The user script's codes for its reasons, and the store's."""
 
 STRIKE_TAG = re.compile(r"<(?:s|del|strike)(?:\s[^<>]*)?>|text-decoration\s*:\s*line-through", re.IGNORECASE)
 STRUCK_TEXT = re.compile(r"<(s|del|strike)(?:\s[^<>]*)?>.*?</\1\s*>", re.IGNORECASE | re.DOTALL)
 STRAY_TAG = re.compile(r"</(?:s|del|strike)\s*>", re.IGNORECASE)
-PLAIN_TEMPLATE = re.compile(r"\{\{[^{}]*\}\}")
-TIMESTAMP = re.compile(r"(?:\d{4}年.{0,14})?\d\d[:.]\d\d\b.{0,30}?\([A-Z]{3,5}\)")
-LEFT_BY_A_SIGNATURE = re.compile(r"\([\s|·•]*\)")
+SCRIPT_FAULT = re.compile(r'data-reason="(\w+)"')
+SIGNATURE_END = re.compile(r"\d\d?[:.h]\d\d[^()\n]{0,40}\([^()\n]{2,8}\)")
+"""A time and, soon after it, its zone. Languages put the date before, between or after them."""
+LEFT_BY_A_SIGNATURE = re.compile(r"[(（][\s|·•]*[)）]")
+SIGNATURE_STYLE = re.compile(r"(?:<\w[^<>]*>|'''?){1,5}$")
+SENTENCE_END = re.compile(r"(?<=[.!;])\s+(?!\d)|(?<=[。；])")
+EDGES = " \t|*:-–—;,、，：@"
 
 
-RowsOf = Callable[[str], list[Row]]
+class Mark(Enum):
+    NOT_DONE = "not_done"
+    DONE = "done"
+    CLOSED = "closing"
+    """It ends a thread, and says nothing of the outcome."""
+    STRIKE = "strike"
+
+
+class Comment(NamedTuple):
+    mark: Mark | None
+    reason: str = ""
+    fault: str | None = None
+    general: bool = False
+    """Whether it is about a whole post."""
+    marks: int = 1
+    """Unsigned marks on one line run together, and each must still be seen to be new."""
 
 
 class MarkReader:
     def __init__(self, site: Site, aliases: Mapping[str, Iterable[str]] | None = None) -> None:
-        """`aliases` has the redirects to any of the templates, by title."""
+        """`aliases` has the other titles that any of the templates goes by."""
         self._site = site
         self._templates = {name: mark for mark in Mark for name in vocabulary(site.language, f"{mark.value}_templates")}
-        for title, redirects in (aliases or {}).items():
-            for name in redirects:
-                self._templates.setdefault(template_name(site, name), self._templates[template_name(site, title)])
-        self._words = {mark: self._opening(f"{mark.value}_words") for mark in (Mark.DONE, Mark.NOT_DONE)}
+        for title, others in (aliases or {}).items():
+            for other in others:
+                self._templates.setdefault(template_name(site, other), self._templates[template_name(site, title)])
+        self._words = {mark: self._opening(f"{mark.value}_words") for mark in (Mark.NOT_DONE, Mark.DONE)}
+        self._answer = self._opening("no_words")
+        self._faults = {
+            fault: re.compile(self._any(f"{fault}_reasons"), re.IGNORECASE) for fault in SCRIPT_FAULTS.values()
+        }
+        self.comment = lru_cache(maxsize=4096)(self._comment)  # a page's history repeats its comments
 
     @classmethod
     def of(cls, wiki: Wiki) -> "MarkReader":
+        """Knows the redirects to the templates, and those that the templates' names are themselves."""
         titles = [f"{wiki.namespace_names[TEMPLATE]}:{name}" for name in cls(wiki.site)._templates]
-        pages = wiki.pages(titles, prop="redirects", rdlimit="max", rdnamespace=TEMPLATE).items()
-        return cls(wiki.site, {title: [alias["title"] for alias in page.get("redirects", ())] for title, page in pages})
+        pages = wiki.pages(titles, follow=True, prop="redirects", rdlimit="max", rdnamespace=TEMPLATE)
+        others = {title: [one["title"] for one in (page, *page.get("redirects", ()))] for title, page in pages.items()}
+        return cls(wiki.site, others)
 
-    def verdicts(self, history: Iterable[Version], rows_of: RowsOf) -> dict[Key, Verdict]:
-        """Takes a page's versions, oldest first."""
-        latest: dict[Key, list[Row]] = {}
+    def marks(self, row: Row, replies: Sequence[Comment] = ()) -> Marks:
+        """Striking out the suggestion declines it, unless a mark says that it is struck because it is finished."""
+        if row.untouched and not replies:
+            return Marks()
+        lines = standing_lines(f"{row.inserted}\n{row.notes}")
+        comments = [self.comment(text, depth(line) <= 1) for line in lines for text in self.unsigned(line)]
+        own = "" if row.intact else without_inert_parts(row.own[:LONGEST_TEXT], "")
+        inside = self._templates_in(own) + [Mark.STRIKE] * bool(STRIKE_TAG.search(own))
+        made = {*inside, *(comment.mark for comment in (*comments, *replies))}
+        declines = [comment for comment in (*comments, *replies) if comment.mark is Mark.NOT_DONE]
+        struck = Mark.STRIKE in inside and not made & {Mark.DONE, Mark.CLOSED}
+        if struck or (Mark.NOT_DONE in inside and not declines):
+            words = " ".join(comment.reason for comment in comments if comment.reason)[:LONGEST_REASON]
+            declines.insert(0, Comment(Mark.NOT_DONE, words, self._fault(words)))
+        if not declines:
+            return Marks(done=Mark.DONE in made)
+        newest = declines[-1]
+        return Marks(sum(one.marks for one in declines), Mark.DONE in made, newest.reason, newest.fault, newest.general)
 
-        def marked() -> Iterator[tuple[Version, dict[Key, Counter[Mark]]]]:
-            for version in history:
-                copies: dict[Key, list[Row]] = {}
-                for row in rows_of(version.text):
-                    copies.setdefault(row.key, []).append(row)
-                latest.update(copies)
-                yield version, {key: Counter(chain(*map(self.marks, rows))) for key, rows in copies.items()}
+    def unsigned(self, line: str) -> Iterator[str]:
+        """The comments on one line, each without its signature, which runs from the signer's first link to the time."""
+        start = 0
+        for end in SIGNATURE_END.finditer(line):
+            users = [(link.start(), self._user(link[1])) for link in LINK.finditer(line, start, end.start())]
+            if names := [name for _, name in users if name]:
+                yield SIGNATURE_STYLE.sub("", line[start : next(at for at, name in users if name == names[-1])])
+                start = end.end()
+        yield line[start:]
 
-        return {
-            key: Verdict(mark is Mark.DONE, user, " ".join(filter(None, map(self.reason, latest[key]))))
-            for key, (mark, user) in counted_marks(marked()).items()
-        }
+    def _comment(self, text: str, answers_the_bot: bool) -> Comment:
+        """A bare "no" is a mark only in answer to the bot. Deeper in a thread it answers a person."""
+        text = text[:LONGEST_COMMENT]
+        templates = [mark for mark in self._templates_in(text) if mark is not Mark.STRIKE]
+        words = self._plain(text)
+        openings = [*self._words.items(), *[(Mark.NOT_DONE, self._answer)] * answers_the_bot]
+        sentences = SENTENCE_END.split(words)
+        found = [mark for sentence in sentences for mark, opening in self._words.items() if opening.match(sentence)]
+        found += [Mark.NOT_DONE] * bool(answers_the_bot and self._answer.match(words))
+        for _, opening in openings:
+            words = opening.sub("", words)
+        reason = words.lstrip(EDGES + ".!。").rstrip(EDGES)[:LONGEST_REASON]
+        coded = SCRIPT_FAULT.search(text)
+        fault = SCRIPT_FAULTS.get(coded[1]) if coded else self._fault(reason)
+        deciding = next((mark for mark in Mark if mark in (templates or found)), None)
+        return Comment(deciding, reason, fault, marks=max(1, (templates + found).count(Mark.NOT_DONE)))
 
-    def marks(self, row: Row) -> list[Mark]:
-        """Striking out the suggestion is a mark. Striking out one's own comment takes that comment back."""
-        if row.untouched:
-            return []
-        own, notes = _unquoted(row.own), _standing(f"{row.inserted}\n{row.notes}")
-        found = self._templates_in(own) + [Mark.STRIKE] * bool(STRIKE_TAG.search(own))
-        found += [mark for mark in self._templates_in(notes) if mark is not Mark.STRIKE]
-        for line in notes.split("\n"):
-            if not self._templates_in(line):
-                comment = self._plain(line, parameters=False)
-                found += [mark for mark, words in self._words.items() if words.match(comment)]
-        return found
-
-    def reason(self, row: Row) -> str:
-        """What people wrote, without their marks and signatures."""
-        marks = [
-            found
-            for found in PLAIN_TEMPLATE.findall(_unquoted(row.own))
-            if self._words.keys() & self._templates_in(found)
-        ]
-        notes = _standing(f"{PLAIN_TEMPLATE.sub('', row.inserted)}\n{row.notes}")
-        text = " ".join(self._plain(line) for line in [*marks, *notes.split("\n")]).strip()
-        for words in self._words.values():
-            text = words.sub("", text)
-        return " ".join(text.split()).strip(" -–—:;,")[:LONGEST_REASON]
+    def _plain(self, text: str) -> str:
+        """A reason is often among the parameters of a decline's template."""
+        code = mwparserfromhell.parse(
+            LINK.sub(lambda link: "" if self._decorates(link[1]) else link[0], text).lstrip(EDGES)
+        )
+        for template in code.filter_templates(recursive=False):
+            declines = self._templates.get(template_name(self._site, str(template.name))) is Mark.NOT_DONE
+            code.replace(template, " ".join(str(one.value) for one in template.params) if declines else "")
+        return " ".join(LEFT_BY_A_SIGNATURE.sub("", code.strip_code()).split()).strip(EDGES)
 
     def _templates_in(self, text: str) -> list[Mark]:
-        return [
-            mark
-            for name in TEMPLATE_NAME.findall(text)
-            if (mark := self._templates.get(template_name(self._site, name)))
-        ]
+        names = (template_name(self._site, name) for name in TEMPLATE_NAME.findall(text))
+        return [self._templates[name] for name in names if name in self._templates]
+
+    def _fault(self, reason: str) -> str | None:
+        return next((fault for fault, words in self._faults.items() if words.search(reason)), None)
+
+    def _any(self, key: str) -> str:
+        return "|".join(map(re.escape, sorted(vocabulary(self._site.language, key), key=len, reverse=True)))
 
     def _opening(self, key: str) -> re.Pattern[str]:
-        words = "|".join(map(re.escape, vocabulary(self._site.language, key)))
-        # "Not done yet" is no verdict. A symbol needs no punctuation after it.
-        return re.compile(rf"^(?:{words})(?:(?<!\w)|\s*$|\s*[-–—.,:;!(。、：])", re.IGNORECASE)
+        """Such words end, or go on with punctuation or a reason: "Not done yet" is no mark. A symbol needs neither."""
+        then = rf"\s*$|\s*[–—,:;!(。、：，]|\s*\.(?!\s*\d)|\s+-|-\s|\s+(?:{self._any('because_words')})\b"
+        return re.compile(rf"^(?:{self._any(key)})(?:(?<!\w)|(?={then}))", re.IGNORECASE)
 
-    def _plain(self, line: str, *, parameters: bool = True) -> str:
-        """A reason is often among a template's parameters."""
-        unsigned = LINK.sub(
-            lambda found: "" if self._decorates(found[1]) else found[0], TIMESTAMP.sub("", line[:LONGEST_LINE])
-        )
-        text = mwparserfromhell.parse(unsigned.lstrip("|*: \t")).strip_code(keep_template_params=parameters)
-        return str(LEFT_BY_A_SIGNATURE.sub("", text)).strip(" |")
+    def _user(self, title: str) -> str:
+        """Whose user page, talk page or contributions a link leads to, if anyone's."""
+        namespace, name = self._site.namespace(title), title.partition(":")[2]
+        owner = name.partition("/")[2 if namespace == -1 else 0]
+        return self._site.title(owner) if namespace in SIGNATURE_NAMESPACES else ""
 
     def _decorates(self, title: str) -> bool:
         return self._site.namespace(title) in (*SIGNATURE_NAMESPACES, FILE)
 
 
-def _unquoted(text: str) -> str:
-    return without_inert_parts(text[:LONGEST_TEXT], "")
+def standing_lines(text: str) -> list[str]:
+    """Without what is quoted, or struck out: striking one's comment takes it back."""
+    unquoted = without_inert_parts(text[:LONGEST_TEXT], "")
+    return [line for line in STRAY_TAG.sub("", STRUCK_TEXT.sub("", unquoted)).split("\n") if line.strip()]
 
 
-def _standing(notes: str) -> str:
-    return STRAY_TAG.sub("", STRUCK_TEXT.sub("", _unquoted(notes)))
+def depth(line: str) -> int:
+    """How deep in a thread a line stands. A reply to a row's bullet, `*:`, is at 1."""
+    indent = len(line) - len(line.lstrip(":*"))
+    return indent - line.startswith(("*:", "**", ":*"))

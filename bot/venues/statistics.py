@@ -1,28 +1,40 @@
 """The statistics page."""
 
+import re
 from collections import Counter
+from itertools import count
 
 from bot.venues.worklist.inert import link
 from bot.wiki.editor import Editor
+from bot.wiki.history import last_text_by
 from config.messages import messages, number
 from miner.wikitext.site import Site
-from storage.outcomes import JUDGED, Statistics
-from storage.records import Status
+from storage.outcomes import Statistics
+from storage.records import JUDGED, TALK, Status
 
-COLUMNS = (*JUDGED, Status.EXPIRED)
+COLUMNS = (*JUDGED, Status.EXPIRED, Status.RETIRED)
+TABLE = '{| class="wikitable sortable" style="text-align: end"'
+OWNER = re.compile(r"<!-- From the store (\w+) -->")
 
 
-def write_statistics(editor: Editor, title: str, statistics: Statistics) -> None:
+def statistics_title(editor: Editor, token: str) -> str:
+    """The first statistics page that no other store has written. A dry run has no token."""
+    titles = (editor.user_page(f"Statistics {number}".removesuffix(" 1")) for number in count(1))
+    owners = ((title, token and OWNER.search(last_text_by(editor.wiki, title, editor.username))) for title in titles)
+    return next(title for title, owner in owners if not owner or owner[1] == token)
+
+
+def write_statistics(editor: Editor, title: str, token: str, statistics: Statistics) -> None:
     if text := statistics_text(editor.wiki.site, statistics):
-        editor.write_own_page(title, text, messages(editor.wiki.site.language, "statistics")["summary"])
+        summary = messages(editor.wiki.site.language, "statistics")["summary"]
+        editor.write_own_page(title, f"{text}\n<!-- From the store {token} -->", summary)
 
 
 def statistics_text(site: Site, statistics: Statistics) -> str:
     """Empty until an editor has judged something. It names no date, so it changes only when a figure does."""
     texts = messages(site.language, "statistics")
     months: dict[str, Counter[Status]] = {month: Counter() for month in statistics.clicks}
-    for (month, status), count in statistics.finished.items():
-        months.setdefault(month, Counter())[status] = count
+    months |= _grouped(statistics.finished)
     total = sum(months.values(), Counter())
     if not _judged(total):
         return ""
@@ -35,7 +47,7 @@ def statistics_text(site: Site, statistics: Statistics) -> str:
         ),
         texts["clicks_gained"].format(clicks=number(site.language, clicks)) if clicks else texts["no_clicks"],
         "",
-        '{| class="wikitable sortable" style="text-align: end"',
+        TABLE,
         "! " + " !! ".join(texts[name] for name in ("month", *COLUMNS, "rate", "clicks")),
     ]
     for month, counts in sorted(months.items(), reverse=True):
@@ -43,13 +55,29 @@ def statistics_text(site: Site, statistics: Statistics) -> str:
         cells = [month, *(number(site.language, counts[status]) for status in COLUMNS), _rate(counts), gained]
         lines += ["|-", "| " + " || ".join(cells)]
     lines.append("|}")
+    if len(venues := _grouped(statistics.by_venue)) > 1:
+        lines += [TABLE, "! " + " !! ".join(texts[name] for name in ("venue", *JUDGED, "rate"))]
+        for venue, counts in sorted(venues.items()):
+            cells = [number(site.language, counts[status]) for status in JUDGED]
+            lines += [
+                "|-",
+                "| " + " || ".join([texts["talk"] if venue == TALK else link(venue), *cells, _rate(counts)]),
+            ]
+        lines.append("|}")
     if statistics.best:
         lines += ["", f"== {texts['best'].format(month=max(statistics.clicks))} =="]
         lines += [
-            f"# {link(source)} → {link(target)}: {number(site.language, count)}"
-            for source, target, count in statistics.best
+            f"# {link(source)} → {link(target)}: {number(site.language, gain)}"
+            for source, target, gain in statistics.best
         ]
     return "\n".join(line.rstrip() for line in lines)
+
+
+def _grouped(counts: dict[tuple[str, Status], int]) -> dict[str, Counter[Status]]:
+    groups: dict[str, Counter[Status]] = {}
+    for (group, status), total in counts.items():
+        groups.setdefault(group, Counter())[status] = total
+    return groups
 
 
 def _judged(counts: Counter[Status]) -> int:

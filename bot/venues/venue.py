@@ -1,27 +1,32 @@
-"""What the worklist and talk pages have in common: reading a page of rows, and posting rows that may be refused."""
+"""What the worklist and talk pages have in common: reading a page of rows, notices, and rows that are refused."""
 
 import logging
 import math
-from collections.abc import Callable, Collection, Iterator, Sequence
+import re
+import zlib
+from collections.abc import Callable, Collection, Iterable, Iterator, Sequence
 from dataclasses import dataclass, field, replace
 from datetime import datetime, timedelta
 from typing import Protocol
 
-from bot.venues.marks import MarkReader, RowsOf
+from bot.venues.worklist.inert import link
 from bot.venues.worklist.rows import Row
-from bot.verdicts.marks import Verdict
+from bot.verdicts.replay import Marks, standing_declines, versions_to_replay, without_reverted
 from bot.wiki.client import Revision
 from bot.wiki.editor import Editor
-from bot.wiki.history import last_version_by, versions
+from bot.wiki.history import Trust, last_version_by, versions, with_texts
 from bot.wiki.outcomes import Outcome
-from storage.records import Key, Proposal, Status, now
+from config.messages import messages
+from miner.wikitext.site import Site
+from storage.records import Act, Key, Proposal, Status, now
 
 log = logging.getLogger(__name__)
 
-MOST_VERSIONS = 500
 # Hitting a filter again and again gets a bot blocked.
 REST_AFTER_REFUSAL = timedelta(days=30)
 UNTIL_REOPENED = datetime(9999, 1, 1)
+MOST_NAMED = 20
+NOTICES = re.compile(r'\n<div class="desirelines-notices" data-sum="(\w+)"[^<>\n]*>([^\n]*?)</div>')
 
 Changes = Iterator[list[Proposal]]
 """Proposals as each edit leaves them. The run records each batch before it asks for the next."""
@@ -32,57 +37,126 @@ class Record(Protocol):
 
     bookmarks: dict[str, int]
 
-    def open(self) -> list[Proposal]: ...
-    def due(self) -> list[Proposal]: ...
+    def watched(self, venue: str) -> list[Proposal]: ...
+    def due(self, venue: str) -> list[Proposal]: ...
     def find(self, keys: Collection[Key]) -> dict[Key, Proposal]: ...
 
 
 @dataclass
 class Reading:
-    """What some pages tell."""
+    """What a page tells."""
 
     found: list[Proposal] = field(default_factory=list)
     """Rows that are on the wiki, whether the store knew that or had lost them."""
-    verdicts: dict[Key, Verdict] = field(default_factory=dict)
+    declines: dict[Key, Act | None] = field(default_factory=dict)
+    """Those that were made since the bookmark, and None for those that were taken back."""
     bookmarks: dict[str, int] = field(default_factory=dict)
-    """The revision up to which each page has now been searched for marks."""
+    """The revision up to which the page has now been searched for marks."""
+    deleted: set[str] = field(default_factory=set)
+    """Pages that had rows, and are no more."""
 
 
-def read_page(
-    editor: Editor, record: Record, marks: MarkReader, page: Revision, rows_of: RowsOf, venue: str, name: str
-) -> Reading:
-    """`name` is the title that the store knows the page by."""
-    rows = rows_of(page.text)
-    present = {row.key for row in rows}
-    known = record.find(present)
-    if len(known) < len(present) and (own := last_version_by(editor.wiki, page.title, editor.username)):
-        known |= lost_proposals([row for row in rows_of(own.text) if row.key in present], record, venue)
-    still_open = {key: posted(proposal, venue, name) for key, proposal in known.items() if proposal.is_open}
-    reading = Reading(list(still_open.values()))
-    since = record.bookmarks.get(name, 0)
-    vanished = any(proposal.page == name and proposal.key not in present for proposal in posted_to(record, venue))
-    if since != page.id and (vanished or any(row.key in still_open and marks.marks(row) for row in rows)):
-        reading.verdicts = marks.verdicts(versions(editor.wiki, page, since=since, most=MOST_VERSIONS), rows_of)
-    # A bookmark on a damaged page would hide the marks that come back when it is mended.
-    if not vanished:
-        reading.bookmarks[name] = page.id
-    return reading
+@dataclass(frozen=True)
+class PageReader:
+    """Reads the pages of one venue."""
+
+    editor: Editor
+    record: Record
+    trust: Trust
+    venue: str
+    rows_of: Callable[[str], list[Row]]
+    marks_of: Callable[[str], dict[Key, Marks]]
+
+    def read(self, name: str, page: Revision) -> Reading:
+        """`name` is the title that the store knows the page by."""
+        marks = self.marks_of(page.text)
+        known = self.record.find(marks)
+        if len(known) < len(marks):
+            known |= {key: lost for key, lost in self.lost_proposals(page.title).items() if key in marks}
+        found = []
+        for key, proposal in known.items():
+            shown = "not_done" if marks[key].declines else "done" if marks[key].done else ""
+            if proposal.venue == self.venue:
+                confirmed = posted(proposal, self.venue, name) if proposal.is_open else proposal
+                found.append(replace(confirmed, shown_mark=shown))
+        return Reading(found, self._declines(page, self.record.bookmarks.get(name, 0), known), {name: page.id})
+
+    def lost_proposals(self, title: str) -> dict[Key, Proposal]:
+        """The rows that the bot last wrote on a page, and that the store has lost since."""
+        own = last_version_by(self.editor.wiki, title, self.editor.username)
+        rows = [row for row in self.rows_of(own[1]) if row.intact] if own else []
+        known = self.record.find({row.key for row in rows})
+        return {
+            row.key: replace(lost, status=Status.POSTED, page=title, posted_at=own[0].timestamp)
+            for row in rows
+            if own and row.key not in known and (lost := row.proposal(self.venue))
+        }
+
+    def _declines(self, page: Revision, bookmark: int, known: dict[Key, Proposal]) -> dict[Key, Act | None]:
+        history = versions(self.editor.wiki, page) if bookmark != page.id else []
+        new = self.trust.vouch([version for version in history if version.id > bookmark])
+        replayed = self.trust.vouch(versions_to_replay([*history[: len(history) - len(new)], *new], bookmark))
+        if not any(version.trusted for version in new):
+            return {}
+        texts = with_texts(self.editor.wiki, without_reverted(replayed), page)
+        marks = [(version, self.marks_of(text)) for version, text in texts]
+        known = known | self.record.find({key for _, rows in marks for key in rows})
+        declines = standing_declines(known, replayed, marks)
+        return {key: act for key, act in declines.items() if key not in known or act != known[key].decline}
 
 
-def lost_proposals(own_rows: Sequence[Row], record: Record, venue: str) -> dict[Key, Proposal]:
-    """Rows that the bot wrote, and that the store has lost since."""
-    known = record.find({row.key for row in own_rows})
-    return {row.key: lost for row in own_rows if row.key not in known and row.intact and (lost := row.proposal(venue))}
+def joined_marks(rows: Iterable[tuple[Key, Marks]]) -> dict[Key, Marks]:
+    """Of the copies of a row, the one with the most marks speaks."""
+    return dict(sorted(rows, key=lambda row: row[1][:2]))
 
 
-def posted_to(record: Record, venue: str) -> list[Proposal]:
-    return [proposal for proposal in record.open() if (proposal.status, proposal.venue) == (Status.POSTED, venue)]
+# Notices
+
+
+def mark_notices(site: Site, proposals: Iterable[Proposal]) -> list[str]:
+    """A mark on a row that is still open has not counted. This says why."""
+    texts, notices = messages(site.language, "notices"), []
+    marked = [proposal for proposal in proposals if proposal.status == Status.POSTED and proposal.shown_mark]
+    for kind in ("not_done", "done"):
+        rows = [" → ".join(map(link, proposal.pair)) for proposal in marked if proposal.shown_mark == kind]
+        if rows:
+            notices.append(texts[kind].format(rows="; ".join(rows[:MOST_NAMED] + ["…"] * (len(rows) > MOST_NAMED))))
+    return notices
+
+
+def notices_line(notices: Sequence[str]) -> str:
+    """With the line break before it. Empty if there are none."""
+    words = "<br>".join(notices)
+    style = "margin:.5em 0;padding:.2em .8em;border-inline-start:4px solid var(--border-color-warning,#ab7f2a)"
+    return words and f'\n<div class="desirelines-notices" data-sum="{_checksum(words)}" style="{style}">{words}</div>'
+
+
+def without_notices(text: str) -> str:
+    """A notice that somebody has written into stays, and so does what follows one on its line."""
+
+    def rest(found: re.Match[str]) -> str:
+        followed = text[found.end() : found.end() + 1] not in ("", "\n")
+        return found[0] if found[1] != _checksum(found[2]) else "\n" * followed
+
+    return NOTICES.sub(rest, text)
+
+
+def _checksum(words: str) -> str:
+    return f"{zlib.crc32(words.encode()):x}"
+
+
+# Posting
 
 
 def posted(proposal: Proposal, venue: str, page: str) -> Proposal:
     when = proposal.posted_at if proposal.status == Status.POSTED else now()
     cleared = replace(proposal, reason="", changed_by="", retry_at=None)
     return replace(cleared, status=Status.POSTED, venue=venue, page=page, posted_at=when)
+
+
+def to_take_down(proposals: Iterable[Proposal]) -> list[Proposal]:
+    """Withdrawn ones that may still stand on the wiki."""
+    return [proposal for proposal in proposals if proposal.status == Status.WITHDRAWN and proposal.retry_at]
 
 
 def held(proposals: Sequence[Proposal], reason: str, until: datetime | None = None) -> list[Proposal]:

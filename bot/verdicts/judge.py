@@ -1,47 +1,69 @@
-"""Decides a proposal's status. A link outranks a mark, and a mark outranks expiry."""
+"""Decides a proposal's status from what stands on the wiki now, whatever its status was before.
+
+So nothing that is undone leaves a trace. A link outranks a decline, a decline outranks the link's removal, and any of
+them outranks an obstacle.
+"""
 
 from dataclasses import dataclass, replace
 from datetime import datetime
 
-from bot.verdicts.marks import Verdict
-from storage.records import Proposal, Status
+from storage.records import FINAL, OPERATOR, Act, Proposal, Status
 
 
 @dataclass(frozen=True)
 class Facts:
-    """What the wiki shows about one proposal."""
+    """What the wiki shows about a proposal, beside its article's text."""
 
-    linked: bool | None = False
-    """Whether the source links the target. None if either page has gone."""
-    was_linked: bool = False
-    """Whether a version since the last check did."""
-    obstacle: str = ""
-    """Why the link can no longer be made as proposed."""
-    verdict: Verdict | None = None
+    source_gone: bool = False
+    """Deleted, redirected, or moved out of the articles."""
+    target_gone: bool = False
+    """The same, or turned into a disambiguation page."""
+    redirect_changed: bool = False
+    """The words named the target through a redirect, which no longer leads there."""
+    barred: bool = False
+    in_link_table: bool = False
+    list_deleted: bool = False
+
+
+LIST_DELETED = "its list has been deleted"
 
 
 def judge(proposal: Proposal, facts: Facts, now: datetime) -> Proposal:
-    verdict = facts.verdict
-    if facts.linked:
-        return _with_link(proposal, verdict, now)
-    came_and_went = facts.was_linked and proposal.status == Status.POSTED and (not verdict or verdict.done)
-    if facts.linked is False and (came_and_went or (proposal.status == Status.ACCEPTED and proposal.linked_at)):
-        return _changed(proposal, Status.REVERTED, "the link was removed")
-    if proposal.is_open and verdict:
-        return _changed(proposal, Status.ACCEPTED if verdict.done else Status.DECLINED, verdict.reason, verdict.user)
-    return _changed(proposal, Status.EXPIRED, facts.obstacle) if proposal.is_open and facts.obstacle else proposal
-
-
-def _with_link(proposal: Proposal, verdict: Verdict | None, now: datetime) -> Proposal:
-    if proposal.status == Status.QUEUED:
-        return _changed(proposal, Status.EXPIRED, "it was linked before it was posted")
-    if proposal.status == Status.ACCEPTED:
-        return replace(proposal, linked_at=proposal.linked_at or now)
-    if proposal.status in (Status.DECLINED, Status.EXPIRED):
+    """The proposal comes with the acts that `bot.verdicts.replay` has found."""
+    link, removal, decline = proposal.link, proposal.removal, proposal.decline
+    if proposal.status in FINAL:
         return proposal
-    reason, user = (verdict.reason, verdict.user) if verdict and verdict.done else ("", "")
-    return replace(_changed(proposal, Status.ACCEPTED, reason, user), linked_at=now)
+    if link and not removal and not (decline and decline.by == OPERATOR and decline.at > link.at):
+        return _verdict(proposal, Status.ACCEPTED, link)
+    if decline:
+        return _verdict(proposal, Status.DECLINED, decline)
+    if removal:
+        return _verdict(proposal, Status.REVERTED, removal)
+    if proposal.status in (Status.ACCEPTED, Status.REVERTED) and not proposal.size:
+        return proposal  # An older store's verdict stands until its article can be checked.
+    if obstacle := _obstacle(proposal, facts):
+        return replace(proposal, status=Status.EXPIRED, reason=obstacle, changed_by="")
+    # The wiki's filters may have refused its text, which is then not tried again for a while.
+    if proposal.is_open or (proposal.posted_at and proposal.retry_at and proposal.retry_at > now):
+        return proposal
+    status = Status.POSTED if proposal.posted_at else Status.QUEUED
+    return replace(
+        proposal, status=status, reason="", changed_by="", retry_at=None if proposal.posted_at else proposal.retry_at
+    )
 
 
-def _changed(proposal: Proposal, status: Status, reason: str, user: str = "") -> Proposal:
-    return replace(proposal, status=status, reason=reason, changed_by=user, retry_at=None)
+def _obstacle(proposal: Proposal, facts: Facts) -> str:
+    obstacles = {
+        "the article has gone": facts.source_gone,
+        "the target is no longer an article of its own": facts.target_gone,
+        "the words no longer lead to the target": facts.redirect_changed,
+        "it is on the never-suggest list": facts.barred,
+        proposal.text_obstacle: bool(proposal.text_obstacle),
+        "a template links it": facts.in_link_table,
+        LIST_DELETED: facts.list_deleted,
+    }
+    return next((obstacle for obstacle, applies in obstacles.items() if applies), "")
+
+
+def _verdict(proposal: Proposal, status: Status, act: Act) -> Proposal:
+    return replace(proposal, status=status, reason=act.reason, changed_by=act.by, retry_at=None)

@@ -6,8 +6,9 @@ from typing import NamedTuple
 
 from bot.wiki import outcomes
 from bot.wiki.client import Revision, Wiki
-from bot.wiki.history import last_version_by
+from bot.wiki.history import last_text_by
 from config.errors import RefusedError, TemporaryError
+from config.messages import messages
 from config.settings import PostingSettings
 from miner.wikitext.markup import without_inert_parts
 
@@ -54,8 +55,13 @@ class Editor:
 
     def check_stop_page(self) -> None:
         page = self.wiki.read([self.stop_page]).get(self.stop_page)
-        if page and without_inert_parts(page.text).strip():
-            raise RefusedError(f"{page.user or 'someone'} has stopped the bot: read {page.title}, then blank it")
+        words = page.text if page else ""
+        for language in (self.wiki.site.language, "en"):  # The page may be older than the translation.
+            words = words.replace(messages(language, "notices")["stop_instructions"], "", 1)
+        if page and without_inert_parts(words).strip():
+            raise RefusedError(
+                f"{page.user or 'someone'} has stopped the bot: read {page.title}, then remove those words"
+            )
 
     def revise(self, title: str, change: Change) -> outcomes.Outcome:
         """Returns `Done`, or a refusal of this one page or text. Anything that would stop all edits is raised."""
@@ -81,9 +87,8 @@ class Editor:
             above, _, below = page.text.partition(END_OF_OWN_PART) if page else ("", "", "")
             if above.strip() == text.strip():
                 return None
-            own = last_version_by(self.wiki, title, self.username) if page else None
-            written = own.text.partition(END_OF_OWN_PART)[0] if own and END_OF_OWN_PART in own.text else ""
-            own_lines = set(written.split("\n"))
+            own = last_text_by(self.wiki, title, self.username) if page else ""
+            own_lines = set(own.rpartition(END_OF_OWN_PART)[0].split("\n"))
             theirs = "".join(f"\n{line}" for line in above.split("\n") if line not in own_lines)
             return Draft(f"{text}\n{END_OF_OWN_PART}{theirs}{below}", summary)
 

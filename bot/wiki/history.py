@@ -1,46 +1,102 @@
-"""Reads the earlier versions of a page."""
+"""Reads the earlier versions of a page, and asks who their authors are."""
 
-from collections.abc import Iterator
+import re
+from collections.abc import Collection, Iterator, Sequence
 from datetime import datetime
 from typing import NamedTuple
 
 from bot.wiki.client import Revision, Wiki
 from bot.wiki.replies import Json
+from config.messages import messages
 
-VERSIONS_A_REQUEST = 20
-FIELDS = {"prop": "revisions", "rvprop": "ids|user|timestamp|content", "rvslots": "main"}
+MOST_VERSIONS = 500
+TEXTS_A_REQUEST = 20
+OWN_SUMMARIES = {
+    "worklist": ["update_summary"],
+    "talk": ["summary"],
+    "notices": ["talk_summary", "instructions_summary"],
+}
+FIELDS = "ids|user|timestamp|comment|sha1"
 
 
 class Version(NamedTuple):
+    """One edit of a page, without the text."""
+
     id: int
-    text: str
     user: str
     """Empty for someone who was not logged in, had only a temporary account, or whose name is hidden."""
     timestamp: datetime
+    summary: str = ""
+    digest: str = ""
+    """The same for versions with the same text."""
+    trusted: bool = False
+    by_a_run: bool = False
+    """`Trust.vouch` sets these two."""
 
 
-def versions(wiki: Wiki, page: Revision, *, since: int, most: int, newest_first: bool = False) -> Iterator[Version]:
-    """From revision `since` up to the one that was read, or the newest `most` of those. Hidden texts are left out."""
-    listing = wiki.request("query", prop="revisions", pageids=page.page_id, rvprop="ids", rvlimit=most)
-    ids = [revision["revid"] for revision in _revisions(listing["query"]) if since <= revision["revid"] <= page.id]
-    ids.sort(reverse=newest_first)
-    for start in range(0, len(ids), VERSIONS_A_REQUEST):
-        replies = wiki.query(revids=ids[start : start + VERSIONS_A_REQUEST], **FIELDS)
-        yield from sorted((version for reply in replies for version in _versions(reply)), reverse=newest_first)
+def versions(wiki: Wiki, page: Revision, *, since: int = 0) -> list[Version]:
+    """From revision `since` up to the one that was read, oldest first. Versions whose text is hidden are left out."""
+    query = {"pageids": page.page_id, "rvprop": FIELDS, "rvlimit": MOST_VERSIONS}
+    listed = _revisions(wiki.request("query", prop="revisions", **query)["query"])
+    return sorted(_version(one) for one in listed if since <= one["revid"] <= page.id and "sha1" in one)
 
 
-def last_version_by(wiki: Wiki, title: str, user: str) -> Version | None:
-    reply = wiki.request("query", titles=title, rvuser=user, rvlimit=1, **FIELDS)
-    return next(_versions(reply["query"]), None)
+def with_texts(wiki: Wiki, wanted: Sequence[Version], latest: Revision) -> Iterator[tuple[Version, str]]:
+    """In the same order, fetched as they are needed."""
+    for start in range(0, len(wanted), TEXTS_A_REQUEST):
+        batch, texts = wanted[start : start + TEXTS_A_REQUEST], {latest.id: latest.text}
+        if ids := [version.id for version in batch if version.id != latest.id]:
+            replies = wiki.query(revids=ids, prop="revisions", rvprop="ids|content", rvslots="main")
+            texts |= {
+                one["revid"]: text for reply in replies for one in _revisions(reply) if (text := _text(one)) is not None
+            }
+        yield from ((version, texts[version.id]) for version in batch if version.id in texts)
+
+
+def last_version_by(wiki: Wiki, title: str, user: str) -> tuple[Version, str] | None:
+    query = {"titles": title, "rvuser": user, "rvlimit": 1, "rvprop": f"{FIELDS}|content", "rvslots": "main"}
+    found = _revisions(wiki.request("query", prop="revisions", **query)["query"])
+    return (_version(found[0]), _text(found[0]) or "") if found else None
+
+
+def last_text_by(wiki: Wiki, title: str, user: str) -> str:
+    found = last_version_by(wiki, title, user)
+    return found[1] if found else ""
+
+
+class Trust:
+    """Whose edits may decline a suggestion, or bar one."""
+
+    def __init__(self, wiki: Wiki, groups: Collection[str], bot: str) -> None:
+        self._wiki = wiki
+        self._groups = {group.lower() for group in groups}
+        self._bot = bot
+        self._users: dict[str, bool] = {}
+        # A person may share the bot's account, so a run's edits are known by their summaries.
+        texts = (messages(wiki.site.language, topic)[key] for topic, keys in OWN_SUMMARIES.items() for key in keys)
+        self._own_summaries = [max(re.split(r"\{\w+\}", text), key=len) for text in texts]
+
+    def vouch(self, history: Sequence[Version]) -> list[Version]:
+        own = {one for one in history if one.user == self._bot and any(map(one.summary.count, self._own_summaries))}
+        for batch in self._wiki.batches(sorted({one.user for one in history if one not in own} - self._users.keys())):
+            for user in self._wiki.request("query", list="users", ususers=batch, usprop="groups")["query"]["users"]:
+                self._users[user["name"]] = not self._groups.isdisjoint(user.get("groups", ()))
+        return [
+            one._replace(by_a_run=True) if one in own else one._replace(trusted=self._users.get(one.user, False))
+            for one in history
+        ]
 
 
 def _revisions(reply: Json) -> list[Json]:
     return [revision for page in reply.get("pages", ()) for revision in page.get("revisions", ())]
 
 
-def _versions(reply: Json) -> Iterator[Version]:
-    for revision in _revisions(reply):
-        text = revision.get("slots", {}).get("main", {}).get("content")
-        if text is not None:
-            user = "" if revision.get("anon") or revision.get("temp") else revision.get("user", "")
-            yield Version(revision["revid"], text, user, datetime.fromisoformat(revision["timestamp"]))
+def _version(revision: Json) -> Version:
+    user = "" if revision.get("anon") or revision.get("temp") else revision.get("user", "")
+    time = datetime.fromisoformat(revision["timestamp"]).replace(tzinfo=None)
+    return Version(revision["revid"], user, time, revision.get("comment", ""), revision.get("sha1", ""))
+
+
+def _text(revision: Json) -> str | None:
+    text: str | None = revision.get("slots", {}).get("main", {}).get("content")
+    return text

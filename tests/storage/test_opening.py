@@ -15,7 +15,6 @@ from config.errors import DesirelinesError, StoreError, TemporaryError
 from storage import migrations, schema
 from storage.database import Database
 from storage.opening import open_store
-from storage.records import now
 from storage.wiki import WikiStore
 from tests.storage.conftest import PASSWORD
 from tests.storage.samples import add, proposal, sql
@@ -80,7 +79,7 @@ def test_a_missing_folder_is_made():
 
 def test_reading_creates_nothing(location, tmp_path):
     with open_store(location, "preview") as database:
-        assert WikiStore.find(database, "anywhere").watched(now()) == []
+        assert WikiStore.find(database, "anywhere").watched() == []
     for mode in ("read", "write"):
         with pytest.raises(StoreError, match="no store yet"), open_store(location, mode):
             pass

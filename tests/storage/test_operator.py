@@ -7,16 +7,20 @@ import re
 from pathlib import Path
 
 import pytest
+from click.testing import CliRunner
 
-from storage import reports
+from bot.cli.main import cli
+from config.errors import SettingsError
+from miner.records import Pair
+from storage import overrides, reports
 from storage.opening import open_store
-from storage.outcomes import accepted_links, record_clicks
+from storage.outcomes import accepted_links, record_clicks, statistics
 from storage.records import Status, now
 from storage.wiki import WikiStore
 from tests.storage.samples import add, change, proposal, sql
 
 DOCS = Path(__file__).parents[2] / "docs"
-VIEWS = ["suggestions", "history", "monthly_clicks", "run_log"]
+VIEWS = ["suggestions", "verdicts", "history", "monthly_clicks", "run_log"]
 FORMULA = '=HYPERLINK("https://example.org","é")'
 
 
@@ -65,7 +69,7 @@ def test_status(filled, location, desirelines):
     overview = json.loads(desirelines("status", "--db", location, "--format", "json").stdout)["enwiki"]
     assert (overview["statuses"]["declined"], overview["acceptance"], overview["clicks"]) == (2, 1 / 3, 55)
     table = desirelines("status", "--db", location).stdout
-    assert re.search(r"enwiki +1 +0 +1 +2 +0 +0 +33% +55", table)
+    assert re.search(r"enwiki +1 +0 +1 +2 +0 +0 +0 +0 +33% +55", table)
     assert re.search(r"75 +Run 4", table)
 
 
@@ -98,6 +102,43 @@ def test_decline_and_reopen_take_titles_as_typed(filled, location, desirelines):
         ("River Linn", "queued"),
         ("Tide", "declined"),
     ]
+
+
+def test_withdraw_and_reopen_take_filters(filled, location):
+    def said(*arguments):
+        return CliRunner().invoke(cli, [*arguments, "--db", location], catch_exceptions=False).output
+
+    def having(status):
+        return [
+            row[0] for row in sql(filled.database, f"SELECT id FROM suggestions WHERE status = '{status}' ORDER BY id")
+        ]
+
+    add(filled, proposal(5, "Tide", "Sun"), proposal(6, "Ebb", "Sun", venue="talk"))
+    for command in ("withdraw", "reopen"):
+        with pytest.raises(SettingsError, match="say which"):
+            said(command)
+    for filters, ids in {
+        "--run 5": [5, 6],
+        "--source tide": [4, 5],
+        "--all --target Sun --source Ebb --source Flood": [6],
+        "--worklist talk": [6],
+        "--all": [4, 5, 6],
+    }.items():
+        assert f"Withdrew {len(ids)} that" in said("withdraw", *filters.split())
+        assert having("withdrawn") == ids
+        said("reopen", *filters.split())
+        assert (having("queued"), having("declined")) == ([4, 5, 6], [2, 3])
+    assert "No suggestion matches" in said("withdraw", "--target", "Otter")
+    assert "Reopened 1 that was declined" in said("reopen", "--user", "human")
+    assert (having("declined"), having("accepted")) == ([3], [1])
+
+
+def test_the_operators_declines_are_in_no_rate(filled):
+    add(filled, proposal(5, status=Status.POSTED, posted_at=now()))
+    for pair in (proposal(5).pair, Pair("Mistyped", "Title")):
+        overrides.decline(filled, pair)
+    assert reports.overviews(filled.database, None)[0].acceptance == 1 / 3
+    assert sum(statistics(filled).finished.values()) == len(sql(filled.database, "SELECT * FROM verdicts")) == 3
 
 
 def test_a_backup_is_a_whole_store_and_replaces_no_file(filled, location, desirelines):

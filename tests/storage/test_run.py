@@ -9,7 +9,8 @@ def test_whole_runs_on_mariadb(mariadb, mediawiki):
     bot.run()
     bot.write_on(bot.pairs[0], "{{not done}} 🦦")
     bot.link(bot.pairs[1])
-    bot.run(clickstream=[bot.clickstream("2020-02", [(*bot.pairs[1], "link", 50), (*bot.pairs[4], "other", 40)])])
+    bot.month = bot.clickstream("2020-02", [(*bot.pairs[1], "link", 50), (*bot.pairs[4], "other", 40)])
+    bot.run()
     assert "0 edits" in bot.run(limit=3)
     with open_store(url, "read") as database:
         finished = sql(database, "SELECT status, reason, clicks FROM suggestions WHERE status != 'posted' ORDER BY id")

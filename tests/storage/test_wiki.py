@@ -1,5 +1,5 @@
 from dataclasses import replace
-from datetime import timedelta
+from datetime import datetime
 from itertools import count
 
 import pytest
@@ -9,11 +9,13 @@ from hypothesis import strategies as st
 from config.errors import SettingsError, StoreError
 from miner.records import Pair
 from storage import outcomes, overrides
-from storage.records import Key, Status, now
+from storage.records import JUDGED, OPEN, Act, Key, Status, now
+from storage.reports import look_up
 from storage.wiki import WikiStore
 from tests.storage.samples import add, change, proposal, sql
 
-LONG_AGO = now() - timedelta(days=30)
+ANN = Act("Ann", datetime(2027, 1, 2), 7)
+POSTED = {"status": Status.POSTED, "posted_at": now()}
 TEXT = st.text(st.characters(exclude_categories=["Cs"], exclude_characters="\0"), min_size=1, max_size=255)
 
 
@@ -23,6 +25,7 @@ def test_any_text_comes_back_as_it_went_in(store):
     @given(TEXT, TEXT, TEXT)
     def check(source, target, words):
         new = proposal(next(numbers), source, target, anchor=words, reason=words, posted_at=now())
+        new = replace(new, decline=Act(source, now(), 7, words, "sense"), text_obstacle=words)
         add(store, new)
         assert store.by_keys([new.key]) == {new.key: new}
         assert new.pair in store.pairs_from([source])
@@ -33,7 +36,7 @@ def test_any_text_comes_back_as_it_went_in(store):
 def test_titles_that_differ_in_case_or_accents_stay_apart(store):
     titles = ["Resume", "Résumé", "RESUME", "🦦", "🦫"]
     add(store, *(proposal(number, title, "Otter") for number, title in enumerate(titles)))
-    assert [store.pairs_from([title]) for title in titles] == [[Pair(title, "Otter")] for title in titles]
+    assert [list(store.pairs_from([title])) for title in titles] == [[Pair(title, "Otter")] for title in titles]
     assert sql(store.database, "SELECT source FROM suggestions WHERE source = 'Resume'") == [("Resume",)]
 
 
@@ -63,7 +66,7 @@ def test_a_pair_is_stored_once_whatever_its_titles(store):
 def test_a_save_is_all_or_nothing(store):
     with pytest.raises(StoreError):
         store.save(run=12345, versions=[(None, proposal())])
-    assert store.watched(LONG_AGO) == []
+    assert store.watched() == []
 
 
 def test_more_rows_than_fit_in_one_query(store):
@@ -76,17 +79,42 @@ def test_more_rows_than_fit_in_one_query(store):
     )
 
 
-def test_watched_are_the_open_and_the_lately_linked(store):
-    add(store, *(proposal(number, status=status) for number, status in enumerate(Status)))
-    assert [found.status for found in store.watched(LONG_AGO)] == ["queued", "posted", "accepted", "reverted"]
-    assert [found.status for found in store.watched(now() + timedelta(days=1))] == ["queued", "posted"]
+def test_watched_are_the_open_the_lately_finished_and_the_older_ones_in_turn(store, monkeypatch):
+    monkeypatch.setattr("storage.wiki.OLDER_A_RUN", 2)
+    add(store, *(proposal(number, status=status, link=ANN) for number, status in enumerate(Status)))
+    assert [found.status for found in store.watched()] == [*OPEN, *JUDGED, "expired"]
+    with store.database.writing() as connection:
+        connection.exec_driver_sql("UPDATE proposals SET changed_at = '2020-01-01 00:00:00'")
+    turns = [store.start_run() and [found.status for found in store.watched()[2:]] for _ in range(5)]
+    assert sorted(turns) == [[], [], [], ["declined", "reverted"], ["expired"]]
+
+
+def test_a_change_that_is_undone_leaves_the_history(store):
+    add(store, posted := proposal(**POSTED))
+    accepted = change(store, posted, status=Status.ACCEPTED, link=ANN, changed_by="Ann")
+    views = ("suggestions", "history", "verdicts")
+    before = [sql(store.database, f"SELECT * FROM {view}") for view in views]
+    reverted = change(store, accepted, status=Status.REVERTED, removal=Act("Vandal", now(), 8), changed_by="Vandal")
+    assert sql(store.database, "SELECT changed_by, revision, linked_by FROM verdicts") == [("Vandal", 8, "Ann")]
+    change(store, reverted, status=Status.ACCEPTED, removal=None, changed_by="Ann")
+    assert [sql(store.database, f"SELECT * FROM {view}") for view in views] == before
+    assert sql(store.database, "SELECT status FROM changes WHERE undone") == [("reverted",)]
+
+
+def test_what_is_known_of_a_pair(store, location):
+    act = Act("Ann", datetime(2027, 1, 2), 7, "too common")
+    add(store, proposal(status=Status.DECLINED, decline=act, changed_by="Ann", reason=act.reason))
+    assert look_up(location, None, proposal().pair).startswith(
+        "It is declined since 2027-01-02, by Ann in revision 7: too"
+    )
+    assert look_up(location, None, Pair("No", "Such")) == look_up("none.sqlite", "enwiki", proposal().pair) == ""
 
 
 def test_wikis_stay_apart_even_with_one_name(store):
     twin = WikiStore.register(store.database, "enwiki", "other.example/api.php")
     add(store, proposal(status=Status.ACCEPTED))
     store.set_bookmarks({"Talk:A": 5})
-    assert (twin.pairs_from(["Salt marsh"]), twin.bookmarks(), outcomes.verdicts(twin)) == ([], {}, [])
+    assert (twin.pairs_from(["Salt marsh"]), twin.bookmarks(), outcomes.verdicts(twin)) == ({}, {}, [])
     add(twin, proposal())
     assert sorted(sql(store.database, "SELECT wiki FROM suggestions")) == [
         ("enwiki",),
@@ -113,22 +141,23 @@ def test_a_run_never_undoes_an_operators_decline(store):
 
 def test_reopening_queues_again(store):
     add(store, proposal(status=Status.DECLINED, revision=4))
-    assert overrides.reopen(store, proposal().pair) == Status.DECLINED
-    assert [(found.status, found.revision) for found in store.watched(LONG_AGO)] == [(Status.QUEUED, 0)]
-    assert overrides.reopen(store, Pair("No", "Such")) is None
+    assert overrides.reopen(store, overrides.Selection(targets=["Otter 1"])) == [Status.DECLINED]
+    assert [(found.status, found.revision) for found in store.watched()] == [(Status.QUEUED, 0)]
+    assert overrides.reopen(store, overrides.Selection(sources=["No such"])) == []
 
 
 def test_a_pair_can_be_declined_before_it_is_proposed(store):
     pair = Pair("Salt marsh", "Water")
     assert overrides.decline(store, pair) is None
-    assert (store.pairs_from([pair.source]), store.watched(LONG_AGO)) == ([pair], [])
-    assert overrides.reopen(store, pair) == Status.DECLINED
-    assert store.pairs_from([pair.source]) == []
+    assert (store.pairs_from([pair.source]), store.watched()) == ({pair: "declined"}, [])
+    assert outcomes.verdicts(store) == [] and not outcomes.statistics(store).finished
+    assert overrides.reopen(store, overrides.Selection(users=["(operator)"])) == [Status.DECLINED]
+    assert store.pairs_from([pair.source]) == {}
 
 
 def test_finished_pairs_are_counted_by_month(store):
     times = ["2025-12-31 23:59:59", "2026-01-01 00:00:00", "2026-01-31 23:59:59", "2026-03-01 00:00:00"]
-    add(store, *(proposal(number, status=Status.DECLINED) for number in range(4)))
+    add(store, *(proposal(number, status=Status.DECLINED, posted_at=now()) for number in range(4)))
     with store.database.writing() as connection:
         for number, time in enumerate(times):
             connection.exec_driver_sql(f"UPDATE proposals SET changed_at = '{time}' WHERE target_page = {number}")
@@ -137,8 +166,8 @@ def test_finished_pairs_are_counted_by_month(store):
 
 
 def test_verdicts_and_statistics(store):
-    add(store, *(proposal(number, status=status) for number, status in enumerate(Status)))
-    assert [verdict[1:] for verdict in outcomes.verdicts(store)] == [
+    add(store, *(proposal(number, status=status, posted_at=now()) for number, status in enumerate(Status)))
+    assert [verdict[1:3] for verdict in outcomes.verdicts(store)] == [
         ("Otter 2", True),
         ("Otter 3", False),
         ("Otter 4", False),
@@ -147,7 +176,13 @@ def test_verdicts_and_statistics(store):
     outcomes.record_clicks(store, "2027-02", [(link, 30)])
     outcomes.record_clicks(store, "2027-03", [(link, 45)])
     figures = outcomes.statistics(store)
-    assert sorted(status for _, status in figures.finished) == ["accepted", "declined", "expired", "reverted"]
+    assert sorted(status for _, status in figures.finished) == [
+        "accepted",
+        "declined",
+        "expired",
+        "retired",
+        "reverted",
+    ]
     assert (figures.clicks, figures.best) == ({"2027-02": 30, "2027-03": 45}, [("Salt marsh", "Otter 2", 45)])
     assert outcomes.newest_counted_month(store) == "2027-03"
     assert sql(store.database, "SELECT clicks FROM suggestions WHERE status = 'accepted'") == [(75,)]

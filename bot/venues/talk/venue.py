@@ -1,83 +1,119 @@
 """Posts one section on each article's talk page, and reads the answers."""
 
-from collections.abc import Iterator, Sequence
+import logging
+from collections.abc import Iterable, Iterator, Sequence
+from dataclasses import replace
 from datetime import timedelta
 from functools import partial
 
 from bot.venues.marks import MarkReader
-from bot.venues.talk.post import post_summary, post_text, rows_of
-from bot.venues.venue import Changes, Reading, Record, after_refusal, held, lost_proposals, posted, posted_to, read_page
+from bot.venues.talk.post import FOOTER, post_summary, post_text
+from bot.venues.talk.replies import STRIKE_CLOSES, STRIKE_OPENS, as_people_left_it, marks_by_row, rows_of
+from bot.venues.venue import (
+    Changes,
+    PageReader,
+    Reading,
+    Record,
+    after_refusal,
+    held,
+    mark_notices,
+    notices_line,
+    posted,
+    to_take_down,
+)
+from bot.venues.worklist.rows import list_row, read_row
 from bot.wiki import outcomes
 from bot.wiki.articles import talk_page
 from bot.wiki.client import Revision
 from bot.wiki.editor import Done, Draft, Editor
 from bot.wiki.exclusion import Exclusions
-from bot.wiki.history import last_version_by
+from bot.wiki.history import Trust, last_text_by, last_version_by
+from config.messages import messages
 from config.settings import PostingSettings
-from storage.records import Key, Proposal, Status, now
+from storage.records import FINAL, TALK, Key, Proposal, Status, now
 
-TALK = "talk"
+log = logging.getLogger(__name__)
 
 
 class _UnwelcomeError(Exception):
-    """Says why the bot may not post on a page."""
+    """Says why the bot may not edit a page."""
 
 
 class TalkPages:
     name = TALK
 
-    def __init__(self, editor: Editor, record: Record, settings: PostingSettings) -> None:
+    def __init__(
+        self, editor: Editor, record: Record, trust: Trust, marks: MarkReader, settings: PostingSettings
+    ) -> None:
         self._editor = editor
         self._wiki = editor.wiki
         self._record = record
+        self._reader = PageReader(editor, record, trust, TALK, rows_of, partial(marks_by_row, marks))
         self._pause = timedelta(days=settings.talk_pause_days)
         self._exclusions = Exclusions(editor.wiki, editor.username)
         self._tried: set[Key] = set()
+        self._to_tidy: list[str] = []
 
-    def read(self, marks: MarkReader) -> Iterator[Reading]:
-        """Queued proposals count too: a run may have died just after posting them."""
-        mine = [proposal for proposal in self._record.open() if proposal.venue == TALK]
-        unconfirmed = {talk_page(self._wiki, one.pair.source) for one in mine if one.status == Status.QUEUED}
-        # A talk page usually moves with its article, but not always.
-        names = {name for one in mine for name in (talk_page(self._wiki, one.pair.source), one.page)}
+    def read(self) -> Iterator[Reading]:
+        """The pages that have changed or may need an edit. A run may have died just after posting a queued row."""
+        mine = self._record.watched(TALK)
+        unsettled = [one for one in mine if one.status == Status.QUEUED or (one.is_open and one.shown_mark)]
+        wanted = self._titles([*unsettled, *to_take_down(mine)])
         changed = {
             page["title"]
-            for name, page in self._wiki.pages(sorted(names), follow=True, prop="info").items()
-            if name in unconfirmed or page["lastrevid"] != self._record.bookmarks.get(page["title"])
+            for name, page in self._wiki.pages(sorted(self._titles(mine)), follow=True, prop="info").items()
+            if name in wanted or page["lastrevid"] != self._record.bookmarks.get(page["title"])
         }
         for batch in self._wiki.batches(sorted(changed)):
             for title, page in self._wiki.read(batch).items():
-                yield read_page(self._editor, self._record, marks, page, rows_of, TALK, title)
+                self._to_tidy += [title] * bool(rows_of(page.text))
+                yield self._reader.read(title, page)
 
     def occupied(self) -> int:
         """Nobody clears a talk page as they do a list, so a post gives up its place when the pause is over."""
         since = now() - self._pause
-        return sum((proposal.posted_at or since) >= since for proposal in posted_to(self._record, TALK))
+        return sum(
+            one.status == Status.POSTED and (one.posted_at or since) >= since for one in self._record.watched(TALK)
+        )
 
     def publish(self) -> Changes:
         by_source: dict[str, list[Proposal]] = {}
-        for proposal in self._record.due():
+        for proposal in self._record.due(TALK):
             if proposal.key not in self._tried:
                 self._tried.add(proposal.key)
                 by_source.setdefault(proposal.pair.source, []).append(proposal)
         for proposals in by_source.values():
             yield from self._post(proposals)
 
+    def tidy(self) -> Changes:
+        """Strikes out withdrawn rows, restores altered ones, and says which marks did not count."""
+        left: set[Key] = set()
+        for batch in self._wiki.batches(self._to_tidy):
+            for title, page in self._wiki.read(batch).items():
+                if self._tidied(page.text) != page.text and (obstacle := self._save_tidied(title)):
+                    log.warning("%s stays as it is: %s", title, obstacle)
+                    left |= {row.key for row in rows_of(page.text)}
+        yield [replace(one, retry_at=None) for one in to_take_down(self._record.watched(TALK)) if one.key not in left]
+
+    def _titles(self, proposals: Iterable[Proposal]) -> set[str]:
+        """A talk page usually moves with its article, but not always."""
+        return {title for one in proposals for title in (talk_page(self._wiki, one.pair.source), one.page)}
+
     def _post(self, proposals: Sequence[Proposal]) -> Changes:
         title = talk_page(self._wiki, proposals[0].pair.source)
         # The bot's own version has its rows even when they have since been archived, or the store was lost.
         last_post = last_version_by(self._wiki, title, self._editor.username)
-        rows = rows_of(last_post.text) if last_post else []
-        there = {row.key for row in rows}
-        found = [*lost_proposals(rows, self._record, TALK).values(), *(one for one in proposals if one.key in there)]
-        yield [posted(proposal, TALK, title) for proposal in found]
-        if not (new := [proposal for proposal in proposals if proposal.key not in there]):
+        there = {row.key for row in rows_of(last_post[1])} if last_post else set()
+        if there:
+            yield list(self._reader.lost_proposals(title).values())
+            yield [posted(one, TALK, title) for one in proposals if one.key in there and not one.reopening]
+        if not (new := [one for one in proposals if one.key not in there or one.reopening]):
             return
-        if last_post and (until := last_post.timestamp.replace(tzinfo=None) + self._pause) > now():
+        if last_post and there and (until := last_post[0].timestamp + self._pause) > now():
             yield held(new, f"{title} had a post lately", until)
             return
         try:
-            outcome = self._editor.revise(title, partial(self._draft, new))
+            outcome = self._editor.revise(title, partial(self._with_post, new, last_post[1] if last_post else ""))
         except _UnwelcomeError as obstacle:
             yield held(new, f"{title} {obstacle}")
             return
@@ -89,16 +125,59 @@ class TalkPages:
             # The part that is taken first is the page's one post. The pause then holds back the others.
             yield from after_refusal(self._editor, new, outcome, self._post)
 
-    def _draft(self, proposals: Sequence[Proposal], page: Revision | None) -> Draft | None:
-        own = page and last_version_by(self._wiki, page.title, self._editor.username)
-        if own and proposals[0].key in {row.key for row in rows_of(own.text)}:  # the reply to the edit was lost
+    def _with_post(self, proposals: Sequence[Proposal], own_before: str, page: Revision | None) -> Draft | None:
+        own = last_text_by(self._wiki, page.title, self._editor.username) if page else ""
+        if own != own_before and proposals[0].key in {row.key for row in rows_of(own)}:  # Its reply was lost.
             return None
-        if page and page.redirect:
-            raise _UnwelcomeError("is a redirect")
-        texts = {title: article.text for title, article in self._wiki.read([proposals[0].pair.source]).items()}
-        if not texts:
+        source = proposals[0].pair.source
+        if not (article := self._wiki.read([source]).get(source)):
             raise _UnwelcomeError("has no article")
-        for title, template in self._exclusions.forbidden(texts | ({page.title: page.text} if page else {})).items():
-            raise _UnwelcomeError(f"is closed to the bot by {template} on {title}")
+        self._check_welcome(article, *([page] if page else []))
         post = post_text(self._wiki.site, self._editor.username, proposals)
         return Draft(f"{page.text}\n\n{post}".lstrip("\n") if page else post, post_summary(self._wiki.site, proposals))
+
+    def _check_welcome(self, *pages: Revision) -> None:
+        if any(page.redirect for page in pages):
+            raise _UnwelcomeError("is a redirect")
+        for title, template in self._exclusions.forbidden({page.title: page.text for page in pages}).items():
+            raise _UnwelcomeError(f"is closed to the bot by {template} on {title}")
+
+    def _save_tidied(self, title: str) -> str:
+        """Returns what was in the way, if anything."""
+
+        def change(page: Revision | None) -> Draft | None:
+            if page is None:
+                return None
+            sources = {one.pair.source for one in self._record.find({row.key for row in rows_of(page.text)}).values()}
+            self._check_welcome(page, *self._wiki.read(sources, follow=True).values())
+            return Draft(self._tidied(page.text), messages(self._wiki.site.language, "notices")["talk_summary"])
+
+        try:
+            outcome = self._editor.revise(title, change)
+        except _UnwelcomeError as obstacle:
+            return f"it {obstacle}"
+        return "" if isinstance(outcome, Done) else outcome.reason
+
+    def _tidied(self, text: str) -> str:
+        """The text may hold another store's posts too, and is then left to that store."""
+        site, keys = self._wiki.site, {row.key for row in rows_of(text)}
+        known = {key: one for key, one in self._record.find(keys).items() if one.venue == TALK}
+        if not known:
+            return text
+        lines, in_post = [], []
+        for line in as_people_left_it(text).split("\n"):
+            if (row := read_row(line)) and (proposal := known.get(row.key)):
+                in_post.append(proposal)
+                if proposal.status in FINAL:
+                    label = messages(site.language, "notices")["withdrawn"]
+                    bullet = len(row.own) - len(row.own.lstrip("*: "))
+                    line = (
+                        f"{row.own[:bullet]}{STRIKE_OPENS}{row.own[bullet:]}{STRIKE_CLOSES}{label}</small>{row.notes}"
+                    )
+                elif proposal.is_open and not row.intact:
+                    line = str(row.restored(site, list_row(site, proposal)))
+            elif FOOTER in line:
+                # Above the signature, so that the Reply button still puts replies right under it.
+                line, in_post = f"{notices_line(mark_notices(site, in_post))}\n{line}".lstrip("\n"), []
+            lines.append(line)
+        return "\n".join(lines)

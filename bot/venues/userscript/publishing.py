@@ -13,7 +13,7 @@ from typing import Any
 from bot.venues.userscript.script import SIGNATURE, script_text
 from bot.wiki.client import Revision, Wiki
 from bot.wiki.editor import Done, Draft, Editor
-from bot.wiki.history import last_version_by
+from bot.wiki.history import last_text_by
 from config.errors import RefusedError
 from config.messages import messages
 from storage.records import Proposal, Status
@@ -102,8 +102,8 @@ def update_index(bot: Editor, venues: Collection[str], proposals: Iterable[Propo
 
 
 def _read_index(bot: Editor) -> dict[str, Any]:
-    own = last_version_by(bot.wiki, bot.user_page(INDEX), bot.username)
-    found = INDEX_DATA.search(own.text) if own else None
+    own = last_text_by(bot.wiki, bot.user_page(INDEX), bot.username)
+    found = INDEX_DATA.search(own)
     return json.loads(found[1]) if found else {}
 
 

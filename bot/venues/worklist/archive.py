@@ -4,6 +4,7 @@ import logging
 import re
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import replace
+from datetime import datetime
 
 from bot.venues.marks import MarkReader
 from bot.venues.venue import Record
@@ -11,17 +12,17 @@ from bot.venues.worklist.rows import Row
 from bot.venues.worklist.sheet import ARCHIVE_CLASS, Block, blocks_of, has_list, parts_of, with_rows
 from bot.wiki.client import Revision
 from bot.wiki.editor import Done, Draft, Editor
-from bot.wiki.history import last_version_by
+from bot.wiki.history import last_text_by
 from bot.wiki.outcomes import Outcome
 from config.messages import messages
-from storage.records import OPEN, Key, Proposal, Status
+from storage.records import OPEN, Act, Key, Proposal, Status, now
 
 log = logging.getLogger(__name__)
 
 # Far below MediaWiki's limit, since people's templates are in here and a last batch can double the size.
 FULL_BYTES = 250_000
 FINISHED = "|".join(status for status in Status if status not in OPEN)
-STAMP = re.compile(rf'data-status="({FINISHED})" data-posted="([^"]*)"')
+STAMP = re.compile(rf'data-status="({FINISHED})" data-posted="([\d: -]{{19}})"')
 
 
 class Archive:
@@ -41,11 +42,10 @@ class Archive:
     def recover(self, record: Record, marks: MarkReader) -> Iterator[list[Proposal]]:
         """What a lost or restored store lacks, newest first, until an archive tells nothing new."""
         for title in reversed(self.titles):
-            own = last_version_by(self._editor.wiki, title, self._editor.username)
-            blocks = blocks_of(own.text if own else "")
+            blocks = blocks_of(last_text_by(self._editor.wiki, title, self._editor.username))
             known = record.find({block.row.key for block in blocks})
             news = [found for block in blocks if (found := self._news(block, known.get(block.row.key), marks))]
-            if not news:
+            if blocks and not news:
                 return
             yield news
 
@@ -82,11 +82,24 @@ class Archive:
 
     def _news(self, block: Block, known: Proposal | None, marks: MarkReader) -> Proposal | None:
         stamp = STAMP.search(block.separator)
+        if not stamp:
+            return None
+        if known and not known.is_open:
+            return None if known.archived else replace(known, archived=True)
+        status, marked = Status(stamp[1]), marks.marks(block.row)
         # A proposal that an operator has reopened since is queued, or was posted at another time.
-        if not stamp or (known and (known.status, str(known.posted_at)) != (Status.POSTED, stamp[2])):
+        if known and (
+            known.archived
+            or status == Status.EXPIRED
+            or (known.status, str(known.posted_at)) != (Status.POSTED, stamp[2])
+        ):
             return None
         proposal = known or block.row.proposal(self._worklist)
-        return proposal and replace(proposal, status=Status(stamp[1]), reason=marks.reason(block.row))
+        decline = Act("", now(), 0, marked.reason, marked.fault) if status == Status.DECLINED else None
+        when = datetime.fromisoformat(stamp[2])
+        return proposal and replace(
+            proposal, status=status, reason=marked.reason, decline=decline, posted_at=when, archived=True
+        )
 
     def _holds(self, text: str, block: Block) -> bool:
         return any(str(row).rstrip() in text for row in (block.row, block.row.converted(self._editor.wiki.site)))

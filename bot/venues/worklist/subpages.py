@@ -21,12 +21,16 @@ PAGE_LINKS = re.compile(r'(<div class="desirelines-pages">.*?)(</div>)')
 
 
 class Subpages:
-    def __init__(self, wiki: Wiki, worklist: str, settings: PostingSettings) -> None:
+    def __init__(self, wiki: Wiki, worklist: str, others: Collection[str], settings: PostingSettings) -> None:
         self._wiki = wiki
         self._worklist = worklist
+        self._lists_below = tuple(f"{other}/" for other in others if other.startswith(f"{worklist}/"))
         self._most_rows = settings.rows_per_page
         self._topics = dict(self._topic(written) for written in settings.divide)
         """The subpage for each category or template."""
+
+    def owns(self, title: str) -> bool:
+        return f"{title}/".startswith(f"{self._worklist}/") and not f"{title}/".startswith(self._lists_below)
 
     def is_list_page(self, title: str) -> bool:
         first_pages = {self._worklist, *self._topics.values()}
@@ -36,16 +40,19 @@ class Subpages:
     def existing(self) -> list[str]:
         namespace, prefix = self._wiki.site.namespace(self._worklist), self._worklist.partition(":")[2] + "/"
         replies = self._wiki.query(list="allpages", apnamespace=namespace, apprefix=prefix, aplimit="max")
-        return [page["title"] for reply in replies for page in reply["allpages"]]
+        return [page["title"] for reply in replies for page in reply["allpages"] if self.owns(page["title"])]
 
-    def place(self, new: Sequence[Proposal], rows: Counter[str], sizes: Counter[str]) -> list[tuple[str, Proposal]]:
+    def place(
+        self, new: Sequence[Proposal], rows: Counter[str], sizes: Counter[str], foreign: Collection[str]
+    ) -> list[tuple[str, Proposal]]:
         """Gives each new row the first of its topic's pages with room. Takes what each page holds already."""
         first_pages = self._first_pages({proposal.pair.source for proposal in new})
         placed = []
         for proposal in new:
             first = first_pages[proposal.pair.source]
             pages = (first if number == 1 else f"{first}/{number}" for number in count(1))
-            page = next(page for page in pages if rows[page] < self._most_rows and sizes[page] < FULL_BYTES)
+            usable = (page for page in pages if page not in foreign)
+            page = next(page for page in usable if rows[page] < self._most_rows and sizes[page] < FULL_BYTES)
             rows[page] += 1
             sizes[page] += len(table_row(self._wiki.site, proposal).encode())
             placed.append((page, proposal))

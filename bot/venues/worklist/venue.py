@@ -1,27 +1,41 @@
-"""Reads the worklist's pages, and brings them in line with the store."""
+"""Reads a worklist's pages, and brings them in line with the store."""
 
+import re
 from collections import Counter
-from collections.abc import Iterable, Iterator, Sequence
-from dataclasses import dataclass, field
+from collections.abc import Collection, Iterable, Iterator, Sequence
+from dataclasses import dataclass, field, replace
 from functools import partial
 
 from bot.venues.marks import MarkReader
-from bot.venues.userscript.publishing import script_to_offer
-from bot.venues.venue import Changes, Reading, Record, after_refusal, posted, posted_to, read_page
+from bot.venues.venue import (
+    Changes,
+    PageReader,
+    Reading,
+    Record,
+    after_refusal,
+    joined_marks,
+    mark_notices,
+    notices_line,
+    posted,
+    to_take_down,
+    without_notices,
+)
 from bot.venues.worklist.archive import Archive
+from bot.venues.worklist.inert import link
 from bot.venues.worklist.render import FORMAT, BotPages, introduction, with_instructions
 from bot.venues.worklist.rows import Row, table_row
-from bot.venues.worklist.sheet import Block, blocks_of, format_of, has_list, is_written_on, rewrite, rows_of
+from bot.venues.worklist.sheet import HEAD, Block, blocks_of, format_of, has_list, is_written_on, rewrite, rows_of
 from bot.venues.worklist.subpages import Subpages, with_page_links
+from bot.verdicts.judge import LIST_DELETED
+from bot.verdicts.replay import Marks
 from bot.wiki import outcomes
 from bot.wiki.client import Revision, Wiki
 from bot.wiki.editor import Done, Draft, Editor
-from bot.wiki.history import versions
+from bot.wiki.history import Trust, last_text_by, versions, with_texts
 from config.errors import RefusedError, SettingsError
 from config.messages import messages
 from config.settings import PostingSettings
-from storage.outcomes import JUDGED
-from storage.records import Key, Proposal, Status
+from storage.records import JUDGED, OPERATOR, Key, Proposal, Status, VenueRecord
 
 VERSIONS_SEARCHED = 50
 """How far back to look for the list when its page has been blanked."""
@@ -31,82 +45,119 @@ VERSIONS_SEARCHED = 50
 class _Plan:
     """What one page needs."""
 
+    drop: set[Key]
+    archived: set[Row]
     put: list[Proposal] = field(default_factory=list)
-    drop: set[Key] = field(default_factory=set)
-    archived: set[Row] = field(default_factory=set)
     links: list[str] = field(default_factory=list)
 
 
 class Worklist:
-    def __init__(self, titles: BotPages, editor: Editor, record: Record, settings: PostingSettings) -> None:
-        self.name = titles.worklist
-        self._titles = titles
+    def __init__(
+        self,
+        venue: VenueRecord,
+        others: Collection[str],
+        titles: BotPages,
+        editor: Editor,
+        record: Record,
+        trust: Trust,
+        marks: MarkReader,
+        settings: PostingSettings,
+    ) -> None:
+        """`others` are the names of the store's venues, any of which may be a subpage of this one."""
+        self.name = venue.name
+        self._moved_to = venue.moved_to
+        self._titles = titles._replace(worklist=venue.name)
         self._editor = editor
         self._wiki = editor.wiki
         self._record = record
-        self._subpages = Subpages(editor.wiki, self.name, settings)
+        self._marks = marks
+        self._reader = PageReader(editor, record, trust, self.name, rows_of, self._marks_of)
+        self._subpages = Subpages(editor.wiki, self.name, others, settings)
+        self._foreign: set[str] = set()
 
-    def read(self, marks: MarkReader) -> Iterator[Reading]:
-        subpages = self._subpages.existing()
-        for name, page in self._pages(subpages).items():
-            yield read_page(self._editor, self._record, marks, page, rows_of, self.name, name)
-        for lost in Archive(self._editor, self.name, subpages).recover(self._record, marks):
-            yield Reading(lost)
+    def read(self) -> Iterator[Reading]:
+        pages, archive = self._pages()
+        for name, page in pages.items():
+            yield self._reader.read(name, page)
+        yield Reading(deleted=self._expected() - pages.keys())
+        yield from map(Reading, archive.recover(self._record, self._marks))
 
     def occupied(self) -> int:
-        return len(posted_to(self._record, self.name))
+        return sum(proposal.status == Status.POSTED for proposal in self._record.watched(self.name))
+
+    def untouched(self) -> set[Key]:
+        """The rows that nobody has written on."""
+        blocks = [block for page in self._pages()[0].values() for block in blocks_of(page.text)]
+        return {block.row.key for block in blocks} - {block.row.key for block in blocks if is_written_on(block)}
 
     def publish(self) -> Changes:
-        subpages = self._subpages.existing()
-        pages = self._pages(subpages)
-        texts = {name: self._whole_text(name, pages.get(name)) for name in {*pages, *self._expected()}}
+        for proposal in self._record.watched(self.name):
+            if proposal.reason == LIST_DELETED:
+                raise RefusedError(
+                    f"{proposal.page} has been deleted: create it again, even empty, or name another --worklist"
+                )
+        yield from self._update(with_new_rows=True)
+
+    def tidy(self) -> Changes:
+        """For a list that this run doesn't post to: takes down the rows that were withdrawn, or have moved."""
+        if self._moved_to or to_take_down(self._record.watched(self.name)):
+            yield from self._update(with_new_rows=False)
+
+    def _update(self, *, with_new_rows: bool) -> Changes:
+        pages, archive = self._pages()
+        if not with_new_rows:
+            pages = {name: page for name, page in pages.items() if has_list(page.text)}
+        texts = {name: self._whole_text(page) for name, page in pages.items()}
         blocks = {name: blocks_of(text) for name, text in texts.items()}
         known = self._record.find({block.row.key for found in blocks.values() for block in found})
-        finished = {key: proposal for key, proposal in known.items() if not proposal.is_open}
-
-        archive = Archive(self._editor, self.name, subpages)
+        leaving = {key: one for key, one in known.items() if not one.is_open or one.venue != self.name}
         written_on = [
-            block for found in blocks.values() for block in found if block.row.key in finished and is_written_on(block)
+            one for found in blocks.values() for one in found if one.row.key in leaving and is_written_on(one)
         ]
-        archived = archive.keep(written_on, finished)
+        archived = archive.keep(written_on, leaving)
+        yield [replace(leaving[row.key], archived=True) for row in archived if not leaving[row.key].is_open]
 
-        plans = {name: _Plan(drop=set(finished), archived=archived) for name in [self.name, *sorted(texts)]}
-        for name, proposal in self._rows_to_put(texts, blocks, set(finished)):
-            plans.setdefault(name, _Plan()).put.append(proposal)
-        plans[self.name].links = [name for name in plans if name != self.name] + archive.titles
-        if any(proposal.status in JUDGED for proposal in finished.values()):
-            plans[self.name].links.append(self._titles.statistics)
+        plans = {name: _Plan(set(leaving), archived) for name in [self.name, *sorted(pages)]}
+        if with_new_rows:
+            for name, proposal in self._rows_to_put(texts, blocks, leaving):
+                plans.setdefault(name, _Plan(set(leaving), archived)).put.append(proposal)
+        links = [name for name in plans if name != self.name] + archive.titles
+        judged = any(one.status in JUDGED and one.changed_by != OPERATOR for one in leaving.values())
+        plans[self.name].links = links + [self._titles.statistics] * judged
         for name, plan in plans.items():
             page = pages.get(name)
             # Trying the plan on the text at hand saves reading the page again, and waiting for a turn to edit.
-            if plan.put or (self._draft(name, page, plan, []).text != page.text if page else plan.links):
+            if plan.put or (self._draft(name, plan, [], page).text != page.text if page else with_new_rows and links):
                 yield from self._write(name, page.title if page else name, plan, plan.put)
+        staying = {block.row.key for block in written_on if block.row not in archived}
+        withdrawn = to_take_down(self._record.watched(self.name))
+        yield [replace(proposal, retry_at=None) for proposal in withdrawn if proposal.key not in staying]
 
     def _rows_to_put(
-        self, texts: dict[str, str], blocks: dict[str, list[Block]], finished: set[Key]
+        self, texts: dict[str, str], blocks: dict[str, list[Block]], leaving: Collection[Key]
     ) -> list[tuple[str, Proposal]]:
-        """New rows, rows that someone removed, and rows whose article has changed, each with its page."""
+        """New rows, rows that someone removed or altered, and rows that have changed, each with its page."""
         site = self._wiki.site
         present = {block.row.key: (name, block.row) for name, found in blocks.items() for block in found}
-        due = {proposal.key for proposal in self._record.due()}
-        rows = Counter(name for key, (name, _) in present.items() if key not in finished)
+        due = {proposal.key for proposal in self._record.due(self.name)}
+        rows = Counter(name for key, (name, _) in present.items() if key not in leaving)
         put, new = [], []
-        for proposal in self._record.open():
-            if proposal.key in present:
+        for proposal in self._record.watched(self.name):
+            is_posted = proposal.status == Status.POSTED
+            if proposal.is_open and proposal.key in present:
                 name, row = present[proposal.key]
-                if proposal.status == Status.QUEUED or row.restored(site, table_row(site, proposal)) != row:
+                if not is_posted or proposal.page != name or row.restored(site, table_row(site, proposal)) != row:
                     put.append((name, proposal))
-            elif proposal.key in due:
-                new.append(proposal)
-            elif proposal.status == Status.POSTED and proposal.venue == self.name:
+            elif is_posted and proposal.page in texts:
                 put.append((proposal.page, proposal))
                 rows[proposal.page] += 1
-        return put + self._subpages.place(
-            new, rows, Counter({name: len(text.encode()) for name, text in texts.items()})
-        )
+            elif is_posted or proposal.key in due:
+                new.append(proposal)
+        sizes = Counter({name: len(text.encode()) for name, text in texts.items()})
+        return put + self._subpages.place(new, rows, sizes, self._foreign)
 
     def _write(self, name: str, title: str, plan: _Plan, put: Sequence[Proposal]) -> Changes:
-        outcome = self._editor.revise(title, lambda page: self._draft(name, page, plan, put))
+        outcome = self._editor.revise(title, partial(self._draft, name, plan, put))
         if isinstance(outcome, Done):
             yield [posted(proposal, self.name, name) for proposal in put]
         elif not put or isinstance(outcome, outcomes.Protected | outcomes.TooBig):
@@ -114,50 +165,76 @@ class Worklist:
         else:
             yield from after_refusal(self._editor, put, outcome, partial(self._write, name, title, plan))
 
-    def _draft(self, name: str, page: Revision | None, plan: _Plan, put: Sequence[Proposal]) -> Draft:
+    def _draft(self, name: str, plan: _Plan, put: Sequence[Proposal], page: Revision | None) -> Draft:
         site = self._wiki.site
-        before = self._whole_text(name, page)
         lines = {proposal.key: table_row(site, proposal) for proposal in put}
-        text = rewrite(site, before, put=lines, drop=plan.drop, archived=plan.archived)
-        text = with_instructions(site, text, self._titles)
+        text = rewrite(site, without_notices(self._whole_text(page)), put=lines, drop=plan.drop, archived=plan.archived)
+        text = with_page_links(site, with_instructions(site, text, self._titles), self.name, plan.links)
         old, new = ({row.key for row in rows_of(version)} for version in (page.text if page else "", text))
-        summary = messages(site.language, "worklist")["update_summary"].format(
-            added=len(new - old), finished=len(old - new)
+        notices = mark_notices(site, self._record.find(sorted(new & old)).values())
+        if self._moved_to:
+            notices = [messages(site.language, "notices")["moved"].format(worklist=link(self._moved_to))]
+        below_the_table = re.compile(r"^\s*\|\}.*", re.MULTILINE).search(
+            text, head.end() if (head := HEAD.search(text)) else 0
         )
-        return Draft(with_page_links(site, text, self.name, plan.links), summary)
+        at = below_the_table.end() if below_the_table else len(text)
+        summary = messages(site.language, "worklist")["update_summary"]
+        return Draft(
+            text[:at] + notices_line(notices) + text[at:], summary.format(added=len(new - old), finished=len(old - new))
+        )
 
-    def _whole_text(self, name: str, page: Revision | None) -> str:
+    def _whole_text(self, page: Revision | None) -> str:
         """The page's text with a list in it. After a blanking, the last list comes back with people's comments."""
         if page is None:
-            if name in self._expected():
-                raise RefusedError(f"{name} has been deleted: create it again, even empty, and the bot will go on")
             return introduction(self._wiki.site, self._titles) + "\n"
-        if format_of(page.text) > FORMAT:
+        text = page.text
+        if not has_list(text):
+            history = with_texts(self._wiki, versions(self._wiki, page)[: -VERSIONS_SEARCHED - 1 : -1], page)
+            last = next((old for _, old in history if has_list(old)), None)
+            text = f"{text}\n\n{last or introduction(self._wiki.site, self._titles)}".lstrip("\n")
+        if format_of(text) <= FORMAT:
+            return text
+        # Anyone can type a number. Only the bot's own says that a newer release has been here.
+        if format_of(last_text_by(self._wiki, page.title, self._editor.username)) > FORMAT:
             raise RefusedError(f"{page.title} was written by a newer version of desirelines: upgrade it")
-        if has_list(page.text):
-            return page.text
-        history = versions(self._wiki, page, since=0, most=VERSIONS_SEARCHED, newest_first=True)
-        last = next((old.text for old in history if has_list(old.text)), None)
-        return f"{page.text}\n\n{last or introduction(self._wiki.site, self._titles)}".lstrip("\n")
+        return HEAD.sub(lambda head: re.sub(r'data-format="\d+"', f'data-format="{FORMAT}"', head[0]), text)
+
+    def _marks_of(self, text: str) -> dict[Key, Marks]:
+        return joined_marks((row.key, self._marks.marks(row)) for row in rows_of(without_notices(text)))
 
     def _expected(self) -> set[str]:
         """The pages that should have rows."""
-        return {proposal.page for proposal in posted_to(self._record, self.name)}
+        waiting = (one for one in self._record.watched(self.name) if one.status in (Status.POSTED, Status.EXPIRED))
+        return {one.page for one in waiting if one.posted_at and self._subpages.owns(one.page)}
 
-    def _pages(self, subpages: Sequence[str]) -> dict[str, Revision]:
-        names = dict.fromkeys([self.name, *filter(self._subpages.is_list_page, subpages), *self._expected()])
-        return read_lists(self._wiki, names)
+    def _pages(self) -> tuple[dict[str, Revision], Archive]:
+        """A subpage with a list or a redirect that the bot never wrote is somebody else's, and is left alone."""
+        subpages, read_before = self._subpages.existing(), {page for page, at in self._record.bookmarks.items() if at}
+        # The proposals of a list that has moved are its successor's, and no longer tell which pages it had.
+        used = read_before if self._moved_to else {one.page for one in self._record.watched(self.name)}
+        own = {self.name, *used, *read_before}
+        names = [self.name, *(title for title in subpages if title in used or self._subpages.is_list_page(title))]
+        pages = read_lists(self._wiki, names)
+        self._foreign = {
+            name
+            for name, page in pages.items()
+            if name not in own
+            and (page.redirect or has_list(page.text))
+            and not last_text_by(self._wiki, page.title, self._editor.username)
+        }
+        return {name: pages[name] for name in pages if name not in self._foreign}, Archive(
+            self._editor, self.name, subpages
+        )
 
 
-def bot_pages(editor: Editor, worklist: str | None) -> BotPages:
-    """The worklist's title is normalised by the wiki, so that the store knows it by one spelling."""
+def worklist_title(editor: Editor, worklist: str | None) -> str:
+    """Normalised by the wiki, so that the store knows the list by one spelling."""
     asked = editor.wiki.site.title(worklist or editor.user_page("Worklist"))
     editor.wiki.check_editable(asked)
     pages = editor.wiki.request("query", titles=asked)["query"].get("pages", [])
     if len(pages) != 1 or pages[0].get("invalid"):
         raise SettingsError(f"worklist: {asked!r} is not a valid title")
-    own = (editor.user_page(name) for name in ("Statistics", "Never suggest", "Stop"))
-    return BotPages(pages[0]["title"], *own)._replace(script=script_to_offer(editor))
+    return str(pages[0]["title"])
 
 
 def read_lists(wiki: Wiki, names: Iterable[str]) -> dict[str, Revision]:
@@ -165,5 +242,5 @@ def read_lists(wiki: Wiki, names: Iterable[str]) -> dict[str, Revision]:
     pages = wiki.read(names)
     moved = wiki.read([name for name, page in pages.items() if page.redirect], follow=True)
     return pages | {
-        name: page for name, page in moved.items() if has_list(page.text) and wiki.site.namespace(page.title) > 0
+        name: page for name, page in moved.items() if has_list(page.text) and not wiki.site.is_article(page.title)
     }

@@ -8,17 +8,22 @@ import sqlite3
 import sys
 from collections import Counter
 from contextlib import closing
+from html import unescape
 from itertools import count, product
 from pathlib import Path
 
+from click.testing import CliRunner
 from sqlalchemy import Engine, event
 
+from bot.cli.main import cli
 from bot.run.session import run_job
 from config.errors import DesirelinesError
 from config.settings import Settings
+from tests.mediawiki.install import PASSWORD
 
 WORKLIST = "User:TestBot/Worklist"
 ARCHIVE = f"{WORKLIST}/Archive 1"
+NEVER, STATISTICS, STOP = (f"User:TestBot/{name}" for name in ("Never suggest", "Statistics", "Stop"))
 NAMES = [f"{start}{end}" for start, end in product(["Bram", "Cald", "Dorn", "Fenn", "Garl", "Holt"], "aeiouy")]
 ROW = re.compile(r'data-id="([\d-]+)" data-source="([^"]*)" data-target="([^"]*)"')
 
@@ -99,7 +104,35 @@ class Bot:
     # The wiki
 
     def edits(self):
-        return self.wiki.contributions("TestBot")
+        """Apart from the instructions on the two pages by which editors steer the bot."""
+        return [title for title in self.wiki.contributions("TestBot") if title not in (NEVER, STOP)]
+
+    def record(self):
+        """What the store says has become of each suggestion, and how."""
+        fields = "source, target, status, reason, changed_by, changed_at"
+        return [self.sql(f"SELECT {fields} FROM {view} ORDER BY id") for view in ("suggestions", "history")]
+
+    def age(self, days):
+        """Moves the store's times into the past."""
+        with closing(sqlite3.connect(self.db)) as store, store:
+            older = {name: f"{name} = datetime({name}, '-{days} days')" for name in ("changed_at", "posted_at")}
+            store.execute(f"UPDATE proposals SET {', '.join(older.values())}")
+
+    def operator(self, *arguments):
+        """One of the operator's commands, in this process."""
+        done = CliRunner().invoke(cli, [*map(str, arguments), "--db", str(self.db)], catch_exceptions=False)
+        return done.output
+
+    def newcomer(self):
+        """From now on an account needs more edits than this one has to be autoconfirmed."""
+        self.wiki.configure("$wgAutoConfirmCount = 1000;")
+        self.wiki.maintain("sql", "--query=UPDATE user SET user_editcount = 1000")
+        self.wiki.maintain("createAndPromote", "Newcomer", PASSWORD)
+        return self.wiki.person("Newcomer")
+
+    def restore(self, title, back=1, who=None):
+        """Reverts the last edits of a page."""
+        (who or self.wiki.admin).edit(title, self.wiki.history(title)[-1 - back]["text"], "Revert")
 
     def pages(self):
         """The text of every talk page, and of every user page."""
@@ -115,7 +148,7 @@ class Bot:
         return {page["title"]: page["revisions"][0]["slots"]["main"]["content"] for page in pages}
 
     def listed(self, title=WORKLIST):
-        return [(source, target) for _, source, target in ROW.findall(self.wiki.text(title) or "")]
+        return [(unescape(source), unescape(target)) for _, source, target in ROW.findall(self.wiki.text(title) or "")]
 
     def write_on(self, pair, words, *, who=None, title=WORKLIST):
         text = self.wiki.text(title)
@@ -130,10 +163,11 @@ class Bot:
     def link(self, pair):
         self.reword(pair[0], pair[1], f"[[{pair[1]}]]")
 
-    def check(self, *, words=(), settled=True):
+    def check(self, *, words=(), settled=True, revived=False):
         """What is posted is on the wiki exactly once, and people's words are still there.
 
-        After a failed run, `settled` is false: a queued row may then be on the wiki already.
+        After a failed run, `settled` is false: a queued row may then be on the wiki already. A row that was
+        `revived` may be in an archive too.
         """
         pages = self.pages()
         everywhere = Counter(key for text in pages.values() for key, _, _ in ROW.findall(text))
@@ -142,7 +176,7 @@ class Bot:
         )
         stored = dict(self.sql("SELECT source_page || '-' || target_page, status FROM proposals"))
         assert set(everywhere) <= set(stored)
-        assert set((everywhere if settled else live).values()) <= {1}
+        assert set((everywhere if settled and not revived else live).values()) <= {1}
         assert all(live[key] == 1 for key, status in stored.items() if status == "posted")
         assert not settled or not any(live[key] for key, status in stored.items() if status == "queued")
         assert self.sql("SELECT proposal_id FROM changes WHERE status = 'posted' GROUP BY 1 HAVING COUNT(*) > 1") == []

@@ -65,7 +65,6 @@ class World:
 
     def mark_done(self, title, key, line, words):
         self.write(self.wiki.human, title, line, f"{{{{done}}}} {words}")
-        self.expected[key] = "accepted"
 
     def comment(self, title, key, line, words):
         self.write(self.wiki.human, title, line, words)

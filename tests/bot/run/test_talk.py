@@ -80,3 +80,41 @@ def test_a_post_follows_when_the_obstacle_has_gone(talker):
     talker.run()
     assert talker.listed(talk_page(talker.pairs[0])) == talker.pairs[:2]
     talker.check(words=["Bots are welcome."])
+
+
+def test_replies_below_the_signature(talker):
+    wiki, newcomer = talker.wiki, talker.newcomer()
+    wiki.add_pages({"Template:Refusal": "No.", "Template:Not done": "#REDIRECT [[Template:Refusal]]"})
+    wiki.add_pages({"Template:Nope": "#REDIRECT [[Template:Refusal]]"})
+    talker.run(limit=0)
+    first, second, third, fourth = map(talk_page, talker.pairs[::2])
+    wiki.human.append(first, "\n:No, already linked in the infobox ~~~~")
+    wiki.human.append(second, f"\n:Not done for [[{talker.pairs[3][1]}]] because it is too common. ~~~~")
+    wiki.human.append(third, "\n:{{nope}} ~~~~\n::{{resolved}} ~~~~")
+    newcomer.append(fourth, "\n:{{not done}} ~~~~")
+    talker.run(limit=0)
+    assert talker.having("declined") == sorted(talker.pairs[rank] for rank in (0, 1, 3, 4, 5))
+    assert talker.verdict(talker.pairs[0]) == ("declined", "already linked in the infobox", "Human")
+    assert [title for title, text in talker.pages().items() if "Not counted" in text] == [fourth]
+    assert "0 edits" in talker.run(limit=0)
+
+    talker.restore(first)
+    wiki.human.append(fourth, "\n::{{not done}} I agree. ~~~~")
+    talker.run(limit=0)
+    assert talker.having("posted") == sorted(talker.pairs[:3]) and "Not counted" not in wiki.text(fourth)
+    talker.check(words=["I agree."])
+
+
+def test_an_article_in_another_namespace_gets_its_own_talk_page(talker):
+    talker.wiki.configure(
+        "$wgExtraNamespaces[3000] = 'Handbook'; $wgExtraNamespaces[3001] = 'Handbook_talk';"
+        "$wgContentNamespaces[] = 3000;"
+    )
+    pair = "Handbook:Outings", talker.pairs[0][1]
+    talker.wiki.human.edit(pair[0], f"Every spring we go to see the {pair[1]} on its nest.")
+    talker.month = talker.clickstream("2020-02", [(*pair, "other", 50)])
+    talker.run()
+    assert (talker.edits(), talker.listed("Handbook talk:Outings")) == (["Handbook talk:Outings"], [pair])
+    talker.link(pair)
+    talker.run()
+    assert talker.verdict(pair) == ("accepted", "", "Human")

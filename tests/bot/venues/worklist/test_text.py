@@ -10,8 +10,7 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from bot.venues.never import NeverList, read_never_list
-from bot.venues.talk import post
+from bot.venues.talk import post, replies
 from bot.venues.worklist.inert import inert
 from bot.venues.worklist.render import worklist_text
 from bot.venues.worklist.rows import read_row, table_row
@@ -133,31 +132,7 @@ def test_however_a_page_is_mangled_no_word_is_lost_and_each_row_is_there_once(da
     assert rewrite(SITE, after, put=lines(2, 3, 4), drop=lines(1), archived=()) == after
 
 
-def test_the_never_list_as_people_write_it():
-    text = """Use <code>* target: [[Example]]</code>.
-* target: [[salt_water]] everyone knows it [[User:Ann|Ann]]
-*Targets:[[:Sea|the sea]]
-# '''Source''': Port Averil
-* phrase: "The  Island" is vague
-* PHRASE: long ago
-<!-- * target: [[Hidden]] -->
-* note: [[Other]]"""
-    expected = NeverList({"Salt water", "Sea"}, {"Port Averil"}, {"the island", "long ago"})
-    assert read_never_list(SITE, text) == expected
-
-
-def test_the_never_list_without_keywords():
-    text = """* [[Sea]] too common: [[User:Ann|Ann]]
-* "the island"
-== Sources ==
-* [[Port Averil]]
-* target: [[Salt]]
-== See also ==
-* [[Basalt]]"""
-    assert read_never_list(SITE, text) == NeverList({"Sea", "Salt"}, {"Port Averil"}, {"the island"})
-
-
-@pytest.mark.parametrize("topic", ["worklist", "talk", "statistics", "marks", "script"])
+@pytest.mark.parametrize("topic", ["worklist", "talk", "statistics", "notices", "marks", "script"])
 def test_translations_have_the_english_keys_and_placeholders(topic):
     def placeholders(language):
         texts = messages.messages(language, topic)
@@ -171,7 +146,7 @@ def test_translations_have_the_english_keys_and_placeholders(topic):
 
 def test_pages_in_the_first_format_stay_readable():
     worklist, talk = Path(__file__).with_name("format_1.wikitext").read_text(encoding="utf-8").split("\n\n", 1)
-    rows = rows_of(worklist) + post.rows_of(talk)
+    rows = rows_of(worklist) + replies.rows_of(talk)
     assert [(row.key, row.intact, row.notes.strip(), row.proposal("").pair) for row in rows] == [
         ((1000, 1), True, "{{not done}} too common", ("Salt marsh", "Otter 1")),
         ((1000, 2), True, "", ("Salt marsh", "Otter 2")),

@@ -1,0 +1,55 @@
+"""Counts the real clicks on accepted links, once for each new month of clickstream."""
+
+import logging
+
+import polars as pl
+
+from bot.wiki import articles
+from bot.wiki.client import Wiki
+from config.settings import Settings
+from miner.records import Pair
+from miner.traces.clickstream.month import link_clicks, month_of
+from miner.traces.demand import PAIR
+from storage.outcomes import accepted_pages, newest_counted_month, record_clicks, record_titles
+from storage.wiki import WikiStore
+
+log = logging.getLogger(__name__)
+
+
+def count_clicks(wiki: Wiki, store: WikiStore, settings: Settings) -> None:
+    """Only months later than all before count. In an earlier one, a click would be on some other, older link."""
+    counted = newest_counted_month(store)
+    files = {month: file for file in settings.clickstream if (month := month_of(file)) and month > counted}
+    links = _under_every_title(wiki, store) if files else pl.DataFrame()
+    for month, file in sorted(files.items()):
+        counts: list[tuple[int, int]] = []
+        if len(links):
+            room = settings.clickstream_cache_gigabytes
+            found = link_clicks(file, links, cache_dir=settings.cache_dir, cache_gigabytes=room)
+            counts = links.join(found, on=PAIR).group_by("id").agg(pl.sum("clicks")).rows()
+            log.info("In %s readers clicked %s accepted links %s times", month, len(counts), found["clicks"].sum())
+        record_clicks(store, month, counts)
+
+
+def _under_every_title(wiki: Wiki, store: WikiStore) -> pl.DataFrame:
+    """`id`, `source` and `target`. A month knows a page by the title that it had then, which may be a redirect now."""
+    accepted = accepted_pages(store)
+    found = articles.by_id(
+        wiki, {page: title for _, key, pair in accepted for page, title in zip(key, pair, strict=True)}
+    )
+    names = articles.spellings(wiki, {article.title for article in found.values()})
+    moved, present, former = {}, [], []
+    for link, key, stored in accepted:
+        pair = Pair(*(found[page].title if page in found else title for page, title in zip(key, stored, strict=True)))
+        if pair != stored:
+            moved[link] = pair
+        present.append((link, *pair))
+        former += [
+            (link, source, target) for source in names.get(pair.source, ()) for target in {pair.target, stored.target}
+        ]
+        former += [
+            (link, source, target) for target in names.get(pair.target, ()) for source in {pair.source, stored.source}
+        ]
+        former.append((link, *stored))
+    record_titles(store, moved)
+    return pl.DataFrame(present + former, ["id", *PAIR], orient="row").unique(PAIR, keep="first")

@@ -1,0 +1,200 @@
+"""Replays the history of a page to learn what people did there, and which of it stands.
+
+Every history here is oldest first. An edit that was reverted never happened, as far as the record goes.
+"""
+
+from collections import Counter
+from collections.abc import Callable, Hashable, Iterable, Mapping, Sequence
+from dataclasses import replace
+from itertools import pairwise
+from typing import NamedTuple, TypeVar
+
+from bot.wiki.history import Version
+from storage.records import LOGGED_OUT, OPERATOR, SETTLING_TIME, Act, Key, Proposal, Status
+
+Entry = TypeVar("Entry", bound=Hashable)
+PASSING_VERSIONS = 20
+"""How many versions are searched for a link that came and went between two runs."""
+
+
+def without_reverted(history: Sequence[Version], *, by_anyone: bool = False) -> list[Version]:
+    """The edits that led to the latest text. A trusted edit that restores an earlier text returns to its past."""
+    kept: list[Version] = []
+    pasts: dict[str, list[Version]] = {}
+    for version in history:
+        past = pasts.get(version.digest, [])
+        # Whoever redoes only what strangers did, or undoes only what the bot did, acts in their own name.
+        redone = set(past) - set(kept)
+        own_act = (redone and not any(one.trusted for one in redone)) or (
+            past == kept[:-1] and past and kept[-1].by_a_run
+        )
+        if past and (by_anyone or version.trusted) and not own_act:
+            kept = past
+        else:
+            kept = [*kept, version]
+            if version.trusted or not past:
+                pasts[version.digest] = kept
+    return kept
+
+
+# Articles
+
+
+class ArticleVersion(NamedTuple):
+    version: Version
+    linked: bool
+    """Whether its own text links the target."""
+    size: int
+    redirect: bool = False
+
+
+def versions_to_search(
+    proposal: Proposal, linked: bool, unseen: bool, history: Callable[[], Sequence[Version]]
+) -> Sequence[Version]:
+    """Those of the article that can tell something new about the link. Usually none, and then none are listed.
+
+    `linked` is about the latest version. `unseen` says that others came between it and the last one checked.
+    """
+    if proposal.link:
+        since, unexplained, may_have_passed = proposal.link.revision, linked == bool(proposal.removal), False
+    else:
+        since, may_have_passed = proposal.revision, unseen and not proposal.decline
+        unexplained = linked or proposal.status in (Status.ACCEPTED, Status.REVERTED)
+    if not proposal.posted_at or not (unexplained or may_have_passed):
+        return []
+    # A store that was rebuilt from the wiki knows no revision.
+    earlier = [one for one in history() if (one.id <= since if since else one.timestamp < proposal.posted_at)]
+    later = history()[len(earlier) :]
+    return [*earlier[-1:], *(later if unexplained else later[-PASSING_VERSIONS:])]
+
+
+def after_check(proposal: Proposal, revision: int, size: int, *, linked: bool, mentioned: bool) -> Proposal:
+    """Notes what the latest text shows. One that looks wrecked is no starting point for the next check."""
+    if linked and not proposal.link and proposal.status == Status.ACCEPTED and proposal.posted_at:
+        proposal = replace(proposal, link=Act("", proposal.posted_at))  # The history no longer tells who added it.
+    obstacle = "" if mentioned else "the article links it already" if linked else "the mention has gone"
+    if 2 * size >= proposal.size or (proposal.link.revision == revision if proposal.link else mentioned):
+        proposal = replace(proposal, revision=revision, size=max(1, min(proposal.size or size, size)))
+    return replace(proposal, text_obstacle=obstacle)
+
+
+def _sound(history: Sequence[ArticleVersion], usual_size: int) -> dict[Version, bool]:
+    """Whether each version has the link, without those that are no verdict on any one link.
+
+    Those are redirects, blankings and replacements, unless an account wrote the shorter text with the link in it.
+    """
+    sound: dict[Version, bool] = {}
+    wrecks: set[str] = set()
+    link_is_from_a_wreck = False
+    for version, linked, size, redirect in history:
+        rewritten = linked and version.user and version.digest not in wrecks and not link_is_from_a_wreck
+        if not redirect and (2 * size >= usual_size or rewritten):
+            sound[version._replace(trusted=bool(version.user))] = linked
+        else:
+            wrecks.add(version.digest)
+        link_is_from_a_wreck = linked and version.digest in wrecks
+    return sound
+
+
+def with_link_history(proposal: Proposal, history: Sequence[ArticleVersion]) -> Proposal:
+    """Finds who added the link and who removed it. The history starts where it was added, or else before that."""
+    sound = _sound(history, proposal.size)
+    link, removal = proposal.link, None
+    while link or (link := next((_act(new) for old, new in pairwise(sound) if sound[new] > sound[old]), None)):
+        since = without_reverted([version for version in sound if version.id >= link.revision], by_anyone=True)
+        removals = [_act(new) for old, new in pairwise(since) if sound[new] < sound[old]]
+        if removals and removals[0].by == link.by != LOGGED_OUT and removals[0].at - link.at <= SETTLING_TIME:
+            # Whoever takes out their own link has undone it, so the search goes on from there.
+            sound = {version: linked for version, linked in sound.items() if version.id >= removals[0].revision}
+            link = None
+            continue
+        if since and not sound[since[-1]]:
+            removal = removals[-1] if removals else proposal.removal
+        return replace(
+            proposal,
+            link=link._replace(reason=""),
+            removal=removal if removal and removal.at - link.at <= SETTLING_TIME else None,
+        )
+    return replace(proposal, link=None, removal=None)
+
+
+def _act(version: Version) -> Act:
+    return Act(version.user or LOGGED_OUT, version.timestamp, version.id, version.summary)
+
+
+# Worklists and talk pages
+
+
+class Marks(NamedTuple):
+    """What stands written on one row."""
+
+    declines: int = 0
+    done: bool = False
+    reason: str = ""
+    fault: str | None = None
+    general: bool = False
+    """Whether the newest decline is a reply to a whole post, and so only about what is open."""
+
+
+def versions_to_replay(history: Sequence[Version], bookmark: int) -> list[Version]:
+    """Those from the bookmark on. All of them after a revert to an older text, which can bring old marks back."""
+    older = {version.digest for version in history if version.id < bookmark}
+    newer = [version for version in history if version.id >= bookmark]
+    reverts = any(version.trusted and version.digest in older for version in newer if version.id > bookmark)
+    return list(history) if reverts or not newer or newer[0].id > bookmark else newer
+
+
+def standing_declines(
+    proposals: Mapping[Key, Proposal], replayed: Sequence[Version], marks: Iterable[tuple[Version, Mapping[Key, Marks]]]
+) -> dict[Key, Act | None]:
+    """Each row's decline after these versions. `marks` are those of the versions that `without_reverted` leaves.
+
+    Only a trusted edit makes a decline or takes one back. A mark that a row has when it first appears is nobody's.
+    """
+    reverted = {version.id for version in replayed} - {version.id for version in without_reverted(replayed)}
+    declines = {
+        key: None if one.decline and one.decline.revision in reverted else one.decline for key, one in proposals.items()
+    }
+    seen: dict[Key, Marks] = {}  # A row that vanishes keeps its marks, so blanking a page changes nothing.
+    previous: Mapping[Key, Marks] | None = None
+    for version, rows in marks:
+        for key, row in rows.items() if version.trusted and previous is not None else ():
+            decline, before = declines.get(key), seen.get(key, row)
+            if not decline:
+                if row.declines > before.declines and _may_decline(proposals.get(key), version, row):
+                    declines[key] = Act(version.user, version.timestamp, version.id, row.reason, row.fault)
+            elif decline.by != OPERATOR and decline.revision < version.id:
+                if not row.declines and (before.declines or key not in (previous or ())):
+                    declines[key] = None
+                elif row.declines and version.user == decline.by and row != before:
+                    declines[key] = decline._replace(reason=row.reason, fault=row.fault)
+        seen |= rows
+        previous = rows
+    return declines
+
+
+def _may_decline(proposal: Proposal | None, version: Version, marks: Marks) -> bool:
+    if proposal and proposal.reopening and version.timestamp < proposal.reopening.at:
+        return False
+    return not proposal or proposal.is_open or not marks.general
+
+
+# The never-suggest page
+
+
+def telling_versions(history: Sequence[Version]) -> list[Version]:
+    """Enough to tell which entries trusted editors made: a long row of trusted edits needs only its ends."""
+    kept = without_reverted(history)
+    trusted = [True, *(version.trusted for version in kept), False]
+    return [version for at, version in enumerate(kept) if not all(trusted[at : at + 3])]
+
+
+def standing_entries(history: Iterable[tuple[bool, Counter[Entry]]]) -> set[Entry]:
+    """Takes whether each version is trusted, and its entries. Only a trusted edit adds or removes one."""
+    standing: set[Entry] = set()
+    before: Counter[Entry] = Counter()
+    for trusted, entries in history:
+        if trusted:
+            standing = (standing - (before.keys() - entries.keys())) | (entries - before).keys()
+        before = entries
+    return standing
