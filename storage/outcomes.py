@@ -4,7 +4,7 @@ from collections.abc import Iterable, Iterator, Mapping
 from dataclasses import dataclass
 from datetime import datetime, timedelta
 
-from sqlalchemy import Connection, bindparam, func, insert, select, update
+from sqlalchemy import Connection, bindparam, delete, func, insert, select, update
 
 from miner.records import Pair
 from storage.records import JUDGED, OPERATOR, Key, Status
@@ -76,12 +76,17 @@ def record_titles(store: WikiStore, moved: Mapping[int, Pair]) -> None:
 
 
 def record_clicks(store: WikiStore, month: str, counts: Iterable[tuple[int, int]]) -> None:
-    """Takes the ids that `accepted_links` gave, each with its clicks."""
-    rows = [{"proposal_id": link, "clicks": count} for link, count in counts]
+    """Takes accepted links' ids, each with its clicks. A larger count stays, since logs lose their oldest days."""
+    ours = select(proposals.c.id).where(proposals.c.wiki_id == store.wiki_id)
+    of_month = (clicks.c.month == month) & clicks.c.proposal_id.in_(ours)
     with store.database.writing() as connection:
-        if rows:
+        largest = dict(connection.execute(select(clicks.c.proposal_id, clicks.c.clicks).where(of_month)).all())
+        largest |= {link: max(count, largest.get(link, 0)) for link, count in counts}
+        connection.execute(delete(clicks).where(of_month))
+        connection.execute(delete(counted_months).filter_by(wiki_id=store.wiki_id, month=month))
+        if rows := [{"proposal_id": link, "clicks": count} for link, count in largest.items()]:
             connection.execute(insert(clicks).values(month=month), rows)
-        total = sum(row["clicks"] for row in rows)
+        total = sum(largest.values())
         connection.execute(insert(counted_months).values(wiki_id=store.wiki_id, month=month, clicks=total))
 
 

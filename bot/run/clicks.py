@@ -1,4 +1,4 @@
-"""Counts the real clicks on accepted links, once for each new month of clickstream."""
+"""Counts the real clicks on accepted links: in each new month of clickstream, or in the logs."""
 
 import logging
 
@@ -8,8 +8,10 @@ from bot.wiki import articles
 from bot.wiki.client import Wiki
 from config.settings import Settings
 from miner.records import Pair
+from miner.traces.clickstream.analytics import WikiAddresses
 from miner.traces.clickstream.month import link_clicks, month_of
 from miner.traces.demand import PAIR
+from miner.traces.logs.browsing import clicks_by_month
 from storage.outcomes import accepted_pages, newest_counted_month, record_clicks, record_titles
 from storage.wiki import WikiStore
 
@@ -21,14 +23,25 @@ def count_clicks(wiki: Wiki, store: WikiStore, settings: Settings) -> None:
     counted = newest_counted_month(store)
     files = {month: file for file in settings.clickstream if (month := month_of(file)) and month > counted}
     links = _under_every_title(wiki, store) if files else pl.DataFrame()
+    addresses = WikiAddresses.of(settings, wiki.site)
     for month, file in sorted(files.items()):
         counts: list[tuple[int, int]] = []
         if len(links):
             room = settings.clickstream_cache_gigabytes
-            found = link_clicks(file, links, cache_dir=settings.cache_dir, cache_gigabytes=room)
+            found = link_clicks(file, links, cache_dir=settings.cache_dir, cache_gigabytes=room, wiki=addresses)
             counts = links.join(found, on=PAIR).group_by("id").agg(pl.sum("clicks")).rows()
             log.info("In %s readers clicked %s accepted links %s times", month, len(counts), found["clicks"].sum())
         record_clicks(store, month, counts)
+    if settings.logs and not any(map(month_of, settings.clickstream)):
+        _count_in_logs(wiki, store, settings)
+
+
+def _count_in_logs(wiki: Wiki, store: WikiStore, settings: Settings) -> None:
+    """Every run counts again, since the newest month is unfinished."""
+    if len(links := _under_every_title(wiki, store)):
+        found = links.join(clicks_by_month(settings.logs, settings, wiki.site, links), on=PAIR)
+        for (month,), rows in found.partition_by("month", as_dict=True).items():
+            record_clicks(store, month, rows.group_by("id").agg(pl.sum("clicks")).rows())
 
 
 def _under_every_title(wiki: Wiki, store: WikiStore) -> pl.DataFrame:

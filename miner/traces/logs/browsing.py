@@ -53,8 +53,7 @@ class Trails(NamedTuple):
 
 
 @contextmanager
-def _follow_readers(files: Sequence[Path], settings: LogSettings, pages: Pages | None) -> Iterator[Trails]:
-    site = pages.site if pages else Site()
+def _follow_readers(files: Sequence[Path], settings: LogSettings, site: Site, pages: Pages | None) -> Iterator[Trails]:
     dropped: Counter[Dropped] = Counter()
     with ExitStack() as temporary:
         events, names = Partitions("client", temporary), Partitions("page", temporary)
@@ -90,18 +89,16 @@ def browse_logs(
 ) -> Browsing:
     """`starts` are the articles that reading lists are wanted for."""
     keys = pl.select(page_key(pl.lit(pl.Series(starts, dtype=pl.String)))).to_series()
-    with _follow_readers(files, settings, pages) as trails:
+    with _follow_readers(files, settings, pages.site if pages else Site(), pages) as trails:
         browsing = count_clients(trails.forests, settings.min_clients, keys)
         _report(trails.lines, trails.dropped, browsing, settings)
         return _with_titles(browsing, trails.names)
 
 
-def clicks_by_month(
-    files: Sequence[Path], settings: LogSettings, pages: Pages | None, links: pl.DataFrame
-) -> pl.DataFrame:
+def clicks_by_month(files: Sequence[Path], settings: LogSettings, site: Site, links: pl.DataFrame) -> pl.DataFrame:
     """`month`, `source`, `target` and `clicks`: how many clients clicked each of these links, if enough did."""
     keyed = links.select(PAIR).unique().with_columns(before=page_key(pl.col("source")), page=page_key(pl.col("target")))
-    with _follow_readers(files, settings, pages) as trails:
+    with _follow_readers(files, settings, site, None) as trails:
         return count_clicks(trails.forests, keyed, settings.min_clients)
 
 

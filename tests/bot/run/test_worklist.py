@@ -9,6 +9,7 @@ import pytest
 from bot.venues.worklist.render import FORMAT
 from tests.bot.run.harness import ARCHIVE, NEVER, STATISTICS, STOP, WORKLIST, Bot
 from tests.conftest import SAMPLE
+from tests.miner.traces.logs.traffic import Log
 
 
 def test_the_command_previews_posts_and_then_has_nothing_to_do(bot, desirelines):
@@ -222,6 +223,16 @@ def test_a_later_month_gives_the_real_clicks(bot):
     assert "0 edits" in bot.run(clickstream=[later])
     assert bot.sql("SELECT source, target, month, clicks FROM monthly_clicks") == [(*bot.pairs[0], "2020-02", 1234)]
     bot.check(words=["'''1,234''' times", "Nice work!", "Indeed."])
+
+
+def test_logs_give_the_real_clicks_and_a_rotation_loses_none(bot):
+    bot.run()
+    bot.link(bot.pairs[0])
+    for readers, counted in (12, 12), (15, 15), (11, 15):
+        bot.run(logs=[Log().walks(readers, *bot.pairs[0]).walks(20, *bot.pairs[1]).write()], clickstream=[])
+        clicks = bot.sql("SELECT source, target, month, clicks FROM monthly_clicks")
+        assert clicks == [(*bot.pairs[0], "2026-03", counted)]
+    assert "'''15''' times" in bot.wiki.text(STATISTICS)
 
 
 @pytest.mark.parametrize("backup", [False, True])

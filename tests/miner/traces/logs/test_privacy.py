@@ -119,5 +119,5 @@ def test_clicks_on_links_are_counted_by_month_above_the_floor():
         reader.view("Otter").jump("Otter", "Fish")
         reader.view("Otter", after=40 * 86_400).view("Kelp", "Otter")
     links = pl.DataFrame({"source": ["Otter", "Otter"], "target": ["Kelp", "Fish"]})
-    counted = clicks_by_month([log.write()], LogSettings(), None, links)
+    counted = clicks_by_month([log.write()], LogSettings(), Site(), links)
     assert counted.rows() == [("2026-03", "Otter", "Kelp", 11), ("2026-04", "Otter", "Kelp", 10)]
