@@ -30,3 +30,17 @@ def test_a_link_in_the_other_script_is_posted_and_accepted(mediawiki, run):
     assert "[[鯨魚]]" in mediawiki.render(mediawiki.text(WORKLIST))["text"].replace("&#91;", "[").replace("&#93;", "]")
     mediawiki.human.edit("甲岛", "海裡有[[鯨魚]]。")
     assert run(*pairs) == {"甲岛": "accepted"}
+
+
+def test_a_suggestion_in_a_list_stays_open_and_is_posted_in_the_operators_words(mediawiki, run):
+    mediawiki.configure("$wgExtraNamespaces = [3000 => 'Handbook']; $wgContentNamespaces = [0, 3000];")
+    mediawiki.add_pages({"Handbook:Expenses": "A policy.", "Travel": "* Tickets\n* Other expenses"})
+    Path("desirelines.toml").write_text('lists_and_tables = true\nmessages_file = "texts.toml"')
+    Path("texts.toml").write_text('[worklist]\nupdate_summary = "Our own words"')
+    pair = "Travel", "Handbook:Expenses"
+    assert run(pair) == {"Travel": "posted"}
+    assert "Our own words" in mediawiki.history(WORKLIST)[0]["comment"]
+    mediawiki.human.edit("Travel", "* Hotels\n* Tickets\n* Other expenses")
+    assert run(pair) == {"Travel": "posted"}
+    mediawiki.human.edit("Travel", "* Hotels\n* Tickets\n* Other [[Handbook:Expenses|expenses]]")
+    assert run(pair) == {"Travel": "accepted"}
