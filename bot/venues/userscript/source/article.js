@@ -82,16 +82,20 @@ function highlight(content, suggestion) {
   return mark;
 }
 
+let leaveArticle = () => {};
+
 const showInArticle = task(function* (content, lists) {
+  leaveArticle();
   const here = [];
   for (const title of lists) {
     const all = yield suggestionsOn(yield read(title));
-    here.push(...all.filter((one) => one.sourceId === mw.config.get('wgArticleId') && one.state === 'open'));
+    here.push(...all.filter((one) => one.sourceId === mw.config.get('wgArticleId')));
   }
   // The row may have the article's title from before a move, and anyone can edit a row.
   const names = here.length ? yield namesOf(mw.config.get('wgPageName')) : [];
   yield noticeAddedLinks(here);
-  const open = here.filter((one) => one.state === 'open' && !one.altered && names.includes(one.source));
+  const open = here.filter((one) => ['open', 'chosen'].includes(one.state) && !one.altered &&
+    names.includes(one.source));
   if (!open.length) {
     return;
   }
@@ -118,4 +122,9 @@ const showInArticle = task(function* (content, lists) {
   draw();
   watchers.add(draw);
   document.body.append(corner);
+  leaveArticle = () => {
+    watchers.delete(draw);
+    corner.remove();
+    review.dialog.close();
+  };
 });

@@ -82,6 +82,11 @@ function remembering(ask, keyOf = (value) => value) {
   };
 }
 
+function shortened(text, longest = 320) {
+  const line = text.replace(/\s+/g, ' ').trim();
+  return line.length > longest ? `${line.slice(0, longest).replace(/ \S*$/, '')}…` : line;
+}
+
 function unique(values) {
   return Array.from(new Set(values));
 }

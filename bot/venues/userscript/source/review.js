@@ -1,8 +1,8 @@
 // Review: one suggestion at a time, with its paragraph and its target, judged by key or tap.
 
-const CLUTTER = 'style, link, table, figure, .thumb, .reference, .references, .mw-references-wrap, .error, .noprint';
+const CLUTTER = 'style, link, table, figure, .thumb, .reference, .references, .mw-references-wrap, .error, .noprint, ' +
+  'a.new[title^="Template:"]';
 const READ_AHEAD = 2;
-const LONGEST_PREVIEW = 320;
 const DOUBLE_TAP_MILLISECONDS = 300; // a second tap on Add must not take the next suggestion unseen
 
 /** The first paragraph of the target, and its first picture. */
@@ -10,9 +10,8 @@ const previewOf = remembering((title) => render({ page: title, section: 0, redir
   const picture = Array.from(lead.querySelectorAll('.infobox img, figure img')).find((image) => image.width >= 80);
   lead.querySelectorAll(CLUTTER).forEach((node) => node.remove());
   const text = Array.from(lead.querySelectorAll('p'), (paragraph) => paragraph.textContent.trim())
-    .find((one) => one.length > 20 && !/^Template:/.test(one)) || '';
-  const cut = text.length > LONGEST_PREVIEW ? `${text.slice(0, LONGEST_PREVIEW).replace(/\s+\S*$/, '')}…` : text;
-  return { text: cut, picture: picture && picture.getAttribute('src') };
+    .find((one) => one.length > 20) || '';
+  return { text: shortened(text), picture: picture && picture.getAttribute('src') };
 }));
 
 /** The paragraph as the article now has it, or why the link can't be added. */

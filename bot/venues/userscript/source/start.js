@@ -14,7 +14,7 @@ const start = task(function* (content) {
     yield mw.loader.using('mediawiki.storage');
     mw.storage.remove(STORED_INDEX); // the list may be newer
     yield showOnList(spans);
-  } else if (INDEX && isArticle && !suggestions.size) {
+  } else if (INDEX && isArticle && !content.querySelector('.desirelines-words')) {
     yield mw.loader.using('mediawiki.storage');
     const lists = yield listsForArticle();
     if (lists.length) {
@@ -24,12 +24,14 @@ const start = task(function* (content) {
   }
 });
 
+let started = Promise.resolve();
+
 // The hook fires again when a reply or an edit replaces the content, and also for previews.
 mw.hook('wikipage.content').add(($content) => {
   const config = mw.config.get();
   const isCurrent = config.wgAction === 'view' && config.wgRevisionId === config.wgCurRevisionId && !config.wgDiffNewId;
   if (isCurrent && config.wgUserName && !config.wgUserIsTemp && $content.is('#mw-content-text')) {
-    start($content[0]).catch((error) => {
+    started = started.then(() => start($content[0])).catch((error) => {
       mw.log.error(error);
       if ($content[0].querySelector('.desirelines-row')) {
         mw.notify(say('not_loaded', { error: error.message }), { type: 'error' });

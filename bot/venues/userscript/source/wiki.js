@@ -8,8 +8,9 @@ function request(method, parameters) {
     parameters: { formatversion: 2, errorformat: 'html', errorsuselocal: true, assertuser: mw.config.get('wgUserName') }
   });
   return new Promise((resolve, reject) => api[method](parameters).then(resolve, (code, reply) => {
-    const told = reply && reply.errors ? parseHtml(reply.errors[0].html).textContent.trim() : say('no_reply');
-    reject(Object.assign(new Error(told), { code }));
+    // A wiki's own message may be a whole box of advice.
+    const told = reply && reply.errors && parseHtml(reply.errors[0].html.replace(/<style[^]*?<\/style>/g, ''));
+    reject(Object.assign(new Error(told ? shortened(told.textContent) : say('no_reply')), { code }));
   }));
 }
 

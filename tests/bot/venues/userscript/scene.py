@@ -4,6 +4,7 @@
 """
 
 import os
+import re
 import subprocess
 import tempfile
 from pathlib import Path
@@ -65,7 +66,11 @@ def take_pictures(docs):
     with running_wiki() as wiki, tempfile.TemporaryDirectory() as scratch, chromium() as browser:
         folder = Path(scratch)
         like_wikipedia(wiki)
-        wiki.import_dump((SAMPLE / "pages.xml").read_bytes())
+        sample = (SAMPLE / "pages.xml").read_text(encoding="utf-8")
+        wiki.add_pages({f"Template:{name}": "<!-- -->" for name in re.findall(r"{{([\w ]+)", sample)})
+        wiki.import_dump(sample.encode(), links=False)
+        wiki.maintain("refreshLinks")
+        wiki.configure("$wgParserCacheType = CACHE_NONE;")
         publish(wiki, folder)
         install(wiki, HUMAN)
         done = command(wiki, folder, "run", "--clickstream", SAMPLE / "clickstream.tsv", "--db", folder / "store")
@@ -75,7 +80,7 @@ def take_pictures(docs):
         desktop.set_viewport_size({"width": 760, "height": 740})
         desktop.goto(wiki.page_url(WORKLIST))
         desktop.get_by_role("button", name="Review").wait_for()
-        desktop.locator("#firstHeading").evaluate("heading => heading.scrollIntoView()")
+        desktop.locator("#firstHeading").evaluate("heading => scrollTo(0, heading.getBoundingClientRect().top - 10)")
         desktop.screenshot(path=folder / "0.png")
         phone = new_context(browser, wiki, phone=True).new_page()
         for number, (title, start) in enumerate([(WORKLIST, "Review"), ("Organ Cliffs", "Suggested links")], 1):
