@@ -114,7 +114,7 @@ def _examine_wiki(settings: Settings, findings: Findings) -> None:
         findings.check("stop page", partial(stop_page, editor))
         findings.check("worklist", partial(worklist, editor, settings))
         findings.check("templates", partial(templates, editor.wiki, settings))
-        findings.check("script", partial(script, editor))
+        findings.check("script", partial(script, editor, settings))
 
 
 def _address(settings: Settings) -> str:
@@ -177,7 +177,7 @@ def templates(wiki: Wiki, settings: Settings) -> str | Note:
     return f"the wiki has {' and '.join(titles)}"
 
 
-def script(editor: Editor) -> str | Note:
+def script(editor: Editor, settings: Settings) -> str | Note:
     page = publishing.published_script(editor)
     if page:
         publishing.check_out_of_reach(editor.wiki, page.title)
@@ -185,8 +185,8 @@ def script(editor: Editor) -> str | Note:
         return Note(publishing.SCRIPTS_OFF)
     if page is None:
         return "none is published; `desirelines userscript --publish` gives editors buttons"
-    if not publishing.is_current(editor, page):
-        return Note(f"{page.title} is not this release's: run `desirelines userscript --publish` again")
+    if page.text != publishing.script_for(editor, settings.trusted_groups):
+        return Note(f"{page.title} is out of date: run `desirelines userscript --publish` again")
     return f"{page.title} is up to date, and the daily login can't change it"
 
 

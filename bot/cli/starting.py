@@ -78,12 +78,12 @@ def userscript(settings: "Settings", publish: str | None) -> None:
     if publish is None:
         from bot.venues.userscript.script import script_text
 
-        click.echo(script_text())
+        click.echo(script_text(settings.trusted_groups))
         return
 
     from pydantic import SecretStr
 
-    from bot.venues.userscript.publishing import publish_script
+    from bot.venues.userscript.publishing import publish_script, script_for
     from bot.venues.worklist.render import install_code
     from bot.wiki.client import connect
     from bot.wiki.credentials import OAUTH_SETTINGS
@@ -95,5 +95,6 @@ def userscript(settings: "Settings", publish: str | None) -> None:
     if not password:
         raise SettingsError(f"--publish needs the password of {publish} on standard input")
     login = {"username": publish, "password": SecretStr(password), **dict.fromkeys(OAUTH_SETTINGS)}
-    title = publish_script(bot, Editor(connect(settings.model_copy(update=login), login=True), settings))
+    publisher = Editor(connect(settings.model_copy(update=login), login=True), settings)
+    title = publish_script(bot, publisher, script_for(bot, settings.trusted_groups))
     click.echo(f"{title} is up to date. After the next run, the list offers this line:\n{install_code(title)}")

@@ -26,7 +26,11 @@ SCRIPT_GRANT = "Edit your user CSS/JSON/JavaScript"
 SCRIPTS_OFF = "this wiki has user scripts off, so nobody can load the script: set $wgAllowUserJs = true"
 
 
-def publish_script(bot: Editor, publisher: Editor) -> str:
+def script_for(bot: Editor, trusted_groups: Collection[str]) -> str:
+    return script_text(trusted_groups, bot.wiki.site.language, bot.user_page(INDEX))
+
+
+def publish_script(bot: Editor, publisher: Editor, text: str) -> str:
     """Returns the script's title. The next run puts the line that installs it on the list."""
     wiki = bot.wiki
     title = publisher.user_page(f"{'' if publisher.username == bot.username else f'{bot.username}/'}desirelines.js")
@@ -37,7 +41,6 @@ def publish_script(bot: Editor, publisher: Editor) -> str:
     def change(page: Revision | None) -> Draft:
         if page and page.text.strip() and not page.text.startswith(SIGNATURE):
             raise RefusedError(f"{title} holds something else: move or blank it first")
-        text = script_text(wiki.site.language, bot.user_page(INDEX))
         return Draft(text, messages(wiki.site.language, "worklist")["script_summary"])
 
     if not isinstance(outcome := publisher.revise(title, change), Done):
@@ -52,10 +55,6 @@ def published_script(bot: Editor) -> Revision | None:
     title = _read_index(bot).get("script")
     page = bot.wiki.read([title]).get(title) if title else None
     return page if page and page.text.startswith(SIGNATURE) else None
-
-
-def is_current(bot: Editor, script: Revision) -> bool:
-    return script.text == script_text(bot.wiki.site.language, bot.user_page(INDEX))
 
 
 def script_to_offer(bot: Editor) -> str:
@@ -102,8 +101,7 @@ def update_index(bot: Editor, venues: Collection[str], proposals: Iterable[Propo
 
 
 def _read_index(bot: Editor) -> dict[str, Any]:
-    own = last_text_by(bot.wiki, bot.user_page(INDEX), bot.username)
-    found = INDEX_DATA.search(own)
+    found = INDEX_DATA.search(last_text_by(bot.wiki, bot.user_page(INDEX), bot.username))
     return json.loads(found[1]) if found else {}
 
 

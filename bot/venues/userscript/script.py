@@ -1,22 +1,29 @@
 """Joins the files in source/ and the editors' texts into the one script that a wiki serves."""
 
 import json
+from collections.abc import Collection
 from importlib.resources import files
 
 from config.messages import messages, vocabulary
 
-PARTS = ("base", "wiki", "wikitext", "suggestions", "edits", "controls", "review", "list", "article", "start")
-MARKS = ("done_templates", "not_done_templates", "strike_templates", "done_words", "not_done_words")
+PARTS = ("base", "wiki", "wikitext", "marks", "suggestions", "edits", "controls", "review", "list", "article", "start")
+MARKS = [f"{mark}_templates" for mark in ("done", "not_done", "closing", "strike")]
+MARKS += [f"{kind}_words" for kind in ("done", "not_done", "no", "because")]
 SIGNATURE = "// desirelines: review suggested links on their list and in the articles. MIT licence."
 """The first line, by which a page is known to hold the script."""
 
 
-def script_text(language: str = "en", index: str = "") -> str:
+def script_text(trusted_groups: Collection[str], language: str = "en", index: str = "") -> str:
     """`index` is the page that names the articles with suggestions. Without it the script works on lists only."""
     source = files(__package__) / "source"
     shipped = (folder.name for folder in files("config.messages").iterdir() if (folder / "script.toml").is_file())
     languages = {code: _language(code) for code in sorted({language, *shipped})}
-    constants = {"INDEX": index, "LANGUAGES": languages, "STYLE": (source / "style.css").read_text("utf-8").split("\n")}
+    constants = {
+        "INDEX": index,
+        "TRUSTED": [group.lower() for group in trusted_groups],
+        "LANGUAGES": languages,
+        "STYLE": (source / "style.css").read_text("utf-8").split("\n"),
+    }
     return "\n".join(
         [
             SIGNATURE,

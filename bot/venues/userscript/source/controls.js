@@ -42,8 +42,10 @@ function statusOf(suggestion) {
   const { state, revision, notice } = suggestion;
   const isMine = state === 'added' || state === 'declined';
   const told = state !== 'open' && (isMine || !notice) && say(state);
-  return element(`span.status.${notice ? 'warning' : state}`, {},
-    isMine ? pageLink(`Special:Diff/${revision}`, told) : told, told && notice && ' ', notice);
+  const isTrusted = mw.config.get('wgUserGroups').some((group) => TRUSTED.includes(group.toLowerCase()));
+  const warning = notice || (state === 'declined' && !isTrusted && say('not_trusted'));
+  return element(`span.status.${warning ? 'warning' : state}`, {},
+    isMine ? pageLink(`Special:Diff/${revision}`, told) : told, told && warning && ' · ', warning);
 }
 
 function canUndo(suggestion) {

@@ -5,7 +5,6 @@
 //   added, declined (by this editor, just now),
 //   linked (the article has the link), marked (someone has declined it), gone (it has left the list).
 
-const STRUCK_TEXT = /<(s|del|strike)(?:\s[^<>]*)?>[^]*?<\/\1\s*>/gi;
 const suggestions = new Map();
 const watchers = new Set();
 
@@ -37,7 +36,7 @@ function rowsIn(page) {
       (rows.footer ? rowsMeant(rows, line) : rows.slice(-1)).forEach((row) => row.below.push(line));
     }
   });
-  return [].concat(...sections);
+  return [].concat(...sections).filter((row) => !row.line.includes('desirelines-withdrawn'));
 }
 
 /** A reply to a whole post is about the suggestions that it names, or else about all. */
@@ -46,33 +45,6 @@ function rowsMeant(rows, reply) {
   const named = rows.filter(({ data }) => [data.target, data.anchor].some((name) => said.includes(name.toLowerCase())));
   return named.length ? named : rows;
 }
-
-function plainText(wikitext) {
-  const text = wikitext.replace(/\{\{[^{}|]*\|?([^{}]*)\}\}/g, '$1').replace(/\[\[(?:[^[\]|]*\|)?([^[\]]*)\]\]|''+/g, '$1');
-  return parseHtml(text).textContent.replace(/^[\s|*:]+/, '').trim();
-}
-
-/** What people have written on a row, and whether their last mark declines it. The bot decides whose marks count. */
-const remarksOn = task(function* (row) {
-  const [, own, rest] = /^(.*desirelines-edit.*?<\/span>|.*)(.*)$/.exec(row.line.replace(INERT, ''));
-  const notes = [rest, ...row.below].map((line) => line.replace(INERT, '').replace(STRUCK_TEXT, ''));
-  const marks = WIKI.marks;
-  const opensWith = (words, text) => words.some((word) => text.startsWith(word) &&
-    (!letters(word) || /^\s*($|[-–—.,:;!(。、：])/.test(text.slice(word.length))));
-  let declined = /<(s|del|strike)[\s>]|line-through/i.test(own);
-  for (const line of [own, ...notes]) {
-    const text = plainText(line.replace(/\[\[[^[\]]*:.*/, '')).toLowerCase();
-    declined = opensWith(marks.not_done_words, text) || (declined && !opensWith(marks.done_words, text));
-    for (const opening of line.match(/\{\{[^{}|<>[\]#]+(?=[|}])/g) || []) {
-      const written = opening.slice(2).replace(/^\s*(subst|template):|_/gi, ' ').trim();
-      const isKnown = marks.not_done_templates.concat(marks.done_templates).includes(written.toLowerCase());
-      const name = (isKnown ? written : (yield templateNamed(written)) || written).toLowerCase();
-      declined = marks.not_done_templates.includes(name) || (line === own && marks.strike_templates.includes(name)) ||
-        (declined && !marks.done_templates.includes(name));
-    }
-  }
-  return { declined, notes: notes.join('\n'), comments: notes.map(plainText).filter(Boolean) };
-});
 
 function newSuggestion(row, page) {
   const field = (name) => row.parsed.querySelector(`.desirelines-${name}`) || element('span');

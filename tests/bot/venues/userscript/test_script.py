@@ -7,12 +7,17 @@ from functools import cache, partial
 import pytest
 from playwright.sync_api import expect
 
+from bot.venues.marks import MarkReader
 from bot.venues.userscript.place import fingerprint
 from bot.venues.userscript.script import script_text
+from bot.venues.worklist.rows import table_row
+from bot.venues.worklist.sheet import rows_of
+from miner.wikitext.site import Site
 from tests.bot.run.harness import Bot
 from tests.bot.venues.userscript.scene import PATIENCE, WORKLIST, install, like_wikipedia, new_context, publish
 from tests.browser import chromium
 from tests.mediawiki.install import ADMIN, HUMAN
+from tests.storage.samples import proposal
 
 expect.set_options(timeout=PATIENCE)
 
@@ -109,6 +114,8 @@ def test_from_finding_the_list_to_twenty_stored_verdicts(bot, wiki, visit):
     assert [bot.verdict(pair)[1:] for pair in judged[3:6]] == [
         (reason, HUMAN) for reason in ("Everyone knows it", "Wrong target", "Wrong words")
     ]
+    faults = bot.sql("SELECT fault FROM suggestions WHERE status = 'declined' ORDER BY id")
+    assert faults == [("everyday",), ("sense",), ("span",)]
     source, target = judged[0]
     assert wiki.history(source)[1]["comment"] == f"Link to [[{target}]], which readers looked for"
 
@@ -164,7 +171,17 @@ def test_undo_takes_back_only_what_the_editor_did(bot, wiki, visit, pairs):
     assert wiki.text(source) == article.replace("a made-up bay", "a small bay")
     assert "</code></span> Are you sure?\n" in wiki.text(WORKLIST)
     bot.run()
-    assert bot.verdict(pairs[1])[0] == "posted"
+    assert [bot.verdict(pair)[0] for pair in pairs] == ["posted", "posted"]
+
+    shows(press(row(tab, pairs[0]), "Add"), "Added")
+    shows(press(press(row(tab, pairs[1]), "Decline"), "Wrong target"), "Declined")
+    bot.run()
+    assert [bot.verdict(pair)[0] for pair in pairs] == ["accepted", "declined"]
+    for pair in pairs:
+        press(row(tab, pair), "Undo").get_by_role("button", name="Add", exact=True).wait_for()
+    bot.run()
+    assert [bot.verdict(pair)[0] for pair in pairs] == ["posted", "posted"]
+    assert [bot.listed().count(pair) for pair in pairs] == [1, 1]
 
 
 def test_a_failed_save_keeps_the_reason_and_a_lost_reply_saves_once(bot, wiki, visit, pairs):
@@ -265,6 +282,27 @@ def test_an_altered_row_saves_nothing(bot, wiki, visit, pairs):
     assert wiki.contributions(ADMIN) == before
 
 
+def test_the_script_reads_marks_as_the_bot_does(wiki, visit):
+    wiki.human.edit("Template:Nope", "#REDIRECT [[Template:Not done]]")
+    signature = " [[User:Ann|Ann]] 12:00, 1 May 2026 (UTC)"
+    notes = ["{{Not_done|why}}", "{{nope}}", "{{done}}", "{{resolved}}", "Not done yet", "<s>{{not done}}</s>", "Hm"]
+    notes += ["Not done because it is common", "No, in the infobox", "No idea", "<!-- {{no}} -->", "Thanks. Declined"]
+    forms = [f"ROW {note}{signature}" for note in notes]
+    forms += ["<s>ROW</s>", "<s>ROW</s> {{done}}", "ROW\n:No.", "ROW\n:Why?\n::No.", "{{not done}} ROW", "declined ROW"]
+    rows = [table_row(Site(), proposal(number, before="Rejected, the ")) for number in range(len(forms))]
+    lines = ["| " + form.replace("ROW", line.partition('" | ')[2]) for form, line in zip(forms, rows, strict=True)]
+    text = '{| class="desirelines-worklist"\n' + "\n|-\n".join(lines) + "\n|}"
+    wiki.human.edit("Project:Marks", text)
+
+    cells = visit("Project:Marks").locator("td[data-desirelines-state]")
+    expect(cells).to_have_count(len(forms))
+    shown = cells.evaluate_all("cells => cells.map((cell) => cell.dataset.desirelinesState === 'marked')")
+    reader = MarkReader.of(wiki.connect())
+    read = [bool(reader.marks(one).declines) for one in rows_of(text)]
+    assert dict(zip(forms, shown, strict=True)) == dict(zip(forms, read, strict=True))
+    assert 0 < sum(shown) < len(forms)
+
+
 def entities(text):
     return "".join(f"&#{ord(character)};" for character in text)
 
@@ -323,16 +361,16 @@ def test_on_a_talk_page_beside_the_reply_tool(bot, wiki, visit):
     store, bot.db = bot.db, options["db"]
     verdicts = [bot.verdict((source, bird))[0] for bird in birds]
     bot.db = store
-    assert verdicts[0] == "accepted"
+    assert verdicts == ["accepted", "declined"]
 
 
 def test_pasted_whole_into_common_js_it_speaks_the_wikis_language(bot, wiki, visit, pairs):
     """MediaWiki refuses to serve a common.js in a JavaScript newer than it can parse."""
-    wiki.human.edit(f"User:{HUMAN}/common.js", script_text())
+    wiki.human.edit(f"User:{HUMAN}/common.js", script_text(["sysop"]))
     wiki.configure("$wgLanguageCode = 'de';")
     try:
         tab = visit(name=HUMAN)
-        shows(press(press(row(tab, pairs[0]), "Ablehnen"), "Falsches Ziel"), "Abgelehnt")
+        shows(press(press(row(tab, pairs[0]), "Ablehnen"), "Falsches Ziel"), "Abgelehnt · Das zählt erst")
         saved = wiki.history(WORKLIST)[-1]
     finally:
         wiki.configure("$wgLanguageCode = 'en';")
