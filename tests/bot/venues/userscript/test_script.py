@@ -114,7 +114,7 @@ def test_from_finding_the_list_to_twenty_stored_verdicts(bot, wiki, visit):
     assert [bot.verdict(pair)[1:] for pair in judged[3:6]] == [
         (reason, HUMAN) for reason in ("Everyone knows it", "Wrong target", "Wrong words")
     ]
-    faults = bot.sql("SELECT fault FROM suggestions WHERE status = 'declined' ORDER BY id")
+    faults = bot.sql("SELECT fault FROM proposals WHERE status = 'declined' ORDER BY id")
     assert faults == [("everyday",), ("sense",), ("span",)]
     source, target = judged[0]
     assert wiki.history(source)[1]["comment"] == f"Link to [[{target}]], which readers looked for"
