@@ -83,16 +83,6 @@ def rewrite(site: Site, text: str, *, put: Mapping[Key, str], drop: Collection[K
     return with_rows(site, parts, new, LIST_CLASS)
 
 
-def restore_rows(site: Site, text: str, lines: Mapping[Key, str]) -> str:
-    """Renews the bot's part of these rows where they stand, as on a talk page, and adds none."""
-
-    def restored(line: str) -> str:
-        row = read_row(line)
-        return str(row.restored(site, lines[row.key])) if row and row.key in lines else line
-
-    return "\n".join(map(restored, text.split("\n")))
-
-
 def with_rows(site: Site, parts: list[Block | str], new: list[str], css_class: str) -> str:
     """Adds to the end of the table, in the current format. A table that has lost its head or its end is mended."""
     parts = list(parts)

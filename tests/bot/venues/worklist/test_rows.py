@@ -12,7 +12,7 @@ from hypothesis import strategies as st
 from bot.venues.talk.post import post_text
 from bot.venues.worklist.render import BotPages, introduction, with_instructions, worklist_text
 from bot.venues.worklist.rows import list_row, read_row, table_row
-from bot.venues.worklist.sheet import format_of, restore_rows, rewrite, rows_of
+from bot.venues.worklist.sheet import format_of, rewrite, rows_of
 from miner.wikitext.site import Site
 from tests.storage.samples import proposal
 
@@ -97,10 +97,9 @@ def test_a_row_buried_in_markup_is_still_one_row(litter):
     assert "kept" in page and [row.key for row in rows_of(page)] == [(1000, 1)]
 
 
-def test_a_talk_post_is_restored_where_it_stands():
-    post = post_text(SITE, "Bot", [proposal(1), proposal(2)]) + "\n:A reply"
-    lines = {proposal(number).key: list_row(SITE, proposal(number)) for number in (1, 2, 3)}
-    assert restore_rows(SITE, changed(post, "<code>&#91;&#91;otters", "<code>spam"), lines) == post
+def test_a_talk_row_is_restored():
+    line = list_row(SITE, proposal())
+    assert restored(changed(line, "<code>&#91;&#91;otters", "<code>spam"), line) == line
 
 
 def test_an_untouched_list_in_the_first_format_becomes_a_new_one():
