@@ -1,6 +1,8 @@
 """How much one command may ask of a live wiki."""
 
 import time
+from collections.abc import Iterator, Sequence
+from typing import TypeVar
 
 from bot.wiki.client import Wiki
 from config.settings import LiveSettings
@@ -8,6 +10,8 @@ from config.settings import LiveSettings
 MEGABYTE = 1_000_000
 RESERVE = 0.15
 """The share that is kept for the targets of the sources that were read, and for posting."""
+
+Item = TypeVar("Item")
 
 
 class Budget:
@@ -29,3 +33,10 @@ class Budget:
             "max_minutes": (time.monotonic() - self._started) / 60,
         }
         return next((name for name in used if used[name] >= (1 - RESERVE) * getattr(self._settings, name)), None)
+
+    def parts(self, items: Sequence[Item], size: int) -> Iterator[Sequence[Item]]:
+        """So many at a time, for as long as the budget lasts."""
+        for start in range(0, len(items), size):
+            if self.exhausted():
+                return
+            yield items[start : start + size]

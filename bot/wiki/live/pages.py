@@ -16,7 +16,7 @@ from bot.wiki.live.cache import KEPT_SECONDS, LiveCache
 from bot.wiki.live.catalogue import BACKGROUND_SECONDS, Catalogue, Entries, Entry, as_pages, by_every_name
 from bot.wiki.live.link_table import LinkTable
 from bot.wiki.live.scan import Scanner, in_turns
-from bot.wiki.live.sieve import Sieve
+from bot.wiki.live.sieve import SOURCES_AT_ONCE, Sieve
 from config.settings import LiveSettings
 from miner.pages.build import build_corpus
 from miner.pages.corpus import Allowance, Corpus, Page, first_between_articles
@@ -48,8 +48,8 @@ class LivePages:
         self._cache_dir = cache_dir
         self._cache = LiveCache(cache_dir, wiki.api_url)
         self._catalogue = Catalogue(wiki, self._cache, settings.whole_wiki_articles)
-        self._scanner = Scanner(wiki, self._catalogue, self._cache, settings.scan_articles)
         self._budget = Budget(wiki, settings)
+        self._scanner = Scanner(wiki, self._catalogue, self._cache, self._budget, settings.scan_articles)
         self._sieve = Sieve(self.site, self._catalogue, self._cache, self._budget)
         self._scans: dict[Scope, pl.DataFrame] = {}
 
@@ -62,6 +62,8 @@ class LivePages:
         if scope not in self._scans:
             self._scans[scope] = pl.DataFrame(self._scanner.pairs(scope), dict.fromkeys(PAIR, pl.String), orient="row")
         corpus = self._part(pl.concat([self._scans[scope], pairs], how="diagonal"))
+        if setting := self._budget.exhausted():
+            log.warning("The scan may be incomplete, since %s is nearly reached. The next one gets further", setting)
         covered = scope.keep(first_between_articles(self._scans[scope], corpus))
         return corpus, replace(scope, sources=frozenset(covered["source"]), targets=frozenset(covered["target"]))
 
@@ -176,7 +178,7 @@ class LivePages:
         # The sieve has read these already, so the budget holds back only the others.
         read = [*{pair.source for pair in mentioned}, *titles[:ALWAYS_FETCHED]]
         sources = self._catalogue.sources(sorted(set(read)))
-        for more in self._sieve.within_budget([title for title in titles if title not in sources]):
+        for more in self._budget.parts([title for title in titles if title not in sources], SOURCES_AT_ONCE):
             sources |= self._catalogue.sources(more)
         rows = [pair for pair in rows if sources.get(pair.source)]
         likely = [pair for pair in rows if pair in mentioned]

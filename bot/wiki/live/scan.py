@@ -8,8 +8,10 @@ from typing import TypeVar
 
 from bot.wiki.client import Wiki
 from bot.wiki.live import lists
+from bot.wiki.live.budget import Budget
 from bot.wiki.live.cache import DAY, KEPT_SECONDS, LiveCache
 from bot.wiki.live.catalogue import Catalogue, Entry
+from bot.wiki.live.sieve import SOURCES_AT_ONCE
 from miner.mentions.likely_titles import likely_titles
 from miner.pages.scope import Scope
 from miner.progress import progress
@@ -29,11 +31,12 @@ Item = TypeVar("Item")
 
 
 class Scanner:
-    def __init__(self, wiki: Wiki, catalogue: Catalogue, cache: LiveCache, size: int) -> None:
+    def __init__(self, wiki: Wiki, catalogue: Catalogue, cache: LiveCache, budget: Budget, size: int) -> None:
         """`size` is how many sources a scan reads, unless more are named."""
         self._wiki = wiki
         self._catalogue = catalogue
         self._cache = cache
+        self._budget = budget
         self._size = size
 
     def pairs(self, scope: Scope) -> list[Pair]:
@@ -68,7 +71,7 @@ class Scanner:
         names_searched = NAMES_SEARCHED if len(entries) * NAMES_SEARCHED * HITS_A_TARGET <= self._size else 1
         found = []
         with progress(f"Searching for mentions of {len(entries):,} articles", len(entries)) as advance:
-            for entry in entries:
+            for [entry] in self._budget.parts(entries, 1):
                 hits = in_turns(
                     lists.mentioning(self._wiki, name, entry.names) for name in entry.names[:names_searched]
                 )
@@ -78,7 +81,8 @@ class Scanner:
         return in_turns(found)[: max(self._size, HITS_A_TARGET * len(entries))]
 
     def _by_phrases(self, scope: Scope, titles: list[str]) -> list[Pair]:
-        sources = [entry for entry in self._catalogue.sources(titles).values() if entry]
+        parts = self._budget.parts(titles, SOURCES_AT_ONCE)
+        sources = [entry for part in parts for entry in self._catalogue.sources(part).values() if entry]
         if scope.targets is not None:
             names = scope.target_names
             return in_turns([pair for pair in self._guesses(source) if pair.target in names] for source in sources)
@@ -86,8 +90,7 @@ class Scanner:
         guesses = in_turns(list(islice(self._guesses(source), most // len(sources))) for source in sources)
         enough = max(LEAST_TARGETS, TARGETS_A_SOURCE * len(sources))
         found: list[Pair] = []
-        for start in range(0, len(guesses), PHRASES_AT_ONCE):
-            asked = guesses[start : start + PHRASES_AT_ONCE]
+        for asked in self._budget.parts(guesses, PHRASES_AT_ONCE):
             existing = self._catalogue.existing([pair.target for pair in asked])
             found += [pair for pair in asked if existing[pair.target]]
             if len(found) >= enough:

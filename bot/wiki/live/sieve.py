@@ -4,7 +4,7 @@ Only a few wanted pairs in a hundred do. The others are remembered, so that late
 """
 
 import math
-from collections.abc import Collection, Iterator, Sequence
+from collections.abc import Collection, Sequence
 
 import numpy as np
 import polars as pl
@@ -51,7 +51,7 @@ class Sieve:
                 wanted.setdefault(pair.source, []).append(pair)
         titles = list(dict.fromkeys(pair.target for pair in pairs))
         first = set(titles[: max(LEAST_TARGETS, TARGETS_A_SOURCE * len({pair.source for pair in pairs}))])
-        parts = self.within_budget(list(wanted))
+        parts = self._budget.parts(list(wanted), SOURCES_AT_ONCE)
         found: list[Pair] = []
         for place, pair in enumerate(pairs):
             if len(found) >= enough:
@@ -85,12 +85,6 @@ class Sieve:
         now = self._catalogue.sources(sorted(doubted), text=False)
         changed = {pair for pair in pairs if (entry := now.get(pair.source)) and entry.sha1 != texts.get(keys[pair])}
         return [pair for pair in pairs if keys[pair] not in texts or pair in changed]
-
-    def within_budget(self, sources: list[str]) -> Iterator[list[str]]:
-        for start in range(0, len(sources), SOURCES_AT_ONCE):
-            if self._budget.exhausted():
-                return
-            yield sources[start : start + SOURCES_AT_ONCE]
 
     def _keys(self, pairs: Collection[Pair], why: object) -> dict[Pair, str]:
         version = digest([why, rules_for(self._site.language).version])
