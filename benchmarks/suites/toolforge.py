@@ -37,13 +37,11 @@ def run(bench: Bench) -> Iterator[Result]:
     month = full_month(bench)
     with tempfile.TemporaryDirectory(dir=bench.scratch) as name:
         folder = Path(name)
-        cache, mined = folder / "tool/cache", folder / "demand.csv"
+        mined = folder / "demand.csv"
         variables = _toolforge(month, folder)
         [mounted] = (folder / "dumps").glob("*/*")
-        mining = measure(DESIRELINES, "mine", "--clickstream", mounted, "--limit", "1", cache=cache)
-        yield Result("Mining the month", str(mining))
         options = ["--limit", "300000", "--format", "csv"]
-        measure(DESIRELINES, "mine", "--clickstream", mounted, *options, cache=cache, output=mined)
+        measure(DESIRELINES, "mine", "--clickstream", mounted, *options, cache=folder / "set-up", output=mined)
         real = open_offline(InputSettings(pages=(bench.data / REAL_ARTICLES,), cache_dir=bench.scratch / "real"))
         demand = pl.read_csv(mined, infer_schema=False, columns=PAIR)
         wikipedia = MadeUpWikipedia(real.corpus(NO_PAIRS), demand)
@@ -51,6 +49,8 @@ def run(bench: Bench) -> Iterator[Result]:
 
         with running_wiki() as wiki:
             wikipedia.serve(wiki)
+            mining = variables | {"DESIRELINES_MAX_REQUESTS": "1"}
+            yield Result("A run that mines the month, with no budget for reading", _job(wiki, checkout, mining, 100))
             yield Result("A first run, once the month is mined", _job(wiki, checkout, variables, 100))
             listed = _pairs(folder, "export", "--db", folder / "tool/desirelines.sqlite")
             yield Result("The next run, with 20 rows to add", _job(wiki, checkout, variables, 120))
@@ -79,11 +79,11 @@ def _job(wiki: MediaWiki, checkout: Path, variables: dict[str, str], limit: int)
     cost = measure(*surroundings, "sh", "-c", f"{command} < /dev/null", cache=checkout)
     if cost.gigabytes > allowed or files != sorted(checkout.rglob("*")):
         raise RuntimeError(f"the job took more memory than jobs.yaml allows, or wrote to the checkout: {cost}")
-    megabytes = sum(request.reply_bytes for request in wiki.requests) / 1e6
-    rows = len(
-        _pairs(checkout.parent, "export", "--db", checkout.parent / "tool/desirelines.sqlite", "--status=posted")
-    )
-    return f"{cost}; {len(wiki.requests):,} requests, {megabytes:,.0f} MB of replies; {rows} rows on the worklist"
+    sent = sum(request.reply_bytes for request in wiki.requests) / 1e6
+    read = sum(request.uncompressed_bytes for request in wiki.requests) / 1e6
+    folder = checkout.parent
+    rows = len(_pairs(folder, "export", "--db", folder / "tool/desirelines.sqlite", "--status=posted"))
+    return f"{cost}; {len(wiki.requests):,} requests, {sent:,.0f} MB of replies ({read:,.0f} unpacked); {rows} rows"
 
 
 def _pairs(folder: Path, *arguments: str | Path) -> set[tuple[str, str]]:

@@ -18,6 +18,8 @@ class Request:
     headers: dict[str, str]
     """With names in lower case. A hook may change them."""
     reply_bytes: int = 0
+    """As sent, which is compressed."""
+    uncompressed_bytes: int = 0
 
     @property
     def action(self) -> str:
@@ -87,7 +89,9 @@ class _Handler(BaseHTTPRequestHandler):
             )
             with wiki.getresponse() as reply:
                 content = reply.read()
-            request.reply_bytes = len(content)
+            request.reply_bytes = request.uncompressed_bytes = len(content)
+            if reply.getheader("content-encoding") == "gzip":
+                request.uncompressed_bytes = int.from_bytes(content[-4:], "little")  # gzip ends with it
             for hook in filter(None, (rule.after for rule in rules)):
                 hook(request)
             if fault != "lost reply":
