@@ -70,7 +70,7 @@ class WikiStore:
         status = proposals.c.status
         lately = status.in_([*JUDGED, Status.EXPIRED]) & (proposals.c.changed_at >= now() - SETTLING_TIME)
         unremoved = (status == Status.WITHDRAWN) & proposals.c.retry_at.is_not(None)
-        query = select(proposals).where(proposals.c.source_page.is_not(None))
+        query = select(proposals)
         with self.database.reading() as connection:
             turn = connection.scalar(select(func.count()).where(runs.c.wiki_id == self.wiki_id)) or 0
             first = turn % ((connection.scalar(select(func.max(proposals.c.id))) or 0) // OLDER_A_RUN + 1) * OLDER_A_RUN
@@ -82,7 +82,7 @@ class WikiStore:
             }
             for wanted in (status.in_(OPEN), lately, unremoved):
                 rows |= {row.id: row for row in connection.execute(query.where(self.mine, wanted))}
-        return [_from_row(rows[row_id]) for row_id in sorted(rows)]
+        return [_from_row(rows[row_id]) for row_id in sorted(rows) if rows[row_id].source_page is not None]
 
     def by_keys(self, keys: Collection[Key]) -> dict[Key, Proposal]:
         with self.database.reading() as connection:

@@ -190,7 +190,7 @@ def _write_instructions(editor: Editor, ledger: Ledger, never: NeverList) -> Non
 
 
 def _check_warnings(editor: Editor, ledger: Ledger) -> None:
-    warned = [proposal for proposal in ledger.open() if proposal.retry_at == UNTIL_REOPENED]
+    warned = [proposal for proposal in ledger.watched() if proposal.retry_at == UNTIL_REOPENED]
     if warned and editor.wiki.uses_oauth:
         raise RefusedError(
             f"a filter warned of {', '.join(' → '.join(proposal.pair) for proposal in warned)}, and with OAuth "

@@ -66,12 +66,12 @@ def read_never_list(wiki: Wiki, title: str, trust: Trust) -> NeverList:
     for kind in KINDS[:2]:
         barred[kind] |= {found[written].title for written in barred[kind] & found.keys()}
 
-    peoples = list(
-        entries(wiki.site, page.text.partition(END_OF_OWN_PART)[2] if END_OF_OWN_PART in page.text else page.text)
-    )
+    above, _, below = page.text.partition(END_OF_OWN_PART)
+    restored = messages(wiki.site.language, "notices")["never_missing"]
+    peoples = list(entries(wiki.site, f"{above.partition(restored)[0]}\n{below}"))
     ignored = [
         ("unreadable" if not entry.kind else "no_article" if entry in standing else "untrusted", entry)
-        for entry in dict.fromkeys(peoples or entries(wiki.site, page.text))
+        for entry in dict.fromkeys(entries(wiki.site, page.text))
         if not entry.kind or entry not in standing or (entry.kind == "source" and entry.value not in found)
     ]
     missing = sorted(entry for entry in standing - set(peoples) if entry.kind)
@@ -142,7 +142,7 @@ def own_part(site: Site, never: NeverList) -> str:
         lines += ["", texts[f"never_{why}"].format(line=code(quoted[:LONGEST_QUOTE]))]
     if never.missing:
         lines += ["", texts["never_missing"], *(_line(site, entry) for entry in never.missing)]
-    return "\n".join(lines)
+    return "\n".join([*lines, "----"])
 
 
 def _line(site: Site, entry: Entry) -> str:

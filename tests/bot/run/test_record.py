@@ -117,12 +117,13 @@ def test_the_never_suggest_page_counts_line_by_line(bot):
     )
     assert "To stop the bot" in wiki.text(STOP)
 
+    wiki.human.edit(NEVER, f"* source: [[No such page]]\n{instructions}")
     wiki.anonymous.append(NEVER, f"\n* source: [[{bot.pairs[2][0]}]]")
     newcomer.append(NEVER, f"\n* target: [[{bot.pairs[4][1]}]]")
     wiki.human.append(NEVER, f'\n* target: [[{bot.pairs[0][1]}]]\n* phrase: "{bot.pairs[1][1].lower()}" ~~~~\n* Water')
     bot.run(limit=0)
     assert bot.having("expired") == sorted(bot.pairs[:2])
-    assert [wiki.text(NEVER).count(notice) for notice in ("Not counted", "Not understood")] == [2, 1]
+    assert [wiki.text(NEVER).count(notice) for notice in ("Not counted", "Not understood", "in force")] == [3, 1, 0]
     assert "0 edits" in bot.run(limit=0)
 
     wiki.human.append(bot.pairs[6][0], f"\n* [[{bot.pairs[5][1]}]]")
