@@ -1,5 +1,8 @@
 """Opens the pages and the traces that the settings name, or that the wiki has published."""
 
+import logging
+from dataclasses import replace
+from pathlib import Path
 from typing import TYPE_CHECKING
 
 from config.errors import SettingsError
@@ -12,6 +15,8 @@ from miner.traces.demand import NO_PAIRS, Demand
 
 if TYPE_CHECKING:
     from bot.wiki.client import Wiki
+
+log = logging.getLogger(__name__)
 
 
 def open_pages(settings: Settings, wiki: "Wiki | None" = None) -> Pages:
@@ -52,22 +57,37 @@ def check_floor(settings: Settings) -> None:
         raise SettingsError(f"{rule}, and this one asks for none")
 
 
-def with_traces(settings: Settings, pages: Pages | None = None) -> Settings:
-    """With no traces given, the wiki's newest published months become `clickstream`."""
+def with_traces(settings: Settings, pages: Pages | None = None, *, or_scan: bool = True) -> Settings:
+    """With no traces given, the wiki's newest published months become `clickstream`, or else `scan` is set."""
     check_floor(settings)
-    if settings.paths or settings.clickstream or settings.logs or settings.simulate:
+    if _has_traces(settings):
         return settings
-    if not settings.wiki:
+    if months := _published_months(settings, pages):
+        return settings.model_copy(update={"clickstream": months})
+    if pages is None or not or_scan:
         raise SettingsError(
-            "say which traces to read: --paths, --clickstream, --logs, or --wiki for the published ones"
+            "say which traces to read: --paths, --clickstream or --logs. "
+            "With --wiki, a published clickstream is used, but Wikimedia makes one for about 40 Wikipedias only"
         )
+    if not settings.scan:
+        log.info("No traces are given or published, so the articles are scanned for mentions")
+    return settings.model_copy(update={"scan": True})
+
+
+def _has_traces(settings: Settings) -> bool:
+    return bool(settings.paths or settings.clickstream or settings.logs or settings.simulate)
+
+
+def _published_months(settings: Settings, pages: Pages | None) -> tuple[Path, ...]:
+    if not settings.wiki:
+        return ()
     from bot.wiki.address import locate
     from miner.traces.clickstream.published import published_months
 
     name = locate(settings.wiki).name
     if name is None and pages and settings.model_fields_set & {"clickstream_url", "clickstream_mount"}:
         name = pages.site.name  # a wiki off Wikimedia that publishes its own
-    return settings.model_copy(update={"clickstream": tuple(published_months(name, settings))})
+    return tuple(published_months(name, settings))
 
 
 def read_demand(settings: Settings, pages: Pages | None, scope: Scope = EVERYTHING, *, top: int = 0) -> Demand:
@@ -75,9 +95,12 @@ def read_demand(settings: Settings, pages: Pages | None, scope: Scope = EVERYTHI
     if scope.is_empty:
         return Demand(NO_PAIRS)
     settings = with_traces(settings, pages)
+    if not _has_traces(settings):
+        return Demand(NO_PAIRS, scan=True)
     if pages and settings.simulate:
         whole_corpus(settings, pages)
-    return collect_demand(settings, pages, top=top, sources=scope.source_names, targets=scope.target_names)
+    demand = collect_demand(settings, pages, top=top, sources=scope.source_names, targets=scope.target_names)
+    return replace(demand, scan=settings.scan)
 
 
 def whole_corpus(settings: Settings, pages: Pages) -> Corpus:

@@ -187,8 +187,14 @@ class RankingSettings(Group):
     """A ranker that `train` wrote."""
     limit: NonNegativeInt = 100
     """How many suggestions. 0 gives every candidate, with no score cut and no cap for each article."""
-    least_confidence: float = Field(0.3, ge=0, le=1)
-    """The learned ranker leaves out suggestions of which it is less sure than this."""
+    scan: bool = False
+    """Take every plain mention of an article as a candidate, also where no trace wants it."""
+    least_confidence: Annotated[float, Field(ge=0, le=1)] | None = None
+    """The learned ranker leaves out suggestions of which it is less sure. The default is 0.88, or 0.3 for a model
+    that was trained on later links."""
+    encoder: str = Field("auto", min_length=1)
+    """The pretrained model that reads sentences: its name on the model hub, a folder, or "none". "auto" is
+    Xenova/all-MiniLM-L6-v2 on an English wiki, and none on others."""
 
 
 class ScopeSettings(Group):

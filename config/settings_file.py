@@ -168,6 +168,8 @@ def _anchored(name: str, value: object, folder: Path) -> object:
         return [_anchored(name, item, folder) if isinstance(item, str) else item for item in value]
     if name in ("source", "target") and isinstance(value, str) and value.startswith("@"):
         return f"@{folder / Path(value[1:]).expanduser()}"
+    if name == "encoder" and isinstance(value, str) and (folder / value).is_dir():
+        return str(folder / value)
     is_path = Settings.model_fields[name].annotation in (Path, Path | None, tuple[Path, ...])
     if isinstance(value, str) and (is_path or (name == "db" and "://" not in value)):
         return str(folder / Path(value).expanduser())

@@ -10,8 +10,7 @@ import numpy as np
 import polars as pl
 
 from miner.pages.corpus import Pages
-from miner.ranking.selection import gain_if_certain
-from miner.records import Pair, Suggestion
+from miner.ranking.selection import CAUTION, READERS_WORTH
 from miner.traces.demand import PAIR
 
 log = logging.getLogger(__name__)
@@ -32,7 +31,6 @@ TOLERANCE = 0.05
 class Judged(NamedTuple):
     rows: pl.DataFrame
     """The candidates that are good enough for the list, with their `score`."""
-    suggestions: list[Suggestion]
     barred: pl.DataFrame
     """The pairs that were left out for a reason that may be gone tomorrow, such as the never-suggest page."""
 
@@ -44,15 +42,13 @@ class Descent:
         self._pages = pages
         self._ranking = ranking
         self._remember = remember
-        gains = pairs.select(gain_if_certain()).to_series().to_numpy()
+        gains = pairs.select(READERS_WORTH).to_series().to_numpy()
         self._order = np.argsort(-gains, kind="stable")
         self._falling = -gains[self._order]  # negated, since searching needs a rising order
         self._read = self._mentioned = 0
 
-    def best(
-        self, limit: int, judge: Callable[[pl.DataFrame], Judged], choose: Callable[[pl.DataFrame], pl.DataFrame]
-    ) -> list[Suggestion]:
-        """`choose` makes the list from judged rows, with a `gain` column if demand orders it.
+    def read(self, limit: int, judge: Callable[[pl.DataFrame], Judged], listed: Callable[[], pl.DataFrame]) -> None:
+        """`listed` gives the list that the pairs judged so far make, with a `gain` column if demand orders it.
 
         It may be longer than `limit`, but nothing is read for the sake of the rest. A limit of 0 reads everything.
         """
@@ -60,22 +56,19 @@ class Descent:
         what = f"the most wanted of {sources} sources until the list is full" if limit else f"all {sources} sources"
         log.info("Reading %s, within a budget of %s", what, self._pages.budget().words)
         rows = chosen = pl.DataFrame()
-        records: dict[Pair, Suggestion] = {}
         end = len(self._pairs)
         while self._read < end and not self._pages.budget().exhausted:
             good = (len(rows) + GOOD_SHARE) / (self._mentioned + 1)
             wanted = (limit - len(chosen)) / good + MARGIN if len(chosen) < limit else MOST_IN_A_ROUND
             pairs = self._sift(math.ceil(min(wanted, MOST_IN_A_ROUND)), end)
             if len(pairs) and len((judged := self._judged(pairs, judge)).rows):
-                records |= {suggestion.pair: suggestion for suggestion in judged.suggestions}
                 rows = pl.concat([rows, judged.rows], how="diagonal_relaxed").unique(PAIR, maintain_order=True)
-                chosen = choose(rows)
+                chosen = listed()
             if 0 < limit <= len(chosen):
                 end = self._worth_reading(chosen.head(limit), rows["score"])
         if setting := self._pages.budget().exhausted:
             log.warning("Stopped reading, since %s is nearly reached. The next run goes on from here", setting)
         log.info("Went through %s of %s wanted pairs", f"{self._read:,}", f"{len(self._pairs):,}")
-        return [records[Pair(row["source"], row["target"])] for row in chosen.iter_rows(named=True)]
 
     def _sift(self, wanted: int, end: int) -> pl.DataFrame:
         """The next so many pairs that have a mention."""
@@ -106,7 +99,7 @@ class Descent:
         """How far down to go for a list that is full, if the pairs to come fare as those so far did."""
         if "gain" not in chosen.columns:
             return self._read
-        gains, past_scores = chosen["gain"].to_numpy(), scores.to_numpy().clip(1e-6)
+        gains, past_scores = chosen["gain"].to_numpy(), (scores.to_numpy() ** CAUTION).clip(1e-9)
 
         def newcomers(least: float, start: int) -> float:
             """How many pairs from that place on would have a greater gain."""

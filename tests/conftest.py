@@ -33,6 +33,7 @@ def clean_surroundings(tmp_path, monkeypatch):
         if name.startswith("DESIRELINES_"):
             monkeypatch.delenv(name)
     monkeypatch.setenv("DESIRELINES_CACHE_DIR", str(tmp_path / "cache"))
+    monkeypatch.setenv("DESIRELINES_ENCODER", "none")
     monkeypatch.setenv("XDG_CACHE_HOME", str(tmp_path / "xdg-cache"))
     monkeypatch.chdir(tmp_path)
     yield

@@ -210,9 +210,7 @@ def traces(settings: Settings) -> str | Note:
 def _published(settings: Settings) -> str | Note:
     name = locate(settings.wiki).name if settings.wiki else None
     if name is None:
-        return Note(
-            "none are set, and only Wikipedias have published ones: `run` needs --clickstream, --paths or --logs"
-        )
+        return "none are set or published, so `run` scans the articles"
     if mounted := max(settings.clickstream_mount.glob(f"*/{published_name(name, '*')}"), default=None):
         return f"{mounted} is mounted"
     server = Server(settings)

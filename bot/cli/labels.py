@@ -5,7 +5,7 @@ from pathlib import Path
 
 import polars as pl
 
-from bot.inputs import open_pages, read_demand
+from bot.inputs import open_pages, read_demand, with_traces
 from config.errors import InputError, SettingsError
 from config.settings import Settings
 from miner.pages.pairs import read_pairs
@@ -17,6 +17,7 @@ def later_labels(settings: Settings, later_links: Path | None, later_pages: Sequ
     if later_links and later_pages:
         raise SettingsError("give one kind of labels: --later-links or --later-pages")
     pages = open_pages(settings)
+    settings = with_traces(settings, pages, or_scan=False)
     if later_links:
         later = read_pairs(later_links)
         demand = read_demand(settings, pages)

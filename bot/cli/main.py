@@ -16,7 +16,7 @@ from config.errors import DesirelinesError
 
 # In the order of --help.
 COMMANDS = [
-    starting.demo, suggesting.suggest, suggesting.run, suggesting.mine,
+    starting.demo, suggesting.suggest, suggesting.explain, suggesting.run, suggesting.mine,
     studies.train, studies.evaluate, studies.patterns, studies.navigability,
     starting.init, starting.doctor,
     operator.status, operator.export, operator.decline, operator.withdraw, operator.reopen, operator.backup,

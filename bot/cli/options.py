@@ -45,6 +45,7 @@ simulate = click.option(
 )
 limit = click.option("--limit", type=int, metavar="N", help="How many. 0 gives all.")
 ranking = together(
+    click.option("--scan/--no-scan", help="Take every plain mention as a candidate, whether or not a trace wants it."),
     click.option("--ranker", metavar="R", help="learned (the default), frequency, relatedness or svd."),
     click.option("--model", type=FILE, metavar="F", help="A ranker that train wrote."),
     limit,

@@ -47,14 +47,14 @@ def train(settings: "Settings", later_links: Path | None, later_pages: tuple[Pat
         raise SettingsError("give one kind of labels: --later-links, --later-pages, or --verdicts for the store's")
 
     from bot.cli.labels import later_labels, verdict_labels
-    from miner.ranking.learned import survey
     from miner.ranking.model import check_destination, write_model
     from miner.studies.training import train_model
 
     check_destination(settings.model)
     labelled, demand = verdict_labels(settings) if verdicts else later_labels(settings, later_links, later_pages)
-    corpus, pairs, precedents = labelled
-    write_model(train_model(survey(pairs, corpus, demand, precedents), precedents), settings.model)
+    described = labelled.described(demand.traffic)
+    pairs = described.mentions
+    write_model(train_model(described, labelled.precedents), settings.model)
     click.echo(
         f"Wrote {settings.model}, trained on {len(pairs):,} candidates from {pairs['source'].n_unique():,} articles. "
         f"Editors linked {pairs['accepted'].sum():,} of them."
@@ -132,7 +132,7 @@ def patterns(settings: "Settings", starts: tuple[str, ...], output_format: str, 
     pages = open_pages(settings, wiki) if has_pages else None
     if pages is None:
         log.warning("With no --wiki or --pages, only walks through lists and reading lists can be found")
-    found = find_patterns(with_traces(settings.model_copy(update={"simulate": 0}), pages), pages, starts)
+    found = find_patterns(with_traces(settings.model_copy(update={"simulate": 0}), pages, or_scan=False), pages, starts)
     print_patterns(found, pages.site if pages else Site(), output_format)
     if wiki:
         from bot.output.patterns_post import post_patterns

@@ -1,6 +1,7 @@
-"""The commands that find links: suggest, run and mine."""
+"""The commands that find links: suggest, explain, run and mine."""
 
 from functools import partial
+from pathlib import Path
 from typing import TYPE_CHECKING
 
 import click
@@ -38,6 +39,46 @@ def suggest(settings: "Settings", output_format: str) -> None:
     scope = resolve_scope(settings, pages)
     found = suggest(read_demand(settings, pages, scope), pages, settings, scope=scope)
     print_suggestions(found, pages.site, output_format)
+
+
+@click.command()
+@click.argument("source_title", metavar="SOURCE")
+@click.argument("target_title", metavar="TARGET")
+@options.wiki
+@options.traces
+@options.simulate
+@options.pages
+@options.scope
+@options.ranking
+@options.store
+@options.formats("table", "json", "jsonl")
+@options.with_settings
+def explain(settings: "Settings", source_title: str, target_title: str, output_format: str) -> None:
+    """Say why a link from SOURCE to TARGET is or is not suggested.
+
+    It takes the options of suggest, and adds what the store knows of the pair.
+    """
+    from bot.inputs import check_model, open_pages, read_demand
+    from bot.output.suggestions import print_explanation
+    from config.settings import ScopeSettings
+    from miner.pages.scope import resolve_scope
+    from miner.records import Pair
+    from miner.studies.explanation import Fact, explain_pair
+
+    check_model(settings)
+    pages = open_pages(settings)
+    scope = resolve_scope(settings, pages)
+    pair = Pair(pages.site.title(source_title), pages.site.title(target_title))
+    one = resolve_scope(ScopeSettings(source=(pair.source,)), pages, warn=lambda _: None)
+    found = explain_pair(pair, read_demand(settings, pages, one), pages, settings, scope)
+    known = ""
+    # Importing the store's libraries takes a third of the command's time.
+    if "://" in settings.db or Path(settings.db).exists():
+        from storage.reports import look_up
+
+        known = look_up(settings.db, settings.wiki, found.pair)
+    found.facts.append(Fact("Store", known or "It holds nothing on this pair."))
+    print_explanation(found, output_format)
 
 
 @click.command()

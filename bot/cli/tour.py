@@ -36,6 +36,7 @@ def take_tour(folder: Path, cache: Path) -> None:
         db=str(folder / "desirelines.sqlite"),
         cache_dir=cache,
         limit=8,
+        encoder="none",
     )
     pages = open_pages(settings)
     demand, corpus = read_demand(settings, pages), pages.corpus(NO_PAIRS)

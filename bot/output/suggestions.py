@@ -4,7 +4,7 @@ import json
 import shutil
 import sys
 from collections.abc import Iterator, Sequence
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 import click
 import polars as pl
@@ -19,6 +19,9 @@ from miner.wikitext.site import Site
 
 WIDEST = 110
 FIGURES = "{:>7}{:>14}"
+if TYPE_CHECKING:
+    from miner.studies.explanation import Explanation
+
 CSV_COLUMNS = [
     "source", "target", "score", "expected_clicks", "readers", "why", "heading", "anchor", "replacement", "context",
     "start", "end", "kind", "description",
@@ -146,3 +149,17 @@ def _wrap(text: str, width: int) -> Iterator[str]:
         line = text if cell_len(text) <= width else fits[: fits.rfind(" ") + 1] or fits[:-1]
         yield line
         text = text[len(line) :]
+
+
+def print_explanation(found: "Explanation", output_format: str) -> None:
+    if output_format != "table":
+        facts = [fact._asdict() for fact in found.facts]
+        whole = {**found.pair._asdict(), "outcome": found.outcome, "facts": facts}
+        print(json.dumps(whole, ensure_ascii=False, indent=2 if output_format == "json" else None))
+        return
+    click.secho(printable(" → ".join(found.pair)), bold=True)
+    click.echo(printable(found.outcome) + "\n")
+    indent = max(len(fact.topic) for fact in found.facts) + 2
+    for topic, text in found.facts:
+        for number, line in enumerate(_wrap(printable(text), WIDEST - indent)):
+            click.echo(click.style(("" if number else topic).ljust(indent), bold=True) + line.rstrip())

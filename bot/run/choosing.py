@@ -129,9 +129,17 @@ class Chooser:
     def _allowed(self, candidates: pl.DataFrame) -> pl.DataFrame:
         known = self._tried.union(self._ledger.store.pairs_from(candidates["source"].unique().to_list()))
         full = self._full_sources()
+        claimed = {
+            (proposal.pair.source, place)
+            for proposal in self._ledger.open()
+            for place in range(proposal.suggestion.mention.start, proposal.suggestion.mention.end)
+        }
         wanted = [
-            source not in full and (source, target) not in known and not self._never.forbids(source, target, anchor)
-            for source, target, anchor in candidates.select("source", "target", "anchor").iter_rows()
+            source not in full
+            and (source, target) not in known
+            and not self._never.forbids(source, target, anchor)
+            and claimed.isdisjoint((source, place) for place in range(start, end))
+            for source, target, anchor, start, end in candidates.select(*PAIR, "anchor", "start", "end").iter_rows()
         ]
         return candidates.filter(pl.Series(wanted, dtype=pl.Boolean))
 

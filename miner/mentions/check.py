@@ -4,6 +4,7 @@ import html
 import re
 from collections.abc import Collection, Iterator
 from difflib import SequenceMatcher
+from functools import partial
 from itertools import groupby, islice, pairwise
 from typing import NamedTuple
 
@@ -48,6 +49,19 @@ UNKNOWN_TARGET = (
 SAME_SENTENCE = 0.8
 
 
+class Wanted(NamedTuple):
+    """What to look for: in these sources, any of the targets, or only the given pairs."""
+
+    sources: Ids
+    targets: Ids | None = None
+    pairs: pl.DataFrame | None = None
+
+    @classmethod
+    def of(cls, pairs: pl.DataFrame) -> "Wanted":
+        sources, targets = (np.unique(pairs[side].to_numpy()).astype(np.int32) for side in IDS)
+        return cls(sources, targets, pairs)
+
+
 class Batch(NamedTuple):
     """Some sources, and where their prose names a target."""
 
@@ -70,46 +84,45 @@ class _OpenPair(NamedTuple):
     kept: list[tuple[int, Checked]]
 
 
-def find_candidates(corpus: Corpus, pairs: pl.DataFrame, *, hide_links: bool = False) -> pl.DataFrame:
+def find_candidates(corpus: Corpus, pairs: pl.DataFrame) -> pl.DataFrame:
     """The rows of `pairs` (`source_id`, `target_id`) that have a mention that breaks no rule, with the first such."""
-    lexicon, sources = _for_pairs(corpus, pairs, hide_links)
-    found = [check(lexicon, batch) for batch in search(lexicon, sources, pairs, hide_links=hide_links)]
-    mentions = pl.concat([SCHEMA.to_frame(), *found]).cast({name: pairs.schema[name] for name in IDS})
+    mentions = first_mentions(corpus, Wanted.of(pairs)).cast({name: pairs.schema[name] for name in IDS})
     return pairs.join(mentions.drop("hit"), on=IDS, maintain_order="left")
 
 
-def search(
-    lexicon: Lexicon,
-    sources: Ids,
-    pairs: pl.DataFrame | None = None,
-    *,
-    hide_links: bool = False,
-    top: int | None = None,
-) -> Iterator[Batch]:
-    """Looks for the targets that `pairs` gives each source, or for every article that the source doesn't link.
+def first_mentions(corpus: Corpus, wanted: Wanted) -> pl.DataFrame:
+    """Each pair's first mention that breaks no rule, as SCHEMA."""
+    lexicon = Lexicon.of(Targets(corpus), wanted.targets)
+    return pl.concat([SCHEMA.to_frame(), *(check(lexicon, batch) for batch in search(lexicon, wanted))])
+
+
+def search(lexicon: Lexicon, wanted: Wanted, *, hide_links: bool = False, top: int | None = None) -> Iterator[Batch]:
+    """Looks for the wanted targets that each source doesn't link. `top` is how many characters of it to read.
 
     With `hide_links`, for learning, each link is read as its plain words, and linked targets are looked for too.
-    Offsets then count in that text. `top` is how many characters of each source to read.
+    Offsets then count in that text.
     """
-    corpus = lexicon.corpus
-    wanted = None if pairs is None else np.sort(pair_keys(*(pairs[side].to_numpy() for side in IDS)))
-    for pages in batches(corpus, sources, top):
+    corpus, pairs = lexicon.corpus, wanted.pairs
+    keys = None if pairs is None else np.sort(pair_keys(*(pairs[side].to_numpy() for side in IDS)))
 
-        def is_wanted(texts: Places, targets: Ids, pages: Ids = pages) -> NDArray[np.bool_]:
-            keys, kept = pair_keys(pages[texts], targets), pages[texts] != targets
-            if wanted is not None:
-                kept &= wanted[np.searchsorted(wanted, keys).clip(max=len(wanted) - 1)] == keys
-            if not hide_links:
-                rows, linked = corpus.links[pages].nonzero()
-                kept &= ~pl.Series(keys).is_in(pl.Series(pair_keys(pages[rows], linked)).implode()).to_numpy()
-            return np.asarray(kept)
+    def is_wanted(pages: Ids, texts: Places, targets: Ids) -> NDArray[np.bool_]:
+        found, kept = pair_keys(pages[texts], targets), pages[texts] != targets
+        if wanted.targets is not None:
+            kept &= np.isin(targets, wanted.targets)
+        if keys is not None:
+            kept[kept] = keys[np.searchsorted(keys, found[kept]).clip(max=len(keys) - 1)] == found[kept]
+        if not hide_links:
+            rows, linked = corpus.links[pages].nonzero()
+            kept &= ~pl.Series(found).is_in(pl.Series(pair_keys(pages[rows], linked)).implode()).to_numpy()
+        return np.asarray(kept)
 
+    for pages in batches(corpus, wanted.sources, top):
         texts = [corpus.text(page)[:top] for page in pages.tolist()]
         hidden = [without_links(corpus.site, text) for text in texts] if hide_links else None
         texts = [page.text for page in hidden] if hidden else texts
         prose = [read_prose(corpus.site, text, plain=corpus.plain) for text in texts]
         words = lexicon.reader.read([page.mask for page in prose])
-        yield Batch(pages, prose, words, lexicon.hits(words, is_wanted), hidden)
+        yield Batch(pages, prose, words, lexicon.hits(words, partial(is_wanted, pages)), hidden)
 
 
 def check(lexicon: Lexicon, batch: Batch, tolerated: Collection[Rejection] = (), most: int = 1) -> pl.DataFrame:
@@ -140,10 +153,10 @@ def check(lexicon: Lexicon, batch: Batch, tolerated: Collection[Rejection] = (),
     return pl.DataFrame(rows, SCHEMA, orient="row")
 
 
-def mention_counts(lexicon: Lexicon, sources: Ids, *, hide_links: bool = False) -> csr_array:
+def mention_counts(lexicon: Lexicon, sources: Ids) -> csr_array:
     """How often the prose of each source, a row, names each article, before any rule is applied."""
     rows = [csr_array((0, len(lexicon.corpus.lengths)), dtype=np.float32)]
-    for batch in search(lexicon, sources, hide_links=hide_links):
+    for batch in search(lexicon, Wanted(sources)):
         cells = np.ones(len(batch.hits), np.float32), (batch.hits["text"].to_numpy(), batch.hits["target"].to_numpy())
         rows.append(csr_array(cells, shape=(len(batch.sources), rows[0].shape[1])))
     return vstack(rows, "csr")
@@ -151,11 +164,6 @@ def mention_counts(lexicon: Lexicon, sources: Ids, *, hide_links: bool = False) 
 
 def pair_keys(sources: NDArray[np.integer], targets: NDArray[np.integer]) -> Places:
     return sources.astype(np.int64) << 32 | targets
-
-
-def _for_pairs(corpus: Corpus, pairs: pl.DataFrame, hide_links: bool) -> tuple[Lexicon, Ids]:
-    sources, targets = (np.unique(pairs[side].to_numpy()).astype(np.int32) for side in IDS)
-    return Lexicon.of(Targets(corpus), targets, without_links_of=sources if hide_links else None), sources
 
 
 def _open_pairs(lexicon: Lexicon, batch: Batch, tolerated: Collection[Rejection]) -> Iterator[_OpenPair]:
@@ -205,11 +213,12 @@ def longer_titles(corpus: Corpus, pairs: pl.DataFrame) -> list[str]:
 
     A corpus that holds only part of a wiki should be given those that do.
     """
-    lexicon, sources = _for_pairs(corpus, pairs, hide_links=False)
+    wanted = Wanted.of(pairs)
+    lexicon = Lexicon.of(Targets(corpus), wanted.targets)
     return sorted(
         {
             corpus.site.title(rival)
-            for batch in search(lexicon, sources, pairs)
+            for batch in search(lexicon, wanted)
             for pair in _open_pairs(lexicon, batch, ())
             for _, checked in islice(pair.untried, 2)
             for rival in checked.rivals

@@ -19,7 +19,7 @@ from miner.wikitext.markup import without_inert_parts
 from miner.wikitext.site import split_qualifier
 
 Ids = NDArray[np.int32]
-Wanted = Callable[[Places, Ids], NDArray[np.bool_]]
+Filter = Callable[[Places, Ids], NDArray[np.bool_]]
 """Takes the numbers of texts and the ids of targets, and says which of those pairs to look for."""
 
 # The first two are the thresholds of West, Paranjape and Leskovec (2015).
@@ -83,7 +83,7 @@ class Lexicon:
         phrases = phrases.filter(pl.col("established") | (conceivable & rare))
         return cls(targets, phrases, _table(targets.reader, phrases))
 
-    def hits(self, words: Words, wanted: Wanted | None = None) -> pl.DataFrame:
+    def hits(self, words: Words, wanted: Filter | None = None) -> pl.DataFrame:
         """Where the texts name a target, sorted by `text`, `target` and `start`. One target's hits don't overlap.
 
         `start` and `end` count in the text, `first` and `last` in `words`, and `fit` is a place in `fits`.

@@ -17,7 +17,7 @@ BEYOND_PATHS = pl.any_horizontal(pl.col("unlinked", "indirect", "searches", "tri
 
 def scored(ranker: str, candidates: pl.DataFrame, graph: LinkGraph) -> pl.DataFrame:
     """Adds `score`. Where paths are the only evidence, a source must lie in their second half."""
-    pool = candidates.filter(BEYOND_PATHS | (pl.col("position") > LEAST_POSITION))
+    pool = candidates.filter(BEYOND_PATHS | pl.col("scanned") | (pl.col("position") > LEAST_POSITION))
     return pool.with_columns(score=pl.Series(RANKERS[ranker](pool, graph) if len(pool) else [], dtype=pl.Float64))
 
 

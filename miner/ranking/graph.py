@@ -1,10 +1,12 @@
 """The link graph, seen from the pages that are being ranked."""
 
+from collections.abc import Iterator
 from dataclasses import dataclass
-from itertools import pairwise
+from itertools import chain
 from typing import Self
 
 import numpy as np
+import polars as pl
 from numpy.typing import NDArray
 from scipy.sparse import coo_array, csr_array
 
@@ -13,8 +15,11 @@ from miner.traces.demand import Traffic
 
 Ids = NDArray[np.int32]
 Values = NDArray[np.float64]
+Signals = Iterator[tuple[str, np.ndarray]]
+"""Named columns of numbers, for a model."""
 
-ENTRIES_AT_ONCE = 250_000  # few enough to stay in the CPU's cache
+
+ENTRIES_AT_ONCE = 2_000_000
 
 
 @dataclass(frozen=True)
@@ -63,6 +68,21 @@ def with_neighbours(links: csr_array, pages: Ids, most: int) -> Ids:
     return np.concatenate([pages, others], dtype=np.int32)
 
 
+def table_of(*groups: Signals) -> pl.DataFrame:
+    return pl.DataFrame({name: np.asarray(values, np.float32) for name, values in chain(*groups)})
+
+
+def log_odds(chances: Values, least: float) -> Values:
+    """Of chances that are kept at least that far from 0 and from 1."""
+    chances = chances.clip(least, 1 - least)
+    return np.asarray(np.log(chances / (1 - chances)))
+
+
+def evenly(size: int, most: int) -> Ids:
+    """At most this many of the numbers below `size`, evenly spread."""
+    return np.linspace(0, size, min(size, most), endpoint=False, dtype=np.int32)
+
+
 def cells(matrix: csr_array, rows: Ids, columns: Ids) -> Values:
     """The entries at these places. The two arrays broadcast."""
     rows, columns = np.broadcast_arrays(rows, columns)
@@ -71,12 +91,23 @@ def cells(matrix: csr_array, rows: Ids, columns: Ids) -> Values:
 
 
 def row_products(left: csr_array, left_rows: Ids, right: csr_array, right_rows: Ids) -> Values:
-    """The dot product of each pair of rows, in bounded memory."""
-    entries = np.cumsum(np.diff(left.indptr)[left_rows] + np.diff(right.indptr)[right_rows], dtype=np.int64)
-    cuts = np.flatnonzero(np.diff(entries // ENTRIES_AT_ONCE)) + 1
-    products = np.zeros(len(left_rows))
-    for start, end in pairwise([0, *cuts, len(left_rows)]):
-        products[start:end] = left[left_rows[start:end]].multiply(right[right_rows[start:end]]).sum(axis=1)
+    """The dot product of each pair of rows. It is quickest where the left rows are the longer ones, and repeat."""
+    order, products = np.argsort(left_rows, kind="stable"), np.zeros(len(left_rows))
+    sizes = np.diff(right.indptr)[right_rows]
+    dense = np.zeros(left.shape[1], np.float32)
+    for part in np.split(order, np.flatnonzero(np.diff(np.cumsum(sizes[order]) // ENTRIES_AT_ONCE)) + 1):
+        chosen = right[right_rows[part]]
+        found = np.zeros(chosen.nnz + 1, np.float32)
+        edges = np.flatnonzero(np.diff(left_rows[part], prepend=-1, append=-1))
+        rows, bounds = left_rows[part][edges[:-1]], chosen.indptr[edges].tolist()
+        for start, end, first, last in zip(
+            left.indptr[rows].tolist(), left.indptr[rows + 1].tolist(), bounds, bounds[1:], strict=False
+        ):
+            dense[left.indices[start:end]] = left.data[start:end]
+            found[first:last] = dense.take(chosen.indices[first:last])
+            dense[left.indices[start:end]] = 0
+        found[:-1] *= chosen.data
+        products[part] = np.where(sizes[part] > 0, np.add.reduceat(found, chosen.indptr[:-1]), 0)
     return products
 
 

@@ -1,114 +1,125 @@
-"""The learned ranker: a confidence for each candidate, with or without a trained model."""
+"""The learned ranker: how sure it is of each mention, with the shipped weights or a trained model."""
 
 import logging
+import re
+from functools import cache
+from importlib.resources import files
 from pathlib import Path
 from typing import NamedTuple
 
 import numpy as np
 import polars as pl
+from pydantic import TypeAdapter
+from scipy.special import expit
 
 from config.errors import InputError
-from miner.mentions.check import FACTS
-from miner.pages.corpus import Corpus
 from miner.ranking.benefit import SOURCE_READERS
-from miner.ranking.graph import LinkGraph, Values
-from miner.ranking.model import Model, read_model
-from miner.ranking.neighbourhood import Neighbourhood
+from miner.ranking.graph import Values, log_odds
+from miner.ranking.model import Model
 from miner.ranking.precedents import Precedents, precedent_signals
-from miner.ranking.self_taught import learn_from_links
-from miner.ranking.signals import wiki_signals
-from miner.ranking.verdicts import verdict_shifts
-from miner.traces.demand import Demand
+from miner.ranking.wiki_model import Described
 
 log = logging.getLogger(__name__)
 
-SELF_TAUGHT = "self_taught"
-# The odds grow with the square root of the readers, counted against a usual pair's or these, whichever is fewer.
-READER_WEIGHT, ENOUGH_READERS = 0.5, 10
-# Words that the wiki has never linked to the target may still mean it.
-LEAST_SHARE = 0.05
-# For words that differ from the title, and for words that may be half of a compound.
-FOR_A_DOUBT = 2 / 3
+QUESTIONS = ("sense", "span", "need")
+"""Is it the right sense, are these the whole words, and does a reader of this article need the link?"""
+SUREST = 0.88
+CLOSE = 1.5
+"""The `self_taught` log-odds at which editors are as likely as not to link two articles unasked."""
+GROUPS = {
+    "the style rules' doubts": "^doubt_",
+    "the words before and after": "these_words|before|after|neighbours|_in_link$",
+    "where the wiki's links with these words lead": "to_target|elsewhere|share_of_links|anchor_share",
+    "how common the words are": "seen$|pages_with_words|target_(mentions|inlinks)|links_with_words|anchor_count",
+    "how often the wiki links these words": "would_link|linked$|link_rate|link_probability",
+    "how close the two articles are": "self_taught|cosine|related|_in_(target|source)|pages_link|reverse|shared|cited",
+    "the place and number of the mentions": "above|position|section|mention",
+}
+"""For `explain`: patterns for the names of signals. The first that fits counts."""
+UNTRAINED = "untrained"
 
 
-class Survey(NamedTuple):
-    """Candidates, with everything that can be known of them without labels."""
+class Weights(NamedTuple):
+    """`benchmarks/fit_weights.py` fits them."""
 
-    pairs: pl.DataFrame
-    hood: Neighbourhood
-    signals: pl.DataFrame
-    """One row a pair. SELF_TAUGHT is among the columns."""
-    informed: bool
-    """False where the wiki had too few links to learn from."""
-
-    def only(self, rows: pl.Series) -> "Survey":
-        return self._replace(pairs=self.pairs.filter(rows), signals=self.signals.filter(rows))
-
-    def with_precedents(self, precedents: Precedents) -> pl.DataFrame:
-        return self.signals.hstack(precedent_signals(self.pairs, self.hood, precedents) if precedents else [])
+    models: dict[str, Model]
+    """One for each question, and under "sense read" and so on one that revises it once the sentence is read."""
+    usual: dict[str, float]
+    """Each signal's mean."""
 
 
-class Confidence(NamedTuple):
-    values: Values
-    informed: bool
-    """False for a rule of thumb, which can order candidates but not rule any out."""
+WEIGHTS = TypeAdapter(Weights)
 
 
-def confidence(
-    pairs: pl.DataFrame, corpus: Corpus, demand: Demand, model_file: Path | None, verdicts: pl.DataFrame | None
-) -> Confidence:
-    model = read_model(model_file) if model_file else None
-    surveyed = survey(pairs, corpus, demand, model.precedents if model else {})
-    log_odds = trained(surveyed, model, model_file) if model and model_file else untrained(surveyed, demand)
-    if verdicts is not None:
-        log_odds = log_odds + verdict_shifts(pairs, verdicts)
-    return Confidence(probability(log_odds), surveyed.informed or model is not None)
+@cache
+def shipped() -> Weights:
+    return WEIGHTS.validate_json((files("miner.ranking") / "weights.json").read_bytes())
 
 
-def survey(pairs: pl.DataFrame, corpus: Corpus, demand: Demand, precedents: Precedents) -> Survey:
-    labelled = corpus.ids(pl.Series(list(precedents), dtype=pl.String))
-    pages = np.concatenate([pairs["source_id"], pairs["target_id"], labelled[labelled >= 0]])
-    hood = Neighbourhood.around(pages, corpus, LinkGraph.of(corpus, demand.traffic))
-    lesson = learn_from_links(hood)
-    signals = wiki_signals(hood, *hood.ends(pairs))
-    signals = signals.with_columns(pl.Series(SELF_TAUGHT, lesson.log_odds(signals), pl.Float32))
-    signals = signals.hstack([*_mention_signals(pairs, corpus), *_reader_signals(pairs)])
-    return Survey(pairs, hood, signals, lesson.informed)
+def answers(signals: pl.DataFrame, weights: dict[str, Model] | None = None) -> pl.DataFrame:
+    """The log-odds for each question, given a yes to those before it, and the two chances that `confidence` adds."""
+    weights = weights or shipped().models
+    untouched = (pl.col("paragraph_has_links") == 0) & (pl.col("paragraphs_above") * pl.col("page_has_links") == 0)
+    return signals.select(
+        *(pl.Series(question, weights[question].log_odds(signals)) for question in QUESTIONS),
+        closeness=expit(signals["self_taught"].to_numpy() - CLOSE),
+        habit=untouched * pl.Series(expit(signals["would_link"].to_numpy())) * (pl.col("examples") > 0),
+    )
 
 
-def untrained(surveyed: Survey, demand: Demand) -> Values:
-    """The wiki's links give the odds for the two pages. The words, and the readers, multiply them."""
-    usual = demand.pairs.select(pl.col("demand").median().clip(upper_bound=ENOUGH_READERS).log1p()).item() or 0.0
-    readers = READER_WEIGHT * (pl.col("demand").log1p() - usual)
-    return surveyed.pairs.select(surveyed.signals[SELF_TAUGHT] + _wording().log() + readers).to_series().to_numpy()
+def revised(answered: pl.DataFrame, readings: pl.DataFrame, weights: dict[str, Model] | None = None) -> pl.DataFrame:
+    """The answers, after the encoder's signals."""
+    weights, known = weights or shipped().models, answered.select(QUESTIONS).hstack(readings)
+    return answered.with_columns(pl.Series(name, weights[f"{name} read"].log_odds(known)) for name in QUESTIONS)
 
 
-def trained(surveyed: Survey, model: Model, model_file: Path) -> Values:
-    if len({model.wiki, surveyed.hood.corpus.site.name} - {""}) > 1:
-        log.warning("%s was trained on %s, so its confidences may be off on this wiki", model_file, model.wiki)
-    signals = surveyed.with_precedents(model.precedents)
+def confidence(answered: pl.DataFrame) -> Values:
+    """The chance that an editor accepts the link.
+
+    Three answers must be yes. Labels cannot tell the surest mentions apart, so the rest of the way to 1 is left to the
+    chance that editors would make the link unasked: because the two articles are close, or because the wiki usually
+    links these words and nobody has linked anything in this opening paragraph or page yet.
+    """
+    sure = expit(answered.select(QUESTIONS).to_numpy()).prod(axis=1).clip(max=SUREST)
+    unasked = np.maximum(answered["closeness"].to_numpy() * (sure / SUREST) ** 2, answered["habit"].to_numpy())
+    return np.asarray(sure + (1 - sure) * unasked)
+
+
+def influences(signals: pl.DataFrame) -> dict[str, float]:
+    """For one mention: by how much each group of signals, against usual values, moves the chance of three yeses."""
+    usual = shipped().usual
+    groups: dict[str, list[str]] = {}
+    for name in usual:
+        groups.setdefault(
+            next((group for group, pattern in GROUPS.items() if re.search(pattern, name)), ""), []
+        ).append(name)
+    groups.pop("", None)
+    variants = [
+        signals.with_columns(pl.lit(usual[name], pl.Float32).alias(name) for name in names) for names in groups.values()
+    ]
+    own, *others = expit(answers(pl.concat([signals, *variants])).select(QUESTIONS).to_numpy()).prod(axis=1)
+    return {group: float(own - other) for group, other in zip(groups, others, strict=True)}
+
+
+def for_training(described: Described, precedents: Precedents) -> pl.DataFrame:
+    """All that a trained model may use. The mentions have their pairs' evidence."""
+    untrained = pl.Series(UNTRAINED, log_odds(confidence(answers(described.signals)), 1e-4), pl.Float32)
+    signals = described.signals.hstack([untrained, *_reader_signals(described.mentions)])
+    return signals.hstack(precedent_signals(described.mentions, described.near, precedents) if precedents else [])
+
+
+def trained(described: Described, model: Model, model_file: Path) -> Values:
+    if len({model.wiki, described.near.corpus.site.name} - {""}) > 1:
+        _warn_once(f"{model_file} was trained on {model.wiki}, so its confidences may be off on this wiki")
+    signals = for_training(described, model.precedents)
     if unknown := [name for name in model.signals if name not in signals.columns]:
         raise InputError(model_file, f"this ranker needs a signal that this release lacks ({unknown[0]!r}): upgrade")
-    return model.log_odds(signals)
+    return np.asarray(expit(model.log_odds(signals)))
 
 
-def probability(log_odds: Values) -> Values:
-    return np.asarray(np.exp(-np.logaddexp(0, -log_odds.astype(np.float64))))
-
-
-def _wording() -> pl.Expr:
-    """What the mention's words do to the odds."""
-    # Words that are not the whole title may mean something else, as often as the wiki's own links say.
-    ambiguous = pl.col("is_anchor") + pl.col("qualifier_dropped") > 0
-    meant = pl.when(ambiguous).then(pl.col("anchor_share").clip(LEAST_SHARE)).otherwise(1.0)
-    doubts = pl.max_horizontal("inflected", "is_anchor") + pl.col("word_after")
-    return meant * (1 + pl.col("link_probability")) * FOR_A_DOUBT**doubts
-
-
-def _mention_signals(pairs: pl.DataFrame, corpus: Corpus) -> pl.DataFrame:
-    lengths = pl.Series(corpus.lengths[pairs["source_id"].to_numpy()])
-    density = (pl.col("mention_count") / (lengths + 1)).log()
-    return pairs.select(pl.col(FACTS).log1p(), mention_density=density).cast(pl.Float32)
+@cache
+def _warn_once(message: str) -> None:
+    log.warning("%s", message)
 
 
 def _reader_signals(pairs: pl.DataFrame) -> pl.DataFrame:

@@ -72,6 +72,11 @@ class Model(Part):
             raise ValueError("a tree uses a signal that is not listed")
         return self
 
+    @classmethod
+    def of(cls, signals: list[str], weights: Values, intercept: float, trees: list[Tree]) -> Self:
+        fields = {"signals": signals, "weights": weights.tolist(), "intercept": intercept, "trees": trees}
+        return cls(format="desirelines-ranker", version=1, wiki="", precedents={}, **fields)
+
     def log_odds(self, signals: pl.DataFrame) -> Values:
         columns = np.ascontiguousarray(signals[self.signals].to_numpy().T)
         totals: Values = np.array(self.weights) @ columns + self.intercept

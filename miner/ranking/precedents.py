@@ -10,9 +10,8 @@ import numpy as np
 import polars as pl
 from scipy.sparse import csr_array, diags_array
 
-from miner.ranking.graph import Ids, Values, cells, row_products
-from miner.ranking.neighbourhood import Neighbourhood
-from miner.ranking.signals import Signals
+from miner.ranking.graph import Ids, Signals, Values, cells, row_products
+from miner.ranking.signals import Neighbourhood
 from miner.ranking.similarity import Nearest, nearest
 
 Precedents = Mapping[str, Sequence[str]]
@@ -27,39 +26,43 @@ def group_of(title: str, groups: int) -> int:
     return zlib.crc32(title.encode()) % groups
 
 
-def precedent_signals(pairs: pl.DataFrame, hood: Neighbourhood, precedents: Precedents) -> pl.DataFrame:
+def precedent_signals(pairs: pl.DataFrame, near: Neighbourhood, precedents: Precedents) -> pl.DataFrame:
     """A labelled source sees nothing of its own group's labels, so that it looks like any unlabelled one."""
-    size = len(hood.pages)
-    labelled = _places(hood, list(precedents))
+    size = len(near.pages)
+    labelled = _places(near, list(precedents))
     rows = np.repeat(labelled, [len(targets) for targets in precedents.values()])
-    columns = _places(hood, [target for targets in precedents.values() for target in targets])
+    columns = _places(near, [target for targets in precedents.values() for target in targets])
     here = (rows >= 0) & (columns >= 0)
-    added = csr_array((np.ones(here.sum(), bool), (rows[here], columns[here])), shape=(size, size)) > hood.links
+    added = csr_array((np.ones(here.sum(), bool), (rows[here], columns[here])), shape=(size, size)) > near.links.astype(
+        bool
+    )
     groups = np.full(size, -1)
     groups[labelled[labelled >= 0]] = np.array([group_of(title, GROUPS) for title in precedents])[labelled >= 0]
-    similar = nearest(hood.keywords, np.flatnonzero(groups >= 0).astype(np.int32), SIMILAR_SOURCES)
+    s, t = near.ends(pairs)
+    similar = nearest(
+        near.profiles.keywords, np.flatnonzero(groups >= 0).astype(np.int32), SIMILAR_SOURCES, np.union1d(s, t)
+    )
 
-    s, t = hood.ends(pairs)
     parts = []
     for group in np.unique(groups[s]):
         mine = np.flatnonzero(groups[s] == group)
         known = (groups >= 0) & (groups != group)
         seen = diags_array(known.astype(np.float32)) @ added
         signals = [
-            *_overall(hood, seen, known, s[mine], t[mine]),
-            *_alike(hood, seen, known, similar, s[mine], t[mine]),
+            *_overall(near, seen, known, s[mine], t[mine]),
+            *_alike(near, seen, known, similar, s[mine], t[mine]),
         ]
         parts.append(pl.DataFrame(dict(signals)).cast(pl.Float32).with_columns(row=mine))
     return pl.concat(parts).sort("row").drop("row")
 
 
-def _places(hood: Neighbourhood, titles: list[str]) -> Ids:
-    return hood.places(hood.corpus.ids(pl.Series(titles, dtype=pl.String)))
+def _places(near: Neighbourhood, titles: list[str]) -> Ids:
+    return near.places(near.corpus.ids(pl.Series(titles, dtype=pl.String)))
 
 
-def _overall(hood: Neighbourhood, added: csr_array, known: np.ndarray, s: Ids, t: Ids) -> Signals:
+def _overall(near: Neighbourhood, added: csr_array, known: np.ndarray, s: Ids, t: Ids) -> Signals:
     only_known = diags_array(known.astype(np.float32))
-    before, plain = only_known @ hood.links, only_known @ (hood.named > hood.links)
+    before, plain = only_known @ near.links, only_known @ (near.named > near.links)
     gained, had, could = added.sum(axis=0), before.sum(axis=0), plain.sum(axis=0)
     scale = 1_000 / max(known.sum(), 1)
     for side, page in (("source", s), ("target", t)):
@@ -76,14 +79,14 @@ def _overall(hood: Neighbourhood, added: csr_array, known: np.ndarray, s: Ids, t
         yield f"{name}_with_source", np.sqrt(together / (counts[s] + 1))
 
 
-def _alike(hood: Neighbourhood, added: csr_array, known: np.ndarray, similar: Nearest, s: Ids, t: Ids) -> Signals:
+def _alike(near: Neighbourhood, added: csr_array, known: np.ndarray, similar: Nearest, s: Ids, t: Ids) -> Signals:
     for name, page, other in (("target", s, t[:, None]), ("source", t, s[:, None])):
         pages = similar.pages[page]
         weights = similar.similarity[page] ** 2 * known[pages]
         weights /= weights.max(axis=1, initial=1e-9, keepdims=True)
-        new, old = cells(added, pages, other), cells(hood.links, pages, other)
-        plain = cells(hood.named, pages, other) * (1 - old)
-        kin = weights * (cells(added, pages, page[:, None]) + cells(hood.links, pages, page[:, None]))
+        new, old = cells(added, pages, other), cells(near.links, pages, other)
+        plain = cells(near.named, pages, other) * (1 - old)
+        kin = weights * (cells(added, pages, page[:, None]) + cells(near.links, pages, page[:, None]))
         yield f"similar_added_{name}", _share(weights * new, weights * (1 - old))
         yield f"similar_link_{name}", _share(weights * (new + old), weights)
         yield f"similar_naming_added_{name}", _share(weights * new * plain, weights * plain)

@@ -1,47 +1,114 @@
-"""From candidates that pass the hard rules to the list of suggestions."""
+"""Finds the candidates in a corpus, chooses each one's best mention, and scores it."""
 
+from functools import cached_property
+
+import numpy as np
 import polars as pl
+from scipy.special import expit
 
-from config.settings import RankingSettings
-from miner.pages.corpus import Corpus
-from miner.pages.scope import EVERYTHING, Scope
-from miner.ranking import classic
-from miner.ranking.benefit import expected_clicks
-from miner.ranking.graph import LinkGraph
-from miner.ranking.learned import confidence
-from miner.ranking.selection import by_gain, by_score, few_for_each_article, without_doubtful
-from miner.traces.demand import Demand
+from config.settings import Settings
+from miner.mentions.check import SCHEMA, Wanted, describe_all, first_mentions
+from miner.mentions.rejections import DOUBTS, Rejection
+from miner.pages.corpus import IDS, Corpus
+from miner.ranking import classic, learned
+from miner.ranking.encoder import Encoder, open_encoder
+from miner.ranking.graph import LinkGraph, log_odds
+from miner.ranking.model import read_model
+from miner.ranking.selection import without_clashes
+from miner.ranking.verdicts import verdict_shifts
+from miner.ranking.wiki_model import Described, WikiModel
+from miner.traces.demand import NO_PAIRS, PAIR, Traffic
 
-
-def rank(
-    candidates: pl.DataFrame,
-    corpus: Corpus,
-    demand: Demand,
-    settings: RankingSettings,
-    verdicts: pl.DataFrame | None = None,
-    scope: Scope = EVERYTHING,
-) -> pl.DataFrame:
-    """The chosen rows in their final order, with `score` and `expected_clicks` added."""
-    return choose(good_enough(candidates, corpus, demand, settings, verdicts), settings, scope)
-
-
-def good_enough(
-    candidates: pl.DataFrame, corpus: Corpus, demand: Demand, settings: RankingSettings, verdicts: pl.DataFrame | None
-) -> pl.DataFrame:
-    """The rows that may be on the list, with `score` and `expected_clicks` added."""
-    candidates = candidates.with_columns(score=pl.lit(0.0), expected_clicks=expected_clicks())
-    if candidates.is_empty():
-        return candidates
-    if settings.ranker != "learned":
-        return classic.scored(settings.ranker, candidates, LinkGraph.of(corpus, demand.traffic))
-    scores, informed = confidence(candidates, corpus, demand, settings.model, verdicts)
-    scored = candidates.with_columns(score=scores)
-    return without_doubtful(scored, settings.least_confidence) if informed and settings.limit else scored
+MENTIONS_A_PAIR = 3
+FOR_EACH_EARLIER_MENTION = 0.8
+"""Style guides ask for the first mention, so a later one must be clearly better."""
+LEAST_CONFIDENCE = 0.88
+LEAST_BY_LATER_LINKS = 0.3
+"""A model that was trained on later links tells if editors would add a link unasked, which they far more seldom do."""
 
 
-def choose(scored: pl.DataFrame, settings: RankingSettings, scope: Scope) -> pl.DataFrame:
-    """The list, in its final order. It needs no corpus, so the rows may come from several."""
-    if not settings.limit:
-        return by_score(scored)
-    ordered = by_gain(scored) if settings.ranker == "learned" else by_score(scored)
-    return (ordered if scope.names_every_source else few_for_each_article(ordered)).head(settings.limit)
+class Ranker:
+    def __init__(
+        self, corpus: Corpus, traffic: Traffic | None, settings: Settings, verdicts: pl.DataFrame | None = None
+    ) -> None:
+        """`verdicts` has `source`, `target`, `anchor`, `accepted` and `fault`."""
+        self.corpus, self._settings, self._verdicts = corpus, settings, verdicts
+        self._graph = LinkGraph.of(corpus, traffic)
+        self.is_learned = settings.ranker == "learned"
+        self._trained = read_model(settings.model) if settings.model and self.is_learned else None
+
+    @cached_property
+    def wiki_model(self) -> WikiModel:
+        return WikiModel.of(self.corpus, self._graph)
+
+    @property
+    def tolerated(self) -> frozenset[Rejection]:
+        """The rules that are weighed and not obeyed. A trained model's labels are of mentions that break none."""
+        return DOUBTS if self.is_learned and not self._trained and self.wiki_model.informed else frozenset()
+
+    @property
+    def takes_everything(self) -> bool:
+        """On a whole wiki with too few links, the confidence can order the candidates but not rule any out."""
+        return self.is_learned and not self._trained and self.corpus.complete and not self.wiki_model.informed
+
+    @property
+    def least_score(self) -> float:
+        if not self.is_learned or self.takes_everything:
+            return -np.inf
+        if self._settings.least_confidence is not None:
+            return self._settings.least_confidence
+        model = self._trained
+        is_less_sure = model and (model.precedents or learned.UNTRAINED not in model.signals)
+        return LEAST_BY_LATER_LINKS if is_less_sure else LEAST_CONFIDENCE
+
+    @property
+    def encoder(self) -> Encoder | None:
+        if not self.is_learned or self._trained:
+            return None
+        return open_encoder(self._settings.encoder, self.corpus.site.language, self._settings.cache_dir)
+
+    def candidates(self, wanted: Wanted) -> pl.DataFrame:
+        """One mention for each pair, with the pair's titles and evidence, and `score`."""
+        if not self.is_learned:
+            mentions = self._with_pairs(first_mentions(self.corpus, wanted), wanted)
+            return classic.scored(self._settings.ranker, mentions, self._graph)
+        if not (described := self.describe(wanted)):
+            return self._with_pairs(SCHEMA.to_frame(), wanted).with_columns(score=pl.lit(0.0))
+        scored = self.scored(described)
+        preferred = pl.col("score") * FOR_EACH_EARLIER_MENTION ** pl.int_range(pl.len()).over(IDS)
+        return without_clashes(scored.sort(preferred, *PAIR, "start", descending=[True, False, False, False]))
+
+    def describe(self, wanted: Wanted) -> Described | None:
+        labelled = self.corpus.ids(pl.Series(list(self._trained.precedents if self._trained else ()), dtype=pl.String))
+        most = 1 if self._trained else MENTIONS_A_PAIR
+        found = self.wiki_model.describe(wanted, self.tolerated, most, also=labelled[labelled >= 0])
+        return found and found._replace(mentions=self._with_pairs(found.mentions, wanted))
+
+    def scored(self, described: Described) -> pl.DataFrame:
+        """The mentions with `score`, and without a trained model also the answers behind it."""
+        if self._trained and self._settings.model:
+            scores = learned.trained(described, self._trained, self._settings.model)
+            return self._after_verdicts(described.mentions.with_columns(score=scores))
+        answers = learned.answers(described.signals)
+        return self._after_verdicts(described.mentions.hstack(answers).with_columns(score=learned.confidence(answers)))
+
+    def reread(self, rows: pl.DataFrame) -> pl.DataFrame:
+        """Scores these candidates again, once the encoder has read their sentences."""
+        if rows.is_empty() or not self.encoder:
+            return rows
+        readings = self.encoder.signals(self.corpus, rows["target_id"].to_list(), describe_all(self.corpus, rows))
+        rows = learned.revised(rows, readings)
+        return self._after_verdicts(rows.with_columns(score=learned.confidence(rows)))
+
+    def _after_verdicts(self, rows: pl.DataFrame) -> pl.DataFrame:
+        if self._verdicts is None:
+            return rows
+        return rows.with_columns(
+            score=expit(log_odds(rows["score"].to_numpy(), 1e-9) + verdict_shifts(rows, self._verdicts))
+        )
+
+    def _with_pairs(self, mentions: pl.DataFrame, wanted: Wanted) -> pl.DataFrame:
+        if wanted.pairs is not None:
+            return mentions.join(wanted.pairs, IDS, maintain_order="left").with_columns(scanned=False)
+        titles = [self.corpus.titles.gather(mentions[f"{side}_id"]).alias(side) for side in PAIR]
+        return pl.concat([mentions.with_columns(*titles, demand=0.0, scanned=True), NO_PAIRS], how="diagonal")

@@ -1,16 +1,28 @@
-"""Chooses a short list from scored candidates."""
+"""Which candidates make the list, and in what order."""
 
-import logging
-
+import numpy as np
 import polars as pl
 
+from miner.pages.corpus import Corpus
 from miner.ranking.benefit import SOURCE_READERS, clickthrough
+from miner.ranking.graph import Ids, Values
 from miner.traces.demand import PAIR
 
-log = logging.getLogger(__name__)
-
 MOST_FOR_AN_ARTICLE = 3
-INSISTENT_READERS, INSISTENT_SHARE = 10, 0.05
+CAUTION = 35
+"""A link's gain grows with this power of the confidence, so two points of it count as much as twice the readers."""
+MOST_FAVOUR = 4
+"""For an article with few links."""
+
+READERS_WORTH = pl.col("demand") + 1
+"""What a wanted pair's link is worth."""
+
+
+def source_worth(corpus: Corpus, sources: Ids, views: pl.Series | None) -> Values:
+    """The worth of a link from each of these articles, where no readers can be counted."""
+    importance = corpus.inlinks[sources] if views is None else views.fill_null(0).to_numpy()
+    density = (corpus.link_counts + 1) / (corpus.lengths + 1)
+    return np.asarray(np.sqrt(importance + 1) * (np.median(density) / density[sources]).clip(1, MOST_FAVOUR))
 
 
 def by_score(scored: pl.DataFrame) -> pl.DataFrame:
@@ -18,39 +30,30 @@ def by_score(scored: pl.DataFrame) -> pl.DataFrame:
 
 
 def by_gain(scored: pl.DataFrame) -> pl.DataFrame:
-    """Orders by the readers that each link adds, given the better links on its page. `score` is a confidence."""
-    views = pl.max_horizontal(SOURCE_READERS.max(), pl.col("demand").sum(), 1).over("source")
-    used = pl.col("used")
-    left_by_better_links = (1 - used).cum_prod().shift(fill_value=1).over("source")
+    """Adds `gain`, which is at most `worth`, and orders by it. The links on one page compete for its readers."""
+    taken = pl.col("score") * clickthrough(pl.col("demand") / pl.max_horizontal(SOURCE_READERS, "demand", 1))
+    left_by_better_links = (1 - taken).cum_prod().shift(fill_value=1).over("source")
     return (
         by_score(scored)
-        .with_columns(used=pl.col("score") * clickthrough(pl.col("demand") / views))
-        .sort("used", descending=True, maintain_order=True)
-        .with_columns(gain=views * used * left_by_better_links)
+        .with_columns(gain=pl.col("worth") * pl.col("score") ** CAUTION)
         .sort("gain", descending=True, maintain_order=True)
-        .drop("used")
+        .with_columns(pl.col("gain") * left_by_better_links)
+        .sort("gain", descending=True, maintain_order=True)
     )
 
 
-def gain_if_certain() -> pl.Expr:
-    """The `gain` of a pair that the ranker is sure of, and that has its page to itself."""
-    views = pl.max_horizontal(SOURCE_READERS, "demand", 1)
-    return views * clickthrough(pl.col("demand") / views)
+def without_clashes(ordered: pl.DataFrame, *, apart: bool = False) -> pl.DataFrame:
+    """Each pair's first row whose words no earlier row has taken. With `apart`, nor the words right beside them."""
+    taken: dict[str, tuple[set[str], set[int]]] = {}
+    kept = []
+    for source, target, start, end in ordered.select(*PAIR, "start", "end").iter_rows():
+        targets, characters = taken.setdefault(source, (set(), set()))
+        kept.append(target not in targets and characters.isdisjoint(range(start - 2 * apart, end + 2 * apart)))
+        if kept[-1]:
+            targets.add(target)
+            characters.update(range(start, end))
+    return ordered.filter(pl.Series(kept, dtype=pl.Boolean))
 
 
-def without_doubtful(scored: pl.DataFrame, least_confidence: float) -> pl.DataFrame:
-    """Keeps a link on which readers insist, whatever the ranker makes of it: editors should see those."""
-    readers = pl.col("demand")
-    # Triangles and searches from logs have passed a test of significance.
-    insisted = pl.any_horizontal(
-        pl.col("triangle", "searches").is_not_null(),
-        (readers >= INSISTENT_READERS) & (readers >= INSISTENT_SHARE * SOURCE_READERS),
-    )
-    kept = scored.filter((pl.col("score") >= least_confidence) | insisted)
-    if doubtful := len(scored) - len(kept):
-        log.info("Left out %s with a confidence under %s; --limit 0 shows them", f"{doubtful:,}", least_confidence)
-    return kept
-
-
-def few_for_each_article(ordered: pl.DataFrame) -> pl.DataFrame:
-    return ordered.filter(pl.int_range(pl.len()).over("source") < MOST_FOR_AN_ARTICLE)
+def few_for_each_article(ordered: pl.DataFrame, most: int = MOST_FOR_AN_ARTICLE) -> pl.DataFrame:
+    return ordered.filter(pl.int_range(pl.len()).over("source") < most)

@@ -30,14 +30,14 @@ def keywords(terms: csr_array, most: int) -> csr_array:
     return diags_array(1 / lengths.clip(1e-9)) @ kept
 
 
-def nearest(vectors: csr_array, among: Ids, count: int) -> Nearest:
-    """For every row, the `count` other rows `among` with the highest cosine."""
+def nearest(vectors: csr_array, among: Ids, count: int, wanted: NDArray[np.integer]) -> Nearest:
+    """For each of the `wanted` rows, the `count` other rows `among` with the highest cosine."""
     size, count = vectors.shape[0], min(count, len(among))
     found = Nearest(np.zeros((size, count), np.int32), np.zeros((size, count), np.float32))
     columns = vectors[among].T.tocsr()
     step = max(CELLS_AT_ONCE // max(len(among), 1), 1)
-    for start in range(0, size if count else 0, step):
-        rows = np.arange(start, min(start + step, size))
+    for start in range(0, len(wanted) if count else 0, step):
+        rows = wanted[start : start + step]
         cosines = (vectors[rows] @ columns).toarray()
         cosines[rows[:, None] == among] = 0
         best = np.argpartition(cosines, -count, axis=1)[:, -count:]

@@ -33,8 +33,10 @@ def compare_rankers(
     targets: Collection[str] | None = None,
 ) -> Comparison:
     """Only pairs with one of `targets` are judged, and none from a source that the model was trained on."""
-    corpus, pairs, precedents = labelled
+    corpus, _, precedents = labelled
     model = read_model(model_file) if model_file else None
+    described = labelled.described(demand.traffic, model.precedents if model else ())
+    pairs = described.mentions
     judged = pairs["target"].is_in(list(targets)) if targets is not None else pairs["target"].is_not_null()
     if not judged.any():
         raise SettingsError("none of the candidates has a target that --judged-targets lists")
@@ -43,19 +45,17 @@ def compare_rankers(
         if not judged.any():
             raise InputError(model_file, "it was trained on all of these sources: use others, or --cross-validate")
 
-    surveyed = learned.survey(pairs, corpus, demand, {**precedents, **(model.precedents if model else {})})
-    log_odds: dict[str, Values] = {"learned": learned.untrained(surveyed, demand)}
+    confidences: dict[str, Values] = {"learned": learned.confidence(learned.answers(described.signals))}
     if model and model_file:
-        log_odds["trained"] = learned.trained(surveyed, model, model_file)
+        confidences["trained"] = learned.trained(described, model, model_file)
     if cross_validate:
         from miner.studies.training import cross_validated
 
-        log_odds["cross-validated"] = cross_validated(surveyed, precedents)
-
+        confidences["cross-validated"] = cross_validated(described, precedents)
     pool, graph = pairs.filter(judged), LinkGraph.of(corpus, demand.traffic)
     depths = depths_for(len(pool))
     results = [judge(name, classic.scored(name, pool, graph), depths, is_confidence=False) for name in classic.RANKERS]
-    for name, values in log_odds.items():
-        scored = pairs.with_columns(score=pl.Series(learned.probability(values))).filter(judged)
+    for name, values in confidences.items():
+        scored = pairs.with_columns(score=pl.Series(values)).filter(judged)
         results.append(judge(name, scored, depths, is_confidence=True))
     return Comparison(corpus.site.name, pool["source"].n_unique(), len(pool), int(pool["accepted"].sum()), results)

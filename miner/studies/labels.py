@@ -1,21 +1,21 @@
 """Candidates whose fate is known: from a list of later links, from a newer dump, or from editors' verdicts."""
 
-from dataclasses import replace
+from collections.abc import Collection
 from typing import NamedTuple
 
 import numpy as np
 import polars as pl
 
-from config.settings import RankingSettings
-from miner.mentions.check import find_candidates
-from miner.pages.corpus import Corpus, Pages, first_between_articles
-from miner.ranking.graph import cells
+from config.errors import InputError
+from miner.mentions.check import SCHEMA, Wanted, find_candidates
+from miner.pages.corpus import IDS, Corpus, Pages, first_between_articles
+from miner.ranking.graph import LinkGraph, cells
 from miner.ranking.precedents import Precedents
-from miner.suggest import gather
-from miner.traces.demand import PAIR, Demand, demand_table
+from miner.ranking.wiki_model import Described, WikiModel
+from miner.suggest import resolved
+from miner.traces.demand import PAIR, Demand, Traffic, demand_table
 
 MOST_SOURCES = 5_000
-EVERY_CANDIDATE = RankingSettings(limit=0)
 
 
 class Labelled(NamedTuple):
@@ -24,6 +24,18 @@ class Labelled(NamedTuple):
     """Candidates, with `accepted`."""
     precedents: Precedents
     """Empty for verdicts, which tell of a few links on a page and not of all."""
+
+    def described(self, traffic: Traffic | None, more_precedents: Collection[str] = ()) -> Described:
+        """Each pair's first mention that breaks no rule. Accepted verdicts are links by now, so those are hidden."""
+        corpus, pairs = self.corpus, self.pairs.drop(set(SCHEMA) - set(IDS), strict=False)
+        also = corpus.ids(pl.Series([*self.precedents, *more_precedents], dtype=pl.String))
+        model = WikiModel.of(corpus, LinkGraph.of(corpus, traffic))
+        found = model.describe(Wanted.of(pairs), (), 1, hide_links=not self.precedents, also=also[also >= 0])
+        if not found:
+            raise InputError("the labels", "none of them is about a mention in these pages")
+        return found._replace(
+            mentions=found.mentions.join(pairs.with_columns(scanned=False), IDS, maintain_order="left")
+        )
 
 
 def by_later_links(later: pl.DataFrame, demand: Demand, pages: Pages) -> Labelled:
@@ -51,18 +63,17 @@ def by_newer_dump(newer: Corpus, demand: Demand, pages: Pages) -> Labelled:
 
 
 def by_verdicts(verdicts: pl.DataFrame, pages: Pages) -> Labelled:
-    """Accepted pairs are links by now, so all are read with their links hidden, and without their traces."""
+    """A link changes its pair's traces, so these have none."""
     corpus = pages.corpus(verdicts.select(PAIR))
     pairs = _resolved(verdicts, corpus)
     blank = demand_table(pairs.select(PAIR).with_columns(demand=0.0))
-    return Labelled(
-        corpus, find_candidates(corpus, blank.join(pairs, PAIR, maintain_order="left"), hide_links=True), {}
-    )
+    return Labelled(corpus, blank.join(pairs, PAIR, maintain_order="left"), {})
 
 
 def _candidates(sources: pl.Series, demand: Demand, pages: Pages) -> tuple[Corpus, pl.DataFrame]:
     pairs = demand.pairs.filter(pl.col("source").is_in(sources.head(MOST_SOURCES).implode()))
-    return gather(replace(demand, pairs=pairs), pages, EVERY_CANDIDATE)
+    corpus = pages.corpus(pairs)
+    return corpus, find_candidates(corpus, resolved(pairs, corpus))
 
 
 def _resolved(pairs: pl.DataFrame, corpus: Corpus) -> pl.DataFrame:

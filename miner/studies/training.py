@@ -1,10 +1,12 @@
 """Fits a model to labelled candidates with scikit-learn, and copies it into plain numbers."""
 
+from collections.abc import Mapping, Sequence
 from typing import Any, NamedTuple
 
 import numpy as np
 import polars as pl
 from numpy.typing import NDArray
+from scipy.special import expit
 from sklearn.ensemble import GradientBoostingClassifier
 from sklearn.linear_model import LogisticRegression
 from sklearn.model_selection import StratifiedGroupKFold
@@ -12,11 +14,11 @@ from sklearn.preprocessing import StandardScaler
 from threadpoolctl import threadpool_limits
 
 from config.errors import InputError
-from miner.ranking.graph import Values
-from miner.ranking.learned import SELF_TAUGHT, Survey
+from miner.ranking.graph import Values, evenly
+from miner.ranking.learned import UNTRAINED, for_training
 from miner.ranking.model import LEAF, Model, Tree
-from miner.ranking.neighbourhood import evenly
 from miner.ranking.precedents import Precedents, group_of
+from miner.ranking.wiki_model import Described
 
 FEWEST_OF_EACH_KIND = 10
 FEWEST_SOURCES = 5
@@ -48,48 +50,51 @@ class Fit(NamedTuple):
         return np.asarray(table @ self.weights + self.intercept + self.boosted.decision_function(table))
 
 
-def train_model(surveyed: Survey, precedents: Precedents) -> Model:
-    """The survey's pairs have `accepted`."""
-    rows = evenly(len(surveyed.pairs), MOST_EXAMPLES)
-    signals, pairs = surveyed.with_precedents(precedents)[rows], surveyed.pairs[rows]
+def train_model(described: Described, precedents: Precedents) -> Model:
+    """The mentions have `accepted`."""
+    rows = evenly(len(described.mentions), MOST_EXAMPLES)
+    signals, pairs = for_training(described, precedents)[rows], described.mentions[rows]
     _check_enough(pairs)
-    table, accepted = signals.to_numpy(), pairs["accepted"].to_numpy()
-    self_taught = signals.columns.index(SELF_TAUGHT)
+    model = fit_model(signals, pairs["accepted"].to_numpy(), pairs["source_id"].to_numpy(), [UNTRAINED, "self_taught"])
+    added = {source: list(targets) for source, targets in precedents.items()}
+    return model.model_copy(update={"wiki": described.near.corpus.site.name, "precedents": added})
+
+
+def fit_model(
+    signals: pl.DataFrame,
+    accepted: NDArray[np.bool_],
+    groups: np.ndarray,
+    priors: Sequence[str] = (),
+    boosted: Mapping[str, Any] = BOOSTED,
+) -> Model:
+    """Groups that a fit has not seen show how far to trust it. With few labels, the `priors` signals weigh more."""
+    table, places = signals.to_numpy(), [signals.get_column_index(name) for name in priors]
     # The matrices are small, and idle threads spin where cores are shared.
     with threadpool_limits(1):
-        # Sources that a fit has not seen show how far to trust it. With few labels, the wiki's own links weigh more.
         unseen = np.zeros(len(table))
-        for known, held in StratifiedGroupKFold(CALIBRATION_FOLDS).split(table, accepted, pairs["source_id"]):
-            unseen[held] = _fit(table[known], accepted[known]).log_odds(table[held])
-        trust = LogisticRegression().fit(np.column_stack([unseen, table[:, self_taught]]), accepted)
-        fit = _fit(table, accepted)
-    scale, for_self_taught = trust.coef_[0]
+        for known, held in StratifiedGroupKFold(CALIBRATION_FOLDS).split(table, accepted, groups):
+            unseen[held] = _fit(table[known], accepted[known], boosted).log_odds(table[held])
+        trust = LogisticRegression().fit(np.column_stack([unseen, table[:, places]]), accepted)
+        fit = _fit(table, accepted, boosted)
+    scale = trust.coef_[0, 0]
     weights = scale * fit.weights
-    weights[self_taught] += for_self_taught
-    return Model(
-        format="desirelines-ranker",
-        version=1,
-        wiki=surveyed.hood.corpus.site.name,
-        signals=signals.columns,
-        weights=weights.tolist(),
-        intercept=trust.intercept_[0] + scale * fit.intercept,
-        trees=[_plain_tree(tree.tree_, scale * fit.boosted.learning_rate) for (tree,) in fit.boosted.estimators_],
-        precedents={source: list(targets) for source, targets in precedents.items()},
-    )
+    weights[places] += trust.coef_[0, 1:]
+    trees = [_plain_tree(tree.tree_, scale * fit.boosted.learning_rate) for (tree,) in fit.boosted.estimators_]
+    return Model.of(signals.columns, weights, trust.intercept_[0] + scale * fit.intercept, trees)
 
 
-def cross_validated(surveyed: Survey, precedents: Precedents) -> Values:
-    """Each pair's log-odds by a model that was given no label of its source."""
-    sources = surveyed.pairs["source"]
+def cross_validated(described: Described, precedents: Precedents) -> Values:
+    """Each pair's confidence by a model that was given no label of its source."""
+    sources = described.mentions["source"]
     # Reversed, the titles fall into other groups than those inside a model.
     folds = {source: group_of(source[::-1], VALIDATION_FOLDS) for source in {*precedents, *sources}}
     log_odds = np.zeros(len(sources))
     for fold in {folds[source] for source in sources}:
         held = sources.replace_strict(folds) == fold
         known = {source: targets for source, targets in precedents.items() if folds[source] != fold}
-        model = train_model(surveyed.only(~held), known)
-        log_odds[held.to_numpy()] = model.log_odds(surveyed.only(held).with_precedents(known))
-    return log_odds
+        model = train_model(described.only(~held), known)
+        log_odds[held.to_numpy()] = model.log_odds(for_training(described.only(held), known))
+    return np.asarray(expit(log_odds))
 
 
 def _check_enough(pairs: pl.DataFrame) -> None:
@@ -102,11 +107,11 @@ def _check_enough(pairs: pl.DataFrame) -> None:
         )
 
 
-def _fit(table: Table, accepted: NDArray[np.bool_]) -> Fit:
+def _fit(table: Table, accepted: NDArray[np.bool_], settings: Mapping[str, Any]) -> Fit:
     scaler = StandardScaler()
     linear = LogisticRegression(**LINEAR).fit(scaler.fit_transform(table.astype(np.float64)), accepted)
     weights = linear.coef_[0] / scaler.scale_
-    boosted = GradientBoostingClassifier(init="zero", **BOOSTED).fit(table, accepted)
+    boosted = GradientBoostingClassifier(init="zero", **settings).fit(table, accepted)
     return Fit(weights, linear.intercept_[0] - weights @ scaler.mean_, boosted)
 
 

@@ -62,6 +62,8 @@ class Demand:
     pairs: pl.DataFrame
     """Has SCHEMA, most wanted first. `demand` is the number of readers, after discounts for noise."""
     traffic: Traffic | None = None
+    scan: bool = False
+    """Whether every other mention is a candidate too."""
 
 
 def demand_table(found: pl.DataFrame) -> pl.DataFrame:

@@ -1,14 +1,15 @@
 import random
-from types import SimpleNamespace
 
 import polars as pl
 import pytest
 
 from miner.descent import Descent, Judged
 from miner.pages.corpus import Allowance
-from miner.ranking.selection import by_gain
+from miner.ranking.selection import CAUTION, READERS_WORTH, by_gain
 from miner.records import Pair
 from miner.traces.demand import demand_table
+
+GOOD = pl.col("score") ** CAUTION > 0.5
 
 
 class SiftedPages:
@@ -24,9 +25,9 @@ class SiftedPages:
         return Allowance("no limit")
 
 
-def judge(pairs):
-    good = pairs.filter(pl.col("score") > 0.5)
-    return Judged(good, [SimpleNamespace(pair=Pair(*row)) for row in good.select(Pair._fields).rows()], pairs.clear())
+def best_of(pairs):
+    good = pairs.filter(GOOD).with_columns(worth=READERS_WORTH)
+    return by_gain(good).head(100)
 
 
 @pytest.mark.parametrize("seed", range(5))
@@ -37,12 +38,17 @@ def test_a_small_part_of_the_demand_gives_nearly_the_list_that_all_of_it_would(s
         "target": [f"Target {number}" for number in range(count)],
         "demand": [10 * chance.paretovariate(2) for _ in range(count)],
     }
-    scores = [chance.random() if chance.random() < 0.03 else None for _ in range(count)]
+    scores = [chance.random() ** (1 / CAUTION) if chance.random() < 0.03 else None for _ in range(count)]
     pairs = demand_table(pl.DataFrame(wanted)).with_columns(score=pl.Series(scores), source_views=10_000.0)
     pages = SiftedPages()
 
-    found = Descent(pairs, pages, None, remember=False).best(100, judge, lambda rows: by_gain(rows).head(100))
+    judged = []
 
-    best = by_gain(judge(pairs).rows).head(100).select(Pair._fields).rows()
-    assert len({suggestion.pair for suggestion in found} & set(best)) >= 90
+    def judge(part):
+        judged.append(part)
+        return Judged(part.filter(GOOD), part.clear())
+
+    Descent(pairs, pages, None, remember=False).read(100, judge, lambda: best_of(pl.concat(judged)))
+
+    assert len(best_of(pl.concat(judged)).join(best_of(pairs), Pair._fields)) >= 90
     assert pages.read < 2 * 100 / (0.03 * 0.5)  # twice what any 100 rows take

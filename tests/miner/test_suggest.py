@@ -1,14 +1,16 @@
-from dataclasses import dataclass, field
-
 import polars as pl
+import pytest
 
-from config.settings import RankingSettings
+from config.settings import Settings
 from miner import suggest as pipeline
+from miner.mentions import holders
 from miner.pages.build import build_corpus
 from miner.pages.corpus import Page
+from miner.pages.offline import open_offline
 from miner.pages.scope import EVERYTHING, Scope
 from miner.traces.demand import Demand, demand_table
 from miner.wikitext.site import Site
+from tests.miner.ranking.wiki import AtHand, write_dump
 
 WIKI = [
     *(Page(f"Cliff {number}", "The rock is basalt, and an otter lives below.") for number in range(40)),
@@ -20,29 +22,14 @@ WIKI = [
 ]
 
 
-@dataclass
-class NotingPages:
-    """Gives all its pages at once, and notes what was asked."""
-
-    template_links: set = field(default_factory=set)
-    sources_read: int = 0
-    site = Site()
-
-    def corpus(self, pairs):
-        self.sources_read = max(self.sources_read, pairs["source"].n_unique())
-        return build_corpus(self.site, WIKI, complete=True)
-
-    def article_titles(self, titles):
-        return build_corpus(self.site, WIKI, complete=True).article_titles(titles)
-
-    def linked(self, pairs):
-        return self.template_links & set(pairs)
+CORPUS = build_corpus(Site(), WIKI, complete=True)
 
 
-def suggest(rows, pages=None, allowed=None, scope=EVERYTHING, **settings):
-    found = pl.DataFrame(rows, ["source", "target", "unlinked"], orient="row").with_columns(demand="unlinked")
-    settings = RankingSettings(**{"ranker": "frequency", "limit": 0} | settings)
-    return pipeline.suggest(Demand(demand_table(found)), pages or NotingPages(), settings, scope=scope, allowed=allowed)
+def suggest(rows, pages=None, allowed=None, scope=EVERYTHING, scan=False, **settings):
+    found = pl.DataFrame(rows, {"source": str, "target": str, "unlinked": float}, orient="row")
+    demand = Demand(demand_table(found.with_columns(demand="unlinked")), scan=scan)
+    settings = Settings(**{"ranker": "frequency", "limit": 0, "encoder": "none"} | settings)
+    return pipeline.suggest(demand, pages or AtHand(CORPUS), settings, scope=scope, allowed=allowed)
 
 
 def test_a_title_and_its_redirects_are_one_pair():
@@ -56,7 +43,7 @@ def test_missing_pages_and_the_main_page_give_nothing():
 
 def test_template_links_and_barred_pairs_are_left_out():
     rows = [(f"Cliff {number}", "Basalt", 10) for number in range(3)]
-    pages = NotingPages({("Cliff 0", "Basalt")})
+    pages = AtHand(CORPUS, {("Cliff 0", "Basalt")})
     found = suggest(rows, pages, lambda candidates: candidates.filter(pl.col("source") != "Cliff 1"))
     assert [suggestion.source for suggestion in found] == ["Cliff 2"]
 
@@ -70,19 +57,66 @@ def test_source_and_target_follow_redirects():
     assert suggest(rows, scope=Scope(sources=frozenset())) == []
 
 
-def test_reading_stops_once_the_list_is_full(monkeypatch):
+@pytest.mark.parametrize(("ranker", "read"), [("frequency", 35), ("learned", 5)])
+def test_reading_stops_once_the_list_stands(monkeypatch, caplog, ranker, read):
     monkeypatch.setattr(pipeline, "FIRST_ROUND", 5)
-    pages = NotingPages()
-    found = suggest([(f"Cliff {number}", "Basalt", 100 - number) for number in range(40)], pages, limit=2)
+    monkeypatch.setattr(pipeline, "CLASSIC_ROUND", 5)
+    caplog.set_level("INFO")
+    rows = [(f"Cliff {number}", "Basalt", 1e30 / 1e3**number if number < 5 else 0.1) for number in range(40)]
+    found = suggest(rows, limit=2, ranker=ranker)
     assert [suggestion.source for suggestion in found] == ["Cliff 0", "Cliff 1"]
-    assert pages.sources_read == 20
+    assert f"in {read} articles" in caplog.text
+
+
+@pytest.mark.parametrize("ranker", ["frequency", "learned"])
+def test_a_scan_fills_the_list_below_what_readers_wanted_and_claims_no_readers(ranker):
+    wanted, *scanned = suggest([("Cliff 9", "Otter", 10)], scan=True, limit=1_000, ranker=ranker)
+    assert (wanted.pair, wanted.kind) == (("Cliff 9", "Otter"), "clickstream")
+    assert len({suggestion.pair for suggestion in scanned} - {wanted.pair}) == len(scanned) == 79
+    assert {(suggestion.kind, suggestion.readers, "reader" in suggestion.why) for suggestion in scanned} == {
+        ("scan", 0, False)
+    }
+
+
+def test_a_named_article_is_scanned_although_there_are_traces():
+    named = frozenset(["Cliff 3"])
+    found = suggest([("Cliff 0", "Basalt", 10)], scope=Scope(sources=named, named_sources=named))
+    assert {suggestion.pair for suggestion in found} == {("Cliff 3", "Basalt"), ("Cliff 3", "Otter")}
+    assert suggest([("Cliff 0", "Basalt", 10)], scope=Scope(sources=named)) == []
+
+
+def test_a_scan_puts_important_articles_and_those_with_few_links_first():
+    texts = {"Linked": "[[Kelp]], [[Sand]], [[Hub]] and basalt.", "Bare": "Some kelps, sands, hubs and basalt rock."}
+    texts |= {"Hub": texts["Linked"], "Basalt": ""} | {
+        f"Page {number}": "[[Hub]] or [[Kelp]], it is said." for number in range(30)
+    }
+    pages = AtHand(build_corpus(Site(), [Page(*item) for item in texts.items()], complete=True))
+    found = suggest([], pages, scope=Scope(targets=frozenset(["Basalt"])), scan=True, limit=9)
+    assert [suggestion.source for suggestion in found] == ["Hub", "Bare", "Linked"]
+
+
+def test_a_scan_for_one_target_reads_only_the_pages_that_may_name_it(monkeypatch, caplog, tmp_path):
+    monkeypatch.setattr(holders, "SMALL", 0)
+    caplog.set_level("INFO")
+    texts = {"Plural": "Two salt&nbsp;marshes.", "Linked": "A [[salt marsh]].", "Silent": "Salt.", "Salt marsh": ""}
+    pages = open_offline(Settings(pages=[write_dump("pages.xml", texts)], cache_dir=tmp_path))
+    [only] = suggest([], pages, scope=Scope(targets=frozenset(["Salt marsh"])), scan=True)
+    assert only.source == "Plural"
+    assert "in 1 articles" in caplog.text
+
+
+def test_an_empty_list_says_what_to_try(caplog):
+    caplog.set_level("INFO")
+    assert suggest([("Basalt", "Otter", 10)]) == []
+    assert "--scan" in caplog.text
+    assert "desirelines explain" in caplog.text
 
 
 def test_a_small_extract_is_searched_however_little_its_pages_are_wanted(monkeypatch, caplog):
-    monkeypatch.setattr(pipeline, "FIRST_ROUND", 1)
+    monkeypatch.setattr(pipeline, "CLASSIC_ROUND", 1)
     elsewhere = [(f"Elsewhere {number}", "Basalt", 100) for number in range(100)]
-    [only] = suggest([*elsewhere, ("Cliff 7", "Basalt", 10)], NotingPages(), limit=1)
+    [only] = suggest([*elsewhere, ("Cliff 7", "Basalt", 10)], limit=1)
     assert only.source == "Cliff 7"
     assert "same wiki" not in caplog.text
-    assert suggest(elsewhere, NotingPages()) == []
+    assert suggest(elsewhere) == []
     assert "same wiki" in caplog.text

@@ -14,7 +14,7 @@ from bot.wiki.live.cache import FRUITLESS, FRUITLESS_SECONDS, LiveCache
 from bot.wiki.live.catalogue import BACKGROUND_SECONDS, Catalogue, Entries, Entry, as_pages, by_every_name
 from config.rules import rules_for
 from miner.files.cache import digest
-from miner.mentions.check import longer_titles, search
+from miner.mentions.check import Wanted, longer_titles, search
 from miner.mentions.phrases import Lexicon, Targets
 from miner.pages.build import build_corpus
 from miner.pages.corpus import IDS, Corpus, between_articles
@@ -107,7 +107,7 @@ class Sieve:
         pages, wanted = (np.unique(frame[side].to_numpy()) for side in IDS)
         lexicon = Lexicon.of(Targets(outline), wanted)
         found = set()
-        for batch in search(lexicon, pages, frame):
+        for batch in search(lexicon, Wanted(pages, pairs=frame)):
             for text, named in batch.hits.group_by("text").agg(pl.col("target").unique()).iter_rows():
                 linked = pl.Series(list(linked_titles(self._site, batch.prose[text].text)), dtype=pl.String)
                 found |= {(batch.sources[text], target) for target in set(named) - set(outline.ids(linked))}

@@ -16,7 +16,7 @@ import urllib3
 from requests.adapters import HTTPAdapter
 from xopen import xopen
 
-from config.errors import InputError, SettingsError, TemporaryError
+from config.errors import InputError, TemporaryError
 from config.settings import Settings
 from config.wikimedia import user_agent
 from miner.files.cache import Cache
@@ -134,13 +134,12 @@ def _is_whole(file: Path) -> bool:
 
 
 def published_months(wiki_name: str | None, settings: Settings) -> list[Path]:
-    """Newest first. `wiki_name` is the database name, or None for a wiki that Wikimedia doesn't host."""
+    """Newest first, if any. `wiki_name` is the database name, or None for a wiki that Wikimedia doesn't host."""
     if wiki_name is None or not re.fullmatch(r"[\w-]+", wiki_name):
-        raise _no_clickstream("this wiki")
+        return []
     files = _on_disk(settings.clickstream_mount, wiki_name)[: settings.months] or _fetched(wiki_name, settings)
-    if not files:
-        raise _no_clickstream(wiki_name)
-    _report(_months(files), wiki_name, settings.months)
+    if files:
+        _report(_months(files), wiki_name, settings.months)
     return files
 
 
@@ -191,11 +190,3 @@ def _report(months: list[str], wiki_name: str, wanted: int) -> None:
         log.info("Using the clickstream of %s for %s", wiki_name, used)
     if len(months) < wanted:
         log.warning("Only %d of the %d months asked for are available", len(months), wanted)
-
-
-def _no_clickstream(wiki_name: str) -> SettingsError:
-    return SettingsError(
-        f"No clickstream is published for {wiki_name}: Wikimedia makes one for about 40 Wikipedias only. "
-        "Give it other traces: server logs with --logs, navigation paths with --paths, a clickstream file with "
-        "--clickstream, or simulated readers with --simulate and --pages."
-    )

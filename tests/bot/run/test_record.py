@@ -250,3 +250,22 @@ def test_each_store_and_list_has_its_own_statistics(bot):
     assert all("0 edits" in bot.run(**settings) for settings in lists)
     assert "| [[:User:TestBot/A]] || 1 || 0 || 0 || 100%" in unescape(bot.wiki.text(STATISTICS))
     assert "'''0%'''" in bot.wiki.text(f"{STATISTICS} 2") and f"[[{STATISTICS} 2|" in bot.wiki.text("User:TestBot/C")
+
+
+def test_a_run_with_no_traces_scans_and_claims_no_readers(bot):
+    scan = {"clickstream": [], "ranker": "learned", "encoder": "none"}
+    bot.run(**scan)
+    first, *_ = listed = bot.listed()
+    assert len(listed) == 4 and set(listed) <= set(bot.pairs)
+    assert "0 edits" in bot.run(**scan)
+    bot.link(first)
+    bot.run(**scan)
+    bot.run(**scan, talk=True)
+    assert (bot.having("accepted"), len(bot.having("posted"))) == ([first], 7)
+    written = [
+        version[part]
+        for title in set(bot.edits())
+        for version in bot.wiki.history(title)
+        for part in ("text", "comment")
+    ]
+    assert not [text for text in written if "looked" in text]

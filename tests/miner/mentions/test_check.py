@@ -8,7 +8,8 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from miner.mentions import phrases
-from miner.mentions.check import FACTS, describe_all, find_candidates, longer_titles, relocate
+from miner.mentions.check import FACTS, Wanted, check, describe_all, find_candidates, longer_titles, relocate, search
+from miner.mentions.phrases import Lexicon, Targets
 from miner.pages.build import build_corpus
 from miner.pages.corpus import Page
 from miner.wikitext.site import Site
@@ -120,7 +121,9 @@ def test_facts():
 def test_with_links_hidden_a_linked_pair_looks_as_it_would_without_its_link(linked, plain, others):
     def seen(words):
         corpus = wiki({"River": f"A [[grey]] {words} swam by.", "Otter": ""} | pages(others, f"An {linked}."))
-        return find_candidates(corpus, pairs((0, 1)), hide_links=True)
+        wanted = Wanted.of(pairs((0, 1)))
+        lexicon = Lexicon.of(Targets(corpus), without_links_of=wanted.sources)
+        return check(lexicon, next(search(lexicon, wanted, hide_links=True)))
 
     assert seen(linked).equals(seen(plain))
     assert len(seen(linked)) == (others > 1 or plain != "water dog")

@@ -2,18 +2,18 @@ import numpy as np
 import polars as pl
 import pytest
 
-from config.settings import RankingSettings
 from miner.pages.corpus import with_ids
-from miner.ranking.rank import rank
 from miner.traces.demand import PAIR, Demand, demand_table
-from tests.miner.ranking.wiki import corpus_of, demand_of, made_up
+from tests.miner.ranking.wiki import demand_of, made_up, made_up_corpus, suggested
 
-CORPUS = corpus_of(made_up().texts)
-A, B, C, D, TARGET = CORPUS.titles[:5]
+CORPUS = made_up_corpus()
+TARGET = "Window"
+A, B, C, D = sorted(source for source, target in made_up().everyday if target == TARGET)[:4]
 
 
 def ranked(demand, ranker, limit=0):
-    return rank(with_ids(demand.pairs, CORPUS), CORPUS, demand, RankingSettings(ranker=ranker, limit=limit))
+    rows = [(*found.pair, found.score) for found in suggested(demand, ranker=ranker, limit=limit)]
+    return with_ids(pl.DataFrame(rows, {"source": str, "target": str, "score": float}, orient="row"), CORPUS)
 
 
 def from_paths(*rows):
@@ -36,7 +36,7 @@ def test_other_evidence_needs_no_position_and_counts_readers():
 @pytest.mark.parametrize("limit", [0, 5])
 def test_an_empty_pool_gives_an_empty_list(ranker, limit):
     chosen = ranked(from_paths((A, 2, 0.1, None)), ranker, limit)
-    assert chosen.select("score", "expected_clicks").is_empty()
+    assert chosen.is_empty()
 
 
 def test_relatedness_is_measured_on_inlinks():

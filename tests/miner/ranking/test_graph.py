@@ -44,6 +44,6 @@ def test_clicked_links_fill_out_a_part_of_a_wiki():
 def test_the_nearest_pages_leave_out_the_page_itself():
     vectors = keywords(csr_array([[9.0, 1, 0.1], [8, 0.1, 2], [0.1, 5, 4], [0, 0, 0]]), 2)
     assert np.diff(vectors.indptr).tolist() == [2, 2, 2, 0]
-    found = nearest(vectors, np.arange(4, dtype=np.int32), 2)
+    found = nearest(vectors, np.arange(4, dtype=np.int32), 2, np.arange(4))
     assert found.pages[:3].tolist() == [[1, 2], [0, 2], [1, 0]]
     assert found.similarity[0, 0] == pytest.approx(72 / np.hypot(9, 1) / np.hypot(8, 2))

@@ -1,136 +1,149 @@
 import numpy as np
 import polars as pl
 import pytest
-from polars.testing import assert_frame_equal
 
-from config.settings import RankingSettings
-from miner.mentions import phrases
-from miner.pages.corpus import with_ids
-from miner.pages.scope import EVERYTHING, Scope
-from miner.ranking import neighbourhood
+from miner.mentions.check import Wanted, search
+from miner.mentions.phrases import Lexicon, Targets
+from miner.pages.scope import Scope
+from miner.ranking import wiki_model
 from miner.ranking.graph import LinkGraph
-from miner.ranking.neighbourhood import Neighbourhood
-from miner.ranking.rank import rank
-from miner.ranking.self_taught import fit_lesson
-from miner.ranking.signals import wiki_signals
-from miner.traces.demand import PAIR, Demand, demand_table
-from tests.miner.ranking.wiki import candidates_of, corpus_of, demand_of, made_up
+from miner.ranking.regression import Line
+from miner.ranking.usage import Outcome, link_of_each_word, outcomes_of
+from miner.ranking.wiki_model import WikiModel
+from miner.traces.demand import NO_PAIRS, PAIR, Demand, demand_table
+from storage.outcomes import VERDICT_SCHEMA
+from tests.miner.ranking.wiki import corpus_of, demand_of, made_up, pairs_of, suggested
 
 WIKI = made_up()
-CORPUS = corpus_of(WIKI.texts)
 DEMAND = demand_of(WIKI.wanted)
+SCAN = Demand(NO_PAIRS, scan=True)
 
 
-def ranked(demand=DEMAND, corpus=CORPUS, verdicts=None, scope=EVERYTHING, **settings):
-    settings = RankingSettings(**{"limit": 0} | settings)
-    return rank(candidates_of(demand, corpus), corpus, demand, settings, verdicts, scope)
+def scores(suggestions):
+    return {suggestion.pair: suggestion.score for suggestion in suggestions}
 
 
-def pairs(chosen):
-    return set(chosen.select(PAIR).rows())
+def test_missed_links_come_before_everyday_words():
+    chosen = suggested(DEMAND)
+    assert pairs_of(chosen[: len(WIKI.missed)]) == WIKI.missed
+    assert pairs_of(chosen) == set(WIKI.wanted)
+    assert list(scores(chosen).values()) == sorted(scores(chosen).values(), reverse=True)
+    assert 0 <= chosen[-1].score < chosen[0].score <= 1
 
 
-@pytest.mark.parametrize("complete", [True, False])
-def test_missed_links_come_before_everyday_words(complete):
-    chosen = ranked(corpus=corpus_of(WIKI.texts, complete=complete))
-    assert pairs(chosen.head(len(WIKI.missed))) == WIKI.missed
-    assert pairs(chosen) == set(WIKI.wanted)
-    assert chosen["score"].is_sorted(descending=True)
-    assert chosen["score"].is_between(0, 1).all()
-
-
-def test_the_default_list_drops_everyday_words_and_spreads_over_articles():
-    chosen = ranked(limit=1_000)
-    assert pairs(chosen) <= WIKI.missed
+@pytest.mark.parametrize("demand", [DEMAND, SCAN], ids=["wanted", "scanned"])
+def test_the_default_list_drops_everyday_words_and_spreads_over_articles(demand):
+    chosen = suggested(demand, limit=1_000)
+    assert pairs_of(chosen) <= WIKI.missed
     assert len(chosen) > 0.9 * len(WIKI.missed)
-    assert ranked(limit=1_000, least_confidence=0)["source"].value_counts()["count"].max() == 3
+    sources = pl.Series([found.source for found in suggested(demand, limit=1_000, least_confidence=0)])
+    assert sources.value_counts()["count"].max() == 3
+
+
+def test_no_number_of_readers_rescues_a_doubtful_link():
+    pair = min(WIKI.everyday)
+    assert suggested(demand_of([pair], 9_000.0), limit=10) == []
+    assert scores(suggested(demand_of([pair], 9_000.0))) == scores(suggested(demand_of([pair], 1.0)))
 
 
 def test_one_page_has_no_cap_and_the_same_scores():
-    everything = ranked()
-    source = everything["source"].mode().min()
-    mine = everything.filter(source=source).sort("target")
-    named = Scope(sources=frozenset([source]), named_sources=frozenset([source]))
-    alone = ranked(demand_of(mine.select(PAIR).rows()), limit=10, least_confidence=0, scope=named)
+    everything = scores(suggested(DEMAND))
+    source = pl.Series([source for source, _ in everything]).mode().min()
+    scope = Scope(sources=frozenset([source]), named_sources=frozenset([source]))
+    alone = scores(suggested(SCAN, scope=scope, limit=10, least_confidence=0))
     assert len(alone) > 3
-    assert alone.sort("target")["score"].to_list() == pytest.approx(mine["score"].to_list())
+    assert alone == pytest.approx({pair: score for pair, score in everything.items() if pair.source == source})
 
 
-def test_the_same_input_gives_the_same_list():
-    assert_frame_equal(ranked(), ranked(corpus=corpus_of(WIKI.texts)), check_exact=True)
-
-
-def test_more_readers_raise_the_confidence():
-    pair = min(WIKI.missed)
-    few, many = (ranked(demand_of([pair], readers))["score"].item() for readers in (15.0, 1023.0))
-    assert many / (1 - many) == pytest.approx(8 * few / (1 - few), rel=1e-4)
+def test_what_was_learned_and_kept_gives_the_list_that_learning_anew_does(monkeypatch):
+    anew = suggested(DEMAND, corpus_of(WIKI.texts))
+    suggested(DEMAND)
+    monkeypatch.delattr(WikiModel, "_learn")
+    assert scores(suggested(DEMAND)) == pytest.approx(scores(anew))
 
 
 def test_declined_targets_sink():
-    target = ranked()["target"][0]
-    verdicts = pl.DataFrame({"source": list("ABCDEFGH"), "target": target, "accepted": False})
-    before, after = (ranked(verdicts=given).filter(target=target)["score"].max() for given in (None, verdicts))
+    target = suggested(DEMAND)[0].target
+    verdicts = pl.DataFrame([(source, target, False, "", None) for source in "ABCDEFGH"], VERDICT_SCHEMA, orient="row")
+    before, after = (
+        max(found.score for found in suggested(DEMAND, verdicts=given) if found.target == target)
+        for given in (None, verdicts)
+    )
     assert after < before - 0.05
 
 
-def test_words_that_never_meant_the_target_are_doubtful():
+def test_a_later_mention_wins_over_half_of_a_term_and_a_new_article_is_not_marked_down():
     source, target = min(WIKI.missed)
-    candidates = candidates_of(demand_of([(source, target)]), CORPUS)
-    variants = pl.concat(candidates.with_columns(is_anchor=1.0, anchor_share=share) for share in (0.1, 1.0))
-    sure, unsure = rank(variants, CORPUS, DEMAND, RankingSettings(limit=0)).select("anchor_share", "score").rows()
-    assert sure[0] == 1
-    assert sure[1] / (1 - sure[1]) == pytest.approx(10 * unsure[1] / (1 - unsure[1]), rel=1e-4)
+    other = max(WIKI.missed)[0]
+    word, term = target.lower(), f"{target.lower()} press"
+    texts = {title: text + f" It has a [[{term}]] too." * (len(text) % 3 == 0) for title, text in WIKI.texts.items()}
+    texts[source] = f"A {term} is near. " + WIKI.texts[source]
+    texts["New article"] = WIKI.texts[other].replace("[[", "").replace("]]", "")
+    corpus = corpus_of(texts)
+    [found] = suggested(demand_of([(source, target)]), corpus)
+    assert found.mention.around[1:] == (word, " in a way.")
+    assert sum(found.source == "New article" for found in suggested(SCAN, corpus, limit=1_000)) == 3
 
 
-def test_a_tiny_wiki_says_so_and_rules_nothing_out(caplog):
-    texts = {"Cliff": "A steep face of basalt and a window.", "Basalt": "A steep rock face.", "Window": "Glass."}
-    chosen = ranked(
-        demand_of([("Cliff", "Basalt"), ("Cliff", "Window")]), corpus_of(texts), limit=5, least_confidence=1
-    )
-    assert chosen["target"].to_list() == ["Basalt", "Window"]
+def test_a_tiny_wiki_says_so_keeps_every_rule_and_rules_nothing_out(caplog):
+    texts = {"Cliff": "A steep face of basalt and a window in New York.", "Basalt": "A steep rock face."}
+    chosen = suggested(SCAN, corpus_of(texts | {"Window": "Glass.", "York": ""}), limit=5, least_confidence=1)
+    assert [found.target for found in chosen] == ["Basalt", "Window"]
     assert "Too few links to learn from" in caplog.text
 
 
-@pytest.mark.parametrize("evidence", ["paths", "abandoned", "triangle", "searches", "simulated"])
+@pytest.mark.parametrize("evidence", ["paths", "abandoned", "searches", "simulated"])
 def test_every_kind_of_trace_is_ranked(evidence):
     found = pl.DataFrame(WIKI.wanted, PAIR, orient="row").with_columns(pl.lit(2).alias(evidence), demand=2)
-    chosen = ranked(Demand(demand_table(found)), limit=20)
-    assert len(pairs(chosen) & WIKI.missed) == 20
-    assert chosen["expected_clicks"].is_null().all()
+    chosen = suggested(Demand(demand_table(found)), limit=20)
+    assert len(pairs_of(chosen) & WIKI.missed) == 20
+    assert {found.expected_clicks for found in chosen} == {None}
 
 
-def signals_of(texts, pair):
-    corpus = corpus_of(texts)
-    row = with_ids(pl.DataFrame([pair], PAIR, orient="row"), corpus)
-    hood = Neighbourhood.around(row["source_id"].to_numpy(), corpus, LinkGraph(corpus.links))
-    return wiki_signals(hood, *hood.ends(row))
+def test_what_editors_did_with_each_mention():
+    text = "An [[otter]], [[Otter (ship)|otter]], [[sea otter]], [[otter shrew]], ''[[otter]]s'', otter, "
+    text += "[[Otter|the otter]] and kelp."
+    corpus = corpus_of({"River": text, "Otter": "", "Kelp": ""})
+    [batch] = search(Lexicon.of(Targets(corpus)), Wanted(np.array([0])), hide_links=True)
+    assert [Outcome(outcome).name for outcome in outcomes_of(corpus, batch, link_of_each_word(batch))] == [
+        *["LINKED", "ELSEWHERE", "ENDS_LINK", "IN_LINK", "LINKED", "UNCLEAR", "UNCLEAR"],
+        "PLAIN",
+    ]
 
 
-@pytest.mark.parametrize("pair", [*sorted(WIKI.missed)[:4], min(WIKI.everyday)])
-def test_no_signal_gives_a_link_away(pair):
-    # The spaces make up for the brackets, which would lengthen the page. The wiki's overall rate moves a little.
-    plain = WIKI.texts | {pair[0]: WIKI.texts[pair[0]] + "    "}
-    assert_frame_equal(signals_of(WIKI.with_links([pair]), pair), signals_of(plain, pair), abs_tol=0.01)
+def test_no_signal_of_a_training_example_gives_its_link_away():
+    source, target = min(WIKI.missed)
+
+    def signals(texts):
+        corpus = corpus_of(texts)
+        model, fold = WikiModel.of(corpus, LinkGraph(corpus.links)), corpus.ids(pl.Series([source]))
+        [batch] = search(model.lexicon, Wanted(fold), hide_links=True)
+        links = link_of_each_word(batch)
+        own = wiki_model.Usage.of(batch, outcomes_of(corpus, batch, links), links)
+        found = model._examples(fold, model.learned.usage.without(own))
+        row = found.only(found.mentions["target_id"] == corpus.ids(pl.Series([target]))[0])
+        return row.mentions["outcome"].item(), row.signals.row(0, named=True)
+
+    (linked, with_link), (plain, without) = signals(WIKI.with_links([(source, target)])), signals(WIKI.texts)
+    assert (linked, plain) == (Outcome.LINKED, Outcome.PLAIN)
+    # These count the source's links, and so are the same for all of its mentions, or nearly.
+    of_the_source = {"source_link_density", "outlink_relatedness", "outlink_cosine", "two_links_away"}
+    assert {name for name in without if abs(with_link[name] - without[name]) > 0.02} <= of_the_source
 
 
-def test_a_large_wiki_is_read_only_around_the_candidates(monkeypatch):
-    monkeypatch.setattr(neighbourhood, "FEWEST_PAGES", 10)
-    monkeypatch.setattr(neighbourhood, "MOST_PAGES_COMPARED", 5)
-    monkeypatch.setattr(phrases, "SAMPLE_SIZES", (1, 1))
-    corpus, read = corpus_of(WIKI.texts), set()
-    demand = demand_of([min(WIKI.missed)])
-    candidates, text = candidates_of(demand, corpus), corpus.text
-    monkeypatch.setattr(corpus, "text", lambda page: read.add(page) or text(page))
-    assert len(rank(candidates, corpus, demand, RankingSettings())) == 1
-    assert len(read - {0}) == 10  # The first page is the sample of how common the phrases are.
+def test_a_large_wiki_is_learned_from_a_sample_and_ranks_the_rest(monkeypatch):
+    monkeypatch.setattr(wiki_model, "MOST_PAGES", 60)
+    corpus = corpus_of(WIKI.texts)
+    assert len(WikiModel.of(corpus, LinkGraph(corpus.links)).learned.sample.pages) == 60
+    assert len(pairs_of(suggested(DEMAND, corpus)[: len(WIKI.missed)]) & WIKI.missed) > 0.95 * len(WIKI.missed)
 
 
-def test_a_lesson_is_calibrated_and_survives_constant_and_perfect_signals():
+def test_a_line_is_calibrated_and_survives_constant_and_perfect_signals():
     random = np.random.default_rng(0)
     linked = random.random(20_000) < 0.3
     signals = pl.DataFrame({"useful": random.normal(linked * 1.5), "constant": np.full(len(linked), 0.1)})
-    lesson = fit_lesson(signals, linked)
-    assert lesson.weights == pytest.approx({"useful": 1.5, "constant": 0}, abs=0.05)
-    assert lesson.intercept == pytest.approx(np.log(0.25 * 3 / 7) - 1.5**2 / 2, abs=0.05)
+    line = Line.fit(signals, linked)
+    assert line.weights == pytest.approx({"useful": 1.5, "constant": 0}, abs=0.05)
+    assert line.intercept == pytest.approx(np.log(0.25 * 3 / 7) - 1.5**2 / 2, abs=0.05)
     perfect = pl.DataFrame({"perfect": linked * 1.0})
-    assert fit_lesson(perfect, linked).log_odds(perfect).std() == pytest.approx(3)
+    assert Line.fit(perfect, linked).log_odds(perfect).std() == pytest.approx(3)

@@ -6,11 +6,8 @@ import polars as pl
 import pytest
 
 from config.errors import InputError
-from config.settings import RankingSettings
 from miner.ranking.model import check_destination, read_model, write_model
-from miner.ranking.rank import rank
-from miner.traces.demand import PAIR
-from tests.miner.ranking.wiki import candidates_of, corpus_of, demand_of, made_up
+from tests.miner.ranking.wiki import demand_of, made_up, pairs_of, suggested
 
 VERSION_1 = Path(__file__).with_name("version-1.json")
 FIELDS = json.loads(VERSION_1.read_text())
@@ -24,8 +21,7 @@ def saved(content):
 
 
 def ranked(model):
-    corpus, demand = corpus_of(made_up().texts), demand_of(made_up().wanted)
-    return rank(candidates_of(demand, corpus), corpus, demand, RankingSettings(limit=0, model=model))
+    return suggested(demand_of(made_up().wanted), model=model)
 
 
 def test_a_version_1_file_means_what_it_did():
@@ -35,7 +31,7 @@ def test_a_version_1_file_means_what_it_did():
 
 
 def test_a_version_1_file_still_ranks():
-    assert set(ranked(VERSION_1).head(100).select(PAIR).rows()) <= made_up().missed
+    assert pairs_of(ranked(VERSION_1)[:100]) <= made_up().missed
 
 
 @pytest.mark.parametrize(

@@ -1,20 +1,22 @@
 import polars as pl
-import pytest
 
 from miner.ranking.benefit import clickthrough, expected_clicks
-from miner.ranking.selection import by_gain, few_for_each_article, without_doubtful
+from miner.ranking.selection import READERS_WORTH, by_gain, few_for_each_article, without_clashes
 from miner.ranking.verdicts import verdict_shifts
 from miner.traces.demand import PAIR, demand_table
+from storage.outcomes import VERDICT_SCHEMA
 
 
-def scored(*rows, **evidence):
-    found = pl.DataFrame(rows, [*PAIR, "demand", "source_views", "score"], orient="row").with_columns(**evidence)
-    return demand_table(found).join(found.select(*PAIR, "score"), PAIR)
+def scored(*rows):
+    found = pl.DataFrame(rows, [*PAIR, "demand", "source_views", "score"], orient="row")
+    return demand_table(found).join(found.select(*PAIR, "score"), PAIR).with_columns(worth=READERS_WORTH)
 
 
-def test_gain_weighs_readers_by_confidence():
-    rows = scored(("A", "T", 100, 1e4, 0.4), ("B", "T", 100, 1e4, 0.9), ("C", "T", 1, 1e4, 1.0))
-    assert by_gain(rows)["source"].to_list() == ["B", "A", "C"]
+def test_readers_order_links_that_are_as_sure_and_confidence_those_that_are_as_wanted():
+    rows = scored(
+        ("A", "T", 100, 1e4, 0.9), ("B", "T", 100, 1e4, 0.95), ("C", "T", 1, 1e4, 0.95), ("D", "T", 900, 1e4, 0.9)
+    )
+    assert by_gain(rows)["source"].to_list() == ["D", "B", "A", "C"]
 
 
 def test_a_second_link_on_a_page_gains_less_than_the_same_link_elsewhere():
@@ -32,12 +34,18 @@ def test_an_article_keeps_its_best_three():
     ]
 
 
-def test_doubtful_links_go_unless_readers_insist():
-    rows = scored(
-        ("Sure", "T", 1, 1e3, 0.3), ("Few", "T", 9, 20, 0.1), ("Rare", "T", 40, 1e3, 0.1), ("Many", "T", 60, 1e3, 0.0)
-    )
-    assert sorted(without_doubtful(rows, 0.3)["source"]) == ["Many", "Sure"]
-    assert len(without_doubtful(scored(("Tested", "T", 9, 1e4, 0.0), triangle=9), 0.3)) == 1
+def test_words_go_to_one_link_and_a_pair_falls_back_on_its_next_mention():
+    rows = [
+        ("A", "Salt marsh", 0, 10),
+        ("A", "Marsh", 5, 10),
+        ("A", "Marsh", 40, 45),
+        ("A", "Marsh", 60, 65),
+        ("A", "Bird", 11, 15),
+        ("B", "Marsh", 5, 10),
+    ]
+    ordered = pl.DataFrame(rows, [*PAIR, "start", "end"], orient="row")
+    assert without_clashes(ordered).rows() == [rows[0], rows[2], rows[4], rows[5]]
+    assert without_clashes(ordered, apart=True).rows() == [rows[0], rows[2], rows[5]]
 
 
 def test_clicks_are_expected_only_from_monthly_counts():
@@ -60,9 +68,25 @@ def test_expected_clickthrough_matches_real_new_links(real_data):
     assert links.select(pl.corr(guess, real)).item() > 0.57
 
 
+def shifts(verdicts, *mentions):
+    judged = pl.DataFrame(verdicts, VERDICT_SCHEMA, orient="row")
+    return verdict_shifts(pl.DataFrame(mentions, [*PAIR, "anchor"], orient="row"), judged)
+
+
 def test_verdicts_move_their_target_more_than_their_source():
-    rows = [("A", "Liked", True), ("B", "Liked", True), ("C", "Disliked", False), ("D", "Disliked", False)]
-    verdicts = pl.DataFrame(rows, [*PAIR, "accepted"], orient="row")
-    pairs = pl.DataFrame([("X", "Liked"), ("X", "Disliked"), ("X", "Y"), ("C", "Y")], PAIR, orient="row")
-    assert pl.Series(verdict_shifts(pairs, verdicts)).exp().to_list() == pytest.approx([3, 1 / 3, 1, 0.8])
-    assert not verdict_shifts(pairs, verdicts.clear()).any()
+    verdicts = [(source, "Liked", True, "x", None) for source in "AB"] + [
+        (source, "Disliked", False, "y", None) for source in "CD"
+    ]
+    liked, disliked, other, from_c = shifts(
+        verdicts, ("X", "Liked", "x"), ("X", "Disliked", "y"), ("X", "Y", "z"), ("C", "Y", "z")
+    )
+    assert disliked < from_c < other == 0 < liked
+    assert not shifts([], ("X", "Y", "z")).any()
+
+
+def test_a_wrong_sense_counts_against_those_words_and_an_everyday_word_against_the_target():
+    mentions = ("X", "Gothic language", "gothic"), ("X", "Gothic language", "Gothic language")
+    same_words, full_name = shifts([("A", "Gothic language", False, "Gothic", "sense")], *mentions)
+    assert same_words < full_name == 0
+    same_words, full_name = shifts([("A", "Gothic language", False, "Gothic", "everyday")], *mentions)
+    assert same_words == full_name < 0

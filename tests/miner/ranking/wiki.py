@@ -1,16 +1,22 @@
 """A made-up wiki whose editors link related articles, miss some, and leave everyday words plain."""
 
+import atexit
 import random
+import shutil
+import tempfile
 from dataclasses import dataclass
 from functools import cache
 from pathlib import Path
 
 import polars as pl
 
-from miner.mentions.check import find_candidates
+from config.settings import Settings
 from miner.pages.build import build_corpus
-from miner.pages.corpus import Page, with_ids
-from miner.traces.demand import PAIR, Demand, demand_table
+from miner.pages.corpus import Page
+from miner.pages.offline import open_offline
+from miner.pages.scope import EVERYTHING
+from miner.suggest import suggest
+from miner.traces.demand import NO_PAIRS, PAIR, Demand, demand_table
 from miner.wikitext.site import Site
 from tests.miner.pages.exports import export, page, revision
 
@@ -76,8 +82,45 @@ def demand_of(pairs, readers=20.0, views=10_000.0):
     return Demand(demand_table(found.with_columns(demand=readers, unlinked=readers, source_views=views)))
 
 
-def candidates_of(demand, corpus):
-    return find_candidates(corpus, with_ids(demand.pairs, corpus))
+class AtHand:
+    """A corpus as the miner's pages."""
+
+    def __init__(self, corpus, template_links=()):
+        self.site, self._corpus, self._template_links = corpus.site, corpus, set(template_links)
+        self.article_titles = corpus.article_titles
+
+    def corpus(self, pairs):
+        return self._corpus
+
+    def corpus_to_scan(self, scope, pairs):
+        return self._corpus, scope
+
+    def views(self, titles):
+        return None
+
+    def linked(self, pairs):
+        return self._template_links & set(pairs)
+
+    def redirects_to(self, articles):
+        return set(self._corpus.redirects.filter(pl.col("id").is_in(self._corpus.ids(pl.Series(articles))))["title"])
+
+
+@cache
+def made_up_corpus():
+    """Its index is kept, so the ranker learns from it once."""
+    folder = Path(tempfile.mkdtemp(prefix="desirelines-test-"))
+    atexit.register(shutil.rmtree, folder)
+    dump = write_dump(folder / "pages.xml", made_up().texts)
+    return open_offline(Settings(pages=[dump], cache_dir=folder)).corpus(NO_PAIRS)
+
+
+def suggested(demand, corpus=None, *, verdicts=None, scope=EVERYTHING, **settings):
+    settings = Settings(**{"limit": 0, "encoder": "none"} | settings)
+    return suggest(demand, AtHand(corpus or made_up_corpus()), settings, scope=scope, verdicts=verdicts)
+
+
+def pairs_of(suggestions):
+    return {suggestion.pair for suggestion in suggestions}
 
 
 def write_dump(name, texts, redirects=()):

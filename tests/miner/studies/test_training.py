@@ -6,7 +6,7 @@ import pytest
 from polars.testing import assert_frame_equal
 
 from config.errors import InputError
-from miner.ranking.learned import probability, survey
+from miner.ranking.learned import for_training
 from miner.ranking.model import Model
 from miner.ranking.precedents import precedent_signals
 from miner.studies import training
@@ -14,7 +14,7 @@ from miner.studies.labels import by_later_links, by_newer_dump, by_verdicts
 from miner.studies.training import cross_validated, train_model
 from miner.traces.demand import PAIR
 from tests.miner.pages.exports import corpus_of, pages_of
-from tests.miner.ranking.wiki import demand_of, made_up, write_dump
+from tests.miner.ranking.wiki import AtHand, demand_of, made_up, made_up_corpus, write_dump
 
 WIKI = made_up()
 DEMAND = demand_of(WIKI.wanted)
@@ -38,9 +38,9 @@ def accepted(labelled):
     return sorted(labelled.pairs.filter("accepted").select(PAIR).rows())
 
 
-def surveyed(later):
-    corpus, pairs, precedents = by_later_links(frame(later), DEMAND, pages())
-    return survey(pairs, corpus, DEMAND, precedents), precedents
+def described(later):
+    labelled = by_later_links(frame(later), DEMAND, AtHand(made_up_corpus()))
+    return labelled.described(None), labelled.precedents
 
 
 def test_only_listed_sources_are_labelled_and_redirects_are_followed():
@@ -69,38 +69,38 @@ def test_verdicts_train_although_the_accepted_are_links_by_now():
     verdicts = frame(WIKI.wanted).with_columns(accepted=pl.Series([pair in later for pair in WIKI.wanted]))
     labelled = by_verdicts(verdicts, pages(WIKI.with_links(later)))
     assert accepted(labelled) == WIKI.later
-    known = survey(labelled.pairs, labelled.corpus, DEMAND, {})
-    right = train_model(known, {}).log_odds(known.signals) > 0
-    assert (right == labelled.pairs["accepted"].to_numpy()).mean() > 0.95
+    known = labelled.described(None)
+    right = train_model(known, {}).log_odds(for_training(known, {})) > 0
+    assert (right == known.mentions["accepted"].to_numpy()).mean() > 0.95
 
 
 def test_labels_teach_what_the_links_could_not_on_unseen_sources():
-    known, precedents = surveyed(WIKI.later)
-    confidence, truth = probability(cross_validated(known, precedents)), known.pairs["accepted"].to_numpy()
+    known, precedents = described(WIKI.later)
+    confidence, truth = cross_validated(known, precedents), known.mentions["accepted"].to_numpy()
     assert ((confidence > 0.5) == truth).mean() > 0.97
     assert ((known.signals["self_taught"].to_numpy() > 0) == truth).mean() < 0.9
 
 
 def test_random_labels_teach_nothing_and_get_their_base_rate():
     chosen = np.random.default_rng(0).random(len(WIKI.wanted)) < 0.4
-    known, precedents = surveyed(frame(WIKI.wanted).filter(chosen).rows())
-    confidence, truth = probability(cross_validated(known, precedents)), known.pairs["accepted"].to_numpy()
+    known, precedents = described(frame(WIKI.wanted).filter(chosen).rows())
+    confidence, truth = cross_validated(known, precedents), known.mentions["accepted"].to_numpy()
     assert np.corrcoef(confidence, truth)[0, 1] < 0.15
     assert confidence.mean() == pytest.approx(truth.mean(), abs=0.05)
 
 
 def test_a_source_never_sees_its_own_labels():
-    known, precedents = surveyed(WIKI.later)
-    source = known.pairs["source"][0]
-    mine = known.pairs.filter(source=source)
-    changed = precedent_signals(mine, known.hood, precedents | {source: ["Weather", "Table", "Window"]})
-    assert_frame_equal(changed, precedent_signals(mine, known.hood, precedents))
+    known, precedents = described(WIKI.later)
+    source = known.mentions["source"][0]
+    mine = known.mentions.filter(source=source)
+    changed = precedent_signals(mine, known.near, precedents | {source: ["Weather", "Table", "Window"]})
+    assert_frame_equal(changed, precedent_signals(mine, known.near, precedents))
 
 
 def test_the_plain_trees_give_scikit_learns_numbers():
     random = np.random.default_rng(0)
     table = random.normal(size=(400, 5)).astype(np.float32)
-    fit = training._fit(table, table[:, 0] * table[:, 1] + table[:, 2] > 0)
+    fit = training._fit(table, table[:, 0] * table[:, 1] + table[:, 2] > 0, training.BOOSTED)
     trees = [training._plain_tree(tree.tree_, fit.boosted.learning_rate) for (tree,) in fit.boosted.estimators_]
     fields = {"signals": list("abcde"), "weights": fit.weights.tolist(), "intercept": fit.intercept, "trees": trees}
     model = Model(format="desirelines-ranker", version=1, wiki="", precedents={}, **fields)
@@ -109,4 +109,4 @@ def test_the_plain_trees_give_scikit_learns_numbers():
 
 def test_too_few_labels_are_refused():
     with pytest.raises(InputError, match=r"4 right and .* too few"):
-        train_model(*surveyed(WIKI.later[:4]))
+        train_model(*described(WIKI.later[:4]))

@@ -1,0 +1,178 @@
+"""Fits the weights that the learned ranker ships with, to the model-labelled suggestions in labels/.
+
+    python -m benchmarks.fit_weights DATA_FOLDER
+
+It prints figures that are cross-validated by target, and rewrites miner/ranking/weights.json.
+"""
+
+import json
+import logging
+import sys
+import zlib
+from collections.abc import Iterator
+from pathlib import Path
+
+import numpy as np
+import polars as pl
+from sklearn.linear_model import LogisticRegression
+from sklearn.metrics import roc_auc_score
+
+from config.settings import Settings
+from miner.mentions.check import Wanted, describe_all
+from miner.pages.build import build_corpus
+from miner.pages.corpus import IDS, Corpus, Page, between_articles
+from miner.pages.offline import open_offline
+from miner.ranking import learned
+from miner.ranking.encoder import FOR_ENGLISH, open_encoder
+from miner.ranking.model import Model
+from miner.ranking.rank import LEAST_CONFIDENCE, Ranker
+from miner.studies.training import fit_model
+from miner.traces.demand import NO_PAIRS, PAIR
+from miner.wikitext.links import LINK
+
+LABELS = Path(__file__).with_name("labels")
+FAULTS = {"sense": ["sense"], "span": ["span", "place"], "need": ["overlink"]}
+BOOSTED = {"n_estimators": 90, "learning_rate": 0.08, "max_depth": 3, "max_features": 0.15, "subsample": 0.6}
+BOOSTED |= {"min_samples_leaf": 20, "random_state": 0}
+FOLDS = 5
+# The same labels teach what to expect of other wikis: a part that was fetched live, a tiny one, and one with few links.
+# For each: how many there are, how many labelled sources each has, and the share of its links that it keeps.
+EXTRACTS = {"part": (3, 150, 1.0), "tiny": (12, 12, 1.0), "few links": (2, 150, 0.1)}
+
+
+def main(data: Path) -> None:
+    table = pl.concat([part for file in sorted(LABELS.glob("*.tsv")) for part in examples(data, file)], how="diagonal")
+    weights, unseen = fit(table)
+    report(table, unseen)
+    write(weights, table)
+
+
+def write(weights: dict[str, Model], table: pl.DataFrame) -> None:
+    shipped = learned.Weights(weights, signals_of(table).mean().row(0, named=True))
+    text = json.dumps(
+        json.loads(learned.WEIGHTS.dump_json(shipped), parse_float=lambda x: float(f"{float(x):.5g}")),
+        separators=(",", ":"),
+    )
+    Path(learned.__file__).with_name("weights.json").write_text(text + "\n", encoding="utf-8")
+
+
+def examples(data: Path, file: Path) -> Iterator[pl.DataFrame]:
+    labels = pl.read_csv(file, separator="\t", quote_char=None, schema_overrides={"start": pl.Int32})
+    corpus = open_offline(Settings(pages=(next(data.rglob(f"{file.stem}.xml.bz2")),))).corpus(NO_PAIRS)
+    yield from _described(corpus, labels, file.stem, "whole")
+    sources = labels["source"].unique().sort().shuffle(seed=0)
+    for kind, (count, size, kept) in EXTRACTS.items() if len(labels) > 1_000 else ():
+        for _ in range(count):
+            part, sources = (
+                labels.filter(pl.col("source").is_in(sources.head(size).implode())),
+                sources.shift(-size).fill_null(sources.reverse()),
+            )
+            yield from _described(_extract(corpus, part, kept), part, file.stem, kind)
+
+
+def _extract(corpus: Corpus, labels: pl.DataFrame, kept: float) -> Corpus:
+    """The labelled articles alone. A dropped link leaves as many characters, so that the labels' offsets hold."""
+    random = np.random.default_rng(0)
+
+    def thinned(text: str) -> str:
+        return LINK.sub(
+            lambda link: (
+                link[0]
+                if ":" in link[1] or random.random() < kept
+                else (link[2] or link[1]).rjust(len(link[0]), "\u2060")
+            ),
+            text,
+        )
+
+    ids = np.unique(corpus.ids(pl.concat([labels["source"], labels["target"]]))).tolist()
+    pages = [Page(corpus.titles[page], thinned(corpus.text(page))) for page in ids]
+    redirects = corpus.redirects.filter(pl.col("id").is_in(ids)).iter_rows()
+    return build_corpus(
+        corpus.site, [*pages, *(Page(title, "", corpus.titles[page]) for title, page in redirects)], complete=True
+    )
+
+
+def _described(corpus: Corpus, labels: pl.DataFrame, wiki: str, kind: str) -> Iterator[pl.DataFrame]:
+    """The labelled mentions that the ranker finds, with their signals and, in English, the encoder's."""
+    pairs = between_articles(labels.select(PAIR).unique(maintain_order=True), corpus)
+    if not (described := Ranker(corpus, None, Settings()).describe(Wanted.of(pairs))):
+        return
+    found = described.mentions.select(*PAIR, *IDS, "anchor", "start", "end").hstack(described.signals)
+    found = found.join(labels, [*PAIR, "anchor", "start"], maintain_order="left")
+    if (
+        len(found)
+        and kind == "whole"
+        and (
+            encoder := open_encoder(FOR_ENGLISH if corpus.site.language == "en" else "none", "en", Settings().cache_dir)
+        )
+    ):
+        readings = encoder.signals(corpus, found["target_id"].to_list(), describe_all(corpus, found))
+        found = found.hstack(readings.select(pl.all().name.prefix("read:")))
+    logging.warning("%s, %s: %s of %s labels", wiki, kind, len(found), len(labels))
+    yield found.drop(*IDS, "start", "end").with_columns(wiki=pl.lit(wiki), kind=pl.lit(kind))
+
+
+def signals_of(table: pl.DataFrame) -> pl.DataFrame:
+    return table.select(pl.selectors.float() - pl.selectors.starts_with("read:"))
+
+
+def fit(table: pl.DataFrame) -> tuple[dict[str, Model], pl.DataFrame]:
+    """The weights, and each row's confidence by weights that were fitted without its target."""
+    folds = np.array([zlib.crc32(target.encode()) % FOLDS for target in table["target"]])
+    parts = [
+        learned.answers(table.filter(folds == fold), _questions(table.filter(folds != fold))) for fold in range(FOLDS)
+    ]
+    answers = pl.concat(parts)[np.argsort(np.argsort(folds, kind="stable"))]
+    readings = table.select(pl.selectors.starts_with("read:").name.map(lambda name: name.removeprefix("read:")))
+    is_read, with_encoder = readings.to_series().is_not_null().to_numpy(), learned.confidence(answers)
+    for fold in range(FOLDS):
+        known, held = is_read & (folds != fold), is_read & (folds == fold)
+        revisions = _revisions(table.filter(known), answers.filter(known), readings.filter(known))
+        with_encoder[held] = learned.confidence(learned.revised(answers.filter(held), readings.filter(held), revisions))
+    weights = _questions(table) | _revisions(table.filter(is_read), answers.filter(is_read), readings.filter(is_read))
+    return weights, pl.DataFrame({"alone": learned.confidence(answers), "with encoder": with_encoder})
+
+
+def _asked(table: pl.DataFrame) -> Iterator[tuple[str, np.ndarray, np.ndarray]]:
+    """Each question, the rows that passed those before it, and their answers."""
+    rows = np.ones(len(table), np.bool_)
+    for question in learned.QUESTIONS:
+        passed = ~table["label"].is_in(FAULTS[question]).to_numpy()
+        yield question, rows, passed[rows]
+        rows = rows & passed
+
+
+def _questions(table: pl.DataFrame) -> dict[str, Model]:
+    signals, targets = signals_of(table), table["target"].to_numpy()
+    return {
+        question: fit_model(signals.filter(rows), yes, targets[rows], boosted=BOOSTED)
+        for question, rows, yes in _asked(table)
+    }
+
+
+def _revisions(table: pl.DataFrame, answers: pl.DataFrame, readings: pl.DataFrame) -> dict[str, Model]:
+    known, models = answers.select(learned.QUESTIONS).hstack(readings), {}
+    for question, rows, yes in _asked(table):
+        line = LogisticRegression(C=3, max_iter=1_000).fit(known.filter(rows).to_numpy(), yes)
+        models[f"{question} read"] = Model.of(known.columns, line.coef_[0], line.intercept_[0], [])
+    return models
+
+
+def report(table: pl.DataFrame, unseen: pl.DataFrame) -> None:
+    scored = table.select("wiki", "kind", ok=pl.col("label") == "ok").hstack(unseen)
+    for (wiki, kind), rows in scored.group_by("wiki", "kind", maintain_order=True):
+        figures = []
+        for name in unseen.columns:
+            kept = rows.filter(pl.col(name) >= LEAST_CONFIDENCE)["ok"].to_numpy()
+            figures.append(
+                f"{name}: AUC {roc_auc_score(rows['ok'], rows[name]):.3f}, "
+                f"precision {kept.sum() / max(len(kept), 1):.2f}, kept {kept.sum() / rows['ok'].sum():.2f}"
+            )
+        print(f"{wiki}, {kind}, {len(rows):,} labels.", "; ".join(figures))
+    bands = scored.filter(kind="whole").group_by(band=(pl.col("with encoder") * 10).floor())
+    for _, confidence, right, count in bands.agg(pl.col("with encoder", "ok").mean(), pl.len()).sort("band").rows():
+        print(f"Confidence {confidence:.2f}: {right:.2f} of {count:,} are right")
+
+
+if __name__ == "__main__":
+    main(Path(sys.argv[1]))
