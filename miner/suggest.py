@@ -144,10 +144,10 @@ class Shortlist:
 
     def add(self, part: Round) -> Judged:
         ranker, limit = self.ranker(part.corpus), self._settings.limit
-        rows = ranker.candidates(part.wanted)
+        least = ranker.least_score if limit else -np.inf
+        rows = ranker.candidates(part.wanted, least)
         rows = rows.with_columns(worth=READERS_WORTH) if part.worth is None else rows.join(part.worth, "source_id")
         self._counts.update(sources=len(part.wanted.sources), candidates=len(rows))
-        least = ranker.least_score if limit else -np.inf
         rows, barred = self._new(self._sure(rows, min(least, LEAST_WORTH_READING) if ranker.encoder else least))
         good = self._sure(self._reread(self._in_order(rows, ranker), ranker), least)
         rows = self._cut(self._in_order(good, ranker))
@@ -242,8 +242,8 @@ def _scan_rounds(scope: Scope, pages: Pages, settings: Settings, chosen: Shortli
     sources, targets = _ids(corpus, scope.sources), _ids(corpus, scope.targets)
     if scope.targets is not None and scope.sources is None:
         sources = np.intersect1d(sources, pages_that_may_name(corpus, targets))
-    elif corpus.lengths.sum() <= NAMES_INDEXED_AT_ONCE:
-        index_names(corpus)
+    elif settings.ranker == "learned" and corpus.lengths.sum() <= NAMES_INDEXED_AT_ONCE:
+        index_names(corpus, chosen.ranker(corpus).wiki_model.lexicon)
     sources = sources[np.argsort(-corpus.inlinks[sources], kind="stable")]
     worth = source_worth(corpus, sources, pages.views(corpus.titles.gather(sources)))
     in_order = pl.DataFrame({"source_id": sources, "worth": worth}).sort("worth", descending=True, maintain_order=True)

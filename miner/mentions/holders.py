@@ -25,11 +25,11 @@ def pages_that_may_name(corpus: Corpus, targets: Ids) -> Ids:
     return found.select(pl.col("page").unique().sort()).collect().to_series().to_numpy()
 
 
-def index_names(corpus: Corpus) -> Path | None:
+def index_names(corpus: Corpus, lexicon: Lexicon | None = None) -> Path | None:
     """Once for each index that is kept. Nothing is parsed or confirmed, so markup and look-alikes count too."""
 
     def fill(folder: Path) -> None:
-        phrases = Lexicon.of(Targets(corpus), rare=True)
+        phrases = lexicon or Lexicon.of(Targets(corpus), rare=True)
         targets, everything = phrases.phrases["target"].to_numpy(), np.arange(len(corpus.lengths), dtype=np.int32)
         parts = batches(corpus, everything)
         with progress("Noting which pages name which articles", len(parts)) as advance:

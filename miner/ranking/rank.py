@@ -67,21 +67,21 @@ class Ranker:
             return None
         return open_encoder(self._settings.encoder, self.corpus.site.language, self._settings.cache_dir)
 
-    def candidates(self, wanted: Wanted) -> pl.DataFrame:
-        """One mention for each pair, with the pair's titles and evidence, and `score`."""
+    def candidates(self, wanted: Wanted, least: float = 0) -> pl.DataFrame:
+        """One mention for each pair, with its titles, evidence and `score`. Some that are far below `least` are skipped."""
         if not self.is_learned:
             mentions = self._with_pairs(first_mentions(self.corpus, wanted), wanted)
             return classic.scored(self._settings.ranker, mentions, self._graph)
-        if not (described := self.describe(wanted)):
+        if not (described := self.describe(wanted, hopeful=least >= LEAST_CONFIDENCE and not self._trained)):
             return self._with_pairs(SCHEMA.to_frame(), wanted).with_columns(score=pl.lit(0.0))
         scored = self.scored(described)
         preferred = pl.col("score") * FOR_EACH_EARLIER_MENTION ** pl.int_range(pl.len()).over(IDS)
         return without_clashes(scored.sort(preferred, *PAIR, "start", descending=[True, False, False, False]))
 
-    def describe(self, wanted: Wanted) -> Described | None:
+    def describe(self, wanted: Wanted, *, hopeful: bool = False) -> Described | None:
         labelled = self.corpus.ids(pl.Series(list(self._trained.precedents if self._trained else ()), dtype=pl.String))
         most = 1 if self._trained else MENTIONS_A_PAIR
-        found = self.wiki_model.describe(wanted, self.tolerated, most, also=labelled[labelled >= 0])
+        found = self.wiki_model.describe(wanted, self.tolerated, most, hopeful=hopeful, also=labelled[labelled >= 0])
         return found and found._replace(mentions=self._with_pairs(found.mentions, wanted))
 
     def scored(self, described: Described) -> pl.DataFrame:

@@ -9,8 +9,8 @@ from miner.ranking.graph import Ids, Values
 from miner.traces.demand import PAIR
 
 MOST_FOR_AN_ARTICLE = 3
-CAUTION = 35
-"""A link's gain grows with this power of the confidence, so two points of it count as much as twice the readers."""
+CAUTION = 25
+"""A link's gain grows with this power of the confidence, so three points of it count as much as twice the readers."""
 MOST_FAVOUR = 4
 """For an article with few links."""
 
@@ -22,7 +22,7 @@ def source_worth(corpus: Corpus, sources: Ids, views: pl.Series | None) -> Value
     """The worth of a link from each of these articles, where no readers can be counted."""
     importance = corpus.inlinks[sources] if views is None else views.fill_null(0).to_numpy()
     density = (corpus.link_counts + 1) / (corpus.lengths + 1)
-    return np.asarray(np.sqrt(importance + 1) * (np.median(density) / density[sources]).clip(1, MOST_FAVOUR))
+    return np.asarray((importance + 1) * (np.median(density) / density[sources]).clip(1, MOST_FAVOUR) ** 2)
 
 
 def by_score(scored: pl.DataFrame) -> pl.DataFrame:

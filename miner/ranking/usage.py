@@ -31,6 +31,7 @@ class Outcome(IntEnum):
     """As when the page links the target in another place."""
 
 
+HOPELESS = 0.03
 WORD_COUNTS = ("all", "opens_link", "closes_link", "follows_in_link", "precedes_in_link", "before_mark", "after_mark")
 
 
@@ -90,6 +91,11 @@ class Usage(NamedTuple):
 
     def without(self, part: "Usage") -> "Usage":
         return Usage(self.mentions.without(part.mentions), self.words.without(part.words))
+
+    def are_hopeless(self, words: Words, hits: pl.DataFrame) -> NDArray[np.bool_]:
+        """Whether the wiki has all but never linked each hit's words to its target, although it often could have."""
+        counts = self.mentions.get(_descriptions(words, hits)["phrase"])
+        return np.asarray(counts[:, Outcome.LINKED] + 0.3 < HOPELESS * counts.sum(axis=1))
 
     def signals(self, words: Words, hits: pl.DataFrame, counted: NDArray[np.int8]) -> Signals:
         """For rows of a batch's hits. `counted` is the outcome with which each is itself in the counts, or UNCLEAR."""

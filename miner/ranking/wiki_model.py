@@ -126,14 +126,23 @@ class WikiModel:
         most: int,
         *,
         hide_links: bool = False,
+        hopeful: bool = False,
         also: Ids = NO_PAGES,
     ) -> Described | None:
-        """The mentions that `search` and `check` find, if any. `also` are more pages for the neighbourhood."""
+        """The mentions that `search` and `check` find, if any. `also` are more pages for the neighbourhood.
+
+        `hopeful` leaves out the pairs whose every hit is hopeless. They are half of the work, and hardly ever make a list.
+        """
         corpus, lexicon = self.lexicon.corpus, self.lexicon
         if hide_links:
             lexicon = Lexicon.of(lexicon.targets, rare=True, without_links_of=wanted.sources)
         parts = []
         for batch in search(lexicon, wanted, hide_links=hide_links):
+            if hopeful:
+                has_hope = pl.Series(~self.learned.usage.are_hopeless(batch.words, batch.hits))
+                batch = batch._replace(
+                    hits=batch.hits.with_columns(hope=has_hope).filter(pl.col("hope").any().over("text", "target"))
+                )
             own = outcomes_of(corpus, batch, link_of_each_word(batch)) if hide_links else np.int8(Outcome.PLAIN)
             sampled = np.isin(batch.sources, self.learned.sample.pages)[batch.hits["text"].to_numpy()]
             at_top = batch.hits.select(pl.col("start").min().over("text", "target") < TOP).to_series().to_numpy()
