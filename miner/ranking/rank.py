@@ -68,7 +68,7 @@ class Ranker:
         return open_encoder(self._settings.encoder, self.corpus.site.language, self._settings.cache_dir)
 
     def candidates(self, wanted: Wanted, least: float = 0) -> pl.DataFrame:
-        """One mention for each pair, with its titles, evidence and `score`. Some that are far below `least` are skipped."""
+        """One mention for each pair, with titles, evidence and `score`. Some far below `least` are skipped."""
         if not self.is_learned:
             mentions = self._with_pairs(first_mentions(self.corpus, wanted), wanted)
             return classic.scored(self._settings.ranker, mentions, self._graph)

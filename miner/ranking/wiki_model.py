@@ -131,7 +131,7 @@ class WikiModel:
     ) -> Described | None:
         """The mentions that `search` and `check` find, if any. `also` are more pages for the neighbourhood.
 
-        `hopeful` leaves out the pairs whose every hit is hopeless. They are half of the work, and hardly ever make a list.
+        `hopeful` leaves out the pairs whose every hit is hopeless. They are half the work, and 1% of a list.
         """
         corpus, lexicon = self.lexicon.corpus, self.lexicon
         if hide_links:

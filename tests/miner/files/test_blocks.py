@@ -36,7 +36,7 @@ def test_progress_adds_up_to_the_size_on_disk(tmp_path, name):
 
 @pytest.mark.parametrize(
     ("content", "cause"),
-    [(gzip.compress(b"row\n" * 9999)[:-20], "cut off"), (b"x" * 2 * LONGEST_LINE, "longer than")],
+    [(gzip.compress(b"row\n" * 9999, mtime=0)[:-20], "cut off"), (b"x" * 2 * LONGEST_LINE, "longer than")],
     ids=["cut off", "endless line"],
 )
 def test_a_fault_in_the_reading_thread_names_the_cause(tmp_path, content, cause):

@@ -231,7 +231,7 @@ def test_rotated_compressed_and_shuffled():
         with xopen(name, "w", threads=0) as file:
             file.writelines(lines[number :: len(names)])
     Path("access.log").touch()
-    Path("access.log.6.gz").write_bytes(gzip.compress(b""))
+    Path("access.log.6.gz").write_bytes(gzip.compress(b"", mtime=0))
     assert wanted([Path(name) for name in ["access.log", *names, names[0]]]) == EXPECTED
     assert wanted([Path.cwd() / "access.log*"]) == EXPECTED
 
@@ -291,7 +291,7 @@ def test_one_wiki_is_taken_from_a_log_of_many():
     [
         (b"", "the file is empty"),
         (b"\n\n", "no lines"),
-        (gzip.compress(b""), "no lines"),
+        (gzip.compress(b"", mtime=0), "no lines"),
         (b'198.18.0.1 - - [01/Mar/1901:00:00:00 +0000] "GET /wiki/Otter HTTP/1.1" 200 5 "-" "Lynx"\n', "unreadable"),
         (b"Otter\tKelp\tlink\t12\n", "1 of 1 lines are unreadable"),
         (b'198.18.0.1 - - [01/Mar/2026:00:00:00 +0000] "GET /wiki/Otter HTTP/1.1" 200 5\n', "has the referrer"),
