@@ -6,10 +6,11 @@ It prints figures that are cross-validated by target, and rewrites miner/ranking
 """
 
 import json
-import logging
+import re
 import sys
 import zlib
 from collections.abc import Iterator
+from itertools import cycle, islice
 from pathlib import Path
 
 import numpy as np
@@ -34,6 +35,7 @@ LABELS = Path(__file__).with_name("labels")
 FAULTS = {"sense": ["sense"], "span": ["span", "place"], "need": ["overlink"]}
 BOOSTED = {"n_estimators": 90, "learning_rate": 0.08, "max_depth": 3, "max_features": 0.15, "subsample": 0.6}
 BOOSTED |= {"min_samples_leaf": 20, "random_state": 0}
+INVISIBLE = "\u2060"
 FOLDS = 5
 # The same labels teach what to expect of other wikis: a part that was fetched live, a tiny one, and one with few links.
 # For each: how many there are, how many labelled sources each has, and the share of its links that it keeps.
@@ -56,17 +58,18 @@ def write(weights: dict[str, Model], table: pl.DataFrame) -> None:
     Path(learned.__file__).with_name("weights.json").write_text(text + "\n", encoding="utf-8")
 
 
+def read_labels(file: Path) -> pl.DataFrame:
+    return pl.read_csv(file, separator="\t", quote_char=None, schema_overrides={"start": pl.Int32})
+
+
 def examples(data: Path, file: Path) -> Iterator[pl.DataFrame]:
-    labels = pl.read_csv(file, separator="\t", quote_char=None, schema_overrides={"start": pl.Int32})
+    labels = read_labels(file)
     corpus = open_offline(Settings(pages=(next(data.rglob(f"{file.stem}.xml.bz2")),))).corpus(NO_PAIRS)
     yield from _described(corpus, labels, file.stem, "whole")
-    sources = labels["source"].unique().sort().shuffle(seed=0)
+    sources = cycle(labels["source"].unique().sort().shuffle(seed=0))
     for kind, (count, size, kept) in EXTRACTS.items() if len(labels) > 1_000 else ():
         for _ in range(count):
-            part, sources = (
-                labels.filter(pl.col("source").is_in(sources.head(size).implode())),
-                sources.shift(-size).fill_null(sources.reverse()),
-            )
+            part = labels.filter(pl.col("source").is_in(list(islice(sources, size))))
             yield from _described(_extract(corpus, part, kept), part, file.stem, kind)
 
 
@@ -74,18 +77,12 @@ def _extract(corpus: Corpus, labels: pl.DataFrame, kept: float) -> Corpus:
     """The labelled articles alone. A dropped link leaves as many characters, so that the labels' offsets hold."""
     random = np.random.default_rng(0)
 
-    def thinned(text: str) -> str:
-        return LINK.sub(
-            lambda link: (
-                link[0]
-                if ":" in link[1] or random.random() < kept
-                else (link[2] or link[1]).rjust(len(link[0]), "\u2060")
-            ),
-            text,
-        )
+    def thinned(link: re.Match[str]) -> str:
+        stays = ":" in link[1] or random.random() < kept
+        return link[0] if stays else (link[2] or link[1]).rjust(len(link[0]), INVISIBLE)
 
     ids = np.unique(corpus.ids(pl.concat([labels["source"], labels["target"]]))).tolist()
-    pages = [Page(corpus.titles[page], thinned(corpus.text(page))) for page in ids]
+    pages = [Page(corpus.titles[page], LINK.sub(thinned, corpus.text(page))) for page in ids]
     redirects = corpus.redirects.filter(pl.col("id").is_in(ids)).iter_rows()
     return build_corpus(
         corpus.site, [*pages, *(Page(title, "", corpus.titles[page]) for title, page in redirects)], complete=True
@@ -99,16 +96,10 @@ def _described(corpus: Corpus, labels: pl.DataFrame, wiki: str, kind: str) -> It
         return
     found = described.mentions.select(*PAIR, *IDS, "anchor", "start", "end").hstack(described.signals)
     found = found.join(labels, [*PAIR, "anchor", "start"], maintain_order="left")
-    if (
-        len(found)
-        and kind == "whole"
-        and (
-            encoder := open_encoder(FOR_ENGLISH if corpus.site.language == "en" else "none", "en", Settings().cache_dir)
-        )
-    ):
+    is_read = kind == "whole" and corpus.site.language == "en"
+    if is_read and (encoder := open_encoder(FOR_ENGLISH, "en", Settings().cache_dir)):
         readings = encoder.signals(corpus, found["target_id"].to_list(), describe_all(corpus, found))
         found = found.hstack(readings.select(pl.all().name.prefix("read:")))
-    logging.warning("%s, %s: %s of %s labels", wiki, kind, len(found), len(labels))
     yield found.drop(*IDS, "start", "end").with_columns(wiki=pl.lit(wiki), kind=pl.lit(kind))
 
 

@@ -24,7 +24,7 @@ log = logging.getLogger(__name__)
 QUESTIONS = ("sense", "span", "need")
 """Is it the right sense, are these the whole words, and does a reader of this article need the link?"""
 SUREST = 0.88
-CLOSE = 1.5
+CLOSE = 1.25
 """The `self_taught` log-odds at which editors are as likely as not to link two articles unasked."""
 GROUPS = {
     "the style rules' doubts": "^doubt_",

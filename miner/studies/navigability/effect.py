@@ -142,7 +142,7 @@ def compare(links: csr_array, corpus: Corpus, study: Study, opened: list[list[in
 
 
 def random_mentioned_links(corpus: Corpus, count: int, random: np.random.Generator) -> csr_array:
-    """Drawn evenly from the mentions that pass the hard rules, within a sample of pages. Fewer if they are rare."""
+    """Drawn evenly from the mentions that pass the style rules, within a sample of pages. Fewer if they are rare."""
     pages = random.permutation(len(corpus.titles)).astype(np.int32)
     for size in SAMPLED_PAGES:
         found = _draw(corpus, np.sort(pages[:size]), count, random)
