@@ -219,6 +219,8 @@ class WikiModel:
             if len(mentions := mentions.filter(pl.col("outcome") != Outcome.UNCLEAR)):
                 uncounted = np.full(len(outcomes), Outcome.UNCLEAR, np.int8)
                 parts.append((mentions, wording_signals(lexicon, others, batch, mentions, uncounted)))
+            if sum(len(mentions) for mentions, _ in parts) >= ENOUGH_EXAMPLES:
+                break
         return self._with_pair_signals(parts, hidden=fold)
 
 
