@@ -184,20 +184,16 @@ class WikiModel:
         sample = evenly(len(lengths), min(MOST_PAGES, int(MOST_CHARACTERS / (lengths.clip(0, TOP).mean() + 1))))
         folds = [fold for start in range(FOLDS) if len(fold := sample[start::FOLDS])]
         with progress("Learning from the wiki's links", 2 * len(folds)) as advance:
-            lexicon, usages, cells = Lexicon.of(Targets(corpus), rare=True), [], []
+            lexicon, counted = Lexicon.of(Targets(corpus), rare=True), []
             for fold in folds:
-                parts = []
-                for batch in search(lexicon, Wanted(fold), hide_links=True, top=TOP):
-                    links = link_of_each_word(batch)
-                    parts.append(Usage.of(batch, outcomes_of(corpus, batch, links), links))
-                    cells.append((batch.sources[batch.hits["text"].to_numpy()], batch.hits["target"].to_numpy()))
-                usages.append(Usage.total(parts))
+                counted.append(_count(lexicon, fold))
                 advance(1)
-            rows, columns = map(np.concatenate, zip(*cells, strict=True))
-            named = csr_array((np.ones(len(rows), np.float32), (rows, columns)), shape=(len(lengths),) * 2)
+            usages, hits = [usage for usage, _ in counted], pl.concat(hits for _, hits in counted)
+            cells = np.ones(len(hits), np.float32), (hits["source"].to_numpy(), hits["target"].to_numpy())
+            named = csr_array(cells, shape=(len(lengths),) * 2)
             model = cls(lexicon, graph, Learned(Usage.total(usages), Profiles.of(corpus, sample), named))
             examples: list[Described] = []
-            for fold, usage in zip(folds, usages, strict=True) if corpus.links.nnz >= FEWEST_OF_EACH_KIND else ():
+            for fold, usage in zip(folds, usages, strict=True) if _are_enough(hits["outcome"].to_numpy()) else ():
                 if sum(len(part.mentions) for part in examples) < ENOUGH_EXAMPLES:
                     examples += filter(None, [model._examples(fold, model.learned.usage.without(usage))])
                 advance(1)
@@ -224,13 +220,30 @@ class WikiModel:
         return self._with_pair_signals(parts, hidden=fold)
 
 
+def _count(lexicon: Lexicon, pages: Ids) -> tuple[Usage, pl.DataFrame]:
+    """What editors did at the top of these pages, and each hit's `source`, `target` and `outcome`."""
+    usages, hits = [], []
+    for batch in search(lexicon, Wanted(pages), hide_links=True, top=TOP):
+        links = link_of_each_word(batch)
+        outcomes = outcomes_of(lexicon.corpus, batch, links)
+        usages.append(Usage.of(batch, outcomes, links))
+        sources = batch.sources[batch.hits["text"].to_numpy()]
+        hits.append(pl.DataFrame({"source": sources, "target": batch.hits["target"], "outcome": outcomes}))
+    return Usage.total(usages), pl.concat(hits)
+
+
+def _are_enough(outcomes: np.ndarray) -> bool:
+    linked = outcomes[outcomes != Outcome.UNCLEAR] == Outcome.LINKED
+    return bool(min(linked.sum(), (~linked).sum()) >= FEWEST_OF_EACH_KIND)
+
+
 def _fitted(learned: Learned, examples: list[Described]) -> Learned:
     if not examples:
         return learned
     mentions, signals = (pl.concat(getattr(part, name) for part in examples) for name in ("mentions", "signals"))
     outcomes, weights = mentions["outcome"].to_numpy(), mentions["weight"].to_numpy()
     linked = outcomes == Outcome.LINKED
-    if min(linked.sum(), (~linked).sum()) < FEWEST_OF_EACH_KIND:
+    if not _are_enough(outcomes):
         return learned
     log.info("Learned from %s linked and %s other mentions", f"{linked.sum():,}", f"{(~linked).sum():,}")
     network = Network.fit(signals.drop(GIVEAWAY), outcomes.clip(max=Outcome.ENDS_LINK), weights, Outcome.ENDS_LINK + 1)

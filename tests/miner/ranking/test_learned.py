@@ -117,9 +117,7 @@ def test_no_signal_of_a_training_example_gives_its_link_away():
     def signals(texts):
         corpus = corpus_of(texts)
         model, fold = WikiModel.of(corpus, LinkGraph(corpus.links)), corpus.ids(pl.Series([source]))
-        [batch] = search(model.lexicon, Wanted(fold), hide_links=True)
-        links = link_of_each_word(batch)
-        own = wiki_model.Usage.of(batch, outcomes_of(corpus, batch, links), links)
+        own, _ = wiki_model._count(model.lexicon, fold)
         found = model._examples(fold, model.learned.usage.without(own))
         row = found.only(found.mentions["target_id"] == corpus.ids(pl.Series([target]))[0])
         return row.mentions["outcome"].item(), row.signals.row(0, named=True)
