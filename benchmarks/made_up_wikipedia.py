@@ -40,7 +40,10 @@ class MadeUpWikipedia:
         self._texts = [_around_links(real, page) for page in np.flatnonzero(real.lengths > 10_000).tolist()]
         self.mentioned = demand.filter(pl.concat_str("source", "target").hash(1) % 100 < MENTIONED_IN_100)
         self._mentions = dict(self.mentioned.group_by("source", maintain_order=True).agg("target").iter_rows())
-        self._linked = [title for pair in self.mentioned.head(LINKED_TITLES // 2).iter_rows() for title in pair[:2]]
+        # On a real wiki other pages link every wanted target. Here they link those of the most wanted sources.
+        sources = demand.select("source").unique(maintain_order=True)
+        by_source = sources.join(self.mentioned, "source", maintain_order="left")
+        self._linked = [title for pair in by_source.head(LINKED_TITLES // 2).iter_rows() for title in pair]
         self._popularity = list(accumulate(1 / (place + 100) for place in range(len(self._linked))))
 
     def serve(self, wiki: MediaWiki) -> None:

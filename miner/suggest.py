@@ -87,7 +87,7 @@ def suggest(
             chosen.add(part)
     elif len(wanted):
         ranking = [getattr(settings, name) for name in RankingSettings.model_fields if name != "limit"], bool(limit)
-        Descent(wanted, pages, ranking, remember=remember).read(limit, judge, chosen.listed)
+        Descent(wanted, pages, ranking, remember=remember).read(limit, settings.sources_a_row, judge, chosen.listed)
     if (scanned := scope if demand.scan else scope.always_scanned()) and not scope.is_empty and not chosen.is_full:
         for part in _scan_rounds(scanned, pages, settings, chosen):
             chosen.add(part)

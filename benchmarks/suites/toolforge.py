@@ -40,7 +40,7 @@ def run(bench: Bench) -> Iterator[Result]:
         mined = folder / "demand.csv"
         variables = _toolforge(month, folder)
         [mounted] = (folder / "dumps").glob("*/*")
-        options = ["--limit", "300000", "--format", "csv"]
+        options = ["--limit", "0", "--format", "csv"]
         measure(DESIRELINES, "mine", "--clickstream", mounted, *options, cache=folder / "set-up", output=mined)
         real = open_offline(InputSettings(pages=(bench.data / REAL_ARTICLES,), cache_dir=bench.scratch / "real"))
         demand = pl.read_csv(mined, infer_schema=False, columns=PAIR)
@@ -107,6 +107,7 @@ def _toolforge(month: Path, folder: Path) -> dict[str, str]:
     (folder / "tool").mkdir()
     return {
         "PATH": f"{Path(sys.executable).parent}{os.pathsep}{os.defpath}",
+        "DESIRELINES_ENCODER": os.environ.get("DESIRELINES_ENCODER", "auto"),
         "PYTHONDONTWRITEBYTECODE": "1",  # permissions don't stop root
         "HOME": str(folder / "workspace"),
         "TOOL_DATA_DIR": str(folder / "tool"),

@@ -108,7 +108,7 @@ class Chooser:
             spares=limit // 4 + SPARES,
             remember=not self._ledger.is_dry,
         )
-        self._exhausted = wanted is None or not self._stock
+        self._exhausted = wanted is None or not self._stock or bool(self._pages.budget().exhausted)
         return bool(self._stock)
 
     @cached_property

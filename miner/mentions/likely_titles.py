@@ -13,8 +13,9 @@ from miner.wikitext.site import NOT_IN_TITLES, Site
 
 BREAK = re.compile(r"""[\x00-\x03\n,;:!?()"“”„«»#—。、，；：！？（）「」『』《》।،؟]|''+|(?<=\w\w)\.(?!\w)""")
 LONGEST_NAME, LONGEST_TERM = 6, 3
-SHORTEST_WORD = 4
-SHORTEST_UNSPACED_WORD = 2
+SHORTEST_WORD, SHORTEST_UNSPACED_WORD = 3, 2
+LONGEST_JOINT = 3
+"""Of a small word inside a name, as in "Bank of England"."""
 
 # How likely each kind of phrase is to be worth a link, against the others.
 FULL_NAME, LONE_NAME, JOINED_NAME, PART_OF_NAME = 1.0, 0.6, 0.3, 0.1
@@ -76,7 +77,7 @@ def _phrases(rules: Rules, words: list[str]) -> Iterator[tuple[list[str], float]
 def _name_weight(phrase: list[str], *, whole: bool, opens: bool) -> float:
     """For words with capitals at both ends. A sentence's first word has one anyway."""
     joints = [word for word in phrase if word[0].islower()]
-    if len(joints) > 2 or any(len(word) >= SHORTEST_WORD for word in joints):
+    if len(joints) > 2 or any(len(word) > LONGEST_JOINT for word in joints):
         return 0
     if not whole:
         return PART_OF_NAME / (1 + len(joints) + (len(phrase) == 1))

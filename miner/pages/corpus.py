@@ -190,10 +190,10 @@ class Pages(Directory, Protocol):
         That is all of the scope, except on a live wiki that is too large to fetch.
         """
 
-    def sift(self, pairs: pl.DataFrame, enough: int, ranking: object) -> tuple[pl.DataFrame, int]:
-        """The first rows that are worth a corpus, and how many rows it went through for them.
+    def sift(self, pairs: pl.DataFrame, ranking: object) -> tuple[pl.DataFrame, int]:
+        """The rows that are worth a corpus, and how many sources had to be read today to tell.
 
-        A large live wiki reads sources until it has enough rows with a mention, or its budget ends.
+        A large live wiki keeps those with a mention, and remembers them from day to day.
         """
 
     def set_aside(self, pairs: pl.DataFrame, ranking: object) -> None:

@@ -88,8 +88,8 @@ class OfflinePages:
     def linked(self, pairs: Collection[Pair]) -> set[Pair]:
         return set()
 
-    def sift(self, pairs: pl.DataFrame, enough: int, ranking: object) -> tuple[pl.DataFrame, int]:
-        return pairs, len(pairs)
+    def sift(self, pairs: pl.DataFrame, ranking: object) -> tuple[pl.DataFrame, int]:
+        return pairs, 0
 
     def set_aside(self, pairs: pl.DataFrame, ranking: object) -> None:
         pass

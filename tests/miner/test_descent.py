@@ -16,10 +16,9 @@ class SiftedPages:
     def __init__(self):
         self.read = 0
 
-    def sift(self, pairs, enough, ranking):
-        read = min(len(pairs), (pairs["score"].is_not_null().cum_sum() < enough).sum() + 1)
-        self.read += read
-        return pairs.head(read).drop_nulls("score"), read
+    def sift(self, pairs, ranking):
+        self.read += pairs["source"].n_unique()
+        return pairs.drop_nulls("score"), pairs["source"].n_unique()
 
     def budget(self):
         return Allowance("no limit")
@@ -30,8 +29,8 @@ def best_of(pairs):
     return by_gain(good).head(100)
 
 
-@pytest.mark.parametrize("seed", range(5))
-def test_a_small_part_of_the_demand_gives_nearly_the_list_that_all_of_it_would(seed):
+def descend(seed, sources_a_row):
+    """The list, the list from all pairs, and how many sources were read."""
     chance, count = random.Random(seed), 100_000
     wanted = {
         "source": [f"Source {number // 3}" for number in range(count)],
@@ -48,7 +47,19 @@ def test_a_small_part_of_the_demand_gives_nearly_the_list_that_all_of_it_would(s
         judged.append(part)
         return Judged(part.filter(GOOD), part.clear())
 
-    Descent(pairs, pages, None, remember=False).read(100, judge, lambda: best_of(pl.concat(judged)))
+    Descent(pairs, pages, None, remember=False).read(100, sources_a_row, judge, lambda: best_of(pl.concat(judged)))
+    return best_of(pl.concat(judged)), best_of(pairs), pages.read
 
-    assert len(best_of(pl.concat(judged)).join(best_of(pairs), Pair._fields)) >= 90
-    assert pages.read < 2 * 100 / (0.03 * 0.5)  # twice what any 100 rows take
+
+@pytest.mark.parametrize("seed", range(5))
+def test_reading_stops_when_the_list_is_nearly_the_one_that_all_sources_would_give(seed):
+    found, best, read = descend(seed, sources_a_row=1000)
+    assert len(found.join(best, Pair._fields)) >= 90
+    assert read < 2 * 100 / (0.03 * 0.5)  # twice what any 100 rows would take, at one pair a source
+
+
+@pytest.mark.parametrize(("sources_a_row", "most_read"), [(1, 3500), (40, 4050)])
+def test_with_less_effort_the_list_is_still_filled(sources_a_row, most_read):
+    found, _, read = descend(0, sources_a_row)
+    assert len(found) == 100
+    assert 100 * sources_a_row <= read <= most_read

@@ -17,8 +17,8 @@ from config.errors import InputError, TemporaryError
 VERSION = 3
 HOUR, DAY = 3600, 86_400
 KEPT_SECONDS = 14 * DAY
-# Pairs that gave no suggestion are left alone for as long as a clickstream is current.
-FRUITLESS, FRUITLESS_SECONDS = "fruitless", 31 * DAY
+# What was found out about a wanted pair is kept for as long as a clickstream is current.
+SIFTED, SIFTED_SECONDS = "sifted", 31 * DAY
 
 SCHEMA = """
 PRAGMA auto_vacuum = FULL;
@@ -26,7 +26,7 @@ CREATE TABLE IF NOT EXISTS facts (kind, key, value, saved, PRIMARY KEY (kind, ke
 CREATE TABLE IF NOT EXISTS texts (sha1 PRIMARY KEY, text);
 """
 PRUNING = f"""
-DELETE FROM facts WHERE saved < {{now}} - iif(kind = '{FRUITLESS}', {FRUITLESS_SECONDS}, {KEPT_SECONDS});
+DELETE FROM facts WHERE saved < {{now}} - iif(kind = '{SIFTED}', {SIFTED_SECONDS}, {KEPT_SECONDS});
 DELETE FROM texts WHERE sha1 NOT IN (
     SELECT ifnull(json_extract(value, '$.sha1'), '') FROM facts WHERE kind LIKE 'article%'
 );

@@ -13,7 +13,7 @@ from miner.progress import progress
 
 # A listing names 500 pages a request, or as many redirects.
 ARTICLES_A_LISTING_REQUEST = 200
-QUIET_TITLES = 300
+QUIET_TITLES = 500
 TARGET_SECONDS = HOUR
 BACKGROUND_SECONDS = 7 * DAY
 

@@ -1,6 +1,7 @@
 """The live wiki as the miner's pages: a small wiki whole, and of a large one what is worth fetching."""
 
 import logging
+from collections import Counter
 from collections.abc import Collection, Generator, Mapping, Sequence
 from dataclasses import replace
 from functools import cached_property
@@ -22,17 +23,18 @@ from miner.pages.build import build_corpus
 from miner.pages.corpus import Allowance, Corpus, Page, first_between_articles
 from miner.pages.offline import OfflinePages, PageFiles, Stamp
 from miner.pages.scope import Scope, Titles
-from miner.progress import Advance, progress
+from miner.progress import Advance
 from miner.records import Pair
 from miner.traces.demand import PAIR
 from miner.wikitext.bulk import normal_titles
+from miner.wikitext.links import linked_titles
 
 log = logging.getLogger(__name__)
 
 # So many of the first sources and targets are fetched whether or not a mention is seen.
 ALWAYS_FETCHED = 250
-# How many pages that link to the targets are fetched: so many for each source, and at least so many in all.
-SAMPLES_A_SOURCE, LEAST_SAMPLES = 0.2, 100
+# The ranker learns from the corpus, so a small one is filled up: with pages that link to the targets, then with others.
+LEAST_ARTICLES, LEAST_SAMPLES, FILLING_STEPS = 200, 50, 3
 # A large wiki is asked about longer names for the most wanted mentions only.
 LONGER_NAME_BATCHES, LONGER_NAMES_A_MENTION = 20, 3
 BACKLINK_TARGETS, BACKLINK_REQUESTS = 100, 4
@@ -67,21 +69,17 @@ class LivePages:
         covered = scope.keep(first_between_articles(self._scans[scope], corpus))
         return corpus, replace(scope, sources=frozenset(covered["source"]), targets=frozenset(covered["target"]))
 
-    def sift(self, pairs: pl.DataFrame, enough: int, ranking: object) -> tuple[pl.DataFrame, int]:
+    def sift(self, pairs: pl.DataFrame, ranking: object) -> tuple[pl.DataFrame, int]:
         if self._whole:
-            return pairs, len(pairs)
+            return pairs, 0
         rows = self._rows(pairs)
-        left = set(self._sieve.without_fruitless(rows, ranking))
-        places = [place for place, row in enumerate(rows) if row in left]
-        with progress("Reading sources"):
-            kept, read = self._sieve.mentioned([rows[place] for place in places], enough)
-        end = [*places, len(rows)][read]
-        return pairs.head(end).filter(pl.Series(list(map(set(kept).__contains__, rows[:end])), dtype=pl.Boolean)), end
+        kept = self._sieve.mentioned(self._sieve.unmarked(rows, ranking))
+        return pairs.filter(pl.Series([row in kept for row in rows], dtype=pl.Boolean)), self._sieve.read_today(rows)
 
     def set_aside(self, pairs: pl.DataFrame, ranking: object) -> None:
         if not self._whole:
             rows = self._rows(pairs)
-            self._sieve.set_aside(rows, self._catalogue.at_hand([pair.source for pair in rows]), ranking)
+            self._sieve.mark(rows, self._catalogue.at_hand([pair.source for pair in rows]), ranking)
 
     def budget(self) -> Allowance:
         return Allowance(str(self._budget), self._budget.exhausted())
@@ -173,9 +171,9 @@ class LivePages:
         """Every source, the most wanted targets, and of the other targets those that their source mentions."""
         pairs = pairs.with_columns(normal_titles(self.site, pairs[side]).alias(side) for side in PAIR)
         rows = self._rows(pairs)
-        mentioned = set(self._sieve.mentioned(rows)[0])
+        mentioned = self._sieve.mentioned(rows)
         titles = _different(pairs["source"])
-        # The sieve has read these already, so the budget holds back only the others.
+        # The budget's reserve is for these, so it holds back only the others.
         read = [*{pair.source for pair in mentioned}, *titles[:ALWAYS_FETCHED]]
         sources = self._catalogue.sources(sorted(set(read)))
         for more in self._budget.parts([title for title in titles if title not in sources], SOURCES_AT_ONCE):
@@ -184,14 +182,26 @@ class LivePages:
         likely = [pair for pair in rows if pair in mentioned]
         first = list(dict.fromkeys(pair.target for pair in rows))[:ALWAYS_FETCHED]
         targets = self._catalogue.targets(list(dict.fromkeys([*first, *(pair.target for pair in likely)])))
-        samples = self._samples(pairs, targets, max(LEAST_SAMPLES, int(SAMPLES_A_SOURCE * len(sources))))
+        samples = self._samples(pairs, targets, max(LEAST_SAMPLES, LEAST_ARTICLES - len(sources) - len(targets)))
         most = LONGER_NAME_BATCHES * self._wiki.batch_size // LONGER_NAMES_A_MENTION
         # These need only exist, to keep "marsh" from being linked where the words are "salt marsh".
         longer = by_every_name([self._catalogue.existing(self._sieve.longer_titles(likely[:most]))])
         articles = by_every_name([sources, targets, samples])
+        for _ in range(FILLING_STEPS):
+            articles = by_every_name([articles, self._neighbours(articles)])
         empty = {title: entry for title, entry in longer.items() if title not in articles}
         pages = chain(as_pages(articles, self._catalogue.text), as_pages(empty, None))
         return build_corpus(self.site, pages, complete=False)
+
+    def _neighbours(self, articles: Entries) -> Entries:
+        """The pages that these link most, as many as the corpus is short of."""
+        entries = {entry.title: entry for entry in articles.values() if entry}
+        if (short := LEAST_ARTICLES - len(entries)) <= 0:
+            return {}
+        texts = map(self._catalogue.text, entries.values())
+        linked = Counter(title for text in texts for title in sorted(linked_titles(self.site, text)))
+        new = [title for title, _ in linked.most_common() if title not in articles and self.site.is_article(title)]
+        return self._catalogue.background(new[:short])
 
     def _rows(self, pairs: pl.DataFrame) -> list[Pair]:
         return list(map(Pair, *(normal_titles(self.site, pairs[side]).fill_null("") for side in PAIR)))

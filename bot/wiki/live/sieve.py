@@ -3,19 +3,19 @@
 Only a few wanted pairs in a hundred do. The others are remembered, so that later runs needn't read them again.
 """
 
-import math
 from collections.abc import Collection, Sequence
 
 import numpy as np
 import polars as pl
 
 from bot.wiki.live.budget import Budget
-from bot.wiki.live.cache import FRUITLESS, FRUITLESS_SECONDS, LiveCache
+from bot.wiki.live.cache import DAY, SIFTED, SIFTED_SECONDS, LiveCache
 from bot.wiki.live.catalogue import BACKGROUND_SECONDS, Catalogue, Entries, Entry, as_pages, by_every_name
 from config.rules import rules_for
 from miner.files.cache import digest
 from miner.mentions.check import Wanted, longer_titles, search
 from miner.mentions.phrases import Lexicon, Targets
+from miner.mentions.search import WordReader
 from miner.pages.build import build_corpus
 from miner.pages.corpus import IDS, Corpus, between_articles
 from miner.records import Pair
@@ -24,9 +24,10 @@ from miner.wikitext.site import Site
 
 SOURCES_AT_ONCE = 150
 # Of how many targets the redirects are asked for: so many for each source, and at least so many in all.
-TARGETS_A_SOURCE, LEAST_TARGETS = 2, 250
+TARGETS_A_SOURCE, LEAST_TARGETS = 3, 250
 # What was learned about the first sources of a command holds only while they are unchanged. Asking is cheap for a few.
 SOURCES_RECHECKED = 200
+MENTIONED, UNMENTIONED = "mentioned", "unmentioned"
 
 
 class Sieve:
@@ -38,31 +39,27 @@ class Sieve:
         self._cache = cache
         self._budget = budget
         self._mentioned: set[Pair] = set()
+        self._reader = WordReader(rules_for(site.language))  # it remembers the words that it has met
         self._rechecked: set[str] = set()
 
-    def mentioned(self, pairs: Sequence[Pair], enough: float = math.inf) -> tuple[list[Pair], int]:
-        """Those whose source names the target in its prose without linking it, and how many pairs it went through.
-
-        It stops when it has enough, or at the end of the budget.
-        """
+    def mentioned(self, pairs: Sequence[Pair]) -> set[Pair]:
+        """Those whose source names the target in its prose without linking it. The budget may leave some unread."""
+        hopeful = self.unmarked(pairs, UNMENTIONED)
+        unknown = self.unmarked([pair for pair in hopeful if pair not in self._mentioned], MENTIONED)
+        self._mentioned |= set(hopeful) - set(unknown)
         wanted: dict[str, list[Pair]] = {}
-        for pair in self.without_fruitless(pairs, None):
-            if pair not in self._mentioned:
-                wanted.setdefault(pair.source, []).append(pair)
-        titles = list(dict.fromkeys(pair.target for pair in pairs))
-        first = set(titles[: max(LEAST_TARGETS, TARGETS_A_SOURCE * len({pair.source for pair in pairs}))])
-        parts = self._budget.parts(list(wanted), SOURCES_AT_ONCE)
-        found: list[Pair] = []
-        for place, pair in enumerate(pairs):
-            if len(found) >= enough:
-                return found, place
-            if pair in wanted.get(pair.source, ()):
-                if not (sources := next(parts, None)):
-                    return found, place
-                self._read([pair for source in sources for pair in wanted.pop(source)], first)
-            if pair in self._mentioned:
-                found.append(pair)
-        return found, len(pairs)
+        for pair in unknown:
+            wanted.setdefault(pair.source, []).append(pair)
+        titles = list(dict.fromkeys(pair.target for pair in unknown))
+        first = set(titles[: max(LEAST_TARGETS, TARGETS_A_SOURCE * len(wanted))])
+        for sources in self._budget.parts(list(wanted), SOURCES_AT_ONCE):
+            self._read([pair for source in sources for pair in wanted[source]], first)
+        return self._mentioned.intersection(pairs)
+
+    def read_today(self, pairs: Sequence[Pair]) -> int:
+        """How many of their sources. Counting those of an earlier command too gives a repeated one the same list."""
+        keys = {key: pair for mark in (MENTIONED, UNMENTIONED) for pair, key in self._keys(pairs, mark).items()}
+        return len({keys[key].source for key in self._cache.get(SIFTED, keys, DAY / 2)})
 
     def longer_titles(self, pairs: Sequence[Pair]) -> list[str]:
         """Those that would take these pairs' mentions away if they existed, as "Salt marsh" takes "marsh"."""
@@ -70,14 +67,14 @@ class Sieve:
         outline, frame = self._outline(pairs, sources, targets)
         return longer_titles(outline, frame) if len(frame) else []
 
-    def set_aside(self, pairs: Collection[Pair], sources: Entries, why: object) -> None:
-        """`why` is any value that tells one reason from another. None is for a pair that has no mention."""
-        keys = self._keys(pairs, why)
-        self._cache.put(FRUITLESS, {keys[pair]: (sources.get(pair.source) or Entry("")).sha1 for pair in pairs})
+    def mark(self, pairs: Collection[Pair], sources: Entries, mark: object) -> None:
+        """Remembers a finding for a month. `mark` is any value that tells one finding from another."""
+        keys = self._keys(pairs, mark)
+        self._cache.put(SIFTED, {keys[pair]: (sources.get(pair.source) or Entry("")).sha1 for pair in pairs})
 
-    def without_fruitless(self, pairs: Sequence[Pair], why: object) -> list[Pair]:
-        keys = self._keys(pairs, why)
-        texts: dict[str, str] = self._cache.get(FRUITLESS, keys.values(), FRUITLESS_SECONDS)
+    def unmarked(self, pairs: Sequence[Pair], mark: object) -> list[Pair]:
+        keys = self._keys(pairs, mark)
+        texts: dict[str, str] = self._cache.get(SIFTED, keys.values(), SIFTED_SECONDS)
         for pair in pairs:
             if len(self._rechecked) < SOURCES_RECHECKED:
                 self._rechecked.add(pair.source)
@@ -86,8 +83,8 @@ class Sieve:
         changed = {pair for pair in pairs if (entry := now.get(pair.source)) and entry.sha1 != texts.get(keys[pair])}
         return [pair for pair in pairs if keys[pair] not in texts or pair in changed]
 
-    def _keys(self, pairs: Collection[Pair], why: object) -> dict[Pair, str]:
-        version = digest([why, rules_for(self._site.language).version])
+    def _keys(self, pairs: Collection[Pair], mark: object) -> dict[Pair, str]:
+        version = digest([mark, rules_for(self._site.language).version])
         return {pair: f"{version}|{pair.source}|{pair.target}" for pair in pairs}
 
     def _read(self, pairs: list[Pair], with_redirects: set[str]) -> None:
@@ -97,15 +94,18 @@ class Sieve:
         titles = list(dict.fromkeys(pair.source for pair in pairs))
         sources = self._catalogue.sources([title for title in titles if title in self._rechecked])
         sources |= self._catalogue.background([title for title in titles if title not in sources])
-        self._mentioned |= self._search(pairs, sources, targets)
-        self.set_aside([pair for pair in pairs if pair not in self._mentioned], sources, None)
+        self._mentioned |= (found := self._search(pairs, sources, targets))
+        self.mark(found, sources, MENTIONED)
+        self.mark(set(pairs) - found, sources, UNMENTIONED)
 
     def _search(self, pairs: Sequence[Pair], sources: Entries, targets: Entries) -> set[Pair]:
         outline, frame = self._outline(pairs, sources, targets)
         if frame.is_empty():
             return set()
         pages, wanted = (np.unique(frame[side].to_numpy()) for side in IDS)
-        lexicon = Lexicon.of(Targets(outline), wanted)
+        names = Targets(outline)
+        names.reader = self._reader
+        lexicon = Lexicon.of(names, wanted)
         found = set()
         for batch in search(lexicon, Wanted(pages, pairs=frame)):
             for text, named in batch.hits.group_by("text").agg(pl.col("target").unique()).iter_rows():

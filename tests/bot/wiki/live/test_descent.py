@@ -35,7 +35,7 @@ def wiki(module_mediawiki):
 
 @pytest.fixture(autouse=True)
 def small_steps(monkeypatch):
-    monkeypatch.setattr("bot.wiki.live.sieve.SOURCES_AT_ONCE", 50)
+    monkeypatch.setattr("miner.descent.SOURCES_A_STEP", 50)
     monkeypatch.setattr("bot.wiki.live.sieve.SOURCES_RECHECKED", 10)
     monkeypatch.setattr("miner.descent.MARGIN", 0)
 
@@ -55,7 +55,7 @@ def read(wiki):
 
 
 def test_reading_stops_when_the_rest_cannot_change_the_list(wiki):
-    assert suggested(wiki, limit=6) == MENTIONING[:6]
+    assert suggested(wiki, limit=5) == MENTIONING[:5]
     assert read(wiki) == set(SOURCES[:100])
 
 
