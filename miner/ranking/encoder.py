@@ -46,6 +46,8 @@ class Reading(NamedTuple):
 
 class Encoder:
     def __init__(self, tokenizer: Path, model: Path) -> None:
+        # Without this, the import alone makes a device id and a queue of reports in the user's cache folder.
+        os.environ["ORT_DISABLE_TELEMETRY"] = "1"
         import onnxruntime
         from tokenizers import Tokenizer
 
