@@ -30,8 +30,11 @@ class LinkGraph:
     """The row of each of the corpus's articles. None where they are the same."""
 
     @classmethod
-    def of(cls, corpus: Corpus, traffic: Traffic | None) -> Self:
-        """The corpus's links. A part of a wiki is filled out with the links that readers clicked."""
+    def of(cls, corpus: Corpus, traffic: Traffic | None, *, far: bool = True) -> Self:
+        """The corpus's links. A part of a wiki is filled out with the links that readers clicked.
+
+        Without `far`, only with those from or to its articles, which are a small share of a large wiki's.
+        """
         if corpus.complete or traffic is None:
             return cls(corpus.links)
         nodes = traffic.ids(corpus.titles).copy()
@@ -40,7 +43,7 @@ class LinkGraph:
         size = known + int(unvisited.sum())
         nodes[unvisited] = np.arange(known, size)
         fetched = corpus.links.tocoo()
-        clicked = traffic.clicks.astype(bool)
+        clicked = traffic.clicks.astype(bool) if far else _touching(traffic.clicks, nodes[~unvisited])
         clicked.resize((size, size))
         written = coo_array((fetched.data, (nodes[fetched.row], nodes[fetched.col])), shape=(size, size))
         return cls(clicked + written.tocsr(), nodes)
@@ -55,6 +58,16 @@ class LinkGraph:
     def inlinks(self, rows: Ids) -> csr_array:
         """For each of these rows, the pages that link to it."""
         return self.links[:, rows].T.tocsr()
+
+
+def _touching(links: csr_array, pages: Ids) -> csr_array:
+    """The links from or to these pages."""
+    chosen = np.zeros(links.shape[0], np.bool_)
+    chosen[pages] = True
+    ends = [chosen[part] for part in np.array_split(links.indices, len(links.indices) // ENTRIES_AT_ONCE + 1)]
+    kept = np.flatnonzero(np.concatenate(ends) | np.repeat(chosen, np.diff(links.indptr)))
+    starts = np.searchsorted(kept, links.indptr).astype(links.indptr.dtype)
+    return csr_array((np.ones(len(kept), np.bool_), links.indices[kept], starts), shape=links.shape)
 
 
 def with_neighbours(links: csr_array, pages: Ids, most: int) -> Ids:

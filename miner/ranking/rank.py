@@ -33,7 +33,7 @@ class Ranker:
     ) -> None:
         """`verdicts` has `source`, `target`, `anchor`, `accepted` and `fault`."""
         self.corpus, self._settings, self._verdicts = corpus, settings, verdicts
-        self._graph = LinkGraph.of(corpus, traffic)
+        self._graph = LinkGraph.of(corpus, traffic, far=settings.ranker == "svd")
         self.is_learned = settings.ranker == "learned"
         self._trained = read_model(settings.model) if settings.model and self.is_learned else None
 

@@ -1,6 +1,8 @@
 """These tests download the default encoder from the model hub."""
 
 import shutil
+import subprocess
+import sys
 from pathlib import Path
 
 import polars as pl
@@ -66,3 +68,9 @@ def test_a_dump_alone_is_scanned_without_the_hub_and_both_are_said(desirelines):
     assert "articles are scanned" in done.stderr
     assert "Ranking from the wiki alone" in done.stderr
     assert "[[basalt]]" in done.stdout
+
+
+def test_the_encoders_library_keeps_no_reports_to_send(cache, tmp_path):
+    program = f"from miner.ranking.encoder import *; assert open_encoder('auto', 'en', Path({str(cache)!r}))"
+    subprocess.run([sys.executable, "-c", program], env={"HOME": str(tmp_path)}, check=True)
+    assert not list(tmp_path.iterdir())

@@ -47,3 +47,14 @@ def test_the_nearest_pages_leave_out_the_page_itself():
     found = nearest(vectors, np.arange(4, dtype=np.int32), 2, np.arange(4))
     assert found.pages[:3].tolist() == [[1, 2], [0, 2], [1, 0]]
     assert found.similarity[0, 0] == pytest.approx(72 / np.hypot(9, 1) / np.hypot(8, 2))
+
+
+def test_the_near_part_of_the_traffic_gives_a_corpus_the_same_neighbours():
+    corpus = corpus_of({"A": "[[B]]", "B": "", "Unvisited": "[[A]]"}, complete=False)
+    clicks = csr_array((np.random.default_rng(1).random((50, 50)) < 0.2).astype(np.int32))
+    rows = {"A": 7, "B": 31, "Unvisited": -1}
+    traffic = SimpleNamespace(clicks=clicks, ids=lambda titles: np.array([rows[title] for title in titles], np.int32))
+    whole, near = (LinkGraph.of(corpus, traffic, far=far) for far in (True, False))
+    assert near.links.nnz < whole.links.nnz / 5
+    assert (near.links[near.nodes] != whole.links[whole.nodes]).nnz == 0
+    assert (near.inlinks(near.nodes) != whole.inlinks(whole.nodes)).nnz == 0
