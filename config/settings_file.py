@@ -18,12 +18,14 @@ from pydantic.fields import FieldInfo
 
 from config.errors import SettingsError
 from config.settings import Group, Settings, home
+from config.wikimedia import WIKIMEDIA_DOMAINS
 
 PREFIX = "DESIRELINES_"
 FILE_VARIABLE = f"{PREFIX}CONFIG"
 FILE_NAME = "desirelines.toml"
 WIKIS = "wikis"
 GATE = ("basic_auth", "headers")
+LOGIN = ("password", *(name for name in Settings.model_fields if name.startswith("oauth")))
 LONGEST_FILE = 2_000_000
 _DEEP_KEY = re.compile(r"""(?:\.[ \t]*+(?:[\w-]++|"(?:[^"\\\n]|\\.)*+"|'[^'\n]*+')[ \t]*+){30}""")
 # Kubernetes sets these in every job of a tool that has a web service of our name.
@@ -59,10 +61,11 @@ def load_settings(flags: Mapping[str, object], file: Path | None = None) -> Sett
     overriding = variables | {name: Given(value, _flag(name)) for name, value in flags.items()}
     wiki = _wiki(shared | overriding)
     section = sections.get(wiki, {})
-    # A gate's secrets belong to the wiki that was named beside them, and stay behind when another is asked for.
+    # Secrets belong to the wiki that was named beside them, and stay behind when another is asked for.
     for place, owner in ((overriding, _wiki(shared | variables)), (shared, _wiki(shared))):
         if owner not in ("", wiki, _wiki(section)):
-            for name in GATE:
+            shares_login = wiki in sections or _server(_wiki(sections.get(owner, {})) or owner) == _server(wiki)
+            for name in GATE if shares_login else GATE + LOGIN:
                 place.pop(name, None)
     # A section may be a nickname, and give the wiki's real address itself.
     given = shared | section | overriding | {name: section[name] for name in section.keys() & {"wiki"}}
@@ -100,6 +103,13 @@ def read_toml(path: Path) -> dict[str, Any]:
 
 def _wiki(given: Mapping[str, Given]) -> str:
     return given["wiki"].value if "wiki" in given and isinstance(given["wiki"].value, str) else ""
+
+
+def _server(wiki: str) -> str:
+    """The same for wikis that can share a login: those on one host, and all of Wikimedia's."""
+    host = re.sub(r"^\w+://", "", wiki.strip().lower()).partition("/")[0]
+    is_database_name = "." not in wiki and "/" not in wiki
+    return "" if is_database_name or f".{host}".endswith(WIKIMEDIA_DOMAINS) else host
 
 
 def _sections(wikis: object, path: Path) -> dict[str, dict[str, Given]]:

@@ -37,6 +37,27 @@ def test_a_gates_secrets_stay_with_their_wiki(monkeypatch):
 
 
 @pytest.mark.parametrize(
+    ("named", "asked", "goes_along"),
+    [
+        ("enwiki", "https://other.example/api.php", False),
+        ("home", "enwiki", False),
+        ("home", "https://other.example/api.php", False),
+        ("enwiki", "https://de.wikipedia.org.example/api.php", False),
+        ("enwiki", "dewiki", True),
+        ("enwiki", "https://de.wikipedia.org/w/api.php", True),
+        ("enwiki", "home", True),
+        ("home", "Home.example/fr/api.php", True),
+        ("", "https://other.example/api.php", True),
+    ],
+)
+def test_a_login_goes_only_to_the_servers_that_it_was_set_for(monkeypatch, named, asked, goes_along):
+    write(f'wiki = "{named}"\noauth2_token = "a"\n[wikis.home]\nwiki = "https://home.example/api.php"')
+    monkeypatch.setenv("DESIRELINES_PASSWORD", "b")
+    settings = load_settings({"wiki": asked})
+    assert bool(settings.password) == bool(settings.oauth2_token) == goes_along
+
+
+@pytest.mark.parametrize(
     ("text", "cause"),
     [
         ("logs = " + "[" * 100_000, "nested too deeply"),
