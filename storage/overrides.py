@@ -42,8 +42,7 @@ def stored_wiki(database: Database, name: str | None) -> WikiStore:
     """The wiki with this name or api.php URL. With neither, the store's only wiki."""
     with database.reading() as connection:
         rows = connection.execute(select(wikis).order_by(wikis.c.name)).all()
-    host = (name or "").partition("//")[2].partition("/")[0]
-    matches = [row for row in rows if name in (None, row.name) or row.address.partition("/")[0] == host]
+    matches = [row for row in rows if name is None or name == row.name or _leads_to(name, row.address)]
     if len(matches) != 1:
         known = ", ".join(row.name for row in rows) or "none yet"
         raise SettingsError(f"--wiki must name one of the wikis in {database.name}: {known}")
@@ -54,16 +53,16 @@ def decline(store: WikiStore, pair: Pair, reason: str = "") -> Status | None:
     """Returns the status before. A pair that was never proposed has none, and now never will be proposed."""
     with store.database.writing() as connection:
         found = _find(connection, store, Selection(sources=[pair.source], targets=[pair.target]))
-        if found and found[0].status == Status.DECLINED:
+        if found and found[-1].status == Status.DECLINED:
             return Status.DECLINED
         blank = {"status": "", "reason": "", "changed_by": "", "kind": "", "proposed_at": now(), "changed_at": now()}
         new = insert(proposals).values(wiki_id=store.wiki_id, **pair._asdict(), **blank)
-        row_id = found[0].id if found else connection.execute(new).lastrowid
+        row_id = found[-1].id if found else connection.execute(new).lastrowid
         acts = read_acts(connection.scalar(select(proposals.c.acts).where(proposals.c.id == row_id)))
         act = Act(OPERATOR, now(), 0, reason)
         columns = act_columns(acts | {"decline": act}, act)
         _set_status(connection, [row_id], Status.DECLINED, reason, retry_at=None, **columns)
-        return Status(found[0].status) if found else None
+        return Status(found[-1].status) if found else None
 
 
 def withdraw(store: WikiStore, selection: Selection, reason: str = "") -> list[Status]:
@@ -88,6 +87,13 @@ def reopen(store: WikiStore, selection: Selection, reason: str = "") -> list[Sta
         afresh = act_columns({"reopening": Act(OPERATOR, now(), 0, reason)}, None)
         _set_status(connection, finished, Status.QUEUED, reason, revision=0, posted_at=None, **afresh)
         return [Status(row.status) for row in found]
+
+
+def _leads_to(url: str, address: str) -> bool:
+    """Wikis may share a host, so the path counts where it is that of an API."""
+    host, _, path = url.strip().split("://")[-1].partition("?")[0].rstrip("/").partition("/")
+    own_host, _, own_path = address.partition("/")
+    return host.lower() == own_host and (path == own_path or not path.endswith("api.php"))
 
 
 def _find(connection: Connection, store: WikiStore, selection: Selection, *more: ColumnElement[bool]) -> list[Found]:

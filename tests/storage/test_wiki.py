@@ -126,6 +126,22 @@ def test_wikis_stay_apart_even_with_one_name(store):
         overrides.stored_wiki(store.database, None)
 
 
+def test_wikis_on_one_host_are_told_apart_by_their_paths(store):
+    english = WikiStore.register(store.database, "farm_en", "farm.example/en/api.php")
+    with pytest.raises(SettingsError, match="farm_en"):
+        overrides.stored_wiki(store.database, "https://farm.example/fr/api.php")
+    french = WikiStore.register(store.database, "farm_fr", "farm.example/fr/api.php")
+    assert overrides.stored_wiki(store.database, "https://farm.example/fr/api.php").wiki_id == french.wiki_id
+    assert overrides.stored_wiki(store.database, "Farm.example/en/api.php/").wiki_id == english.wiki_id
+
+
+def test_a_decline_takes_the_newest_proposal_with_those_titles(store):
+    old, new = proposal(1, target="Otter", status=Status.EXPIRED), proposal(2, target="Otter", **POSTED)
+    add(store, old, new)
+    assert overrides.decline(store, new.pair) == Status.POSTED
+    assert store.by_keys([new.key])[new.key].status == Status.DECLINED
+
+
 def test_bookmarks_move(store):
     store.set_bookmarks({"Talk:A": 5, "Talk:B": 6})
     store.set_bookmarks({"Talk:A": 9})
