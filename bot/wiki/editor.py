@@ -6,7 +6,7 @@ from typing import NamedTuple
 
 from bot.wiki import outcomes
 from bot.wiki.client import Revision, Wiki
-from bot.wiki.history import last_text_by
+from bot.wiki.history import last_generated_text
 from config.errors import RefusedError, TemporaryError
 from config.messages import messages
 from config.settings import PostingSettings
@@ -87,7 +87,7 @@ class Editor:
             above, _, below = page.text.partition(END_OF_OWN_PART) if page else ("", "", "")
             if above.strip() == text.strip():
                 return None
-            own = last_text_by(self.wiki, title, self.username) if page else ""
+            own = last_generated_text(self.wiki, page, self.username, summary) if page else ""
             own_lines = set(own.rpartition(END_OF_OWN_PART)[0].split("\n"))
             theirs = "".join(f"\n{line}" for line in above.split("\n") if line not in own_lines)
             return Draft(f"{text}\n{END_OF_OWN_PART}{theirs}{below}", summary)

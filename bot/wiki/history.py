@@ -34,11 +34,11 @@ class Version(NamedTuple):
     """`Trust.vouch` sets these two."""
 
 
-def versions(wiki: Wiki, page: Revision, *, since: int = 0) -> list[Version]:
-    """From revision `since` up to the one that was read, oldest first. Versions whose text is hidden are left out."""
+def versions(wiki: Wiki, page: Revision) -> list[Version]:
+    """Up to the one that was read, oldest first. Versions whose text is hidden are left out."""
     query = {"pageids": page.page_id, "rvprop": FIELDS, "rvlimit": MOST_VERSIONS}
     listed = _revisions(wiki.request("query", prop="revisions", **query)["query"])
-    return sorted(_version(one) for one in listed if since <= one["revid"] <= page.id and "sha1" in one)
+    return sorted(_version(one) for one in listed if one["revid"] <= page.id and "sha1" in one)
 
 
 def with_texts(wiki: Wiki, wanted: Sequence[Version], latest: Revision) -> Iterator[tuple[Version, str]]:
@@ -62,6 +62,15 @@ def last_version_by(wiki: Wiki, title: str, user: str) -> tuple[Version, str] | 
 def last_text_by(wiki: Wiki, title: str, user: str) -> str:
     found = last_version_by(wiki, title, user)
     return found[1] if found else ""
+
+
+def last_generated_text(wiki: Wiki, page: Revision, bot: str, summary: str) -> str:
+    """What the bot last wrote on a page. A person may share its account, so its edits are known by their summary."""
+    last = last_version_by(wiki, page.title, bot)
+    if last and last[0].summary != summary:
+        generated = [one for one in versions(wiki, page) if (one.user, one.summary) == (bot, summary)]
+        last = next(with_texts(wiki, generated[-1:], page), last)
+    return last[1] if last else ""
 
 
 class Trust:

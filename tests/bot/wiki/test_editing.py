@@ -1,7 +1,9 @@
 import pytest
 
 from bot.wiki import outcomes
+from bot.wiki.editor import END_OF_OWN_PART, Editor
 from config.errors import SettingsError
+from config.settings import PostingSettings
 from tests.mediawiki.install import BOT
 from tests.mediawiki.server import ALWAYS
 
@@ -46,6 +48,15 @@ def test_a_persons_edit_is_merged_or_wins(wiki, base, mediawiki):
     assert isinstance(wiki.edit(PAGE, TEXT.replace("one", "bot's"), "", base=base), outcomes.Conflict)
     assert wiki.edit(PAGE, TEXT + "\nsix", "", base=base).merged
     assert mediawiki.text(PAGE) == "mine\ntwo\nthree\nfour\nfive\nsix"
+
+
+def test_words_written_from_the_bots_own_account_stay(wiki, mediawiki):
+    editor = Editor(wiki, PostingSettings())
+    editor.write_own_page(PAGE, "January", "Update")
+    page = wiki.read([PAGE])[PAGE]
+    wiki.edit(PAGE, f"* target: [[Water]]\n{page.text}", "By hand", base=page)
+    editor.write_own_page(PAGE, "February", "Update")
+    assert mediawiki.text(PAGE) == f"February\n{END_OF_OWN_PART}\n* target: [[Water]]"
 
 
 def test_the_bots_own_newer_edit_is_a_conflict_too(wiki, base):
