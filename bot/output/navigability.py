@@ -7,10 +7,10 @@ import numpy as np
 
 from bot.output import navigability_plots as plots
 from bot.output.navigability_plots import label
-from bot.output.pages import Heading, Headlines, Part, render_page
+from bot.output.pages import Headlines, Part, Subtitle, render_page
 from bot.output.tables import Cell, Column, Table, print_json, print_report
 from miner.studies.navigability.agents import BLIND, FEATURES, GUIDED, SHORTEST, Value
-from miner.studies.navigability.effect import Change, Comparison, Effect
+from miner.studies.navigability.effect import BeforeAndAfter, Change, Effect
 from miner.studies.navigability.powerlaw import LEAST_P
 from miner.studies.navigability.study import HUMANS, Study
 
@@ -30,7 +30,7 @@ AGENTS = [
 ]
 
 
-def print_navigability(wiki: str, study: Study, comparison: Comparison | None, output_format: str) -> None:
+def print_navigability(wiki: str, study: Study, comparison: BeforeAndAfter | None, output_format: str) -> None:
     if output_format == "json":
         print_json(summary(study, comparison))
     elif output_format == "html":
@@ -42,11 +42,11 @@ def print_navigability(wiki: str, study: Study, comparison: Comparison | None, o
         print_report(overview(study), search_times(study), power_laws(study), slope(study), weights(study), *compared)
 
 
-def _page_parts(study: Study, comparison: Comparison | None) -> Iterator[Part]:
+def _page_parts(study: Study, comparison: BeforeAndAfter | None) -> Iterator[Part]:
     yardstick = HUMANS if HUMANS in study.times else SHORTEST
     duels = [*((name, yardstick) for name in GUIDED), ("td", "ds"), *((name, "ds") for name in BLIND)]
     yield Headlines({HEADLINES[who]: f"{study.performance(who).median:,g}" for who in HEADLINES if who in study.times})
-    yield Heading("Who finds the goal, and how fast")
+    yield Subtitle("Who finds the goal, and how fast")
     yield (
         "A mission is to get from one article to another by links alone. Five agents play each one. An agent sees "
         "only the goal, the page that it is on and the pages linked from there."
@@ -55,17 +55,17 @@ def _page_parts(study: Study, comparison: Comparison | None) -> Iterator[Part]:
     yield search_times(study)
     yield [plots.histogram(study), plots.found_within(study)]
     if comparison:
-        yield Heading("What the links do")
+        yield Subtitle("What the links do")
         yield f"{compared_links(comparison)} A mentioned link is one whose target the source names without linking it."
         yield plots.gains(comparison)
         yield from before_and_after(comparison)
-    yield Heading("When a search goes wrong")
+    yield Subtitle("When a search goes wrong")
     yield "How many searches took each number of pages. On these log scales a power law is a straight line."
     yield [plots.tail(study, name) for name in (yardstick, *GUIDED, *BLIND)]
     yield power_laws(study)
-    yield Heading("Mission by mission")
+    yield Subtitle("Mission by mission")
     yield [plots.duel(study, *names) for names in duels]
-    yield Heading("What guides a search")
+    yield Subtitle("What guides a search")
     yield [plots.link_lengths(study, slope(study)), plots.convergence(study)]
     yield weights(study)
 
@@ -124,7 +124,7 @@ def weights(study: Study) -> Table:
     )
 
 
-def before_and_after(comparison: Comparison) -> list[Table]:
+def before_and_after(comparison: BeforeAndAfter) -> list[Table]:
     ours, chance = comparison.ours, comparison.random
     tables = []
     if ours.humans and chance.humans:
@@ -140,7 +140,7 @@ def before_and_after(comparison: Comparison) -> list[Table]:
     return tables
 
 
-def compared_links(comparison: Comparison) -> str:
+def compared_links(comparison: BeforeAndAfter) -> str:
     text = (
         f"Before and after {comparison.ours.links:,} links, beside {comparison.random.links:,} random mentioned links."
     )
@@ -158,7 +158,7 @@ def _changes(title: str, ours: Mapping[str, Change], chance: Mapping[str, Change
     return Table(title, columns, rows, note)
 
 
-def summary(study: Study, comparison: Comparison | None) -> dict[str, Any]:
+def summary(study: Study, comparison: BeforeAndAfter | None) -> dict[str, Any]:
     training = study.agents.training
     return {
         "wiki": study.shape._asdict(),

@@ -7,7 +7,7 @@ import numpy as np
 from bot.output.pages import Plot
 from bot.output.plots import BLUE, COLOURS, GREEN, GREY, INK, ORANGE, PINK, RED, percent, plot
 from miner.studies.navigability.agents import BLIND, FEATURES, SHORTEST
-from miner.studies.navigability.effect import Change, Comparison
+from miner.studies.navigability.effect import BeforeAndAfter, Change
 from miner.studies.navigability.powerlaw import LEAST_P
 from miner.studies.navigability.study import HUMANS, Study
 from miner.traces.simulation.graph import Floats
@@ -147,7 +147,7 @@ def convergence(study: Study) -> Plot:
     return plot("The weights as they converge", meaning, draw)
 
 
-def gains(comparison: Comparison) -> list[Plot]:
+def gains(comparison: BeforeAndAfter) -> list[Plot]:
     ours, chance = comparison.ours, comparison.random
     played = [({HUMANS: each.humans} if each.humans else {}) | each.missions for each in (ours, chance)]
     meaning = "The share of searches that the links shorten, less the share that they lengthen."

@@ -14,7 +14,7 @@ from bot.output.tables import Link, Table
 TEMPLATES = Path(__file__).with_name("templates")
 
 
-class Heading(NamedTuple):
+class Subtitle(NamedTuple):
     text: str
 
 
@@ -32,7 +32,7 @@ class Plot(NamedTuple):
     svg: Markup
 
 
-Part = str | Heading | Headlines | Table | list[Plot]
+Part = str | Subtitle | Headlines | Table | list[Plot]
 """A string is a paragraph. The plots of one list stand side by side where there is room."""
 
 

@@ -6,7 +6,7 @@ from functools import cached_property
 
 from bot.venues.never import NeverList
 from bot.venues.userscript.place import fingerprint
-from bot.verdicts.judge import Facts, judge
+from bot.verdicts.judge import WikiFacts, judge
 from bot.verdicts.replay import ArticleVersion, after_check, versions_to_search, with_link_history
 from bot.wiki import articles
 from bot.wiki.client import Revision, Wiki
@@ -31,11 +31,11 @@ class Checker:
         )
         redirects = articles.by_title(self.wiki, {one.redirect for one in latest.values()})
         leads_to = {title: article.id for title, article in redirects.items()}
-        facts: dict[Key, Facts] = {}
+        facts: dict[Key, WikiFacts] = {}
         to_read = []
         for key, old in latest.items():
             source, target = found.get(key.source), found.get(key.target)
-            facts[key] = Facts(
+            facts[key] = WikiFacts(
                 source_gone=not source,
                 target_gone=not target or target.disambiguates or target == source,
                 redirect_changed=bool(old.redirect and target) and leads_to.get(old.redirect) != (target and target.id),
@@ -48,7 +48,7 @@ class Checker:
         latest |= {proposal.key: proposal for proposal in self._with_texts(to_read)}
 
         unjudged = [one for one in latest.values() if not (one.link or one.decline or one.text_obstacle)]
-        in_link_table = self._live.linked([one.pair for one in unjudged if facts[one.key] == Facts()])
+        in_link_table = self._live.linked([one.pair for one in unjudged if facts[one.key] == WikiFacts()])
         for key, proposal in latest.items():
             barred = self.never.forbids(*proposal.pair, proposal.suggestion.mention.anchor)
             known = replace(facts[key], barred=barred, in_link_table=proposal.pair in in_link_table)

@@ -20,7 +20,7 @@ from bot.venues.never import NeverList, own_part, read_never_list
 from bot.venues.statistics import statistics_title, write_statistics
 from bot.venues.talk.venue import TalkPages
 from bot.venues.userscript.publishing import script_to_offer, update_index
-from bot.venues.venue import UNTIL_REOPENED, Changes, Reading
+from bot.venues.venue import UNTIL_REOPENED, Changes, PageNews
 from bot.venues.worklist.render import BotPages
 from bot.venues.worklist.venue import Worklist, worklist_title
 from bot.wiki.editor import CapReachedError, Draft, Editor
@@ -100,8 +100,8 @@ def _scope_name(settings: Settings) -> str:
     return settings.list_name or (sha256(repr(plain).encode()).hexdigest()[:16] if chosen else "")
 
 
-def _read(venues: Iterable[Venue], ledger: Ledger) -> Reading:
-    told = Reading()
+def _read(venues: Iterable[Venue], ledger: Ledger) -> PageNews:
+    told = PageNews()
     for reading in (reading for venue in venues for reading in venue.read()):
         ledger.record(reading.found)
         told.declines |= reading.declines

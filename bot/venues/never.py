@@ -26,7 +26,7 @@ IN_QUOTES = re.compile(r"[\"“„«「](.+?)[\"”“»」]")
 COMMENT_STARTS = re.compile(r"\s+(?:--|[-–—]\s|\(|\[\[|~~)")
 
 
-class Entry(NamedTuple):
+class NeverEntry(NamedTuple):
     kind: str
     """One of KINDS, or empty for a line that looks like an entry and can't be read."""
     value: str
@@ -42,9 +42,9 @@ class NeverList:
     page: str = ""
     """Its title, after any move."""
     exists: bool = False
-    ignored: tuple[tuple[str, Entry], ...] = ()
+    ignored: tuple[tuple[str, NeverEntry], ...] = ()
     """The lines that don't count, each after the key of the message that says why."""
-    missing: tuple[Entry, ...] = ()
+    missing: tuple[NeverEntry, ...] = ()
     """The entries that still count although an untrusted edit removed them."""
 
     def forbids(self, source: str, target: str, anchor: str) -> bool:
@@ -79,7 +79,7 @@ def read_never_list(wiki: Wiki, title: str, trust: Trust) -> NeverList:
     return NeverList(targets, sources, phrases, page.title, True, tuple(ignored), tuple(missing))
 
 
-def _replay(wiki: Wiki, page: Revision, trust: Trust) -> tuple[set[Entry], str]:
+def _replay(wiki: Wiki, page: Revision, trust: Trust) -> tuple[set[NeverEntry], str]:
     """The entries that stand, and where the page redirects if a trusted editor left it so."""
     history = trust.vouch(versions(wiki, page))
     if len(history) == MOST_VERSIONS:  # What has stood for so many edits is the community's.
@@ -92,7 +92,7 @@ def _replay(wiki: Wiki, page: Revision, trust: Trust) -> tuple[set[Entry], str]:
     return standing_entries(replayed), moved_to
 
 
-def entries(site: Site, text: str) -> Iterator[Entry]:
+def entries(site: Site, text: str) -> Iterator[NeverEntry]:
     """Lines such as `* target: [[Water]]`. With no keyword, a link is what its heading says, or else a target."""
     kinds = {word: kind for kind in KINDS for word in vocabulary(site.language, f"never_{kind}")}
 
@@ -117,10 +117,10 @@ def entries(site: Site, text: str) -> Iterator[Entry]:
             and not line.startswith(("*:", "**"))
             and not articles.redirect_target(site, line)
         ):
-            yield Entry("", line)
+            yield NeverEntry("", line)
 
 
-def _entry(site: Site, kind: str, written: str, line: str) -> Entry:
+def _entry(site: Site, kind: str, written: str, line: str) -> NeverEntry:
     """A comment may follow a link, or words in quotation marks. Those are a phrase, whatever the keyword."""
     quoted, linked = IN_QUOTES.match(written), LINK.match(written.lstrip("'"))
     bare = COMMENT_STARTS.split(written)[0] if kind == "phrase" else written.partition(" [[")[0].rstrip(" -–—")
@@ -129,13 +129,13 @@ def _entry(site: Site, kind: str, written: str, line: str) -> Entry:
     else:
         words = quoted[1] if quoted else bare if not linked else (kind == "phrase" and linked[2]) or linked[1]
     value = " ".join(decode_entities(words).lower().split()) if kind == "phrase" else site.title(words)
-    return Entry(kind, value) if value.strip("….\"'") and not NOT_IN_TITLES.search(value) else Entry("", line)
+    return NeverEntry(kind, value) if value.strip("….\"'") and not NOT_IN_TITLES.search(value) else NeverEntry("", line)
 
 
 def own_part(site: Site, never: NeverList) -> str:
     """What the bot keeps at the page's top: how to use it, and what it made of the lines that did not go as meant."""
     texts = messages(site.language, "notices")
-    examples = {kind: code(_line(site, Entry(kind, texts[f"example_{kind}"]))) for kind in KINDS}
+    examples = {kind: code(_line(site, NeverEntry(kind, texts[f"example_{kind}"]))) for kind in KINDS}
     lines = [texts["never_instructions"].format(**examples)]
     for why, entry in never.ignored[:MOST_NOTICES]:
         quoted = _line(site, entry) if entry.kind else entry.value
@@ -145,6 +145,6 @@ def own_part(site: Site, never: NeverList) -> str:
     return "\n".join([*lines, "----"])
 
 
-def _line(site: Site, entry: Entry) -> str:
+def _line(site: Site, entry: NeverEntry) -> str:
     value = f'"{attribute(entry.value)}"' if entry.kind == "phrase" else link(entry.value)
     return f"* {vocabulary(site.language, f'never_{entry.kind}')[0]}: {value}"

@@ -43,8 +43,8 @@ class Record(Protocol):
 
 
 @dataclass
-class Reading:
-    """What a page tells."""
+class PageNews:
+    """What a run learns from reading a page of rows."""
 
     found: list[Proposal] = field(default_factory=list)
     """Rows that are on the wiki, whether the store knew that or had lost them."""
@@ -67,7 +67,7 @@ class PageReader:
     rows_of: Callable[[str], list[Row]]
     marks_of: Callable[[str], dict[Key, Marks]]
 
-    def read(self, name: str, page: Revision) -> Reading:
+    def read(self, name: str, page: Revision) -> PageNews:
         """`name` is the title that the store knows the page by."""
         marks = self.marks_of(page.text)
         known = self.record.find(marks)
@@ -79,7 +79,7 @@ class PageReader:
             if proposal.venue == self.venue:
                 confirmed = posted(proposal, self.venue, name) if proposal.is_open else proposal
                 found.append(replace(confirmed, shown_mark=shown))
-        return Reading(found, self._declines(page, self.record.bookmarks.get(name, 0), known), {name: page.id})
+        return PageNews(found, self._declines(page, self.record.bookmarks.get(name, 0), known), {name: page.id})
 
     def lost_proposals(self, title: str) -> dict[Key, Proposal]:
         """The rows that the bot last wrote on a page, and that the store has lost since."""

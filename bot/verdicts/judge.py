@@ -11,7 +11,7 @@ from storage.records import FINAL, OPERATOR, Act, Proposal, Status
 
 
 @dataclass(frozen=True)
-class Facts:
+class WikiFacts:
     """What the wiki shows about a proposal, beside its article's text."""
 
     source_gone: bool = False
@@ -28,7 +28,7 @@ class Facts:
 LIST_DELETED = "its list has been deleted"
 
 
-def judge(proposal: Proposal, facts: Facts, now: datetime) -> Proposal:
+def judge(proposal: Proposal, facts: WikiFacts, now: datetime) -> Proposal:
     """The proposal comes with the acts that `bot.verdicts.replay` has found."""
     link, removal, decline = proposal.link, proposal.removal, proposal.decline
     if proposal.status in FINAL:
@@ -52,7 +52,7 @@ def judge(proposal: Proposal, facts: Facts, now: datetime) -> Proposal:
     )
 
 
-def _obstacle(proposal: Proposal, facts: Facts) -> str:
+def _obstacle(proposal: Proposal, facts: WikiFacts) -> str:
     obstacles = {
         "the article has gone": facts.source_gone,
         "the target is no longer an article of its own": facts.target_gone,

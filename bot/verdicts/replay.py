@@ -12,7 +12,7 @@ from typing import NamedTuple, TypeVar
 from bot.wiki.history import Version
 from storage.records import LOGGED_OUT, OPERATOR, SETTLING_TIME, Act, Key, Proposal, Status
 
-Entry = TypeVar("Entry", bound=Hashable)
+Item = TypeVar("Item", bound=Hashable)
 PASSING_VERSIONS = 20
 """How many versions are searched for a link that came and went between two runs."""
 
@@ -189,10 +189,10 @@ def telling_versions(history: Sequence[Version]) -> list[Version]:
     return [version for at, version in enumerate(kept) if not all(trusted[at : at + 3])]
 
 
-def standing_entries(history: Iterable[tuple[bool, Counter[Entry]]]) -> set[Entry]:
+def standing_entries(history: Iterable[tuple[bool, Counter[Item]]]) -> set[Item]:
     """Takes whether each version is trusted, and its entries. Only a trusted edit adds or removes one."""
-    standing: set[Entry] = set()
-    before: Counter[Entry] = Counter()
+    standing: set[Item] = set()
+    before: Counter[Item] = Counter()
     for trusted, entries in history:
         if trusted:
             standing = (standing - (before.keys() - entries.keys())) | (entries - before).keys()

@@ -38,7 +38,7 @@ def pywikibot() -> Any:
     return library
 
 
-class Usage(NamedTuple):
+class RequestCount(NamedTuple):
     requests: int
     bytes: int
     """Of the replies, uncompressed."""
@@ -53,7 +53,7 @@ class Connection:
         products = (self._http.USER_AGENT_PRODUCTS[part] for part in ("pwb", "http_backend"))
         self._agent = {"user-agent": " ".join([user_agent, *products])}
         self.gate_headers = gate_headers
-        self.usage = Usage(0, 0)
+        self.usage = RequestCount(0, 0)
         self.start_afresh()
 
     def start_afresh(self, http_auth: tuple[str, ...] = (), oauth2_token: str = "") -> None:
@@ -82,7 +82,7 @@ class Connection:
             allow_redirects=False,
             default_error_handling=False,
         )
-        self.usage = Usage(self.usage.requests + 1, self.usage.bytes + len(getattr(response, "content", b"")))
+        self.usage = RequestCount(self.usage.requests + 1, self.usage.bytes + len(getattr(response, "content", b"")))
         if isinstance(response, requests.RequestException):
             raise replies.connection_failure(response)
         if isinstance(response, Exception):

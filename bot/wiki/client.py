@@ -8,7 +8,7 @@ from typing import Any
 from urllib.parse import unquote
 
 from bot.wiki import outcomes
-from bot.wiki.adapter import Usage
+from bot.wiki.adapter import RequestCount
 from bot.wiki.replies import ApiError, Json, LostReplyError, NotAnApiError
 from bot.wiki.session import Pace, Session
 from config.errors import SettingsError, TemporaryError
@@ -80,7 +80,7 @@ class Wiki:
         return self._session.uses_oauth
 
     @property
-    def usage(self) -> Usage:
+    def usage(self) -> RequestCount:
         """What has been asked of the wiki so far."""
         return self._session.usage
 

@@ -5,7 +5,7 @@ import math
 import time
 from collections.abc import Mapping
 
-from bot.wiki.adapter import Connection, Usage
+from bot.wiki.adapter import Connection, RequestCount
 from bot.wiki.address import locate
 from bot.wiki.credentials import HOW_TO_LOG_IN, Credentials, find_credentials, gate_headers, stored_gate_headers
 from bot.wiki.replies import ApiError, GateError, Json, LostReplyError, NotAnApiError, PassingError, UnreachableError
@@ -50,7 +50,7 @@ class Session:
         self._edit_token = ""
 
     @property
-    def usage(self) -> Usage:
+    def usage(self) -> RequestCount:
         return self._connection.usage
 
     def call(self, params: Mapping[str, object]) -> Json:

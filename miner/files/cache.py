@@ -21,7 +21,7 @@ Make = Callable[[Path], object]
 """Writes a file or a folder at the path."""
 
 
-class Entry(NamedTuple):
+class CacheEntry(NamedTuple):
     folder: Path
     last_used: float
     size: int
@@ -51,13 +51,13 @@ class Cache:
             raise InputError(self.root, cause) from None
         return path
 
-    def entries(self) -> list[Entry]:
+    def entries(self) -> list[CacheEntry]:
         """The last used first."""
         found = []
         for folder in self.root.glob("*/"):
             with suppress(FileNotFoundError):  # Another process is renaming or removing it.
                 size = sum(file.stat().st_size for file in folder.rglob("*"))
-                found.append(Entry(folder, folder.stat().st_mtime, size))
+                found.append(CacheEntry(folder, folder.stat().st_mtime, size))
         return sorted(found, key=lambda entry: entry.last_used, reverse=True)
 
     def remove(self, entry: str) -> None:

@@ -19,12 +19,12 @@ CLICKSTREAM_ROW = re.compile(r'[\t,;|]"?(?:link|other|external)"?[\t,;|]"?\d+"?\
 _READER = re.compile(r"(?<!//)\b(?:(?:\d{1,3}\.){3}\d{1,3}\b|[0-9a-f]{4}:[0-9a-f]{1,4}:[0-9a-f]{0,4}:|Mozilla/\d)")
 
 
-class Line(NamedTuple):
+class NumberedLine(NamedTuple):
     number: int
     text: str
 
 
-def read_lines(path: Path, limit: Limit = LISTS) -> tuple[list[Line], list[str]]:
+def read_lines(path: Path, limit: Limit = LISTS) -> tuple[list[NumberedLine], list[str]]:
     """The lines that hold data, and the comments."""
     data, comments = [], []
     blocks = list(read_blocks(path, limit))  # First, so that too large a file is refused before its lines take room.
@@ -39,7 +39,7 @@ def read_lines(path: Path, limit: Limit = LISTS) -> tuple[list[Line], list[str]]
             if _COMMENT.match(text):
                 comments.append(text)
             elif not _BLANK.fullmatch(text):
-                data.append(Line(number, text))
+                data.append(NumberedLine(number, text))
     if not data:
         raise InputError(path, "the file has no rows")
     return data, comments
@@ -60,7 +60,7 @@ def split(text: str, separator: str) -> list[str]:
     return [cell.strip() for cell in cells]
 
 
-def commonest_separator(lines: Sequence[Line], separators: str) -> str:
+def commonest_separator(lines: Sequence[NumberedLine], separators: str) -> str:
     """The one that splits the most lines. A tie goes to the earlier, so list those that titles can hold last."""
     sample = lines[:1000]
     return max(separators, key=lambda mark: sum(sum(map(bool, split(line.text, mark))) > 1 for line in sample))

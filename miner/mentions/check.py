@@ -13,7 +13,7 @@ import polars as pl
 from numpy.typing import NDArray
 from scipy.sparse import csr_array, vstack
 
-from miner.mentions.facts import Facts, facts
+from miner.mentions.facts import MentionFacts, facts
 from miner.mentions.page import Checked, Checks, Hit, SourcePage
 from miner.mentions.phrases import Ids, Lexicon, Targets, batches
 from miner.mentions.record import mention_at
@@ -27,7 +27,7 @@ from miner.wikitext.links import Unlinked, linked_titles, without_links
 from miner.wikitext.prose import Prose, decode_in_place, read_prose
 from miner.wikitext.site import Site
 
-FACTS = Facts._fields
+FACTS = MentionFacts._fields
 """The numeric columns of a mention."""
 SCHEMA = pl.Schema(
     {"source_id": pl.Int32(), "target_id": pl.Int32(), "anchor": pl.String(), "start": pl.Int32(), "end": pl.Int32()}

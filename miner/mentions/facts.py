@@ -10,7 +10,7 @@ from miner.mentions.words import is_capitalised
 from miner.wikitext.prose import Prose
 
 
-class Facts(NamedTuple):
+class MentionFacts(NamedTuple):
     mention_count: float
     """How often the page's prose names the target."""
     first_position: float
@@ -40,12 +40,12 @@ class Facts(NamedTuple):
     target_is_name: float
 
 
-def facts(prose: Prose, target: Target, checked: Checked, count: int) -> Facts:
+def facts(prose: Prose, target: Target, checked: Checked, count: int) -> MentionFacts:
     (start, end, fit), near = checked.hit, checked.near
     phrase, anchor = fit.phrase, prose.mask[start:end]
     rules = rules_for(target.site.language)
     links, total = phrase.count, phrase.total if phrase.count else 0
-    return Facts(
+    return MentionFacts(
         mention_count=count,
         first_position=start / len(prose.text),
         section=prose.heading(start).number,

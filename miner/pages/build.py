@@ -38,8 +38,8 @@ BATCH_PAGES = 10_000
 REDIRECT_ROUNDS = 5
 
 
-class Batch(NamedTuple):
-    """What some pages hold."""
+class ParsedPages(NamedTuple):
+    """What the first pass takes from one batch of pages."""
 
     texts: list[bytes]
     tables: dict[str, pl.DataFrame]
@@ -59,7 +59,7 @@ class FirstPass:
         self.disambiguation = DisambiguationTemplates(site)
         self.plain = False
 
-    def add(self, batch: Batch) -> None:
+    def add(self, batch: ParsedPages) -> None:
         for name, rows in batch.tables.items():
             self.spills[name].add(rows.with_columns(pl.col("row") + self.articles) if "row" in rows else rows)
         for page in batch.pages:
@@ -188,7 +188,7 @@ def _batches(pages: Iterable[Page]) -> Iterator[list[Page]]:
     yield batch
 
 
-def _read_batch(site: Site, pages: list[Page]) -> Batch:
+def _read_batch(site: Site, pages: list[Page]) -> ParsedPages:
     content = [page for page in pages if page.namespace in site.content_namespaces]
     articles = [page for page in content if page.redirect is None]
     if plain := any(page.links is not None for page in articles):
@@ -209,7 +209,7 @@ def _read_batch(site: Site, pages: list[Page]) -> Batch:
     }
     compressed = [isal_zlib.compress(page.text.encode(), 1) for page in articles]
     template_pages = [page for page in pages if page.namespace == TEMPLATE]
-    return Batch(compressed, tables | _read_other_pages(site, pages), template_pages + articles, plain)
+    return ParsedPages(compressed, tables | _read_other_pages(site, pages), template_pages + articles, plain)
 
 
 def _read_other_pages(site: Site, pages: list[Page]) -> dict[str, pl.DataFrame]:

@@ -10,7 +10,7 @@ from pathlib import Path
 import polars as pl
 
 from config.errors import InputError
-from miner.files.rows import CLICKSTREAM_ROW, Line, commonest_separator, read_lines, split
+from miner.files.rows import CLICKSTREAM_ROW, NumberedLine, commonest_separator, read_lines, split
 from miner.records import Pair
 from miner.wikitext.site import NOT_IN_TITLES, decode_title
 
@@ -33,7 +33,7 @@ def read_pairs(path: Path) -> pl.DataFrame:
     return pl.DataFrame({name: [decode(pair[i]) for pair in pairs] for i, name in enumerate(Pair._fields)})
 
 
-def _pairs(path: Path, lines: list[Line], separator: str) -> Iterator[list[str]]:
+def _pairs(path: Path, lines: list[NumberedLine], separator: str) -> Iterator[list[str]]:
     for place, line in enumerate(lines[:LINES_ABOVE_HEADER]):
         header = [cell.lower() for cell in split(line.text, separator)]
         for names in HEADERS:
@@ -43,7 +43,7 @@ def _pairs(path: Path, lines: list[Line], separator: str) -> Iterator[list[str]]
 
 
 def _by_name(
-    path: Path, lines: list[Line], separator: str, header: list[str], names: tuple[str, str]
+    path: Path, lines: list[NumberedLine], separator: str, header: list[str], names: tuple[str, str]
 ) -> Iterator[list[str]]:
     for number, text in lines:
         cells = dict(zip(header, split(text, separator), strict=False))
@@ -52,7 +52,7 @@ def _by_name(
         yield [_FORMULA_GUARD.sub("", cells[name]) for name in names]
 
 
-def _by_place(path: Path, lines: list[Line], separator: str) -> Iterator[list[str]]:
+def _by_place(path: Path, lines: list[NumberedLine], separator: str) -> Iterator[list[str]]:
     rows = ((number, [cell for cell in split(text, separator) if cell]) for number, text in lines)
     for number, cells in dropwhile(lambda row: len(row[1]) == 1, rows):
         if len(cells) == 1 and number == lines[-1].number:
@@ -62,7 +62,7 @@ def _by_place(path: Path, lines: list[Line], separator: str) -> Iterator[list[st
         yield cells
 
 
-def _json_pair(path: Path, line: Line) -> list[str]:
+def _json_pair(path: Path, line: NumberedLine) -> list[str]:
     try:
         row = json.loads(line.text)
     except ValueError:

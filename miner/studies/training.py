@@ -39,7 +39,7 @@ BOOSTED = {
 Table = NDArray[np.float32]
 
 
-class Fit(NamedTuple):
+class Ensemble(NamedTuple):
     """A linear model and boosted trees, which err differently. Their log-odds are added."""
 
     weights: Values
@@ -107,12 +107,12 @@ def _check_enough(pairs: pl.DataFrame) -> None:
         )
 
 
-def _fit(table: Table, accepted: NDArray[np.bool_], settings: Mapping[str, Any]) -> Fit:
+def _fit(table: Table, accepted: NDArray[np.bool_], settings: Mapping[str, Any]) -> Ensemble:
     scaler = StandardScaler()
     linear = LogisticRegression(**LINEAR).fit(scaler.fit_transform(table.astype(np.float64)), accepted)
     weights = linear.coef_[0] / scaler.scale_
     boosted = GradientBoostingClassifier(init="zero", **settings).fit(table, accepted)
-    return Fit(weights, linear.intercept_[0] - weights @ scaler.mean_, boosted)
+    return Ensemble(weights, linear.intercept_[0] - weights @ scaler.mean_, boosted)
 
 
 def _plain_tree(tree: Any, scale: float) -> Tree:

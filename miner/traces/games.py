@@ -12,7 +12,7 @@ import polars as pl
 
 from config.errors import InputError
 from miner.files.limits import PATHS
-from miner.files.rows import CLICKSTREAM_ROW, Line, commonest_separator, read_lines, refuse_log, split
+from miner.files.rows import CLICKSTREAM_ROW, NumberedLine, commonest_separator, read_lines, refuse_log, split
 from miner.progress import progress
 from miner.traces.privacy import ADDRESS, LIKE_AN_ID, SMALL_FIRST_LETTER
 from miner.wikitext.site import NOT_IN_TITLES, decode_title
@@ -105,7 +105,7 @@ def _read_file(path: Path) -> pl.DataFrame:
     )
 
 
-def _wikispeedia_games(path: Path, lines: list[Line], separator: str) -> Iterator[_Game]:
+def _wikispeedia_games(path: Path, lines: list[NumberedLine], separator: str) -> Iterator[_Game]:
     """Drops the player, the time and the duration unread."""
     unfinished = None
     for number, text in lines:
@@ -122,8 +122,8 @@ def _wikispeedia_games(path: Path, lines: list[Line], separator: str) -> Iterato
         yield _Game(number, steps, cells[1] if gave_up else steps[-1], not gave_up)
 
 
-def _plain_games(path: Path, lines: list[Line], *, targets_known: bool) -> Iterator[_Game]:
-    lines = [Line(number, _ARROW.sub("\t", text)) for number, text in lines]
+def _plain_games(path: Path, lines: list[NumberedLine], *, targets_known: bool) -> Iterator[_Game]:
+    lines = [NumberedLine(number, _ARROW.sub("\t", text)) for number, text in lines]
     separator = commonest_separator(lines, "\t|;,")
     rows = {number: split(text, separator) for number, text in lines}
     rows = _under_header({number: cells for number, cells in rows.items() if any(cells)})

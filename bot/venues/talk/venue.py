@@ -11,8 +11,8 @@ from bot.venues.talk.post import FOOTER, post_summary, post_text
 from bot.venues.talk.replies import STRIKE_CLOSES, STRIKE_OPENS, as_people_left_it, marks_by_row, rows_of
 from bot.venues.venue import (
     Changes,
+    PageNews,
     PageReader,
-    Reading,
     Record,
     after_refusal,
     held,
@@ -54,7 +54,7 @@ class TalkPages:
         self._tried: set[Key] = set()
         self._to_tidy: list[str] = []
 
-    def read(self) -> Iterator[Reading]:
+    def read(self) -> Iterator[PageNews]:
         """The pages that have changed or may need an edit. A run may have died just after posting a queued row."""
         mine = self._record.watched(TALK)
         unsettled = [one for one in mine if one.status == Status.QUEUED or (one.is_open and one.shown_mark)]

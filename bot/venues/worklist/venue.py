@@ -9,8 +9,8 @@ from functools import partial
 from bot.venues.marks import MarkReader
 from bot.venues.venue import (
     Changes,
+    PageNews,
     PageReader,
-    Reading,
     Record,
     after_refusal,
     joined_marks,
@@ -75,12 +75,12 @@ class Worklist:
         self._subpages = Subpages(editor.wiki, self.name, others, settings)
         self._foreign: set[str] = set()
 
-    def read(self) -> Iterator[Reading]:
+    def read(self) -> Iterator[PageNews]:
         pages, archive = self._pages()
         for name, page in pages.items():
             yield self._reader.read(name, page)
-        yield Reading(deleted=self._expected() - pages.keys())
-        yield from map(Reading, archive.recover(self._record, self._marks))
+        yield PageNews(deleted=self._expected() - pages.keys())
+        yield from map(PageNews, archive.recover(self._record, self._marks))
 
     def occupied(self) -> int:
         return sum(proposal.status == Status.POSTED for proposal in self._record.watched(self.name))

@@ -60,7 +60,7 @@ class Effect(NamedTuple):
     """Searches from random pages for the pages that the links lead to."""
 
 
-class Comparison(NamedTuple):
+class BeforeAndAfter(NamedTuple):
     already_there: int
     """How many of the links the wiki has. They are taken out for "before"."""
     ours: Effect
@@ -132,13 +132,13 @@ def known_links(pairs: pl.DataFrame, corpus: Corpus) -> csr_array:
     return link_matrix(sources[known], targets[known], len(corpus.titles))
 
 
-def compare(links: csr_array, corpus: Corpus, study: Study, opened: list[list[int]]) -> Comparison:
+def compare(links: csr_array, corpus: Corpus, study: Study, opened: list[list[int]]) -> BeforeAndAfter:
     before, random = without(study.graph, links), np.random.default_rng(0)
     ours, chance = (
         effect(before, added, study.agents, study.missions, opened, random)
         for added in (links, random_mentioned_links(corpus, links.nnz, random))
     )
-    return Comparison(study.shape.links - int(before.links.nnz), ours, chance)
+    return BeforeAndAfter(study.shape.links - int(before.links.nnz), ours, chance)
 
 
 def random_mentioned_links(corpus: Corpus, count: int, random: np.random.Generator) -> csr_array:

@@ -36,7 +36,7 @@ SHOWN = [200, 304]
 REDIRECTED = [301, 302, 303, 307, 308]
 EVENT = ["client", "user", "time", "host", "page", "search", "jump", "referrer", "referrer_host", "from_search"]
 
-Batch = Callable[[], pl.DataFrame]
+PendingRequests = Callable[[], pl.DataFrame]
 """Parses a part of a file into requests, when a worker calls it."""
 
 PARQUET_MARK = b"PAR1"
@@ -164,7 +164,7 @@ def read_events(
 
 
 def _read_file(
-    path: Path, batches: Iterator[Batch], site: Site, settings: LogSettings, secret: int
+    path: Path, batches: Iterator[PendingRequests], site: Site, settings: LogSettings, secret: int
 ) -> Iterator[Sifted]:
     lines = unreadable = 0
     try:
@@ -183,7 +183,7 @@ def _read_file(
         raise InputError(path, f"cannot be read: {EXPECTED}") from None
 
 
-def _batches(path: Path, settings: LogSettings, advance: Advance) -> Iterator[Batch]:
+def _batches(path: Path, settings: LogSettings, advance: Advance) -> Iterator[PendingRequests]:
     """Tells the format from the lines. A W3C log names its fields anew whenever the server starts."""
     own = {field.strip(): name.strip() for field, name in (entry.split("=", 1) for entry in settings.log_fields)}
     if _is_parquet(path):

@@ -26,7 +26,7 @@ LONGEST_UNEVEN_STEP = 12
 # A letter counts in "List of birds: B", but is a name in "Vitamin B".
 WORDS_OF_AN_INDEX = 3
 
-Reading = Callable[[str], int | None]
+WayToCount = Callable[[str], int | None]
 
 
 def with_habits(triangles: pl.DataFrame, pages: Pages | None) -> pl.DataFrame:
@@ -64,7 +64,7 @@ def in_series(titles: Sequence[str], language: str) -> bool:
     if len(set(map(len, words))) > 1:
         return False
     differing = [column for column in zip(*words, strict=True) if len(set(column)) > 1]
-    ways: list[Reading] = [_arabic, _roman, lambda word: _named(language).get(word.lower())]
+    ways: list[WayToCount] = [_arabic, _roman, lambda word: _named(language).get(word.lower())]
     if len(words[0]) >= WORDS_OF_AN_INDEX:
         ways.append(_letter)
     readings = [_values(column, ways) for column in differing]
@@ -72,7 +72,7 @@ def in_series(titles: Sequence[str], language: str) -> bool:
     return all(readings) and any(_steady(values) for reading in readings for values in reading)
 
 
-def _values(words: Sequence[str], ways: Sequence[Reading]) -> list[list[int]]:
+def _values(words: Sequence[str], ways: Sequence[WayToCount]) -> list[list[int]]:
     """Each way to read all the words as numbers. C, D and I are letters as well as numerals."""
     readings = [[value for word in words if (value := way(word)) is not None] for way in ways]
     return [values for values in readings if len(values) == len(words)]

@@ -2,7 +2,7 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from bot.venues.never import Entry, NeverList, entries, own_part
+from bot.venues.never import NeverEntry, NeverList, entries, own_part
 from miner.wikitext.site import Site
 
 SITE = Site()
@@ -59,4 +59,4 @@ def test_the_bots_own_part_has_no_entries_but_those_that_it_restores(language, t
 def test_a_hostile_page_of_the_largest_size_is_read(repeated):
     """A step that took quadratic time would take half an hour."""
     found = list(entries(SITE, "* [[Sea]]\n" + repeated * (2_000_000 // len(repeated))))
-    assert [entry for entry in found if entry.kind] == [Entry("target", "Sea")]
+    assert [entry for entry in found if entry.kind] == [NeverEntry("target", "Sea")]

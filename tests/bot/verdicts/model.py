@@ -5,7 +5,7 @@ from datetime import datetime, timedelta
 from itertools import count
 
 from bot.verdicts import replay
-from bot.verdicts.judge import Facts, judge
+from bot.verdicts.judge import WikiFacts, judge
 from bot.wiki.history import Version
 from storage.records import Status
 from tests.storage.samples import proposal
@@ -63,4 +63,4 @@ def checked(proposal, article, **facts):
             proposal, versions[-1].id, state["size"], linked=state["linked"], mentioned=mentioned
         )
     facts["source_gone"] = state["redirect"] or facts.get("source_gone", False)
-    return judge(proposal, Facts(**facts), article.time)
+    return judge(proposal, WikiFacts(**facts), article.time)

@@ -4,7 +4,7 @@ from dataclasses import replace
 
 import pytest
 
-from bot.verdicts.judge import Facts, judge
+from bot.verdicts.judge import WikiFacts, judge
 from storage.records import OPERATOR, Act, Status
 from tests.bot.verdicts.model import BEGINNING, DAY, Article, checked, posted
 
@@ -96,13 +96,13 @@ def test_a_decline(edits, decline, status):
     assert after(edits, decline=decline).status == status
 
 
-@pytest.mark.parametrize("fact", Facts.__annotations__)
+@pytest.mark.parametrize("fact", WikiFacts.__annotations__)
 @pytest.mark.parametrize("start", [posted(), replace(posted(), status=Status.QUEUED, posted_at=None)])
 def test_an_obstacle_lasts_as_long_as_its_cause_and_outranks_no_verdict(fact, start):
-    expired = judge(start, Facts(**{fact: True}), BEGINNING)
+    expired = judge(start, WikiFacts(**{fact: True}), BEGINNING)
     assert expired.status == "expired" and expired.reason
-    assert judge(expired, Facts(), BEGINNING) == start
-    assert judge(replace(start, decline=NO), Facts(**{fact: True}), BEGINNING).reason == "too common"
+    assert judge(expired, WikiFacts(), BEGINNING) == start
+    assert judge(replace(start, decline=NO), WikiFacts(**{fact: True}), BEGINNING).reason == "too common"
 
 
 @pytest.mark.parametrize(
