@@ -218,6 +218,10 @@ class ScopeSettings(Group):
     """Only links from articles that were created in this many last days. 0 takes any."""
 
 
+SCOPE_FILTERS = ScopeSettings.model_fields.keys() - {"category_depth"}
+"""The settings that narrow the scope when they are given."""
+
+
 class PostingSettings(Group):
     """Where and how much the bot posts."""
 

@@ -45,7 +45,7 @@ class Suggestion:
     readers: float = 0.0
     """How many readers the evidence rests on."""
     kind: str = ""
-    """The strongest kind of evidence: paths, clickstream, logs or simulated."""
+    """The strongest kind of evidence: paths, clickstream, logs or simulated. With none, scan."""
     why: str = ""
     """The evidence in an editor's words, as plain text."""
     evidence: dict[str, Any] = field(default_factory=dict)

@@ -83,9 +83,9 @@ class Proposal:
     """The operator's. Marks made before it no longer count."""
 
     revision: int = 0
-    """The source's last sound revision that was checked."""
+    """The source's last checked revision that was not a blanking or the like."""
     size: int = 0
-    """The source's least length in a sound revision. 0 until its text has been checked."""
+    """The source's least length in such a revision. 0 until its text has been checked."""
     text_obstacle: str = ""
     """Why the words could not be linked in the text that was last checked."""
     shown_mark: str = ""

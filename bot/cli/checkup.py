@@ -21,8 +21,9 @@ from bot.wiki.address import locate
 from bot.wiki.client import Wiki, connect
 from bot.wiki.editor import Editor
 from config.errors import DesirelinesError, InputError, RefusedError, SettingsError, StoreError
-from config.settings import ScopeSettings, Settings, on_toolforge
+from config.settings import SCOPE_FILTERS, Settings, on_toolforge
 from config.wikimedia import is_wikimedia, user_agent
+from miner.files.limits import GIGABYTE
 from miner.files.opening import reading
 from miner.pages.offline import sample_pages
 from miner.pages.scope import resolve_scope
@@ -41,7 +42,6 @@ ACCOUNT_CHECKS = ["rights", "block", "stop page", "worklist", "templates", "scri
 EDIT_GRANTS = {"edit": "Edit existing pages", "createpage": "Create, edit, and move pages"}
 TALK_GRANTS = {"createtalk": "Create, edit, and move pages"}
 HIGH_VOLUME = "High-volume (bot) access"
-GIGABYTE = 1e9
 AMPLE_GIGABYTES = 3
 SAMPLED_BLOCKS, SAMPLED_LOGS = 2, 20
 
@@ -88,7 +88,7 @@ def examine(settings: Settings) -> None:
     _examine_wiki(settings, findings)
     for check in (traces, pages, cache, store):
         findings.check(check.__name__, partial(check, settings))
-    if any(getattr(settings, name) for name in ScopeSettings.model_fields.keys() - {"category_depth"}):
+    if any(getattr(settings, name) for name in SCOPE_FILTERS):
         findings.check("scope", partial(scope, settings))
     if findings.problems:
         failure = DesirelinesError(f"{len(findings.problems)} of the checks failed")

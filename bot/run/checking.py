@@ -56,7 +56,7 @@ class Checker:
         return [latest.get(proposal.key, proposal) for proposal in proposals]
 
     def _with_texts(self, wanted: Sequence[tuple[Proposal, bool]]) -> Iterator[Proposal]:
-        """Takes each with whether there are versions between the last one checked and the latest."""
+        """Checks each against its article. Its flag says if edits lie between the last one checked and the latest."""
         names = articles.spellings(self.wiki, {proposal.pair.target for proposal, _ in wanted})
         by_source: dict[str, list[tuple[Proposal, bool]]] = {}
         for proposal, unseen in wanted:

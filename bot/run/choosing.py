@@ -169,7 +169,7 @@ class Chooser:
         return [proposal for key, proposal in new.items() if key not in known]
 
     def _stored(self, sources: list[str]) -> set[Pair]:
-        """Not the expired ones: where their article was merged into another, they may be proposed there."""
+        """The stored pairs from these sources, less the expired: a merged article's may be proposed anew."""
         return {pair for pair, status in self._ledger.store.pairs_from(sources).items() if status != Status.EXPIRED}
 
     def _within_cap(self, proposals: Iterable[Proposal]) -> list[Proposal]:

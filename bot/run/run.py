@@ -28,7 +28,7 @@ from bot.wiki.history import Trust
 from bot.wiki.live import LivePages
 from config.errors import RefusedError
 from config.messages import messages
-from config.settings import ScopeSettings, Settings
+from config.settings import SCOPE_FILTERS, Settings
 from miner.traces.clickstream.month import month_of
 from storage.outcomes import statistics
 from storage.records import TALK, Status, now
@@ -94,8 +94,7 @@ def run(settings: Settings, editor: Editor, ledger: Ledger) -> None:
 
 def _scope_name(settings: Settings) -> str:
     """What stays the same when a list's title changes. Empty for a list about the whole wiki."""
-    fields = ScopeSettings.model_fields.keys() - {"category_depth"}
-    chosen = settings.model_dump(include=fields, exclude_defaults=True)
+    chosen = settings.model_dump(include=SCOPE_FILTERS, exclude_defaults=True)
     plain = sorted((name, sorted(value) if isinstance(value, tuple) else value) for name, value in chosen.items())
     return settings.list_name or (sha256(repr(plain).encode()).hexdigest()[:16] if chosen else "")
 

@@ -15,11 +15,12 @@ from bot.run.preview import Previewer
 from bot.run.run import run
 from bot.wiki.client import Wiki, connect
 from bot.wiki.credentials import configured_username
-from bot.wiki.editor import USER, Editor
+from bot.wiki.editor import Editor
 from config.errors import DesirelinesError, StoreError, TemporaryError
 from config.settings import Settings
 from miner.pages.scope import resolve_scope
 from miner.suggest import suggest
+from miner.wikitext.site import USER
 from storage.opening import open_store
 from storage.records import JUDGED, Status
 from storage.wiki import WikiStore

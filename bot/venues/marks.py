@@ -8,24 +8,23 @@ from typing import NamedTuple
 
 import mwparserfromhell
 
-from bot.venues.worklist.rows import Row
+from bot.venues.worklist.rows import STRIKE_END, Row
 from bot.verdicts.replay import Marks
 from bot.wiki.client import Wiki
 from config.messages import vocabulary
 from miner.wikitext.links import LINK
 from miner.wikitext.markup import TEMPLATE_NAME, template_name, without_inert_parts
-from miner.wikitext.site import FILE, TEMPLATE, Site
+from miner.wikitext.site import FILE, SPECIAL, TEMPLATE, USER, USER_TALK, Site
 
 LONGEST_REASON = 500
 # Anyone can write on a row, and parsing hostile wikitext takes time out of all proportion to its length.
 LONGEST_TEXT, LONGEST_COMMENT = 10_000, 1000
-SIGNATURE_NAMESPACES = (-1, 2, 3)
+SIGNATURE_NAMESPACES = (SPECIAL, USER, USER_TALK)
 SCRIPT_FAULTS = {"common": "everyday", "target": "sense", "words": "span"}
 """The user script's codes for its reasons, and the store's."""
 
 STRIKE_TAG = re.compile(r"<(?:s|del|strike)(?:\s[^<>]*)?>|text-decoration\s*:\s*line-through", re.IGNORECASE)
 STRUCK_TEXT = re.compile(r"<(s|del|strike)(?:\s[^<>]*)?>.*?</\1\s*>", re.IGNORECASE | re.DOTALL)
-STRAY_TAG = re.compile(r"</(?:s|del|strike)\s*>", re.IGNORECASE)
 SCRIPT_FAULT = re.compile(r'data-reason="(\w+)"')
 SIGNATURE_END = re.compile(r"\d\d?[:.h]\d\d[^()\n]{0,40}\([^()\n]{2,8}\)")
 """A time and, soon after it, its zone. Languages put the date before, between or after them."""
@@ -150,7 +149,7 @@ class MarkReader:
     def _user(self, title: str) -> str:
         """Whose user page, talk page or contributions a link leads to, if anyone's."""
         namespace, name = self._site.namespace(title), title.partition(":")[2]
-        owner = name.partition("/")[2 if namespace == -1 else 0]
+        owner = name.partition("/")[2 if namespace == SPECIAL else 0]
         return self._site.title(owner) if namespace in SIGNATURE_NAMESPACES else ""
 
     def _decorates(self, title: str) -> bool:
@@ -160,7 +159,7 @@ class MarkReader:
 def standing_lines(text: str) -> list[str]:
     """Without what is quoted, or struck out: striking one's comment takes it back."""
     unquoted = without_inert_parts(text[:LONGEST_TEXT], "")
-    return [line for line in STRAY_TAG.sub("", STRUCK_TEXT.sub("", unquoted)).split("\n") if line.strip()]
+    return [line for line in STRIKE_END.sub("", STRUCK_TEXT.sub("", unquoted)).split("\n") if line.strip()]
 
 
 def depth(line: str) -> int:

@@ -106,7 +106,7 @@ class PageReader:
 
 
 def joined_marks(rows: Iterable[tuple[Key, Marks]]) -> dict[Key, Marks]:
-    """Of the copies of a row, the one with the most marks speaks."""
+    """Where a row stands twice, the copy with the most marks counts."""
     return dict(sorted(rows, key=lambda row: row[1][:2]))
 
 

@@ -1,7 +1,7 @@
 """Decides a proposal's status from what stands on the wiki now, whatever its status was before.
 
-So nothing that is undone leaves a trace. A link outranks a decline, a decline outranks the link's removal, and any of
-them outranks an obstacle.
+So a link or a mark that was undone counts for nothing. A link outranks a decline, a decline outranks the link's
+removal, and any of them outranks an obstacle.
 """
 
 from dataclasses import dataclass, replace
@@ -12,7 +12,7 @@ from storage.records import FINAL, OPERATOR, Act, Proposal, Status
 
 @dataclass(frozen=True)
 class WikiFacts:
-    """What the wiki shows about a proposal, beside its article's text."""
+    """What the wiki shows about a proposal, beside its article's text. `bot.run.checking` looks it up."""
 
     source_gone: bool = False
     """Deleted, redirected, or moved out of the articles."""

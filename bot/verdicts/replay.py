@@ -18,7 +18,7 @@ PASSING_VERSIONS = 20
 
 
 def without_reverted(history: Sequence[Version], *, by_anyone: bool = False) -> list[Version]:
-    """The edits that led to the latest text. A trusted edit that restores an earlier text returns to its past."""
+    """The edits that led to the latest text. A trusted edit that restores an earlier text cancels those since."""
     kept: list[Version] = []
     pasts: dict[str, list[Version]] = {}
     for version in history:
@@ -51,7 +51,7 @@ class ArticleVersion(NamedTuple):
 def versions_to_search(
     proposal: Proposal, linked: bool, unseen: bool, history: Callable[[], Sequence[Version]]
 ) -> Sequence[Version]:
-    """Those of the article that can tell something new about the link. Usually none, and then none are listed.
+    """The article's versions that can tell something new about the link. Usually none, and `history` isn't called.
 
     `linked` is about the latest version. `unseen` says that others came between it and the last one checked.
     """
@@ -69,7 +69,7 @@ def versions_to_search(
 
 
 def after_check(proposal: Proposal, revision: int, size: int, *, linked: bool, mentioned: bool) -> Proposal:
-    """Notes what the latest text shows. One that looks wrecked is no starting point for the next check."""
+    """Notes what the latest text shows. After a blanking, the next check still starts from the revision before it."""
     if linked and not proposal.link and proposal.status == Status.ACCEPTED and proposal.posted_at:
         proposal = replace(proposal, link=Act("", proposal.posted_at))  # The history no longer tells who added it.
     obstacle = "" if mentioned else "the article links it already" if linked else "the mention has gone"
@@ -79,7 +79,7 @@ def after_check(proposal: Proposal, revision: int, size: int, *, linked: bool, m
 
 
 def _sound(history: Sequence[ArticleVersion], usual_size: int) -> dict[Version, bool]:
-    """Whether each version has the link, without those that are no verdict on any one link.
+    """Whether each version has the link. Versions that say nothing about one particular link are left out.
 
     Those are redirects, blankings and replacements, unless an account wrote the shorter text with the link in it.
     """

@@ -11,12 +11,12 @@ from config.errors import RefusedError, TemporaryError
 from config.messages import messages
 from config.settings import PostingSettings
 from miner.wikitext.markup import without_inert_parts
+from miner.wikitext.site import USER
 
 log = logging.getLogger(__name__)
 
 ATTEMPTS = 5
 MOST_REFUSALS = 4
-USER = 2
 END_OF_OWN_PART = "<!-- desirelines rewrites everything above this line. Write below it. -->"
 
 Done = outcomes.Saved | outcomes.Unchanged
@@ -36,6 +36,8 @@ class CapReachedError(Exception):
 
 
 class Editor:
+    """Makes the bot's edits. Everywhere else, an editor is a person."""
+
     def __init__(self, wiki: Wiki, settings: PostingSettings) -> None:
         self.wiki = wiki
         self.username = wiki.username

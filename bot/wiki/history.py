@@ -86,6 +86,7 @@ class Trust:
         self._own_summaries = [max(re.split(r"\{\w+\}", text), key=len) for text in texts]
 
     def vouch(self, history: Sequence[Version]) -> list[Version]:
+        """The same versions, with `trusted` and `by_a_run` set."""
         own = {one for one in history if one.user == self._bot and any(map(one.summary.count, self._own_summaries))}
         for batch in self._wiki.batches(sorted({one.user for one in history if one not in own} - self._users.keys())):
             for user in self._wiki.request("query", list="users", ususers=batch, usprop="groups")["query"]["users"]:

@@ -25,7 +25,7 @@ from miner.pages.corpus import IDS, Corpus
 from miner.records import Mention
 from miner.wikitext.links import Unlinked, linked_titles, without_links
 from miner.wikitext.prose import Prose, decode_in_place, read_prose
-from miner.wikitext.site import Site
+from miner.wikitext.site import NOT_IN_TITLES, Site
 
 FACTS = MentionFacts._fields
 """The numeric columns of a mention."""
@@ -38,7 +38,6 @@ SCHEMA = pl.Schema(
 
 MOST_TRIES = 40
 """Mentions of one target to try on one page."""
-ILLEGAL_IN_TITLE = re.compile(r"[#<>\[\]{}|\x00-\x1f]")
 UNKNOWN_TARGET = (
     Traits(),
     Traits(is_person=True, is_name=True),
@@ -222,7 +221,7 @@ def longer_titles(corpus: Corpus, pairs: pl.DataFrame) -> list[str]:
             for pair in _open_pairs(lexicon, batch, ())
             for _, checked in islice(pair.untried, 2)
             for rival in checked.rivals
-            if not ILLEGAL_IN_TITLE.search(rival)
+            if "#" not in rival and not NOT_IN_TITLES.search(rival)
         }
     )
 

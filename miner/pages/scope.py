@@ -12,11 +12,10 @@ from config.errors import InputError
 from config.settings import ScopeSettings
 from miner.files.rows import read_lines, split
 from miner.wikitext.links import LINK
-from miner.wikitext.site import CATEGORY, NOT_IN_TITLES, TEMPLATE, Site
+from miner.wikitext.site import CATEGORY, NOT_IN_TITLES, PROJECT, TEMPLATE, Site
 
 log = logging.getLogger(__name__)
 
-PROJECT = 4
 GONE_TITLES_SHOWN = 5
 
 Titles = frozenset[str]

@@ -11,8 +11,8 @@ from urllib.parse import quote, unquote
 
 from config.rules import rules_for
 
-SPECIAL, FILE, TEMPLATE, CATEGORY = -1, 6, 10, 14
-NEVER_CONTENT = (2, FILE, TEMPLATE, CATEGORY)
+SPECIAL, USER, USER_TALK, PROJECT, FILE, TEMPLATE, CATEGORY = -1, 2, 3, 4, 6, 10, 14
+NEVER_CONTENT = (USER, FILE, TEMPLATE, CATEGORY)
 """Some wikis count these as content. But a user page names a person, and a link to the others is no plain link."""
 NOT_IN_TITLES = re.compile(r"[\[\]{}<>|\x00-\x1f\x7f\ufffd]")
 ENTITY = re.compile(r"&(?:[a-zA-Z][a-zA-Z0-9]{1,30}|#[0-9]{1,7}|#[xX][0-9a-fA-F]{1,6});")

@@ -40,6 +40,7 @@ SUM = re.compile(r'data-sum="\w*"')
 USUAL_END = re.compile(r"</code></span>(?: \|\|)?")
 MARKUP = re.compile(r"<(?!/)|\{\{|\[\[?")
 STRIKE = re.compile(r"<(/?)(?:s|del|strike)(?:\s[^<>]*)?>", re.IGNORECASE)
+STRIKE_END = re.compile(r"</(?:s|del|strike)\s*>", re.IGNORECASE)
 LAYOUT_TAGS = ("b", "br", "code", "mark", "q", "small", "span")
 LAYOUT = re.compile(rf"</?(?:{'|'.join(LAYOUT_TAGS)})\b[^<>]*>", re.IGNORECASE)
 # What the bot puts between its fields. In the first format that includes a cell with the number of readers.
@@ -120,7 +121,7 @@ class Row:
         moved = "".join(f" {words}" for words in written if words)
         closers = STRIKE.findall(self.own)
         if closers.count("") > closers.count("/"):
-            notes = re.sub(r"</(?:s|del|strike)\s*>", "", notes, count=1, flags=re.IGNORECASE)
+            notes = STRIKE_END.sub("", notes, count=1)
         if self._is_struck(site):
             return Row(self.key, line.replace("<span", "<s><span", 1), f"</s>{moved}{notes}")
         return Row(self.key, line, moved + notes)
@@ -231,7 +232,7 @@ def _without_glue(text: str) -> str:
 
 
 def _peoples(field: str, text: str, fresh: str) -> str:
-    """What of a piece is a person's words. Another text to paste is none: it is a forged instruction."""
+    """The words that a person added to a piece. A changed text to paste is dropped, since it could mislead editors."""
     if not field:
         return " ".join(text.split()).lstrip("*: ")
     if field == "paste" and fresh not in text:
