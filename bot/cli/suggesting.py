@@ -73,7 +73,7 @@ def explain(settings: "Settings", source_title: str, target_title: str, output_f
     found = explain_pair(pair, read_demand(settings, pages, one), pages, settings, scope)
     known = ""
     # Importing the store's libraries takes a third of the command's time.
-    if "://" in settings.db or Path(settings.db).exists():
+    if "://" in settings.db or Path(settings.db).expanduser().exists():
         from storage.reports import look_up
 
         known = look_up(settings.db, settings.wiki, found.pair)

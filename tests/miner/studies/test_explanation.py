@@ -1,4 +1,5 @@
 import json
+from pathlib import Path
 
 import pytest
 
@@ -66,3 +67,5 @@ def test_the_command_adds_what_the_store_knows(desirelines):
     found = json.loads(desirelines(*command, "--db", "demo/desirelines.sqlite", "--format", "json").stdout)
     assert found["facts"][-1]["topic"] == "Store"
     assert "nothing" not in found["facts"][-1]["text"]
+    at_home = {"HOME": str(Path.cwd()), "DESIRELINES_DB": "~/demo/desirelines.sqlite"}
+    assert "It is queued" in desirelines(*command, env=at_home).stdout
