@@ -6,7 +6,7 @@
   command: true; exec publish
   schedule: "@daily"
   mount: all
-  mem: 3Gi  # about twice the peak that `python -m benchmarks toolforge` measures for English Wikipedia
+  mem: 2Gi  # `python -m benchmarks toolforge` measures at most 1.75 GB for a wiki of English Wikipedia's size
   cpu: 2
   timeout: 7200
   emails: onfailure
