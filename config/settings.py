@@ -189,7 +189,7 @@ class RankingSettings(Group):
     model: Path | None = None
     """A ranker that `train` wrote."""
     limit: NonNegativeInt = 100
-    """How many suggestions. 0 gives every candidate, with no score cut and no cap for each article."""
+    """How many suggestions. 0 gives all, with no cap for each article. `suggest` then lists the doubtful too."""
     scan: bool = False
     """Take every plain mention of an article as a candidate, also where no trace wants it."""
     least_confidence: Annotated[float, Field(ge=0, le=1)] | None = None

@@ -68,15 +68,18 @@ def suggest(
     verdicts: pl.DataFrame | None = None,
     spares: int = 0,
     remember: bool = False,
+    for_posting: bool = False,
 ) -> list[Suggestion]:
     """Best first: what readers wanted, and then what a scan finds. `verdicts` is as `Ranker` takes it.
 
     `spares` lengthen the list, but a large live wiki is not read any further for them. With `remember`, later commands
-    skip the pairs of such a wiki that this one turned down.
+    skip the pairs of such a wiki that this one turned down. A list `for_posting` has no doubtful links, even with a
+    limit of 0.
     """
     wanted, limit = scope.keep(demand.pairs), settings.limit
     settings = settings.model_copy(update={"limit": limit and limit + spares})
-    chosen = Shortlist(demand, pages, settings, scope, allowed, verdicts)
+    sure_only = bool(limit) or for_posting
+    chosen = Shortlist(demand, pages, settings, scope, allowed, verdicts, sure_only)
 
     def judge(pairs: pl.DataFrame) -> Judged:
         corpus = pages.corpus(pairs)
@@ -86,12 +89,13 @@ def suggest(
         for part in _wanted_rounds(resolved(wanted, corpus), corpus, settings, chosen):
             chosen.add(part)
     elif len(wanted):
-        ranking = [getattr(settings, name) for name in RankingSettings.model_fields if name != "limit"], bool(limit)
+        ranking = [getattr(settings, name) for name in RankingSettings.model_fields if name != "limit"], sure_only
         Descent(wanted, pages, ranking, remember=remember).read(limit, settings.sources_a_row, judge, chosen.listed)
     if (scanned := scope if demand.scan else scope.always_scanned()) and not scope.is_empty and not chosen.is_full:
         for part in _scan_rounds(scanned, pages, settings, chosen):
             chosen.add(part)
-    chosen.report()
+    if not scope.is_empty:
+        chosen.report()
     return chosen.suggestions
 
 
@@ -106,9 +110,11 @@ class Shortlist:
         scope: Scope,
         allowed: Allowed | None,
         verdicts: pl.DataFrame | None,
+        sure_only: bool,
     ) -> None:
         self._demand, self._pages, self._settings, self._allowed = demand, pages, settings, allowed
         self._verdicts, self._capped = verdicts, bool(settings.limit) and not scope.names_every_source
+        self._sure_only = sure_only
         self._ranker: Ranker | None = None
         self._rows = pl.DataFrame()
         self._records: dict[tuple[str, str, bool], Suggestion] = {}
@@ -116,9 +122,7 @@ class Shortlist:
 
     @property
     def suggestions(self) -> list[Suggestion]:
-        return (
-            [self._records[key] for key in self._rows.select(*PAIR, "scanned").iter_rows()] if len(self._rows) else []
-        )
+        return list(self._records.values())
 
     @property
     def is_full(self) -> bool:
@@ -144,14 +148,14 @@ class Shortlist:
 
     def add(self, part: Round) -> Judged:
         ranker, limit = self.ranker(part.corpus), self._settings.limit
-        least = ranker.least_score if limit else -np.inf
+        least = ranker.least_score if self._sure_only else -np.inf
         rows = ranker.candidates(part.wanted, least)
         rows = rows.with_columns(worth=READERS_WORTH) if part.worth is None else rows.join(part.worth, "source_id")
         self._counts.update(sources=len(part.wanted.sources), candidates=len(rows))
         rows, barred = self._new(self._sure(rows, min(least, LEAST_WORTH_READING) if ranker.encoder else least))
         good = self._sure(self._reread(self._in_order(rows, ranker), ranker), least)
         rows = self._cut(self._in_order(good, ranker))
-        self._records |= _records(only_articles(rows, [], self._pages.article_titles), part.corpus)
+        self._records = _records(only_articles(rows, [], self._pages.article_titles), part.corpus) | self._records
         rows = pl.concat([self._rows, rows.select(*PAIR, "start", "end", "scanned", "gain")], how="diagonal")
         # A scan finds the wanted pairs again, and they keep their evidence.
         rows = rows.unique(PAIR, keep="first", maintain_order=True)
@@ -165,17 +169,19 @@ class Shortlist:
         if ranker and ranker.takes_everything:
             log.warning("Too few links to learn from: every mention that passes the style rules counts")
         left_out = {
-            "doubtful": "with too low a confidence (--limit 0 shows them)",
+            "doubtful": "with too low a confidence (`suggest --limit 0` shows them)",
+            "capped": f"beyond {MOST_FOR_AN_ARTICLE} for an article (--source with its title shows them)",
             "barred": "proposed before or barred by editors",
             "linked": "linked by a template",
         }
         log.info(
-            "Chose %s of %s candidates in %s articles%s",
+            "Chose %s of %s candidates in %s article%s%s",
             *(f"{count:,}" for count in (len(self._rows), counts["candidates"], counts["sources"])),
+            "s" * (counts["sources"] != 1),
             "".join(f"; {counts[key]:,} {why}" for key, why in left_out.items() if counts[key]),
         )
         if self._rows.is_empty():
-            steps = ["--limit 0 shows the doubtful candidates too"] * bool(counts["doubtful"])
+            steps = ["`suggest --limit 0` shows the doubtful candidates too"] * bool(counts["doubtful"])
             steps += ["--scan takes every mention, wanted or not"] * (not self._demand.scan)
             steps += ["lists_and_tables = true also looks outside running text"] * (not self._settings.lists_and_tables)
             log.info(
@@ -219,7 +225,9 @@ class Shortlist:
         if not (limit := self._settings.limit):
             return without_clashes(ordered) if self._settings.ranker == "learned" else ordered
         ordered = without_clashes(ordered, apart=True)
-        return (few_for_each_article(ordered) if self._capped else ordered).head(limit)
+        within_cap = few_for_each_article(ordered) if self._capped else ordered
+        self._counts["capped"] += len(ordered) - len(within_cap)
+        return within_cap.head(limit)
 
 
 def resolved(pairs: pl.DataFrame, corpus: Corpus) -> pl.DataFrame:
@@ -240,6 +248,8 @@ def _wanted_rounds(pairs: pl.DataFrame, corpus: Corpus, settings: Settings, chos
 def _scan_rounds(scope: Scope, pages: Pages, settings: Settings, chosen: Shortlist) -> Iterator[Round]:
     corpus, scope = pages.corpus_to_scan(scope, NO_PAIRS)
     sources, targets = _ids(corpus, scope.sources), _ids(corpus, scope.targets)
+    if not (len(sources) and len(targets)):
+        return
     if scope.targets is not None and scope.sources is None:
         sources = np.intersect1d(sources, pages_that_may_name(corpus, targets))
     elif settings.ranker == "learned" and corpus.lengths.sum() <= NAMES_INDEXED_AT_ONCE:

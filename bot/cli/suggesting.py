@@ -78,6 +78,8 @@ def explain(settings: "Settings", source_title: str, target_title: str, output_f
 
         known = look_up(settings.db, settings.wiki, found.pair)
     found.facts.append(Fact("Store", known or "It holds nothing on this pair."))
+    if known:
+        found = found._replace(outcome=f"{found.outcome} `run` goes by the store, which has the pair already.")
     print_explanation(found, output_format)
 
 

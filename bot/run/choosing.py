@@ -107,6 +107,7 @@ class Chooser:
             verdicts=judged,
             spares=limit // 4 + SPARES,
             remember=not self._ledger.is_dry,
+            for_posting=True,
         )
         self._exhausted = wanted is None or not self._stock or bool(self._pages.budget().exhausted)
         return bool(self._stock)

@@ -21,6 +21,7 @@ from miner.mentions.rejections import DOUBTS, Rejection
 from miner.mentions.search import Places, Words
 from miner.mentions.spelling import Fit
 from miner.mentions.targets import Origin, Phrase, Target, Traits
+from miner.pages.columns import pair_key
 from miner.pages.corpus import IDS, Corpus
 from miner.records import Mention
 from miner.wikitext.links import Unlinked, linked_titles, without_links
@@ -102,17 +103,17 @@ def search(lexicon: Lexicon, wanted: Wanted, *, hide_links: bool = False, top: i
     Offsets then count in that text.
     """
     corpus, pairs = lexicon.corpus, wanted.pairs
-    keys = None if pairs is None else np.sort(pair_keys(*(pairs[side].to_numpy() for side in IDS)))
+    keys = None if pairs is None else np.sort(pair_key(*(pairs[side].to_numpy() for side in IDS)))
 
     def is_wanted(pages: Ids, texts: Places, targets: Ids) -> NDArray[np.bool_]:
-        found, kept = pair_keys(pages[texts], targets), pages[texts] != targets
+        found, kept = pair_key(pages[texts], targets), pages[texts] != targets
         if wanted.targets is not None:
             kept &= np.isin(targets, wanted.targets)
         if keys is not None:
             kept[kept] = keys[np.searchsorted(keys, found[kept]).clip(max=len(keys) - 1)] == found[kept]
         if not hide_links:
             rows, linked = corpus.links[pages].nonzero()
-            kept &= ~pl.Series(found).is_in(pl.Series(pair_keys(pages[rows], linked)).implode()).to_numpy()
+            kept &= ~pl.Series(found).is_in(pl.Series(pair_key(pages[rows], linked)).implode()).to_numpy()
         return np.asarray(kept)
 
     for pages in batches(corpus, wanted.sources, top):
@@ -161,15 +162,11 @@ def mention_counts(lexicon: Lexicon, sources: Ids) -> csr_array:
     return vstack(rows, "csr")
 
 
-def pair_keys(sources: NDArray[np.integer], targets: NDArray[np.integer]) -> Places:
-    return sources.astype(np.int64) << 32 | targets
-
-
 def _open_pairs(lexicon: Lexicon, batch: Batch, tolerated: Collection[Rejection]) -> Iterator[_OpenPair]:
     corpus, hits = lexicon.corpus, batch.hits
     checks, titles = Checks(corpus.site, plain=corpus.plain), corpus.titles.gather(batch.sources)
     pages = [SourcePage(checks, title, prose) for title, prose in zip(titles, batch.prose, strict=True)]
-    keys = pair_keys(hits["text"].to_numpy(), hits["target"].to_numpy())
+    keys = pair_key(hits["text"].to_numpy(), hits["target"].to_numpy())
     sources = batch.sources.tolist()
     texts, targets, starts, ends, fits = (hits[name].to_list() for name in ("text", "target", "start", "end", "fit"))
 

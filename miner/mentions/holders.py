@@ -6,8 +6,8 @@ import numpy as np
 import polars as pl
 
 from config.rules import rules_for
-from miner.mentions.check import pair_keys
 from miner.mentions.phrases import Ids, Lexicon, Targets, batches
+from miner.pages.columns import pair_key
 from miner.pages.corpus import Corpus
 from miner.progress import progress
 from miner.wikitext.prose import decode_in_place
@@ -36,8 +36,8 @@ def index_names(corpus: Corpus, lexicon: Lexicon | None = None) -> Path | None:
             for number, pages in enumerate(parts):
                 words = phrases.reader.read([decode_in_place(corpus.text(page)) for page in pages.tolist()])
                 found, (rows, linked) = phrases.table.matches(words), corpus.links[pages].nonzero()
-                named = pl.Series(pair_keys(targets[found.phrases], pages[words.texts[found.first]])).unique().sort()
-                keys = named.filter(~named.is_in(pl.Series(pair_keys(linked, pages[rows])).implode())).to_numpy()
+                named = pl.Series(pair_key(targets[found.phrases], pages[words.texts[found.first]])).unique().sort()
+                keys = named.filter(~named.is_in(pl.Series(pair_key(linked, pages[rows])).implode())).to_numpy()
                 pairs = pl.DataFrame({"target": (keys >> 32).astype(np.int32), "page": keys.astype(np.int32)})
                 pairs.write_parquet(folder / f"{number}.parquet")
                 advance(1)

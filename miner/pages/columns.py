@@ -134,3 +134,8 @@ class TitleTable:
         ids = find_keys(self.keys, keys.to_numpy())
         ids[ids >= 0] = self.articles[ids[ids >= 0]]
         return ids
+
+
+def pair_key(sources: NDArray[np.integer], targets: NDArray[np.integer]) -> NDArray[np.int64]:
+    """One number for a pair of pages, which sorts and joins faster than two."""
+    return sources.astype(np.int64) << 32 | targets

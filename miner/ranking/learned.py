@@ -26,7 +26,7 @@ QUESTIONS = ("sense", "span", "need")
 SUREST = 0.88
 CLOSE = 1.25
 """The `self_taught` log-odds at which editors are as likely as not to link two articles unasked."""
-GROUPS = {
+SIGNAL_GROUPS = {
     "the style rules' doubts": "^doubt_",
     "the words before and after": "these_words|before|after|neighbours|_in_link$",
     "where the wiki's links with these words lead": "to_target|elsewhere|share_of_links|anchor_share",
@@ -91,7 +91,7 @@ def influences(signals: pl.DataFrame) -> dict[str, float]:
     groups: dict[str, list[str]] = {}
     for name in usual:
         groups.setdefault(
-            next((group for group, pattern in GROUPS.items() if re.search(pattern, name)), ""), []
+            next((group for group, pattern in SIGNAL_GROUPS.items() if re.search(pattern, name)), ""), []
         ).append(name)
     groups.pop("", None)
     variants = [

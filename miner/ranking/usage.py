@@ -8,14 +8,14 @@ import numpy as np
 import polars as pl
 from numpy.typing import NDArray
 
-from miner.mentions.check import Batch, pair_keys
+from miner.mentions.check import Batch
 from miner.mentions.search import Hashes, Places, Words, chained, distinct
-from miner.pages.columns import find_keys
+from miner.pages.columns import find_keys, pair_key
 from miner.pages.corpus import Corpus
 from miner.ranking.graph import Signals, cells
 
 
-class Outcome(IntEnum):
+class Treatment(IntEnum):
     """What editors did with a mention."""
 
     PLAIN = 0
@@ -65,20 +65,20 @@ class Tally(NamedTuple):
 
 class Usage(NamedTuple):
     mentions: Tally
-    """For each way to describe a mention, how many pages had one with each outcome."""
+    """For each way to describe a mention, how many pages had one with each treatment."""
     words: Tally
     """WORD_COUNTS for each word in lower case. They tell nouns from modifiers in any language."""
 
     @classmethod
-    def of(cls, batch: Batch, outcomes: NDArray[np.int8], links: Places) -> Self:
+    def of(cls, batch: Batch, treatments: NDArray[np.int8], links: Places) -> Self:
         """`links` is as `link_of_each_word` gives it."""
-        clear = outcomes != Outcome.UNCLEAR
-        hits, outcomes = batch.hits.filter(clear), outcomes[clear]
+        clear = treatments != Treatment.UNCLEAR
+        hits, treatments = batch.hits.filter(clear), treatments[clear]
         descriptions = list(_descriptions(batch.words, hits).values())
-        keys, outcomes = np.concatenate(descriptions), np.tile(outcomes, len(descriptions))
+        keys, treatments = np.concatenate(descriptions), np.tile(treatments, len(descriptions))
         pages = np.tile(hits["text"].to_numpy(), len(descriptions))
-        once = distinct(chained(keys, (pages * len(Outcome) + outcomes).astype(np.uint64)))[1]
-        mentions = Tally.of(keys[once], outcomes[once, None] == np.arange(Outcome.UNCLEAR))
+        once = distinct(chained(keys, (pages * len(Treatment) + treatments).astype(np.uint64)))[1]
+        mentions = Tally.of(keys[once], treatments[once, None] == np.arange(Treatment.UNCLEAR))
         linked, joined = links >= 0, links == np.roll(links, -1)
         parted = np.abs(np.roll(batch.words.starts, -1) - batch.words.ends) > 1
         follows, after = np.roll(joined, 1), np.roll(parted, 1)
@@ -95,11 +95,11 @@ class Usage(NamedTuple):
     def are_hopeless(self, words: Words, hits: pl.DataFrame) -> NDArray[np.bool_]:
         """Whether the wiki has all but never linked each hit's words to its target, although it often could have."""
         counts = self.mentions.get(_descriptions(words, hits)["phrase"])
-        return np.asarray(counts[:, Outcome.LINKED] + 0.3 < HOPELESS * counts.sum(axis=1))
+        return np.asarray(counts[:, Treatment.LINKED] + 0.3 < HOPELESS * counts.sum(axis=1))
 
     def signals(self, words: Words, hits: pl.DataFrame, counted: NDArray[np.int8]) -> Signals:
-        """For rows of a batch's hits. `counted` is the outcome with which each is itself in the counts, or UNCLEAR."""
-        own = counted[:, None] == np.arange(Outcome.UNCLEAR)
+        """For rows of a batch's hits. `counted` says how each is itself in the counts: UNCLEAR if it is not."""
+        own = counted[:, None] == np.arange(Treatment.UNCLEAR)
         for name, keys in _descriptions(words, hits).items():
             plain, linked, elsewhere, ends, inside = (self.mentions.get(keys) - own).clip(0).T
             seen = plain + linked + elsewhere + ends + inside
@@ -136,13 +136,15 @@ def link_of_each_word(batch: Batch) -> Places:
     return np.where(np.append(ends, 0)[links] > words.starts, links, -1)
 
 
-def outcomes_of(corpus: Corpus, batch: Batch, links: Places) -> NDArray[np.int8]:
+def treatments_of(corpus: Corpus, batch: Batch, links: Places) -> NDArray[np.int8]:
     """For each hit of a batch whose links are hidden."""
     texts, targets, first, last = (batch.hits[name].to_numpy() for name in ("text", "target", "first", "last"))
     page_links_it = cells(corpus.links[batch.sources], texts.copy(), targets.copy()) > 0
     if corpus.plain:  # Its links have no place, so the first mention stands for them.
-        is_first = np.diff(pair_keys(texts, targets), prepend=-1) > 0
-        return np.select([~page_links_it, is_first], [Outcome.PLAIN, Outcome.LINKED], Outcome.UNCLEAR).astype(np.int8)
+        is_first = np.diff(pair_key(texts, targets), prepend=-1) > 0
+        return np.select([~page_links_it, is_first], [Treatment.PLAIN, Treatment.LINKED], Treatment.UNCLEAR).astype(
+            np.int8
+        )
     link, padded = links[first], np.append(links, -1)
     inside = (link >= 0) & (link == links[last])
     goes_back, goes_on = padded[first - 1] == link, padded[last + 1] == link
@@ -150,13 +152,13 @@ def outcomes_of(corpus: Corpus, batch: Batch, links: Places) -> NDArray[np.int8]
     to_target = inside.copy()
     to_target[inside] = corpus.ids(written.gather(link[inside])) == targets[inside]
     cases = {
-        Outcome.LINKED: to_target & ~goes_back & ~goes_on,
-        Outcome.IN_LINK: inside & ~to_target & goes_on,
-        Outcome.ENDS_LINK: inside & ~to_target & goes_back,
-        Outcome.ELSEWHERE: inside & ~to_target,
-        Outcome.PLAIN: (link < 0) & (links[last] < 0) & ~page_links_it,
+        Treatment.LINKED: to_target & ~goes_back & ~goes_on,
+        Treatment.IN_LINK: inside & ~to_target & goes_on,
+        Treatment.ENDS_LINK: inside & ~to_target & goes_back,
+        Treatment.ELSEWHERE: inside & ~to_target,
+        Treatment.PLAIN: (link < 0) & (links[last] < 0) & ~page_links_it,
     }
-    return np.select(list(cases.values()), list(cases), Outcome.UNCLEAR).astype(np.int8)
+    return np.select(list(cases.values()), list(cases), Treatment.UNCLEAR).astype(np.int8)
 
 
 def _descriptions(words: Words, hits: pl.DataFrame) -> dict[str, Hashes]:

@@ -8,7 +8,7 @@ from miner.ranking.graph import Values
 _FAULT = pl.col("fault").fill_null("")
 # What a group of verdicts shares, which declines speak against it, and with how many verdicts at the wiki's acceptance
 # rate it starts. A decline for the wrong sense or words says nothing against the target under another name.
-GROUPS = (
+ALIKE = (
     (["target"], ~_FAULT.is_in(["sense", "span"]), 2),
     (["target", "anchor"], _FAULT == "sense", 2),
     (["anchor"], _FAULT == "span", 8),
@@ -22,7 +22,7 @@ def verdict_shifts(mentions: pl.DataFrame, verdicts: pl.DataFrame) -> Values:
     usual = (int(verdicts["accepted"].sum()) + 5) / (len(verdicts) + 10)
     verdicts, mentions = verdicts.with_columns(small), mentions.select("source", "target", small)
     shifts = np.zeros(len(mentions))
-    for keys, tells, start in GROUPS:
+    for keys, tells, start in ALIKE:
         yes, no = accepted.sum() / (start * usual), (~accepted & tells).sum() / (start * (1 - usual))
         # An acceptance raises its target and its source. In the other groups it only makes up for declines.
         shift = (yes.log1p() - no.log1p()).clip(upper_bound=0 if "anchor" in keys else None)

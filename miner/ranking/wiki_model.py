@@ -13,16 +13,17 @@ from numpy.typing import NDArray
 from scipy.sparse import csr_array, load_npz, save_npz
 
 from config.rules import rules_for
-from miner.mentions.check import Batch, Wanted, check, pair_keys, search
+from miner.mentions.check import Batch, Wanted, check, search
 from miner.mentions.phrases import Lexicon, Targets
 from miner.mentions.rejections import DOUBTS, Rejection
 from miner.mentions.search import PhraseTable
+from miner.pages.columns import pair_key
 from miner.pages.corpus import IDS, Corpus
 from miner.progress import progress
 from miner.ranking.graph import Ids, LinkGraph, Signals, evenly, table_of
 from miner.ranking.regression import Line, Network
 from miner.ranking.signals import Neighbourhood, Profiles, pair_signals
-from miner.ranking.usage import Outcome, Tally, Usage, link_of_each_word, outcomes_of
+from miner.ranking.usage import Tally, Treatment, Usage, link_of_each_word, treatments_of
 from miner.ranking.wording import wording_signals
 from miner.wikitext.prose import LINK
 
@@ -143,10 +144,10 @@ class WikiModel:
                 batch = batch._replace(
                     hits=batch.hits.with_columns(hope=has_hope).filter(pl.col("hope").any().over("text", "target"))
                 )
-            own = outcomes_of(corpus, batch, link_of_each_word(batch)) if hide_links else np.int8(Outcome.PLAIN)
+            own = treatments_of(corpus, batch, link_of_each_word(batch)) if hide_links else np.int8(Treatment.PLAIN)
             sampled = np.isin(batch.sources, self.learned.sample.pages)[batch.hits["text"].to_numpy()]
             at_top = batch.hits.select(pl.col("start").min().over("text", "target") < TOP).to_series().to_numpy()
-            counted = np.where(sampled & at_top, own, np.int8(Outcome.UNCLEAR))
+            counted = np.where(sampled & at_top, own, np.int8(Treatment.UNCLEAR))
             if len(mentions := check(lexicon, batch, tolerated, most)):
                 signals = wording_signals(lexicon, self.learned.usage, batch, mentions, counted)
                 parts.append((mentions, signals.hstack(table_of(_neglect(batch, mentions)))))
@@ -193,27 +194,29 @@ class WikiModel:
             named = csr_array(cells, shape=(len(lengths),) * 2)
             model = cls(lexicon, graph, Learned(Usage.total(usages), Profiles.of(corpus, sample), named))
             examples: list[Described] = []
-            for fold, usage in zip(folds, usages, strict=True) if _are_enough(hits["outcome"].to_numpy()) else ():
+            for fold, usage in zip(folds, usages, strict=True) if _are_enough(hits["treatment"].to_numpy()) else ():
                 if sum(len(part.mentions) for part in examples) < ENOUGH_EXAMPLES:
                     examples += filter(None, [model._examples(fold, model.learned.usage.without(usage))])
                 advance(1)
         return replace(model, learned=_fitted(model.learned, examples))
 
     def _examples(self, fold: Ids, others: Usage) -> Described | None:
-        """The fold's mentions, with `outcome` and `weight`, as a wiki without the fold's links would see them."""
+        """The fold's mentions, with `treatment` and `weight`, as a wiki without the fold's links would see them."""
         lexicon, parts = Lexicon.of(self.lexicon.targets, rare=True, without_links_of=fold), []
         one_in = ONE_PLAIN_PAIR_IN if self.learned.named.nnz > ENOUGH_EXAMPLES * FOLDS else 1
         for batch in search(lexicon, Wanted(fold), hide_links=True, top=TOP):
-            outcomes = outcomes_of(lexicon.corpus, batch, link_of_each_word(batch))
-            keys = pair_keys(batch.hits["text"].to_numpy(), batch.hits["target"].to_numpy())
-            telling = np.isin(keys, keys[(outcomes != Outcome.PLAIN) & (outcomes != Outcome.UNCLEAR)])
-            kept = telling | ((outcomes == Outcome.PLAIN) & ((keys + (keys >> 32)) % one_in == 0))
-            batch, outcomes = batch._replace(hits=batch.hits.filter(kept)), outcomes[kept]
+            treatments = treatments_of(lexicon.corpus, batch, link_of_each_word(batch))
+            keys = pair_key(batch.hits["text"].to_numpy(), batch.hits["target"].to_numpy())
+            telling = np.isin(keys, keys[(treatments != Treatment.PLAIN) & (treatments != Treatment.UNCLEAR)])
+            kept = telling | ((treatments == Treatment.PLAIN) & ((keys + (keys >> 32)) % one_in == 0))
+            batch, treatments = batch._replace(hits=batch.hits.filter(kept)), treatments[kept]
             mentions = check(lexicon, batch, DOUBTS, 2)
             rows = mentions["hit"].to_numpy()
-            mentions = mentions.with_columns(outcome=outcomes[rows], weight=np.where(telling[kept][rows], 1.0, one_in))
-            if len(mentions := mentions.filter(pl.col("outcome") != Outcome.UNCLEAR)):
-                uncounted = np.full(len(outcomes), Outcome.UNCLEAR, np.int8)
+            mentions = mentions.with_columns(
+                treatment=treatments[rows], weight=np.where(telling[kept][rows], 1.0, one_in)
+            )
+            if len(mentions := mentions.filter(pl.col("treatment") != Treatment.UNCLEAR)):
+                uncounted = np.full(len(treatments), Treatment.UNCLEAR, np.int8)
                 parts.append((mentions, wording_signals(lexicon, others, batch, mentions, uncounted)))
             if sum(len(mentions) for mentions, _ in parts) >= ENOUGH_EXAMPLES:
                 break
@@ -221,19 +224,19 @@ class WikiModel:
 
 
 def _count(lexicon: Lexicon, pages: Ids) -> tuple[Usage, pl.DataFrame]:
-    """What editors did at the top of these pages, and each hit's `source`, `target` and `outcome`."""
+    """What editors did at the top of these pages, and each hit's `source`, `target` and `treatment`."""
     usages, hits = [], []
     for batch in search(lexicon, Wanted(pages), hide_links=True, top=TOP):
         links = link_of_each_word(batch)
-        outcomes = outcomes_of(lexicon.corpus, batch, links)
-        usages.append(Usage.of(batch, outcomes, links))
+        treatments = treatments_of(lexicon.corpus, batch, links)
+        usages.append(Usage.of(batch, treatments, links))
         sources = batch.sources[batch.hits["text"].to_numpy()]
-        hits.append(pl.DataFrame({"source": sources, "target": batch.hits["target"], "outcome": outcomes}))
+        hits.append(pl.DataFrame({"source": sources, "target": batch.hits["target"], "treatment": treatments}))
     return Usage.total(usages), pl.concat(hits)
 
 
-def _are_enough(outcomes: np.ndarray) -> bool:
-    linked = outcomes[outcomes != Outcome.UNCLEAR] == Outcome.LINKED
+def _are_enough(treatments: np.ndarray) -> bool:
+    linked = treatments[treatments != Treatment.UNCLEAR] == Treatment.LINKED
     return bool(min(linked.sum(), (~linked).sum()) >= FEWEST_OF_EACH_KIND)
 
 
@@ -241,13 +244,15 @@ def _fitted(learned: Learned, examples: list[Described]) -> Learned:
     if not examples:
         return learned
     mentions, signals = (pl.concat(getattr(part, name) for part in examples) for name in ("mentions", "signals"))
-    outcomes, weights = mentions["outcome"].to_numpy(), mentions["weight"].to_numpy()
-    linked = outcomes == Outcome.LINKED
-    if not _are_enough(outcomes):
+    treatments, weights = mentions["treatment"].to_numpy(), mentions["weight"].to_numpy()
+    linked = treatments == Treatment.LINKED
+    if not _are_enough(treatments):
         return learned
     log.info("Learned from %s linked and %s other mentions", f"{linked.sum():,}", f"{(~linked).sum():,}")
-    network = Network.fit(signals.drop(GIVEAWAY), outcomes.clip(max=Outcome.ENDS_LINK), weights, Outcome.ENDS_LINK + 1)
-    clean = np.flatnonzero((outcomes <= Outcome.LINKED) & (mentions["rejections"] == "").to_numpy())
+    network = Network.fit(
+        signals.drop(GIVEAWAY), treatments.clip(max=Treatment.ENDS_LINK), weights, Treatment.ENDS_LINK + 1
+    )
+    clean = np.flatnonzero((treatments <= Treatment.LINKED) & (mentions["rejections"] == "").to_numpy())
     clean = np.repeat(clean, weights[clean].astype(int))
     of_pairs = signals[clean, signals.get_column_index("text_cosine") :].drop("source_link_density")
     return learned._replace(

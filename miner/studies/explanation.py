@@ -60,7 +60,7 @@ def explain_pair(pair: Pair, demand: Demand, pages: Pages, settings: Settings, s
     facts = [Fact("Demand", explain(evidence, pair.target, "en").why or "No trace shows that readers want it.")]
     ranker = Ranker(corpus, demand.traffic, settings)
     scan = Wanted(np.array([source], np.int32), np.array([target], np.int32))
-    mentions, cause = _mentions(ranker, scan)
+    mentions, cause = _mentions(ranker, scan, lists_and_tables=settings.lists_and_tables)
     if not cause:
         looked_for = (Wanted.of(wanted), Wanted.of(of_source)) if len(wanted) else (scan, Wanted(scan.sources))
         scores, cause = _score(ranker, *looked_for, settings)
@@ -74,14 +74,16 @@ def explain_pair(pair: Pair, demand: Demand, pages: Pages, settings: Settings, s
     return Explanation(pair, outcome, facts + mentions)
 
 
-def _mentions(ranker: Ranker, wanted: Wanted) -> tuple[list[Fact], str]:
+def _mentions(ranker: Ranker, wanted: Wanted, *, lists_and_tables: bool) -> tuple[list[Fact], str]:
     """Each mention with the rules that it breaks, and why none will do, if so."""
     corpus = ranker.corpus
     lexicon = Lexicon.of(Targets(corpus), wanted.targets, rare=True)
     rows = check(lexicon, next(search(lexicon, wanted)), set(Rejection), MOST_TRIES)
     if rows.is_empty():
         if len(lexicon.hits(lexicon.reader.read([decode_in_place(corpus.text(wanted.sources[0]))]))):
-            return [], "the target is named only outside running text, as in a heading, list, table, template or link"
+            advice = Fact("Try", "lists_and_tables = true allows mentions in lists and tables.")
+            cause = "the target is named only outside running text, as in a heading, list, table, template or link"
+            return [] if lists_and_tables else [advice], cause
         phrases = ", ".join(map(repr, lexicon.phrases["text"].head(MOST_PHRASES_SHOWN)))
         return [Fact("Looked for", phrases)], "the source never mentions the target"
     facts, any_passes = [], False

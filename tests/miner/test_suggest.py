@@ -102,7 +102,11 @@ def test_a_scan_for_one_target_reads_only_the_pages_that_may_name_it(monkeypatch
     pages = open_offline(Settings(pages=[write_dump("pages.xml", texts)], cache_dir=tmp_path))
     [only] = suggest([], pages, scope=Scope(targets=frozenset(["Salt marsh"])), scan=True)
     assert only.source == "Plural"
-    assert "in 1 articles" in caplog.text
+    assert "in 1 article" in caplog.text
+
+
+def test_a_wiki_with_no_articles_gives_an_empty_list():
+    assert suggest([], AtHand(build_corpus(Site(), [], complete=True)), scan=True, ranker="learned") == []
 
 
 def test_an_empty_list_says_what_to_try(caplog):

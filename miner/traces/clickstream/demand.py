@@ -13,6 +13,7 @@ from numpy.typing import NDArray
 from config.errors import InputError
 from config.settings import CACHE_GIGABYTES
 from miner.files.cache import digest
+from miner.pages.columns import pair_key
 from miner.progress import progress
 from miner.traces.clickstream.analytics import ANY_WIKI, WikiAddresses
 from miner.traces.clickstream.month import (
@@ -25,7 +26,7 @@ from miner.traces.clickstream.month import (
     trim,
     wiki_of,
 )
-from miner.traces.clickstream.routes import DIGITS, indirect_flows, pair_key, pair_pages
+from miner.traces.clickstream.routes import DIGITS, indirect_flows, pair_pages
 from miner.traces.demand import PAIR, Demand, demand_table, with_titles
 
 log = logging.getLogger(__name__)

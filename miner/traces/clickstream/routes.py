@@ -16,6 +16,7 @@ import polars as pl
 from numpy.typing import NDArray
 from scipy.sparse import csr_array
 
+from miner.pages.columns import pair_key
 from miner.traces.clickstream.month import Month, PageFlags, clicks_between
 from miner.traces.demand import PAGES_IN_VIA
 
@@ -157,11 +158,6 @@ def _whole(clicks: NDArray[np.float64]) -> NDArray[np.int32]:
 
 def _key(pages: NDArray[np.int32], clicks: NDArray[np.int32] | int) -> NDArray[np.int64]:
     return (pages.astype(np.int64) << 32) - clicks
-
-
-def pair_key(sources: NDArray[np.int32], targets: NDArray[np.int32]) -> NDArray[np.int64]:
-    """One number for a pair of pages, which sorts and joins faster than two."""
-    return sources.astype(np.int64) << 32 | targets
 
 
 def pair_pages(keys: pl.Series) -> tuple[NDArray[np.int32], NDArray[np.int32]]:

@@ -2,17 +2,19 @@ import numpy as np
 import polars as pl
 import pytest
 
+from config.settings import Settings
 from miner.mentions.check import Wanted, search
 from miner.mentions.phrases import Lexicon, Targets
 from miner.pages.scope import Scope
 from miner.ranking import wiki_model
 from miner.ranking.graph import LinkGraph
 from miner.ranking.regression import Line
-from miner.ranking.usage import Outcome, link_of_each_word, outcomes_of
+from miner.ranking.usage import Treatment, link_of_each_word, treatments_of
 from miner.ranking.wiki_model import WikiModel
+from miner.suggest import suggest
 from miner.traces.demand import NO_PAIRS, PAIR, Demand, demand_table
 from storage.outcomes import VERDICT_SCHEMA
-from tests.miner.ranking.wiki import corpus_of, demand_of, made_up, pairs_of, suggested
+from tests.miner.ranking.wiki import AtHand, corpus_of, demand_of, made_up, made_up_corpus, pairs_of, suggested
 
 WIKI = made_up()
 DEMAND = demand_of(WIKI.wanted)
@@ -44,6 +46,11 @@ def test_no_number_of_readers_rescues_a_doubtful_link():
     pair = min(WIKI.everyday)
     assert suggested(demand_of([pair], 9_000.0), limit=10) == []
     assert scores(suggested(demand_of([pair], 9_000.0))) == scores(suggested(demand_of([pair], 1.0)))
+
+
+def test_a_list_for_posting_has_nothing_doubtful_even_without_a_limit():
+    chosen = suggest(DEMAND, AtHand(made_up_corpus()), Settings(limit=0, encoder="none"), for_posting=True)
+    assert set() < pairs_of(chosen) <= WIKI.missed
 
 
 def test_one_page_has_no_cap_and_the_same_scores():
@@ -105,7 +112,7 @@ def test_what_editors_did_with_each_mention():
     text += "[[Otter|the otter]] and kelp."
     corpus = corpus_of({"River": text, "Otter": "", "Kelp": ""})
     [batch] = search(Lexicon.of(Targets(corpus)), Wanted(np.array([0])), hide_links=True)
-    assert [Outcome(outcome).name for outcome in outcomes_of(corpus, batch, link_of_each_word(batch))] == [
+    assert [Treatment(treatment).name for treatment in treatments_of(corpus, batch, link_of_each_word(batch))] == [
         *["LINKED", "ELSEWHERE", "ENDS_LINK", "IN_LINK", "LINKED", "UNCLEAR", "UNCLEAR"],
         "PLAIN",
     ]
@@ -120,10 +127,10 @@ def test_no_signal_of_a_training_example_gives_its_link_away():
         own, _ = wiki_model._count(model.lexicon, fold)
         found = model._examples(fold, model.learned.usage.without(own))
         row = found.only(found.mentions["target_id"] == corpus.ids(pl.Series([target]))[0])
-        return row.mentions["outcome"].item(), row.signals.row(0, named=True)
+        return row.mentions["treatment"].item(), row.signals.row(0, named=True)
 
     (linked, with_link), (plain, without) = signals(WIKI.with_links([(source, target)])), signals(WIKI.texts)
-    assert (linked, plain) == (Outcome.LINKED, Outcome.PLAIN)
+    assert (linked, plain) == (Treatment.LINKED, Treatment.PLAIN)
     # These count the source's links, and so are the same for all of its mentions, or nearly.
     of_the_source = {"source_link_density", "outlink_relatedness", "outlink_cosine", "two_links_away"}
     assert {name for name in without if abs(with_link[name] - without[name]) > 0.02} <= of_the_source
