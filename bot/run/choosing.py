@@ -57,13 +57,15 @@ class Chooser:
         self._tried: set[Pair] = set()
         self._requests = 0
         self._exhausted = False
+        self._all_there_is: set[Pair] | None = None
+        """If the miner had fewer than were asked for: those, and the pairs that were open already."""
 
     def choose(self, count: int | None) -> list[Proposal]:
         """Up to `count` new proposals, or with None all that there are. They are the caller's to record."""
         chosen: list[Proposal] = []
         while count is None or len(chosen) < count:
             wanted = None if count is None else count - len(chosen)
-            if not self._stock and not self._restock(wanted):
+            if not self._stock and (self._has_all(chosen) or not self._restock(wanted)):
                 break
             batch, self._stock = self._stock[:wanted], self._stock[wanted:] if wanted else []
             self._tried |= {suggestion.pair for suggestion in batch}
@@ -90,6 +92,12 @@ class Chooser:
                 fresh.append(replace(proposal, suggestion=new))
         return fresh
 
+    def _has_all(self, chosen: Sequence[Proposal]) -> bool:
+        """Mining again finds more only if a pair has dropped out, and freed its words or its article's place."""
+        return self._all_there_is is not None and self._all_there_is <= {
+            proposal.pair for proposal in (*self._ledger.open(), *chosen)
+        }
+
     def _restock(self, wanted: int | None) -> bool:
         if self._exhausted or self._requests == MOST_REQUESTS:
             return False
@@ -110,6 +118,8 @@ class Chooser:
             for_posting=True,
         )
         self._exhausted = wanted is None or not self._stock or bool(self._pages.budget().exhausted)
+        at_hand = {one.pair for one in self._stock} | {one.pair for one in self._ledger.open()}
+        self._all_there_is = at_hand if len(self._stock) < limit else None
         return bool(self._stock)
 
     @cached_property

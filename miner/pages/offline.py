@@ -137,7 +137,7 @@ class OfflinePages:
     def _build(self, draft: Path) -> None:
         draft.mkdir()
         if others := ", ".join(filter(None, self.site.content_namespaces.values())):
-            log.info("Also taking %s for articles. The setting content_namespaces changes that", others)
+            log.info("Also taking %s for articles. For a dump, content_namespaces changes that", others)
         writer, size = ColumnWriter(draft), sum(stamp.size for stamp in self._files.stamps)
         with progress("Indexing the pages", size) as advance, closing(self._files.read(advance)) as pages:
             write_index(self.site, pages, writer)

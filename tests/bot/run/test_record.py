@@ -2,6 +2,7 @@
 
 from html import unescape
 
+import miner.suggest
 from storage.opening import open_store
 from storage.outcomes import verdicts
 from storage.overrides import stored_wiki
@@ -269,3 +270,20 @@ def test_a_run_with_no_traces_scans_and_claims_no_readers(bot):
         for part in ("text", "comment")
     ]
     assert not [text for text in written if "looked" in text]
+
+
+def test_a_list_that_cannot_be_filled_is_mined_once_unless_a_pair_drops_out(bot, monkeypatch):
+    answers = []
+
+    def suggest(*arguments, **options):
+        answers.append(miner.suggest.suggest(*arguments, **options))
+        if len(answers) == 2:
+            bot.link(answers[1][0].pair)  # so it fails the live check
+        return answers[-1]
+
+    monkeypatch.setattr("bot.run.choosing.suggest", suggest)
+    bot.run(limit=20, source=[bot.pairs[0][0]])
+    assert [len(answer) for answer in answers] == [2]
+    bot.run(limit=20)
+    assert [len(answer) for answer in answers] == [2, 6, 0]
+    assert len(bot.having("posted")) == 7
