@@ -166,8 +166,10 @@ class Shortlist:
 
     def report(self) -> None:
         counts, ranker = self._counts, self._ranker
-        if ranker and ranker.takes_everything:
+        if ranker and ranker.is_learned and not ranker.trust:
             log.warning("Too few links to learn from: every mention that passes the style rules counts")
+        elif ranker and ranker.is_learned and ranker.trust < 1:
+            log.info("The wiki has few links to learn from, so a confidence of %s is enough", ranker.least_score)
         left_out = {
             "doubtful": "with too low a confidence (`suggest --limit 0` shows them)",
             "capped": f"beyond {MOST_FOR_AN_ARTICLE} for an article (--source with its title shows them)",

@@ -16,13 +16,14 @@ from miner.ranking.graph import LinkGraph, log_odds
 from miner.ranking.model import read_model
 from miner.ranking.selection import without_clashes
 from miner.ranking.verdicts import verdict_shifts
-from miner.ranking.wiki_model import Described, WikiModel
+from miner.ranking.wiki_model import FEWEST_OF_EACH_KIND, Described, WikiModel
 from miner.traces.demand import NO_PAIRS, PAIR, Traffic
 
 MENTIONS_A_PAIR = 3
 FOR_EACH_EARLIER_MENTION = 0.8
 """Style guides ask for the first mention, so a later one must be clearly better."""
 LEAST_CONFIDENCE = 0.88
+LINKS_FOR_FULL_TRUST = 500
 LEAST_BY_LATER_LINKS = 0.3
 """A model that was trained on later links tells if editors would add a link unasked, which they far more seldom do."""
 
@@ -41,25 +42,32 @@ class Ranker:
     def wiki_model(self) -> WikiModel:
         return WikiModel.of(self.corpus, self._graph)
 
+    @cached_property
+    def trust(self) -> float:
+        """From 0 to 1: how far the confidence may rule candidates out.
+
+        A wiki with few links has yet to show what it leaves plain on purpose. The fetched part of a large wiki and a
+        trained model are trusted in full.
+        """
+        if not self.is_learned or self._trained or not self.corpus.complete:
+            return float(self.is_learned)
+        links = max(self.wiki_model.learned.examples, 1)
+        return float(np.interp(np.log(links), np.log([FEWEST_OF_EACH_KIND, LINKS_FOR_FULL_TRUST]), [0, 1]))
+
     @property
     def tolerated(self) -> frozenset[Rejection]:
         """The rules that are weighed and not obeyed. A trained model's labels are of mentions that break none."""
-        return DOUBTS if self.is_learned and not self._trained and self.wiki_model.informed else frozenset()
-
-    @property
-    def takes_everything(self) -> bool:
-        """On a whole wiki with too few links, the confidence can order the candidates but not rule any out."""
-        return self.is_learned and not self._trained and self.corpus.complete and not self.wiki_model.informed
+        return DOUBTS if self.trust == 1 and not self._trained and self.wiki_model.informed else frozenset()
 
     @property
     def least_score(self) -> float:
-        if not self.is_learned or self.takes_everything:
+        if not self.trust:
             return -np.inf
         if self._settings.least_confidence is not None:
             return self._settings.least_confidence
         model = self._trained
         is_less_sure = model and (model.precedents or learned.UNTRAINED not in model.signals)
-        return LEAST_BY_LATER_LINKS if is_less_sure else LEAST_CONFIDENCE
+        return LEAST_BY_LATER_LINKS if is_less_sure else round(LEAST_CONFIDENCE * self.trust, 2)
 
     @property
     def encoder(self) -> Encoder | None:

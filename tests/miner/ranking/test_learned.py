@@ -99,6 +99,18 @@ def test_a_tiny_wiki_says_so_keeps_every_rule_and_rules_nothing_out(caplog):
     assert "Too few links to learn from" in caplog.text
 
 
+def test_a_wiki_that_links_sparsely_keeps_its_list_past_its_fiftieth_link():
+    def only_first_link(text):
+        first, _, rest = text.partition("]]")
+        return f"{first}]]{rest.replace('[[', '').replace(']]', '')}" if rest else text
+
+    texts = {title: only_first_link(text) for title, text in list(WIKI.texts.items())[:79]}
+    missed = {pair for pair in WIKI.missed if texts.keys() >= set(pair)}
+    chosen = suggested(demand_of(sorted(missed)), corpus_of(texts), limit=1_000)
+    assert len(chosen) > 0.9 * len(missed)
+    assert min(found.score for found in chosen) < 0.8
+
+
 @pytest.mark.parametrize("evidence", ["paths", "abandoned", "searches", "simulated"])
 def test_every_kind_of_trace_is_ranked(evidence):
     found = pl.DataFrame(WIKI.wanted, PAIR, orient="row").with_columns(pl.lit(2).alias(evidence), demand=2)
