@@ -22,7 +22,9 @@ def source_worth(corpus: Corpus, sources: Ids, views: pl.Series | None) -> Value
     """The worth of a link from each of these articles, where no readers can be counted."""
     importance = corpus.inlinks[sources] if views is None else views.fill_null(0).to_numpy()
     density = (corpus.link_counts + 1) / (corpus.lengths + 1)
-    return np.asarray((importance + 1) * (np.median(density) / density[sources]).clip(1, MOST_FAVOUR) ** 2)
+    favour = (np.median(density) / density[sources]).clip(1, MOST_FAVOUR) ** 2
+    # Squared, because inlinks differ far less between articles than readers do between pairs.
+    return np.asarray(((importance + 1.0) * favour) ** 2)
 
 
 def by_score(scored: pl.DataFrame) -> pl.DataFrame:
