@@ -64,9 +64,12 @@ def test_a_bad_file_gets_one_line_that_names_it(desirelines, option, content, ca
     assert not done.stdout
 
 
-@pytest.mark.parametrize(("given", "wanted"), [(PAGES, "--clickstream"), (CLICKS, "--pages")])
+@pytest.mark.parametrize(
+    ("given", "wanted"),
+    [(["mine"], "--clickstream"), (["patterns", *PAGES], "--logs"), (["suggest", *CLICKS], "--pages")],
+)
 def test_a_missing_input_is_named(desirelines, given, wanted):
-    assert wanted in desirelines("suggest", *given, code=2).stderr
+    assert wanted in desirelines(*given, code=2).stderr
 
 
 def test_help_imports_nothing_heavy():

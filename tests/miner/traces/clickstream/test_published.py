@@ -9,7 +9,7 @@ from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
 
 import pytest
 
-from config.errors import SettingsError, TemporaryError
+from config.errors import TemporaryError
 from config.settings import Settings
 from miner.traces.clickstream.month import month_of
 from miner.traces.clickstream.published import published_months
@@ -115,10 +115,9 @@ def test_a_late_month_falls_back_and_says_so(dumps, fetch, caplog):
 
 
 @pytest.mark.parametrize("wiki", ["xxwiki", None, "*"])
-def test_a_wiki_without_a_clickstream_is_told_its_options(dumps, fetch, wiki, tmp_path):
+def test_a_wiki_without_a_clickstream_has_no_months(dumps, fetch, wiki, tmp_path):
     dumps.publish("2024-01")
-    with pytest.raises(SettingsError, match=r"--logs.*--paths.*--simulate"):
-        fetch(wiki)
+    assert fetch(wiki) == []
     assert not list(tmp_path.glob("cache/clickstream/*/"))
 
 
