@@ -193,7 +193,7 @@ class RankingSettings(Group):
     scan: bool = False
     """Take every plain mention of an article as a candidate, also where no trace wants it."""
     least_confidence: Annotated[float, Field(ge=0, le=1)] | None = None
-    """The learned ranker leaves out suggestions of which it is less sure. The default is 0.88, or 0.3 for a model
+    """The learned ranker leaves out suggestions of which it is less sure. The default is 0.9, or 0.3 for a model
     that was trained on later links."""
     encoder: str = Field("auto", min_length=1)
     """The pretrained model that reads sentences: its name on the model hub, a folder, or "none". "auto" is

@@ -23,9 +23,11 @@ log = logging.getLogger(__name__)
 
 QUESTIONS = ("sense", "span", "need")
 """Is it the right sense, are these the whole words, and does a reader of this article need the link?"""
-SUREST = 0.88
+SUREST = 0.9
 CLOSE = 1.25
 """The `self_taught` log-odds at which editors are as likely as not to link two articles unasked."""
+RATHER_CLOSE, NEED_A_STEP = 0.5, 3
+"""The labels hold few pairs that are closer than this. Editors link those even where the words are common."""
 SIGNAL_GROUPS = {
     "the style rules' doubts": "^doubt_",
     "the words before and after": "these_words|before|after|neighbours|_in_link$",
@@ -57,11 +59,12 @@ def shipped() -> Weights:
 
 
 def answers(signals: pl.DataFrame, weights: dict[str, Model] | None = None) -> pl.DataFrame:
-    """The log-odds for each question, given a yes to those before it, and the two chances that `confidence` adds."""
+    """The log-odds for each question, given a yes to those before it, and what `confidence` adds to them."""
     weights = weights or shipped().models
     untouched = (pl.col("paragraph_has_links") == 0) & (pl.col("paragraphs_above") * pl.col("page_has_links") == 0)
     return signals.select(
         *(pl.Series(question, weights[question].log_odds(signals)) for question in QUESTIONS),
+        more_need=NEED_A_STEP * (pl.col("self_taught") - RATHER_CLOSE).clip(0) * (1 - pl.col("doubt_everyday")),
         closeness=expit(signals["self_taught"].to_numpy() - CLOSE),
         habit=untouched * pl.Series(expit(signals["would_link"].to_numpy())) * (pl.col("examples") > 0),
     )
@@ -80,7 +83,8 @@ def confidence(answered: pl.DataFrame) -> Values:
     chance that editors would make the link unasked: because the two articles are close, or because the wiki usually
     links these words and nobody has linked anything in this opening paragraph or page yet.
     """
-    sure = expit(answered.select(QUESTIONS).to_numpy()).prod(axis=1).clip(max=SUREST)
+    with_need = answered.with_columns(pl.col("need") + pl.col("more_need"))
+    sure = expit(with_need.select(QUESTIONS).to_numpy()).prod(axis=1).clip(max=SUREST)
     unasked = np.maximum(answered["closeness"].to_numpy() * (sure / SUREST) ** 2, answered["habit"].to_numpy())
     return np.asarray(sure + (1 - sure) * unasked)
 

@@ -22,7 +22,7 @@ from miner.traces.demand import NO_PAIRS, PAIR, Traffic
 MENTIONS_A_PAIR = 3
 FOR_EACH_EARLIER_MENTION = 0.8
 """Style guides ask for the first mention, so a later one must be clearly better."""
-LEAST_CONFIDENCE = 0.88
+LEAST_CONFIDENCE = 0.9
 LINKS_FOR_FULL_TRUST = 500
 LEAST_BY_LATER_LINKS = 0.3
 """A model that was trained on later links tells if editors would add a link unasked, which they far more seldom do."""

@@ -177,8 +177,9 @@ def test_undo_takes_back_only_what_the_editor_did(bot, wiki, visit, pairs):
     shows(press(press(row(tab, pairs[1]), "Decline"), "Wrong target"), "Declined")
     bot.run()
     assert [bot.verdict(pair)[0] for pair in pairs] == ["accepted", "declined"]
-    for pair in pairs:
-        press(row(tab, pair), "Undo").get_by_role("button", name="Add", exact=True).wait_for()
+    # The first row has left the list, so it gets no buttons back. Edits are saved in turn.
+    press(row(tab, pairs[0]), "Undo")
+    press(row(tab, pairs[1]), "Undo").get_by_role("button", name="Add", exact=True).wait_for()
     bot.run()
     assert [bot.verdict(pair)[0] for pair in pairs] == ["posted", "posted"]
     assert [bot.listed().count(pair) for pair in pairs] == [1, 1]
