@@ -8,7 +8,8 @@ class Rejection(Enum):
     SOURCE_DISAMBIGUATES = "the source is a disambiguation page"
     TARGET_DISAMBIGUATES = "the target is a disambiguation page"
     GIVEN_NAME = "the target is about a given name or a surname"
-    EVERYDAY = "the target is a date, a common unit, a major country or a continent"
+    DATE = "the target is a date or a bare number"
+    EVERYDAY = "the target is a common unit, a major country or a continent"
     HATNOTE = "a template such as a hatnote links the target already"
     LINKED_ALIKE = "the source links the same name, but for its case, its script or a leading article"
     # The place

@@ -97,6 +97,8 @@ def _rejection(kind: PageKind) -> Rejection | None:
         return Rejection.TARGET_DISAMBIGUATES
     if kind.is_given_name:
         return Rejection.GIVEN_NAME
+    if kind.is_date:
+        return Rejection.DATE
     return Rejection.EVERYDAY if kind.is_everyday else None
 
 

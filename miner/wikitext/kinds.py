@@ -92,6 +92,10 @@ class PageKind:
         )
 
     @property
+    def is_date(self) -> bool:
+        return everyday(self._rules).is_date(self._title)
+
+    @property
     def is_everyday(self) -> bool:
         """A date, a common unit, a major country or a continent."""
         known, name = everyday(self._rules), self._name.lower()
@@ -99,7 +103,7 @@ class PageKind:
             return True
         if name in known.units and (not self._qualifier or self._qualifier in self._rules.unit_qualifiers):
             return True
-        return self._title.lower() in known.places or known.is_date(self._title)
+        return self._title.lower() in known.places or self.is_date
 
     @cached_property
     def is_person(self) -> bool:

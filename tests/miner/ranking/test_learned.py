@@ -92,6 +92,12 @@ def test_a_later_mention_wins_over_half_of_a_term_and_a_new_article_is_not_marke
     assert sum(found.source == "New article" for found in suggested(SCAN, corpus, limit=1_000)) == 3
 
 
+def test_a_year_is_never_a_candidate_however_often_the_wiki_links_years():
+    texts = {title: f"{text} It dates from [[1939]]." for title, text in WIKI.texts.items()}
+    corpus = corpus_of(texts | {"1939": "A year.", "New article": "It lasted from 1939 onwards."})
+    assert suggested(demand_of([("New article", "1939")]), corpus) == []
+
+
 def test_a_tiny_wiki_says_so_keeps_every_rule_and_rules_nothing_out(caplog):
     texts = {"Cliff": "A steep face of basalt and a window in New York.", "Basalt": "A steep rock face."}
     chosen = suggested(SCAN, corpus_of(texts | {"Window": "Glass.", "York": ""}), limit=5, least_confidence=1)
