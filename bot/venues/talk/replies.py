@@ -1,21 +1,24 @@
 """Works out which suggestions of a talk page each reply is about."""
 
+import html
 import re
 from collections.abc import Iterator, Sequence
 
 from bot.venues.marks import SENTENCE_END, Comment, MarkReader, depth, standing_lines
 from bot.venues.talk.post import FOOTER
 from bot.venues.venue import joined_marks, without_notices
-from bot.venues.worklist.rows import Row, read_row
+from bot.venues.worklist.inert import attribute
+from bot.venues.worklist.rows import Row, added_words, read_row
 from bot.verdicts.replay import Marks
+from config.messages import messages
 from miner.wikitext.links import LINK
-from miner.wikitext.site import split_qualifier
+from miner.wikitext.site import Site, split_qualifier
 from storage.records import Key
 
 HEADING = re.compile(r"^==?[^=].*$", re.MULTILINE)
 CLAUSE_END = re.compile(rf"{SENTENCE_END.pattern}|(?<=[,、，])(?![^\[\]{{}}]{{0,255}}(?:\]\]|\}}\}}))")
-STRIKE_OPENS, STRIKE_CLOSES = '<s class="desirelines-withdrawn">', '</s> <small class="desirelines-withdrawn">'
-STRUCK_BY_THE_BOT = re.compile(rf"{STRIKE_OPENS}(.*?){STRIKE_CLOSES}[^<>]*</small>")
+STRIKE_OPENS, STRIKE_CLOSES = '<s class="desirelines-withdrawn">', '</s> <small class="desirelines-withdrawn"'
+STRUCK_BY_THE_BOT = re.compile(rf'{STRIKE_OPENS}(.*?){STRIKE_CLOSES} data-label="([^"<>]*)">(.*?)</small>')
 FIRST_UNSPACED_LETTER = "\u0e00"
 
 
@@ -26,7 +29,20 @@ def rows_of(text: str) -> list[Row]:
 
 def as_people_left_it(text: str) -> str:
     """Without the bot's notices, and its strikes on withdrawn rows."""
-    return STRUCK_BY_THE_BOT.sub(r"\1", without_notices(text))
+
+    def unstruck(found: re.Match[str]) -> str:
+        words = added_words(html.unescape(found[2]), found[3])
+        return f"{found[1]} {words}" if words else found[1]
+
+    return STRUCK_BY_THE_BOT.sub(unstruck, without_notices(text))
+
+
+def struck(site: Site, row: Row) -> str:
+    """The label stands in an attribute too, so that words which people add to it can be told from the bot's."""
+    label = messages(site.language, "notices")["withdrawn"]
+    bullet = len(row.own) - len(row.own.lstrip("*: "))
+    closing = f'{STRIKE_CLOSES} data-label="{attribute(label)}">{label}</small>'
+    return f"{row.own[:bullet]}{STRIKE_OPENS}{row.own[bullet:]}{closing}{row.notes}"
 
 
 def marks_by_row(reader: MarkReader, text: str) -> dict[Key, Marks]:

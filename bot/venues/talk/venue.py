@@ -8,7 +8,7 @@ from functools import partial
 
 from bot.venues.marks import MarkReader
 from bot.venues.talk.post import FOOTER, post_summary, post_text
-from bot.venues.talk.replies import STRIKE_CLOSES, STRIKE_OPENS, as_people_left_it, marks_by_row, rows_of
+from bot.venues.talk.replies import as_people_left_it, marks_by_row, rows_of, struck
 from bot.venues.venue import (
     Changes,
     PageNews,
@@ -169,11 +169,7 @@ class TalkPages:
             if (row := read_row(line)) and (proposal := known.get(row.key)):
                 in_post.append(proposal)
                 if proposal.status in FINAL:
-                    label = messages(site.language, "notices")["withdrawn"]
-                    bullet = len(row.own) - len(row.own.lstrip("*: "))
-                    line = (
-                        f"{row.own[:bullet]}{STRIKE_OPENS}{row.own[bullet:]}{STRIKE_CLOSES}{label}</small>{row.notes}"
-                    )
+                    line = struck(site, row)
                 elif proposal.is_open and not row.intact:
                     line = str(row.restored(site, list_row(site, proposal)))
             elif FOOTER in line:

@@ -110,8 +110,7 @@ class Row:
 
     def restored(self, site: Site, line: str) -> "Row":
         """With `line` for the bot's part. What people wrote into the old part moves behind it, and a strike stays."""
-        # A comment in a cell of its own would be a second column.
-        notes = self.notes if "data-fields" in self.own else re.sub(r"(?:^ *\||(?<=\n))\|", "", self.notes)
+        notes = self.notes if "data-fields" in self.own else _without_cells(self.notes)
         if self.intact:
             return Row(self.key, line, notes)
         fresh = Row(self.key, line, "")._fields
@@ -225,6 +224,16 @@ def _field(tag: Any) -> str:
 def _holds_own(tag: Any, titles: list[str]) -> bool:
     text = html.unescape(str(tag.contents))
     return any(own in text for own in ("desirelines-", *titles))
+
+
+def _without_cells(notes: str) -> str:
+    """A comment in a cell of its own would be a second column. A bar inside a template or a tag opens no cell."""
+    notes, parts, at = re.sub(r"^ *\|\|", "", notes), [], 0
+    for node in _parse(notes):
+        part = notes[at : at + len(str(node))]
+        at += len(part)
+        parts.append(part.replace("\n|", "\n") if isinstance(node, Text) else part)
+    return "".join(parts)
 
 
 def _without_glue(text: str) -> str:

@@ -10,6 +10,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from bot.venues.talk.post import post_text
+from bot.venues.talk.replies import as_people_left_it, struck
 from bot.venues.worklist.render import BotPages, introduction, with_instructions, worklist_text
 from bot.venues.worklist.rows import list_row, read_row, table_row
 from bot.venues.worklist.sheet import format_of, rewrite, rows_of
@@ -131,6 +132,25 @@ def test_conversion_keeps_every_comment(module_mediawiki, known):
     assert updated(converted, known) == converted
     shown = lxml.html.fromstring(module_mediawiki.render(converted)["text"])
     assert [len(row.findall("td")) for row in shown.iter("tr")] == [1] * 7
+
+
+@pytest.mark.parametrize(
+    "comment",
+    ["{{not done\n|too common\n|by={{u\n|Ann}}}}", "<pre>a\n|b</pre>", "<!-- a\n|b -->", "[[Lutra|a\n|b]] <span>"],
+)
+def test_conversion_keeps_the_bars_inside_a_comment(comment):
+    line = next(line for line in FIRST_FORMAT.split("\n") if read_row(line))
+    assert read_row(line, f"\n| {comment}").converted(SITE).notes == f"\n {comment}"
+
+
+@pytest.mark.parametrize("words", ["", "Why? ~Ann", "<b>Why?</b> [[User:Ann|Ann]]"])
+@pytest.mark.parametrize("before", ["(withdrawn by", "operator)</small>", "</small> Later"])
+def test_words_in_the_label_of_a_withdrawn_row_are_kept(words, before):
+    line = list_row(SITE, proposal())
+    at = (text := struck(SITE, read_row(f"{line} Later"))).rindex(before)
+    row = read_row(as_people_left_it(f"{text[:at]}{words} {text[at:]}"))
+    assert row.own == line
+    assert row.notes.split() == [*words.split(), "Later"]
 
 
 def test_an_empty_list_says_so_until_it_has_rows():
