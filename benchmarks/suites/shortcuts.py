@@ -12,7 +12,7 @@ from scipy.sparse import csr_array
 from benchmarks.measure import Bench, Result
 from miner.pages import terms
 from miner.pages.columns import find_keys
-from miner.traces.clickstream.convert import TitleNumbers, hashes_of, runs_of
+from miner.traces.clickstream.convert import Cells, TitleNumbers, hashes_of
 from miner.traces.logs import formats, urls
 from miner.traces.logs.events import CRAWLER
 from miner.traces.simulation.graph import Similarity
@@ -52,7 +52,7 @@ def _numbering_titles(random: np.random.Generator) -> tuple[Job, Job]:
     def ours() -> None:
         table = TitleNumbers(io.BytesIO(), 2 * MILLION)
         for block in blocks:
-            table.number(runs_of(block, hashes_of(block), np.arange(len(block))))
+            table.number(Cells(block, np.arange(len(block)), hashes_of(block)))
 
     titles = pl.Categorical(pl.Categories.random())
     return ours, lambda: [block.cast(titles) for block in blocks]

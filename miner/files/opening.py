@@ -22,6 +22,7 @@ from miner.workers import ahead
 
 BLOCK_BYTES = 16 << 20
 LONGEST_LINE = 1 << 20
+_PIECE = 1 << 18
 CONTAINERS = {
     **dict.fromkeys([".7z", ".zip", ".rar", ".tar", ".tgz"], "this is an archive: unpack it, and name what it holds"),
     **dict.fromkeys([".xlsx", ".xls", ".ods"], "this is a spreadsheet: save it as CSV"),
@@ -80,7 +81,7 @@ def read_blocks(
         position = unpacked = lines = 0
         for block in blocks:
             unpacked += len(block)
-            lines += int(np.count_nonzero(np.frombuffer(block, np.uint8) == ord("\n")))
+            lines += _count_lines(block)
             limit.check(path, unpacked, lines)
             if path.is_file():
                 before, position = position, os.lseek(stream.fileno(), 0, os.SEEK_CUR)
@@ -88,6 +89,12 @@ def read_blocks(
                 if advance:
                     advance(position - before)
             yield block
+
+
+def _count_lines(block: bytes) -> int:
+    """In pieces that stay in the processor's cache, which is several times as quick as `block.count`."""
+    text = np.frombuffer(block, np.uint8)
+    return sum(int(np.count_nonzero(text[at : at + _PIECE] == ord("\n"))) for at in range(0, len(text), _PIECE))
 
 
 def _whole_lines(path: Path, stream: BinaryIO, size: int) -> Iterator[bytes]:

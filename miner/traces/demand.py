@@ -68,11 +68,19 @@ class Demand:
 
 def demand_table(found: pl.DataFrame) -> pl.DataFrame:
     """Gives a trace's own columns the whole schema and a repeatable order."""
+    return most_wanted_first(with_all_columns(found))
+
+
+def with_all_columns(found: pl.DataFrame) -> pl.DataFrame:
     columns = [
         (pl.col(name) if name in found.columns else pl.lit(None)).cast(kind).alias(name)
         for name, kind in SCHEMA.items()
     ]
-    return found.select(columns).sort(["demand", *PAIR], descending=[True, False, False])
+    return found.select(columns)
+
+
+def most_wanted_first(pairs: pl.DataFrame) -> pl.DataFrame:
+    return pairs.sort(["demand", *PAIR], descending=[True, False, False])
 
 
 def with_titles(pairs: pl.DataFrame, titles: Callable[[pl.Series], pl.Series]) -> pl.DataFrame:

@@ -13,9 +13,9 @@ from scipy.sparse import csr_array
 from config.errors import InputError
 from miner.traces.clickstream.analytics import WikiAddresses
 from miner.traces.clickstream.rows import open_rows, unquote
-from miner.workers import ahead
+from miner.workers import ahead, in_order
 
-# The table holds no hash of 0, and each number plus 1, so that a new table is all zeros and costs nothing to make.
+# The table holds each number plus 1, so that a new table is all zeros and costs nothing to make.
 _FREE = 0
 
 TITLES = "titles.txt"
@@ -24,110 +24,109 @@ UNTYPED, ANALYTICS = "untyped", "analytics"
 MATRIX_PARTS = ("data", "indices", "indptr")
 # A guess at the number of pages saves growing the table of titles.
 _BYTES_A_PAGE, _ENGLISH_PAGES = 100, 7_000_000
+_PAGES_SUMMED_AT_ONCE = 20_000
 _MOVES = ("link", "other")
 
 
-class Runs(NamedTuple):
-    """Files tend to be grouped by one of their columns, and a run of one title needs one look-up."""
+class Cells(NamedTuple):
+    """Some of a column's titles."""
 
     written: pl.Series
-    starts: NDArray[np.intp]
-    """The row of `written` at which each run starts."""
+    rows: NDArray[np.intp]
     hashes: NDArray[np.uint64]
-    lengths: NDArray[np.intp]
-
-
-def runs_of(written: pl.Series, hashes: NDArray[np.uint64], rows: NDArray[np.intp]) -> Runs:
-    """In these rising rows of a column. This needs no table, so another thread can do it."""
-    hashes = hashes.take(rows)
-    changes = np.ones(len(hashes), np.bool_)
-    changes[1:] = hashes[1:] != hashes[:-1]
-    starts = np.flatnonzero(changes)
-    return Runs(written, rows.take(starts), hashes.take(starts), np.diff(starts, append=len(rows)))
 
 
 class TitleNumbers:
     """A hash table with linear probing, worked a column at a time.
 
-    Titles are told apart by a 64-bit hash. In one English month in a million, two of them are taken for one.
+    Titles are told apart by a 64-bit hash. Its low bits choose the slot, and the slot holds the title's number in their
+    place, so that a look-up waits for memory only once.
     """
 
     def __init__(self, listing: BinaryIO, expected: int) -> None:
-        """Each new title becomes the next line of `listing`, under a header and as a reader sees it."""
+        """Each new title becomes the next line of `listing`, under a header."""
         self.count = 0
         self._listing = listing
         listing.write(b"title\n")
-        self._used = 0
-        self._hashes = np.zeros(0, np.uint64)
-        self._numbers = np.zeros(0, np.int32)
+        self._quoted = 0
+        self._hashes = bytearray()
+        self._slots = np.zeros(0, np.uint64)
         self._make_room(expected)
 
-    def number(self, runs: Runs) -> NDArray[np.int32]:
-        """One for each row. A title has one number, however it is quoted."""
-        self._make_room(2 * len(runs.hashes))
-        slots = self._claim(runs.hashes)
-        numbers = self._numbers.take(slots)
+    @property
+    def hashes(self) -> NDArray[np.uint64]:
+        """By number."""
+        return np.frombuffer(self._hashes, np.uint64)
+
+    def number(self, cells: Cells) -> NDArray[np.int32]:
+        """A title has one number, however it is quoted."""
+        self._make_room(2 * len(cells.hashes))
+        slots, numbers = self._claim(cells.hashes)
         unseen = np.flatnonzero(numbers == _FREE)
         if len(unseen):
-            titles, slots = _at(runs.written, runs.starts[unseen]), slots[unseen]
+            titles, slots = cells.written.gather(cells.rows.take(unseen)), slots.take(unseen)
             quoted = titles.str.ends_with('"')
             if quoted.any():
                 self._add_quoted(titles.filter(quoted), slots[quoted.to_numpy()])
-            self._add(titles, slots)
-            numbers[unseen] = self._numbers.take(slots)
-        return np.repeat(numbers - 1, runs.lengths)
+            self._add(titles, cells.hashes.take(unseen), slots)
+            numbers[unseen] = self._numbers(slots)
+        return np.subtract(numbers, 1, dtype=np.int32, casting="unsafe")
 
     def _add_quoted(self, written: pl.Series, slots: NDArray[np.int64]) -> None:
         titles = pl.Series([unquote(title) for title in written], dtype=pl.String)
-        plain_slots = self._claim(hashes_of(titles))
-        self._add(titles, plain_slots)
-        self._numbers[slots] = self._numbers.take(plain_slots)
-        self._used += int(np.count_nonzero(plain_slots != slots))
+        hashes = hashes_of(titles)
+        plain_slots, _ = self._claim(hashes)
+        self._add(titles, hashes, plain_slots)
+        self._slots[slots] |= self._numbers(plain_slots)
+        self._quoted += len(slots)
 
-    def _add(self, titles: pl.Series, slots: NDArray[np.int64]) -> None:
-        rows = np.flatnonzero(self._numbers.take(slots) == _FREE)
+    def _add(self, titles: pl.Series, hashes: NDArray[np.uint64], slots: NDArray[np.int64]) -> None:
+        rows = np.flatnonzero(self._numbers(slots) == _FREE)
         # A new title may be in several rows. All write their row into its slot, and the one that stays lists it.
-        self._numbers[slots[rows]] = rows
-        rows = rows[self._numbers.take(slots[rows]) == rows]
-        self._numbers[slots[rows]] = self.count + 1 + np.arange(len(rows))
-        self.count += len(rows)
-        self._used += len(rows)
+        places = slots.take(rows)
+        claims = self._slots.take(places)
+        self._slots[places] = rows
+        stays = np.flatnonzero(self._slots.take(places).view(np.int64) == rows)
+        rows, before, self.count = rows.take(stays), self.count, self.count + len(stays)
+        self._slots[places.take(stays)] = claims.take(stays) | np.arange(before + 1, self.count + 1, dtype=np.uint64)
         if len(rows):
-            lines = _at(titles, rows).str.join("\n").cast(pl.Binary).item()
-            self._listing.write(lines.replace(b"_", b" ") + b"\n")
+            self._hashes.extend(hashes.take(rows).data)
+            titles.gather(rows).to_frame().write_csv(self._listing, include_header=False, quote_style="never")
 
-    def _claim(self, hashes: NDArray[np.uint64]) -> NDArray[np.int64]:
-        """The slot of each hash. One that isn't in the table takes the first free slot."""
-        last = len(self._hashes) - 1
+    def _numbers(self, slots: NDArray[np.int64]) -> NDArray[np.uint64]:
+        return self._slots.take(slots) & np.uint64(len(self._slots) - 1)
+
+    def _claim(self, hashes: NDArray[np.uint64]) -> tuple[NDArray[np.int64], NDArray[np.uint64]]:
+        """The slot of each hash, and the number in it. One that isn't in the table takes the first free slot."""
+        last = len(self._slots) - 1
         slots = hashes.view(np.int64) & last
-        waiting = np.flatnonzero(self._hashes.take(slots) != hashes)
+        high_bits = hashes & ~np.uint64(last)
+        high_bits[high_bits == _FREE] = last + 1
+        # Where the high bits are the same, this leaves the number.
+        numbers = self._slots.take(slots) ^ high_bits
+        waiting = np.flatnonzero(numbers > last)
+        tried, wanted = slots.take(waiting), high_bits.take(waiting)
         while len(waiting):
-            tried, wanted = slots[waiting], hashes[waiting]
-            free = self._hashes[tried] == _FREE
-            self._hashes[tried[free]] = wanted[free]
-            waiting = waiting[self._hashes[tried] != wanted]
-            slots[waiting] = (slots[waiting] + 1) & last
-        return slots
+            free = np.flatnonzero(self._slots.take(tried) == _FREE)
+            self._slots[tried.take(free)] = wanted.take(free)
+            found = self._slots.take(tried) ^ wanted
+            slots[waiting], numbers[waiting] = tried, found
+            left = np.flatnonzero(found > last)
+            waiting, tried, wanted = waiting.take(left), (tried.take(left) + 1) & last, wanted.take(left)
+        return slots, numbers
 
     def _make_room(self, more: int) -> None:
-        """Keeps the table at most half full."""
-        size = 1 << (2 * (self._used + more)).bit_length()
-        if size > len(self._hashes):
-            used = np.flatnonzero(self._hashes)
-            hashes, numbers = self._hashes[used], self._numbers[used]
-            self._hashes, self._numbers = np.zeros(size, np.uint64), np.zeros(size, np.int32)
-            self._numbers[self._claim(hashes)] = numbers
+        """Keeps the table at most half full. A larger one finds the quoted spellings again as they come."""
+        size = 1 << (2 * (self.count + self._quoted + more)).bit_length()
+        if size > len(self._slots):
+            self._slots, self._quoted = np.zeros(size, np.uint64), 0
+            slots, _ = self._claim(self.hashes)
+            self._slots[slots] |= np.arange(1, self.count + 1, dtype=np.uint64)
 
 
 def hashes_of(titles: pl.Series) -> NDArray[np.uint64]:
-    return titles.hash().to_numpy().clip(min=_FREE + 1)
-
-
-def _at(titles: pl.Series, rising_rows: NDArray[np.intp]) -> pl.Series:
-    """Quicker than `gather` on a column that is in several chunks."""
-    chosen = np.zeros(len(titles), np.bool_)
-    chosen[rising_rows] = True
-    return titles.filter(pl.Series(chosen))
+    """Of titles with underscores."""
+    return titles.hash().to_numpy()
 
 
 class _Rows:
@@ -141,8 +140,16 @@ class _Rows:
             column.extend(values.data)
 
     def matrix(self, pages: int) -> csr_array:
-        sources, targets, clicks = (np.frombuffer(column, np.int32) for column in self._columns)
-        return csr_array((clicks, (sources, targets)), (pages, pages))
+        """Gives up the rows. Two cores sort a half each."""
+
+        def half(columns: Iterable[NDArray[np.int32]]) -> csr_array:
+            sources, targets, clicks = columns
+            return csr_array((clicks, (sources, targets)), (pages, pages))
+
+        halves = (np.array_split(np.frombuffer(column, np.int32), 2) for column in self._columns)
+        first, second = in_order(half, zip(*halves, strict=True))
+        self._columns.clear()
+        return first + second
 
 
 class _Totals:
@@ -151,8 +158,8 @@ class _Totals:
     def __init__(self, expected: int) -> None:
         self._sums = np.zeros(expected)
 
-    def add(self, pages: NDArray[np.int32], clicks: NDArray[np.int32]) -> None:
-        np.add.at(self.first(pages.max(initial=0) + 1), pages, clicks.astype(np.float64))
+    def add(self, pages: NDArray[np.int32], clicks: NDArray[np.float64]) -> None:
+        np.add.at(self.first(pages.max(initial=0) + 1), pages, clicks)
 
     def first(self, count: int) -> NDArray[np.float64]:
         if count > len(self._sums):
@@ -162,70 +169,88 @@ class _Totals:
 
 
 class _Block(NamedTuple):
-    targets: Runs
-    clicks: NDArray[np.int32]
-    direct: NDArray[np.intp]
-    """The rows of arrivals with no referrer."""
-    moves: dict[str, tuple[NDArray[np.intp], Runs]]
-    """For `link` and `other`: the rows that come from a page, and those pages."""
+    """Files tend to be grouped by target, and a run of rows with one target needs one look-up."""
+
+    targets: Cells
+    """One for each run."""
+    arrivals: NDArray[np.float64]
+    direct: NDArray[np.float64]
+    """Each run's arrivals with no referrer."""
+    moves: dict[str, tuple[Cells, NDArray[np.int32], NDArray[np.int32]]]
+    """For the rows of type `link` and `other` that come from a page: that page, the row's run, and its clicks."""
 
 
 def convert(file: Path, wiki: WikiAddresses, folder: Path) -> None:
     folder.mkdir(exist_ok=True)
     rows = {kind: _Rows() for kind in _MOVES}
     with open_rows(file, wiki) as (row_format, frames):
-        totals = _read(frames, folder, rows, min(file.stat().st_size // _BYTES_A_PAGE, _ENGLISH_PAGES))
-    pages = len(totals["views"])
-    if not pages:
+        arrivals = _read(frames, folder, rows, min(file.stat().st_size // _BYTES_A_PAGE, _ENGLISH_PAGES))
+    if not len(arrivals):
         raise InputError(file, "the file has no rows of clicks")
-
-    def save_matrix(kind: str) -> None:
-        matrix = rows.pop(kind).matrix(pages)
-        for part in MATRIX_PARTS:
-            np.save(folder / f"{kind}-{part}", getattr(matrix, part))
-
+    views = np.zeros(len(arrivals))
     with ThreadPoolExecutor(1) as aside:
-        links = aside.submit(save_matrix, "link")
-        save_matrix("other")
-        for name in list(totals):
-            np.save(folder / name, totals.pop(name))
-        links.result()
+        saving = [aside.submit(np.save, folder / "arrivals", arrivals)]
+        for kind, moves in rows.items():
+            matrix = moves.matrix(len(arrivals))
+            saving += [aside.submit(np.save, folder / f"{kind}-{part}", getattr(matrix, part)) for part in MATRIX_PARTS]
+            _add_row_sums(matrix, views)
+        np.save(folder / "views", np.maximum(views, arrivals, out=views))
+    for saved in saving:
+        saved.result()
     if "kind" not in row_format.columns:
         (folder / (ANALYTICS if row_format.addresses else UNTYPED)).touch()
 
 
-def _read(
-    frames: Iterable[pl.DataFrame], folder: Path, rows: dict[str, _Rows], expected: int
-) -> dict[str, NDArray[np.float64]]:
-    """Fills `rows`, lists the titles, and returns what is known of single pages."""
-    arrivals, departures, direct = (_Totals(expected) for _ in range(3))
+def _add_row_sums(matrix: csr_array, sums: NDArray[np.float64]) -> None:
+    """In parts, since a sum needs a wider copy of the counts."""
+    for first in range(0, len(sums), _PAGES_SUMMED_AT_ONCE):
+        bounds = matrix.indptr[first : first + _PAGES_SUMMED_AT_ONCE + 1]
+        sums[first : first + len(bounds) - 1] += _sums(matrix.data[bounds[0] : bounds[-1]], bounds - bounds[0])
+
+
+def _sums(counts: NDArray[np.int32], bounds: NDArray[np.integer]) -> NDArray[np.float64]:
+    """Of the counts between each bound and the next. For short stretches this is far quicker than `reduceat`."""
+    running = np.zeros(len(counts) + 1, np.int64)
+    np.cumsum(counts, dtype=np.int64, out=running[1:])
+    return np.diff(running.take(bounds)).astype(np.float64)
+
+
+def _read(frames: Iterable[pl.DataFrame], folder: Path, rows: dict[str, _Rows], expected: int) -> NDArray[np.float64]:
+    """Fills `rows`, saves the titles and the direct arrivals, and returns all the arrivals."""
+    arrivals, direct = _Totals(expected), _Totals(expected)
     with (folder / TITLES).open("wb") as listing, ahead(map(_prepare, frames)) as blocks:
         pages = TitleNumbers(listing, expected)
         for block in blocks:
             targets = pages.number(block.targets)
-            arrivals.add(targets, block.clicks)
-            direct.add(targets.take(block.direct), block.clicks.take(block.direct))
-            for kind, (chosen, runs) in block.moves.items():
-                sources, clicks = pages.number(runs), block.clicks.take(chosen)
-                rows[kind].add(sources, targets.take(chosen), clicks)
-                departures.add(sources, clicks)
-    views = departures.first(pages.count)
-    np.maximum(views, arrivals.first(pages.count), out=views)
-    return {"arrivals": arrivals.first(pages.count), "direct": direct.first(pages.count), "views": views}
+            arrivals.add(targets, block.arrivals)
+            direct.add(targets, block.direct)
+            for kind, (sources, runs, clicks) in block.moves.items():
+                rows[kind].add(pages.number(sources), targets.take(runs), clicks)
+    np.save(folder / "hashes", pages.hashes)
+    np.save(folder / "direct", direct.first(pages.count))
+    return arrivals.first(pages.count)
 
 
 def _prepare(frame: pl.DataFrame) -> _Block:
     counted = frame["target"].is_not_null() & (frame["kind"] != "redlink") & (frame["clicks"] > 0)
     if not counted.all():
         frame = frame.filter(counted)
-    source, target = frame["source"], frame["target"]
+    source, target, clicks = frame["source"].rechunk(), frame["target"].rechunk(), frame["clicks"].to_numpy()
     sources, targets = hashes_of(source), hashes_of(target)
-    # In 2015 the sources outside the wiki had the type `other`.
-    from_page = ~source.str.starts_with("other-").fill_null(True).to_numpy() & (sources != targets)
+    changes = np.ones(len(targets), np.bool_)
+    np.not_equal(targets[1:], targets[:-1], out=changes[1:])
+    starts, runs = np.flatnonzero(changes), np.cumsum(changes, dtype=np.int32) - 1
+    from_page = source.is_not_null().to_numpy() & (sources != targets)
     moves = {kind: np.flatnonzero(from_page & (frame["kind"] == kind).to_numpy()) for kind in _MOVES}
+    # In 2015 the sources outside the wiki had the type `other`.
+    moves["other"] = moves["other"][~source.gather(moves["other"]).str.starts_with("other-").to_numpy()]
+    direct = np.flatnonzero(sources == hashes_of(pl.Series(["other-empty"])))
     return _Block(
-        targets=runs_of(target, targets, np.arange(len(frame))),
-        clicks=frame["clicks"].to_numpy(),
-        direct=np.flatnonzero(sources == hashes_of(pl.Series(["other-empty"]))),
-        moves={kind: (rows, runs_of(source, sources, rows)) for kind, rows in moves.items()},
+        targets=Cells(target, starts, targets.take(starts)),
+        arrivals=_sums(clicks, np.append(starts, len(clicks))),
+        direct=np.bincount(runs.take(direct), clicks.take(direct), len(starts)).astype(np.float64, copy=False),
+        moves={
+            kind: (Cells(source, rows, sources.take(rows)), runs.take(rows), clicks.take(rows))
+            for kind, rows in moves.items()
+        },
     )

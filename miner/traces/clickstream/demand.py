@@ -4,7 +4,7 @@ import logging
 from collections.abc import Callable, Collection, Sequence
 from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
-from typing import NamedTuple
+from typing import NamedTuple, Self
 
 import numpy as np
 import polars as pl
@@ -27,7 +27,7 @@ from miner.traces.clickstream.month import (
     wiki_of,
 )
 from miner.traces.clickstream.routes import DIGITS, indirect_flows, pair_pages
-from miner.traces.demand import PAIR, Demand, demand_table, with_titles
+from miner.traces.demand import PAIR, Demand, most_wanted_first, with_all_columns, with_titles
 
 log = logging.getLogger(__name__)
 
@@ -56,6 +56,19 @@ class Mined(NamedTuple):
     pairs: pl.DataFrame
 
 
+class Reading(NamedTuple):
+    """All that the wiki's pages change about a month's pairs. Mostly they change nothing, and `mine`'s are reused."""
+
+    closed: list[int]
+    """The pages that are no source, no target and no part of a route."""
+    follows_moves: bool
+    """Analytics don't say which moves were clicks. With pages to drop the linked pairs, all can count as both."""
+
+    @classmethod
+    def of(cls, month: Month, main_page: str | None) -> Self:
+        return cls(_closed_pages(month, main_page), month.from_analytics and bool(main_page))
+
+
 def clickstream_demand(
     files: Sequence[Path],
     *,
@@ -75,26 +88,33 @@ def clickstream_demand(
     folders = {file: converted(file, cache, wiki) for file in _newest_first(files)}
     in_use, newest = [*files, *folders.values()], next(iter(folders.values()))
 
-    def once(entry: str, work: Callable[[], pl.DataFrame]) -> pl.DataFrame:
+    readings = {folder: Reading.of(Month(folder), main_page) for folder in folders.values()}
+
+    def once(entry: str, name: str, key: object, work: Callable[[], pl.DataFrame]) -> pl.DataFrame:
         """Work for named pages is little, and seldom asked for twice."""
         if sources or targets:
             return work()
-        in_use.append(cache.get(entry, f"pairs-{digest(main_page)}.arrow", lambda draft: work().write_ipc(draft)))
-        with in_use[-1].open("rb") as saved:
-            return pl.read_ipc(saved)
+        in_use.append(cache.get(entry, f"{name}-{digest(key)}.arrow", lambda draft: work().write_ipc(draft)))
+        return pl.scan_ipc(in_use[-1], glob=False).collect()
 
     def pairs_of(folder: Path) -> pl.DataFrame:
-        return once(folder.parent.name, lambda: mine(Month(folder), main_page, sources, targets))
+        reading = readings[folder]
+        return once(folder.parent.name, "pairs", reading, lambda: mine(Month(folder), reading, sources, targets))
 
     def combined() -> pl.DataFrame:
-        return lasting([Mined(month_of(file), folder, pairs_of(folder)) for file, folder in folders.items()])
+        months = [Mined(month_of(file), folder, pairs_of(folder)) for file, folder in folders.items()]
+        return most_wanted_first(lasting(months))
 
-    if len(folders) == 1:
-        pairs = _titled(Month(newest), leading(pairs_of(newest), top))
-    else:
-        pairs = leading(once(f"combined-{digest([folder.parent.name for folder in folders.values()])}", combined), top)
+    def of_one_month() -> pl.DataFrame:
+        return _titled(Month(newest), leading(pairs_of(newest), top)).pipe(most_wanted_first)
+
+    if len(folders) > 1:
+        entry = f"combined-{digest([folder.parent.name for folder in folders.values()])}"
+        pairs = once(entry, "demand", list(readings.values()), combined)
+    else:  # The titles of a few pairs are quickly found, and a daily job wants them all.
+        pairs = of_one_month() if top else once(newest.parent.name, "demand", readings[newest], of_one_month)
     trim(cache, cache_gigabytes, keep=in_use)
-    return Demand(demand_table(pairs).head(top or pairs.height), traffic=Month(newest))
+    return Demand(with_all_columns(pairs.head(top or pairs.height)), traffic=Month(newest))
 
 
 def _newest_first(files: Sequence[Path]) -> list[Path]:
@@ -106,18 +126,15 @@ def _newest_first(files: Sequence[Path]) -> list[Path]:
     return sorted(distinct.values(), key=lambda file: month_of(file) or "", reverse=True)
 
 
-def mine(
-    month: Month, main_page: str | None, sources: Collection[str] = (), targets: Collection[str] = ()
-) -> pl.DataFrame:
-    closed = closed_pages(month, main_page)
+def mine(month: Month, reading: Reading, sources: Collection[str] = (), targets: Collection[str] = ()) -> pl.DataFrame:
+    closed = month.flags(np.array(reading.closed, np.int32))
     starts, ends = _chosen(month, sources) & ~closed, _chosen(month, targets) & ~closed
     rows = month.unlinked.tocoo()
     unlinked = pl.DataFrame({"pair": pair_key(rows.row, rows.col), "unlinked": rows.data.astype(np.float64)})
     unlinked = unlinked.filter(
         starts[rows.row] & ends[rows.col] & (clicks_between(month.clicks, rows.row, rows.col) == 0)
     )
-    # Analytics don't say which moves were clicks. With pages to drop the linked pairs, all can count as both.
-    links = month.moves if main_page else month.clicks
+    links = month.moves if reading.follows_moves else month.clicks
     with progress("Following readers over links"), ThreadPoolExecutor(1) as aside:
         discounts = aside.submit(Discounts, month, closed)
         indirect = indirect_flows(month, links, starts, ends, closed, also=unlinked["pair"])
@@ -146,7 +163,7 @@ def _chosen(month: Month, titles: Collection[str]) -> PageFlags:
     """Every page, unless some are named."""
     if not titles:
         return np.ones(len(month.views), np.bool_)
-    return month.flags(month.ids(pl.Series(list(titles)).str.replace_all("_", " ")))
+    return month.flags(month.ids(pl.Series(list(titles))))
 
 
 def lasting(months: Sequence[Mined]) -> pl.DataFrame:
@@ -215,16 +232,13 @@ def _still_unlinked(pairs: pl.DataFrame, months: Sequence[Mined]) -> pl.DataFram
     return pairs
 
 
-def closed_pages(month: Month, main_page: str | None) -> PageFlags:
-    """The pages that are no source, no target and no part of a route."""
-    pages = month.ids(pl.Series([main_page or "", *NEVER_MEANT]))
-    closed = month.flags(pages)
-    front = int(month.direct.argmax())
-    if pages[0] < 0 and not closed[front] and _is_main_page(month, front):
+def _closed_pages(month: Month, main_page: str | None) -> list[int]:
+    pages = month.ids(pl.Series([main_page or "", *NEVER_MEANT])).tolist()
+    if pages[0] < 0 and (front := int(month.direct.argmax())) not in pages and _is_main_page(month, front):
         page = pl.Series([front])
         log.info("Leaving out %s, which has the traffic of a main page", month.titles(page)(page).item())
-        closed[front] = True
-    return closed
+        pages.append(front)
+    return sorted(set(pages) - {-1})
 
 
 def _is_main_page(month: Month, page: int) -> bool:

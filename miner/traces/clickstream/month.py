@@ -15,14 +15,14 @@ from config.settings import CACHE_GIGABYTES
 from miner.files.cache import Cache, digest
 from miner.files.opening import reading
 from miner.traces.clickstream.analytics import ANY_WIKI, WikiAddresses
-from miner.traces.clickstream.convert import ANALYTICS, MATRIX_PARTS, TITLES, UNTYPED, convert
+from miner.traces.clickstream.convert import ANALYTICS, MATRIX_PARTS, TITLES, UNTYPED, convert, hashes_of
 from miner.traces.clickstream.rows import has_addresses
 from miner.traces.demand import PAIR
 
 log = logging.getLogger(__name__)
 
 # Raise it when a change makes cached months or pairs wrong.
-VERSION = 6
+VERSION = 7
 
 PageFlags = NDArray[np.bool_]
 """A flag for each page of a month."""
@@ -61,13 +61,17 @@ class Month:
 
     def ids(self, titles: pl.Series) -> NDArray[np.int32]:
         """-1 for a title that isn't in the file."""
-        found = self._listed(pl.col("title").is_in(titles.implode()))
-        return titles.replace_strict(found["title"], found["id"], default=-1, return_dtype=pl.Int32).to_numpy()
+        wanted, known = pl.Series(hashes_of(titles.str.replace_all(" ", "_"))), pl.Series(self._arrays["hashes"])
+        found = known.is_in(wanted.implode()).arg_true()
+        return wanted.replace_strict(known.gather(found), found, default=-1, return_dtype=pl.Int32).to_numpy()
 
     def titles(self, *columns: pl.Series) -> Callable[[pl.Series], pl.Series]:
         """A function from page numbers to titles, for the pages in `columns`."""
         wanted = self.flags(pl.concat(columns).to_numpy())
-        titles = self._listed(pl.col("id").is_in(pl.Series(wanted).arg_true().implode()))["title"]
+        # Scanning the titles is as quick as loading them, and holds none of the others in memory.
+        listed = pl.scan_csv(self.folder / TITLES, separator="\t", quote_char=None, infer_schema=False, glob=False)
+        titles = listed.with_row_index("id").filter(pl.lit(pl.Series(wanted)).gather(pl.col("id"))).collect()["title"]
+        titles = titles.str.replace_all("_", " ", literal=True)
         places = np.cumsum(wanted, dtype=np.int32) - 1
         return lambda pages: titles.gather(places[pages.to_numpy()])
 
@@ -88,11 +92,6 @@ class Month:
         titles = self.titles(sources, targets := pl.Series(clicks.indices[links]))
         counts = pl.DataFrame({"clicks": clicks.data[links], "all_clicks": clicks.sum(axis=1)[sources.to_numpy()]})
         return counts.cast(pl.Int64).select(titles(sources).alias("source"), titles(targets).alias("target"), pl.all())
-
-    def _listed(self, wanted: pl.Expr) -> pl.DataFrame:
-        """Scanning the titles is as quick as loading them, and holds none of the others in memory."""
-        titles = pl.scan_csv(self.folder / TITLES, separator="\t", quote_char=None, infer_schema=False, glob=False)
-        return titles.with_row_index("id").filter(wanted).collect()
 
     def _matrix(self, kind: str) -> csr_array:
         return csr_array(tuple(self._arrays[f"{kind}-{part}"] for part in MATRIX_PARTS), (len(self.views),) * 2)
@@ -125,7 +124,7 @@ def converted(file: Path, cache: Cache, wiki: WikiAddresses) -> Path:
     """The folder that `Month` opens. The file is read only if it is new or has changed."""
     with reading(file):
         status = file.stat()
-    identity = (VERSION, file.resolve(), status.st_size, status.st_mtime_ns, status.st_ctime_ns)
+    identity = (VERSION, pl.__version__, file.resolve(), status.st_size, status.st_mtime_ns, status.st_ctime_ns)
     # A pipe can be read only once, and addresses mean other titles on another wiki.
     read_as = wiki.key() if not file.is_file() or has_addresses(file) else None
     folder = cache.get(f"mined-{digest([identity, read_as])}", "month", lambda draft: convert(file, wiki, draft))

@@ -62,8 +62,14 @@ def follow(clicks: csr_array, views: NDArray[np.float64], starts: NDArray[np.boo
 def _busiest_share(clicks: csr_array, views: NDArray[np.float64]) -> NDArray[np.float32]:
     """The share of each page's readers who take its most used link, rounded up."""
     share = np.zeros(len(views), np.float32)
-    pages = np.flatnonzero(np.diff(clicks.indptr))
-    share[pages] = np.maximum.reduceat(clicks.data, clicks.indptr[pages]) / views[pages] * (1 + 1e-6)
+
+    def fill(part: slice) -> None:
+        bounds = clicks.indptr[part.start : part.stop + 1]
+        pages = part.start + np.flatnonzero(np.diff(bounds))
+        most = np.maximum.reduceat(clicks.data[: bounds[-1]], clicks.indptr[pages])
+        share[pages] = most / views[pages] * (1 + 1e-6)
+
+    _in_parts(fill, len(views))
     return share
 
 
@@ -86,10 +92,15 @@ def _first_clicks(clicks: csr_array, busiest: NDArray[np.float32], starts: NDArr
 
 def _promising(routes: Routes, busiest: NDArray[np.float32], budget: int) -> Routes:
     """The routes whose best next click may make the budget, in the order of their last page."""
-    best = routes.readers * busiest[routes.pages[-1]]
+    best = routes.readers * busiest.take(routes.pages[-1])
     floor = _floor(best, budget, routes.floor)
     kept = np.flatnonzero(best > floor)
-    return Routes(routes.pages, routes.readers, floor).take(kept[np.argsort(routes.pages[-1, kept])])
+    return Routes(routes.pages, routes.readers, floor).take(_by_page(routes.pages[-1].take(kept), kept))
+
+
+def _by_page(pages: NDArray[np.int32], places: NDArray[np.intp]) -> NDArray[np.intp]:
+    """The places in the order of their pages. Sorting both as one number is several times as quick as `argsort`."""
+    return np.sort((pages.astype(np.int64) << 32) | places) & 0xFFFFFFFF
 
 
 def _floor(best: NDArray[np.floating], budget: int, least: float) -> float:

@@ -50,7 +50,7 @@ _NUMBER = re.compile(r"\d[\d.,'’\sEe+]*")
 BLOCK_BYTES, SNIFFED_BYTES = 8 << 20, 1 << 17
 
 _TITLES = pl.col(PAIR)
-_TYPES: dict[str, pl.DataType] = {"kind": pl.Enum(KINDS), "clicks": pl.Int32()}
+_KIND = pl.Enum(KINDS)
 _SOUND = (pl.any_horizontal(pl.col("kind") == kind for kind in KINDS) & (pl.col("clicks") >= 0)).fill_null(False)
 
 _BACKSLASHED = re.compile(r'"((?:[^"\\]|\\["\\])+)"')
@@ -207,10 +207,11 @@ def _as_published(row_format: RowFormat, block: bytes) -> pl.DataFrame | None:
     """None unless every row is sound as it stands. Published files have no white space in their cells."""
     if "kind" not in row_format.columns or b" " in block or (row_format.quoted and b"\t" in block):
         return None
-    rows = _regular_cells(row_format, block, _TYPES)
-    if rows is None or any(rows[name].has_nulls() for name in _TYPES) or (rows["clicks"] < 0).any():
+    rows = _regular_cells(row_format, block, {"clicks": pl.Int32()})
+    if rows is None or rows["clicks"].has_nulls() or (rows["clicks"] < 0).any():
         return None
-    return rows
+    kinds = rows["kind"].cast(_KIND, strict=False)
+    return None if kinds.has_nulls() else rows.replace_column(rows.get_column_index("kind"), kinds)
 
 
 def _regular_cells(row_format: RowFormat, block: bytes, types: Mapping[str, pl.DataType]) -> pl.DataFrame | None:
@@ -261,7 +262,7 @@ def _tidy(path: Path, rows: pl.DataFrame) -> pl.DataFrame:
     )
     for row in rows.filter(~_SOUND).head(1).iter_rows(named=True):
         raise InputError(path, f"line {row['line']}: {_fault(row['kind'], row['written'])}")
-    return rows.select(*HEADINGS).cast({"kind": _TYPES["kind"]})
+    return rows.select(*HEADINGS).cast({"kind": _KIND})
 
 
 def _is_heading(name: str) -> pl.Expr:
