@@ -5,7 +5,7 @@ import re
 from collections.abc import Collection, Iterator
 from difflib import SequenceMatcher
 from functools import partial
-from itertools import groupby, islice, pairwise
+from itertools import chain, groupby, islice, pairwise
 from typing import NamedTuple
 
 import numpy as np
@@ -75,11 +75,9 @@ class Batch(NamedTuple):
 
 
 class _OpenPair(NamedTuple):
-    source_id: int
     target_id: int
     page: SourcePage
     target: Target
-    hit_count: int
     untried: Iterator[tuple[int, Checked]]
     kept: list[tuple[int, Checked]]
 
@@ -125,32 +123,68 @@ def search(lexicon: Lexicon, wanted: Wanted, *, hide_links: bool = False, top: i
         yield Batch(pages, prose, words, lexicon.hits(words, partial(is_wanted, pages)), hidden)
 
 
-def check(lexicon: Lexicon, batch: Batch, tolerated: Collection[Rejection] = (), most: int = 1) -> pl.DataFrame:
-    """Each pair's first so many mentions that break none but the tolerated rules, as SCHEMA."""
-    everything = waiting = list(_open_pairs(lexicon, batch, tolerated))
+def check(
+    lexicon: Lexicon,
+    batch: Batch,
+    tolerated: Collection[Rejection] = (),
+    most: int = 1,
+    only: NDArray[np.bool_] | None = None,
+) -> pl.DataFrame:
+    """Each pair's first so many mentions that break none but the tolerated rules, as SCHEMA.
+
+    `only` says which of the hits to try.
+    """
+    everything = waiting = list(_open_pairs(lexicon, batch, tolerated, only))
     more = 0
     # Longer titles are looked up in bulk, so the pairs take their turns together.
-    while tries := [
-        (pair, tried) for pair in waiting if (tried := list(islice(pair.untried, most - len(pair.kept) + more)))
-    ]:
-        rivals = [rival for _, tried in tries for _, checked in tried for rival in checked.rivals]
-        articles = iter(lexicon.corpus.ids(pl.Series(rivals, dtype=pl.String)).tolist())
-        longer = [words for _, tried in tries for _, checked in tried for words in checked.longer]
-        linked = lexicon.corpus.linked_phrases(pl.Series(longer, dtype=pl.String)).iter_rows()
-        for pair, tried in tries:
-            for row, checked in tried:
-                is_title = {next(articles) for _ in checked.rivals} - {-1, pair.target_id}
-                is_linked = [to for count, to in islice(linked, len(checked.longer)) if count and to != pair.target_id]
-                if is_title or is_linked:
-                    rejection = Rejection.OTHER_TITLE if is_title else Rejection.LINKED_AS_WHOLE
-                    # A link in the other script would lead to the article that has just that title.
-                    if rejection not in tolerated or (is_title and checked.hit.fit.converted):
-                        continue
-                    checked.rejections.append(rejection)
-                pair.kept.append((row, checked))
-        waiting, more = [pair for pair, _ in tries if len(pair.kept) < most], 4 * more + 2
-    rows = [_row(pair, *kept) for pair in everything for kept in pair.kept[:most]]
-    return pl.DataFrame(rows, SCHEMA, orient="row")
+    while tries := [(pair, tried) for pair in waiting for tried in islice(pair.untried, most - len(pair.kept) + more)]:
+        targets = np.array([pair.target_id for pair, _ in tries])
+        claims = _other_claims(lexicon.corpus, [checked for _, (_, checked) in tries], targets)
+        for (pair, (row, checked)), is_title, is_linked in zip(tries, *claims, strict=True):
+            if is_title or is_linked:
+                rejection = Rejection.OTHER_TITLE if is_title else Rejection.LINKED_AS_WHOLE
+                # A link in the other script would lead to the article that has just that title.
+                if rejection not in tolerated or (is_title and checked.hit.fit.converted):
+                    continue
+                checked.rejections.append(rejection)
+            pair.kept.append((row, checked))
+        waiting, more = [pair for pair in waiting if len(pair.kept) < most], 4 * more + 2
+    return _table(batch, [(pair, *kept) for pair in everything for kept in pair.kept[:most]])
+
+
+def _other_claims(corpus: Corpus, mentions: list[Checked], targets: Ids) -> tuple[list[int], list[int]]:
+    """For each mention, how many of its rivals are another article's title, and how many are linked elsewhere."""
+
+    def laid_out(lists: list[list[str]]) -> tuple[pl.Series, Places]:
+        owners = np.repeat(np.arange(len(lists)), list(map(len, lists)))
+        return pl.Series(list(chain.from_iterable(lists)), dtype=pl.String), owners
+
+    rivals, owners = laid_out([checked.rivals for checked in mentions])
+    articles = corpus.ids(rivals)
+    titles = np.bincount(owners[(articles >= 0) & (articles != targets[owners])], minlength=len(mentions))
+    longer, owners = laid_out([checked.longer for checked in mentions])
+    counts, articles = (column.to_numpy() for column in corpus.linked_phrases(longer))
+    links = np.bincount(owners[(counts > 0) & (articles != targets[owners])], minlength=len(mentions))
+    return titles.tolist(), links.tolist()
+
+
+def _table(batch: Batch, kept: list[tuple[_OpenPair, int, Checked]]) -> pl.DataFrame:
+    if not kept:
+        return SCHEMA.to_frame()
+    pairs, rows, mentions = zip(*kept, strict=True)
+    hits = batch.hits.with_columns(count=pl.len().over("text", "target"))[list(rows)]
+    pages = [pair.page.prose for pair in pairs]
+    columns = {
+        "source_id": batch.sources[hits["text"].to_numpy()],
+        "target_id": hits["target"],
+        "anchor": [page.text[it.hit.start : it.hit.end] for page, it in zip(pages, mentions, strict=True)],
+        "start": hits["start"],
+        "end": hits["end"],
+        "hit": rows,
+        "rejections": [" ".join([rejection.name for rejection in it.rejections]) for it in mentions],
+    }
+    numbers = facts(hits, pages, [pair.target for pair in pairs], mentions)
+    return pl.DataFrame(columns | dict(zip(FACTS, np.array(numbers, np.float32), strict=True))).cast(SCHEMA)
 
 
 def mention_counts(lexicon: Lexicon, sources: Ids) -> csr_array:
@@ -162,35 +196,31 @@ def mention_counts(lexicon: Lexicon, sources: Ids) -> csr_array:
     return vstack(rows, "csr")
 
 
-def _open_pairs(lexicon: Lexicon, batch: Batch, tolerated: Collection[Rejection]) -> Iterator[_OpenPair]:
-    corpus, hits = lexicon.corpus, batch.hits
+def _open_pairs(
+    lexicon: Lexicon, batch: Batch, tolerated: Collection[Rejection], only: NDArray[np.bool_] | None = None
+) -> Iterator[_OpenPair]:
+    corpus, hits = lexicon.corpus, batch.hits.with_row_index("row").filter(True if only is None else only)
     checks, titles = Checks(corpus.site, plain=corpus.plain), corpus.titles.gather(batch.sources)
     pages = [SourcePage(checks, title, prose) for title, prose in zip(titles, batch.prose, strict=True)]
     keys = pair_key(hits["text"].to_numpy(), hits["target"].to_numpy())
-    sources = batch.sources.tolist()
-    texts, targets, starts, ends, fits = (hits[name].to_list() for name in ("text", "target", "start", "end", "fit"))
+    rows, texts, targets, starts, ends, fits = map(
+        pl.Series.to_list, hits.select("row", "text", "target", "start", "end", "fit")
+    )
 
     def mentions(
-        page: SourcePage, target: Target, rows: range, rejections: list[Rejection]
+        page: SourcePage, target: Target, places: range, rejections: list[Rejection]
     ) -> Iterator[tuple[int, Checked]]:
-        for row in rows[:MOST_TRIES]:
-            if checked := page.check(target, Hit(starts[row], ends[row], lexicon.fits[fits[row]]), tolerated):
+        for at in places[:MOST_TRIES]:
+            if checked := page.check(target, Hit(starts[at], ends[at], lexicon.fits[fits[at]]), tolerated):
                 checked.rejections.extend(rejections)
-                yield row, checked
+                yield rows[at], checked
 
     for first, end in pairwise([*np.flatnonzero(np.diff(keys, prepend=-1)).tolist(), len(hits)]):
         page, target = pages[texts[first]], lexicon.targets[targets[first]]
         rejections = list(page.pair_rejections(target, hide_links=bool(batch.hidden)))
         if all(rejection in tolerated for rejection in rejections):
             untried = mentions(page, target, range(first, end), rejections)
-            yield _OpenPair(sources[texts[first]], targets[first], page, target, end - first, untried, [])
-
-
-def _row(pair: _OpenPair, row: int, checked: Checked) -> tuple[object, ...]:
-    (start, end, _), prose = checked.hit, pair.page.prose
-    rejections = " ".join(rejection.name for rejection in checked.rejections)
-    numbers = map(float, facts(prose, pair.target, checked, pair.hit_count))
-    return pair.source_id, pair.target_id, prose.text[start:end], start, end, row, rejections, *numbers
+            yield _OpenPair(targets[first], page, target, untried, [])
 
 
 def describe_all(corpus: Corpus, rows: pl.DataFrame) -> list[Mention]:

@@ -25,6 +25,7 @@ class Checks:
         self.rules = rules_for(site.language)
         self.words, self.names = WordCheck(self.rules), NameCheck(self.rules)
         self.trail = link_trail(site)
+        self.prefixes = [f"{namespace}:" for namespace in site.content_namespaces.values() if namespace]
 
 
 class Hit(NamedTuple):
@@ -136,10 +137,15 @@ class SourcePage:
             before, after = self._checks.words.next_segments(near)
             # What looks like a particle may be a word's last syllable.
             longer = [before + anchor, anchor + after, *([anchor + after[:1]] if rules.particles else [])]
-        checked.longer.extend(words for words in longer if words != anchor)
+        longer, rivals = [words for words in longer if words != anchor], checked.rivals
+        checked.longer.extend(longer)
         # "Windows" has an article of its own. So may the words in their script, or with what looks like a prefix.
-        rivals = [anchor] * (fit.inflected or fit.converted) + [fit.phrase.text] * yields_to_article(fit.phrase, near)
-        rivals += [near.prefix[-fit.prefix :] + anchor] * bool(fit.prefix) + checked.longer
-        checked.rivals.extend(rivals)
-        for namespace in filter(None, self._checks.site.content_namespaces.values()):
-            checked.rivals.extend(f"{namespace}:{words}" for words in checked.longer)
+        if fit.inflected or fit.converted:
+            rivals.append(anchor)
+        if yields_to_article(fit.phrase, near):
+            rivals.append(fit.phrase.text)
+        if fit.prefix:
+            rivals.append(near.prefix[-fit.prefix :] + anchor)
+        rivals += longer
+        for prefix in self._checks.prefixes:
+            rivals += [prefix + words for words in longer]

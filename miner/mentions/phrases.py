@@ -2,7 +2,6 @@
 
 from collections.abc import Callable, Sequence
 from functools import cached_property, partial
-from typing import Self
 
 import numpy as np
 import polars as pl
@@ -12,6 +11,7 @@ from config.rules import rules_for
 from miner.mentions.search import PhraseTable, Places, WordReader, Words, chained, distinct
 from miner.mentions.spelling import Fit
 from miner.mentions.targets import LEAST_COUNT, Origin, Phrase, Target
+from miner.pages.columns import pair_key
 from miner.pages.corpus import Corpus
 from miner.wikitext.bulk import written_links
 from miner.wikitext.kinds import everyday
@@ -63,25 +63,10 @@ class Lexicon:
         self._fit_numbers: dict[int, int] = {}
         """For each phrase and spelling met so far, its place in `fits`, or -1."""
 
-    @classmethod
-    def of(
-        cls, targets: Targets, ids: Ids | None = None, *, rare: bool = False, without_links_of: Ids | None = None
-    ) -> Self:
-        """For these articles, or for all.
-
-        `rare` adds the anchor texts that are not established. They can be counted as if some pages had no links.
-        """
-        corpus = targets.corpus
-        ids = np.arange(len(corpus.lengths), dtype=np.int32) if ids is None else np.unique(ids)
-        anchors = corpus.anchors(ids)
-        if without_links_of is not None:
-            anchors = _without(anchors, _links_of(corpus, without_links_of))
-        phrases = _phrases(_names(corpus, ids), _commonest(anchors), 1 if rare else LEAST_COUNT)
-        phrases = phrases.with_columns(occurrences=pl.col("total").clip(_occurrences(corpus, targets.reader, phrases)))
-        phrases = phrases.with_columns(established=_is_established(corpus, phrases))
-        conceivable = pl.col("count") >= LEAST_FOR_A_RARE_ANCHOR * pl.col("occurrences")
-        phrases = phrases.filter(pl.col("established") | (conceivable & rare))
-        return cls(targets, phrases, _table(targets.reader, phrases))
+    @staticmethod
+    def of(targets: Targets, ids: Ids | None = None, *, rare: bool = False) -> "Lexicon":
+        """For these articles, or for all. `rare` adds the anchor texts that are not established."""
+        return Wordings(targets, ids).lexicon(rare=rare)
 
     def hits(self, words: Words, wanted: Filter | None = None) -> pl.DataFrame:
         """Where the texts name a target, sorted by `text`, `target` and `start`. One target's hits don't overlap.
@@ -122,6 +107,40 @@ class Lexicon:
             self._fit_numbers[keys[place]] = len(self.fits) if fit else -1
             self.fits += [fit] if fit else []
         return [self._fit_numbers[key] for key in keys]
+
+
+class Wordings:
+    """The names and anchor texts of some articles, or of all. Several lexicons can be made of them at little cost."""
+
+    def __init__(self, targets: Targets, ids: Ids | None = None) -> None:
+        self._targets, corpus, speller = targets, targets.corpus, targets.reader.speller
+        ids = np.arange(len(corpus.lengths), dtype=np.int32) if ids is None else np.unique(ids)
+        self._names = _names(corpus, ids)
+        self._anchors = corpus.anchors(ids).filter(pl.col("anchor").str.len_chars().is_between(1, LONGEST_ANCHOR))
+        self._linked = self._anchors["anchor"].str.to_lowercase().unique()
+        self._occurrences = _occurrences(corpus, targets.reader, self._linked)
+        others = [
+            (row, other) for row, name in enumerate(self._names["text"]) for other in speller.other_spellings(name)
+        ]
+        self._other_spellings = pl.DataFrame(others, {"number": pl.UInt32, "text": pl.String}, orient="row")
+
+    def lexicon(self, *, rare: bool, without_links_of: Ids | None = None) -> Lexicon:
+        """The anchor texts can be counted as if some pages had no links."""
+        corpus, anchors, count = self._targets.corpus, self._anchors, pl.col("count")
+        if without_links_of is not None:
+            anchors = _without(anchors, _links_of(corpus, without_links_of))
+        phrases = _phrases(self._names, _commonest(anchors), 1 if rare else LEAST_COUNT)
+        small = pl.col("text").str.to_lowercase()
+        linked = pl.when(small.is_in(small.filter(count > 0).implode())).then(small)
+        estimate = linked.replace_strict(self._linked, self._occurrences, default=0, return_dtype=pl.Int32)
+        phrases = phrases.with_columns(occurrences=pl.col("total").clip(estimate))
+        phrases = phrases.with_columns(established=_is_established(corpus, phrases))
+        conceivable = count >= LEAST_FOR_A_RARE_ANCHOR * pl.col("occurrences")
+        phrases = phrases.filter(pl.col("established") | (conceivable & rare))
+        # The names come first and are all kept, so their numbers hold.
+        spellings = phrases.select("text").with_row_index("number").vstack(self._other_spellings)
+        table = PhraseTable.of(self._targets.reader.read, spellings["text"], spellings["number"].to_numpy())
+        return Lexicon(self._targets, phrases, table)
 
 
 def batches(corpus: Corpus, pages: Ids, top: int | None = None) -> list[Ids]:
@@ -179,8 +198,7 @@ def _commonest(anchors: pl.DataFrame) -> pl.DataFrame:
     """Each target's commonest anchor texts, with their spellings in different case taken together."""
     anchor = pl.col("anchor")
     return (
-        anchors.filter(anchor.str.len_chars().is_between(1, LONGEST_ANCHOR))
-        .sort("count", "anchor", descending=[True, False])
+        anchors.sort("count", "anchor", descending=[True, False])
         .group_by("target", anchor.str.to_lowercase().alias("small"), maintain_order=True)
         .agg(anchor.first().alias("text"), pl.col("count", "total").sum())
         .filter(pl.int_range(pl.len()).over("target") < MOST_ANCHORS)
@@ -213,28 +231,20 @@ def _is_established(corpus: Corpus, phrases: pl.DataFrame) -> pl.Series:
     return is_name | (usual & ~phrases["text"].is_in(dates))
 
 
-def _occurrences(corpus: Corpus, reader: WordReader, phrases: pl.DataFrame) -> pl.Series:
-    """How many articles hold each phrase that is linked, from an even sample that depends on the corpus alone."""
+def _occurrences(corpus: Corpus, reader: WordReader, linked: pl.Series) -> pl.Series:
+    """How many articles hold each lower-case phrase, from an even sample that depends on the corpus alone."""
 
     def in_any_case(texts: Sequence[str]) -> Words:
         words = reader.read(texts)
         return words._replace(keys=words.small)
 
-    linked = phrases.filter(pl.col("count") > 0)["text"].str.to_lowercase().unique()
     table, found = PhraseTable.of(in_any_case, linked, np.arange(len(linked))), np.zeros(len(linked), np.int64)
     size = int(corpus.lengths.sum(dtype=np.int64))
     step = max(1, round(size / np.clip(size // 20, *SAMPLE_SIZES)))
     for pages in batches(corpus, np.arange(0, len(corpus.lengths) if len(linked) else 0, step, dtype=np.int32)):
         words = in_any_case([corpus.text(page) for page in pages.tolist()])
         matches = table.matches(words)
-        np.add.at(found, np.unique(matches.phrases * len(pages) + words.texts[matches.first]) // len(pages), 1)
+        once = pl.Series(pair_key(matches.phrases, words.texts[matches.first])).unique()
+        np.add.at(found, once.to_numpy() >> 32, 1)
     # A single article in the sample is no sign of many more outside it.
-    estimates = pl.Series((found - 1) * step + 1)
-    return phrases["text"].str.to_lowercase().replace_strict(linked, estimates, default=0, return_dtype=pl.Int32)
-
-
-def _table(reader: WordReader, phrases: pl.DataFrame) -> PhraseTable:
-    names = phrases.with_row_index("number").filter(pl.col("origin") != Origin.ANCHOR).select("number", "text")
-    rows = [(number, other) for number, name in names.iter_rows() for other in reader.speller.other_spellings(name)]
-    spellings = phrases.select("text").with_row_index("number").vstack(pl.DataFrame(rows, names.schema, orient="row"))
-    return PhraseTable.of(reader.read, spellings["text"], spellings["number"].to_numpy())
+    return pl.Series((found - 1) * step + 1)

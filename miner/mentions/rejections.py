@@ -4,6 +4,8 @@ from enum import Enum
 
 
 class Rejection(Enum):
+    __hash__ = object.__hash__  # Enum's own is written in Python, and sets of these are asked for every mention.
+
     # The two pages
     SOURCE_DISAMBIGUATES = "the source is a disambiguation page"
     TARGET_DISAMBIGUATES = "the target is a disambiguation page"

@@ -15,7 +15,7 @@ from numpy.typing import NDArray
 
 from config.rules import Rules
 from miner.mentions.spelling import INVISIBLE, Speller, is_letter, lower
-from miner.pages.columns import find_keys
+from miner.pages.columns import find_keys, sorting_order
 
 Hashes = NDArray[np.uint64]
 Places = NDArray[np.int64]
@@ -59,7 +59,7 @@ class WordReader:
 
     def read(self, texts: Sequence[str]) -> Words:
         text = "\n\n".join(["", *texts, ""])
-        points = np.frombuffer(text.encode("utf-32-le", "surrogatepass"), np.uint32)
+        points = code_points(text)
         starts, ends = self._word_spans(points)
         sums = points * _powers(BASE, len(points))[: len(points)]
         np.cumsum(sums, out=sums)
@@ -139,7 +139,7 @@ class PhraseTable(NamedTuple):
             keys.append(key)
             entries.append(np.column_stack([numbers[start + texts], before, after]).astype(np.int32))
         whole = np.concatenate(keys)
-        order, different = np.argsort(whole, kind="stable"), distinct(np.concatenate([whole, *beginnings]))[0]
+        order, different = sorting_order(whole), grouped(np.concatenate([whole, *beginnings]))[0]
         bounds = np.append(np.searchsorted(whole[order], different), len(whole))
         return cls(different, bounds, np.concatenate(entries)[order])
 
@@ -170,6 +170,10 @@ class PhraseTable(NamedTuple):
         return Matches(*(column[inside].astype(np.int64) for column in (phrases, first, last, starts, ends)))
 
 
+def code_points(text: str) -> NDArray[np.uint32]:
+    return np.frombuffer(text.encode("utf-32-le", "surrogatepass"), np.uint32)
+
+
 def chained(first: Hashes, second: Hashes) -> Hashes:
     """One hash for two, in their order."""
     return np.asarray((first ^ first >> np.uint64(29)) * np.uint64(BASE) + second)
@@ -190,16 +194,23 @@ def _powers(base: int, count: int) -> Hashes:
 
 @cache
 def _powers_up_to(base: int, bits: int) -> Hashes:
-    return np.cumprod(np.full(1 << bits, base, np.uint64), dtype=np.uint64)
+    return np.cumprod(np.broadcast_to(np.uint64(base), 1 << bits), dtype=np.uint64)
+
+
+def grouped(hashes: Hashes) -> tuple[Hashes, Places, Places]:
+    """The different hashes, sorted; the places of all in that order; and where each one's places start and end."""
+    order = sorting_order(hashes)
+    ordered, opens = hashes.take(order), np.ones(len(hashes) + 1, np.bool_)
+    opens[1:-1] = ordered[1:] != ordered[:-1]
+    bounds = np.flatnonzero(opens)
+    return ordered[bounds[:-1]], order, bounds
 
 
 def distinct(hashes: Hashes) -> tuple[Hashes, Places, Places]:
-    """Like `np.unique` with an index and an inverse, which is three times slower because it sorts stably."""
-    order = np.argsort(hashes)
-    ordered, opens, inverse = hashes[order], np.ones(len(hashes), np.bool_), np.empty(len(hashes), np.int64)
-    opens[1:] = ordered[1:] != ordered[:-1]
-    inverse[order] = np.cumsum(opens) - 1
-    return ordered[opens], order[opens], inverse
+    """Like `np.unique` with an index and an inverse, which is several times slower."""
+    (different, order, bounds), inverse = grouped(hashes), np.empty(len(hashes), np.int64)
+    inverse[order] = np.repeat(np.arange(len(different)), np.diff(bounds))
+    return different, order[bounds[:-1]], inverse
 
 
 def _hashed(words: list[str]) -> Hashes:

@@ -102,6 +102,8 @@ class Speller:
             return None
         inflected, exact_case = False, True
         for place, (word, form) in enumerate(zip(wanted, found, strict=True)):
+            if word == form:
+                continue
             small_word, small_form = lower(self._rules, word), lower(self._rules, form)
             if small_word != small_form:
                 may_inflect = self._may_inflect(target, phrase, is_last=place == len(wanted) - 1)
@@ -151,7 +153,7 @@ class Speller:
 
 
 def _capitals(word: str) -> list[int]:
-    return [place for place, letter in enumerate(word) if letter.isupper()]
+    return [] if word.islower() else [place for place, letter in enumerate(word) if letter.isupper()]
 
 
 class Inflection:

@@ -113,13 +113,26 @@ def title_keys(site: Site, written: pl.Series) -> pl.Series:
     return normal_titles(site, written).hash()
 
 
+def sorting_order(keys: NDArray[np.unsignedinteger]) -> NDArray[np.int64]:
+    """A stable `argsort`, several times faster for hashes: a plain sort of each one's top bits and its place."""
+    places = np.uint64((1 << len(keys).bit_length()) - 1)
+    packed = np.left_shift(keys, np.uint64(64 - 8 * keys.itemsize), dtype=np.uint64)
+    packed &= ~places
+    packed |= np.arange(len(keys), dtype=np.uint64)
+    packed.sort()
+    order: NDArray[np.int64] = (packed & places).view(np.int64)
+    nearly = keys.take(order)
+    return order[np.argsort(nearly, kind="stable")] if (nearly[1:] < nearly[:-1]).any() else order
+
+
 def find_keys(known: NDArray[np.unsignedinteger], wanted: NDArray[np.unsignedinteger]) -> NDArray[np.int32]:
     """Places in a sorted array, or -1."""
     found = np.full(len(wanted), -1, np.int32)
     if len(known):
-        order = np.argsort(wanted)  # Searching in order misses the CPU's cache far less.
-        places = np.searchsorted(known, wanted[order]).clip(max=len(known) - 1)
-        found[order] = np.where(known[places] == wanted[order], places, -1)
+        order = sorting_order(wanted)  # Searching in order misses the CPU's cache far less.
+        wanted = wanted.take(order)
+        places = np.searchsorted(known, wanted)
+        found[order] = np.where(known.take(places, mode="clip") == wanted, places, -1)
     return found
 
 

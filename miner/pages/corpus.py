@@ -213,7 +213,9 @@ class Pages(Directory, Protocol):
 
 def with_ids(pairs: pl.DataFrame, corpus: Corpus) -> pl.DataFrame:
     """Adds `source_id` and `target_id`, which are -1 where there is no such article."""
-    return pairs.with_columns(pl.Series(f"{side}_id", corpus.ids(pairs[side]), pl.Int32) for side in Pair._fields)
+    titles = pl.concat([pairs[side].unique() for side in Pair._fields]).unique()
+    ids = pl.col(Pair._fields).replace_strict(titles, pl.Series(corpus.ids(titles)), default=-1, return_dtype=pl.Int32)
+    return pairs.with_columns(ids.name.suffix("_id"))
 
 
 def between_articles(pairs: pl.DataFrame, corpus: Corpus) -> pl.DataFrame:

@@ -116,9 +116,10 @@ def row_products(left: csr_array, left_rows: Ids, right: csr_array, right_rows: 
         for start, end, first, last in zip(
             left.indptr[rows].tolist(), left.indptr[rows + 1].tolist(), bounds, bounds[1:], strict=False
         ):
-            dense[left.indices[start:end]] = left.data[start:end]
-            found[first:last] = dense.take(chosen.indices[first:last])
-            dense[left.indices[start:end]] = 0
+            filled = left.indices[start:end].astype(np.intp)
+            dense[filled] = left.data[start:end]
+            dense.take(chosen.indices[first:last], out=found[first:last], mode="wrap")  # the mode that doesn't buffer
+            dense[filled] = 0
         found[:-1] *= chosen.data
         products[part] = np.where(sizes[part] > 0, np.add.reduceat(found, chosen.indptr[:-1]), 0)
     return products

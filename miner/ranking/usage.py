@@ -7,9 +7,10 @@ from typing import NamedTuple, Self
 import numpy as np
 import polars as pl
 from numpy.typing import NDArray
+from scipy.sparse import csr_array
 
 from miner.mentions.check import Batch
-from miner.mentions.search import Hashes, Places, Words, chained, distinct
+from miner.mentions.search import Hashes, Places, Words, chained, grouped
 from miner.pages.columns import find_keys, pair_key
 from miner.pages.corpus import Corpus
 from miner.ranking.graph import Signals, cells
@@ -44,9 +45,9 @@ class Tally(NamedTuple):
     @classmethod
     def of(cls, keys: Hashes, counts: NDArray[np.integer | np.bool_]) -> Self:
         """Adds up the rows of each key."""
-        different, _, places = distinct(keys)
-        sums = [np.bincount(places, column, len(different)) for column in counts.T]
-        return cls(different, np.column_stack(sums).astype(np.int32))
+        different, order, bounds = grouped(keys)
+        rows_of_key = csr_array((np.ones(len(keys), np.int32), order, bounds), shape=(len(different), len(keys)))
+        return cls(different, rows_of_key @ counts)
 
     @classmethod
     def total(cls, tallies: Sequence["Tally"]) -> Self:
@@ -77,7 +78,8 @@ class Usage(NamedTuple):
         descriptions = list(_descriptions(batch.words, hits).values())
         keys, treatments = np.concatenate(descriptions), np.tile(treatments, len(descriptions))
         pages = np.tile(hits["text"].to_numpy(), len(descriptions))
-        once = distinct(chained(keys, (pages * len(Treatment) + treatments).astype(np.uint64)))[1]
+        _, order, bounds = grouped(chained(keys, (pages * len(Treatment) + treatments).astype(np.uint64)))
+        once = order[bounds[:-1]]
         mentions = Tally.of(keys[once], treatments[once, None] == np.arange(Treatment.UNCLEAR))
         linked, joined = links >= 0, links == np.roll(links, -1)
         parted = np.abs(np.roll(batch.words.starts, -1) - batch.words.ends) > 1
@@ -118,9 +120,10 @@ class Usage(NamedTuple):
             "last": (last, always),
             "after": (last + 1, after),
         }
+        all_words = self.words.counts[:, 0].sum()
         for name, (places, there) in sides.items():
             seen, *counts = self.words.get(words.small.take(places, mode="clip")).T * there
-            yield f"{name}_word_seen", np.log((seen + 1) / (self.words.counts[:, 0].sum() + 1))
+            yield f"{name}_word_seen", np.log((seen + 1) / (all_words + 1))
             for kind, count in zip(WORD_COUNTS[1:], counts, strict=True):
                 yield f"{name}_word_{kind}", np.sqrt((count + 0.1) / (seen + 2))
 

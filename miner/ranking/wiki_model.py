@@ -14,7 +14,7 @@ from scipy.sparse import csr_array, load_npz, save_npz
 
 from config.rules import rules_for
 from miner.mentions.check import Batch, Wanted, check, search
-from miner.mentions.phrases import Lexicon, Targets
+from miner.mentions.phrases import Lexicon, Targets, Wordings
 from miner.mentions.rejections import DOUBTS, Rejection
 from miner.mentions.search import PhraseTable
 from miner.pages.columns import pair_key
@@ -136,7 +136,7 @@ class WikiModel:
         """
         corpus, lexicon = self.lexicon.corpus, self.lexicon
         if hide_links:
-            lexicon = Lexicon.of(lexicon.targets, rare=True, without_links_of=wanted.sources)
+            lexicon = Wordings(lexicon.targets).lexicon(rare=True, without_links_of=wanted.sources)
         parts = []
         for batch in search(lexicon, wanted, hide_links=hide_links):
             if hopeful:
@@ -185,7 +185,8 @@ class WikiModel:
         sample = evenly(len(lengths), min(MOST_PAGES, int(MOST_CHARACTERS / (lengths.clip(0, TOP).mean() + 1))))
         folds = [fold for start in range(FOLDS) if len(fold := sample[start::FOLDS])]
         with progress("Learning from the wiki's links", 2 * len(folds)) as advance:
-            lexicon, counted = Lexicon.of(Targets(corpus), rare=True), []
+            wordings = Wordings(Targets(corpus))
+            lexicon, counted = wordings.lexicon(rare=True), []
             for fold in folds:
                 counted.append(_count(lexicon, fold))
                 advance(1)
@@ -196,13 +197,13 @@ class WikiModel:
             examples: list[Described] = []
             for fold, usage in zip(folds, usages, strict=True) if _are_enough(hits["treatment"].to_numpy()) else ():
                 if sum(len(part.mentions) for part in examples) < ENOUGH_EXAMPLES:
-                    examples += filter(None, [model._examples(fold, model.learned.usage.without(usage))])
+                    examples += filter(None, [model._examples(wordings, fold, model.learned.usage.without(usage))])
                 advance(1)
         return replace(model, learned=_fitted(model.learned, examples))
 
-    def _examples(self, fold: Ids, others: Usage) -> Described | None:
+    def _examples(self, wordings: Wordings, fold: Ids, others: Usage) -> Described | None:
         """The fold's mentions, with `treatment` and `weight`, as a wiki without the fold's links would see them."""
-        lexicon, parts = Lexicon.of(self.lexicon.targets, rare=True, without_links_of=fold), []
+        lexicon, parts = wordings.lexicon(rare=True, without_links_of=fold), []
         one_in = ONE_PLAIN_PAIR_IN if self.learned.named.nnz > ENOUGH_EXAMPLES * FOLDS else 1
         for batch in search(lexicon, Wanted(fold), hide_links=True, top=TOP):
             treatments = treatments_of(lexicon.corpus, batch, link_of_each_word(batch))
@@ -210,7 +211,10 @@ class WikiModel:
             telling = np.isin(keys, keys[(treatments != Treatment.PLAIN) & (treatments != Treatment.UNCLEAR)])
             kept = telling | ((treatments == Treatment.PLAIN) & ((keys + (keys >> 32)) % one_in == 0))
             batch, treatments = batch._replace(hits=batch.hits.filter(kept)), treatments[kept]
-            mentions = check(lexicon, batch, DOUBTS, 2)
+            # The hits after a pair's last clear one would give no example.
+            clear = batch.hits.with_columns(clear=treatments != Treatment.UNCLEAR)
+            tried = clear.select(pl.col("clear").cum_max(reverse=True).over("text", "target")).to_series()
+            mentions = check(lexicon, batch, DOUBTS, 2, only=tried.to_numpy())
             rows = mentions["hit"].to_numpy()
             mentions = mentions.with_columns(
                 treatment=treatments[rows], weight=np.where(telling[kept][rows], 1.0, one_in)

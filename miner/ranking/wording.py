@@ -1,7 +1,5 @@
 """Numbers about a mention's words and their place, which `Usage` and the style rules supply."""
 
-import re
-
 import numpy as np
 import polars as pl
 from numpy.typing import NDArray
@@ -9,6 +7,7 @@ from numpy.typing import NDArray
 from miner.mentions.check import FACTS, Batch
 from miner.mentions.phrases import Lexicon
 from miner.mentions.rejections import DOUBTS
+from miner.mentions.search import code_points
 from miner.mentions.targets import Origin
 from miner.ranking.graph import Signals, row_products, table_of
 from miner.ranking.usage import Usage
@@ -45,10 +44,9 @@ def wording_signals(
 def _place(batch: Batch, hits: pl.DataFrame) -> Signals:
     words, first = batch.words, hits["first"].to_numpy()
     top = np.searchsorted(words.texts, hits["text"].to_numpy())
-    line = np.searchsorted([found.start() for found in re.finditer("\n", words.text)], words.starts)
-    paragraph = np.cumsum(np.diff(line, prepend=0) > 0)
+    openers = np.unique(np.searchsorted(words.starts, np.flatnonzero(code_points(words.text) == ord("\n"))))
     yield "words_above", np.log1p(first - top)
-    yield "paragraphs_above", np.log1p(paragraph[first] - paragraph[top])
+    yield "paragraphs_above", np.log1p(openers.searchsorted(first, "right") - openers.searchsorted(top, "right"))
     yield "earlier_mentions", np.log1p(hits["earlier"].to_numpy())
     yield "exact_mentions", np.log1p(hits["exact"].to_numpy())
     yield "alike_mentions", np.log1p(hits["alike"].to_numpy())

@@ -40,6 +40,8 @@ PARAMETERS = re.compile(r"\|((?:[^{}]|\{\{[^{}]{0,200}+\}\}){0,1000}+)\}\}")
 
 def without_inert_parts(text: str, mark: str = "<nowiki/>") -> str:
     """Drops comments, and puts the mark for each tag in which markup means nothing. That still ends a link's trail."""
+    if "<" not in text:
+        return text
     text = TRANSLATION_VARIABLE.sub("", text) if "<tvar" in text else text
     parts: list[str] = []
     done = 0

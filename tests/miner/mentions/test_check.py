@@ -2,6 +2,7 @@ import json
 from xml.sax.saxutils import escape
 from zlib import crc32
 
+import numpy as np
 import polars as pl
 import pytest
 from hypothesis import given
@@ -9,8 +10,10 @@ from hypothesis import strategies as st
 
 from miner.mentions import phrases
 from miner.mentions.check import FACTS, Wanted, check, describe_all, find_candidates, longer_titles, relocate, search
-from miner.mentions.phrases import Lexicon, Targets
+from miner.mentions.phrases import Lexicon, Targets, Wordings
+from miner.mentions.search import distinct
 from miner.pages.build import build_corpus
+from miner.pages.columns import sorting_order
 from miner.pages.corpus import Page
 from miner.wikitext.site import Site
 from tests.miner.mentions.hostile import HOSTILE, hostile_wiki
@@ -122,7 +125,7 @@ def test_with_links_hidden_a_linked_pair_looks_as_it_would_without_its_link(link
     def seen(words):
         corpus = wiki({"River": f"A [[grey]] {words} swam by.", "Otter": ""} | pages(others, f"An {linked}."))
         wanted = Wanted.of(pairs((0, 1)))
-        lexicon = Lexicon.of(Targets(corpus), without_links_of=wanted.sources)
+        lexicon = Wordings(Targets(corpus)).lexicon(rare=False, without_links_of=wanted.sources)
         return check(lexicon, next(search(lexicon, wanted, hide_links=True)))
 
     assert seen(linked).equals(seen(plain))
@@ -240,3 +243,21 @@ def test_plain_texts_may_be_wrapped_and_indented(desirelines, tmp_path):
     options = "--clickstream clicks.tsv --pages texts --links links.tsv --ranker frequency --format jsonl"
     row = json.loads(desirelines("suggest", *options.split()).stdout)
     assert (row["anchor"], row["context"]) == ("salt\n   marsh", "It is a salt marsh now.")
+
+
+@pytest.mark.parametrize("size", [0, 1, 5, 3_000])
+@pytest.mark.parametrize(("kind", "bits"), [(np.uint64, 64), (np.uint64, 9), (np.uint32, 32), (np.uint32, 4)])
+def test_keys_are_grouped_as_numpy_does_even_if_only_their_low_bits_differ(size, kind, bits):
+    random = np.random.default_rng(size)
+    keys = random.choice(random.integers(2**bits, size=size // 3 + 1, dtype=kind), size)
+    assert sorting_order(keys).tolist() == np.argsort(keys, kind="stable").tolist()
+    for ours, numpys in zip(distinct(keys), np.unique(keys, return_index=True, return_inverse=True), strict=True):
+        assert ours.tolist() == numpys.tolist()
+
+
+def test_only_the_chosen_hits_are_tried_but_all_are_counted():
+    pages = [Page("Cliff", "It is basalt here, and basalt there, and basalt again."), Page("Basalt", "A rock.")]
+    lexicon = Lexicon.of(Targets(build_corpus(Site(), pages, complete=True)))
+    [batch] = search(lexicon, Wanted(np.array([0])))
+    found = check(lexicon, batch, most=3, only=np.array([False, True, False]))
+    assert found.select("hit", "start", "mention_count").rows() == [(1, 23, 3)]
