@@ -115,7 +115,7 @@ def search(lexicon: Lexicon, wanted: Wanted, *, hide_links: bool = False, top: i
         return np.asarray(kept)
 
     for pages in batches(corpus, wanted.sources, top):
-        texts = [corpus.text(page)[:top] for page in pages.tolist()]
+        texts = [corpus.text(page, top) for page in pages.tolist()]
         hidden = [without_links(corpus.site, text) for text in texts] if hide_links else None
         texts = [page.text for page in hidden] if hidden else texts
         prose = [read_prose(corpus.site, text, plain=corpus.plain) for text in texts]

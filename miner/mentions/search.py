@@ -16,6 +16,7 @@ from numpy.typing import NDArray
 from config.rules import Rules
 from miner.mentions.spelling import INVISIBLE, Speller, is_letter, lower
 from miner.pages.columns import find_keys, sorting_order
+from miner.pages.terms import code_points, for_each_point
 
 Hashes = NDArray[np.uint64]
 Places = NDArray[np.int64]
@@ -69,8 +70,7 @@ class WordReader:
         return Words(text, text_starts, in_text, starts, ends, small, keys, sums)
 
     def _word_spans(self, points: NDArray[np.uint32]) -> tuple[Places, Places]:
-        # In parts, since `take` first copies its indices at twice the width.
-        kinds = np.concatenate([self._kinds.take(part) for part in np.array_split(points, len(points) // 50_000 + 1)])
+        kinds = for_each_point(self._kinds, points)
         if len(new := np.flatnonzero(kinds == UNSEEN)):
             for point in np.flatnonzero(np.bincount(points[new])).tolist():
                 self._kinds[point] = self._kind(chr(point))
@@ -168,10 +168,6 @@ class PhraseTable(NamedTuple):
         starts, ends, texts = words.starts[first] - before, words.ends[last] + after, words.texts[first]
         inside = (starts >= words.text_starts[texts]) & (ends <= words.text_starts[texts + 1] - 2)
         return Matches(*(column[inside].astype(np.int64) for column in (phrases, first, last, starts, ends)))
-
-
-def code_points(text: str) -> NDArray[np.uint32]:
-    return np.frombuffer(text.encode("utf-32-le", "surrogatepass"), np.uint32)
 
 
 def chained(first: Hashes, second: Hashes) -> Hashes:

@@ -106,11 +106,18 @@ class Corpus:
         other._read, other.lengths = read, lengths
         return other
 
-    def text(self, page: int) -> str:
+    def text(self, page: int, top: int | None = None) -> str:
+        """All of it, or its first `top` characters."""
         if self._read:
-            return self._read(page)
+            return self._read(page)[:top]
         (compressed,) = self._columns.blobs("texts", [self._columns["text_rows"][page]])
-        return isal_zlib.decompress(compressed).decode()
+        if top is None or top >= self.lengths[page]:
+            return isal_zlib.decompress(compressed).decode()
+        # The first size is enough for Latin letters. The last character may be cut in two.
+        for size in (top + top // 8, 4 * top):
+            if len(text := isal_zlib.decompressobj().decompress(compressed, size).decode(errors="ignore")) >= top:
+                break
+        return text[:top]
 
     def anchors(self, targets: NDArray[np.int32]) -> pl.DataFrame:
         """The anchor texts of links to these articles, link trails included.

@@ -49,14 +49,24 @@ def without_markup(texts: pl.Series) -> pl.Series:
     return texts.str.replace_all(UNSEEN, " ")
 
 
+def code_points(text: str) -> NDArray[np.uint32]:
+    return np.frombuffer(text.encode("utf-32-le", "surrogatepass"), np.uint32)
+
+
+def for_each_point(table: NDArray[np.uint8], points: NDArray[np.uint32]) -> NDArray[np.uint8]:
+    """The table's entries, and its last for points beyond it. In parts, since `take` first widens its indices."""
+    return np.concatenate([table.take(part, mode="clip") for part in np.array_split(points, len(points) // 50_000 + 1)])
+
+
 def count_words(texts: pl.Series) -> pl.DataFrame:
     """Columns `row` (the text's place), `bucket` and `count`, sorted by the first two."""
-    joined = "\n".join([*texts.to_list(), " " * LETTERS_COMPARED])
-    points = np.frombuffer(joined.encode("utf-32-le"), np.uint32)
-    codes = _character_codes().take(points, mode="clip")
-    text_starts = np.cumsum(texts.str.len_chars().to_numpy() + 1, dtype=np.int64)
+    parts = texts.to_list()
+    points = code_points("\n".join(["", *parts, " " * LETTERS_COMPARED]))
+    codes = for_each_point(_character_codes(), points)
+    text_starts = np.cumsum([len(part) + 1 for part in parts], dtype=np.int64)
     cells = np.concatenate([_cells(*found, text_starts) for found in (_spaced_words(codes), _pairs(points, codes))])
-    different, counts = np.unique(cells, return_counts=True)
+    # Narrower numbers are sorted twice as fast.
+    different, counts = np.unique(cells.astype(np.min_scalar_type(len(parts) + 1 << BUCKET_BITS)), return_counts=True)
     return pl.DataFrame(
         {
             "row": (different >> BUCKET_BITS).astype(np.uint32),
@@ -68,9 +78,10 @@ def count_words(texts: pl.Series) -> pl.DataFrame:
 
 def _spaced_words(codes: NDArray[np.uint8]) -> tuple[NDArray[np.intp], NDArray[np.uint64]]:
     """Where each word of two or more letters starts, and its first letters as one integer."""
-    edges = np.flatnonzero(np.diff(codes >= FIRST_LETTER, prepend=False))
-    starts, lengths = edges[::2], edges[1::2] - edges[::2]
-    starts, lengths = starts[lengths > 1], lengths[lengths > 1]
+    letters = codes >= FIRST_LETTER
+    letters[1:-1] &= letters[:-2] | letters[2:]
+    edges = np.flatnonzero(letters[1:] != letters[:-1])
+    starts, lengths = edges[::2] + 1, edges[1::2] - edges[::2]
     eight_from = np.ndarray(len(codes) - 7, "<u8", codes, strides=1)
     masks = np.array([256**length - 1 for length in range(LETTERS_COMPARED + 1)], np.uint64)
     return starts, eight_from[starts] & masks.take(lengths, mode="clip")
@@ -99,7 +110,7 @@ def _character_codes() -> NDArray[np.uint8]:
     """By code point. An alphabet's letters lie close together in Unicode, so a remainder tells them apart."""
     points = pl.int_range(LAST_CODE_POINT + 1, eager=True, dtype=pl.UInt32)
     characters = pl.Series(["\0" if 0xD800 <= point <= 0xDFFF else chr(point) for point in points.to_list()])
-    lower = np.frombuffer("".join(characters.str.to_lowercase().str.head(1)).encode("utf-32-le"), np.uint32)
+    lower = code_points("".join(characters.str.to_lowercase().str.head(1)))
     codes = np.where(characters.str.contains(PAIRED_SCRIPTS), PAIRED, FIRST_LETTER + lower % (256 - FIRST_LETTER))
     return np.where(characters.str.contains(r"[\p{L}\p{M}\p{Nd}]"), codes, GAP).astype(np.uint8)
 

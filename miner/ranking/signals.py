@@ -43,7 +43,7 @@ class Profiles(NamedTuple):
         leads, openings = [], []
         titles: list[tuple[float, float, float]] = []
         for part in np.array_split(pages, len(pages) // TEXTS_AT_ONCE + 1):
-            tops = [corpus.text(page)[:TOP] for page in part.tolist()]
+            tops = [corpus.text(page, TOP) for page in part.tolist()]
             titles += map(_title_facts, corpus.titles.gather(part), tops)
             prose = without_markup(
                 pl.Series([without_inert_parts(top[:INTRODUCTION]) for top in tops], dtype=pl.String)

@@ -7,8 +7,8 @@ from numpy.typing import NDArray
 from miner.mentions.check import FACTS, Batch
 from miner.mentions.phrases import Lexicon
 from miner.mentions.rejections import DOUBTS
-from miner.mentions.search import code_points
 from miner.mentions.targets import Origin
+from miner.pages.terms import code_points
 from miner.ranking.graph import Signals, row_products, table_of
 from miner.ranking.usage import Usage
 

@@ -77,3 +77,14 @@ def test_a_huge_wiki_keeps_only_each_articles_strongest_words(monkeypatch):
     assert np.diff(corpus.terms.indptr).tolist() == [40, 1]
     assert np.linalg.norm(corpus.terms[[0]].data) == pytest.approx(1)
     assert (corpus.terms @ corpus.terms.T)[0, 1] > 0
+
+
+def test_the_top_of_a_text_is_counted_in_characters():
+    texts = ["otter " * 9, "выдра " * 9, "a川𝄞é" * 9, ""]
+    corpus = build(*texts)
+    for page, title in enumerate(corpus.titles):
+        assert [corpus.text(page, top) for top in range(1, 60)] == [texts[int(title)][:top] for top in range(1, 60)]
+
+
+def test_many_texts_in_one_batch_keep_their_rows():
+    assert count_words(pl.Series(["otter"] * 1_100))["row"].to_list() == list(range(1_100))
