@@ -60,7 +60,7 @@ def check_floor(settings: Settings) -> None:
 def with_traces(settings: Settings, pages: Pages | None = None, *, or_scan: bool = True) -> Settings:
     """With no traces given, the wiki's newest published months become `clickstream`, or else `scan` is set."""
     check_floor(settings)
-    if _has_traces(settings):
+    if has_traces(settings):
         return settings
     if months := _published_months(settings, pages):
         return settings.model_copy(update={"clickstream": months})
@@ -74,7 +74,7 @@ def with_traces(settings: Settings, pages: Pages | None = None, *, or_scan: bool
     return settings.model_copy(update={"scan": True})
 
 
-def _has_traces(settings: Settings) -> bool:
+def has_traces(settings: Settings) -> bool:
     return bool(settings.paths or settings.clickstream or settings.logs or settings.simulate)
 
 
@@ -95,7 +95,7 @@ def read_demand(settings: Settings, pages: Pages | None, scope: Scope = EVERYTHI
     if scope.is_empty:
         return Demand(NO_PAIRS)
     settings = with_traces(settings, pages)
-    if not _has_traces(settings):
+    if not has_traces(settings):
         return Demand(NO_PAIRS, scan=True)
     if pages and settings.simulate:
         whole_corpus(settings, pages)
