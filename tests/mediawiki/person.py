@@ -45,6 +45,13 @@ class Person:
         """The talk page moves too. Only an admin can leave no redirect."""
         self.act("move", to=to, movetalk=1, noredirect=None if redirect else 1, **{"from": title})
 
+    def upload_import(self, xml: bytes) -> None:
+        """As Special:Import does, with an entry in the log."""
+        token = self.api("query", meta="tokens")["query"]["tokens"]["csrftoken"]
+        data = {"action": "import", "format": "json", "interwikiprefix": "other", "token": token}
+        reply = self._session.post(self._api_url, data=data, files={"xml": ("pages.xml", xml)}).json()
+        assert "import" in reply, reply
+
     def delete(self, title: str) -> None:
         self.act("delete", title=title)
 

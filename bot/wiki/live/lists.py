@@ -1,11 +1,13 @@
 """The lists that a wiki keeps: categories, uses of templates, backlinks, search hits and page views."""
 
 import logging
+import time
 from collections.abc import Collection, Iterable, Iterator, Sequence
 from datetime import UTC, datetime, timedelta
 from itertools import islice
 
 from bot.wiki.client import Wiki, merged_pages
+from bot.wiki.live.cache import DAY, KEPT_SECONDS, LiveCache
 from bot.wiki.replies import ApiError, Json
 from config.errors import SettingsError
 from miner.wikitext.site import CATEGORY, split_qualifier
@@ -17,6 +19,7 @@ MOST_CATEGORIES = 1_000
 SPECIAL_PAGE_REQUESTS = 10
 BACKLINKS_A_TARGET = 100
 VIEW_DAYS = 30
+DAYS_SHARE = 500
 
 
 def in_category(wiki: Wiki, title: str, depth: int) -> list[str]:
@@ -49,10 +52,48 @@ def with_template(wiki: Wiki, title: str) -> list[str]:
 
 
 def created_within(wiki: Wiki, days: int) -> list[str]:
-    """As far back as the recent changes go. A page that has moved since has its first title here."""
+    """Also the pages that were imported, or moved here from another namespace. A title may have become a redirect."""
+    since = datetime.now(UTC) - timedelta(days=days)
     new = {"rctype": "new", "rcshow": "!redirect", "rcnamespace": _articles(wiki), "rcprop": "title", "rclimit": "max"}
-    changes = _listed(wiki, "recentchanges", rcend=datetime.now(UTC) - timedelta(days=days), **new)
-    return [change["title"] for change in islice(changes, MOST_MEMBERS)]
+    titles = [change["title"] for change in islice(_listed(wiki, "recentchanges", rcend=since, **new), MOST_MEMBERS)]
+    # The creation log goes further back than the recent changes, but it lists new redirects too.
+    oldest = next(_listed(wiki, "recentchanges", rcdir="newer", rcprop="timestamp", rclimit=1), {}).get("timestamp")
+    arrived = set(titles)
+    for namespace in _articles(wiki):
+        arrived.update(event["title"] for event in _logged(wiki, "create", since, oldest, namespace))
+        arrived.update(event["title"] for event in _logged(wiki, "import", since, None, namespace))
+    for move in reversed(_logged(wiki, "move", since)):
+        to = move.get("params", {}).get("target_title")
+        if to and (move["title"] in arrived or not wiki.site.is_article(move["title"])):
+            arrived.discard(move["title"])
+            arrived.add(to)
+    others = wiki.pages(sorted(filter(wiki.site.is_article, arrived.difference(titles))), prop="info")
+    return [*titles, *(title for title, page in others.items() if not page.get("redirect"))]
+
+
+def _logged(
+    wiki: Wiki, kind: str, since: datetime, until: str | None = None, namespace: int | None = None
+) -> list[Json]:
+    """The newest first."""
+    if until and datetime.fromisoformat(until) <= since:
+        return []
+    which = {"letype": kind, "lestart": until, "leend": since, "lenamespace": namespace}
+    events = _listed(wiki, "logevents", **which, leprop="title|details", lelimit="max")
+    return [event for event in islice(events, MOST_MEMBERS) if "title" in event]
+
+
+def days_share(wiki: Wiki, cache: LiveCache) -> list[str]:
+    """Some of the articles, by title. Each day's go on from the last day's, and start again at the end."""
+    today = int(time.time() // DAY)
+    titles: list[str] = []
+    for namespace in map(str, _articles(wiki)):
+        day, start, following = cache.get("share", [namespace], KEPT_SECONDS).get(namespace, (today, "", ""))
+        start = start if day == today else following
+        pages = {"apnamespace": namespace, "apfilterredir": "nonredirects", "aplimit": DAYS_SHARE}
+        reply = wiki.request("query", list="allpages", apfrom=start or None, **pages)
+        cache.put("share", {namespace: (today, start, reply.get("continue", {}).get("apcontinue", ""))})
+        titles += [page["title"] for page in reply["query"]["allpages"]]
+    return titles
 
 
 def on_special_page(wiki: Wiki, name: str, requests: int = SPECIAL_PAGE_REQUESTS) -> list[str]:

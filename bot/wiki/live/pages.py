@@ -114,8 +114,10 @@ class LivePages:
         """The link table has the last word, since it knows what templates link."""
         if self._whole:
             likely = self._whole.orphans(among)
-        else:
-            likely = set(among) if among is not None else self._articles_among(self._special("Lonelypages"))
+        elif among is not None:
+            likely = set(among)
+        else:  # The wiki's own list is cut short, and lacks the orphans that a user or project page links.
+            likely = self._articles_among([*self._special("Lonelypages"), *lists.days_share(self._wiki, self._cache)])
         entries = self._entries(sorted(likely if among is None else likely & among))
         linking = lists.backlinks(self._wiki, [name for entry in entries for name in entry.names], ORPHAN_REQUESTS)
         if unsettled := sum(any(name not in linking for name in entry.names) for entry in entries):

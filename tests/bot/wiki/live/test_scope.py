@@ -8,11 +8,13 @@ import polars as pl
 import pytest
 
 from bot.inputs import open_pages
-from bot.wiki.live.cache import DAY
+from bot.wiki.live import lists
+from bot.wiki.live.cache import DAY, LiveCache
 from config.errors import InputError, SettingsError
 from config.settings import Settings
 from miner.pages.scope import resolve_scope
 from miner.traces.demand import NO_PAIRS
+from tests.miner.pages.exports import export, page, revision
 
 PAGES = {
     "Template:Bird box": "A box",
@@ -86,11 +88,34 @@ def test_only_what_is_named_outright_is_always_scanned(scope):
 
 def test_neglected_articles(scope):
     assert scope(orphans=True, target=["Otter", "Salt marsh", "Gull"]).targets == {"Otter"}
-    orphans = scope(orphans=True).targets
-    # The wiki's own list, which is all that a large wiki offers, lacks an article that a user page links.
-    assert orphans | {"Otter"} == {"Otter", "Tern", "Handbook:Expenses", "Barre, Vermont"}
+    assert scope(orphans=True).targets == {"Otter", "Tern", "Handbook:Expenses", "Barre, Vermont"}
     assert scope(dead_ends=True).sources - {"Main Page"} == {"Salt marsh"}
     assert scope(new_articles=7).sources - {"Main Page"} == {"Tern"}
+
+
+def test_each_days_share_of_the_articles_goes_on_from_the_last(wiki, monkeypatch):
+    monkeypatch.setattr(lists, "DAYS_SHARE", 5)
+    start, client, cache = time.time(), wiki.connect(login=False), LiveCache(Path("cache"), wiki.api_url)
+
+    def first(day):
+        monkeypatch.setattr("bot.wiki.live.lists.time.time", lambda: start + day * DAY)
+        return lists.days_share(client, cache)[0]
+
+    assert [first(day) for day in (0, 0, 1, 2)] == ["Barre, Vermont", "Barre, Vermont", "Puffin", "Barre, Vermont"]
+
+
+def test_articles_are_new_however_they_came(mediawiki):
+    mediawiki.add_pages({"User:Human/Auk": "A draft.", "Old": "An article."})
+    for title, text in {"Turn": "A bird.", "Terns": "#REDIRECT [[Old]]"}.items():
+        mediawiki.human.edit(title, text)
+    for title, to in {"User:Human/Auk": "Awk", "Awk": "Auk", "Old": "Older"}.items():
+        mediawiki.admin.move(title, to)
+    mediawiki.admin.move("Turn", "Tern", redirect=False)
+    mediawiki.admin.upload_import(export(page("Skua", revision("A bird."))))
+    assert opened(mediawiki, new_articles=7)[1].sources - {"Main Page"} == {"Tern", "Auk", "Skua"}
+
+    mediawiki.maintain("sql", "--query", "DELETE FROM recentchanges")
+    assert opened(mediawiki, new_articles=7)[1].sources - {"Main Page"} == {"Tern", "Auk", "Skua"}
 
 
 def test_what_is_gone_is_a_warning_and_never_means_everything(scope, caplog):
