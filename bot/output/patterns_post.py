@@ -12,10 +12,8 @@ from bot.venues.worklist.inert import inert, link
 from bot.wiki.client import Wiki
 from bot.wiki.editor import Editor
 from config.messages import messages
-from config.rules import rules_for
 from miner.studies.patterns.find import Patterns
-from miner.wikitext.kinds import PageKind
-from miner.wikitext.site import Site
+from miner.studies.patterns.people import knows_biographies, may_be_living
 
 log = logging.getLogger(__name__)
 
@@ -72,24 +70,13 @@ def without_living_people(patterns: Patterns, wiki: Wiki) -> Patterns:
 
 def _not_living(wiki: Wiki, titles: Collection[str]) -> set[str]:
     """By the pages as they are now, with the categories that their templates add."""
-    if not _knows_biographies(wiki.site.language):
+    if not knows_biographies(wiki.site.language):
         return set()
     filed = wiki.pages(sorted(titles), follow=True, prop="categories", cllimit="max")
     return {
         title
         for title, page in wiki.read(sorted(filed), follow=True).items()
-        if not _may_be_living(wiki.site, page.text, [found["title"] for found in filed[title].get("categories", [])])
+        if not may_be_living(
+            wiki.site, title, page.text, [found["title"] for found in filed[title].get("categories", [])]
+        )
     }
-
-
-def _knows_biographies(language: str) -> bool:
-    """A language with no rules of its own has the English ones, which would find nobody."""
-    own, english = rules_for(language), rules_for("en")
-    marks = [(rules.living_categories, rules.birth_categories) for rules in (own, english)]
-    return language.split("-")[0] in ("en", "simple") or marks[0] != marks[1]
-
-
-def _may_be_living(site: Site, text: str, categories: list[str]) -> bool:
-    kind = PageKind(site, "", "".join(f"[[{name}]]" for name in categories) + text)
-    dead = any(part in name.lower() for name in categories for part in rules_for(site.language).death_categories)
-    return kind.is_living_person or (kind.is_person and not dead)

@@ -45,6 +45,7 @@ class Rules:
     living_categories: frozenset[str]
     birth_categories: frozenset[str]
     death_categories: frozenset[str]
+    biography_words: frozenset[str]
     name_templates: frozenset[str]
     name_qualifiers: frozenset[str]
     infobox_starts: frozenset[str]
@@ -111,6 +112,9 @@ def rules_for(language: str) -> Rules:
         words |= own.get("words", {})
         for key, added in own.get("pages", {}).items():
             pages[key] += added
+    aliases = {code: row for row in read_rules("namespace_aliases")["names"] for code in row["languages"].split()}
+    for kind in ("file", "category"):
+        pages[f"{kind}_namespaces"] += aliases.get(language, aliases.get(codes[0], {})).get(kind, [])
     trails = {code: row["pattern"] for row in read_rules("link_trails")["trail"] for code in row["languages"].split()}
     sets: dict[str, Any] = {
         key: frozenset(entry.lower() for entry in value) if isinstance(value, list) else value

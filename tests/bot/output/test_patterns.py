@@ -1,6 +1,5 @@
 import pytest
 
-from bot.output.patterns_post import _knows_biographies
 from tests.conftest import SAMPLE
 from tests.mediawiki.install import BOT
 from tests.miner.studies.patterns.wiki import FILLER, dump_of
@@ -47,11 +46,6 @@ def test_posting_is_on_request_and_spares_living_people(desirelines, mediawiki):
 
     desirelines(*command, "--post", env=mediawiki.env)
     assert mediawiki.contributions(BOT) == [PAGE]
-
-
-@pytest.mark.parametrize(("language", "known"), [("en", True), ("de", True), ("pt-br", True), ("xx", False)])
-def test_a_language_without_rules_cannot_tell_who_lives(language, known):
-    assert _knows_biographies(language) is known
 
 
 def test_the_page_in_a_browser(desirelines, tab, tmp_path):

@@ -1,0 +1,66 @@
+"""Whether an article may be about a living person. A doubt counts as yes."""
+
+import re
+
+from config.rules import rules_for
+from miner.wikitext.kinds import PageKind
+from miner.wikitext.prose import BLOCK, HIDDEN, TEMPLATE, read_prose
+from miner.wikitext.reading import visible
+from miner.wikitext.site import Site, split_qualifier
+
+# A field for the birth, or a sort key such as "Quick, Ann".
+PERSON_MARKS = re.compile(
+    r"(?i)\|\s*(?:birth[ _]?(?:date|place|name)|born)\s*=|\{\{DEFAULTSORT:[^,{}]+, (?!the\b|an?\b)"
+)
+NOT_PROSE = f"{HIDDEN}{TEMPLATE}{BLOCK} \n"
+OPENING_CHARACTERS = 400
+WORDS_OF_A_NAME = range(2, 5)
+# The brackets behind the name, which hold a person's dates.
+FIRST_ASIDE = re.compile(r"[^(（\n]{1,80}[(（]([^)）]*)")
+YEAR = re.compile(r"(?<!\d)(?:1\d|20)\d\d(?!\d)")
+LIFE_SPAN = re.compile(r"\d{4}.*[-–—－†].*\d{4}")
+
+
+def knows_biographies(language: str) -> bool:
+    """A language with no rules of its own has the English ones, which would find nobody."""
+    own, english = rules_for(language), rules_for("en")
+    marks = [(rules.living_categories, rules.birth_categories) for rules in (own, english)]
+    return language.split("-")[0] in ("en", "simple") or marks[0] != marks[1]
+
+
+def may_be_living(site: Site, title: str, text: str, categories: list[str]) -> bool:
+    rules, kind = rules_for(site.language), PageKind(site, "", "".join(f"[[{name}]]" for name in categories) + text)
+    if kind.is_living_person:
+        return True
+    if any(part in name.lower() for name in categories for part in rules.death_categories):
+        return False
+    if kind.is_person or PERSON_MARKS.search(text):
+        return True
+    # Many biographies have no category or infobox that says so, least of all on a small wiki.
+    opening = _opening(site, text)
+    aside = found[1] if (found := FIRST_ASIDE.match(opening)) else ""
+    if LIFE_SPAN.search(aside) and rules.biography_words.isdisjoint(_words(aside)):
+        return False
+    return (
+        bool(YEAR.search(aside))
+        or not rules.biography_words.isdisjoint(_words(opening))
+        or (_is_like_a_name(site, title) and not kind.has_infobox)
+    )
+
+
+def _opening(site: Site, text: str) -> str:
+    prose = read_prose(site, text)
+    start = len(prose.mask) - len(prose.mask.lstrip(NOT_PROSE))
+    return visible(site, prose, 0, min(len(text), start + OPENING_CHARACTERS))
+
+
+def _words(text: str) -> list[str]:
+    return re.findall(r"\w+", text.lower())
+
+
+def _is_like_a_name(site: Site, title: str) -> bool:
+    words = split_qualifier(site.bare_title(title))[0].split()
+    connectors = rules_for(site.language).name_connectors
+    return len(words) in WORDS_OF_A_NAME and all(
+        (word[0].isalpha() and not word[0].islower()) or word in connectors for word in words
+    )
