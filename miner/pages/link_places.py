@@ -15,8 +15,15 @@ from miner.wikitext.links import LINK, OTHER_WIKI
 from miner.wikitext.site import split_qualifier
 
 # A link that opens the value of a template's field: | predecessor = [[...]]
-FIELD = re.compile(r"\|\s*([^\W\d][^=|{}\[\]\d]*+)\d*\s*=[\s']*$")
+FIELD_NAME = r"\|\s*([^\W\d][^=|{}\[\]\d]*+)\d*\s*=[\s']*"
+FIELD = re.compile(f"{FIELD_NAME}$")
 LONGEST_FIELD = 60
+# A field whose template makes the link: | next = Otter
+FIELD_WITH_TITLE = re.compile(FIELD_NAME + r"([^=|{}\[\]<\n]{1,255}+)(?=\s*[|}])")
+# The signs by which a page leads on to the next: {{Series|[[...]]|[[...]]}}, "Next: [[...]]" and "[[...]] →".
+UNNAMED_FIELD = re.compile(r"\{\{([^{}|]++)((?:\|(?:[^{}|\[]|\[\[[^\]]*+\]\])*+)*)(?<=\|)$")
+LABEL, ARROW = re.compile(r"(\w+(?: \w+){0,2})[\s']*[:：][\s']*$"), re.compile(r"[→←»«►◄▶◀]|&[lr]arr;")
+LONGEST_TEMPLATE, ARROW_REACH = 500, 8
 
 
 class Placed(NamedTuple):
@@ -54,10 +61,24 @@ class LinkPlaces:
         return {link.article for link in [*in_prose[:1], strict] if link}
 
     def fields(self, article: int) -> set[str]:
-        """The template fields whose value is a link to the article."""
+        """The template fields whose value is a link to the article, or its title."""
         starts = [start for start, to in self.links if to == article and self.prose.mask[start] == prose.TEMPLATE]
         found = [FIELD.search(self.prose.text, max(start - LONGEST_FIELD, 0), start) for start in starts]
+        found += [field for field, to in self._fields_with_titles if to == article]
         return {field[1].strip().lower() for field in found if field}
+
+    def signposts(self, article: int) -> set[str]:
+        """What marks the links to the article: an unnamed field of a template, a label, or an arrow."""
+        text, signs = self.prose.text, set()
+        for start in (start for start, to in self.links if to == article):
+            before, end = text[max(start - LONGEST_TEMPLATE, 0) : start], text.find("]]", start) + 2
+            if field := UNNAMED_FIELD.search(before.rstrip(" '\n")):
+                signs.add(f"{field[1].strip().lower()}|{LINK.sub('', field[2]).count('|')}")
+            if label := LABEL.search(before[-LONGEST_FIELD:]):
+                signs.add(label[1].lower())
+            signs.update(ARROW.findall(before[-ARROW_REACH:].rpartition("\n")[2].rpartition("]]")[2]))
+            signs.update(ARROW.findall(text[end : end + ARROW_REACH].partition("\n")[0].partition("[[")[0]))
+        return signs
 
     def first_link_to(self, article: int) -> int | None:
         return next((start for start, to in self.links if to == article), None)
@@ -66,6 +87,13 @@ class LinkPlaces:
         """About how many characters a reader passes on the way there."""
         mask = self.prose.mask
         return position - mask.count(prose.HIDDEN, 0, position) - mask.count(prose.TEMPLATE, 0, position)
+
+    @cached_property
+    def _fields_with_titles(self) -> list[tuple[re.Match[str], int]]:
+        fields = FIELD_WITH_TITLE.finditer(self.prose.text)
+        found = [field for field in fields if self.prose.mask[field.start()] == prose.TEMPLATE]
+        articles = self._corpus.ids(pl.Series([field[2].strip(" '") for field in found], dtype=pl.String))
+        return list(zip(found, articles.tolist(), strict=True))
 
     def _is_aside(self, start: int) -> bool:
         first, last = self.prose.paragraph(start)

@@ -51,6 +51,10 @@ def _by_link_places(triangles: pl.DataFrame, pages: Pages) -> pl.Series:
         # The same field twice, such as "predecessor", is a list whose titles don't show it.
         if (fields := places(source).fields(middle)) and fields & places(middle).fields(target):
             return LIST
+        # "See also:" is such a sign too, but only a list has another for the way back.
+        onward = places(source).signposts(middle) & places(middle).signposts(target)
+        if onward and places(middle).signposts(source) - onward:
+            return LIST
         return FIRST_LINKS if middle in places(source).first_links and target in places(middle).first_links else None
 
     trails = list(zip(*(corpus.ids(triangles[page]).tolist() for page in TRIANGLE), strict=True))

@@ -64,6 +64,22 @@ def test_habits_that_need_the_pages(sea, expected):
     assert habit(wiki_of(texts, {"Seaweed": "Kelp"})) == expected
 
 
+@pytest.mark.parametrize(
+    ("form", "expected"),
+    [
+        ("{{{{Series\n| previous = {0}\n| next = {1}\n}}}}", LIST),
+        ("{{{{Series|[[{0}|back]]|[[{1}]]}}}}", LIST),
+        ("Previous chapter: [[{0}]] · '''Next chapter:''' [[{1}]]", LIST),
+        ("← [[{0}]] | [[{1}]] →", LIST),
+        ("See also: [[{1}]]\n\nSee also: [[{0}]]", None),
+        ("Like [[{0}]] and [[{1}]].", None),
+    ],
+)
+def test_a_list_that_its_titles_do_not_show(form, expected):
+    texts = {"Otter": form.format("Salt", "Sea"), "Sea": form.format("Otter", "Kelp"), "Kelp": "A.", "Salt": "B."}
+    assert habit(wiki_of({title: f"It has [[salt]].\n\n{text}" for title, text in texts.items()})) == expected
+
+
 def test_both_clicks_must_be_first_links():
     assert habit(wiki_of({"Otter": "A [[mammal]] of the [[sea]].", "Sea": "Has [[kelp]].", "Kelp": "A weed."})) is None
 
