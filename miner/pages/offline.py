@@ -7,7 +7,7 @@ from collections import defaultdict, deque
 from collections.abc import Callable, Collection, Generator, Iterable, Sequence
 from contextlib import closing
 from functools import cached_property, partial
-from itertools import islice
+from itertools import count, islice, pairwise
 from pathlib import Path
 from typing import NamedTuple
 
@@ -38,7 +38,9 @@ DUMP_NAME = re.compile(r"\.xml(-p\d+p\d+)?(\.(bz2|gz|xz|zst))?$", re.IGNORECASE)
 TEXT_NAME = re.compile(r"\.txt$", re.IGNORECASE)
 SHARD_NAME = re.compile(r"\w+-\d{4}-\d\d-\d\d-p\d+\w+\.xml\.bz2")
 DUMP_KIND = re.compile(r"^\w+-(\d{8}|latest)-[a-z-]+")
-CHECKSUMS = "SHA256SUMS"
+# Such as enwiki-20260101-pages-articles3.xml-p151574p311329.bz2: the dump, the part's number, and its range of pages.
+PART_NAME = re.compile(r"(\w+-(?:\d{8}|latest)-pages-[a-z-]+)(\d+)\.xml(?:-p(\d+)p(\d+))?(?:\.\w+)?")
+CHECKSUMS, CHECKSUMS_OF_PARTS = "SHA256SUMS", re.compile(r"-(md5|sha1)sums\.txt$")
 SAMPLED_PAGES = 500
 
 # Raise it whenever the same input would give another index.
@@ -236,16 +238,43 @@ def _check_folder_of_dumps(folder: Path, dumps: Sequence[Path]) -> None:
     if len(kinds) > 1:
         raise InputError(folder, f"the folder holds different dumps ({kinds[0]}, {kinds[1]}): name the files of one")
     if (folder / CHECKSUMS).exists():
-        with open_text(folder / CHECKSUMS) as lines:
-            listed = {Path(line.split()[-1].lstrip("*")).name for line in lines if line.strip()}
-        if missing := sorted(name for name in listed - names if DUMP_NAME.search(name)):
+        if missing := sorted(name for name in _listed_in(folder / CHECKSUMS) - names if DUMP_NAME.search(name)):
             raise InputError(folder, f"the export is incomplete: {CHECKSUMS} lists {missing[0]}, which is missing")
     elif any(SHARD_NAME.fullmatch(name) for name in names):
         raise InputError(folder, f"the export is unfinished, since it has no {CHECKSUMS} yet")
+    if part := _missing_part(dumps):
+        raise InputError(folder, f"the dump lacks {part}: fetch it, or name each file to read only these")
+
+
+def _listed_in(checksums: Path) -> set[str]:
+    with open_text(checksums) as lines:
+        return {Path(line.split()[-1].lstrip("*")).name for line in lines if line.strip()}
+
+
+def _missing_part(dumps: Sequence[Path]) -> str | None:
+    """Names a part that the numbers skip, or that a list of checksums beside the parts has."""
+    parts = [part for dump in dumps if (part := PART_NAME.fullmatch(dump.name))]
+    if not parts:
+        return None
+    numbers = {int(part[2]) for part in parts}
+    if (skipped := next(number for number in count(1) if number not in numbers)) < max(numbers):
+        return f"part {skipped}"
+    # One number may have several files. Between numbers, Wikimedia's ranges don't always meet.
+    ranges = sorted((int(part[2]), int(part[3]), int(part[4])) for part in parts if part[3])
+    for (number, _, end), (following, start, _) in pairwise(ranges):
+        if number == following and start > end + 1:
+            return f"the file with pages {end + 1} to {start - 1}"
+    for checksums in _files_in(dumps[0].parent, CHECKSUMS_OF_PARTS):
+        for listed in filter(None, map(PART_NAME.fullmatch, sorted(_listed_in(checksums)))):
+            if listed[1] == parts[0][1] and listed.groups() not in [part.groups() for part in parts]:
+                return listed[0]
+    return None
 
 
 def _dump_files(dumps: Sequence[Path], content_namespaces: Sequence[str] | None) -> PageFiles:
     stamps = [_stamp(dump) for dump in dumps]
+    if part := _missing_part(dumps):
+        log.warning("The dump lacks %s, so its articles and their links are unknown", part)
     site = read_site(dumps[0], content_namespaces)
     for dump in dumps[1:]:
         if (other := read_site(dump).name) != site.name:

@@ -40,6 +40,31 @@ def test_a_folder_of_shards_must_be_complete():
         pages_of("dump")
 
 
+@pytest.mark.parametrize(
+    ("parts", "missing"),
+    [
+        (["1.xml", "3.xml"], "part 2"),
+        (["2.xml-p3p4", "3.xml-p5p6"], "part 1"),
+        (["1.xml-p1p2", "1.xml-p7p9"], "the file with pages 3 to 6"),
+        (["1.xml-p1p2", "2.xml-p3p4"], "testwiki-20260101-pages-articles3.xml-p5p6.bz2"),
+    ],
+)
+def test_a_numbered_part_that_is_left_out(parts, missing, caplog):
+    files = write_parts([f"testwiki-20260101-pages-articles{part}.bz2" for part in parts])
+    names = [*(file.name for file in files), "testwiki-20260101-pages-meta-current4.xml.bz2"]
+    write("dump/testwiki-20260101-md5sums.txt", "".join(f"00  {name}\n" for name in [*names, missing]).encode())
+    with pytest.raises(InputError, match=f"lacks {missing}"):
+        pages_of("dump")
+    assert len(corpus_of(*files).titles) == 2
+    assert f"lacks {missing}" in caplog.text
+
+
+@pytest.mark.parametrize(("language", "alias"), [("nn", "Kategori"), ("uk", "Категория"), ("ko", "분류")])
+def test_a_category_under_any_name_that_mediawiki_knows(language, alias):
+    dump = export(page("Otter", revision(f"An animal. [[{alias}:Mammals]]")), language=language)
+    assert pages_of(write("pages.xml", dump)).in_category("Category:Mammals", 0) == {"Otter"}
+
+
 def test_different_dumps_are_not_mixed():
     write_parts(["testwiki-20260101-pages-articles.xml.bz2", "testwiki-20260101-pages-meta-history1.xml.bz2"])
     with pytest.raises(InputError, match="different dumps"):
