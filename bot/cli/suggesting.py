@@ -1,5 +1,6 @@
 """The commands that find links: suggest, explain, run and mine."""
 
+import logging
 from functools import partial
 from pathlib import Path
 from typing import TYPE_CHECKING
@@ -7,10 +8,14 @@ from typing import TYPE_CHECKING
 import click
 
 from bot.cli import options
+from config.errors import DesirelinesError
 
 if TYPE_CHECKING:
+    import polars as pl
+
     from config.settings import Settings
 
+log = logging.getLogger(__name__)
 
 FORMATS = ("table", "jsonl", "csv", "wikitext", "html")
 
@@ -113,16 +118,34 @@ def run(settings: "Settings", dry_run: bool, output_format: str) -> None:
 @click.command()
 @options.traces
 @options.wiki
+@options.pages
 @options.limit
 @options.formats("table", "jsonl", "csv")
 @options.with_settings
 def mine(settings: "Settings", output_format: str) -> None:
-    """Print what readers wanted, from traces alone.
+    """Print what readers wanted, whether or not there are words to link.
 
-    No pages are read, so a pair may be linked already, or have no words to link.
+    Traces alone don't show every link. With --pages or --wiki, the pairs that are linked already are left out.
     """
     from bot.inputs import read_demand
     from bot.output.suggestions import print_demand
 
-    pairs = read_demand(settings, None, top=settings.limit).pairs
+    if settings.pages or settings.wiki:
+        pairs = _unlinked(read_demand(settings, None).pairs, settings)
+    else:
+        pairs = read_demand(settings, None, top=settings.limit).pairs
     print_demand(pairs.head(settings.limit or len(pairs)), output_format)
+
+
+def _unlinked(pairs: "pl.DataFrame", settings: "Settings") -> "pl.DataFrame":
+    from bot.inputs import open_pages
+    from miner.traces.collect import without_linked
+
+    if settings.pages:
+        return without_linked(pairs, open_pages(settings), settings.limit, is_live=False)
+    try:
+        wiki = open_pages(settings.model_copy(update={"retries": 0}))
+        return without_linked(pairs, wiki, settings.limit, is_live=True)
+    except DesirelinesError as error:  # A private wiki's logs can be mined without a login.
+        log.warning("A pair may be linked already, since the wiki could not be asked: %s", error)
+        return pairs

@@ -1,5 +1,6 @@
 """Reads every kind of trace that the settings name into one demand table."""
 
+import logging
 from collections.abc import Collection, Iterator
 from dataclasses import replace
 
@@ -7,14 +8,18 @@ import polars as pl
 
 from config.settings import Settings
 from miner.pages.corpus import Pages
+from miner.records import Pair
 from miner.traces.demand import NO_PAIRS, PAIR, Demand, combine
 from miner.traces.games import read_games
 from miner.traces.paths import path_demand
 from miner.traces.privacy import ArticleTitles, likely_articles, only_articles, possible_articles
 from miner.wikitext.site import Site
 
+log = logging.getLogger(__name__)
+
 # To make up for the rows that turn out not to be between articles.
 SPARE_ROWS = 2_000
+ASKED_AT_ONCE = 200
 
 
 def collect_demand(
@@ -66,6 +71,27 @@ def game_demands(games: pl.DataFrame, settings: Settings, pages: Pages | None) -
         from miner.traces.logs.demand import triangle_demand
 
         yield triangle_demand(games.filter(~aimed), settings, pages)
+
+
+def without_linked(pairs: pl.DataFrame, pages: Pages, limit: int, *, is_live: bool) -> pl.DataFrame:
+    """A live wiki is asked until there are `limit` rows, or until its budget is spent."""
+    if not is_live:
+        from miner.traces.clickstream.month import clicks_between
+
+        corpus = pages.corpus(NO_PAIRS)
+        sources, targets = (corpus.ids(pairs[side]) for side in PAIR)
+        return pairs.filter(clicks_between(corpus.links, sources, targets) == 0)
+    kept = pairs.clear()
+    for part in pairs.iter_slices(min(2 * limit or ASKED_AT_ONCE, ASKED_AT_ONCE)):
+        if 0 < limit <= len(kept):
+            break
+        if setting := pages.budget().exhausted:
+            log.warning("The list ends here, since %s is nearly reached", setting)
+            break
+        asked = [Pair(*row) for row in part.select(PAIR).iter_rows()]
+        linked = pages.linked(asked)
+        kept = pl.concat([kept, part.filter(pl.Series([pair not in linked for pair in asked]))])
+    return kept
 
 
 def _only_articles(demand: Demand, articles: ArticleTitles) -> Demand:

@@ -118,6 +118,13 @@ def test_articles_are_new_however_they_came(mediawiki):
     assert opened(mediawiki, new_articles=7)[1].sources - {"Main Page"} == {"Tern", "Auk", "Skua"}
 
 
+def test_mine_leaves_out_what_is_linked(wiki, desirelines):
+    Path("rows.tsv").write_text("Puffin\tSalt_marsh\tother\t30\nWren\tOtter\tother\t20\nOtter\tWren\tother\t10\n")
+    for pages in ["--wiki", wiki.api_url], ["--pages", wiki.dump]:
+        shown = desirelines("mine", "--clickstream", "rows.tsv", *pages, "--limit", 1, "--format", "jsonl").stdout
+        assert json.loads(shown)["source"] == "Wren"
+
+
 def test_what_is_gone_is_a_warning_and_never_means_everything(scope, caplog):
     assert scope(source=["Dodo", "Wren"]).sources == {"Wren"}
     assert "no article called 'Dodo'" in caplog.text

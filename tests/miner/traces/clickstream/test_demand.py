@@ -124,6 +124,15 @@ def test_a_month_is_read_and_mined_once_until_it_changes(write, mined, monkeypat
     assert list(mined(write(["A B other 10"], file.name))) == [("A", "B")]
 
 
+def test_the_main_page_is_mined_again_only_if_it_changes_the_pairs(write, mined, monkeypatch):
+    file = write(ROCKS)
+    first = mined(file)
+    assert ("Cliff", "Olivine") not in mined(file, main_page="Basalt")
+    monkeypatch.delattr(demand, "mine")
+    assert mined(file, main_page="Main Page") == first
+    assert ("Cliff", "Olivine") in first
+
+
 def test_months_are_combined_once_until_one_changes(write, mined, monkeypatch):
     files = write(["A B other 10"]), write(["A B other 30"])
     first = mined(*files)
