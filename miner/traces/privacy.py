@@ -4,23 +4,26 @@ Where there are pages, they decide what is an article. Where there are none, the
 """
 
 from collections.abc import Callable, Sequence
+from functools import cache
 
 import polars as pl
 
+from config.rules import read_rules
 from miner.wikitext.site import Site
 
 ArticleTitles = Callable[[pl.Series], pl.Series]
 """Gives the title to show for each of some titles, and null for what is no article."""
 
 # An article's colon is nearly always followed by a space.
-LIKE_A_NAMESPACE = r"^[\pL\pM]+(?: [\pL\pM]+){0,2}:\S"
-# The special and user pages of the larger wikis, and their talk pages.
-PERSONAL_NAMESPACE = (
-    r"(?i)^(?:\pL+ ){0,2}(?:e?sp[eé][cz]ia+le?|specjalna|speciální|özel|служебная|спеціальна"
-    r"|خاص|ویژه|מיוחד|特別|特殊|특수|benutzer(?:in)?|utilisat(?:eur|rice)|usu[aá]ri[oa](?:\(a\))?|utente"
-    r"|wikipedyst\pL+|gebruiker|användare|kullanıcı|участни\pL+|користувач\pL*"
-    r"|مستخدم|کاربر|משתמש|利用者|用户|使用者|사용자)(?:[ ‐]\pL+)?:\S"
+BEFORE_A_COLON = r"^([^:]{1,60}):\S"
+# The namespaces that are not in MediaWiki's language files: the wiki's own name, and those of common extensions.
+ADDED_NAMESPACE = (
+    r"^(?:[vw]i[kcq]i\w*|\w+wiki|в[иі]к[иі]\w+|(?:ويكي|ویکی|ויקי|위키|विकि|วิกิ|维基|維基).*|βικι\w+|wp|meta"
+    r"|message wall|thread|topic|board|translations|timedtext|gadget.*|(?:user|wikipedyst)\w*(?: \w+)?"
+    r"|(?:portal|portale|portail|портал|draft|entwurf|brouillon|borrador|module|modul|модуль|property|form|blog)s?)$"
 )
+# As in "search:otter" or "Query:Otter". `Re:Zero` has neither a small letter nor such a word.
+LIKE_A_NOTE = r"^\p{Ll}[^:]*:\S|^[\pL ]+:\p{Ll}|(?i)^(?:query|q|search|suche|note|comment|name|id|session):\S"
 # Of a mailbox or a web page.
 ADDRESS = r"\w@[\w-]+\.\w|://|^www\.|\.php\?|^/wiki/"
 # IP addresses, temporary accounts, times and ids. A few of these are titles too.
@@ -56,6 +59,20 @@ def in_other_namespace(title: pl.Expr, site: Site) -> pl.Expr:
     return prefix.str.to_lowercase().is_in(others).fill_null(False)
 
 
+def in_any_namespace(title: pl.Expr) -> pl.Expr:
+    """For a wiki whose own names are unknown: whether the title starts with one that wikis have, in any language."""
+    talk, others = _namespace_names()
+    prefix = pl.when(title.str.contains(":", literal=True)).then(title).str.extract(BEFORE_A_COLON).str.to_lowercase()
+    is_talk = prefix.str.extract_all(r"[^ ‐-]+").list.eval(pl.element().is_in(talk)).list.any()
+    return (prefix.is_in(others) | is_talk | prefix.str.contains(ADDED_NAMESPACE)).fill_null(False)
+
+
+@cache
+def _namespace_names() -> tuple[list[str], list[str]]:
+    names = read_rules("namespace_names")
+    return names["talk"], names["others"]
+
+
 def possible_articles(site: Site) -> ArticleTitles:
     """Leaves out what is surely no article, so that a live wiki isn't even asked about it."""
     title = pl.first()
@@ -66,8 +83,8 @@ def likely_articles(games: pl.DataFrame | None) -> ArticleTitles:
     """For want of pages, leaves out what doesn't look like an article. `games` are the paths among the traces."""
     title = pl.first()
     marked = pl.when(title.str.contains(MARKED)).then(title)
-    odd = marked.str.contains(f"(?:{PERSONAL_NAMESPACE})|{ADDRESS}|{LIKE_AN_ID}").fill_null(False)
-    odd |= in_other_namespace(title, Site())
+    odd = marked.str.contains(f"{ADDRESS}|{LIKE_AN_ID}").fill_null(False)
+    odd |= in_other_namespace(title, Site()) | in_any_namespace(title)
     return _without(odd if games is None else odd | title.is_in(_doubtful_steps(games).implode()))
 
 
@@ -85,4 +102,4 @@ def _doubtful_steps(games: pl.DataFrame) -> pl.Series:
     names = pl.col("first") & (pl.col("first").sum() > (pl.col("starts").sum() / 2).clip(lower_bound=1))
     notes = pl.col("last") & step.str.contains(LIKE_A_SENTENCE)
     small = step.str.contains(SMALL_FIRST_LETTER) & (step.str.contains(r"^\p{Lu}").mean() > 1 / 4)
-    return seen.filter(names | notes | small | step.str.contains(LIKE_A_NAMESPACE))["steps"]
+    return seen.filter(names | notes | small | step.str.contains(LIKE_A_NOTE))["steps"]

@@ -47,7 +47,7 @@ def titled_rows(path: Path, frames: Iterable[pl.DataFrame], wiki: WikiAddresses)
     addresses, hosts, rows, kept = None, list[str](), 0, 0
     for frame in frames:
         urls = frame.select(pl.col("source", "target").str.replace(BARE_HOST, "//${1}"))
-        addresses = addresses or Addresses.of(wiki.site, wiki.article_path, urls["target"])
+        addresses = addresses or Addresses.of(wiki.site, wiki.article_path, urls["target"], urls["source"])
         before, here = (addresses.parse(column) for column in urls)
         before, here = (places.with_columns(wiki_host(places["host"])) for places in (before, here))
         hosts = hosts or _hosts(before, here, frame["clicks"], wiki)

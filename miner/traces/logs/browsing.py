@@ -41,6 +41,8 @@ class WikiInLog(NamedTuple):
     """The keys of the hosts that readers' browsers know the wiki by."""
     redirects: pl.DataFrame
     """Page keys: `page` leads to `article`."""
+    main_page: int | None = None
+    """Its key, if only the log tells."""
 
 
 class Trails(NamedTuple):
@@ -57,22 +59,30 @@ def _follow_readers(files: Sequence[Path], settings: LogSettings, site: Site, pa
     dropped: Counter[Dropped] = Counter()
     with ExitStack() as temporary:
         events, names = Partitions("client", temporary), Partitions("page", temporary)
-        kept = 0
+        kept, fronts = 0, Counter[int]()
         for batch in read_events(log_files(files), site, settings, secret=secrets.randbits(63)):
             line = (pl.int_range(pl.len()) + kept) % SECOND
             events.add(batch.events.with_columns(stamp=pl.col("time") * SECOND + line).drop("time"))
             names.add(batch.names)
             kept += len(batch.events)
             dropped += batch.dropped
+            fronts += batch.fronts
         lines = kept + dropped.total()
 
         found = _find_wiki(map(_by_user, events), site, settings)
         if pages:
             redirects = pl.concat([_known_redirects(pages, names), found.redirects])
             found = found._replace(redirects=redirects.unique("page", keep="first"))
+        if site == Site():
+            found = found._replace(main_page=_main_page(fronts))
         advance = temporary.enter_context(progress("Following readers", kept))
         with ahead(_forests(map(_by_user, events), found, dropped, advance)) as forests:
             yield Trails(forests, names, dropped, lines)
+
+
+def _main_page(fronts: Counter[int]) -> int | None:
+    """Where the wiki's bare address led most of the clients who asked for it, and more than one."""
+    return next((page for page, clients in fronts.most_common(1) if clients > max(1, fronts.total() / 2)), None)
 
 
 def _by_user(events: pl.DataFrame) -> pl.DataFrame:
@@ -204,8 +214,12 @@ def _of_readers(events: pl.DataFrame, found: WikiInLog, dropped: Counter[Dropped
     crawlers = busy.filter(pl.col("page").n_unique().over(client_day) > MOST_PAGES_A_DAY)["client"].unique()
     people = ours.filter(~pl.col("client").is_in(crawlers.implode()))
     dropped.update({Dropped.OTHER_SITES: len(events) - len(ours), Dropped.CRAWLERS: len(ours) - len(people)})
+    main_page = pl.lit(found.main_page, pl.UInt64)
+    views = people.filter(pl.col("page").ne_missing(main_page))
+    dropped[Dropped.NOT_ARTICLES] += len(people) - len(views)
     inside = is_among("referrer_host", found.referrer_hosts)
-    return people.with_columns(pl.when(inside).then("referrer"), pl.col("from_search") & inside).with_columns(
+    from_article = inside & pl.col("referrer").ne_missing(main_page)
+    return views.with_columns(pl.when(from_article).then("referrer"), pl.col("from_search") & inside).with_columns(
         pl.col("page", "referrer").replace(found.redirects["page"], found.redirects["article"])
     )
 

@@ -34,6 +34,7 @@ CRAWLER = (
 NOT_A_CRAWLER = r"(?i)\bcubot\b"  # a make of telephone
 SHOWN = [200, 304]
 REDIRECTED = [301, 302, 303, 307, 308]
+SECONDS_TO_REDIRECT = 2
 EVENT = ["client", "user", "time", "host", "page", "search", "jump", "referrer", "referrer_host", "from_search"]
 
 PendingRequests = Callable[[], pl.DataFrame]
@@ -61,12 +62,15 @@ class Dropped(StrEnum):
 class Sifted(NamedTuple):
     events: pl.DataFrame
     """`client`, `user`, `time` and `host`; `page`, the key of a title or of a search's words; `search`; `jump`, true
-    for a search that redirected; and of the page before, `referrer`, `referrer_host` and `from_search`."""
+    for a search that leads straight to an article, by a redirect or by a pick from the search box's suggestions; and of
+    the page before, `referrer`, `referrer_host` and `from_search`."""
     names: pl.DataFrame
     """The `title` of each article's `page`."""
     dropped: Counter[Dropped]
     logged: set[str]
     """Which of `referrer` and `agent` any line has."""
+    fronts: Counter[int]
+    """How many clients the wiki's bare address led to each `page`."""
 
 
 def page_key(titles: pl.Expr) -> pl.Expr:
@@ -81,7 +85,7 @@ def sift(requests: pl.DataFrame, addresses: Addresses, secret: int) -> Sifted:
     """`secret` keys the hashes of clients and of the words that they searched for."""
     urls, numbers = numbered(pl.concat([requests["url"], requests["referrer"]]))
     places = _places(urls, addresses, secret)
-    here = places.select("page", "search", "asset")[numbers.head(len(requests))]
+    here = places.select("page", "search", "asset", "typing", "front")[numbers.head(len(requests))]
     before = places.select(referrer="page", referrer_host="host", from_search="search")[numbers.tail(len(requests))]
     logged = {name for name in ("referrer", "agent") if requests[name].count()}
     agents, agent = numbered(requests["agent"].fill_null("" if "agent" in logged else "not logged"))
@@ -93,20 +97,38 @@ def sift(requests: pl.DataFrame, addresses: Addresses, secret: int) -> Sifted:
         user=pl.when(pl.col("user").is_not_null()).then(pl.col("user").hash(secret + 2)),
         host=host_keys(requests["host"]),
         get=pl.col("method") == "GET",
-        jump=pl.col("status").is_in(REDIRECTED),
+        jump=pl.col("status").is_in(REDIRECTED) | here["typing"],
     ).with_columns(pl.col("search", "from_search", "get").fill_null(False))
     rows = rows.with_columns(reason=_reason_to_drop())
     dropped = Counter({Dropped(reason): lines for reason, lines in rows["reason"].drop_nulls().value_counts().rows()})
     events = rows.filter(pl.col("reason").is_null()).select(EVENT)
-    return Sifted(events, places.select("page", "title").drop_nulls().unique("page"), dropped, logged)
+    return Sifted(events, places.select("page", "title").drop_nulls().unique("page"), dropped, logged, _fronts(rows))
+
+
+def _fronts(rows: pl.DataFrame) -> Counter[int]:
+    asked = rows.filter("front", "jump", ~pl.col("crawler")).select("client", asked="time")
+    views = rows.filter(
+        pl.col("client").is_in(asked["client"].implode()), pl.col("status").is_in(SHOWN), ~pl.col("asset")
+    )
+    landings = asked.sort("asked").join_asof(
+        views.select("client", "time", "page").sort("time", maintain_order=True),
+        left_on="asked",
+        right_on="time",
+        by="client",
+        strategy="forward",
+        tolerance=SECONDS_TO_REDIRECT,
+        check_sortedness=False,
+    )
+    # The main page that is known already has no key, and counts as 0.
+    landings = landings.drop_nulls("time").select("client", pl.col("page").fill_null(0)).unique()
+    return Counter(dict(landings["page"].value_counts().rows()))
 
 
 def _places(urls: pl.Series, addresses: Addresses, secret: int) -> pl.DataFrame:
     parsed = addresses.parse(urls)
     search = pl.col("query").is_not_null()
     return parsed.select(
-        "asset",
-        "title",
+        *("asset", "typing", "front", "title"),
         host=host_keys(parsed["host"]),
         page=pl.when(search).then(pl.col("query").hash(secret)).otherwise(page_key(pl.col("title"))),
         search=search,
@@ -171,8 +193,8 @@ def _read_file(
         if not (first := next(batches, None)):
             return
         requests = first()
-        served = requests.filter(pl.col("status").is_in(SHOWN))["url"]
-        addresses = Addresses.of(site, settings.article_path, served)
+        served = requests.filter(pl.col("status").is_in(SHOWN))
+        addresses = Addresses.of(site, settings.article_path, served["url"], served["referrer"])
         for batch in in_order(lambda batch: sift(batch(), addresses, secret), chain([requests.clone], batches)):
             lines += len(batch.events) + batch.dropped.total()
             unreadable += batch.dropped[Dropped.UNREADABLE]

@@ -1,6 +1,7 @@
 """What an address on a wiki leads to: an article, a search, an asset, or something else."""
 
 import binascii
+import re
 from dataclasses import dataclass
 from typing import Self
 from urllib.parse import urlsplit
@@ -8,12 +9,12 @@ from urllib.parse import urlsplit
 import polars as pl
 
 from miner.traces.logs.formats import for_each_value, split
-from miner.traces.privacy import LIKE_A_NAMESPACE, in_other_namespace
+from miner.traces.privacy import in_any_namespace, in_other_namespace
 from miner.wikitext.bulk import rewrite
 from miner.wikitext.site import CANONICAL_NAMESPACES, NOT_IN_TITLES, Site
 
 USUAL_PREFIX = "/wiki/"
-# A prefix that this share of a log's pages have is in use.
+# A prefix that this share of a log's pages have is in use. For the wiki's own, one page is enough.
 SHARE_IN_USE = 0.1
 
 PATH, QUERY = pl.col("path"), pl.col("query")
@@ -23,6 +24,13 @@ ASSET = (
     r"(?i)\.(?:css|js|map|json|xml|txt|ico|png|jpe?g|gif|svg|webp|avif|woff2?|ttf|eot|og[agv]|mp[34]|webm|pdf)$"
     r"|/(?:load|api|rest|thumb|img_auth|opensearch_desc)\.php|^/(?:api|static|beacon)/"
 )
+SCRIPT_FOLDER = r"^(.*?/)(?:index|load|api|rest)\.php"
+# What a search box asks for as the reader types: the API's prefix search, OpenSearch, and the REST API's titles.
+SUGGESTIONS = (
+    r"/api\.php\?(?:.*&)?(?:action=opensearch|(?:generator|list)=prefixsearch)(?:&|$)|/rest\.php/v1/search/title\?"
+)
+# Stands for whatever was typed, or each keystroke would count as a page that the client opened.
+TYPED_WORDS = "&"
 NOT_PLAIN_READING = r"(?:^|&)(?:(?:oldid|diff|veaction|printable|feed)=|redirect=no|action=(?:[^v]|v[^i]))"
 # A broken escape, or an escaped control character.
 BAD_ESCAPE = r"%(?:[^2-9a-fA-F]|.[^0-9a-fA-F]|.?$)"
@@ -41,15 +49,36 @@ class Addresses:
     site: Site
     prefix: str
     """What stands before a title, such as /wiki/."""
+    other_scripts: tuple[str, ...] = ()
+    """The folders that hold the index.php of other wikis on this host."""
 
     @classmethod
-    def of(cls, site: Site, article_path: str | None, served: pl.Series) -> Self:
-        """Without an `article_path`, the addresses that were `served` show it."""
-        return cls(site, article_path.removesuffix("$1") if article_path else article_prefix(site, served))
+    def of(cls, site: Site, article_path: str | None, served: pl.Series, referrers: pl.Series) -> Self:
+        """Without an `article_path`, the addresses that were `served` show it. Each has its place in `referrers`."""
+        prefix = article_path.removesuffix("$1") if article_path else article_prefix(site, served)
+        calls = _script_calls(site, prefix, served, referrers)
+        if calls["folder"].n_unique() < 2:
+            return cls(site, prefix)
+        named = re.match(SCRIPT_FOLDER, urlsplit(article_path or site.article_url).path)
+        callers = calls.group_by("folder").agg(pl.sum("from_article"), pl.len()).sort("from_article", "len", "folder")
+        own = named[1] if named and named[1] in calls["folder"] else callers["folder"][-1]
+        # One wiki may answer at two addresses, and its own pages then lead to both.
+        from_here = pl.col("caller").eq_missing(own)
+        if own == callers["folder"][-1]:
+            from_here |= pl.col("from_article")
+        else:  # The short addresses are another wiki's.
+            prefix = f"{own}index.php/"
+        from_elsewhere = pl.col("referred") & ~from_here
+        others = calls.group_by("folder").agg(other=from_elsewhere.sum() > from_here.sum()).filter("other")
+        return cls(site, prefix, tuple(sorted(set(others["folder"]) - {own})))
 
     def parse(self, urls: pl.Series) -> pl.DataFrame:
-        """Columns `host`, `title` (of an article, else null), `query` (of a search, else null) and `asset`."""
+        """Columns `host`, `title` (of an article, else null), `query` (of a search, else null), and the flags `asset`,
+        `typing` (a search box asks for suggestions) and `front` (it names no page, and so leads to the main page)."""
         parts = _split(urls)
+        if self.other_scripts:
+            foreign = PATH.str.extract(SCRIPT_FOLDER).is_in(self.other_scripts).fill_null(False)
+            parts = parts.with_columns(pl.when(~foreign).then(PATH))
         if self.prefix == USUAL_PREFIX:
             parts = parts.with_columns(PATH.str.replace(LANGUAGE_VARIANT, USUAL_PREFIX))
         parts = parts.with_columns(script=PATH.str.contains(SCRIPT), words=QUERY.str.extract(r"(?:^|&)search=([^&]*)"))
@@ -58,11 +87,15 @@ class Addresses:
         on_wiki = title.is_not_null() | pl.col("script")
         parts = parts.with_columns(search=(words.is_not_null() & on_wiki) | title.str.contains(SEARCH_PAGE))
         is_article = ~pl.col("search") & ~QUERY.str.contains(NOT_PLAIN_READING) & self._is_article(title)
+        nameless = pl.when(title.is_null()).then(PATH)
+        typing = (nameless + "?" + QUERY).str.contains(SUGGESTIONS).fill_null(False)
         return parts.select(
             "host",
             title=pl.when(is_article).then(title),
-            query=pl.when("search").then(words.fill_null("")),
-            asset=pl.when(title.is_null()).then(PATH).str.contains(ASSET).fill_null(False),
+            query=pl.when("search").then(words.fill_null("")).when(typing).then(pl.lit(TYPED_WORDS)),
+            asset=nameless.str.contains(ASSET).fill_null(False) & ~typing,
+            typing=typing,
+            front=(pl.col("script") & (QUERY == "")).fill_null(False),
         )
 
     def _names(self, parts: pl.DataFrame) -> pl.Series:
@@ -84,7 +117,7 @@ class Addresses:
     def _is_article(self, title: pl.Expr) -> pl.Expr:
         elsewhere = in_other_namespace(title, self.site)
         if self.site.namespaces == CANONICAL_NAMESPACES:  # The wiki's own names are unknown.
-            elsewhere |= title.str.contains(LIKE_A_NAMESPACE)
+            elsewhere |= in_any_namespace(title)
         return ~elsewhere.fill_null(False) & (title != self.site.main_page) & ~title.str.contains(NOT_A_TITLE)
 
 
@@ -93,11 +126,31 @@ def article_prefix(site: Site, served: pl.Series) -> str:
     paths = _split(served.unique())["path"].drop_nulls()
     paths = paths.filter(~paths.str.contains(ASSET) & ~paths.str.contains(r"\.php|/$"))
     own = urlsplit(site.article_url).path
-    for prefix in [own.removesuffix("$1")] * own.endswith("/$1") + [USUAL_PREFIX]:
-        if prefix != "/" and paths.str.starts_with(prefix).sum() > SHARE_IN_USE * len(paths):
-            return prefix
+    if own.endswith("/$1") and own != "/$1" and paths.str.starts_with(own.removesuffix("$1")).any():
+        return own.removesuffix("$1")
+    if paths.str.starts_with(USUAL_PREFIX).sum() > SHARE_IN_USE * len(paths):
+        return USUAL_PREFIX
     folders = paths.str.extract(r"^(.*/)[^a-z/][^/]*$" if site.capitalises else r"^(.*/)").drop_nulls()
     return str(folders.mode().min() or USUAL_PREFIX)
+
+
+def _script_calls(site: Site, prefix: str, urls: pl.Series, referrers: pl.Series) -> pl.DataFrame:
+    """For each request to a script: its `folder`, whether it was `referred`, and then whether it came `from_article`
+    under the prefix, or the folder of the script that was its `caller`."""
+    calls = urls.str.contains(".php", literal=True).fill_null(False)
+    before = _split(referrers.filter(calls))["path"]
+    caller = before.str.extract(SCRIPT_FOLDER)
+    from_article = before.str.starts_with(prefix) & (caller.is_null() | (".php" in prefix))
+    if prefix == "/" and site.capitalises:
+        from_article &= ~before.str.contains("^/[a-z]")
+    return pl.DataFrame(
+        {
+            "folder": _split(urls.filter(calls))["path"].str.extract(SCRIPT_FOLDER),
+            "referred": before.str.contains("^/.").fill_null(False),
+            "from_article": from_article.fill_null(False),
+            "caller": caller,
+        }
+    ).drop_nulls("folder")
 
 
 def wiki_host(hosts: pl.Series) -> pl.Series:

@@ -24,6 +24,7 @@ PRIVATE = [
     "2001:db8::77",
     "secret@example.org",
     "https://example.org/?q=secret",
+    "Käyttäjä:Secret",
 ]
 SECRET = re.compile(r"secret|100\.77|db8", re.IGNORECASE)
 PATHS = [["Seabird", "Organ Cliffs", "Volcano", "Basalt"], ["Volcano", "Seabird", "Kittiwake", "Puffin"]] * 2
@@ -66,6 +67,11 @@ def test_without_pages_only_what_looks_like_a_title_is_shown(kind, step):
     pairs = read_demand(settings_for(kind, step), None).pairs
     assert ("Organ Cliffs", "Basalt") in pairs["source", "target"].rows()
     assert not SECRET.search(repr(pairs.rows()))
+
+
+@pytest.mark.parametrize(("step", "shown"), [("Re:Zero", True), ("Query:Secret", False), ("Asked:secret", False)])
+def test_a_colon_on_a_path(step, shown):
+    assert (step in read_demand(settings_for("paths", step), None).pairs["source"]) is shown
 
 
 def test_unusual_titles_of_a_clickstream_stay():

@@ -256,7 +256,7 @@ def test_each_dropped_line_has_its_reason(caplog):
     log = Log()
     (reader,) = log.readers(1, agent="Mozilla/5.0 (Linux; Android 12; CUBOT KingKong)")
     reader.walk("Node.js", "Star Wars: Visions", "Robot")
-    reader.get("/w/load.php?modules=site").get("/w/images/Otter.jpg").get("/w/api.php?action=opensearch&search=ot")
+    reader.get("/w/load.php?modules=site").get("/w/images/Otter.jpg").get("/w/api.php?action=query&meta=userinfo")
     reader.view("Missing", status=404).view("Otter", status=503).view("otter", status=301)
     reader.walk("Main Page", "Talk:Otter", "Kategorie:Tier", "File:Otter.jpg").view("Otter", method="HEAD")
     for query in ["action=edit", "action=history", "oldid=5", "diff=prev"]:

@@ -70,10 +70,15 @@ def test_a_redirect_is_learned_from_the_next_referrer(clients, pause, counted):
 
 
 FROM_A, FIRST, SECOND = HOST + "/wiki/A", search_url("first"), search_url("second")
+TYPED = "/w/api.php?action=query&format=json&generator=prefixsearch&gpssearch=t"
 SEARCHES = {
     "exact title": lambda r: r.jump("A", "T"),
     "redirect that names the search": lambda r: r.get(FIRST, FROM_A, status=302).get("/wiki/T", HOST + FIRST),
     "two redirects": lambda r: r.get("/wiki/Special:Search?search=t", FROM_A, status=302).jump("A", "T"),
+    "pick from the mobile search box": lambda r: r.get(TYPED, FROM_A).get(TYPED + "e", FROM_A, after=1).view("T", "A"),
+    "pick from OpenSearch": lambda r: r.get("/api.php?action=opensearch&search=t", FROM_A).view("T", "A"),
+    "pick that redirects": lambda r: r.get("/w/rest.php/v1/search/title?q=t&limit=10", FROM_A).jump("A", "T"),
+    "typing, then results": lambda r: r.get(TYPED, FROM_A).get(FIRST, FROM_A).get("/wiki/T", HOST + FIRST),
     "results": lambda r: r.get(FIRST, FROM_A).get("/wiki/T", HOST + FIRST),
     "redirect to results": lambda r: r.get(SECOND, FROM_A, status=302).get(FIRST, FROM_A).get("/wiki/T", HOST + FIRST),
     "refined": lambda r: r.get(FIRST, FROM_A).get(SECOND, HOST + FIRST).get("/wiki/T", HOST + SECOND),
@@ -98,11 +103,58 @@ def test_a_search_leads_from_where_it_began_to_where_it_ended(name):
 
 
 @pytest.mark.parametrize(
-    "search", [lambda r: r.get(FIRST, FROM_A), lambda r: r.jump("A", "A")], ids=["given up", "same page"]
+    "search",
+    [lambda r: r.get(FIRST, FROM_A), lambda r: r.jump("A", "A"), lambda r: r.get(TYPED, FROM_A).get("/x.css")],
+    ids=["given up", "same page", "typed and left"],
 )
 def test_the_click_after_a_fruitless_search_is_a_click(search):
     found = browsing_of(lambda reader: search(reader.view("A")).view("B", "A"))
     assert (trails(found.searches), trails(found.clicks)) == (set(), {"AB"})
+
+
+def test_much_typing_makes_nobody_a_crawler():
+    def script(reader):
+        for number in range(1001):
+            reader.get(f"{TYPED}{number}", after=0)
+        reader.walk("A", "B")
+
+    assert trails(browsing_of(script).clicks) == {"AB"}
+
+
+def test_the_bare_address_shows_which_page_is_the_main_page():
+    log = Log().walks(10, "Willkommen", "A", "B")
+    assert trails(log.browsing().clicks) == {"WillkommenA", "AB"}
+    for reader in log.readers(2):
+        reader.get("/", status=301).view("Willkommen", after=0)
+    found = log.browsing()
+    assert (trails(found.clicks), set(found.visits["page"])) == ({"AB"}, {"A", "B"})
+
+
+@pytest.mark.parametrize(
+    ("ours", "theirs", "article_path"),
+    [
+        (("/en/{}", "/w-en/"), ("/de/{}", "/w-de/"), None),
+        (("/en/index.php?title={}", "/en/"), ("/de/index.php?title={}", "/de/"), None),
+        (("/{}", "/w/"), ("/de/{}", "/de/"), "/$1"),
+        (("/small/index.php/{}", "/small/"), ("/wiki/{}", "/w/"), "/small/index.php/$1"),
+    ],
+)
+def test_wikis_on_one_host_stay_apart(ours, theirs, article_path):
+    log = Log()
+    for (log.pattern, folder), titles, readers in (ours, "ABCD", 20), (theirs, "WX", 30 if article_path else 10):
+        for reader in log.readers(readers):
+            source = HOST + log.url(titles[0])
+            reader.walk(*titles).get(f"{folder}load.php?modules=site", source)
+            reader.get(f"{folder}index.php?title={titles[0]}2", source)
+    assert trails(log.browsing(article_path=article_path).clicks) == {"AB", "BC", "CD", "AA2"}
+    assert set(log.browsing(article_path=article_path).visits["page"]) == {*"ABCD", "A2"}
+
+
+def test_one_wiki_may_have_two_scripts():
+    def script(reader):
+        reader.view("A").get("/w/index.php?title=B", FROM_A).get("/index.php?title=C", FROM_A)
+
+    assert trails(browsing_of(script).clicks) == {"AB", "AC"}
 
 
 def test_paths_branch_at_back_clicks():

@@ -65,6 +65,18 @@ def test_the_wikis_own_path_beats_a_busier_one():
     assert article_prefix(Site(article_url="https://example.org/de/$1"), served) == "/de/"
 
 
+def test_the_wikis_own_path_counts_however_little_it_is_read():
+    served = pl.Series([*(f"/wiki/A{number}" for number in range(30)), "/de/A"])
+    assert article_prefix(Site(article_url="https://example.org/de/$1"), served) == "/de/"
+
+
+def test_without_the_wiki_only_a_real_namespace_is_no_article():
+    articles = ["Re:Zero", "Handbook:Leave", "Star Trek:Voyager", "Portal: Still Alive", "NieR:Automata"]
+    others = ["Benutzerin:Ann", "Kategorie:Tier", "Wikipédia:Accueil", "Acme talk:About", "Обсуждение участника:Ann"]
+    others += ["Portal:Birds", "User blog:Ann", "Message Wall:Ann", "Handbuch Diskussion:Urlaub", "利用者‐会話:Ann"]
+    assert [title for title in articles + others if parse(f"/wiki/{quote(title)}", Site())["title"]] == articles
+
+
 @given(
     st.lists(st.text(st.characters(categories=["L", "N"], include_characters=" %=+&?/\\\"'"), min_size=1), min_size=1)
 )
