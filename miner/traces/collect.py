@@ -10,7 +10,7 @@ from config.settings import Settings
 from miner.pages.corpus import Pages
 from miner.records import Pair
 from miner.traces.demand import NO_PAIRS, PAIR, Demand, combine
-from miner.traces.games import read_games
+from miner.traces.games import read_games, titles_of
 from miner.traces.paths import path_demand
 from miner.traces.privacy import ArticleTitles, likely_articles, only_articles, possible_articles
 from miner.wikitext.site import Site
@@ -33,7 +33,8 @@ def collect_demand(
     """`top`, `sources` and `targets` say which rows the caller needs, so that a large trace can skip the rest."""
     games = read_games(settings.paths) if settings.paths else None
     demands = [] if games is None else list(game_demands(games, settings, pages))
-    if pages:
+    # The games have far fewer titles than pairs.
+    if pages and games is not None and possible_articles(pages.site)(titles_of(games)).has_nulls():
         demands = [_only_articles(demand, possible_articles(pages.site)) for demand in demands]
     if settings.clickstream:
         from miner.traces.clickstream.analytics import WikiAddresses

@@ -4,7 +4,7 @@ import logging
 import re
 from collections import Counter
 from collections.abc import Iterator, Sequence
-from functools import cache
+from itertools import islice
 from pathlib import Path
 from typing import NamedTuple
 
@@ -58,25 +58,40 @@ def read_games(files: Sequence[Path]) -> pl.DataFrame:
         return pl.concat(_read_file(path) for path in files)
 
 
+def titles_of(games: pl.DataFrame) -> pl.Series:
+    """Each once, sorted."""
+    return pl.concat([games["steps"].explode(empty_as_null=False), games["target"]]).drop_nulls().unique().sort()
+
+
 def visits_of(games: pl.DataFrame) -> pl.DataFrame:
     """Replays the back clicks, and gives a row for each page opened.
 
     Columns: `game` (its row), `page`, `parent` (the row of the visit that it was opened from), `depth` (clicks from
     the start) and `kept`, which is false for a page that the reader backed out of.
     """
-    rows: list[tuple[int, str, int | None, int]] = []
+    step = pl.col("steps")
+    steps = games.select(step).with_row_index("game").explode("steps", empty_as_null=False)
+    parents: list[int | None] = []
+    depths: list[int] = []
     kept: list[int] = []
-    for game, steps in enumerate(games["steps"].to_list()):
+    backs = iter((steps["steps"] == BACK).to_list())
+    for length in games["steps"].list.len().to_list():
         history: list[int] = []
-        for step in steps:
-            if step != BACK:
-                rows.append((game, step, history[-1] if history else None, len(history)))
-                history.append(len(rows) - 1)
+        for is_back in islice(backs, length):
+            if not is_back:
+                parents.append(history[-1] if history else None)
+                depths.append(len(history))
+                history.append(len(depths) - 1)
             elif len(history) > 1:
                 history.pop()
         kept += history
-    schema = {"game": pl.UInt32, "page": pl.String, "parent": pl.UInt32, "depth": pl.Int32}
-    return pl.DataFrame(rows, schema, orient="row").with_columns(kept=pl.row_index().is_in(kept))
+    return steps.filter(step != BACK).select(
+        "game",
+        page=step,
+        parent=pl.Series(parents, dtype=pl.UInt32),
+        depth=pl.Series(depths, dtype=pl.Int32),
+        kept=pl.row_index().is_in(pl.Series(kept, dtype=pl.UInt32).implode()),
+    )
 
 
 def _read_file(path: Path) -> pl.DataFrame:
@@ -94,14 +109,19 @@ def _read_file(path: Path) -> pl.DataFrame:
     for game in games:
         if game.steps[0] == BACK or NOT_IN_TITLES.search("".join(game.steps).replace(BACK, "")):
             raise InputError(path, f"line {game.line} is not a path: expected titles with semicolons between them")
-    decode = cache(decode_title)
-    return pl.DataFrame(
+    # Polars is slow to take lists of lists, and no title has a bar.
+    written = pl.DataFrame(
         {
-            "steps": [list(map(decode, game.steps)) for game in games],
-            "target": [game.target and decode(game.target) for game in games],
+            "steps": pl.Series(["|".join(game.steps) for game in games], dtype=pl.String).str.split("|"),
+            "target": [game.target for game in games],
             "finished": [game.finished for game in games],
         },
         SCHEMA,
+    )
+    titles = titles_of(written)
+    decoded = titles, pl.Series(map(decode_title, titles), dtype=pl.String)
+    return written.with_columns(
+        pl.col("steps").list.eval(pl.element().replace(*decoded)), pl.col("target").replace(*decoded)
     )
 
 

@@ -18,7 +18,7 @@ from scipy.sparse import csr_array
 
 from miner.pages.columns import pair_key
 from miner.traces.clickstream.month import Month, PageFlags, clicks_between
-from miner.traces.demand import PAGES_IN_VIA
+from miner.traces.via import most_used
 
 log = logging.getLogger(__name__)
 
@@ -192,7 +192,7 @@ def indirect_flows(
     flows = flows.filter(clicks_between(month.clicks, *pair_pages(flows["pair"])) == 0)
     least = pl.col("indirect").top_k(MOST_PAIRS).min() if routes[0].floor > FEWEST_READERS else SMALLEST_FLOW
     flows = flows.filter((pl.col("indirect") >= least) | pl.col("pair").is_in(also.implode()))
-    return flows.join(_via(month, routes, flows["pair"]), on="pair", how="left")
+    return flows.with_columns(via=_via(month, routes, flows["pair"]))
 
 
 def _follow(
@@ -216,21 +216,18 @@ def _pairs(routes: Routes) -> NDArray[np.int64]:
     return pair_key(routes.pages[0], routes.pages[-1])
 
 
-def _via(month: Month, routes: list[Routes], pairs: pl.Series) -> pl.DataFrame:
+def _via(month: Month, routes: list[Routes], pairs: pl.Series) -> pl.Series:
     """The pages that most of each pair's readers went through."""
     visits = pl.concat(
         pl.DataFrame({"pair": _pairs(found), "via": middle, "readers": found.readers}).filter(middle != found.pages[0])
         for found in routes
         for middle in found.pages[1:-1]
-    ).filter(pl.col("pair").is_in(pairs.implode()))
+    ).join(pairs.to_frame().with_row_index("row"), "pair", maintain_order="left")
     # Ties go by title, because page numbers depend on the order of the file's rows.
     middles = visits["via"].unique()
-    alphabet = pl.DataFrame({"via": middles, "place": month.titles(middles)(middles).rank("ordinal")})
-    return (
-        visits.group_by("pair", "via")
-        .agg(pl.col("readers").sum().round(DIGITS))
-        .join(alphabet, on="via")
-        .sort("pair", "readers", "place", descending=[False, True, False])
-        .group_by("pair")
-        .agg(pl.col("via").head(PAGES_IN_VIA))
-    )
+    alphabet = middles.gather(month.titles(middles)(middles).arg_sort())
+    places = np.zeros(len(month.views), np.int32)
+    places[alphabet.to_numpy()] = np.arange(len(alphabet))
+    rows, via, readers = (visits[name].to_numpy() for name in ("row", "via", "readers"))
+    lists = most_used(len(pairs), rows, places[via], readers, DIGITS)
+    return lists.list.eval(pl.element().map_batches(alphabet.gather, alphabet.dtype, is_elementwise=True))
