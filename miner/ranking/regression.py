@@ -1,18 +1,21 @@
-"""The two models that are fitted to a wiki's own links. They are kept as arrays: scikit-learn is slow to import."""
+"""The two models that are fitted to a wiki's own links. Importing scikit-learn takes longer than fitting both."""
 
-import warnings
+from itertools import count
 from typing import NamedTuple, Self
 
 import numpy as np
 import polars as pl
 from numpy.typing import NDArray
-from scipy.special import log_softmax
+from scipy.special import log_softmax, softmax
 
 from miner.ranking.graph import Values
+
+Floats = NDArray[np.float32]
 
 HIDDEN_UNITS = 64
 EXAMPLES_SHOWN = 250_000
 """In all passes together."""
+EXAMPLES_A_STEP, LEARNING_RATE = 200, 0.002
 # A missing link is by definition a case where the wiki's strongest habits failed, so a close fit to them ranks badly.
 # A heavy penalty makes the line listen to all signals instead.
 PENALTY = 10.0
@@ -31,11 +34,11 @@ class Line(NamedTuple):
     @classmethod
     def fit(cls, signals: pl.DataFrame, linked: NDArray[np.bool_]) -> Self:
         """Ridge regression gives the direction, and a normal curve for each kind of example turns it into log-odds."""
-        from sklearn.linear_model import Ridge
-
         table = signals.to_numpy().astype(np.float64)
         spread = np.where(np.ptp(table, axis=0) > 0, table.std(axis=0), np.inf)
-        direction = Ridge(PENALTY * len(table)).fit(table / spread, linked).coef_ / spread
+        standard = (table - table.mean(axis=0)) / spread
+        covariance = standard.T @ standard / len(table) + PENALTY * np.eye(len(spread))
+        direction = np.linalg.solve(covariance, linked @ standard / len(table)) / spread
         scores = table @ direction
         yes, no, share = scores[linked], scores[~linked], linked.mean()
         slope = (yes.mean() - no.mean()) / (share * yes.var() + (1 - share) * no.var() + 1e-12)
@@ -60,23 +63,13 @@ class Network(NamedTuple):
 
     @classmethod
     def fit(cls, signals: pl.DataFrame, kinds: NDArray[np.integer], weights: Values, kind_count: int) -> Self:
-        from sklearn.exceptions import ConvergenceWarning
-        from sklearn.neural_network import MLPClassifier
-
         means, spreads = signals.mean().to_numpy()[0], signals.std().to_numpy()[0] + 0.05
         # One average example of each kind makes sure that all kinds are known.
         table = np.vstack([_standard(signals, means, spreads), np.zeros((kind_count, signals.width), np.float32)])
         kinds, weights = np.append(kinds, range(kind_count)), np.append(weights, [1] * kind_count)
-        classifier = MLPClassifier(
-            HIDDEN_UNITS,
-            alpha=max(0.05, 1_000 / len(table)),
-            learning_rate_init=0.002,
-            max_iter=int(np.clip(EXAMPLES_SHOWN // len(table), 6, 60)),
-            random_state=0,
-        )
-        with warnings.catch_warnings(action="ignore", category=ConvergenceWarning):  # It is stopped early on purpose.
-            classifier.fit(table, kinds, sample_weight=weights)
-        return cls(signals.columns, means, spreads, *classifier.coefs_, *classifier.intercepts_)
+        wanted, passes = np.eye(kind_count, dtype=np.float32)[kinds], int(np.clip(EXAMPLES_SHOWN // len(table), 6, 60))
+        layers = descend(table, wanted, weights.astype(np.float32), max(0.05, 1_000 / len(table)), passes)
+        return cls(signals.columns, means, spreads, *layers)
 
     def log_probabilities(self, signals: pl.DataFrame) -> Values:
         """A column for each kind."""
@@ -84,5 +77,34 @@ class Network(NamedTuple):
         return np.asarray(log_softmax(hidden @ self.outer + self.outer_bias, axis=1))
 
 
-def _standard(signals: pl.DataFrame, means: Values, spreads: Values) -> NDArray[np.float32]:
+def descend(table: Floats, wanted: Floats, weights: Floats, penalty: float, passes: int) -> list[np.ndarray]:
+    """A network's four arrays, by Adam (Kingma and Ba, 2015) on the cross-entropy. `wanted` has a column a kind."""
+    random = np.random.RandomState(0)
+    inner, inner_bias = _random_layer(random, table.shape[1], HIDDEN_UNITS)
+    outer, outer_bias = _random_layer(random, HIDDEN_UNITS, wanted.shape[1])
+    arrays, order, steps = [inner, outer, inner_bias, outer_bias], np.arange(len(table)), count(1)
+    moments = [np.zeros((2, *array.shape), np.float32) for array in arrays]
+    for _ in range(passes):
+        order = order[random.permutation(len(order))]
+        for rows in np.split(order, range(EXAMPLES_A_STEP, len(order), EXAMPLES_A_STEP)):
+            shown, total, step = table[rows], weights[rows].sum(), next(steps)
+            hidden = np.maximum(shown @ inner + inner_bias, 0)
+            error = (softmax(hidden @ outer + outer_bias, axis=1) - wanted[rows]) * weights[rows, None]
+            blame = error @ outer.T * (hidden > 0)
+            slopes = shown.T @ blame + penalty * inner, hidden.T @ error + penalty * outer, blame.sum(0), error.sum(0)
+            rate = LEARNING_RATE * (1 - 0.999**step) ** 0.5 / (1 - 0.9**step)
+            for array, slope, (mean, square) in zip(arrays, slopes, moments, strict=True):
+                mean += 0.1 * (slope / total - mean)
+                square += 0.001 * ((slope / total) ** 2 - square)
+                array -= rate * mean / (np.sqrt(square) + 1e-8)
+    return arrays
+
+
+def _random_layer(random: np.random.RandomState, inputs: int, outputs: int) -> tuple[Floats, Floats]:
+    bound = np.sqrt(6 / (inputs + outputs))
+    drawn = random.uniform(-bound, bound, (inputs + 1, outputs)).astype(np.float32)
+    return drawn[:-1], drawn[-1]
+
+
+def _standard(signals: pl.DataFrame, means: Values, spreads: Values) -> Floats:
     return np.asarray((signals.to_numpy() - means) / spreads, np.float32).clip(-5, 5)

@@ -30,7 +30,7 @@ from miner.wikitext.prose import LINK
 log = logging.getLogger(__name__)
 
 # Raise it whenever the same corpus would give another model.
-VERSION = 1
+VERSION = 2
 TOP = 8_000
 """How many characters of an article are learned from. Editors link most carefully at the top."""
 MOST_CHARACTERS, MOST_PAGES = 48_000_000, 20_000
@@ -196,12 +196,13 @@ class WikiModel:
             model = cls(lexicon, graph, Learned(Usage.total(usages), Profiles.of(corpus, sample), named))
             examples: list[Described] = []
             for fold, usage in zip(folds, usages, strict=True) if _are_enough(hits["treatment"].to_numpy()) else ():
-                if sum(len(part.mentions) for part in examples) < ENOUGH_EXAMPLES:
-                    examples += filter(None, [model._examples(wordings, fold, model.learned.usage.without(usage))])
+                if (lacking := ENOUGH_EXAMPLES - sum(len(part.mentions) for part in examples)) > 0:
+                    others = model.learned.usage.without(usage)
+                    examples += filter(None, [model._examples(wordings, fold, others, lacking)])
                 advance(1)
         return replace(model, learned=_fitted(model.learned, examples))
 
-    def _examples(self, wordings: Wordings, fold: Ids, others: Usage) -> Described | None:
+    def _examples(self, wordings: Wordings, fold: Ids, others: Usage, enough: int) -> Described | None:
         """The fold's mentions, with `treatment` and `weight`, as a wiki without the fold's links would see them."""
         lexicon, parts = wordings.lexicon(rare=True, without_links_of=fold), []
         one_in = ONE_PLAIN_PAIR_IN if self.learned.named.nnz > ENOUGH_EXAMPLES * FOLDS else 1
@@ -222,7 +223,7 @@ class WikiModel:
             if len(mentions := mentions.filter(pl.col("treatment") != Treatment.UNCLEAR)):
                 uncounted = np.full(len(treatments), Treatment.UNCLEAR, np.int8)
                 parts.append((mentions, wording_signals(lexicon, others, batch, mentions, uncounted)))
-            if sum(len(mentions) for mentions, _ in parts) >= ENOUGH_EXAMPLES:
+            if sum(len(mentions) for mentions, _ in parts) >= enough:
                 break
         return self._with_pair_signals(parts, hidden=fold)
 

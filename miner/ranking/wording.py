@@ -44,7 +44,8 @@ def wording_signals(
 def _place(batch: Batch, hits: pl.DataFrame) -> Signals:
     words, first = batch.words, hits["first"].to_numpy()
     top = np.searchsorted(words.texts, hits["text"].to_numpy())
-    openers = np.unique(np.searchsorted(words.starts, np.flatnonzero(code_points(words.text) == ord("\n"))))
+    openers = np.searchsorted(words.starts, np.flatnonzero(code_points(words.text) == ord("\n")))
+    openers = openers[np.diff(openers, prepend=-1) > 0]
     yield "words_above", np.log1p(first - top)
     yield "paragraphs_above", np.log1p(openers.searchsorted(first, "right") - openers.searchsorted(top, "right"))
     yield "earlier_mentions", np.log1p(hits["earlier"].to_numpy())
