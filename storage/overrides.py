@@ -12,8 +12,8 @@ from storage.records import OPEN, OPERATOR, Act, Status, now
 from storage.schema import changes, proposals, wikis
 from storage.wiki import WikiStore, act_columns, among, read_acts
 
-Found = Row[int, str, int | None]
-"""A proposal's id, its status and its source's page id."""
+Found = Row[int, str, int | None, str, str]
+"""A proposal's id, its status, its source's page id, and its titles."""
 
 
 @dataclass(frozen=True)
@@ -28,6 +28,8 @@ class Selection:
     venues: Collection[str] = ()
     users: Collection[str] = ()
     """Who gave them their present status."""
+    proposed: bool = True
+    """False leaves only the pairs that were declined in advance."""
 
     def condition(self) -> ColumnElement[bool]:
         of_runs = select(changes.c.proposal_id).where(changes.c.run_id.in_(self.runs), changes.c.status.in_(OPEN))
@@ -35,7 +37,11 @@ class Selection:
         tests = [
             proposals.c[name].in_(values) for name, values in (filters | {"changed_by": self.users}).items() if values
         ]
-        return and_(True, *tests, *([proposals.c.id.in_(of_runs)] if self.runs else []))
+        return and_(
+            self.proposed or proposals.c.source_page.is_(None),
+            *tests,
+            *([proposals.c.id.in_(of_runs)] if self.runs else []),
+        )
 
 
 def stored_wiki(database: Database, name: str | None) -> WikiStore:
@@ -61,7 +67,7 @@ def decline(store: WikiStore, pair: Pair, reason: str = "") -> Status | None:
         acts = read_acts(connection.scalar(select(proposals.c.acts).where(proposals.c.id == row_id)))
         act = Act(OPERATOR, now(), 0, reason)
         columns = act_columns(acts | {"decline": act}, act)
-        _set_status(connection, [row_id], Status.DECLINED, reason, retry_at=None, **columns)
+        _set_status(connection, store, [row_id], Status.DECLINED, reason, retry_at=None, **columns)
         return Status(found[-1].status) if found else None
 
 
@@ -69,7 +75,7 @@ def withdraw(store: WikiStore, selection: Selection, reason: str = "") -> list[S
     """Returns the statuses before. Expired proposals go too, since they could come back."""
     with store.database.writing() as connection:
         found = _find(connection, store, selection, proposals.c.status.in_([*OPEN, Status.EXPIRED]))
-        _set_status(connection, [row.id for row in found], Status.WITHDRAWN, reason, retry_at=now())
+        _set_status(connection, store, [row.id for row in found], Status.WITHDRAWN, reason, retry_at=now())
         return [Status(row.status) for row in found]
 
 
@@ -78,14 +84,16 @@ def reopen(store: WikiStore, selection: Selection, reason: str = "") -> list[Sta
     with store.database.writing() as connection:
         found = _find(connection, store, selection)
         # With no page ids there is nothing to post, so the pair goes back to being one that the miner may find.
+        unproposed = [row for row in found if row.source_page is None]
+        store.queue_for_journal(connection, [{"source": row.source, "target": row.target} for row in unproposed])
         for table, column in ((changes, changes.c.proposal_id), (proposals, proposals.c.id)):
-            for some in among(column, [row.id for row in found if row.source_page is None]):
+            for some in among(column, [row.id for row in unproposed]):
                 connection.execute(delete(table).where(some))
         for some in among(proposals.c.id, [row.id for row in found]):
             connection.execute(update(proposals).where(some).values(retry_at=None))
         finished = [row.id for row in found if row.source_page is not None and row.status not in OPEN]
         afresh = act_columns({"reopening": Act(OPERATOR, now(), 0, reason)}, None)
-        _set_status(connection, finished, Status.QUEUED, reason, revision=0, posted_at=None, **afresh)
+        _set_status(connection, store, finished, Status.QUEUED, reason, revision=0, posted_at=None, **afresh)
         return [Status(row.status) for row in found]
 
 
@@ -97,13 +105,16 @@ def _leads_to(url: str, address: str) -> bool:
 
 
 def _find(connection: Connection, store: WikiStore, selection: Selection, *more: ColumnElement[bool]) -> list[Found]:
-    query = select(proposals.c.id, proposals.c.status, proposals.c.source_page).order_by(proposals.c.id)
+    query = select(*proposals.c["id", "status", "source_page", "source", "target"]).order_by(proposals.c.id)
     return list(connection.execute(query.where(store.mine, selection.condition(), *more).with_for_update()))
 
 
-def _set_status(connection: Connection, ids: list[int], status: Status, reason: str, **columns: object) -> None:
+def _set_status(
+    connection: Connection, store: WikiStore, ids: list[int], status: Status, reason: str, **columns: object
+) -> None:
     change = {"status": status, "reason": reason, "changed_by": OPERATOR, "changed_at": now()}
     for some in among(proposals.c.id, ids):
         connection.execute(update(proposals).where(some).values(change | columns))
-    if ids:
-        connection.execute(insert(changes).values(change), [{"proposal_id": row_id} for row_id in ids])
+    if rows := [{"proposal_id": row_id} for row_id in ids]:
+        connection.execute(insert(changes).values(change), rows)
+        store.queue_for_journal(connection, rows)

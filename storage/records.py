@@ -79,6 +79,8 @@ class Proposal:
     link: Act | None = None
     removal: Act | None = None
     decline: Act | None = None
+    former_decline: Act | None = None
+    """The last one that stopped counting. It is its author's again if the mark comes back."""
     reopening: Act | None = None
     """The operator's. Marks made before it no longer count."""
 
@@ -92,6 +94,10 @@ class Proposal:
     """The kind of mark that its row showed, whether that counted or not: done or not_done."""
     archived: bool = False
     """Whether the store knows of its row in an archive, whose stamp then tells it nothing new."""
+    decliner_blocked: bool = False
+    """Whether the author of its decline, or else of its former one, was blocked when a run last asked."""
+    left_comments: bool = False
+    """Whether its row left the list with people's words on it, and has not been back since."""
 
     @property
     def pair(self) -> Pair:

@@ -17,7 +17,7 @@ from sqlalchemy import (
 )
 from sqlalchemy.dialects import sqlite
 
-VERSION = "0002"
+VERSION = "0003"
 
 TITLE = String(255)
 TIME = DateTime().with_variant(sqlite.DATETIME(truncate_microseconds=True), "sqlite")  # type: ignore[no-untyped-call]
@@ -30,7 +30,7 @@ wikis = Table(
     Column("id", Integer, primary_key=True),
     Column("name", TITLE, nullable=False, unique=True),
     Column("address", TITLE, nullable=False, unique=True),
-    Column("token", String(16)),  # by which this store knows its own statistics page
+    Column("token", String(16)),  # by which this store knows its own journal and statistics
 )
 
 venues = Table(
@@ -127,11 +127,23 @@ counted_months = Table(
     Column("clicks", BigInteger, nullable=False),
 )
 
-# How far the history of each worklist and talk page has been searched for marks.
+# How far each page's history has been read: a worklist's or talk page's for marks, and a journal's for entries.
 bookmarks = Table(
     "bookmarks",
     metadata,
     Column("wiki_id", ForeignKey("wikis.id"), primary_key=True),
     Column("page", String(320), primary_key=True),
     Column("revision", BigInteger, nullable=False),
+)
+
+# What the journal on the wiki has yet to be told: a proposal, its clicks in a month, or the titles of a deleted one.
+journal_queue = Table(
+    "journal_queue",
+    metadata,
+    Column("id", Integer, primary_key=True),
+    Column("wiki_id", ForeignKey("wikis.id"), nullable=False),
+    Column("proposal_id", Integer),
+    Column("month", String(7)),
+    Column("source", TITLE),
+    Column("target", TITLE),
 )

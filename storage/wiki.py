@@ -1,7 +1,6 @@
 """One wiki's part of the store: what a run reads and records."""
 
 import logging
-import secrets
 from collections.abc import Collection, Iterable, Iterator, Mapping, Sequence
 from datetime import datetime
 from typing import Any, Self
@@ -11,15 +10,24 @@ from sqlalchemy import ColumnElement, Connection, Row, bindparam, delete, func, 
 from miner.records import Mention, Pair, Suggestion
 from storage.database import Database
 from storage.records import FINAL, JUDGED, OPEN, OPERATOR, SETTLING_TIME, Act, Key, Proposal, Status, VenueRecord, now
-from storage.schema import bookmarks, changes, proposals, runs, venues, wikis
+from storage.schema import bookmarks, changes, journal_queue, proposals, runs, venues, wikis
 
 log = logging.getLogger(__name__)
 
 VALUES_A_QUERY = 5000
 OLDER_A_RUN = 500
 _OF_PROPOSAL = ("venue", "revision", "reason", "changed_by", "page", "posted_at", "retry_at")
-_OF_CHECK = ("place", "redirect", "size", "text_obstacle", "shown_mark", "archived")
-_ACTS = ("link", "removal", "decline", "reopening")
+_OF_CHECK = (
+    "place",
+    "redirect",
+    "size",
+    "text_obstacle",
+    "shown_mark",
+    "archived",
+    "decliner_blocked",
+    "left_comments",
+)
+ACTS = ("link", "removal", "decline", "former_decline", "reopening")
 _OF_SUGGESTION = ("source", "target", "score", "expected_clicks", "readers", "kind", "why", "evidence", "description")
 _OF_MENTION = ("start", "end", "replacement", "section", "heading")
 
@@ -59,11 +67,13 @@ class WikiStore:
             connection.execute(update(runs).where(runs.c.id == run).values(ending))
 
     def token(self) -> str:
-        """Tells this store's work on the wiki from another store's."""
-        this = wikis.c.id == self.wiki_id
+        """Tells this store's work on the wiki from another store's. Empty until a run sets it."""
+        with self.database.reading() as connection:
+            return connection.scalar(select(wikis.c.token).filter_by(id=self.wiki_id)) or ""
+
+    def set_token(self, token: str) -> None:
         with self.database.writing() as connection:
-            connection.execute(update(wikis).where(this, wikis.c.token.is_(None)).values(token=secrets.token_hex(6)))
-            return str(connection.scalar(select(wikis.c.token).where(this)))
+            connection.execute(update(wikis).filter_by(id=self.wiki_id).values(token=token))
 
     def watched(self) -> list[Proposal]:
         """What a run checks, oldest first: the open, the lately finished, and the next few of the older ones."""
@@ -86,7 +96,7 @@ class WikiStore:
 
     def by_keys(self, keys: Collection[Key]) -> dict[Key, Proposal]:
         with self.database.reading() as connection:
-            return {key: _from_row(row) for key, row in self._rows(connection, keys).items()}
+            return {key: _from_row(row) for key, row in self.rows(connection, keys).items()}
 
     def pairs_from(self, sources: Collection[str]) -> dict[Pair, Status]:
         """Every stored pair with one of these sources."""
@@ -98,11 +108,16 @@ class WikiStore:
                 for source, target, status in connection.execute(query.where(some).order_by(proposals.c.id))
             }
 
-    def save(self, run: int, versions: Sequence[tuple[Proposal | None, Proposal]]) -> None:
-        """Takes (as it was read, as it is now). What an operator has changed since it was read is left alone."""
+    def save(
+        self, run: int, versions: Sequence[tuple[Proposal | None, Proposal]], since: Mapping[Key, datetime] = {}
+    ) -> None:
+        """Takes (as it was read, as it is now). What an operator has changed since it was read is left alone.
+
+        `since` has the times of changes that were made before now, and that no act dates.
+        """
         moment = now()
         with self.database.writing() as connection:
-            stored = self._rows(connection, [new.key for _, new in versions])
+            stored = self.rows(connection, [new.key for _, new in versions])
             added = {new.key: new for _, new in versions if new.key not in stored}
             kept = [
                 (old, new)
@@ -113,13 +128,16 @@ class WikiStore:
                 new for old, new in kept if (old.status, old.act(old.status)) != (new.status, new.act(new.status))
             ]
             if added:
-                fixed = insert(proposals).values(wiki_id=self.wiki_id, proposed_at=moment, changed_at=moment)
-                connection.execute(fixed, [_to_row(new) for new in added.values()])
-                stored |= self._rows(connection, added)
-            times = _log_changes(connection, run, {stored[new.key].id: new for new in [*added.values(), *changed]})
+                fixed = insert(proposals).values(wiki_id=self.wiki_id, changed_at=moment)
+                rows = [_to_row(new) | {"proposed_at": new.posted_at or moment} for new in added.values()]
+                connection.execute(fixed, rows)
+                stored |= self.rows(connection, added)
+            news = {stored[new.key].id: new for new in [*added.values(), *changed]}
+            times = _log_changes(connection, run, news, since)
+            self.queue_for_journal(connection, [{"proposal_id": row_id} for row_id in news if news[row_id].posted_at])
             updates = [
                 _to_row(new) | {"row_id": row.id, "changed_at": times.get(row.id, row.changed_at)}
-                for new in [*(new for new in added.values() if not new.is_open), *(new for _, new in kept)]
+                for new in [*(new for new in added.values() if new.status != Status.QUEUED), *(new for _, new in kept)]
                 for row in [stored[new.key]]
             ]
             if updates:
@@ -156,7 +174,11 @@ class WikiStore:
             rows = [{"page": page, "revision": revision} for page, revision in revisions.items()]
             connection.execute(insert(bookmarks).values(wiki_id=self.wiki_id), rows)
 
-    def _rows(self, connection: Connection, keys: Collection[Key]) -> dict[Key, Row[Any]]:
+    def queue_for_journal(self, connection: Connection, rows: Sequence[Mapping[str, object]]) -> None:
+        if rows:
+            connection.execute(insert(journal_queue).values(wiki_id=self.wiki_id), rows)
+
+    def rows(self, connection: Connection, keys: Collection[Key]) -> dict[Key, Row[Any]]:
         # Ids first, from the index alone: a busy source has many rows, and few of them are wanted.
         wanted = set(keys)
         index = select(proposals.c.id, proposals.c.source_page, proposals.c.target_page).where(self.mine)
@@ -201,7 +223,9 @@ def _is_settled(row: Row[Any]) -> bool:
     return bool(row.status == Status.ACCEPTED and row.linked_revision is not None)
 
 
-def _log_changes(connection: Connection, run: int, changed: Mapping[int, Proposal]) -> dict[int, datetime]:
+def _log_changes(
+    connection: Connection, run: int, changed: Mapping[int, Proposal], since: Mapping[Key, datetime]
+) -> dict[int, datetime]:
     """Marks the changes that no longer stand as undone, and adds the new ones. Returns since when each status holds."""
     logs: dict[int, list[Row[Any]]] = {row_id: [] for row_id in changed}
     for some in among(changes.c.proposal_id, changed):
@@ -219,7 +243,7 @@ def _log_changes(connection: Connection, run: int, changed: Mapping[int, Proposa
         if entries and entries[-1].status == proposal.status:
             times[row_id] = entries[-1].changed_at
         else:
-            times[row_id] = act.at if act else now()
+            times[row_id] = act.at if act else since.get(proposal.key) or now()
             change = {"status": proposal.status, "changed_by": proposal.changed_by, "reason": proposal.reason}
             added.append(change | {"proposal_id": row_id, "changed_at": times[row_id]})
     for some in among(changes.c.id, undone):
@@ -240,7 +264,7 @@ def _stands(entry: Row[Any], proposal: Proposal) -> bool:
 def _to_row(proposal: Proposal) -> dict[str, Any]:
     mention = proposal.suggestion.mention
     placement = {name: getattr(mention, name) for name in (*_OF_MENTION, "highlight")}
-    acts = {name: act for name in _ACTS if (act := getattr(proposal, name))}
+    acts = {name: act for name in ACTS if (act := getattr(proposal, name))}
     return {
         **{name: getattr(proposal, name) for name in _OF_PROPOSAL},
         **{name: getattr(proposal.suggestion, name) for name in _OF_SUGGESTION},

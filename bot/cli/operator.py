@@ -207,7 +207,7 @@ def _selection(settings: "Settings", everything: bool, given: dict[str, tuple[An
 
     if not everything and not any(given.values()):
         raise SettingsError("say which suggestions: --run, --source, --target, --worklist or --all")
-    spelt = {
+    spelt: dict[str, Any] = {
         name: [spelling for title in given.get(name, ()) for spelling in _spellings(title)]
         for name in ("sources", "targets", "venues", "users")
     }

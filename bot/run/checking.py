@@ -1,16 +1,15 @@
 """Looks up on the live wiki the facts by which proposals are judged."""
 
-from collections.abc import Collection, Iterator, Sequence
+from collections.abc import Callable, Collection, Iterator, Sequence
 from dataclasses import replace
-from functools import cached_property
 
 from bot.venues.never import NeverList
-from bot.venues.userscript.place import fingerprint
+from bot.venues.userscript.place import LINK_MARKUP, fingerprint
 from bot.verdicts.judge import WikiFacts, judge
 from bot.verdicts.replay import ArticleVersion, after_check, versions_to_search, with_link_history
 from bot.wiki import articles
 from bot.wiki.client import Revision, Wiki
-from bot.wiki.history import Version, versions, with_texts
+from bot.wiki.history import Trust, Version, versions, with_texts
 from miner.mentions.check import relocate
 from miner.pages.corpus import Pages
 from miner.wikitext.links import linked_titles
@@ -18,10 +17,11 @@ from storage.records import FINAL, Key, Proposal, now
 
 
 class Checker:
-    def __init__(self, wiki: Wiki, live: Pages, never: NeverList) -> None:
+    def __init__(self, wiki: Wiki, live: Pages, never: NeverList, trust: Trust) -> None:
         self.wiki = wiki
         self.never = never
         self._live = live
+        self._trust = trust
 
     def judged(self, proposals: Sequence[Proposal], deleted_pages: Collection[str] = ()) -> list[Proposal]:
         """Each proposal as it stands now, in the same order. Only the articles that have changed are read."""
@@ -44,7 +44,7 @@ class Checker:
             if source and target:
                 latest[key] = replace(old, suggestion=replace(old.suggestion, source=source.title, target=target.title))
                 if not old.size or old.revision != source.revision or old.pair != latest[key].pair:
-                    to_read.append((latest[key], old.revision not in (0, source.revision, source.previous_revision)))
+                    to_read.append((latest[key], old.revision not in (source.revision, source.previous_revision)))
         latest |= {proposal.key: proposal for proposal in self._with_texts(to_read)}
 
         unjudged = [one for one in latest.values() if not (one.link or one.decline or one.text_obstacle)]
@@ -63,18 +63,21 @@ class Checker:
             by_source.setdefault(proposal.pair.source, []).append((proposal, unseen))
         for batch in self.wiki.batches(by_source):
             for title, page in self.wiki.read(batch).items():
-                article = _Article(self.wiki, page)
+                article = _Article(self.wiki, page, self._trust)
                 yield from (article.check(one, names[one.pair.target], unseen) for one, unseen in by_source[title])
 
 
 class _Article:
     """An article's text and history, fetched and parsed once for all of its proposals."""
 
-    def __init__(self, wiki: Wiki, page: Revision) -> None:
+    def __init__(self, wiki: Wiki, page: Revision, trust: Trust) -> None:
         self._wiki = wiki
         self._page = page
         self._links = linked_titles(wiki.site, page.text)
-        self._earlier: dict[Version, tuple[set[str], int, bool]] = {}
+        self._trust = trust
+        self._versions: list[Version] = []
+        self._earlier: dict[Version, tuple[set[str], int, bool, int]] = {}
+        """Each version's links, and the last three fields of its `ArticleVersion`."""
 
     def check(self, proposal: Proposal, target_names: set[str], unseen: bool) -> Proposal:
         text, old, linked = self._page.text, proposal.suggestion.mention, not target_names.isdisjoint(self._links)
@@ -86,20 +89,23 @@ class _Article:
         if mention:
             place = fingerprint(text, mention.start, mention.end)
             proposal = replace(proposal, suggestion=replace(proposal.suggestion, mention=mention), place=place)
-        if wanted := versions_to_search(proposal, linked, unseen, lambda: self._versions):
+        if wanted := versions_to_search(proposal, linked, unseen, self._versions_back_to):
             proposal = with_link_history(
-                replace(proposal, size=proposal.size or len(text)), self._history(wanted, target_names)
+                replace(proposal, size=proposal.size or len(text)),
+                self._history(self._trust.vouch(wanted), target_names),
             )
         return after_check(proposal, self._page.id, len(text), linked=linked, mentioned=bool(mention))
 
-    @cached_property
-    def _versions(self) -> list[Version]:
-        return versions(self._wiki, self._page)
+    def _versions_back_to(self, is_early_enough: Callable[[Version], bool]) -> list[Version]:
+        if not (self._versions and is_early_enough(self._versions[0])):
+            self._versions = versions(self._wiki, self._page, is_early_enough)
+        return self._versions
 
     def _history(self, wanted: Sequence[Version], target_names: set[str]) -> list[ArticleVersion]:
         site = self._wiki.site
         for version, text in with_texts(self._wiki, [one for one in wanted if one not in self._earlier], self._page):
-            self._earlier[version] = linked_titles(site, text), len(text), bool(articles.redirect_target(site, text))
+            redirect, words = bool(articles.redirect_target(site, text)), hash(LINK_MARKUP.sub("", text))
+            self._earlier[version] = linked_titles(site, text), len(text), redirect, words
         return [
             ArticleVersion(version, not target_names.isdisjoint(self._earlier[version][0]), *self._earlier[version][1:])
             for version in wanted

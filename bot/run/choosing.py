@@ -138,7 +138,7 @@ class Chooser:
         return replace(self._demand, pairs=pairs.join(spent, on=PAIR, how="anti", maintain_order="left"))
 
     def _allowed(self, candidates: pl.DataFrame) -> pl.DataFrame:
-        known = self._tried.union(self._ledger.store.pairs_from(candidates["source"].unique().to_list()))
+        known = self._tried.union(self._ledger.pairs_from(candidates["source"].unique().to_list()))
         full = self._full_sources()
         claimed = {
             (proposal.pair.source, place)
@@ -181,7 +181,7 @@ class Chooser:
 
     def _stored(self, sources: list[str]) -> set[Pair]:
         """The stored pairs from these sources, less the expired: a merged article's may be proposed anew."""
-        return {pair for pair, status in self._ledger.store.pairs_from(sources).items() if status != Status.EXPIRED}
+        return {pair for pair, status in self._ledger.pairs_from(sources).items() if status != Status.EXPIRED}
 
     def _within_cap(self, proposals: Iterable[Proposal]) -> list[Proposal]:
         """The ranker's cap for each article, with what is already open counted in."""

@@ -1,10 +1,13 @@
 """The proposals that a run has in hand. Each change goes straight to the store, except in a dry run."""
 
 import logging
+import secrets
 from collections import Counter
 from collections.abc import Collection, Iterable, Mapping
 from dataclasses import replace
 
+from miner.records import Pair
+from storage import journal
 from storage.records import TALK, Key, Proposal, Status, VenueRecord, now
 from storage.wiki import WikiStore
 
@@ -17,6 +20,9 @@ class Ledger:
         self.store = store
         self._run = run
         self._proposals = {proposal.key: proposal for proposal in store.watched()}
+        self._unsaved: dict[Pair, Status] = {}
+        """What a dry run has read from the journal."""
+        self.token = store.token()
         self.bookmarks = store.bookmarks()
         self.venues = {one.venue: VenueRecord(one.venue) for one in self.open()} | store.venues()
         self.changes: Counter[Status] = Counter()
@@ -45,6 +51,13 @@ class Ledger:
             self._proposals |= self.store.by_keys(missing)
         return {key: self._proposals[key] for key in keys if key in self._proposals}
 
+    def pairs_from(self, sources: Collection[str]) -> dict[Pair, Status]:
+        """Every known pair with one of these sources."""
+        wanted = set(sources)
+        return self.store.pairs_from(wanted) | {
+            pair: one for pair, one in self._unsaved.items() if pair.source in wanted
+        }
+
     def record(self, proposals: Iterable[Proposal]) -> None:
         latest = {new.key: new for new in proposals}
         versions = [(self._proposals.get(key), new) for key, new in latest.items() if new != self._proposals.get(key)]
@@ -53,6 +66,24 @@ class Ledger:
         for old, new in versions:
             self._proposals[new.key] = new
             self.changes[new.status] += old is not None and old.status != new.status
+
+    def restore(self, entries: Collection[journal.Entry], counted_month: str) -> None:
+        """Takes in a journal's entries."""
+        if self._run:
+            journal.restore(self.store, self._run, entries, counted_month)
+            self._proposals = {proposal.key: proposal for proposal in self.store.watched()}
+            return
+        restored = [one.proposal for one in journal.proposals_to_restore(self.store, entries)]
+        self._proposals |= {one.key: one for one in restored}
+        self._unsaved |= {one.pair: one.status for one in restored}
+        self._unsaved |= {pair: Status.DECLINED for pair, yes in journal.declined_in_advance(entries).items() if yes}
+
+    def take_token(self, inherited: str = "") -> None:
+        """A store keeps the first one that it gets."""
+        if not self.token:
+            self.token = inherited or secrets.token_hex(6)
+            if self._run:
+                self.store.set_token(self.token)
 
     def set_bookmarks(self, revisions: Mapping[str, int]) -> None:
         moved = {page: revision for page, revision in revisions.items() if self.bookmarks.get(page) != revision}

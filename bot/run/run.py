@@ -14,6 +14,7 @@ from bot.inputs import check_model, open_pages, with_traces
 from bot.run.checking import Checker
 from bot.run.choosing import Chooser, worth
 from bot.run.clicks import count_clicks
+from bot.run.journal import Journal
 from bot.run.ledger import Ledger
 from bot.venues.marks import MarkReader
 from bot.venues.never import NeverList, own_part, read_never_list
@@ -31,7 +32,7 @@ from config.messages import messages
 from config.settings import SCOPE_FILTERS, Settings
 from miner.traces.clickstream.month import month_of
 from storage.outcomes import statistics
-from storage.records import TALK, Status, now
+from storage.records import OPERATOR, TALK, Act, Proposal, Status, VenueRecord, now
 
 log = logging.getLogger(__name__)
 
@@ -41,16 +42,20 @@ Venue = TalkPages | Worklist
 
 
 def run(settings: Settings, editor: Editor, ledger: Ledger) -> None:
-    wiki, token = editor.wiki, "" if ledger.is_dry else ledger.store.token()
+    wiki = editor.wiki
     worklist = worklist_title(editor, settings.worklist)
     check_model(settings)
     editor.check_stop_page()
     pages = open_pages(settings, wiki)
     trust = Trust(wiki, settings.trusted_groups, editor.username)
     never = read_never_list(wiki, editor.user_page("Never suggest"), trust)
-    titles = BotPages(worklist, statistics_title(editor, token), never.page, editor.stop_page, script_to_offer(editor))
-    name = TALK if settings.talk else worklist
-    ledger.claim(name, _scope_name(settings))
+    name, scope = TALK if settings.talk else worklist, _scope_name(settings)
+    journal = Journal(editor, ledger)
+    journal.catch_up(VenueRecord(name, scope))
+    journal_is_behind = journal.is_behind()
+    ledger.claim(name, scope)
+    statistics_page = statistics_title(editor, ledger.token)
+    titles = BotPages(worklist, statistics_page, never.page, editor.stop_page, script_to_offer(editor))
     marks = MarkReader.of(wiki)
     venues: dict[str, Venue] = {
         one.name: TalkPages(editor, ledger, trust, marks, settings)
@@ -60,10 +65,11 @@ def run(settings: Settings, editor: Editor, ledger: Ledger) -> None:
     }
 
     # Read and judge. Verdicts count wherever they are made, also on the store's other lists.
+    _reread_after_blocks(trust, ledger)
     told = _read(venues.values(), ledger)
-    checker = Checker(wiki, LivePages(wiki, settings.cache_dir, settings) if settings.pages else pages, never)
+    checker = Checker(wiki, LivePages(wiki, settings.cache_dir, settings) if settings.pages else pages, never, trust)
     ledger.find(told.declines)
-    marked = [replace(one, decline=told.declines.get(one.key, one.decline)) for one in ledger.watched()]
+    marked = [_with_decline(one, told.declines.get(one.key, one.decline), trust) for one in ledger.watched()]
     ledger.record(checker.judged(marked, told.deleted))
     ledger.set_bookmarks(told.bookmarks)  # Only now, so that a crash loses no verdict.
     _take_over_queue(ledger, name)
@@ -75,13 +81,16 @@ def run(settings: Settings, editor: Editor, ledger: Ledger) -> None:
     _check_warnings(editor, ledger)
     chooser = Chooser(checker, pages, settings, ledger, name)
     try:
+        if journal_is_behind:  # First, or runs that reach max_edits would never get to it.
+            journal.write()
         if not settings.talk:
             _refresh_evidence(chooser, ledger, settings)
         _post(venues[name], chooser, ledger, settings)
         for venue in venues.values():
             _tidy(venue, editor, ledger)
         if not ledger.is_dry:
-            write_statistics(editor, titles.statistics, token, statistics(ledger.store))
+            journal.write()
+            write_statistics(editor, titles.statistics, ledger.token, statistics(ledger.store))
             if titles.script:
                 update_index(editor, venues, ledger.open())
             _write_instructions(editor, ledger, never)
@@ -97,6 +106,23 @@ def _scope_name(settings: Settings) -> str:
     chosen = settings.model_dump(include=SCOPE_FILTERS, exclude_defaults=True)
     plain = sorted((name, sorted(value) if isinstance(value, tuple) else value) for name, value in chosen.items())
     return settings.list_name or (sha256(repr(plain).encode()).hexdigest()[:16] if chosen else "")
+
+
+def _reread_after_blocks(trust: Trust, ledger: Ledger) -> None:
+    """When a decline's author is blocked or unblocked, its page is searched again: other marks may count instead."""
+    declines = [(one, act) for one in ledger.watched() if (act := one.decline or one.former_decline)]
+    trust.look_up(act.by for _, act in declines if act.by != OPERATOR)
+    for proposal, act in declines:
+        if (blocked := trust.blocked_after(act.by, act.at)) != proposal.decliner_blocked:
+            before = max(0, act.revision - 1)
+            ledger.set_bookmarks({proposal.page: min(before, ledger.bookmarks.get(proposal.page, 0))})
+            ledger.record([replace(proposal, decliner_blocked=blocked)])
+
+
+def _with_decline(proposal: Proposal, decline: Act | None, trust: Trust) -> Proposal:
+    if decline and not trust.blocked_after(decline.by, decline.at):
+        return replace(proposal, decline=decline, former_decline=None)
+    return replace(proposal, decline=None, former_decline=decline or proposal.decline or proposal.former_decline)
 
 
 def _read(venues: Iterable[Venue], ledger: Ledger) -> PageNews:

@@ -50,6 +50,7 @@ class Comment(NamedTuple):
     """Whether it is about a whole post."""
     marks: int = 1
     """Unsigned marks on one line run together, and each must still be seen to be new."""
+    signer: str = ""
 
 
 class MarkReader:
@@ -80,7 +81,11 @@ class MarkReader:
         if row.untouched and not replies:
             return Marks()
         lines = standing_lines(f"{row.inserted}\n{row.notes}")
-        comments = [self.comment(text, depth(line) <= 1) for line in lines for text in self.unsigned(line)]
+        comments = [
+            self.comment(text, depth(line) <= 1)._replace(signer=signer)
+            for line in lines
+            for text, signer in self.signed(line)
+        ]
         own = "" if row.intact else without_inert_parts(row.own[:LONGEST_TEXT], "")
         inside = self._templates_in(own) + [Mark.STRIKE] * bool(STRIKE_TAG.search(own))
         made = {*inside, *(comment.mark for comment in (*comments, *replies))}
@@ -92,17 +97,19 @@ class MarkReader:
         if not declines:
             return Marks(done=Mark.DONE in made)
         newest = declines[-1]
-        return Marks(sum(one.marks for one in declines), Mark.DONE in made, newest.reason, newest.fault, newest.general)
+        count = sum(one.marks for one in declines)
+        return Marks(count, Mark.DONE in made, newest.reason, newest.fault, newest.general, newest.signer)
 
-    def unsigned(self, line: str) -> Iterator[str]:
-        """The comments on one line, each without its signature, which runs from the signer's first link to the time."""
+    def signed(self, line: str) -> Iterator[tuple[str, str]]:
+        """The comments on one line, each with its signer. A signature runs from the signer's first link to the time."""
         start = 0
         for end in SIGNATURE_END.finditer(line):
             users = [(link.start(), self._user(link[1])) for link in LINK.finditer(line, start, end.start())]
             if names := [name for _, name in users if name]:
-                yield SIGNATURE_STYLE.sub("", line[start : next(at for at, name in users if name == names[-1])])
+                signature = next(at for at, name in users if name == names[-1])
+                yield SIGNATURE_STYLE.sub("", line[start:signature]), names[-1]
                 start = end.end()
-        yield line[start:]
+        yield line[start:], ""
 
     def _comment(self, text: str, answers_the_bot: bool) -> Comment:
         """A bare "no" is a mark only in answer to the bot. Deeper in a thread it answers a person."""

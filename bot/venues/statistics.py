@@ -2,7 +2,6 @@
 
 import re
 from collections import Counter
-from itertools import count
 
 from bot.venues.worklist.inert import link
 from bot.wiki.editor import Editor
@@ -18,8 +17,8 @@ OWNER = re.compile(r"<!-- From the store (\w+) -->")
 
 
 def statistics_title(editor: Editor, token: str) -> str:
-    """The first statistics page that no other store has written. A dry run has no token."""
-    titles = (editor.user_page(f"Statistics {number}".removesuffix(" 1")) for number in count(1))
+    """The first statistics page that no other store has written. A dry run may have no token."""
+    titles = editor.numbered_pages("Statistics")
     owners = ((title, token and OWNER.search(last_text_by(editor.wiki, title, editor.username))) for title in titles)
     return next(title for title, owner in owners if not owner or owner[1] == token)
 

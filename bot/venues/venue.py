@@ -10,7 +10,7 @@ from datetime import datetime, timedelta
 from typing import Protocol
 
 from bot.venues.worklist.inert import link
-from bot.venues.worklist.rows import Row
+from bot.venues.worklist.rows import Row, row_id
 from bot.verdicts.replay import Marks, standing_declines, versions_to_replay, without_reverted
 from bot.wiki.client import Revision
 from bot.wiki.editor import Editor
@@ -71,38 +71,56 @@ class PageReader:
         """`name` is the title that the store knows the page by."""
         marks = self.marks_of(page.text)
         known = self.record.find(marks)
-        if len(known) < len(marks):
-            known |= {key: lost for key, lost in self.lost_proposals(page.title).items() if key in marks}
         found = []
+        if len(known) < len(marks) or any(map(_lacks_sentence, known.values())):
+            known |= {key: lost for key, lost in self.lost_proposals(page.title).items() if key in marks}
         for key, proposal in known.items():
-            shown = "not_done" if marks[key].declines else "done" if marks[key].done else ""
             if proposal.venue == self.venue:
                 confirmed = posted(proposal, self.venue, name) if proposal.is_open else proposal
-                found.append(replace(confirmed, shown_mark=shown))
+                found.append(replace(confirmed, shown_mark=shown_mark(marks[key])))
         return PageNews(found, self._declines(page, self.record.bookmarks.get(name, 0), known), {name: page.id})
 
     def lost_proposals(self, title: str) -> dict[Key, Proposal]:
-        """The rows that the bot last wrote on a page, and that the store has lost since."""
+        """The rows that the bot last wrote on a page, if the store has lost them since or has only their entries."""
         own = last_version_by(self.editor.wiki, title, self.editor.username)
-        rows = [row for row in self.rows_of(own[1]) if row.intact] if own else []
-        known = self.record.find({row.key for row in rows})
-        return {
-            row.key: replace(lost, status=Status.POSTED, page=title, posted_at=own[0].timestamp)
-            for row in rows
-            if own and row.key not in known and (lost := row.proposal(self.venue))
-        }
+        if not own:
+            return {}
+        shown = {row.key: one for row in self.rows_of(own[1]) if row.intact and (one := row.proposal(self.venue))}
+        known = self.record.find(shown)
+        lost = {}
+        for key, row in shown.items():
+            if key not in known:
+                lost[key] = replace(row, status=Status.POSTED, page=title, posted_at=own[0].timestamp)
+            elif _lacks_sentence(known[key]):
+                suggestion = replace(row.suggestion, kind=known[key].suggestion.kind)
+                lost[key] = replace(known[key], suggestion=suggestion, place=row.place)
+        return lost
 
     def _declines(self, page: Revision, bookmark: int, known: dict[Key, Proposal]) -> dict[Key, Act | None]:
-        history = versions(self.editor.wiki, page) if bookmark != page.id else []
+        if bookmark == page.id:
+            return {}
+        first_post = min((one.posted_at for one in known.values() if one.posted_at), default=now())
+        history = versions(
+            self.editor.wiki, page, lambda one: one.id <= bookmark if bookmark else one.timestamp < first_post
+        )
         new = self.trust.vouch([version for version in history if version.id > bookmark])
         replayed = self.trust.vouch(versions_to_replay([*history[: len(history) - len(new)], *new], bookmark))
-        if not any(version.trusted for version in new):
+        if not any(version.trusted or version.blocked for version in new):
             return {}
         texts = with_texts(self.editor.wiki, without_reverted(replayed), page)
         marks = [(version, self.marks_of(text)) for version, text in texts]
         known = known | self.record.find({key for _, rows in marks for key in rows})
         declines = standing_declines(known, replayed, marks)
         return {key: act for key, act in declines.items() if key not in known or act != known[key].decline}
+
+
+def _lacks_sentence(proposal: Proposal) -> bool:
+    """As one does that came from the journal."""
+    return proposal.is_open and not proposal.suggestion.mention.context
+
+
+def shown_mark(marks: Marks) -> str:
+    return "not_done" if marks.declines else "done" if marks.done else ""
 
 
 def joined_marks(rows: Iterable[tuple[Key, Marks]]) -> dict[Key, Marks]:
@@ -113,22 +131,23 @@ def joined_marks(rows: Iterable[tuple[Key, Marks]]) -> dict[Key, Marks]:
 # Notices
 
 
-def mark_notices(site: Site, proposals: Iterable[Proposal]) -> list[str]:
-    """A mark on a row that is still open has not counted. This says why."""
+def mark_notices(site: Site, proposals: Iterable[Proposal]) -> str:
+    """A mark on a row that is still open has not counted. This line says why, and gives the script the rows' ids."""
     texts, notices = messages(site.language, "notices"), []
-    marked = [proposal for proposal in proposals if proposal.status == Status.POSTED and proposal.shown_mark]
+    marked = [proposal for proposal in proposals if proposal.is_open and proposal.shown_mark]
     for kind in ("not_done", "done"):
         rows = [" → ".join(map(link, proposal.pair)) for proposal in marked if proposal.shown_mark == kind]
         if rows:
             notices.append(texts[kind].format(rows="; ".join(rows[:MOST_NAMED] + ["…"] * (len(rows) > MOST_NAMED))))
-    return notices
+    return notices_line(notices, [proposal.key for proposal in marked if proposal.shown_mark == "not_done"])
 
 
-def notices_line(notices: Sequence[str]) -> str:
+def notices_line(notices: Sequence[str], uncounted: Iterable[Key] = ()) -> str:
     """With the line break before it. Empty if there are none."""
     words = "<br>".join(notices)
     style = "margin:.5em 0;padding:.2em .8em;border-inline-start:4px solid var(--border-color-warning,#ab7f2a)"
-    return words and f'\n<div class="desirelines-notices" data-sum="{_checksum(words)}" style="{style}">{words}</div>'
+    data = f'data-sum="{_checksum(words)}" data-uncounted="{" ".join(map(row_id, uncounted))}"'
+    return words and f'\n<div class="desirelines-notices" {data} style="{style}">{words}</div>'
 
 
 def without_notices(text: str) -> str:
@@ -150,7 +169,7 @@ def _checksum(words: str) -> str:
 
 def posted(proposal: Proposal, venue: str, page: str) -> Proposal:
     when = proposal.posted_at if proposal.status == Status.POSTED else now()
-    cleared = replace(proposal, reason="", changed_by="", retry_at=None)
+    cleared = replace(proposal, reason="", changed_by="", retry_at=None, left_comments=False)
     return replace(cleared, status=Status.POSTED, venue=venue, page=page, posted_at=when)
 
 

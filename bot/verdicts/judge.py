@@ -7,6 +7,7 @@ removal, and any of them outranks an obstacle.
 from dataclasses import dataclass, replace
 from datetime import datetime
 
+from bot.verdicts.replay import LINK_WAS_ADDED
 from storage.records import FINAL, OPERATOR, Act, Proposal, Status
 
 
@@ -39,7 +40,7 @@ def judge(proposal: Proposal, facts: WikiFacts, now: datetime) -> Proposal:
         return _verdict(proposal, Status.DECLINED, decline)
     if removal:
         return _verdict(proposal, Status.REVERTED, removal)
-    if proposal.status in (Status.ACCEPTED, Status.REVERTED) and not proposal.size:
+    if proposal.status in LINK_WAS_ADDED and not proposal.size:
         return proposal  # An older store's verdict stands until its article can be checked.
     if obstacle := _obstacle(proposal, facts):
         return replace(proposal, status=Status.EXPIRED, reason=obstacle, changed_by="")

@@ -4,7 +4,7 @@ Every history here is oldest first. An edit that was reverted never happened, as
 """
 
 from collections import Counter
-from collections.abc import Callable, Hashable, Iterable, Mapping, Sequence
+from collections.abc import Callable, Collection, Hashable, Iterable, Mapping, Sequence
 from dataclasses import replace
 from itertools import pairwise
 from typing import NamedTuple, TypeVar
@@ -13,8 +13,7 @@ from bot.wiki.history import Version
 from storage.records import LOGGED_OUT, OPERATOR, SETTLING_TIME, Act, Key, Proposal, Status
 
 Item = TypeVar("Item", bound=Hashable)
-PASSING_VERSIONS = 20
-"""How many versions are searched for a link that came and went between two runs."""
+LINK_WAS_ADDED = (Status.ACCEPTED, Status.REVERTED)
 
 
 def without_reverted(history: Sequence[Version], *, by_anyone: bool = False) -> list[Version]:
@@ -24,7 +23,7 @@ def without_reverted(history: Sequence[Version], *, by_anyone: bool = False) -> 
     for version in history:
         past = pasts.get(version.digest, [])
         # Whoever redoes only what strangers did, or undoes only what the bot did, acts in their own name.
-        redone = set(past) - set(kept)
+        redone = set(past) - set(kept) if past else set()
         own_act = (redone and not any(one.trusted for one in redone)) or (
             past == kept[:-1] and past and kept[-1].by_a_run
         )
@@ -46,26 +45,36 @@ class ArticleVersion(NamedTuple):
     """Whether its own text links the target."""
     size: int
     redirect: bool = False
+    words: Hashable = None
+    """The same for versions that differ only in their links."""
 
 
-def versions_to_search(
-    proposal: Proposal, linked: bool, unseen: bool, history: Callable[[], Sequence[Version]]
-) -> Sequence[Version]:
+History = Callable[[Callable[[Version], bool]], Sequence[Version]]
+"""Gives a page's versions, at least back to one of which its argument is true."""
+
+
+def versions_to_search(proposal: Proposal, linked: bool, unseen: bool, history: History) -> Sequence[Version]:
     """The article's versions that can tell something new about the link. Usually none, and `history` isn't called.
 
     `linked` is about the latest version. `unseen` says that others came between it and the last one checked.
     """
     if proposal.link:
-        since, unexplained, may_have_passed = proposal.link.revision, linked == bool(proposal.removal), False
+        # A removal that came from the journal lacks its edit summary.
+        since, wanted = (
+            proposal.link.revision,
+            (linked or not proposal.size) if proposal.removal else unseen or not linked,
+        )
     else:
-        since, may_have_passed = proposal.revision, unseen and not proposal.decline
-        unexplained = linked or proposal.status in (Status.ACCEPTED, Status.REVERTED)
-    if not proposal.posted_at or not (unexplained or may_have_passed):
+        may_have_passed = unseen and not proposal.decline
+        since, wanted = proposal.revision, linked or may_have_passed or proposal.status in LINK_WAS_ADDED
+    if not wanted or not (posted_at := proposal.posted_at):
         return []
-    # A store that was rebuilt from the wiki knows no revision.
-    earlier = [one for one in history() if (one.id <= since if since else one.timestamp < proposal.posted_at)]
-    later = history()[len(earlier) :]
-    return [*earlier[-1:], *(later if unexplained else later[-PASSING_VERSIONS:])]
+
+    def is_earlier(version: Version) -> bool:
+        return version.id <= since if since else version.timestamp < posted_at  # A rebuilt store may know no revision.
+
+    found = history(is_earlier)
+    return found[max(0, sum(map(is_earlier, found)) - 1) :]
 
 
 def after_check(proposal: Proposal, revision: int, size: int, *, linked: bool, mentioned: bool) -> Proposal:
@@ -78,44 +87,64 @@ def after_check(proposal: Proposal, revision: int, size: int, *, linked: bool, m
     return replace(proposal, text_obstacle=obstacle)
 
 
-def _sound(history: Sequence[ArticleVersion], usual_size: int) -> dict[Version, bool]:
+def _has_link(history: Sequence[ArticleVersion], usual_size: int) -> dict[Version, bool]:
     """Whether each version has the link. Versions that say nothing about one particular link are left out.
 
     Those are redirects, blankings and replacements, unless an account wrote the shorter text with the link in it.
     """
-    sound: dict[Version, bool] = {}
+    has_link: dict[Version, bool] = {}
     wrecks: set[str] = set()
     link_is_from_a_wreck = False
-    for version, linked, size, redirect in history:
+    for version, linked, size, redirect, _ in history:
         rewritten = linked and version.user and version.digest not in wrecks and not link_is_from_a_wreck
         if not redirect and (2 * size >= usual_size or rewritten):
-            sound[version._replace(trusted=bool(version.user))] = linked
+            has_link[version._replace(trusted=bool(version.user))] = linked
         else:
             wrecks.add(version.digest)
         link_is_from_a_wreck = linked and version.digest in wrecks
-    return sound
+    return has_link
 
 
 def with_link_history(proposal: Proposal, history: Sequence[ArticleVersion]) -> Proposal:
     """Finds who added the link and who removed it. The history starts where it was added, or else before that."""
-    sound = _sound(history, proposal.size)
+    linked, by_id = _has_link(history, proposal.size), {one.version.id: one for one in history}
     link, removal = proposal.link, None
-    while link or (link := next((_act(new) for old, new in pairwise(sound) if sound[new] > sound[old]), None)):
-        since = without_reverted([version for version in sound if version.id >= link.revision], by_anyone=True)
-        removals = [_act(new) for old, new in pairwise(since) if sound[new] < sound[old]]
-        if removals and removals[0].by == link.by != LOGGED_OUT and removals[0].at - link.at <= SETTLING_TIME:
-            # Whoever takes out their own link has undone it, so the search goes on from there.
-            sound = {version: linked for version, linked in sound.items() if version.id >= removals[0].revision}
-            link = None
+    while link or (link := next((_act(new) for old, new in pairwise(linked) if linked[new] > linked[old]), None)):
+        since = without_reverted([version for version in linked if version.id >= link.revision], by_anyone=True)
+        removals = [(by_id[old.id], by_id[new.id]) for old, new in pairwise(since) if linked[new] < linked[old]]
+        if removals and _leaves_no_verdict(link, by_id.get(link.revision), *removals[0]):
+            linked = {version: has for version, has in linked.items() if version.id >= removals[0][1].version.id}
+            link = None  # The search goes on from the removal.
             continue
-        if since and not sound[since[-1]]:
-            removal = removals[-1] if removals else proposal.removal
+        if since and not linked[since[-1]]:
+            turns = [by_id[new.id].version for old, new in pairwise(linked) if linked[new] != linked[old]]
+            removal = _act(_first_remover(removals[-1][1].version, turns)) if removals else proposal.removal
         return replace(
             proposal,
             link=link._replace(reason=""),
             removal=removal if removal and removal.at - link.at <= SETTLING_TIME else None,
         )
     return replace(proposal, link=None, removal=None)
+
+
+def _leaves_no_verdict(link: Act, adding: ArticleVersion | None, before: ArticleVersion, after: ArticleVersion) -> bool:
+    """Whether a removal says nothing of the link: people took out their own, or a vandal's work was undone."""
+    remover = after.version
+    if remover.timestamp - link.at > SETTLING_TIME:
+        return False
+    if remover.user and remover.user == link.by:
+        return True
+    if not adding or adding.version.trusted or not remover.undoes:
+        return False
+    return adding.version.blocked or before.words != after.words
+
+
+def _first_remover(remover: Version, turns: Sequence[Version]) -> Version:
+    """Whoever undoes a stranger's return of the link only restores the removal before. `turns` add or remove it."""
+    earlier = [version for version in turns if version.id < remover.id]
+    while remover.undoes and len(earlier) > 1 and earlier[-2].trusted and not earlier[-1].trusted:
+        *earlier, remover, _ = earlier
+    return remover
 
 
 def _act(version: Version) -> Act:
@@ -134,6 +163,8 @@ class Marks(NamedTuple):
     fault: str | None = None
     general: bool = False
     """Whether the newest decline is a reply to a whole post, and so only about what is open."""
+    signer: str = ""
+    """Who signed the newest decline, if anyone."""
 
 
 def versions_to_replay(history: Sequence[Version], bookmark: int) -> list[Version]:
@@ -151,10 +182,11 @@ def standing_declines(
 
     Only a trusted edit makes a decline or takes one back. A mark that a row has when it first appears is nobody's.
     """
-    reverted = {version.id for version in replayed} - {version.id for version in without_reverted(replayed)}
+    void = {one.id for one in replayed} - {one.id for one in without_reverted(replayed) if not one.blocked}
     declines = {
-        key: None if one.decline and one.decline.revision in reverted else one.decline for key, one in proposals.items()
+        key: None if one.decline and one.decline.revision in void else one.decline for key, one in proposals.items()
     }
+    former = {key: one.former_decline for key, one in proposals.items()}
     seen: dict[Key, Marks] = {}  # A row that vanishes keeps its marks, so blanking a page changes nothing.
     previous: Mapping[Key, Marks] | None = None
     for version, rows in marks:
@@ -162,15 +194,30 @@ def standing_declines(
             decline, before = declines.get(key), seen.get(key, row)
             if not decline:
                 if row.declines > before.declines and _may_decline(proposals.get(key), version, row):
-                    declines[key] = Act(version.user, version.timestamp, version.id, row.reason, row.fault)
+                    own = Act(version.user, version.timestamp, version.id, row.reason, row.fault)
+                    declines[key] = former[key] if _brings_back(former.get(key), version, row, void) else own
             elif decline.by != OPERATOR and decline.revision < version.id:
-                if not row.declines and (before.declines or key not in (previous or ())):
-                    declines[key] = None
+                if _takes_back(decline, before, row) or not (row.declines or key in (previous or ())):
+                    declines[key], former[key] = None, decline
                 elif row.declines and version.user == decline.by and row != before:
                     declines[key] = decline._replace(reason=row.reason, fault=row.fault)
         seen |= rows
         previous = rows
     return declines
+
+
+def _takes_back(decline: Act, before: Marks, row: Marks) -> bool:
+    """Whether the mark has gone that made the decline. Others that never counted may stay."""
+    was_newest = before.reason == decline.reason and before.signer in ("", decline.by)
+    newest_has_gone = (row.reason, row.signer) != (before.reason, before.signer)
+    return row.declines < before.declines and (not row.declines or (was_newest and newest_has_gone))
+
+
+def _brings_back(former: Act | None, version: Version, row: Marks, void: Collection[int]) -> bool:
+    """Whether a new mark is someone else's old one. An unsigned one is the editor's own, unless the edit is an undo."""
+    if not former or former.by == version.user or former.revision in void or former.reason != row.reason:
+        return False
+    return row.signer == former.by if row.signer else version.undoes
 
 
 def _may_decline(proposal: Proposal | None, version: Version, marks: Marks) -> bool:

@@ -1,7 +1,8 @@
 """Every edit goes through here: the stop page, the caps, conflicts and lost replies."""
 
 import logging
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
+from itertools import count
 from typing import NamedTuple
 
 from bot.wiki import outcomes
@@ -51,6 +52,10 @@ class Editor:
     def user_page(self, name: str) -> str:
         return f"{self.wiki.namespace_names[USER]}:{self.username}/{name}"
 
+    def numbered_pages(self, name: str) -> Iterator[str]:
+        """The titles for a page of which each store has its own: `Statistics`, `Statistics 2`, and so on."""
+        return (self.user_page(f"{name} {number}".removesuffix(" 1")) for number in count(1))
+
     @property
     def stop_page(self) -> str:
         return self.user_page("Stop")
@@ -82,7 +87,7 @@ class Editor:
                 log.info("%s: %s", title, outcome.reason)
         raise TemporaryError(f"{title} could not be saved in {ATTEMPTS} attempts: {outcome.reason}")
 
-    def write_own_page(self, title: str, text: str, summary: str) -> None:
+    def write_own_page(self, title: str, text: str, summary: str) -> outcomes.Outcome:
         """For a page that the bot generates whole. Lines that people wrote into the bot's part move below it."""
 
         def change(page: Revision | None) -> Draft | None:
@@ -96,6 +101,7 @@ class Editor:
 
         if not isinstance(outcome := self.revise(title, change), Done):
             raise RefusedError(f"{title}: {outcome.reason}")
+        return outcome
 
     def _save(self, title: str, draft: Draft, base: Revision | None) -> outcomes.Outcome:
         if base and base.redirect:

@@ -1,13 +1,14 @@
 """Reads the earlier versions of a page, and asks who their authors are."""
 
 import re
-from collections.abc import Collection, Iterator, Sequence
+from collections.abc import Callable, Collection, Iterable, Iterator, Sequence
 from datetime import datetime
 from typing import NamedTuple
 
 from bot.wiki.client import Revision, Wiki
 from bot.wiki.replies import Json
 from config.messages import messages
+from storage.records import SETTLING_TIME
 
 MOST_VERSIONS = 500
 TEXTS_A_REQUEST = 20
@@ -16,7 +17,8 @@ OWN_SUMMARIES = {
     "talk": ["summary"],
     "notices": ["talk_summary", "instructions_summary"],
 }
-FIELDS = "ids|user|timestamp|comment|sha1"
+FIELDS = "ids|user|timestamp|comment|sha1|tags"
+UNDO_TAGS = {"mw-undo", "mw-rollback", "mw-manual-revert"}
 
 
 class Version(NamedTuple):
@@ -31,14 +33,25 @@ class Version(NamedTuple):
     """The same for versions with the same text."""
     trusted: bool = False
     by_a_run: bool = False
-    """`Trust.vouch` sets these two."""
+    blocked: bool = False
+    """Whether its author was blocked for good soon after. `Trust.vouch` sets these three."""
+    undoes: bool = False
+    """Whether it restores an earlier text, or the wiki has tagged it as an undo."""
 
 
-def versions(wiki: Wiki, page: Revision) -> list[Version]:
-    """Up to the one that was read, oldest first. Versions whose text is hidden are left out."""
+def versions(wiki: Wiki, page: Revision, back_to: Callable[[Version], bool] = lambda _: True) -> list[Version]:
+    """Up to the one that was read, oldest first. Versions whose text is hidden are left out.
+
+    They are the last `MOST_VERSIONS`, and as many more as it takes to reach one of which `back_to` is true.
+    """
     query = {"pageids": page.page_id, "rvprop": FIELDS, "rvlimit": MOST_VERSIONS}
-    listed = _revisions(wiki.request("query", prop="revisions", **query)["query"])
-    return sorted(_version(one) for one in listed if one["revid"] <= page.id and "sha1" in one)
+    found: list[Version] = []
+    for reply in wiki.query(prop="revisions", **query):
+        found += [_version(one) for one in _revisions(reply) if one["revid"] <= page.id and "sha1" in one]
+        if found and back_to(found[-1]):
+            break
+    first_with = {version.digest: version.id for version in sorted(found, reverse=True)}
+    return [one._replace(undoes=one.undoes or first_with[one.digest] < one.id) for one in sorted(found)]
 
 
 def with_texts(wiki: Wiki, wanted: Sequence[Version], latest: Revision) -> Iterator[tuple[Version, str]]:
@@ -80,21 +93,36 @@ class Trust:
         self._wiki = wiki
         self._groups = {group.lower() for group in groups}
         self._bot = bot
-        self._users: dict[str, bool] = {}
+        self._in_groups: dict[str, bool] = {}
+        self._blocked_at: dict[str, datetime] = {}
         # A person may share the bot's account, so a run's edits are known by their summaries.
         texts = (messages(wiki.site.language, topic)[key] for topic, keys in OWN_SUMMARIES.items() for key in keys)
         self._own_summaries = [max(re.split(r"\{\w+\}", text), key=len) for text in texts]
 
     def vouch(self, history: Sequence[Version]) -> list[Version]:
-        """The same versions, with `trusted` and `by_a_run` set."""
+        """The same versions, with `trusted`, `by_a_run` and `blocked` set."""
         own = {one for one in history if one.user == self._bot and any(map(one.summary.count, self._own_summaries))}
-        for batch in self._wiki.batches(sorted({one.user for one in history if one not in own} - self._users.keys())):
-            for user in self._wiki.request("query", list="users", ususers=batch, usprop="groups")["query"]["users"]:
-                self._users[user["name"]] = not self._groups.isdisjoint(user.get("groups", ()))
+        self.look_up(one.user for one in history if one not in own)
         return [
-            one._replace(by_a_run=True) if one in own else one._replace(trusted=self._users.get(one.user, False))
+            one._replace(by_a_run=True)
+            if one in own
+            else one._replace(blocked=True)
+            if self.blocked_after(one.user, one.timestamp)
+            else one._replace(trusted=self._in_groups.get(one.user, False))
             for one in history
         ]
+
+    def look_up(self, names: Iterable[str]) -> None:
+        for batch in self._wiki.batches(sorted(set(names) - self._in_groups.keys())):
+            reply = self._wiki.request("query", list="users", ususers=batch, usprop="groups|blockinfo")
+            for user in reply["query"]["users"]:
+                self._in_groups[user["name"]] = not self._groups.isdisjoint(user.get("groups", ()))
+                if user.get("blockexpiry") in ("infinite", "infinity") and not user.get("blockpartial"):
+                    self._blocked_at[user["name"]] = _time(user["blockedtimestamp"])
+
+    def blocked_after(self, user: str, edited: datetime) -> bool:
+        """For a user who was looked up. A short or partial block, or one long after, says nothing about the edit."""
+        return user in self._blocked_at and self._blocked_at[user] - edited <= SETTLING_TIME
 
 
 def _revisions(reply: Json) -> list[Json]:
@@ -103,8 +131,12 @@ def _revisions(reply: Json) -> list[Json]:
 
 def _version(revision: Json) -> Version:
     user = "" if revision.get("anon") or revision.get("temp") else revision.get("user", "")
-    time = datetime.fromisoformat(revision["timestamp"]).replace(tzinfo=None)
-    return Version(revision["revid"], user, time, revision.get("comment", ""), revision.get("sha1", ""))
+    time, undoes = _time(revision["timestamp"]), not UNDO_TAGS.isdisjoint(revision.get("tags", ()))
+    return Version(revision["revid"], user, time, revision.get("comment", ""), revision.get("sha1", ""), undoes=undoes)
+
+
+def _time(timestamp: str) -> datetime:
+    return datetime.fromisoformat(timestamp).replace(tzinfo=None)
 
 
 def _text(revision: Json) -> str | None:

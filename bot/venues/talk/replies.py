@@ -71,7 +71,7 @@ def _comments(reader: MarkReader, rows: Sequence[Row], replies: Sequence[str]) -
         level = depth(line)
         thread = {above: keys for above, keys in thread.items() if above < level}
         inherited = thread[max(thread)] if thread else set()
-        for text in reader.unsigned(line):
+        for text, signer in reader.signed(line):
             thread[level] = thread.get(level) or names.found_in(text) or inherited
             for statement in _statements(reader, names, text, level <= 1):
                 comment = reader.comment(statement, level <= 1)
@@ -81,7 +81,7 @@ def _comments(reader: MarkReader, rows: Sequence[Row], replies: Sequence[str]) -
                 ]
                 named = names.found_in(" ".join(marked)) or names.found_in(statement) or inherited
                 for key in (named or [row.key for row in rows]) if mark else ():
-                    yield key, comment._replace(mark=mark, general=not named)
+                    yield key, comment._replace(mark=mark, general=not named, signer=signer)
 
 
 def _statements(reader: MarkReader, names: "_Names", text: str, answers_the_bot: bool) -> list[str]:

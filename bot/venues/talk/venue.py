@@ -17,7 +17,6 @@ from bot.venues.venue import (
     after_refusal,
     held,
     mark_notices,
-    notices_line,
     posted,
     to_take_down,
 )
@@ -174,6 +173,6 @@ class TalkPages:
                     line = str(row.restored(site, list_row(site, proposal)))
             elif FOOTER in line:
                 # Above the signature, so that the Reply button still puts replies right under it.
-                line, in_post = f"{notices_line(mark_notices(site, in_post))}\n{line}".lstrip("\n"), []
+                line, in_post = f"{mark_notices(site, in_post)}\n{line}".lstrip("\n"), []
             lines.append(line)
         return "\n".join(lines)

@@ -2,14 +2,14 @@
 
 import logging
 import re
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Collection, Iterator, Mapping, Sequence
 from dataclasses import replace
 from datetime import datetime
 
 from bot.venues.marks import MarkReader
 from bot.venues.venue import Record
 from bot.venues.worklist.rows import Row
-from bot.venues.worklist.sheet import ARCHIVE_CLASS, Block, blocks_of, has_list, parts_of, with_rows
+from bot.venues.worklist.sheet import ARCHIVE_CLASS, Block, blocks_of, has_list, parts_of, rows_of, with_rows
 from bot.wiki.client import Revision
 from bot.wiki.editor import Done, Draft, Editor
 from bot.wiki.history import last_text_by
@@ -44,10 +44,18 @@ class Archive:
         for title in reversed(self.titles):
             blocks = blocks_of(last_text_by(self._editor.wiki, title, self._editor.username))
             known = record.find({block.row.key for block in blocks})
-            news = [found for block in blocks if (found := self._news(block, known.get(block.row.key), marks))]
+            news = [found for block in blocks if (found := self._recovered(block, known.get(block.row.key), marks))]
             if blocks and not news:
                 return
             yield news
+
+    def rows(self, keys: Collection[Key]) -> dict[Key, Row]:
+        """The newest copy of each, as people have left it."""
+        found: dict[Key, Row] = {}
+        for title in reversed(self.titles):
+            if len(found) < len(keys) and (page := self._editor.wiki.read([title]).get(title)):
+                found = {row.key: row for row in rows_of(page.text) if row.key in keys} | found
+        return found
 
     def keep(self, blocks: Sequence[Block], finished: Mapping[Key, Proposal]) -> set[Row]:
         """Returns the rows that are now safely in an archive."""
@@ -80,25 +88,29 @@ class Archive:
 
         return self._editor.revise(title, change)
 
-    def _news(self, block: Block, known: Proposal | None, marks: MarkReader) -> Proposal | None:
+    def _recovered(self, block: Block, known: Proposal | None, marks: MarkReader) -> Proposal | None:
         stamp = STAMP.search(block.separator)
         if not stamp:
             return None
-        if known and not known.is_open:
-            return None if known.archived else replace(known, archived=True)
+        if known and known.archived:
+            return None
         status, marked = Status(stamp[1]), marks.marks(block.row)
+        if known and not known.is_open:
+            return replace(known, archived=True, left_comments=True)
         # A proposal that an operator has reopened since is queued, or was posted at another time.
-        if known and (
-            known.archived
-            or status == Status.EXPIRED
-            or (known.status, str(known.posted_at)) != (Status.POSTED, stamp[2])
-        ):
+        if known and (status == Status.EXPIRED or (known.status, str(known.posted_at)) != (Status.POSTED, stamp[2])):
             return None
         proposal = known or block.row.proposal(self._worklist)
         decline = Act("", now(), 0, marked.reason, marked.fault) if status == Status.DECLINED else None
         when = datetime.fromisoformat(stamp[2])
         return proposal and replace(
-            proposal, status=status, reason=marked.reason, decline=decline, posted_at=when, archived=True
+            proposal,
+            status=status,
+            reason=marked.reason,
+            decline=decline,
+            posted_at=when,
+            archived=True,
+            left_comments=True,
         )
 
     def _holds(self, text: str, block: Block) -> bool:

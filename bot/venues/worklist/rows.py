@@ -268,6 +268,10 @@ def looked_for(suggestion: Suggestion) -> bool:
     return suggestion.kind not in ("scan", "simulated") and round(suggestion.readers) > 0
 
 
+def row_id(key: Key) -> str:
+    return f"{key.source}-{key.target}"
+
+
 def table_row(site: Site, proposal: Proposal) -> str:
     """For a worklist."""
     heading = " → ".join(f"<b>{link(title)}</b>" for title in proposal.pair)
@@ -284,7 +288,7 @@ def _row(site: Site, proposal: Proposal, start: str, heading: str) -> str:
     suggestion, mention = proposal.suggestion, proposal.suggestion.mention
     fields = {"context": _context(mention), "description": inert(suggestion.description), "why": inert(suggestion.why)}
     data = {
-        "id": f"{proposal.key.source}-{proposal.key.target}",
+        "id": row_id(proposal.key),
         **proposal.pair._asdict(),
         "anchor": mention.anchor,
         "replacement": mention.replacement,

@@ -66,8 +66,19 @@ def is_written_on(block: Block) -> bool:
     return not block.row.untouched or block.separator.strip() not in ("", "|-")
 
 
-def rewrite(site: Site, text: str, *, put: Mapping[Key, str], drop: Collection[Key], archived: Collection[Row]) -> str:
-    """Puts rows in, in place or else at the end, and drops rows. One that people wrote on goes only if `archived`."""
+def rewrite(
+    site: Site,
+    text: str,
+    *,
+    put: Mapping[Key, str],
+    drop: Collection[Key],
+    archived: Collection[Row],
+    earlier: Mapping[Key, Row] = {},
+) -> str:
+    """Puts rows in, in place or else at the end, and drops rows. One that people wrote on goes only if `archived`.
+
+    A row that the page lacks gets the comments of its `earlier` copy.
+    """
     parts: list[Block | str] = []
     present: set[Key] = set()
     for part in parts_of(text):
@@ -79,7 +90,8 @@ def rewrite(site: Site, text: str, *, put: Mapping[Key, str], drop: Collection[K
             if row.key in put:
                 part = Block(part.separator, row.restored(site, put[row.key]))
         parts.append(part)
-    new = [f"|-\n{line}" for key, line in put.items() if key not in present]
+    missing = {key: line for key, line in put.items() if key not in present}
+    new = [f"|-\n{earlier[key].restored(site, line) if key in earlier else line}" for key, line in missing.items()]
     return with_rows(site, parts, new, LIST_CLASS)
 
 

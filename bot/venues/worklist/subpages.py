@@ -38,9 +38,7 @@ class Subpages:
         return title in first_pages or (parent in first_pages and last.isdecimal())
 
     def existing(self) -> list[str]:
-        namespace, prefix = self._wiki.site.namespace(self._worklist), self._worklist.partition(":")[2] + "/"
-        replies = self._wiki.query(list="allpages", apnamespace=namespace, apprefix=prefix, aplimit="max")
-        return [page["title"] for reply in replies for page in reply["allpages"] if self.owns(page["title"])]
+        return [title for title in subpages_of(self._wiki, self._worklist) if self.owns(title)]
 
     def place(
         self, new: Sequence[Proposal], rows: Counter[str], sizes: Counter[str], foreign: Collection[str]
@@ -82,6 +80,12 @@ class Subpages:
             raise SettingsError(f"divide: {written!r} is neither a category nor a WikiProject's banner")
         name = site.title(title.partition(":")[2]) if namespace else title
         return f"{self._wiki.namespace_names[namespace or TEMPLATE]}:{name}", f"{self._worklist}/{name}"
+
+
+def subpages_of(wiki: Wiki, title: str) -> list[str]:
+    namespace, prefix = wiki.site.namespace(title), title.partition(":")[2] + "/"
+    replies = wiki.query(list="allpages", apnamespace=namespace, apprefix=prefix, aplimit="max")
+    return [page["title"] for reply in replies for page in reply["allpages"]]
 
 
 def with_page_links(site: Site, text: str, worklist: str, pages: Sequence[str]) -> str:

@@ -17,6 +17,7 @@ from bot.venues.venue import (
     mark_notices,
     notices_line,
     posted,
+    shown_mark,
     to_take_down,
     without_notices,
 )
@@ -25,7 +26,7 @@ from bot.venues.worklist.inert import link
 from bot.venues.worklist.render import FORMAT, BotPages, introduction, with_instructions
 from bot.venues.worklist.rows import Row, table_row
 from bot.venues.worklist.sheet import HEAD, Block, blocks_of, format_of, has_list, is_written_on, rewrite, rows_of
-from bot.venues.worklist.subpages import Subpages, with_page_links
+from bot.venues.worklist.subpages import Subpages, subpages_of, with_page_links
 from bot.verdicts.judge import LIST_DELETED
 from bot.verdicts.replay import Marks
 from bot.wiki import outcomes
@@ -47,6 +48,8 @@ class _Plan:
 
     drop: set[Key]
     archived: set[Row]
+    earlier: dict[Key, Row]
+    """The copies with people's comments of rows that come back, or come from another list."""
     put: list[Proposal] = field(default_factory=list)
     links: list[str] = field(default_factory=list)
 
@@ -115,12 +118,20 @@ class Worklist:
             one for found in blocks.values() for one in found if one.row.key in leaving and is_written_on(one)
         ]
         archived = archive.keep(written_on, leaving)
-        yield [replace(leaving[row.key], archived=True) for row in archived if not leaving[row.key].is_open]
+        left = (leaving[row.key] for row in archived)
+        yield [replace(one, archived=one.archived or not one.is_open, left_comments=True) for one in left]
 
-        plans = {name: _Plan(set(leaving), archived) for name in [self.name, *sorted(pages)]}
-        if with_new_rows:
-            for name, proposal in self._rows_to_put(texts, blocks, leaving):
-                plans.setdefault(name, _Plan(set(leaving), archived)).put.append(proposal)
+        put = self._rows_to_put(texts, blocks, leaving) if with_new_rows else []
+        earlier = self._earlier_rows([proposal for _, proposal in put if proposal.key not in known], archive)
+        marked = {
+            key: replace(one, shown_mark=shown_mark(self._marks.marks(earlier[key])))
+            for key, one in self._record.find(earlier).items()
+        }
+        yield list(marked.values())
+        names = [self.name, *sorted(pages), *(name for name, _ in put)]
+        plans = {name: _Plan(set(leaving), archived, earlier) for name in dict.fromkeys(names)}
+        for name, proposal in put:
+            plans[name].put.append(marked.get(proposal.key, proposal))
         links = [name for name in plans if name != self.name] + archive.titles
         judged = any(one.status in JUDGED and one.changed_by != OPERATOR for one in leaving.values())
         plans[self.name].links = links + [self._titles.statistics] * judged
@@ -156,6 +167,20 @@ class Worklist:
         sizes = Counter({name: len(text.encode()) for name, text in texts.items()})
         return put + self._subpages.place(new, rows, sizes, self._foreign)
 
+    def _earlier_rows(self, arriving: Sequence[Proposal], archive: Archive) -> dict[Key, Row]:
+        """What people wrote on these rows where they last stood: on a list that has moved, or now in an archive."""
+        moved = {one.key: one.page for one in arriving if one.page and not self._subpages.owns(one.page)}
+        pages = read_lists(self._wiki, set(moved.values())).values()
+        found = {row.key: row for page in pages for row in rows_of(without_notices(page.text)) if row.key in moved}
+        archived = {one.key for one in arriving if one.left_comments} - found.keys()
+        found |= archive.rows(archived - moved.keys())
+        for page in {moved[key] for key in archived & moved.keys()}:
+            # The old list is that page, or the one of which it is a topic or a continuation.
+            for name in {page.rsplit("/", levels)[0] for levels in range(3)}:
+                old = Archive(self._editor, name, subpages_of(self._wiki, name))
+                found |= old.rows({key for key in archived if moved.get(key) == page})
+        return found
+
     def _write(self, name: str, title: str, plan: _Plan, put: Sequence[Proposal]) -> Changes:
         outcome = self._editor.revise(title, partial(self._draft, name, plan, put))
         if isinstance(outcome, Done):
@@ -168,20 +193,25 @@ class Worklist:
     def _draft(self, name: str, plan: _Plan, put: Sequence[Proposal], page: Revision | None) -> Draft:
         site = self._wiki.site
         lines = {proposal.key: table_row(site, proposal) for proposal in put}
-        text = rewrite(site, without_notices(self._whole_text(page)), put=lines, drop=plan.drop, archived=plan.archived)
+        text = rewrite(
+            site,
+            without_notices(self._whole_text(page)),
+            put=lines,
+            drop=plan.drop,
+            archived=plan.archived,
+            earlier=plan.earlier,
+        )
         text = with_page_links(site, with_instructions(site, text, self._titles), self.name, plan.links)
         old, new = ({row.key for row in rows_of(version)} for version in (page.text if page else "", text))
-        notices = mark_notices(site, self._record.find(sorted(new & old)).values())
+        notices = mark_notices(site, self._record.find(sorted(new & (old | plan.earlier.keys()))).values())
         if self._moved_to:
-            notices = [messages(site.language, "notices")["moved"].format(worklist=link(self._moved_to))]
+            notices = notices_line([messages(site.language, "notices")["moved"].format(worklist=link(self._moved_to))])
         below_the_table = re.compile(r"^\s*\|\}.*", re.MULTILINE).search(
             text, head.end() if (head := HEAD.search(text)) else 0
         )
         at = below_the_table.end() if below_the_table else len(text)
         summary = messages(site.language, "worklist")["update_summary"]
-        return Draft(
-            text[:at] + notices_line(notices) + text[at:], summary.format(added=len(new - old), finished=len(old - new))
-        )
+        return Draft(text[:at] + notices + text[at:], summary.format(added=len(new - old), finished=len(old - new)))
 
     def _whole_text(self, page: Revision | None) -> str:
         """The page's text with a list in it. After a blanking, the last list comes back with people's comments."""

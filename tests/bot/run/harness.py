@@ -23,7 +23,9 @@ from tests.mediawiki.install import PASSWORD
 
 WORKLIST = "User:TestBot/Worklist"
 ARCHIVE = f"{WORKLIST}/Archive 1"
-NEVER, STATISTICS, STOP = (f"User:TestBot/{name}" for name in ("Never suggest", "Statistics", "Stop"))
+JOURNAL, NEVER, STATISTICS, STOP = (
+    f"User:TestBot/{name}" for name in ("Journal", "Never suggest", "Statistics", "Stop")
+)
 NAMES = [f"{start}{end}" for start, end in product(["Bram", "Cald", "Dorn", "Fenn", "Garl", "Holt"], "aeiouy")]
 ROW = re.compile(r'data-id="([\d-]+)" data-source="([^"]*)" data-target="([^"]*)"')
 
@@ -104,8 +106,8 @@ class Bot:
     # The wiki
 
     def edits(self):
-        """Apart from the instructions on the two pages by which editors steer the bot."""
-        return [title for title in self.wiki.contributions("TestBot") if title not in (NEVER, STOP)]
+        """Apart from the journal, and the instructions on the two pages by which editors steer the bot."""
+        return [title for title in self.wiki.contributions("TestBot") if title not in (JOURNAL, NEVER, STOP)]
 
     def record(self):
         """What the store says has become of each suggestion, and how."""

@@ -3,6 +3,7 @@
 from html import unescape
 
 import miner.suggest
+from bot.venues.worklist.sheet import rows_of
 from storage.opening import open_store
 from storage.outcomes import verdicts
 from storage.overrides import stored_wiki
@@ -287,3 +288,65 @@ def test_a_list_that_cannot_be_filled_is_mined_once_unless_a_pair_drops_out(bot,
     bot.run(limit=20)
     assert [len(answer) for answer in answers] == [2, 6, 0]
     assert len(bot.having("posted")) == 7
+
+
+def test_blocks_and_undos(bot, monkeypatch):
+    """Histories come two versions at a time, so that each search must go on beyond the first reply."""
+    monkeypatch.setattr("bot.wiki.history.MOST_VERSIONS", 2)
+    wiki, (rogues, seconded, passing, _, vandalised, *_) = bot.wiki, bot.pairs
+    bot.run(limit=0, talk=True)
+    talk = f"Talk:{rogues[0]}"
+    for pair in (rogues, seconded):
+        bot.write_on(pair, "{{not done}} LOL", title=talk)
+    bot.write_on(seconded, "\n*:{{not done}} too common", title=talk, who=wiki.admin)
+    bot.link(passing)
+    bot.restore(passing[0])
+    for number in range(3):
+        wiki.admin.append(passing[0], f" Later {number}.")
+    wiki.anonymous.append(vandalised[0], f" [[{vandalised[1]}]] is stupid.")
+    bot.restore(vandalised[0])
+    bot.run(limit=0, talk=True)
+    assert (bot.having("declined"), bot.having("reverted")) == (sorted([rogues, seconded]), [passing])
+    assert bot.verdict(vandalised)[0] == "posted"
+
+    wiki.admin.block("Human", expiry="infinite")
+    bot.run(limit=0, talk=True)
+    assert bot.verdict(rogues)[0] == "posted" and "Not counted" in wiki.text(talk)
+    assert bot.verdict(seconded) == ("declined", "too common", "Admin")
+    wiki.admin.block("Human", expiry="1 day", reblock=1)
+    bot.run(limit=0, talk=True)
+    assert bot.verdict(rogues) == ("declined", "LOL", "Human")
+
+    wiki.admin.edit(talk, wiki.text(talk).replace(" {{not done}} LOL", "", 1))
+    removal = wiki.history(talk)[-1]["revid"]
+    wiki.admin.append(talk, "\n\n== Tides ==\nAre they high?")
+    bot.run(limit=0, talk=True)
+    assert bot.verdict(rogues)[0] == "posted"
+    wiki.admin.act("edit", title=talk, undo=removal)
+    bot.run(limit=0, talk=True)
+    assert bot.verdict(rogues) == ("declined", "LOL", "Human")
+
+
+def test_comments_come_back_with_their_row_and_move_with_it(bot):
+    barred, reopened, moving, late = bot.pairs[:4]
+    new, words = "User:TestBot/New", ["Is it?\n:It is.", "{{not done}} no", "Mine.", "Later."]
+    bot.run()
+    for pair, comment in zip(bot.pairs, words, strict=False):
+        bot.write_on(pair, comment)
+    bot.wiki.human.append(NEVER, f"\n* [[{barred[1]}]]")
+    bot.reword(*late, "chalk")
+    bot.run(limit=1)
+    assert bot.listed() == [moving]
+
+    bot.restore(NEVER)
+    bot.operator("reopen", *reopened)
+    bot.run(limit=1)
+    assert [comment in bot.wiki.text(WORKLIST) for comment in words] == [True, True, True, False]
+    assert bot.verdict(reopened)[0] == "posted" and "Not counted" in bot.wiki.text(WORKLIST)
+    assert "0 edits" in bot.run(limit=1)
+
+    bot.run(limit=1, worklist=new)
+    bot.restore(late[0])
+    bot.run(limit=1, worklist=new)
+    assert [str(row).partition("</code></span> ")[2] for row in rows_of(bot.wiki.text(new))] == words
+    assert bot.having("posted") == sorted(bot.pairs[:4]) and "0 edits" in bot.run(limit=1, worklist=new)

@@ -121,7 +121,7 @@ def test_a_signature_hides_no_mark(language, words, signature):
     local |= dict.fromkeys(["discussion utilisateur", "usuário discussão", "利用者‐会話"], 3)
     reader = MarkReader(Site(language=language, namespaces=CANONICAL_NAMESPACES | local))
     for mark in (words, "Not done", "@[[User:Bot|Bot]]: not done"):
-        assert marks(f"{ROW} {mark} {signature}", reader) == Marks(1)
+        assert marks(f"{ROW} {mark} {signature}", reader) == Marks(1, signer="Ann")
 
 
 @pytest.mark.parametrize(
@@ -175,6 +175,10 @@ def decliner(edits, start):
         ([("Ann", NO), ("Bot", ""), ("Ann", "Intro\n" + ROW)], None),
         ([("Ann", NO), ("Bot", ""), ("Bea", NO)], "Ann"),
         ([("Ann", YES), ("Bea", YES + " {{not done}}")], "Bea"),
+        ([("Ann", f"{NO} {SIGNED}"), ("Bea", ROW + " hm"), ("Cy", f"{NO} {SIGNED}\n:Back.")], "Ann"),
+        ([("Ann", NO), ("Bea", ROW + " hm"), ("Cy", NO + "\n:Mine.")], "Cy"),
+        ([("", NO), ("Ann", f"{NO}\n:No. {SIGNED}"), ("Ann", NO + "\n:Sorry.")], None),
+        ([("", NO), ("Ann", f"{NO}\n:No. {SIGNED}"), ("Ann", f"{ROW}\n:No. {SIGNED}")], "Ann"),
         ([("Ann", "")], None),
         ([("Ann", f"<s>\n{ROW}\n|}}\n</s> {{{{not done}}}}")], None),
     ],

@@ -29,10 +29,12 @@ class Page:
     def now(self):
         return list(self.history.values())[-1]
 
-    def save(self, user, state):
+    def save(self, user, state, undoes=False):
         self.time += self.step
         number, trusted = next(self.ids), bool(user) and not user.startswith(("New", "Bot"))
-        self.history[Version(number, user, self.time, f"Edit {number}", repr(state), trusted, user == "Bot")] = state
+        version = Version(number, user, self.time, f"Edit {number}", repr(state), trusted, user == "Bot")
+        undoes = undoes or state in self.history.values()
+        self.history[version._replace(blocked=user == "New and blocked", undoes=undoes)] = state
 
     def edit(self, user, **changes):
         self.save(user, self.now | changes)
@@ -54,8 +56,8 @@ def checked(proposal, article, **facts):
     versions, state = list(article.history), article.now
     if not state["redirect"] and (proposal.revision != versions[-1].id or not proposal.size):
         unseen = proposal.revision not in [version.id for version in versions[-2:]]
-        if wanted := replay.versions_to_search(proposal, state["linked"], unseen, lambda: versions):
-            shown = [(one, *map(article.history[one].get, ("linked", "size", "redirect"))) for one in wanted]
+        if wanted := replay.versions_to_search(proposal, state["linked"], unseen, lambda _: versions):
+            shown = [(one, *map(article.history[one].get, ("linked", "size", "redirect", "words"))) for one in wanted]
             sized = replace(proposal, size=proposal.size or state["size"])
             proposal = replay.with_link_history(sized, [replay.ArticleVersion(*one) for one in shown])
         mentioned = state["mentioned"] and not state["linked"]

@@ -92,17 +92,18 @@ def work(world, rng):
 def disturb(world, rng):
     """Returns how to undo it."""
     key, anyone = rng.choice(list(world.proposals)), rng.choice([*STRANGERS, "Rogue"])
-    article, rows, deed = world.articles[key], world.list.now["rows"], rng.randrange(11)
+    article, rows, deed = world.articles[key], world.list.now["rows"], rng.randrange(12)
     if deed == 0:  # deleted, moved out of the articles, merged, or given a navigation box
         world.facts[key] = {rng.choice(["source_gone", "target_gone", "in_link_table", "list_deleted"]): True}
         return world.facts[key].clear
-    page = article if deed < 6 else world.list if deed < 9 else world.never
+    page = article if deed < 7 else world.list if deed < 10 else world.never
     before = page.now
     changes = [
         {"redirect": True, "linked": rng.random() < 0.5},
         {"size": 0, "linked": False, "mentioned": False},
         {"size": 30, "linked": not anyone, "mentioned": False},
         {"linked": False, "mentioned": False},
+        {"linked": article.now["linked"] or anyone != "Rogue", "mentioned": False},
         {},  # a move adds a version
         {"rows": {}},
         {"rows": dict.fromkeys(rows, Marks())},

@@ -19,18 +19,23 @@ EDITS = {
     "B": ("", {"linked": False, "mentioned": False, "size": 0}),
     "J": ("", {"linked": True, "mentioned": False, "size": 20}),
     "S": ("Ann", {"linked": True, "size": 20}),
+    "X": ("", {"linked": True, "mentioned": False}),
+    "Y": ("Ann", {"linked": True, "mentioned": False}),
+    "b": ("New and blocked", {"linked": True}),
     "R": ("Cy", {"linked": True, "redirect": True}),
 }
 
 
 def after(edits, **fields):
-    """`<` reverts the last edit, `.` is a run, and `_` a month. A last run follows."""
+    """`<` reverts the last edit, `Z` undoes an earlier link, `.` is a run, and `_` a month. A last run follows."""
     article, proposal = Article(), replace(posted(), **fields)
     for letter in f"{edits}.":
         if letter == ".":
             proposal = checked(proposal, article)
         elif letter == "_":
             article.time += 31 * DAY
+        elif letter == "Z":
+            article.save("Dan", article.now | {"linked": False}, undoes=True)
         elif letter == "<":
             article.revert("Dan")
         else:
@@ -61,6 +66,17 @@ def after(edits, **fields):
         ("B<L", "accepted", "Ann"),
         ("LB", "accepted", "Ann"),
         ("J<", "posted", ""),
+        ("X", "accepted", "(logged out)"),
+        ("X<", "posted", ""),
+        ("X<L", "accepted", "Ann"),
+        ("X.<L", "accepted", "Ann"),
+        ("Y<", "reverted", "Dan"),
+        ("l<", "reverted", "Dan"),
+        ("lEU", "reverted", "Bea"),
+        ("b<", "posted", ""),
+        ("LUlEZ", "reverted", "Bea"),
+        ("LVEYEZ", "reverted", "Dan"),
+        ("LU" + "E" * 30, "reverted", "Bea"),
         ("R", "expired", ""),
         ("R<", "posted", ""),
         ("L.R", "accepted", "Ann"),
