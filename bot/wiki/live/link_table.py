@@ -43,18 +43,22 @@ class LinkTable:
         self._cache = cache
         self._namespaces = list(wiki.site.content_namespaces)
         self._links: Json = {"prop": "links", "plnamespace": self._namespaces, "pllimit": "max"}
+        self._answered: dict[str, bool] = {}
 
     def linked(self, pairs: Collection[Pair]) -> set[Pair]:
         title = self._wiki.site.title
-        sources = self._catalogue.sources(sorted({title(pair.source) for pair in pairs}))
+        sources = self._catalogue.sources(sorted({title(pair.source) for pair in pairs}), text=False)
         targets = self._catalogue.targets(sorted({title(pair.target) for pair in pairs}), text=False)
         questions = {
             pair: Question(source, target)
             for pair in pairs
             if (source := sources[title(pair.source)]) and (target := targets[title(pair.target)])
         }
-        answers = self._answer({question.key: question for question in questions.values()})
-        return {pair for pair, question in questions.items() if answers[question.key]}
+        keys = {pair: question.key for pair, question in questions.items()}
+        self._answered |= self._answer(
+            {key: questions[pair] for pair, key in keys.items() if key not in self._answered}
+        )
+        return {pair for pair, key in keys.items() if self._answered[key]}
 
     def _answer(self, questions: Mapping[str, Question]) -> dict[str, bool]:
         if sum(len(target.names) for _, target in questions.values()) <= FEW_BATCHES * self._wiki.batch_size:
@@ -68,7 +72,8 @@ class LinkTable:
     def _links_sparingly(self, questions: Collection[Question]) -> Titles:
         """Leaves out the titles that a source neither writes nor is likely to get from a template."""
         names = _names_by_source(questions)
-        sources = {source.title: source for source, _ in questions}
+        with_texts = self._catalogue.sources(sorted(names))
+        sources = {title: source for title, source in with_texts.items() if source}
         templated = {title for title, source in sources.items() if "{{" in self._catalogue.text(source)}
         complete = self._all_links([question for question in questions if question.source.title in templated])
         targets = [target for source, target in questions if source.title in templated and source.title not in complete]

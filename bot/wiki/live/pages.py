@@ -54,6 +54,7 @@ class LivePages:
         self._scanner = Scanner(wiki, self._catalogue, self._cache, self._budget, settings.scan_articles)
         self._sieve = Sieve(self.site, self._catalogue, self._cache, self._budget)
         self._scans: dict[Scope, pl.DataFrame] = {}
+        self._link_table = LinkTable(wiki, self._catalogue, self._cache)
 
     def corpus(self, pairs: pl.DataFrame) -> Corpus:
         return self._whole.corpus(pairs) if self._whole else self._part(pairs)
@@ -85,7 +86,7 @@ class LivePages:
         return Allowance(str(self._budget), self._budget.exhausted())
 
     def linked(self, pairs: Collection[Pair]) -> set[Pair]:
-        return LinkTable(self._wiki, self._catalogue, self._cache).linked(pairs)
+        return self._link_table.linked(pairs)
 
     def views(self, titles: pl.Series) -> pl.Series | None:
         if not self._wiki.has_page_views:
