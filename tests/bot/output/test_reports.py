@@ -50,3 +50,12 @@ def test_plots_repeat_keep_their_text_and_share_no_ids():
     assert {ODD_TITLE, "1,000", "0.001"} <= set(page.xpath("//text/text()"))
     ids = page.xpath("//@id")
     assert ids and len(ids) == len(set(ids))
+
+
+def test_no_table_is_cut_off_on_a_phone(tab):
+    cells = [Link("Llanfairpwllgwyngyll" * 3, "https://wiki.example/L"), "A sentence of some words. " * 4, *[1e6] * 6]
+    columns = [Column("Article"), Column("Evidence"), *[Column("No slower than humans", ",")] * 6]
+    tab.set_viewport_size({"width": 360, "height": 700})
+    tab.set_content(render_page("", "", [Table("", columns[:count], [cells[:count]]) for count in (2, 3, 4, 8)]))
+    assert tab.locator(".scroll").evaluate_all("all => all.map((one) => one.scrollWidth - one.clientWidth)") == [0] * 4
+    assert tab.locator("table").last.locator("td").nth(1).bounding_box()["width"] > 250
