@@ -1,15 +1,16 @@
 """What an operator changes by hand. The next run brings the wiki in line with it."""
 
-from collections.abc import Collection
+from collections.abc import Collection, Iterable
 from dataclasses import dataclass
+from itertools import product, starmap
 
-from sqlalchemy import ColumnElement, Connection, Row, and_, delete, insert, select, update
+from sqlalchemy import ColumnElement, Connection, Row, and_, delete, insert, select, true, update
 
 from config.errors import SettingsError
 from miner.records import Pair
 from storage.database import Database
-from storage.records import OPEN, OPERATOR, Act, Status, now
-from storage.schema import changes, proposals, wikis
+from storage.records import OPEN, OPERATOR, Act, Status, now, seal
+from storage.schema import changes, proposals, sealed_pairs, wikis
 from storage.wiki import WikiStore, act_columns, among, read_acts
 
 Found = Row[int, str, int | None, str, str]
@@ -28,8 +29,6 @@ class Selection:
     venues: Collection[str] = ()
     users: Collection[str] = ()
     """Who gave them their present status."""
-    proposed: bool = True
-    """False leaves only the pairs that were declined in advance."""
 
     def condition(self) -> ColumnElement[bool]:
         of_runs = select(changes.c.proposal_id).where(changes.c.run_id.in_(self.runs), changes.c.status.in_(OPEN))
@@ -38,7 +37,7 @@ class Selection:
             proposals.c[name].in_(values) for name, values in (filters | {"changed_by": self.users}).items() if values
         ]
         return and_(
-            self.proposed or proposals.c.source_page.is_(None),
+            true(),
             *tests,
             *([proposals.c.id.in_(of_runs)] if self.runs else []),
         )
@@ -81,11 +80,12 @@ def withdraw(store: WikiStore, selection: Selection, reason: str = "") -> list[S
 
 def reopen(store: WikiStore, selection: Selection, reason: str = "") -> list[Status]:
     """Queues finished proposals again, and ends the wait of held ones. Returns the statuses before."""
+    unseal(store, starmap(Pair, product(selection.sources, selection.targets)))
     with store.database.writing() as connection:
         found = _find(connection, store, selection)
         # With no page ids there is nothing to post, so the pair goes back to being one that the miner may find.
         unproposed = [row for row in found if row.source_page is None]
-        store.queue_for_journal(connection, [{"source": row.source, "target": row.target} for row in unproposed])
+        store.queue_for_journal(connection, [{"seal": seal(Pair(row.source, row.target))} for row in unproposed])
         for table, column in ((changes, changes.c.proposal_id), (proposals, proposals.c.id)):
             for some in among(column, [row.id for row in unproposed]):
                 connection.execute(delete(table).where(some))
@@ -95,6 +95,20 @@ def reopen(store: WikiStore, selection: Selection, reason: str = "") -> list[Sta
         afresh = act_columns({"reopening": Act(OPERATOR, now(), 0, reason)}, None)
         _set_status(connection, store, finished, Status.QUEUED, reason, revision=0, posted_at=None, **afresh)
         return [Status(row.status) for row in found]
+
+
+def seals(store: WikiStore) -> set[str]:
+    with store.database.reading() as connection:
+        return set(connection.scalars(select(sealed_pairs.c.seal).filter_by(wiki_id=store.wiki_id)))
+
+
+def unseal(store: WikiStore, pairs: Iterable[Pair]) -> None:
+    """Those that the store knows only by their seals become declines like any other."""
+    sealed = seals(store)
+    for pair in (pair for pair in (pairs if sealed else ()) if seal(pair) in sealed):
+        decline(store, pair)
+        with store.database.writing() as connection:
+            connection.execute(delete(sealed_pairs).filter_by(wiki_id=store.wiki_id, seal=seal(pair)))
 
 
 def _leads_to(url: str, address: str) -> bool:

@@ -136,7 +136,7 @@ bookmarks = Table(
     Column("revision", BigInteger, nullable=False),
 )
 
-# What the journal on the wiki has yet to be told: a proposal, its clicks in a month, or the titles of a deleted one.
+# What the journal on the wiki has yet to be told: a proposal, its clicks in a month, or the seal of a deleted one.
 journal_queue = Table(
     "journal_queue",
     metadata,
@@ -144,6 +144,13 @@ journal_queue = Table(
     Column("wiki_id", ForeignKey("wikis.id"), nullable=False),
     Column("proposal_id", Integer),
     Column("month", String(7)),
-    Column("source", TITLE),
-    Column("target", TITLE),
+    Column("seal", String(32)),
+)
+
+# Pairs that the operator ruled out before they were posted, as the journal gave them back: without their titles.
+sealed_pairs = Table(
+    "sealed_pairs",
+    metadata,
+    Column("wiki_id", ForeignKey("wikis.id"), primary_key=True),
+    Column("seal", String(32), primary_key=True),
 )

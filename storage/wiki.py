@@ -134,7 +134,9 @@ class WikiStore:
                 stored |= self.rows(connection, added)
             news = {stored[new.key].id: new for new in [*added.values(), *changed]}
             times = _log_changes(connection, run, news, since)
-            self.queue_for_journal(connection, [{"proposal_id": row_id} for row_id in news if news[row_id].posted_at])
+            reworded = {new.key for old, new in kept if _without_words(old) == _without_words(new)}
+            told = [row_id for row_id, new in news.items() if new.posted_at and new.key not in reworded]
+            self.queue_for_journal(connection, [{"proposal_id": row_id} for row_id in told])
             updates = [
                 _to_row(new) | {"row_id": row.id, "changed_at": times.get(row.id, row.changed_at)}
                 for new in [*(new for new in added.values() if new.status != Status.QUEUED), *(new for _, new in kept)]
@@ -216,6 +218,12 @@ def act_columns(acts: Mapping[str, Act], deciding: Act | None) -> dict[str, Any]
         "linked_at": link and link.at,
         "linked_revision": link and link.revision,
     }
+
+
+def _without_words(proposal: Proposal) -> tuple[Status, Act | None]:
+    """Its verdict as the journal has it."""
+    act = proposal.act(proposal.status)
+    return proposal.status, act and act._replace(reason="")
 
 
 def _is_settled(row: Row[Any]) -> bool:

@@ -155,7 +155,7 @@ def worklist(editor: Editor, settings: Settings) -> str:
         return "not used: suggestions go to talk pages"
     title = settings.worklist or editor.user_page("Worklist")
     editor.wiki.check_editable(title)
-    if current := read_lists(editor.wiki, [title]).get(title):
+    if current := read_lists(editor, [title]).get(title):
         title = current.title
     test = {"prop": "info", "intestactions": "edit", "intestactionsdetail": "full"}
     pages = editor.wiki.request("query", titles=title, **test)["query"].get("pages", [])
@@ -179,13 +179,13 @@ def templates(wiki: Wiki, settings: Settings) -> str | Note:
 
 def script(editor: Editor, settings: Settings) -> str | Note:
     page = publishing.published_script(editor)
-    if page:
-        publishing.check_out_of_reach(editor.wiki, page.title)
+    if page and page.within_reach:
+        raise publishing.within_reach(page.title)
     if publishing.user_scripts_are_off(editor.wiki):
         return Note(publishing.SCRIPTS_OFF)
     if page is None:
         return "none is published; `desirelines userscript --publish` gives editors buttons"
-    if page.text != publishing.script_for(editor, settings.trusted_groups):
+    if page.text != publishing.script_for(editor, settings.trusted_groups, page.title):
         return Note(f"{page.title} is out of date: run `desirelines userscript --publish` again")
     return f"{page.title} is up to date, and the daily login can't change it"
 

@@ -83,8 +83,8 @@ def userscript(settings: "Settings", publish: str | None) -> None:
 
     from pydantic import SecretStr
 
-    from bot.venues.userscript.publishing import publish_script, script_for
-    from bot.venues.worklist.render import install_code
+    from bot.venues.userscript.publishing import publish_script
+    from bot.venues.userscript.script import install_code
     from bot.wiki.client import connect
     from bot.wiki.credentials import OAUTH_SETTINGS
     from bot.wiki.editor import Editor
@@ -96,5 +96,7 @@ def userscript(settings: "Settings", publish: str | None) -> None:
         raise SettingsError(f"--publish needs the password of {publish} on standard input")
     login = {"username": publish, "password": SecretStr(password), **dict.fromkeys(OAUTH_SETTINGS)}
     publisher = Editor(connect(settings.model_copy(update=login), login=True), settings)
-    title = publish_script(bot, publisher, script_for(bot, settings.trusted_groups))
-    click.echo(f"{title} is up to date. After the next run, the list offers this line:\n{install_code(title)}")
+    title = publish_script(bot, publisher, settings.trusted_groups)
+    click.echo(
+        f"{title} is up to date. After the next run, the list sends editors there for this line:\n{install_code(title)}"
+    )

@@ -1,15 +1,17 @@
 """Looks up on the live wiki the facts by which proposals are judged."""
 
-from collections.abc import Callable, Collection, Iterator, Sequence
+from collections.abc import Collection, Iterator, Mapping, Sequence
 from dataclasses import replace
+from itertools import count, pairwise
 
 from bot.venues.never import NeverList
 from bot.venues.userscript.place import LINK_MARKUP, fingerprint
 from bot.verdicts.judge import WikiFacts, judge
-from bot.verdicts.replay import ArticleVersion, after_check, versions_to_search, with_link_history
-from bot.wiki import articles
+from bot.verdicts.replay import ArticleVersion, Reach, after_check, reach_of_search, with_link_history, within
+from bot.wiki import articles, history
+from bot.wiki.articles import ArticleInfo
 from bot.wiki.client import Revision, Wiki
-from bot.wiki.history import Trust, Version, versions, with_texts
+from bot.wiki.history import Trust, Version
 from miner.mentions.check import relocate
 from miner.pages.corpus import Pages
 from miner.wikitext.links import linked_titles
@@ -20,17 +22,26 @@ class Checker:
     def __init__(self, wiki: Wiki, live: Pages, never: NeverList, trust: Trust) -> None:
         self.wiki = wiki
         self.never = never
+        self.names: dict[str, set[str]] = {}
+        """The titles of each article that was looked up, by its own."""
+        self._looked_up: dict[int, ArticleInfo] = {}
         self._live = live
         self._trust = trust
+
+    def look_up(self, titles: Collection[str]) -> dict[str, ArticleInfo]:
+        """Follows redirects. What it finds is not asked again when proposals are judged."""
+        found, names = articles.with_spellings(self.wiki, titles)
+        self.names |= names
+        self._looked_up |= {article.id: article for article in found.values()}
+        return found
 
     def judged(self, proposals: Sequence[Proposal], deleted_pages: Collection[str] = ()) -> list[Proposal]:
         """Each proposal as it stands now, in the same order. Only the articles that have changed are read."""
         latest = {proposal.key: proposal for proposal in proposals if proposal.status not in FINAL}
-        found = articles.by_id(
-            self.wiki, {page: title for one in latest.values() for page, title in zip(one.key, one.pair, strict=True)}
+        titles = {page: title for one in latest.values() for page, title in zip(one.key, one.pair, strict=True)}
+        found = self._looked_up | articles.by_id(
+            self.wiki, {page: title for page, title in titles.items() if page not in self._looked_up}
         )
-        redirects = articles.by_title(self.wiki, {one.redirect for one in latest.values()})
-        leads_to = {title: article.id for title, article in redirects.items()}
         facts: dict[Key, WikiFacts] = {}
         to_read = []
         for key, old in latest.items():
@@ -38,13 +49,17 @@ class Checker:
             facts[key] = WikiFacts(
                 source_gone=not source,
                 target_gone=not target or target.disambiguates or target == source,
-                redirect_changed=bool(old.redirect and target) and leads_to.get(old.redirect) != (target and target.id),
                 list_deleted=old.page in deleted_pages,
             )
             if source and target:
                 latest[key] = replace(old, suggestion=replace(old.suggestion, source=source.title, target=target.title))
                 if not old.size or old.revision != source.revision or old.pair != latest[key].pair:
                     to_read.append((latest[key], old.revision not in (source.revision, source.previous_revision)))
+        by_redirect = {key: one for key, one in latest.items() if one.redirect and key.target in found}
+        targets = {one.pair.target for one in (*by_redirect.values(), *(one for one, _ in to_read))}
+        self.look_up(targets - self.names.keys())
+        for key, one in by_redirect.items():
+            facts[key] = replace(facts[key], redirect_changed=one.redirect not in self.names.get(one.pair.target, ()))
         latest |= {proposal.key: proposal for proposal in self._with_texts(to_read)}
 
         unjudged = [one for one in latest.values() if not (one.link or one.decline or one.text_obstacle)]
@@ -57,57 +72,100 @@ class Checker:
 
     def _with_texts(self, wanted: Sequence[tuple[Proposal, bool]]) -> Iterator[Proposal]:
         """Checks each against its article. Its flag says if edits lie between the last one checked and the latest."""
-        names = articles.spellings(self.wiki, {proposal.pair.target for proposal, _ in wanted})
         by_source: dict[str, list[tuple[Proposal, bool]]] = {}
         for proposal, unseen in wanted:
             by_source.setdefault(proposal.pair.source, []).append((proposal, unseen))
         for batch in self.wiki.batches(by_source):
-            for title, page in self.wiki.read(batch).items():
-                article = _Article(self.wiki, page, self._trust)
-                yield from (article.check(one, names[one.pair.target], unseen) for one, unseen in by_source[title])
+            pages = self.wiki.read(batch).items()
+            read = [_Article(self.wiki, page, self._trust, by_source[title], self.names) for title, page in pages]
+            self._step_back(read)
+            for article in read:
+                yield from article.checked()
+
+    def _step_back(self, read: Sequence["_Article"]) -> None:
+        """One request fetches the version before for all articles. Listing a history takes two for each."""
+        for step in count():
+            read = [article for article in read if article.next_older]
+            if step >= 2 * len(read):
+                return
+            waiting = {article.next_older: article for article in read}
+            read = [waiting[one.id].with_older(one, text) for one, text in history.by_id(self.wiki, waiting)]
 
 
 class _Article:
     """An article's text and history, fetched and parsed once for all of its proposals."""
 
-    def __init__(self, wiki: Wiki, page: Revision, trust: Trust) -> None:
+    def __init__(
+        self,
+        wiki: Wiki,
+        page: Revision,
+        trust: Trust,
+        wanted: Sequence[tuple[Proposal, bool]],
+        names: Mapping[str, set[str]],
+    ) -> None:
         self._wiki = wiki
         self._page = page
-        self._links = linked_titles(wiki.site, page.text)
         self._trust = trust
-        self._versions: list[Version] = []
-        self._earlier: dict[Version, tuple[set[str], int, bool, int]] = {}
-        """Each version's links, and the last three fields of its `ArticleVersion`."""
+        self._wanted = wanted
+        self._names = {one.key: names.get(one.pair.target, {one.pair.target}) for one, _ in wanted}
+        self._linked = self._linked_in(page.text)
+        self._versions = [history.latest_version(page)]
+        self._parsed: dict[int, tuple[set[Key], int, bool, int]] = {}
+        """By revision: whose links it has, and the last three fields of its `ArticleVersion`."""
 
-    def check(self, proposal: Proposal, target_names: set[str], unseen: bool) -> Proposal:
-        text, old, linked = self._page.text, proposal.suggestion.mention, not target_names.isdisjoint(self._links)
-        mention = (
-            None
-            if linked
-            else relocate(self._wiki.site, proposal.pair.source, text, proposal.pair.target, old.anchor, old.context)
-        )
+    @property
+    def next_older(self) -> int:
+        """The revision before those at hand, if a search will need it."""
+        oldest = self._versions[0]
+        reaches = (self._glance(one, unseen) or self._reach(one, unseen) for one, unseen in self._wanted)
+        return oldest.parent if oldest.parent < oldest.id and any(one and not one(oldest) for one in reaches) else 0
+
+    def with_older(self, version: Version, text: str) -> "_Article":
+        self._versions = history.in_order([version, *self._versions])
+        self._parse(version, text)
+        return self
+
+    def checked(self) -> Iterator[Proposal]:
+        return (self._check(proposal, unseen) for proposal, unseen in self._wanted)
+
+    def _check(self, proposal: Proposal, unseen: bool) -> Proposal:
+        text, old, linked = self._page.text, proposal.suggestion.mention, proposal.key in self._linked
+        source, target = proposal.pair
+        mention = None if linked else relocate(self._wiki.site, source, text, target, old.anchor, old.context)
         if mention:
             place = fingerprint(text, mention.start, mention.end)
             proposal = replace(proposal, suggestion=replace(proposal.suggestion, mention=mention), place=place)
-        if wanted := versions_to_search(proposal, linked, unseen, self._versions_back_to):
-            proposal = with_link_history(
-                replace(proposal, size=proposal.size or len(text)),
-                self._history(self._trust.vouch(wanted), target_names),
-            )
+        if glance := self._glance(proposal, unseen):
+            unseen = not all(one.linked for one in self._history(proposal.key, glance))
+        if (reach := self._reach(proposal, unseen)) and (found := self._history(proposal.key, reach)):
+            if any(before.linked > after.linked for before, after in pairwise(found)):  # Only then does trust matter.
+                vouched = self._trust.vouch([one.version for one in found])
+                found = [one._replace(version=version) for one, version in zip(found, vouched, strict=True)]
+            proposal = with_link_history(replace(proposal, size=proposal.size or len(text)), found)
         return after_check(proposal, self._page.id, len(text), linked=linked, mentioned=bool(mention))
 
-    def _versions_back_to(self, is_early_enough: Callable[[Version], bool]) -> list[Version]:
-        if not (self._versions and is_early_enough(self._versions[0])):
-            self._versions = versions(self._wiki, self._page, is_early_enough)
-        return self._versions
+    def _reach(self, proposal: Proposal, unseen: bool) -> Reach | None:
+        return reach_of_search(proposal, proposal.key in self._linked, unseen)
 
-    def _history(self, wanted: Sequence[Version], target_names: set[str]) -> list[ArticleVersion]:
-        site = self._wiki.site
-        for version, text in with_texts(self._wiki, [one for one in wanted if one not in self._earlier], self._page):
-            redirect, words = bool(articles.redirect_target(site, text)), hash(LINK_MARKUP.sub("", text))
-            self._earlier[version] = linked_titles(site, text), len(text), redirect, words
-        return [
-            ArticleVersion(version, not target_names.isdisjoint(self._earlier[version][0]), *self._earlier[version][1:])
-            for version in wanted
-            if version in self._earlier
-        ]
+    def _glance(self, proposal: Proposal, unseen: bool) -> Reach | None:
+        """A link that stands is searched from its beginning only if a version since the last check lacks it."""
+        stands = unseen and proposal.link and not proposal.removal and proposal.key in self._linked
+        return self._reach(replace(proposal, link=None), unseen) if stands else None
+
+    def _history(self, key: Key, reach: Reach) -> list[ArticleVersion]:
+        if not (self._versions and reach(self._versions[0])):
+            self._versions = history.versions(self._wiki, self._page, reach)
+        wanted = within(self._versions, reach)
+        unread = [one for one in wanted if one.id not in self._parsed]
+        for version, text in history.with_texts(self._wiki, unread, self._page):
+            self._parse(version, text)
+        parsed = ((one, self._parsed[one.id]) for one in wanted if one.id in self._parsed)
+        return [ArticleVersion(version, key in facts[0], *facts[1:]) for version, facts in parsed]
+
+    def _parse(self, version: Version, text: str) -> None:
+        redirect = bool(articles.redirect_target(self._wiki.site, text))
+        self._parsed[version.id] = self._linked_in(text), len(text), redirect, hash(LINK_MARKUP.sub("", text))
+
+    def _linked_in(self, text: str) -> set[Key]:
+        links = linked_titles(self._wiki.site, text)
+        return {key for key, names in self._names.items() if not names.isdisjoint(links)}

@@ -156,10 +156,8 @@ class Chooser:
 
     def _unknown(self, suggestions: Sequence[Suggestion]) -> list[Proposal]:
         """Those whose pages exist, and were not proposed together under any of their titles or ids."""
-        found = articles.by_title(
-            self._checker.wiki, {title for suggestion in suggestions for title in suggestion.pair}
-        )
-        names = articles.spellings(self._checker.wiki, {article.title for article in found.values()})
+        found = self._checker.look_up({title for suggestion in suggestions for title in suggestion.pair})
+        names = self._checker.names
         sources = {found[suggestion.source].title for suggestion in suggestions if suggestion.source in found}
         targets_of: dict[str, set[str]] = {}
         for pair in self._stored([name for title in sources for name in names[title]]):
@@ -172,7 +170,8 @@ class Chooser:
         for suggestion in suggestions:
             if suggestion.source in found and suggestion.target in found:
                 source, target = found[suggestion.source], found[suggestion.target]
-                if not any(targets_of.get(name, set()) & names[target.title] for name in names[source.title]):
+                stored = any(targets_of.get(name, set()) & names[target.title] for name in names[source.title])
+                if not stored and not self._ledger.unseal(names[source.title], names[target.title]):
                     key = Key(source.id, target.id)
                     redirect = _redirect_used(suggestion.mention.anchor, target.title, names[target.title])
                     new.setdefault(key, Proposal(key, suggestion, self.venue, redirect=redirect))

@@ -1,17 +1,22 @@
 """The journal: a page of the bot's from whose history a lost store, or an old backup, is brought up to date.
 
-Each version holds a heading and the entries that have changed since the version before. Only the bot's are read.
+Each version holds a heading and the entries that have changed since the version before. The wiki's
+own record of who saved it, with a checksum in the edit summary, tells the bot's versions from all others.
 """
 
 import json
 import logging
 import re
-from collections.abc import Hashable, Iterable
+import unicodedata
+from collections.abc import Hashable, Iterable, Iterator
+from hashlib import sha256
+from itertools import count, islice
 from typing import Any
 
 from bot.run.ledger import Ledger
-from bot.wiki.editor import END_OF_OWN_PART, Editor
-from bot.wiki.history import last_version_by, versions, with_texts
+from bot.wiki.client import Revision
+from bot.wiki.editor import Editor
+from bot.wiki.history import Version, latest_version, versions, with_texts
 from bot.wiki.outcomes import Saved
 from config.errors import RefusedError
 from config.messages import messages
@@ -22,11 +27,18 @@ from storage.records import TALK, VenueRecord, now
 
 log = logging.getLogger(__name__)
 
-ENTRIES_AN_EDIT, MOST_EDITS = 2000, 10
+JOURNAL_FORMAT = 1
+ENTRIES_AN_EDIT, MOST_EDITS = 1000, 10
+PAGES_AT_ONCE = 5
 LINES = re.compile(r'^<pre class="desirelines-journal">\n(.*?)\n</pre>', re.MULTILINE | re.DOTALL)
 
 Heading = dict[str, Any]
-"""The `store`'s token, its `venues` with their scopes, the month last `counted`, and when it was `written`."""
+"""The `format`, the `store`'s token, its `venues` with their scopes, the month last `counted`, and when `written`."""
+
+
+def journal_titles(editor: Editor, group: int = 0) -> list[str]:
+    """Each store has its own. They are read in groups, so that a deleted one doesn't hide the next."""
+    return list(islice(editor.numbered_pages("Journal"), group * PAGES_AT_ONCE, (group + 1) * PAGES_AT_ONCE))
 
 
 class Journal:
@@ -43,23 +55,19 @@ class Journal:
 
         A new store that finds such a journal is its successor, and takes over its token and so its statistics.
         """
-        wiki, ledger = self._editor.wiki, self._ledger
-        for title in self._editor.numbered_pages("Journal"):
-            last = last_version_by(wiki, title, self._editor.username)
-            if not last and not wiki.pages([title], prop="info"):
+        free: list[str] = []
+        for group in count():
+            titles = journal_titles(self._editor, group)
+            pages = self._editor.read(titles)
+            for page in pages.values():
+                self._take_in(page, venue)
+            free += [title for title in titles if title not in pages]
+            if titles[-1] not in pages:
                 break
-            if last and (lines := _read(last[1])):
-                heading = lines[0]
-                if _names(heading, venue):
-                    ledger.take_token(heading["store"])
-                if heading["store"] == ledger.token:
-                    self._title, self._venues = title, set(heading["venues"])
-                if (self._title == title or _names(heading, venue)) and last[0].id > ledger.bookmarks.get(title, 0):
-                    self._replay(title, heading)
-        if not self._title and not ledger.is_dry:
-            self._title = title
-            ledger.take_token()
-            journal.queue_everything(ledger.store)
+        if not self._title and not self._ledger.is_dry:
+            self._title = free[0]
+            self._ledger.take_token()
+            journal.queue_everything(self._ledger.store)
 
     def is_behind(self) -> bool:
         return not self._ledger.is_dry and bool(journal.waiting(self._ledger.store, 1)[1])
@@ -68,36 +76,64 @@ class Journal:
         """A journal that can't be written holds nothing else up."""
         store, language = self._ledger.store, self._editor.wiki.site.language
         venues = {one.name: one.scope for one in self._ledger.venues.values() if not one.moved_to}
+        summary = messages(language, "journal")["summary"]
         for _ in range(0 if self._refused else MOST_EDITS):
             entries, last = journal.waiting(store, ENTRIES_AN_EDIT)
             if not last and self._venues in (None, set(venues)):
                 return
-            heading = {"store": self._ledger.token, "venues": venues, "counted": newest_counted_month(store)}
-            text = journal_text(language, heading | {"written": str(now())}, entries)
+            heading = {"format": JOURNAL_FORMAT, "store": self._ledger.token, "venues": venues}
+            heading |= {"counted": newest_counted_month(store), "written": str(now())}
+            text, checksum = journal_text(language, heading, entries)
             try:
-                saved = self._editor.write_own_page(self._title, text, messages(language, "journal")["summary"])
+                saved = self._editor.write_own_page(self._title, text, summary, f" {checksum}")
             except RefusedError as error:
                 self._editor.check_stop_page()
                 log.warning("The journal could not be written, so take a backup of the store: %s", error)
                 self._refused = True
                 return
+            if isinstance(saved, Saved) and saved.merged:  # Somebody's edit may have spoilt it.
+                continue
             self._venues = set(venues)
             journal.mark_written(store, last)
             if isinstance(saved, Saved):
                 self._ledger.set_bookmarks({self._title: saved.revision})
 
-    def _replay(self, title: str, newest: Heading) -> None:
-        wiki, ledger = self._editor.wiki, self._ledger
-        page, bookmark = wiki.read([title])[title], ledger.bookmarks.get(title, 0)
-        history = versions(wiki, page, back_to=lambda version: version.id <= bookmark)
-        unread = [one for one in history if one.id > bookmark and one.user == self._editor.username]
+    def _take_in(self, page: Revision, venue: VenueRecord) -> None:
+        """One that was moved, or turned into a redirect, is still read. The store then starts another."""
+        ledger, writable = self._ledger, not page.redirect
+        last = next(self._own_versions(page), None)
+        if not last and page.redirect and (moved := self._editor.wiki.read([page.title], follow=True).get(page.title)):
+            page, last = moved, next(self._own_versions(moved), None)
+        if not last:
+            return
+        version, (heading, *_) = last
+        if heading["format"] > JOURNAL_FORMAT:
+            raise RefusedError(f"{page.title} was written by a newer version of desirelines: upgrade it")
+        if _names(heading, venue):
+            ledger.take_token(heading["store"])
+        if (is_ours := heading["store"] == ledger.token) and writable:
+            self._title, self._venues = page.title, set(heading["venues"])
+        if (is_ours or _names(heading, venue)) and version.id > ledger.bookmarks.get(page.title, 0):
+            self._replay(page, heading)
+
+    def _own_versions(self, page: Revision, after: int = 0) -> Iterator[tuple[Version, list[Entry]]]:
+        """Newest first, each with its heading and entries. The history is fetched only if the latest won't do."""
+        wiki, bot, latest = self._editor.wiki, self._editor.username, latest_version(page)
+        if latest.user == bot and (lines := _read(latest, page.text)):
+            yield latest, lines
+        history = versions(wiki, page, back_to=lambda version: version.id <= after)
+        own = [one for one in reversed(history) if after < one.id < latest.id and one.user == bot]
+        yield from ((one, lines) for one, text in with_texts(wiki, own, page) if (lines := _read(one, text)))
+
+    def _replay(self, page: Revision, newest: Heading) -> None:
+        ledger, title = self._ledger, page.title
         lists = {scope: name for name, scope in newest["venues"].items() if name != TALK}
         entries: dict[Hashable, Entry] = {}
-        for heading, *lines in filter(None, (_read(text) for _, text in with_texts(wiki, unread, page))):
-            for entry in lines:
+        for _, (heading, *lines) in self._own_versions(page, ledger.bookmarks.get(title, 0)):
+            for entry in reversed(lines) if heading["store"] == newest["store"] else ():  # Two may have begun at once.
                 if (name := entry.get("venue")) and name not in newest["venues"]:  # The list has moved since.
                     entry["venue"] = lists.get(heading["venues"].get(name), name)
-                entries[journal.subject(entry)] = entry | {"written": heading["written"]}
+                entries.setdefault(journal.subject(entry), entry | {"written": heading["written"]})
         log.info("Reading %s entries that the store lacks from %s", f"{len(entries):,}", title)
         for name, scope in newest["venues"].items():
             if name not in ledger.venues:
@@ -106,23 +142,27 @@ class Journal:
                     ledger.claim(name, scope)
                 else:
                     ledger.set_venues([VenueRecord(name, scope)])
-        ledger.restore(entries.values(), newest["counted"])
+        ledger.restore(list(entries.values())[::-1], newest["counted"])
         ledger.set_bookmarks({title: page.id})
 
 
-def journal_text(language: str, heading: Heading, entries: Iterable[Entry]) -> str:
+def journal_text(language: str, heading: Heading, entries: Iterable[Entry]) -> tuple[str, str]:
+    """With the checksum for its edit summary."""
     lines = "\n".join(json.dumps(line, ensure_ascii=False, separators=(",", ":")) for line in (heading, *entries))
     inert = lines.replace("<", r"\u003c")  # Nothing else can end the tag.
-    return f'{messages(language, "journal")["introduction"]}\n<pre class="desirelines-journal">\n{inert}\n</pre>'
+    introduction = messages(language, "journal")["introduction"]
+    return f'{introduction}\n<pre class="desirelines-journal">\n{inert}\n</pre>', _checksum(inert)
 
 
-def _read(text: str) -> list[dict[str, Any]]:
-    """The heading, then the entries. Nothing if a person with the bot's account has spoilt them."""
-    found = LINES.search(text.partition(END_OF_OWN_PART)[0])
-    try:
-        return [json.loads(line) for line in found[1].split("\n")] if found else []
-    except json.JSONDecodeError:
-        return []
+def _read(version: Version, text: str) -> list[Entry]:
+    """The heading, then the entries. Nothing if anyone has had a hand in them, even from the bot's account."""
+    lines = next((found for found in LINES.findall(text) if version.summary.endswith(_checksum(found))), "")
+    return [json.loads(line) for line in lines.split("\n") if line]
+
+
+def _checksum(lines: str) -> str:
+    """The wiki normalises what it saves. No title has a #, so no other summary of the bot's can end like this."""
+    return f"(#{sha256(unicodedata.normalize('NFC', lines).encode()).hexdigest()[:16]})"
 
 
 def _names(heading: Heading, venue: VenueRecord) -> bool:

@@ -7,8 +7,8 @@ from collections.abc import Collection, Iterable, Mapping
 from dataclasses import replace
 
 from miner.records import Pair
-from storage import journal
-from storage.records import TALK, Key, Proposal, Status, VenueRecord, now
+from storage import journal, overrides
+from storage.records import TALK, Key, Proposal, Status, VenueRecord, now, seal
 from storage.wiki import WikiStore
 
 log = logging.getLogger(__name__)
@@ -22,6 +22,7 @@ class Ledger:
         self._proposals = {proposal.key: proposal for proposal in store.watched()}
         self._unsaved: dict[Pair, Status] = {}
         """What a dry run has read from the journal."""
+        self._seals = overrides.seals(store)
         self.token = store.token()
         self.bookmarks = store.bookmarks()
         self.venues = {one.venue: VenueRecord(one.venue) for one in self.open()} | store.venues()
@@ -72,11 +73,19 @@ class Ledger:
         if self._run:
             journal.restore(self.store, self._run, entries, counted_month)
             self._proposals = {proposal.key: proposal for proposal in self.store.watched()}
+            self._seals = overrides.seals(self.store)
             return
         restored = [one.proposal for one in journal.proposals_to_restore(self.store, entries)]
         self._proposals |= {one.key: one for one in restored}
         self._unsaved |= {one.pair: one.status for one in restored}
-        self._unsaved |= {pair: Status.DECLINED for pair, yes in journal.declined_in_advance(entries).items() if yes}
+        self._seals = journal.with_seals(self._seals, entries)
+
+    def unseal(self, sources: Collection[str], targets: Collection[str]) -> bool:
+        """Whether the journal has ruled out a pair with any of these titles. If so, the store now learns them."""
+        pairs = (Pair(source, target) for source in sources for target in targets) if self._seals else ()
+        if (sealed := [pair for pair in pairs if seal(pair) in self._seals]) and self._run:
+            overrides.unseal(self.store, sealed)
+        return bool(sealed)
 
     def take_token(self, inherited: str = "") -> None:
         """A store keeps the first one that it gets."""

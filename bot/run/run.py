@@ -14,13 +14,13 @@ from bot.inputs import check_model, open_pages, with_traces
 from bot.run.checking import Checker
 from bot.run.choosing import Chooser, worth
 from bot.run.clicks import count_clicks
-from bot.run.journal import Journal
+from bot.run.journal import Journal, journal_titles
 from bot.run.ledger import Ledger
 from bot.venues.marks import MarkReader
-from bot.venues.never import NeverList, own_part, read_never_list
-from bot.venues.statistics import statistics_title, write_statistics
+from bot.venues.never import NEVER, NeverList, own_part, read_never_list
+from bot.venues.statistics import STATISTICS, statistics_title, write_statistics
 from bot.venues.talk.venue import TalkPages
-from bot.venues.userscript.publishing import script_to_offer, update_index
+from bot.venues.userscript.publishing import INDEX, script_to_offer, update_index
 from bot.venues.venue import UNTIL_REOPENED, Changes, PageNews
 from bot.venues.worklist.render import BotPages
 from bot.venues.worklist.venue import Worklist, worklist_title
@@ -43,12 +43,14 @@ Venue = TalkPages | Worklist
 
 def run(settings: Settings, editor: Editor, ledger: Ledger) -> None:
     wiki = editor.wiki
-    worklist = worklist_title(editor, settings.worklist)
+    own_pages = [editor.stop_page, *map(editor.user_page, (NEVER, STATISTICS, INDEX)), *journal_titles(editor)]
+    worklist = worklist_title(editor, settings.worklist, along=own_pages)
     check_model(settings)
     editor.check_stop_page()
     pages = open_pages(settings, wiki)
     trust = Trust(wiki, settings.trusted_groups, editor.username)
-    never = read_never_list(wiki, editor.user_page("Never suggest"), trust)
+    trust.expect(act.by for _, act in _declines(ledger))
+    never = read_never_list(editor, trust)
     name, scope = TALK if settings.talk else worklist, _scope_name(settings)
     journal = Journal(editor, ledger)
     journal.catch_up(VenueRecord(name, scope))
@@ -58,7 +60,7 @@ def run(settings: Settings, editor: Editor, ledger: Ledger) -> None:
     titles = BotPages(worklist, statistics_page, never.page, editor.stop_page, script_to_offer(editor))
     marks = MarkReader.of(wiki)
     venues: dict[str, Venue] = {
-        one.name: TalkPages(editor, ledger, trust, marks, settings)
+        one.name: TalkPages(editor, ledger, trust, marks, titles.script, settings)
         if one.name == TALK
         else Worklist(one, ledger.venues, titles, editor, ledger, trust, marks, settings)
         for one in ledger.venues.values()
@@ -108,10 +110,16 @@ def _scope_name(settings: Settings) -> str:
     return settings.list_name or (sha256(repr(plain).encode()).hexdigest()[:16] if chosen else "")
 
 
+def _declines(ledger: Ledger) -> list[tuple[Proposal, Act]]:
+    """Editors' declines, whether they still count or not."""
+    acts = ((one, one.decline or one.former_decline) for one in ledger.watched())
+    return [(proposal, act) for proposal, act in acts if act and act.by != OPERATOR]
+
+
 def _reread_after_blocks(trust: Trust, ledger: Ledger) -> None:
     """When a decline's author is blocked or unblocked, its page is searched again: other marks may count instead."""
-    declines = [(one, act) for one in ledger.watched() if (act := one.decline or one.former_decline)]
-    trust.look_up(act.by for _, act in declines if act.by != OPERATOR)
+    declines = _declines(ledger)
+    trust.look_up(act.by for _, act in declines)
     for proposal, act in declines:
         if (blocked := trust.blocked_after(act.by, act.at)) != proposal.decliner_blocked:
             before = max(0, act.revision - 1)

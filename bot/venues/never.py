@@ -11,13 +11,14 @@ from bot.venues.worklist.render import code
 from bot.verdicts.replay import standing_entries, telling_versions
 from bot.wiki import articles
 from bot.wiki.client import Revision, Wiki
-from bot.wiki.editor import END_OF_OWN_PART
+from bot.wiki.editor import END_OF_OWN_PART, Editor
 from bot.wiki.history import MOST_VERSIONS, Trust, versions, with_texts
 from config.messages import messages, vocabulary
 from miner.wikitext.links import LINK
 from miner.wikitext.markup import without_inert_parts
 from miner.wikitext.site import NOT_IN_TITLES, Site, decode_entities
 
+NEVER = "Never suggest"
 KINDS = ("target", "source", "phrase")
 LONGEST_LINE, MOST_NOTICES, LONGEST_QUOTE = 1000, 20, 100
 ENTRY = re.compile(r"[*#:\s]*+([^:：*#\[]++)[:：]\s*+(.+)")
@@ -51,13 +52,14 @@ class NeverList:
         return source in self.sources or target in self.targets or anchor.lower() in self.phrases
 
 
-def read_never_list(wiki: Wiki, title: str, trust: Trust) -> NeverList:
+def read_never_list(editor: Editor, trust: Trust) -> NeverList:
     """Each line counts by its own author. Titles are followed through moves and redirects."""
-    page = wiki.read([title]).get(title)
+    wiki, title = editor.wiki, editor.user_page(NEVER)
+    page = editor.read([title]).get(title)
     if page is None:
         return NeverList(page=title)
     standing, moved_to = _replay(wiki, page, trust)
-    if moved_to and not wiki.site.is_article(moved_to) and (moved := wiki.read([moved_to]).get(moved_to)):
+    if moved_to and not wiki.site.is_article(moved_to) and (moved := editor.read([moved_to]).get(moved_to)):
         page, (standing, _) = moved, _replay(wiki, moved, trust)
     found = articles.by_title(wiki, [entry.value for entry in standing if entry.kind in KINDS[:2]])
     barred = {kind: {entry.value for entry in standing if entry.kind == kind} for kind in KINDS}

@@ -5,12 +5,12 @@ from collections import Counter
 
 from bot.venues.worklist.inert import link
 from bot.wiki.editor import Editor
-from bot.wiki.history import last_text_by
 from config.messages import messages, number
 from miner.wikitext.site import Site
 from storage.outcomes import Statistics
 from storage.records import JUDGED, TALK, Status
 
+STATISTICS = "Statistics"
 COLUMNS = (*JUDGED, Status.EXPIRED, Status.RETIRED)
 TABLE = '{| class="wikitable sortable" style="text-align: end"'
 OWNER = re.compile(r"<!-- From the store (\w+) -->")
@@ -18,8 +18,8 @@ OWNER = re.compile(r"<!-- From the store (\w+) -->")
 
 def statistics_title(editor: Editor, token: str) -> str:
     """The first statistics page that no other store has written. A dry run may have no token."""
-    titles = editor.numbered_pages("Statistics")
-    owners = ((title, token and OWNER.search(last_text_by(editor.wiki, title, editor.username))) for title in titles)
+    titles = editor.numbered_pages(STATISTICS)
+    owners = ((title, token and OWNER.search(editor.own_text(title))) for title in titles)
     return next(title for title, owner in owners if not owner or owner[1] == token)
 
 

@@ -14,7 +14,7 @@ from bot.venues.worklist.rows import Row, row_id
 from bot.verdicts.replay import Marks, standing_declines, versions_to_replay, without_reverted
 from bot.wiki.client import Revision
 from bot.wiki.editor import Editor
-from bot.wiki.history import Trust, last_version_by, versions, with_texts
+from bot.wiki.history import Trust, Version, last_own_version, versions, with_texts
 from bot.wiki.outcomes import Outcome
 from config.messages import messages
 from miner.wikitext.site import Site
@@ -73,16 +73,16 @@ class PageReader:
         known = self.record.find(marks)
         found = []
         if len(known) < len(marks) or any(map(_lacks_sentence, known.values())):
-            known |= {key: lost for key, lost in self.lost_proposals(page.title).items() if key in marks}
+            own = last_own_version(self.editor.wiki, page, self.editor.username)
+            known |= {key: lost for key, lost in self.lost_proposals(page.title, own).items() if key in marks}
         for key, proposal in known.items():
             if proposal.venue == self.venue:
                 confirmed = posted(proposal, self.venue, name) if proposal.is_open else proposal
                 found.append(replace(confirmed, shown_mark=shown_mark(marks[key])))
         return PageNews(found, self._declines(page, self.record.bookmarks.get(name, 0), known), {name: page.id})
 
-    def lost_proposals(self, title: str) -> dict[Key, Proposal]:
-        """The rows that the bot last wrote on a page, if the store has lost them since or has only their entries."""
-        own = last_version_by(self.editor.wiki, title, self.editor.username)
+    def lost_proposals(self, title: str, own: tuple[Version, str] | None) -> dict[Key, Proposal]:
+        """The rows in the bot's last version of a page that the store has lost since, or has only entries for."""
         if not own:
             return {}
         shown = {row.key: one for row in self.rows_of(own[1]) if row.intact and (one := row.proposal(self.venue))}

@@ -49,32 +49,30 @@ class ArticleVersion(NamedTuple):
     """The same for versions that differ only in their links."""
 
 
-History = Callable[[Callable[[Version], bool]], Sequence[Version]]
-"""Gives a page's versions, at least back to one of which its argument is true."""
+Reach = Callable[[Version], bool]
+"""True of the versions at or before which a search of a history starts."""
 
 
-def versions_to_search(proposal: Proposal, linked: bool, unseen: bool, history: History) -> Sequence[Version]:
-    """The article's versions that can tell something new about the link. Usually none, and `history` isn't called.
+def reach_of_search(proposal: Proposal, linked: bool, unseen: bool) -> Reach | None:
+    """How far back an article's history can tell something new about the link. Usually it can't.
 
     `linked` is about the latest version. `unseen` says that others came between it and the last one checked.
     """
     if proposal.link:
+        since = proposal.link.revision
         # A removal that came from the journal lacks its edit summary.
-        since, wanted = (
-            proposal.link.revision,
-            (linked or not proposal.size) if proposal.removal else unseen or not linked,
-        )
+        wanted = (linked or not proposal.size) if proposal.removal else unseen or not linked
     else:
         may_have_passed = unseen and not proposal.decline
         since, wanted = proposal.revision, linked or may_have_passed or proposal.status in LINK_WAS_ADDED
     if not wanted or not (posted_at := proposal.posted_at):
-        return []
+        return None
+    # A rebuilt store may know no revision.
+    return lambda version: version.id <= since if since else version.timestamp < posted_at
 
-    def is_earlier(version: Version) -> bool:
-        return version.id <= since if since else version.timestamp < posted_at  # A rebuilt store may know no revision.
 
-    found = history(is_earlier)
-    return found[max(0, sum(map(is_earlier, found)) - 1) :]
+def within(history: Sequence[Version], reach: Reach) -> Sequence[Version]:
+    return history[max(0, sum(map(reach, history)) - 1) :]
 
 
 def after_check(proposal: Proposal, revision: int, size: int, *, linked: bool, mentioned: bool) -> Proposal:
@@ -196,6 +194,8 @@ def standing_declines(
                 if row.declines > before.declines and _may_decline(proposals.get(key), version, row):
                     own = Act(version.user, version.timestamp, version.id, row.reason, row.fault)
                     declines[key] = former[key] if _brings_back(former.get(key), version, row, void) else own
+            elif decline.revision == version.id and not decline.reason:  # The journal has none.
+                declines[key] = decline._replace(reason=row.reason)
             elif decline.by != OPERATOR and decline.revision < version.id:
                 if _takes_back(decline, before, row) or not (row.declines or key in (previous or ())):
                     declines[key], former[key] = None, decline

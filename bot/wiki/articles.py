@@ -46,11 +46,16 @@ def by_id(wiki: Wiki, titles: Mapping[int, str]) -> dict[int, ArticleInfo]:
 
 def spellings(wiki: Wiki, titles: Collection[str]) -> dict[str, set[str]]:
     """Each title with the redirects to it."""
-    content = list(wiki.site.content_namespaces)
-    pages = wiki.pages(titles, prop="redirects", rdprop="title", rdnamespace=content, rdlimit="max")
-    return {
-        title: {title, *(alias["title"] for alias in pages.get(title, {}).get("redirects", ()))} for title in titles
-    }
+    pages = wiki.pages(titles, follow=False, prop="redirects", **_redirect_fields(wiki))
+    return {title: _names(title, pages.get(title, {})) for title in titles}
+
+
+def with_spellings(wiki: Wiki, titles: Collection[str]) -> tuple[dict[str, ArticleInfo], dict[str, set[str]]]:
+    """What `by_title` gives, and the spellings of those articles' own titles, from the same requests."""
+    fields = FIELDS | _redirect_fields(wiki) | {"prop": f"{FIELDS['prop']}|redirects"}
+    pages = wiki.pages(titles, follow=True, **fields)
+    found = {title: article for title, page in pages.items() if (article := _article(wiki, page))}
+    return found, {article.title: _names(article.title, pages[title]) for title, article in found.items()}
 
 
 def talk_page(wiki: Wiki, title: str) -> str:
@@ -62,6 +67,14 @@ def redirect_target(site: Site, text: str) -> str:
     keyword = REDIRECT.match(text)
     link = keyword and LINK.match(text, keyword.end())
     return site.title(link[1]) if link else ""
+
+
+def _redirect_fields(wiki: Wiki) -> Json:
+    return {"rdprop": "title", "rdnamespace": list(wiki.site.content_namespaces), "rdlimit": "max"}
+
+
+def _names(title: str, page: Json) -> set[str]:
+    return {title, *(alias["title"] for alias in page.get("redirects", ()))}
 
 
 def _article(wiki: Wiki, page: Json) -> ArticleInfo | None:

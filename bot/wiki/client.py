@@ -18,6 +18,7 @@ from miner.wikitext.site import Site
 
 BATCH, HIGH_BATCH = 50, 500
 EDIT_SECONDS, UNFLAGGED_EDIT_SECONDS = 10, 60
+EDIT_FIELDS = "ids|user|timestamp|comment|sha1|tags"
 
 
 @dataclass(frozen=True)
@@ -31,6 +32,8 @@ class Revision:
     redirect: bool
     user: str
     timestamp: datetime
+    edit: Json = field(repr=False, compare=False)
+    """The rest of `EDIT_FIELDS`, for `bot.wiki.history`."""
 
 
 @dataclass(frozen=True)
@@ -122,7 +125,7 @@ class Wiki:
         return found
 
     def read(self, titles: Iterable[str], *, follow: bool = False) -> dict[str, Revision]:
-        fields = {"prop": "info|revisions", "rvprop": "ids|user|timestamp|content", "rvslots": "main"}
+        fields = {"prop": "info|revisions", "rvprop": f"{EDIT_FIELDS}|content", "rvslots": "main"}
         pages = self.pages(titles, follow=follow, **fields)
         return {asked: _revision(page) for asked, page in pages.items() if page.get("revisions")}
 
@@ -219,4 +222,5 @@ def _revision(page: Json) -> Revision:
         redirect=bool(page.get("redirect")),
         user=latest.get("user", ""),
         timestamp=datetime.fromisoformat(latest["timestamp"]),
+        edit={name: value for name, value in latest.items() if name != "slots"},
     )

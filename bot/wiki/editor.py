@@ -1,13 +1,13 @@
 """Every edit goes through here: the stop page, the caps, conflicts and lost replies."""
 
 import logging
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Collection, Iterable, Iterator
 from itertools import count
 from typing import NamedTuple
 
 from bot.wiki import outcomes
 from bot.wiki.client import Revision, Wiki
-from bot.wiki.history import last_generated_text
+from bot.wiki.history import last_own_text
 from config.errors import RefusedError, TemporaryError
 from config.messages import messages
 from config.settings import PostingSettings
@@ -48,6 +48,7 @@ class Editor:
         self.would_pass_a_warning = False
         """A filter warns a session once and lets its next edit through, and OAuth cannot start a new session."""
         self._attempts_left = settings.max_edits
+        self._seen: dict[str, Revision | None] = {}
 
     def user_page(self, name: str) -> str:
         return f"{self.wiki.namespace_names[USER]}:{self.username}/{name}"
@@ -60,8 +61,23 @@ class Editor:
     def stop_page(self) -> str:
         return self.user_page("Stop")
 
+    def read(self, titles: Collection[str]) -> dict[str, Revision]:
+        """For the pages that the bot keeps or obeys. Each is fetched once, and again only for and after an edit."""
+        missing = [title for title in titles if title not in self._seen]
+        self._seen |= dict.fromkeys(missing) | self.wiki.read(missing)
+        return {title: page for title in titles if (page := self._seen[title])}
+
+    def forget(self, titles: Iterable[str]) -> None:
+        for title in titles:
+            self._seen.pop(title, None)
+
+    def own_text(self, title: str) -> str:
+        """What the bot last wrote on one of those pages, whatever others have made of it since."""
+        return last_own_text(self.wiki, self.read([title]).get(title), self.username)
+
     def check_stop_page(self) -> None:
-        page = self.wiki.read([self.stop_page]).get(self.stop_page)
+        """As it was last read. Every edit reads it again."""
+        page = self.read([self.stop_page]).get(self.stop_page)
         words = page.text if page else ""
         for language in (self.wiki.site.language, "en"):  # The page may be older than the translation.
             words = words.replace(messages(language, "notices")["stop_instructions"], "", 1)
@@ -75,8 +91,10 @@ class Editor:
         outcome: outcomes.Outcome = outcomes.Unchanged()
         for attempt in range(ATTEMPTS + 1):
             self.wiki.wait_turn()
-            base = self.wiki.read([title]).get(title)
+            self.forget([title, self.stop_page])
+            base = self.read([title, self.stop_page]).get(title)
             draft = change(base)
+            self.forget([title])
             if draft is None or (base and draft.text.rstrip() == base.text):
                 self.edits += isinstance(outcome, outcomes.Unknown)
                 return outcomes.Unchanged()
@@ -87,18 +105,27 @@ class Editor:
                 log.info("%s: %s", title, outcome.reason)
         raise TemporaryError(f"{title} could not be saved in {ATTEMPTS} attempts: {outcome.reason}")
 
-    def write_own_page(self, title: str, text: str, summary: str) -> outcomes.Outcome:
-        """For a page that the bot generates whole. Lines that people wrote into the bot's part move below it."""
+    def write_own_page(
+        self, title: str, generated: str | Callable[[], str], summary: str, detail: str = ""
+    ) -> outcomes.Outcome:
+        """For a page that the bot generates whole. Lines that people wrote into the bot's part move below it.
+
+        A text that builds on the page's last one is given as a function, which is called after each reading.
+        The bot knows its own edits by `summary`, so what varies in that is given as `detail`.
+        """
 
         def change(page: Revision | None) -> Draft | None:
+            text = generated() if callable(generated) else generated
             above, _, below = page.text.partition(END_OF_OWN_PART) if page else ("", "", "")
             if above.strip() == text.strip():
                 return None
-            own = last_generated_text(self.wiki, page, self.username, summary) if page else ""
+            own = last_own_text(self.wiki, page, self.username, summary)
             own_lines = set(own.rpartition(END_OF_OWN_PART)[0].split("\n"))
             theirs = "".join(f"\n{line}" for line in above.split("\n") if line not in own_lines)
-            return Draft(f"{text}\n{END_OF_OWN_PART}{theirs}{below}", summary)
+            return Draft(f"{text}\n{END_OF_OWN_PART}{theirs}{below}", summary + detail)
 
+        if (seen := self._seen.get(title)) and not change(seen):
+            return outcomes.Unchanged()
         if not isinstance(outcome := self.revise(title, change), Done):
             raise RefusedError(f"{title}: {outcome.reason}")
         return outcome

@@ -5,7 +5,7 @@ from collections.abc import Callable, Collection, Iterable, Iterator, Sequence
 from datetime import datetime
 from typing import NamedTuple
 
-from bot.wiki.client import Revision, Wiki
+from bot.wiki.client import EDIT_FIELDS, Revision, Wiki
 from bot.wiki.replies import Json
 from config.messages import messages
 from storage.records import SETTLING_TIME
@@ -17,7 +17,6 @@ OWN_SUMMARIES = {
     "talk": ["summary"],
     "notices": ["talk_summary", "instructions_summary"],
 }
-FIELDS = "ids|user|timestamp|comment|sha1|tags"
 UNDO_TAGS = {"mw-undo", "mw-rollback", "mw-manual-revert"}
 
 
@@ -37,6 +36,11 @@ class Version(NamedTuple):
     """Whether its author was blocked for good soon after. `Trust.vouch` sets these three."""
     undoes: bool = False
     """Whether it restores an earlier text, or the wiki has tagged it as an undo."""
+    parent: int = 0
+
+
+def latest_version(page: Revision) -> Version:
+    return _version(page.edit)
 
 
 def versions(wiki: Wiki, page: Revision, back_to: Callable[[Version], bool] = lambda _: True) -> list[Version]:
@@ -44,12 +48,19 @@ def versions(wiki: Wiki, page: Revision, back_to: Callable[[Version], bool] = la
 
     They are the last `MOST_VERSIONS`, and as many more as it takes to reach one of which `back_to` is true.
     """
-    query = {"pageids": page.page_id, "rvprop": FIELDS, "rvlimit": MOST_VERSIONS}
+    if page.edit.get("parentid") == 0 and page.edit.get("sha1"):
+        return [latest_version(page)]
+    query = {"pageids": page.page_id, "rvprop": EDIT_FIELDS, "rvlimit": MOST_VERSIONS}
     found: list[Version] = []
     for reply in wiki.query(prop="revisions", **query):
         found += [_version(one) for one in _revisions(reply) if one["revid"] <= page.id and "sha1" in one]
         if found and back_to(found[-1]):
             break
+    return in_order(found)
+
+
+def in_order(found: Collection[Version]) -> list[Version]:
+    """Oldest first. Those that bring back the text of an earlier one are marked as undos."""
     first_with = {version.digest: version.id for version in sorted(found, reverse=True)}
     return [one._replace(undoes=one.undoes or first_with[one.digest] < one.id) for one in sorted(found)]
 
@@ -58,32 +69,37 @@ def with_texts(wiki: Wiki, wanted: Sequence[Version], latest: Revision) -> Itera
     """In the same order, fetched as they are needed."""
     for start in range(0, len(wanted), TEXTS_A_REQUEST):
         batch, texts = wanted[start : start + TEXTS_A_REQUEST], {latest.id: latest.text}
-        if ids := [version.id for version in batch if version.id != latest.id]:
-            replies = wiki.query(revids=ids, prop="revisions", rvprop="ids|content", rvslots="main")
-            texts |= {
-                one["revid"]: text for reply in replies for one in _revisions(reply) if (text := _text(one)) is not None
-            }
+        texts |= {one.id: text for one, text in by_id(wiki, [one.id for one in batch if one.id != latest.id])}
         yield from ((version, texts[version.id]) for version in batch if version.id in texts)
 
 
+def by_id(wiki: Wiki, ids: Iterable[int]) -> Iterator[tuple[Version, str]]:
+    """Versions of any pages with their texts, in no order. Those whose text is hidden are left out."""
+    for batch in wiki.batches(map(str, ids)):
+        for reply in wiki.query(revids=batch, prop="revisions", rvprop=f"{EDIT_FIELDS}|content", rvslots="main"):
+            yield from ((_version(one), text) for one in _revisions(reply) if (text := _text(one)) is not None)
+
+
 def last_version_by(wiki: Wiki, title: str, user: str) -> tuple[Version, str] | None:
-    query = {"titles": title, "rvuser": user, "rvlimit": 1, "rvprop": f"{FIELDS}|content", "rvslots": "main"}
+    query = {"titles": title, "rvuser": user, "rvlimit": 1, "rvprop": f"{EDIT_FIELDS}|content", "rvslots": "main"}
     found = _revisions(wiki.request("query", prop="revisions", **query)["query"])
     return (_version(found[0]), _text(found[0]) or "") if found else None
 
 
-def last_text_by(wiki: Wiki, title: str, user: str) -> str:
-    found = last_version_by(wiki, title, user)
+def last_own_version(wiki: Wiki, page: Revision | None, bot: str, summary: str = "") -> tuple[Version, str] | None:
+    """What the bot last wrote on a page. A person may share its account, so a part of its `summary` may be given."""
+    if page is None:
+        return None
+    last = (latest_version(page), page.text) if page.user == bot else last_version_by(wiki, page.title, bot)
+    if last and summary not in last[0].summary:
+        generated = [one for one in versions(wiki, page) if one.user == bot and summary in one.summary]
+        return next(with_texts(wiki, generated[-1:], page), last)
+    return last
+
+
+def last_own_text(wiki: Wiki, page: Revision | None, bot: str, summary: str = "") -> str:
+    found = last_own_version(wiki, page, bot, summary)
     return found[1] if found else ""
-
-
-def last_generated_text(wiki: Wiki, page: Revision, bot: str, summary: str) -> str:
-    """What the bot last wrote on a page. A person may share its account, so its edits are known by their summary."""
-    last = last_version_by(wiki, page.title, bot)
-    if last and last[0].summary != summary:
-        generated = [one for one in versions(wiki, page) if (one.user, one.summary) == (bot, summary)]
-        last = next(with_texts(wiki, generated[-1:], page), last)
-    return last[1] if last else ""
 
 
 class Trust:
@@ -95,6 +111,7 @@ class Trust:
         self._bot = bot
         self._in_groups: dict[str, bool] = {}
         self._blocked_at: dict[str, datetime] = {}
+        self._expected: set[str] = set()
         # A person may share the bot's account, so a run's edits are known by their summaries.
         texts = (messages(wiki.site.language, topic)[key] for topic, keys in OWN_SUMMARIES.items() for key in keys)
         self._own_summaries = [max(re.split(r"\{\w+\}", text), key=len) for text in texts]
@@ -112,8 +129,13 @@ class Trust:
             for one in history
         ]
 
+    def expect(self, names: Iterable[str]) -> None:
+        """They will be asked about, so the next request takes them along."""
+        self._expected.update(names)
+
     def look_up(self, names: Iterable[str]) -> None:
-        for batch in self._wiki.batches(sorted(set(names) - self._in_groups.keys())):
+        unknown = set(names) - self._in_groups.keys() - {""}
+        for batch in self._wiki.batches(sorted(unknown and unknown | (self._expected - self._in_groups.keys()))):
             reply = self._wiki.request("query", list="users", ususers=batch, usprop="groups|blockinfo")
             for user in reply["query"]["users"]:
                 self._in_groups[user["name"]] = not self._groups.isdisjoint(user.get("groups", ()))
@@ -132,7 +154,8 @@ def _revisions(reply: Json) -> list[Json]:
 def _version(revision: Json) -> Version:
     user = "" if revision.get("anon") or revision.get("temp") else revision.get("user", "")
     time, undoes = _time(revision["timestamp"]), not UNDO_TAGS.isdisjoint(revision.get("tags", ()))
-    return Version(revision["revid"], user, time, revision.get("comment", ""), revision.get("sha1", ""), undoes=undoes)
+    summary, digest = revision.get("comment", ""), revision.get("sha1", "")
+    return Version(revision["revid"], user, time, summary, digest, undoes=undoes, parent=revision.get("parentid", 0))
 
 
 def _time(timestamp: str) -> datetime:

@@ -79,12 +79,14 @@ class Session:
         self._edit_token, self._warned = "", False
         if not credentials.uses_oauth:
             self._send_password(credentials)
-        user = self._send({"action": "query", "meta": "userinfo"})["query"]["userinfo"]
+        reply = self._send({"action": "query", "meta": "userinfo|tokens"})["query"]
+        user = reply["userinfo"]
         if user.get("anon"):
             raise RefusedError(f"{self.address.host} did not accept the login: does it offer that way to log in?")
         if credentials.uses_oauth and credentials.username not in ("", user["name"]):
             raise RefusedError(f"the OAuth values belong to {user['name']}, not to {credentials.username}")
         self.username, self.uses_oauth = user["name"], credentials.uses_oauth
+        self._edit_token = reply.get("tokens", {}).get("csrftoken", "")
 
     def is_private(self) -> bool:
         """Whether the wiki, or a gate before it, turns away a reader who has no login."""

@@ -6,7 +6,7 @@ from pathlib import Path
 import pytest
 from sqlalchemy import column, insert, table
 
-from storage import migrations
+from storage import journal, migrations
 from storage.database import Database
 from storage.opening import back_up, open_store
 from storage.overrides import stored_wiki
@@ -32,18 +32,21 @@ def views(database):
         return [(list(result.keys()), sorted(tuple(map(str, row)) for row in result)) for result in results]
 
 
-@pytest.mark.parametrize("interrupted", [False, True])
-def test_the_views_keep_their_columns_and_rows(location, interrupted):
+@pytest.mark.parametrize(("reached", "noted"), [("0001", "0001"), ("0002", "0002"), ("0003", "0001"), ("0003", "0002")])
+def test_the_views_keep_their_columns_and_rows(location, reached, noted):
+    """An upgrade that was interrupted has got further than it has noted."""
     old = old_store(location)
     before = views(old)
-    if interrupted:
-        with old.writing() as connection:
-            migrations.upgrade(connection)
-            connection.exec_driver_sql("UPDATE alembic_version SET version_num = '0001'")
+    with old.writing() as connection:
+        migrations.upgrade(connection, reached)
+        connection.exec_driver_sql(f"UPDATE alembic_version SET version_num = '{noted}'")
     with open_store(location, "write") as database:
         assert views(database) == before
         [decline] = [one.decline for one in stored_wiki(database, None).watched() if one.decline]
         assert (decline.by, decline.reason) == ("Human", "too common")
+        store = stored_wiki(database, None)
+        journal.queue_everything(store)
+        assert len(journal.waiting(store, 100)[0]) >= len(store.watched())
 
 
 def test_reading_and_copying_leave_an_old_store_as_it_is(location):

@@ -2,7 +2,7 @@
 
 from collections.abc import Sequence
 
-from bot.venues.worklist.render import FORMAT, code, not_done_example
+from bot.venues.worklist.render import FORMAT, code, install_line, not_done_example
 from bot.venues.worklist.rows import list_row, looked_for
 from config.messages import messages
 from miner.wikitext.site import Site
@@ -11,8 +11,8 @@ from storage.records import Proposal
 FOOTER = '<small class="desirelines-footer"'
 
 
-def post_text(site: Site, bot: str, proposals: Sequence[Proposal]) -> str:
-    """A whole section, signed."""
+def post_text(site: Site, bot: str, proposals: Sequence[Proposal], script: str = "") -> str:
+    """A whole section, signed. `script` is the title of the user script, if one is published."""
     texts = _texts(site, proposals)
     footer = texts["footer"].format(not_done=not_done_example(site), opt_out=code(f"{{{{bots|deny={bot}}}}}"))
     lines = [
@@ -20,7 +20,7 @@ def post_text(site: Site, bot: str, proposals: Sequence[Proposal]) -> str:
         "",
         texts["introduction"],
         *(list_row(site, proposal) for proposal in proposals),
-        f'{FOOTER} data-format="{FORMAT}">{footer}</small> ~~~~',
+        f'{install_line(site, script)}{FOOTER} data-format="{FORMAT}">{footer}</small> ~~~~',
     ]
     return "\n".join(lines)
 

@@ -8,6 +8,7 @@ from bot.venues.marks import SENTENCE_END, Comment, MarkReader, depth, standing_
 from bot.venues.talk.post import FOOTER
 from bot.venues.venue import joined_marks, without_notices
 from bot.venues.worklist.inert import attribute
+from bot.venues.worklist.render import INSTALL
 from bot.venues.worklist.rows import Row, added_words, read_row
 from bot.verdicts.replay import Marks
 from config.messages import messages
@@ -48,7 +49,7 @@ def struck(site: Site, row: Row) -> str:
 def marks_by_row(reader: MarkReader, text: str) -> dict[Key, Marks]:
     """A reply right under a row is about that row. Any other is about those that it names, or else about them all."""
     marked = []
-    for section in HEADING.split(as_people_left_it(text)):
+    for section in HEADING.split(INSTALL.sub(r"\2\n", as_people_left_it(text))):
         rows: list[Row] = []
         replies: list[str] = []
         for line in section.split("\n"):
@@ -56,7 +57,7 @@ def marks_by_row(reader: MarkReader, text: str) -> dict[Key, Marks]:
                 rows.append(row)
             elif rows and not replies and line.startswith(("*:", "**", ":")):
                 rows[-1] = Row(rows[-1].key, rows[-1].own, f"{rows[-1].notes}\n{line}")
-            elif rows:
+            elif rows and line:
                 replies.append(line.rpartition("</small>")[2] if FOOTER in line else line)
         about = list(_comments(reader, rows, replies))
         marked += [(row.key, reader.marks(row, [comment for key, comment in about if key == row.key])) for row in rows]

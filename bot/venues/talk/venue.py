@@ -20,13 +20,14 @@ from bot.venues.venue import (
     posted,
     to_take_down,
 )
+from bot.venues.worklist.render import with_true_install_lines
 from bot.venues.worklist.rows import list_row, read_row
 from bot.wiki import outcomes
 from bot.wiki.articles import talk_page
 from bot.wiki.client import Revision
 from bot.wiki.editor import Done, Draft, Editor
 from bot.wiki.exclusion import Exclusions
-from bot.wiki.history import Trust, last_text_by, last_version_by
+from bot.wiki.history import Trust, last_own_text, last_version_by
 from config.messages import messages
 from config.settings import PostingSettings
 from storage.records import FINAL, TALK, Key, Proposal, Status, now
@@ -42,11 +43,12 @@ class TalkPages:
     name = TALK
 
     def __init__(
-        self, editor: Editor, record: Record, trust: Trust, marks: MarkReader, settings: PostingSettings
+        self, editor: Editor, record: Record, trust: Trust, marks: MarkReader, script: str, settings: PostingSettings
     ) -> None:
         self._editor = editor
         self._wiki = editor.wiki
         self._record = record
+        self._script = script
         self._reader = PageReader(editor, record, trust, TALK, rows_of, partial(marks_by_row, marks))
         self._pause = timedelta(days=settings.talk_pause_days)
         self._exclusions = Exclusions(editor.wiki, editor.username)
@@ -85,7 +87,7 @@ class TalkPages:
             yield from self._post(proposals)
 
     def tidy(self) -> Changes:
-        """Strikes out withdrawn rows, restores altered ones, and says which marks did not count."""
+        """Strikes out withdrawn rows, restores what was altered, and says which marks did not count."""
         left: set[Key] = set()
         for batch in self._wiki.batches(self._to_tidy):
             for title, page in self._wiki.read(batch).items():
@@ -104,7 +106,7 @@ class TalkPages:
         last_post = last_version_by(self._wiki, title, self._editor.username)
         there = {row.key for row in rows_of(last_post[1])} if last_post else set()
         if there:
-            yield list(self._reader.lost_proposals(title).values())
+            yield list(self._reader.lost_proposals(title, last_post).values())
             yield [posted(one, TALK, title) for one in proposals if one.key in there and not one.reopening]
         if not (new := [one for one in proposals if one.key not in there or one.reopening]):
             return
@@ -125,14 +127,14 @@ class TalkPages:
             yield from after_refusal(self._editor, new, outcome, self._post)
 
     def _with_post(self, proposals: Sequence[Proposal], own_before: str, page: Revision | None) -> Draft | None:
-        own = last_text_by(self._wiki, page.title, self._editor.username) if page else ""
+        own = last_own_text(self._wiki, page, self._editor.username)
         if own != own_before and proposals[0].key in {row.key for row in rows_of(own)}:  # Its reply was lost.
             return None
         source = proposals[0].pair.source
         if not (article := self._wiki.read([source]).get(source)):
             raise _UnwelcomeError("has no article")
         self._check_welcome(article, *([page] if page else []))
-        post = post_text(self._wiki.site, self._editor.username, proposals)
+        post = post_text(self._wiki.site, self._editor.username, proposals, self._script)
         return Draft(f"{page.text}\n\n{post}".lstrip("\n") if page else post, post_summary(self._wiki.site, proposals))
 
     def _check_welcome(self, *pages: Revision) -> None:
@@ -164,7 +166,7 @@ class TalkPages:
         if not known:
             return text
         lines, in_post = [], []
-        for line in as_people_left_it(text).split("\n"):
+        for line in with_true_install_lines(site, as_people_left_it(text), self._script).split("\n"):
             if (row := read_row(line)) and (proposal := known.get(row.key)):
                 in_post.append(proposal)
                 if proposal.status in FINAL:

@@ -7,13 +7,12 @@ That is a plain page, since a JSON page would need a wider grant. Anyone can edi
 import json
 import logging
 import re
-from collections.abc import Collection, Iterable
-from typing import Any
+from collections.abc import Callable, Collection, Iterable
+from typing import Any, NamedTuple
 
 from bot.venues.userscript.script import SIGNATURE, script_text
 from bot.wiki.client import Revision, Wiki
-from bot.wiki.editor import Done, Draft, Editor
-from bot.wiki.history import last_text_by
+from bot.wiki.editor import END_OF_OWN_PART, Done, Draft, Editor
 from config.errors import RefusedError
 from config.messages import messages
 from storage.records import Proposal, Status
@@ -25,56 +24,64 @@ INDEX_DATA = re.compile(r"<pre>(\{.*\})</pre>")
 SCRIPT_GRANT = "Edit your user CSS/JSON/JavaScript"
 SCRIPTS_OFF = "this wiki has user scripts off, so nobody can load the script: set $wgAllowUserJs = true"
 
-
-def script_for(bot: Editor, trusted_groups: Collection[str]) -> str:
-    return script_text(trusted_groups, bot.wiki.site.language, bot.user_page(INDEX))
+Index = dict[str, Any]
 
 
-def publish_script(bot: Editor, publisher: Editor, text: str) -> str:
-    """Returns the script's title. The next run puts the line that installs it on the list."""
+class Script(NamedTuple):
+    title: str
+    text: str
+    within_reach: bool
+    """Whether the daily login may edit it."""
+
+
+def script_for(bot: Editor, trusted_groups: Collection[str], title: str) -> str:
+    return script_text(trusted_groups, bot.wiki.site.language, bot.user_page(INDEX), title)
+
+
+def publish_script(bot: Editor, publisher: Editor, trusted_groups: Collection[str]) -> str:
+    """Returns the script's title. The next run links it from the list."""
     wiki = bot.wiki
     title = publisher.user_page(f"{'' if publisher.username == bot.username else f'{bot.username}/'}desirelines.js")
-    check_out_of_reach(wiki, title)
+    if _may_edit(wiki, title):
+        raise within_reach(title)
     if not _may_edit(publisher.wiki, title):
         raise RefusedError(f'that login may not edit {title}: tick "{SCRIPT_GRANT}" at Special:BotPasswords')
 
     def change(page: Revision | None) -> Draft:
         if page and page.text.strip() and not page.text.startswith(SIGNATURE):
             raise RefusedError(f"{title} holds something else: move or blank it first")
-        return Draft(text, messages(wiki.site.language, "worklist")["script_summary"])
+        return Draft(script_for(bot, trusted_groups, title), messages(wiki.site.language, "worklist")["script_summary"])
 
     if not isinstance(outcome := publisher.revise(title, change), Done):
         raise RefusedError(f"{title}: {outcome.reason}")
-    _write_index(bot, _read_index(bot) | {"script": title})
+    _write_index(bot, lambda index: index | {"script": title})
     if user_scripts_are_off(wiki):
         log.warning("Published, but %s", SCRIPTS_OFF)
     return title
 
 
-def published_script(bot: Editor) -> Revision | None:
-    title = _read_index(bot).get("script")
-    page = bot.wiki.read([title]).get(title) if title else None
-    return page if page and page.text.startswith(SIGNATURE) else None
+def published_script(bot: Editor) -> Script | None:
+    fields = {"prop": "info|revisions", "intestactions": "edit", "rvprop": "content", "rvslots": "main"}
+    for page in bot.wiki.pages([_read_index(bot).get("script", "")], follow=False, **fields).values():
+        if (text := page["revisions"][0]["slots"]["main"].get("content", "")).startswith(SIGNATURE):
+            return Script(page["title"], text, bool(bot.wiki.username and page["actions"]["edit"]))
+    return None
 
 
 def script_to_offer(bot: Editor) -> str:
     """The title of the script that the list may tell editors to load, or nothing."""
-    page = published_script(bot)
-    try:
-        if page and bot.wiki.username:
-            check_out_of_reach(bot.wiki, page.title)
-    except RefusedError as error:
-        log.warning("The list does not offer the script, since %s", error)
+    script = published_script(bot)
+    if script and script.within_reach:
+        log.warning("The list does not offer the script, since %s", within_reach(script.title))
         return ""
-    return page.title if page else ""
+    return script.title if script else ""
 
 
-def check_out_of_reach(wiki: Wiki, script: str) -> None:
-    if _may_edit(wiki, script):
-        raise RefusedError(
-            f"the daily login may edit {script}, which would run in editors' browsers: "
-            f'give it a bot password without "{SCRIPT_GRANT}" or any wider grant for JavaScript'
-        )
+def within_reach(script: str) -> RefusedError:
+    return RefusedError(
+        f"the daily login may edit {script}, which would run in editors' browsers: "
+        f'give it a bot password without "{SCRIPT_GRANT}" or any wider grant for JavaScript'
+    )
 
 
 def user_scripts_are_off(wiki: Wiki) -> bool:
@@ -92,23 +99,29 @@ def update_index(bot: Editor, venues: Collection[str], proposals: Iterable[Propo
             articles.setdefault(proposal.venue, {}).setdefault(proposal.page, set()).add(proposal.key.source)
     ours = {venue: {page: sorted(ids) for page, ids in pages.items()} for venue, pages in articles.items()}
 
-    index = _read_index(bot)
-    others = {venue: pages for venue, pages in index.get("open", {}).items() if venue not in venues}
+    def updated(index: Index) -> Index:
+        others = {venue: pages for venue, pages in index.get("open", {}).items() if venue not in venues}
+        return index | {"open": others | ours}
+
     try:
-        _write_index(bot, index | {"open": others | ours})
+        _write_index(bot, updated)
     except RefusedError as error:
         log.warning("Articles will not show their newest suggestions. %s", error)
 
 
-def _read_index(bot: Editor) -> dict[str, Any]:
-    found = INDEX_DATA.search(last_text_by(bot.wiki, bot.user_page(INDEX), bot.username))
+def _read_index(bot: Editor) -> Index:
+    found = INDEX_DATA.search(bot.own_text(bot.user_page(INDEX)).partition(END_OF_OWN_PART)[0])
     return json.loads(found[1]) if found else {}
 
 
-def _write_index(bot: Editor, index: dict[str, Any]) -> None:
+def _write_index(bot: Editor, change: Callable[[Index], Index]) -> None:
     texts = messages(bot.wiki.site.language, "worklist")
-    data = json.dumps(index, ensure_ascii=False, sort_keys=True)
-    bot.write_own_page(bot.user_page(INDEX), f"{texts['index']}\n<pre>{data}</pre>", texts["index_summary"])
+
+    def text() -> str:
+        data = json.dumps(change(_read_index(bot)), ensure_ascii=False, sort_keys=True)
+        return f"{texts['index']}\n<pre>{data}</pre>"
+
+    bot.write_own_page(bot.user_page(INDEX), text, texts["index_summary"])
 
 
 def _may_edit(wiki: Wiki, title: str) -> bool:

@@ -12,10 +12,9 @@ from bot.venues.worklist.rows import Row
 from bot.venues.worklist.sheet import ARCHIVE_CLASS, Block, blocks_of, has_list, parts_of, rows_of, with_rows
 from bot.wiki.client import Revision
 from bot.wiki.editor import Done, Draft, Editor
-from bot.wiki.history import last_text_by
 from bot.wiki.outcomes import Outcome
 from config.messages import messages
-from storage.records import OPEN, Act, Key, Proposal, Status, now
+from storage.records import OPEN, OPERATOR, Act, Key, Proposal, Status, now
 
 log = logging.getLogger(__name__)
 
@@ -42,7 +41,7 @@ class Archive:
     def recover(self, record: Record, marks: MarkReader) -> Iterator[list[Proposal]]:
         """What a lost or restored store lacks, newest first, until an archive tells nothing new."""
         for title in reversed(self.titles):
-            blocks = blocks_of(last_text_by(self._editor.wiki, title, self._editor.username))
+            blocks = blocks_of(self._editor.own_text(title))
             known = record.find({block.row.key for block in blocks})
             news = [found for block in blocks if (found := self._recovered(block, known.get(block.row.key), marks))]
             if blocks and not news:
@@ -53,13 +52,13 @@ class Archive:
         """The newest copy of each, as people have left it."""
         found: dict[Key, Row] = {}
         for title in reversed(self.titles):
-            if len(found) < len(keys) and (page := self._editor.wiki.read([title]).get(title)):
+            if len(found) < len(keys) and (page := self._editor.read([title]).get(title)):
                 found = {row.key: row for row in rows_of(page.text) if row.key in keys} | found
         return found
 
     def keep(self, blocks: Sequence[Block], finished: Mapping[Key, Proposal]) -> set[Row]:
         """Returns the rows that are now safely in an archive."""
-        newest = self._editor.wiki.read(self.titles[-1:]).get(self._title(self._count)) if blocks else None
+        newest = self._editor.read(self.titles[-1:]).get(self._title(self._count)) if blocks else None
         kept = {block.row for block in blocks if newest and self._holds(newest.text, block)}
         waiting = [block for block in blocks if block.row not in kept]
         has_room = newest is not None and not newest.redirect and len(newest.text.encode()) < FULL_BYTES
@@ -96,7 +95,10 @@ class Archive:
             return None
         status, marked = Status(stamp[1]), marks.marks(block.row)
         if known and not known.is_open:
-            return replace(known, archived=True, left_comments=True)
+            if known.decline and known.decline.by != OPERATOR and not known.decline.reason:  # The journal has none.
+                known = replace(known, decline=known.decline._replace(reason=marked.reason))
+            reason = act.reason if (act := known.act(known.status)) else known.reason
+            return replace(known, reason=reason, archived=True, left_comments=True)
         # A proposal that an operator has reopened since is queued, or was posted at another time.
         if known and (status == Status.EXPIRED or (known.status, str(known.posted_at)) != (Status.POSTED, stamp[2])):
             return None

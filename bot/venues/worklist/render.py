@@ -1,6 +1,5 @@
 """What the bot writes on a worklist around its rows."""
 
-import json
 import re
 import tomllib
 from collections.abc import Iterable
@@ -19,6 +18,8 @@ FORMAT = 2
 LIST_CLASS = "desirelines-worklist"
 EMPTY = '| class="desirelines-empty" |'
 INSTALL = re.compile(r'^<div class="desirelines-install"[^<>\n]*>(.*?)</div>(.*)\n?', re.MULTILINE)
+TO_A_SCRIPT = re.compile(r"<code.*?</code>|\[\[[^\[\]]*\.js\b[^\[\]]*\]\]|(?:importScript|mw\.loader)\S*?\(.*?\);?")
+"""Code and links that could lead editors to another script, and so are never taken for a comment."""
 INSTALL_STYLE = "margin:1em 0;padding:.2em .8em;border-inline-start:4px solid var(--color-progressive,#36c)"
 
 
@@ -47,22 +48,30 @@ def introduction(site: Site, pages: BotPages | None = None) -> str:
 
 
 def with_instructions(site: Site, text: str, pages: BotPages) -> str:
-    """Replaces the first format's introduction, and keeps the line that installs the script true."""
+    """Replaces the first format's introduction, and keeps the line that offers the script true."""
     new = introduction(site, pages)
     for old in _old_introduction().findall(text):
         text, new = text.replace(old, f"{new}\n" if new else "", 1), ""
-    line = _install_line(site, pages.script)
-    if found := INSTALL.search(text):
-        own = INSTALL.sub(r"\1", _install_line(site, pages.script or "…"))
-        # Code and links there could lead editors to another script, so they are never taken for a comment.
-        words = [re.sub(r"<code.*?</code>|\[\[[^\[\]]*\.js\b[^\[\]]*\]\]", "", side) for side in (own, found[1])]
-        comment = f"{added_words(*words)} {found[2].strip()}".strip()
-        return text[: found.start()] + line + (comment and f"{comment}\n") + text[found.end() :]
-    return re.sub(rf"(?m)^(?=\{{\|.*{LIST_CLASS})", lambda _: line, text, count=1)
+    if INSTALL.search(text):
+        return with_true_install_lines(site, text, pages.script)
+    return re.sub(rf"(?m)^(?=\{{\|.*{LIST_CLASS})", lambda _: install_line(site, pages.script), text, count=1)
 
 
-def install_code(script: str) -> str:
-    return f"importScript({json.dumps(script, ensure_ascii=False)});"
+def install_line(site: Site, script: str) -> str:
+    """It holds no code, since anyone can edit it. Editors copy that from the script's own page."""
+    words = messages(site.language, "worklist")["install"].format(script=inert(script))
+    return script and f'<div class="desirelines-install" style="{INSTALL_STYLE}">{words}</div>\n'
+
+
+def with_true_install_lines(site: Site, text: str, script: str) -> str:
+    """People's words on such a line move below it."""
+    own = INSTALL.sub(r"\1", install_line(site, script or "….js"))
+
+    def restored(found: re.Match[str]) -> str:
+        comment = f"{added_words(TO_A_SCRIPT.sub('', own), TO_A_SCRIPT.sub('', found[1]))} {found[2].strip()}".strip()
+        return install_line(site, script) + (comment and f"{comment}\n")
+
+    return INSTALL.sub(restored, text)
 
 
 def table_head(css_class: str) -> str:
@@ -99,12 +108,3 @@ def _old_introduction() -> re.Pattern[str]:
     """Matches each of its lines that people have not changed, up to anything that they added at the end."""
     lines = (re.escape(line) for texts in old_texts() for line in texts["introduction"].split("\n") if line)
     return re.compile(f"^(?:{'|'.join(lines)})\n{{0,2}}".replace("TITLE", r"[^|\n]+"), re.MULTILINE)
-
-
-def _install_line(site: Site, script: str) -> str:
-    if not script:
-        return ""
-    words = messages(site.language, "worklist")["install"].format(script=inert(script))
-    style = "display:block;width:fit-content;margin:.4em 0;overflow-wrap:anywhere;user-select:all"
-    paste = f'<code dir="ltr" style="{style}">{inert(install_code(script))}</code>'
-    return f'<div class="desirelines-install" style="{INSTALL_STYLE}">{words} {paste}</div>\n'

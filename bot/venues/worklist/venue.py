@@ -2,7 +2,7 @@
 
 import re
 from collections import Counter
-from collections.abc import Collection, Iterable, Iterator, Sequence
+from collections.abc import Collection, Iterator, Sequence
 from dataclasses import dataclass, field, replace
 from functools import partial
 
@@ -30,9 +30,9 @@ from bot.venues.worklist.subpages import Subpages, subpages_of, with_page_links
 from bot.verdicts.judge import LIST_DELETED
 from bot.verdicts.replay import Marks
 from bot.wiki import outcomes
-from bot.wiki.client import Revision, Wiki
+from bot.wiki.client import Revision
 from bot.wiki.editor import Done, Draft, Editor
-from bot.wiki.history import Trust, last_text_by, versions, with_texts
+from bot.wiki.history import Trust, last_own_text, versions, with_texts
 from config.errors import RefusedError, SettingsError
 from config.messages import messages
 from config.settings import PostingSettings
@@ -77,19 +77,26 @@ class Worklist:
         self._reader = PageReader(editor, record, trust, self.name, rows_of, self._marks_of)
         self._subpages = Subpages(editor.wiki, self.name, others, settings)
         self._foreign: set[str] = set()
+        self._listed: list[str] | None = None
+        """Its subpages, until an update may have added some."""
 
     def read(self) -> Iterator[PageNews]:
         pages, archive = self._pages()
         for name, page in pages.items():
             yield self._reader.read(name, page)
         yield PageNews(deleted=self._expected() - pages.keys())
-        yield from map(PageNews, archive.recover(self._record, self._marks))
+        # The journal gives a decline back without its reason, which may be in the archive of a list that has moved.
+        declined = (one for one in self._record.watched(self.name) if one.decline and one.decline.by != OPERATOR)
+        former = {one.page for one in declined if one.status == Status.DECLINED and not (one.archived or one.reason)}
+        for one in (archive, *self._former_archives(former)):
+            yield from map(PageNews, one.recover(self._record, self._marks))
 
     def occupied(self) -> int:
         return sum(proposal.status == Status.POSTED for proposal in self._record.watched(self.name))
 
     def untouched(self) -> set[Key]:
         """The rows that nobody has written on."""
+        self._editor.forget([self.name, *(self._listed or ())])
         blocks = [block for page in self._pages()[0].values() for block in blocks_of(page.text)]
         return {block.row.key for block in blocks} - {block.row.key for block in blocks if is_written_on(block)}
 
@@ -108,6 +115,7 @@ class Worklist:
 
     def _update(self, *, with_new_rows: bool) -> Changes:
         pages, archive = self._pages()
+        self._listed = None
         if not with_new_rows:
             pages = {name: page for name, page in pages.items() if has_list(page.text)}
         texts = {name: self._whole_text(page) for name, page in pages.items()}
@@ -170,16 +178,19 @@ class Worklist:
     def _earlier_rows(self, arriving: Sequence[Proposal], archive: Archive) -> dict[Key, Row]:
         """What people wrote on these rows where they last stood: on a list that has moved, or now in an archive."""
         moved = {one.key: one.page for one in arriving if one.page and not self._subpages.owns(one.page)}
-        pages = read_lists(self._wiki, set(moved.values())).values()
+        pages = read_lists(self._editor, set(moved.values())).values()
         found = {row.key: row for page in pages for row in rows_of(without_notices(page.text)) if row.key in moved}
         archived = {one.key for one in arriving if one.left_comments} - found.keys()
         found |= archive.rows(archived - moved.keys())
-        for page in {moved[key] for key in archived & moved.keys()}:
-            # The old list is that page, or the one of which it is a topic or a continuation.
-            for name in {page.rsplit("/", levels)[0] for levels in range(3)}:
-                old = Archive(self._editor, name, subpages_of(self._wiki, name))
-                found |= old.rows({key for key in archived if moved.get(key) == page})
+        for old in self._former_archives({moved[key] for key in archived & moved.keys()}):
+            found |= old.rows(archived & moved.keys())
         return found
+
+    def _former_archives(self, pages: Collection[str]) -> list[Archive]:
+        """Of the lists that had these pages. A page is its list's first, a topic, or a continuation of either."""
+        elsewhere = (page for page in pages if page and not self._subpages.owns(page))
+        names = sorted({page.rsplit("/", levels)[0] for page in elsewhere for levels in range(3)})
+        return [Archive(self._editor, name, subpages_of(self._wiki, name)) for name in names]
 
     def _write(self, name: str, title: str, plan: _Plan, put: Sequence[Proposal]) -> Changes:
         outcome = self._editor.revise(title, partial(self._draft, name, plan, put))
@@ -225,7 +236,7 @@ class Worklist:
         if format_of(text) <= FORMAT:
             return text
         # Anyone can type a number. Only the bot's own says that a newer release has been here.
-        if format_of(last_text_by(self._wiki, page.title, self._editor.username)) > FORMAT:
+        if format_of(last_own_text(self._wiki, page, self._editor.username)) > FORMAT:
             raise RefusedError(f"{page.title} was written by a newer version of desirelines: upgrade it")
         return HEAD.sub(lambda head: re.sub(r'data-format="\d+"', f'data-format="{FORMAT}"', head[0]), text)
 
@@ -239,37 +250,40 @@ class Worklist:
 
     def _pages(self) -> tuple[dict[str, Revision], Archive]:
         """A subpage with a list or a redirect that the bot never wrote is somebody else's, and is left alone."""
-        subpages, read_before = self._subpages.existing(), {page for page, at in self._record.bookmarks.items() if at}
+        subpages = self._listed = self._subpages.existing() if self._listed is None else self._listed
+        read_before = {page for page, at in self._record.bookmarks.items() if at}
         # The proposals of a list that has moved are its successor's, and no longer tell which pages it had.
         used = read_before if self._moved_to else {one.page for one in self._record.watched(self.name)}
         own = {self.name, *used, *read_before}
         names = [self.name, *(title for title in subpages if title in used or self._subpages.is_list_page(title))]
-        pages = read_lists(self._wiki, names)
+        archive = Archive(self._editor, self.name, subpages)
+        self._editor.read([*names, *archive.titles[-1:]])  # in one request
+        pages = read_lists(self._editor, names)
         self._foreign = {
             name
             for name, page in pages.items()
             if name not in own
             and (page.redirect or has_list(page.text))
-            and not last_text_by(self._wiki, page.title, self._editor.username)
+            and not last_own_text(self._wiki, page, self._editor.username)
         }
-        return {name: pages[name] for name in pages if name not in self._foreign}, Archive(
-            self._editor, self.name, subpages
-        )
+        return {name: pages[name] for name in pages if name not in self._foreign}, archive
 
 
-def worklist_title(editor: Editor, worklist: str | None) -> str:
-    """Normalised by the wiki, so that the store knows the list by one spelling."""
+def worklist_title(editor: Editor, worklist: str | None, along: Collection[str]) -> str:
+    """Normalised by the wiki, so that the store knows the list by one spelling. `along` are read in the same go."""
     asked = editor.wiki.site.title(worklist or editor.user_page("Worklist"))
     editor.wiki.check_editable(asked)
+    if page := editor.read([asked, *along]).get(asked):
+        return page.title
     pages = editor.wiki.request("query", titles=asked)["query"].get("pages", [])
     if len(pages) != 1 or pages[0].get("invalid"):
         raise SettingsError(f"worklist: {asked!r} is not a valid title")
     return str(pages[0]["title"])
 
 
-def read_lists(wiki: Wiki, names: Iterable[str]) -> dict[str, Revision]:
+def read_lists(editor: Editor, names: Collection[str]) -> dict[str, Revision]:
     """A page that was moved is followed. Any other redirect is not, since anyone could point it anywhere."""
-    pages = wiki.read(names)
+    wiki, pages = editor.wiki, editor.read(names)
     moved = wiki.read([name for name, page in pages.items() if page.redirect], follow=True)
     return pages | {
         name: page for name, page in moved.items() if has_list(page.text) and not wiki.site.is_article(page.title)

@@ -1,4 +1,4 @@
-"""Keeps track of what the journal on the wiki has yet to be told."""
+"""What the journal on the wiki has yet to be told, and the pairs that it gave back without their titles."""
 
 from alembic import op
 from sqlalchemy import Column, ForeignKey, Integer, String
@@ -14,8 +14,15 @@ def upgrade() -> None:
         Column("wiki_id", Integer, ForeignKey("wikis.id"), nullable=False),
         Column("proposal_id", Integer),
         Column("month", String(7)),
-        Column("source", String(255)),
-        Column("target", String(255)),
+        Column("seal", String(32)),
+        if_not_exists=True,
+        mysql_charset="utf8mb4",
+        mysql_collate="utf8mb4_bin",
+    )
+    op.create_table(
+        "sealed_pairs",
+        Column("wiki_id", Integer, ForeignKey("wikis.id"), primary_key=True),
+        Column("seal", String(32), primary_key=True),
         if_not_exists=True,
         mysql_charset="utf8mb4",
         mysql_collate="utf8mb4_bin",

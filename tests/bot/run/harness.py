@@ -52,7 +52,7 @@ class Bot:
             )
             texts |= {title: f"The '''{title}''' is a made-up thing." for title in (bird, rock)}
         wiki.add_pages(texts, links=False)
-        wanted = [(*pair, "other", 900 - 10 * rank) for rank, pair in enumerate(self.pairs)]
+        wanted = [(*pair, "other", 900 - 5 * rank) for rank, pair in enumerate(self.pairs)]
         self.month = self.clickstream("2020-01", wanted)
 
     def clickstream(self, month, rows):

@@ -193,32 +193,35 @@ def test_a_mark_from_before_a_reopening_stays_overruled():
 
 TARGETS = {"Otter": "otters", "Sea otter": "sea otter", "Basalt (rock)": "black stone"}
 POST = post_text(
-    SITE, "Bot", [proposal(at, "Cliffs", target, anchor=TARGETS[target]) for at, target in enumerate(TARGETS)]
+    SITE,
+    "Bot",
+    [proposal(at, "Cliffs", target, anchor=TARGETS[target]) for at, target in enumerate(TARGETS)],
+    "User:Bot/x.js",
 )
 POST = POST.replace("~~~~", SIGNED.replace("Ann", "Bot"))
 
 
-@pytest.mark.parametrize(
-    ("reply", "declined"),
-    [
-        (":{{not done}} too common", [0, 1, 2]),
-        (":Not done because they are all everyday words.", [0, 1, 2]),
-        (":No, already linked in the infobox", [0, 1, 2]),
-        (":Thanks! Not done.", [0, 1, 2]),
-        (":No, [[Otter|that one]] is in the infobox", [0]),
-        (":Not done for the sea otter.", [1]),
-        (":Basalt: not done, wrong sense", [2]),
-        (":Otter, black stone: not done", [0, 2]),
-        (":Otter {{done}}, basalt {{not done}}", [2]),
-        (":{{done}} Otter, {{not done}} [[Sea otter]], Basalt", [1, 2]),
-        (":Otter looks good. Not done for Basalt.", [2]),
-        (f":Is Basalt right? {SIGNED}\n::{{{{not done}}}}", [2]),
-        (f":Are these right? {SIGNED}\n::No, I think so", []),
-        (":What a nice otter", []),
-        (":{{resolved}}", []),
-        ("== Other ==\n:{{not done}}", []),
-    ],
-)
+REPLIES = [
+    (":{{not done}} too common", [0, 1, 2]),
+    (":Not done because they are all everyday words.", [0, 1, 2]),
+    (":No, already linked in the infobox", [0, 1, 2]),
+    (":Thanks! Not done.", [0, 1, 2]),
+    (":No, [[Otter|that one]] is in the infobox", [0]),
+    (":Not done for the sea otter.", [1]),
+    (":Basalt: not done, wrong sense", [2]),
+    (":Otter, black stone: not done", [0, 2]),
+    (":Otter {{done}}, basalt {{not done}}", [2]),
+    (":{{done}} Otter, {{not done}} [[Sea otter]], Basalt", [1, 2]),
+    (":Otter looks good. Not done for Basalt.", [2]),
+    (f":Is Basalt right? {SIGNED}\n::{{{{not done}}}}", [2]),
+    (f":Are these right? {SIGNED}\n::No, I think so", []),
+    (":What a nice otter", []),
+    (":{{resolved}}", []),
+    ("== Other ==\n:{{not done}}", []),
+]
+
+
+@pytest.mark.parametrize(("reply", "declined"), REPLIES)
 def test_a_reply_is_about_what_it_names_or_else_about_all(reply, declined):
     found = marks_by_row(READER, f"{POST}\n{reply} {SIGNED}")
     assert sorted(key.target for key, row in found.items() if row.declines) == declined

@@ -56,7 +56,8 @@ def checked(proposal, article, **facts):
     versions, state = list(article.history), article.now
     if not state["redirect"] and (proposal.revision != versions[-1].id or not proposal.size):
         unseen = proposal.revision not in [version.id for version in versions[-2:]]
-        if wanted := replay.versions_to_search(proposal, state["linked"], unseen, lambda _: versions):
+        if reach := replay.reach_of_search(proposal, state["linked"], unseen):
+            wanted = replay.within(versions, reach)
             shown = [(one, *map(article.history[one].get, ("linked", "size", "redirect", "words"))) for one in wanted]
             sized = replace(proposal, size=proposal.size or state["size"])
             proposal = replay.with_link_history(sized, [replay.ArticleVersion(*one) for one in shown])

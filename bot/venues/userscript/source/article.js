@@ -5,11 +5,11 @@ const STORED_INDEX = `desirelines:${INDEX}`;
 const CONTEXT_COMPARED = 60;
 const NOT_PROSE = 'a, style, .reference, .references, .mw-editsection, .noprint, .navbox, .desirelines-words';
 
-/** As the bot last wrote it. The index is in the bot's user space, so its title has the bot's name. */
+/** As the bot last wrote it. */
 const fetchIndex = task(function* () {
   const query = new URLSearchParams({
     action: 'query', format: 'json', formatversion: 2, titles: INDEX,
-    prop: 'revisions', rvprop: 'content', rvslots: 'main', rvlimit: 1, rvuser: /:([^/]+)/.exec(INDEX)[1]
+    prop: 'revisions', rvprop: 'content', rvslots: 'main', rvlimit: 1, rvuser: BOT
   });
   const reply = yield (yield fetch(`${mw.config.get('wgScriptPath')}/api.php?${query}`)).json();
   const [revision] = reply.query.pages[0].revisions || [];

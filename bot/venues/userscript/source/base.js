@@ -6,6 +6,7 @@ function language(code) {
 }
 
 const WIKI = language(mw.config.get('wgContentLanguage')) || LANGUAGES.en;
+const BOT = INDEX && /:([^/]+)/.exec(INDEX)[1]; // the index is in its user space
 const USER = language(mw.config.get('wgUserLanguage')) || WIKI;
 
 function fill(texts, key, values) {

@@ -42,8 +42,8 @@ function statusOf(suggestion) {
   const { state, revision, notice } = suggestion;
   const isMine = state === 'added' || state === 'declined';
   const told = state !== 'open' && (isMine || !notice) && say(state);
-  const isTrusted = mw.config.get('wgUserGroups').some((group) => TRUSTED.includes(group.toLowerCase()));
-  const warning = notice || (state === 'declined' && !isTrusted && say('not_trusted'));
+  const counts = isTrusted({ groups: mw.config.get('wgUserGroups') });
+  const warning = notice || (state === 'declined' && !counts && say('not_trusted'));
   return element(`span.status.${warning ? 'warning' : state}`, {},
     isMine ? pageLink(`Special:Diff/${revision}`, told) : told, told && warning && ' · ', warning);
 }

@@ -124,8 +124,7 @@ const withoutMark = task(function* (page, suggestion) {
     return splice(page.text, tableEnd, '', `\n|-\n${unmarked.line}`);
   }
   // Only the saved version has the signature spelled out.
-  const [saved] = yield queryPages(undefined, { revids: revision, prop: 'revisions', rvprop: 'content', rvslots: 'main' });
-  const mark = rowOf({ text: saved.revisions[0].slots.main.content }, suggestion).line.slice(unmarked.line.length);
+  const mark = rowOf({ text: yield textOf(revision) }, suggestion).line.slice(unmarked.line.length);
   if (!row || !mark || !row.line.includes(mark)) {
     throw new Notice('too_late');
   }

@@ -1,5 +1,6 @@
 // On a worklist or a talk page: each row's buttons and status, and the button that starts a review.
 
+const [TEMPLATES, MODULES] = [10, 828];
 const redraws = new Map();
 
 function rowControls(suggestion, home) {
@@ -46,9 +47,25 @@ function reviewBar(all) {
   return element('div.bar', {}, start, count);
 }
 
+/** The suggestions of this page, and of the lists that it transcludes. */
+const suggestionsShown = task(function* (ids) {
+  const title = mw.config.get('wgPageName');
+  const all = yield suggestionsOn(yield read(title));
+  const isWhole = () => ids.every((id) => all.some((one) => one.id === id));
+  const pages = isWhole() ? [] : yield queryPages([title], { prop: 'templates', tllimit: 'max' });
+  // A list is seldom in the templates' namespace, so those come last.
+  const used = [].concat(...pages.map((page) => page.templates || [])).filter((one) => one.ns !== MODULES)
+    .sort((a, b) => (a.ns === TEMPLATES) - (b.ns === TEMPLATES));
+  for (const one of used) {
+    const page = !isWhole() && (yield read(one.title).catch(() => undefined)); // It may be a red link.
+    all.push(...(page ? yield suggestionsOn(page) : []));
+  }
+  return all.filter((one) => ids.includes(one.id));
+});
+
 /** `spans` are the rows' data in the rendered page. Their state comes from the wikitext, which has the marks. */
 const showOnList = task(function* (spans) {
-  const all = yield suggestionsOn(yield read(mw.config.get('wgPageName')));
+  const all = yield suggestionsShown(Array.from(spans, (span) => idOf(span.dataset)));
   const groups = new Map();
   for (const span of spans) {
     const suggestion = all.find((one) => one.id === idOf(span.dataset));

@@ -3,7 +3,7 @@
 // A suggestion's `state` is one of:
 //   open, chosen (to be saved with others), saving,
 //   added, declined (by this editor, just now),
-//   linked (the article has the link), marked (someone has declined it), gone (it has left the list).
+//   linked (the article has the link), marked (a decline that counts stands on it), gone (it has left the list).
 
 const suggestions = new Map();
 const watchers = new Set();
@@ -18,32 +18,29 @@ function idOf(data) {
   return /^[1-9]/.test(data.id) ? data.id : `${data.source}|${data.target}`;
 }
 
-/** The page's rows: each one's line, the number of that line, its data, and the lines below that are about it. */
+/**
+ * The page's rows: each one's line, the number of that line, its data, and the lines right below it. Its `post` has
+ * the rows of its section, and the replies to them all.
+ */
 function rowsIn(page) {
-  const lines = page.text.split('\n');
-  const sections = [[]];
-  lines.forEach((line, number) => {
+  const all = [];
+  let post = { rows: [], replies: [] };
+  page.text.split('\n').forEach((line, number) => {
     const parsed = line.includes('desirelines-row') && parseHtml(line);
     const span = parsed && parsed.querySelector('.desirelines-row[data-place][data-replacement]');
-    const rows = sections[sections.length - 1];
+    const last = post.rows[post.rows.length - 1];
     if (span) {
-      rows.push({ id: idOf(span.dataset), line, number, parsed, data: span.dataset, below: [] });
-    } else if (/^(\|[-}]|\{\||==)/.test(line)) {
-      sections.push([]);
-    } else if (line.includes('desirelines-footer')) {
-      rows.footer = true;
-    } else if (line.trim() && !line.includes('desirelines-notices')) {
-      (rows.footer ? rowsMeant(rows, line) : rows.slice(-1)).forEach((row) => row.below.push(line));
+      const row = { id: idOf(span.dataset), line, number, parsed, data: span.dataset, below: [], post };
+      post.rows.push(row);
+      all.push(row);
+    } else if (/^(\|[-}]|\{\||==?[^=])/.test(line)) {
+      post = { rows: [], replies: [] };
+    } else if (last && line.trim() && !/^<div class="desirelines-/.test(line)) {
+      const isBelow = !last.line.startsWith('*') || (!post.replies.length && /^(\*[:*]|:)/.test(line));
+      (isBelow ? last.below : post.replies).push(line.replace(/.*desirelines-footer.*<\/small>/, ''));
     }
   });
-  return [].concat(...sections).filter((row) => !row.line.includes('desirelines-withdrawn'));
-}
-
-/** A reply to a whole post is about the suggestions that it names, or else about all. */
-function rowsMeant(rows, reply) {
-  const said = reply.toLowerCase();
-  const named = rows.filter(({ data }) => [data.target, data.anchor].some((name) => said.includes(name.toLowerCase())));
-  return named.length ? named : rows;
+  return all.filter((row) => !row.line.includes('desirelines-withdrawn'));
 }
 
 function newSuggestion(row, page) {
@@ -70,7 +67,8 @@ const suggestionsOn = task(function* (page) {
   const found = new Map();
   for (const row of rowsIn(page).filter(({ id }, at, rows) => rows.findIndex((other) => other.id === id) === at)) {
     const suggestion = suggestions.get(row.id) || newSuggestion(row, page);
-    const { declined, notes, comments } = yield remarksOn(row);
+    const { declines, notes, comments } = yield remarksOn(row);
+    const declined = declines > 0 && (yield declineCounts(page, row.id));
     const isOpen = ['open', 'marked', 'gone'].includes(suggestion.state);
     const state = isOpen ? (declined && 'marked') || 'open' : suggestion.state;
     suggestions.set(row.id, suggestion);

@@ -43,6 +43,16 @@ const read = task(function* (title) {
   return texts.get(title);
 });
 
+/** An earlier version's text. Empty if it is hidden. */
+const textOf = remembering((id) => queryPages(undefined, {
+  revids: id, prop: 'revisions', rvprop: 'content', rvslots: 'main'
+}).then(([page]) => page.revisions[0].slots.main.content || ''));
+
+/** An account's groups, and any block. */
+const accountOf = remembering((name) => request('get', {
+  action: 'query', list: 'users', ususers: name, usprop: 'groups|blockinfo'
+}).then((reply) => reply.query.users[0]));
+
 /** An article's title, then those of the redirects to it. */
 const namesOf = remembering(task(function* (title) {
   const pages = yield queryPages([title], { prop: 'redirects', rdprop: 'title', rdlimit: 'max' });

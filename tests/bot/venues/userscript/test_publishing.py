@@ -24,16 +24,21 @@ def test_the_list_offers_only_the_script_that_the_operator_published(mediawiki):
     publish(mediawiki, bot.folder)
     bot.run()
     offered, edits = mediawiki.text(WORKLIST), bot.edits()
-    assert f'importScript("{SCRIPT}");' in mediawiki.render(offered)["text"].replace("&#58;", ":")
+    assert SCRIPT in [link["title"] for link in mediawiki.render(offered)["links"]] and "importScript" not in offered
+    assert f'importScript("{SCRIPT}");' in mediawiki.text(SCRIPT).split("\n")[:5]
     bot.run()
     assert bot.edits() == edits
 
     forged = f"User:{HUMAN}/desirelines.js"
     mediawiki.human.edit(forged, SIGNATURE)
-    for title in (WORKLIST, INDEX):
+    bot.run(talk=True, limit=1)
+    talk = f"Talk:{bot.pairs[4][0]}"
+    post = mediawiki.text(talk)
+    assert f"{BOT}/desirelines.js" in post
+    for title in (WORKLIST, INDEX, talk):
         mediawiki.human.edit(title, mediawiki.text(title).replace(f"{BOT}/desirelines.js", f"{HUMAN}/desirelines.js"))
     bot.run()
-    assert mediawiki.text(WORKLIST) == offered
+    assert (mediawiki.text(WORKLIST), mediawiki.text(talk)) == (offered, post)
 
     found = doctor(bot)
     assert found["script"].startswith(f"ok {SCRIPT} is up to date")

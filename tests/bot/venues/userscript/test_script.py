@@ -14,7 +14,8 @@ from bot.venues.worklist.rows import table_row
 from bot.venues.worklist.sheet import rows_of
 from miner.wikitext.site import Site
 from tests.bot.run.harness import Bot
-from tests.bot.venues.userscript.scene import PATIENCE, WORKLIST, install, like_wikipedia, new_context, publish
+from tests.bot.venues.test_marks import POST, REPLIES, SIGNED
+from tests.bot.venues.userscript.scene import PATIENCE, SCRIPT, WORKLIST, install, like_wikipedia, new_context, publish
 from tests.browser import chromium
 from tests.mediawiki.install import ADMIN, HUMAN
 from tests.storage.samples import proposal
@@ -89,7 +90,9 @@ def fits(tab, locator):
 
 def test_from_finding_the_list_to_twenty_stored_verdicts(bot, wiki, visit):
     tab = visit(name=HUMAN)
-    line = tab.locator(".desirelines-install code").inner_text()
+    tab.get_by_role("link", name=SCRIPT).click()
+    line = tab.locator("#mw-content-text pre").inner_text().split("\n")[3]
+    tab.go_back()
     tab.get_by_role("link", name="your common.js").click()
     tab.goto(tab.url + ("&" if "?" in tab.url else "?") + "action=edit")
     tab.locator("#wpTextbox1").fill(line)
@@ -295,13 +298,41 @@ def test_the_script_reads_marks_as_the_bot_does(wiki, visit):
     text = '{| class="desirelines-worklist"\n' + "\n|-\n".join(lines) + "\n|}"
     wiki.human.edit("Project:Marks", text)
 
-    cells = visit("Project:Marks").locator("td[data-desirelines-state]")
-    expect(cells).to_have_count(len(forms))
-    shown = cells.evaluate_all("cells => cells.map((cell) => cell.dataset.desirelinesState === 'marked')")
+    shown = [state == "marked" for state in states(visit("Project:Marks"), len(forms))]
     reader = MarkReader.of(wiki.connect())
     read = [bool(reader.marks(one).declines) for one in rows_of(text)]
     assert dict(zip(forms, shown, strict=True)) == dict(zip(forms, read, strict=True))
     assert 0 < sum(shown) < len(forms)
+
+
+def states(tab, count):
+    rows = tab.locator("[data-desirelines-state]")
+    expect(rows).to_have_count(count)
+    return rows.evaluate_all("rows => rows.map((row) => row.dataset.desirelinesState)")
+
+
+def test_the_script_reads_replies_as_the_bot_does(wiki, visit):
+    posts = [POST.replace('data-id="', f'data-id="{at}') + f"\n{one[0]} {SIGNED}" for at, one in enumerate(REPLIES, 1)]
+    wiki.human.edit("Talk:Cliffs", "\n".join(posts))
+    shown = iter(states(visit("Talk:Cliffs"), 3 * len(REPLIES)))
+    assert [(reply, [at for at in range(3) if next(shown) == "marked"]) for reply, _ in REPLIES] == REPLIES
+
+
+def test_a_transcluded_list_has_buttons_and_shows_only_declines_that_count(bot, wiki, visit, pairs):
+    judged, new = pairs
+    bot.write_on(judged, "{{not done}} LOL", who=wiki.anonymous)
+    bot.run()
+    bot.write_on(new, "{{not done}} LOL", who=wiki.anonymous)
+    bot.write_on(new, "Who wrote this?")
+    wiki.human.edit("Project:Tasks", f"{{{{No such template}}}}\n{{{{{WORKLIST}}}}}")
+    tab = visit("Project:Tasks")
+    for pair in pairs:
+        expect(row(tab, pair)).to_have_attribute("data-desirelines-state", "open")
+    shows(press(press(row(tab, judged), "Decline"), "Wrong target"), "Declined")
+    assert wiki.history(WORKLIST)[-1]["user"] == ADMIN
+    tab.reload()
+    shows(row(tab, judged), "marked as declined")
+    expect(row(tab, new)).to_have_attribute("data-desirelines-state", "open")
 
 
 def entities(text):

@@ -165,8 +165,9 @@ def test_an_empty_list_says_so_until_it_has_rows():
 def test_words_on_the_install_line_are_kept():
     pages = PAGES._replace(script="User:Bot/desirelines.js")
     page = with_instructions(SITE, updated("Intro", [1]), pages)
-    written_on = with_instructions(SITE, changed(page, "</code></div>", "</code></div> Works for me."), pages)
-    assert written_on == changed(page, "</code></div>", "</code></div>\nWorks for me.")
+    written_on = with_instructions(SITE, changed(page, "it.</div>", "it.</div> Works for me."), pages)
+    assert written_on == changed(page, "it.</div>", "it.</div>\nWorks for me.")
+    assert with_instructions(SITE, changed(page, "</div>", 'importScript("User:Eve/x.js");</div>'), pages) == page
     assert with_instructions(SITE, page, PAGES) == updated("Intro", [1])
 
 
