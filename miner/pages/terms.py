@@ -142,7 +142,9 @@ class Vocabulary:
         """Rows of unit length from the `most` strongest words of each text. `columns` has each word's column."""
         rows, counts, idf = words["row"].to_numpy(), words["count"].to_numpy().astype(np.float32), self.idf[columns]
         texts = np.cumsum(np.diff(rows, prepend=rows[:1]) > 0, dtype=np.int64)
-        kept = _strongest(texts, columns, counts * idf, most)
+        kept = np.bincount(texts)[texts] <= most
+        long = np.flatnonzero(~kept)
+        kept[long] = _strongest(texts[long], columns[long], counts[long] * idf[long], most)
         weights = (1 + np.log(counts[kept])) * idf[kept]
         lengths = np.sqrt(np.bincount(texts[kept], weights * weights)).astype(np.float32)
         return Cells(rows[kept], columns[kept], weights / lengths[texts[kept]])

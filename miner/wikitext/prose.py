@@ -40,7 +40,7 @@ ITEM_MARKS = re.compile(r"[*#:]*;[^:]*:?|[*#:]+")
 CELL_MARKS = re.compile(r"(?:^\||\|\|)(?:[^|]*+\|(?!\|))?")
 LISTED_SENTENCE = re.compile(r"[*#](?:[^\n]{30,}|(?: *+\S++){3} [^\n]+)[.!?。।؟][\"”»)]?[\s\x00\x01]*+")
 HEADING_PARTS = re.compile(r"\s*(?:[,/&、・]|\s(?:and|und|et|y|e|i|и|en|och)\s|及び|および|[与與及和])\s*")
-PLAIN_NON_PROSE = re.compile(r"\n(?:[ \t]{9}[^\n]*+|(?<=\n\n)[ \t]*+([^\n]{0,79}[^\s.!?:。])(?=\n\n[^\n]))")
+PLAIN_NON_PROSE = re.compile(r"\n(?:[ \t]{9}[^\n]*+|(?<=\n\n)[ \t]*+([^\n]{1,80}+)(?<![\s.!?:。])(?=\n\n[^\n]))")
 
 
 class Heading(NamedTuple):
