@@ -24,6 +24,7 @@ from miner.pages.anchors import count_anchors, count_phrases, phrase_key, write_
 from miner.pages.columns import ColumnWriter, MatrixWriter, TitleTable, find_keys, title_keys
 from miner.pages.corpus import Corpus, Page
 from miner.pages.groups import category_keys, template_keys
+from miner.pages.templates import append_templates
 from miner.pages.terms import BUCKETS, Cells, Vocabulary, count_words, terms_per_article, without_markup
 from miner.wikitext.bulk import listed_links, other_script_keys, sort_out, used_templates, written_links
 from miner.wikitext.kinds import DisambiguationTemplates
@@ -93,6 +94,7 @@ def write_index(site: Site, pages: Iterable[Page], writer: ColumnWriter) -> None
         read = FirstPass(site, partial(Spill, files, writer.folder))
         for batch in in_order(partial(_read_batch, site), _batches(pages)):
             writer.append_blobs("texts", b"".join(batch.texts), [len(text) for text in batch.texts])
+            append_templates(site, batch.pages, writer)
             read.add(batch)
         numbering = number_articles(read.spills["names"], writer)
         _write_links(read.spills["links"], numbering, files, writer)

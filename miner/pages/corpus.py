@@ -70,6 +70,10 @@ class Corpus:
         self.terms = columns.matrix("terms", len(self._vocabulary.idf))
         self.categories = columns.matrix("categories", len(columns["category_keys"]))
 
+    @property
+    def columns(self) -> Columns:
+        return self._columns
+
     @cached_property
     def titles(self) -> pl.Series:
         """Of the articles, without redirects."""
@@ -215,7 +219,7 @@ class Pages(Directory, Protocol):
         """
 
     def linked(self, pairs: Collection[Pair]) -> set[Pair]:
-        """The pairs that the wiki's link table holds, directly or through a redirect. Only a live wiki knows."""
+        """The pairs that the wiki's link table holds, directly or through a redirect. A dump works it out."""
 
 
 def with_ids(pairs: pl.DataFrame, corpus: Corpus) -> pl.DataFrame:

@@ -27,6 +27,7 @@ from miner.pages.corpus import Allowance, Corpus, Page, Pages
 from miner.pages.dump import read_pages, read_site
 from miner.pages.pairs import read_pairs
 from miner.pages.scope import Scope, Titles
+from miner.pages.templates import TemplateLinks
 from miner.progress import Advance, progress
 from miner.records import Pair
 from miner.wikitext.links import link_trail
@@ -44,7 +45,7 @@ CHECKSUMS, CHECKSUMS_OF_PARTS = "SHA256SUMS", re.compile(r"-(md5|sha1)sums\.txt$
 SAMPLED_PAGES = 500
 
 # Raise it whenever the same input would give another index.
-FORMAT = 8
+FORMAT = 9
 INDEX, ENTRY_NAME = "index", re.compile(r"(\w*)-[0-9a-f]{24}")
 # Training on a newer dump uses two indexes of one wiki.
 KEPT_FOR_A_WIKI = 2
@@ -88,7 +89,7 @@ class OfflinePages:
         return self._whole.article_titles(titles)
 
     def linked(self, pairs: Collection[Pair]) -> set[Pair]:
-        return set()
+        return self._template_links.linked(pairs) if pairs else set()
 
     def sift(self, pairs: pl.DataFrame, ranking: object) -> tuple[pl.DataFrame, int]:
         return pairs, 0
@@ -125,6 +126,10 @@ class OfflinePages:
 
     def _titles(self, ids: NDArray[np.integer]) -> set[str]:
         return set(self._whole.titles.gather(ids))
+
+    @cached_property
+    def _template_links(self) -> TemplateLinks:
+        return TemplateLinks(self._whole)
 
     @cached_property
     def _whole(self) -> Corpus:

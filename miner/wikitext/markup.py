@@ -20,7 +20,7 @@ INERT_START, EXTENSION_START = (
 ENDS = {name: re.compile(rf"</(?i:{name})\s*>") for name in f"{INERT_TAGS}|{OTHER_EXTENSION_TAGS}".split("|")}
 TRANSLATION_VARIABLE = re.compile(r"</?tvar\b[^<>]*+>|</>")
 """Translated pages wrap a link's target in these tags, which the wiki takes out first."""
-INCLUDEONLY_TAG = re.compile(r"</?includeonly\s*>", re.IGNORECASE)
+DROPPED_WHEN_INCLUDED = re.compile(r"</?includeonly\s*>|<noinclude\s*/>", re.IGNORECASE)
 NOINCLUDE = re.compile(r"<noinclude\s*>.*?(?:</noinclude\s*>|\Z)", re.DOTALL | re.IGNORECASE)
 
 HTML_TAG = re.compile(r"<(/?)([a-zA-Z][a-zA-Z0-9]*+)(?:[\s/][^<>]*+)?>")
@@ -54,7 +54,7 @@ def without_inert_parts(text: str, mark: str = "<nowiki/>") -> str:
 
 def transcluded_part(text: str) -> str:
     """What another page gets of this one, without inert parts."""
-    text = without_inert_parts(INCLUDEONLY_TAG.sub("", text))
+    text = without_inert_parts(DROPPED_WHEN_INCLUDED.sub("", text))
     if "<onlyinclude>" in text:
         text = "".join(part.partition("</onlyinclude>")[0] for part in text.split("<onlyinclude>")[1:])
     return NOINCLUDE.sub("", text)
