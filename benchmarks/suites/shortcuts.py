@@ -7,7 +7,6 @@ from urllib.parse import quote, unquote
 
 import numpy as np
 import polars as pl
-from scipy.sparse import csr_array
 
 from benchmarks.measure import Bench, Result
 from miner.pages import terms
@@ -15,7 +14,6 @@ from miner.pages.columns import find_keys
 from miner.traces.clickstream.convert import Cells, TitleNumbers, hashes_of
 from miner.traces.logs import formats, urls
 from miner.traces.logs.events import CRAWLER
-from miner.traces.simulation.graph import Similarity
 
 Job = Callable[[], object]
 MILLION = 1_000_000
@@ -29,7 +27,6 @@ def run(bench: Bench) -> Iterator[Result]:
         _finding_keys,
         _decoding,
         _distinct_values,
-        _cosines,
     ):
         ours, plain = map(_cpu_seconds, case(np.random.default_rng(0)))
         yield Result(case.__doc__ or "", f"{ours:.2f} CPU s, against {plain:.2f}")
@@ -100,11 +97,3 @@ def _distinct_values(random: np.random.Generator) -> tuple[Job, Job]:
     return lambda: formats.for_each_value(agents, lambda few: few.str.contains(CRAWLER)), lambda: agents.str.contains(
         CRAWLER
     )
-
-
-def _cosines(random: np.random.Generator) -> tuple[Job, Job]:
-    """Comparing 4,000 texts with all: the common words as a dense matrix, against one text at a time"""
-    words = random.zipf(1.2, (4000, 1000)) % 100_000
-    rows = csr_array((random.random(words.size), (np.repeat(np.arange(4000), 1000), words.ravel())))
-    texts, pages = Similarity(rows), np.arange(4000, dtype=np.int32)
-    return lambda: list(texts.to_each(pages)), lambda: list(map(texts.to, pages.tolist()))

@@ -4,11 +4,10 @@ A search gives the pages visited, in order, and ends at the goal or at the limit
 list: the start, the goal and pages backed out of count, and going back is free.
 """
 
-from collections.abc import Callable, Iterable, Iterator
+from collections.abc import Callable, Iterable
 from dataclasses import dataclass
 from functools import cached_property
 from heapq import heappop, heappush
-from itertools import repeat
 from typing import Self
 
 import numpy as np
@@ -20,9 +19,6 @@ Cosines = NDArray[np.float32]
 Floats = NDArray[np.float64]
 
 JUST_UNDER_ONE = np.nextafter(np.float32(1), np.float32(0))
-# A column that this share of the pages have is held dense, in at most so many cells.
-DENSE_SHARE, DENSE_CELLS = 0.05, 25_000_000
-PAGES_AT_ONCE = 256
 
 Order = Callable[[int, list[int], int], list[int]]
 """From the current page, its links to unseen pages and the time step, to those links with the best last."""
@@ -47,32 +43,19 @@ class Similarity:
         weights /= np.repeat(np.where(lengths > 0, lengths, 1), np.diff(links.indptr))
         return cls(csr_array((weights, links.indices, links.indptr), shape=links.shape))
 
-    def to(self, page: int) -> Cosines:
-        """Every page's cosine with this one. Only the page itself has 1, even if it is empty or has a twin."""
+    def to(self, page: int, strongest: int | None = None) -> Cosines:
+        """Every page's cosine with this one, or with only so many of its `strongest` columns.
+
+        Only the page itself has 1, even if it is empty or has a twin.
+        """
         row = slice(*self._rows.indptr[page : page + 2])
-        return _with_own(self._columns[self._rows.indices[row]].T @ self._rows.data[row], page)
-
-    def to_each(self, pages: Ids) -> Iterator[Cosines]:
-        """The same for many pages. Most of the work is in the few commonest columns, which multiply quicker dense."""
-        size, in_use = self._rows.shape[0], np.diff(self._columns.indptr)
-        common = np.argsort(-in_use, kind="stable")[: min(DENSE_CELLS // max(size, 1), len(pages))]
-        common = common[in_use[common] > DENSE_SHARE * size]
-        dense = self._columns[common].toarray()
-        rare = self._rows[pages]
-        rare.data[np.isin(rare.indices, common)] = 0
-        rare.eliminate_zeros()
-        step = max(min(PAGES_AT_ONCE, DENSE_CELLS // max(size, 1)), 1)
-        for start in range(0, len(pages), step):
-            some = slice(start, start + step)
-            yield from map(
-                _with_own, dense[:, pages[some]].T @ dense + (rare[some] @ self._columns).toarray(), pages[some]
-            )
-
-
-def _with_own(cosines: Cosines, page: int) -> Cosines:
-    np.minimum(cosines, JUST_UNDER_ONE, out=cosines)
-    cosines[page] = 1
-    return cosines
+        columns, weights = self._rows.indices[row], self._rows.data[row]
+        if strongest and len(weights) > strongest:
+            kept = np.argpartition(weights, -strongest)[-strongest:]
+            columns, weights = columns[kept], weights[kept] / np.linalg.norm(weights[kept])
+        cosines: Cosines = np.minimum(self._columns[columns].T @ weights, JUST_UNDER_ONE)
+        cosines[page] = 1
+        return cosines
 
 
 class Adjacency:
@@ -119,12 +102,9 @@ class Goal:
     text_cosine: Cosines
 
     @classmethod
-    def of(cls, graph: Graph, page: int) -> Self:
-        return cls(graph, page, graph.by_links.to(page), graph.by_text.to(page))
-
-    @classmethod
-    def each(cls, graph: Graph, pages: Ids) -> Iterator[Self]:
-        return map(cls, repeat(graph), pages.tolist(), graph.by_links.to_each(pages), graph.by_text.to_each(pages))
+    def of(cls, graph: Graph, page: int, words: int | None = None) -> Self:
+        """With `words`, only so many of the goal's strongest are looked for."""
+        return cls(graph, page, graph.by_links.to(page), graph.by_text.to(page, words))
 
     @cached_property
     def linked_from(self) -> NDArray[np.bool_]:

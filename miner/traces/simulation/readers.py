@@ -7,20 +7,26 @@ promising link seen so far. Like a person, and unlike `td`, it can't tell what t
 from collections import Counter, defaultdict
 from collections.abc import Collection
 from functools import cache
+from pathlib import Path
 from typing import Literal, NamedTuple
 
 import numpy as np
 import polars as pl
-from threadpoolctl import threadpool_limits
 
 from miner.pages.corpus import Corpus
 from miner.progress import progress
 from miner.traces.demand import PAGES_IN_VIA, Demand, demand_table, with_titles
 from miner.traces.simulation.graph import Cosines, Goal, Graph, Ids, best_first
 
+# Raise it when the same pages would give other searches.
+VERSION = 1
+KEPT = "pairs.arrow"
+
 READERS_A_GOAL = 25
 READERS_A_NAMED_GOAL = 1000
 MOST_DEFAULT_SEARCHES = 200_000
+# Of the goal's words. The weaker ones are common, so they would take most of the time and tell little.
+WORDS_IN_MIND = 100
 LANDING_PAGES = 1000
 HARMONIC = np.cumsum(1 / np.arange(1, LANDING_PAGES + 1))
 PATIENCE = 8
@@ -39,7 +45,17 @@ class Misses(NamedTuple):
 
 
 def simulated_demand(corpus: Corpus, searches: int | Literal["auto"], targets: Collection[str] = ()) -> Demand:
-    """With `targets`, readers want only those pages."""
+    """With `targets`, readers want only those pages. Without, the same pages always give the same, so it is kept."""
+
+    def save(folder: Path) -> None:
+        _simulate(corpus, searches, ()).write_ipc(folder / KEPT)
+
+    folder = None if targets else corpus.derived("simulated", (VERSION, searches), save)
+    found = pl.scan_ipc(folder / KEPT, glob=False).collect() if folder else _simulate(corpus, searches, targets)
+    return Demand(demand_table(with_titles(found, corpus.titles.gather)))
+
+
+def _simulate(corpus: Corpus, searches: int | Literal["auto"], targets: Collection[str]) -> pl.DataFrame:
     graph, random = Graph.of(corpus.links, corpus.terms), np.random.default_rng(0)
     if searches == "auto":
         wanted = READERS_A_NAMED_GOAL * len(targets) or READERS_A_GOAL * graph.size
@@ -51,8 +67,9 @@ def simulated_demand(corpus: Corpus, searches: int | Literal["auto"], targets: C
         goals = choose_goals(graph, -(-searches // READERS_A_GOAL), random)
     appeal = (HUB_APPEAL * np.log1p(graph.outgoing.degrees)).astype(np.float32)
     misses = Misses([], [], [], [], [])
-    with progress(f"Simulating {searches:,} searches", len(goals)) as advance, threadpool_limits(1):
-        for goal, readers in zip(Goal.each(graph, goals), _share_out(searches, goals, graph, random), strict=True):
+    with progress(f"Simulating {searches:,} searches", len(goals)) as advance:
+        for page, readers in zip(goals.tolist(), _share_out(searches, goals, graph, random), strict=True):
+            goal = Goal.of(graph, page, WORDS_IN_MIND)
             _add_misses(misses, goal, _landings(goal, readers, random), appeal)
             advance(1)
     via = pl.Series(misses.via, dtype=pl.Int32).replace(-1, None).reshape((-1, PAGES_IN_VIA)).arr.to_list()
@@ -60,8 +77,7 @@ def simulated_demand(corpus: Corpus, searches: int | Literal["auto"], targets: C
     found = pl.DataFrame(
         misses._asdict() | {"via": via.list.drop_nulls()}, dict(zip(Misses._fields, kinds, strict=True))
     )
-    found = found.with_columns(pl.when(pl.col("via").list.len() > 0).then("via"))
-    return Demand(demand_table(with_titles(found, corpus.titles.gather)))
+    return found.with_columns(pl.when(pl.col("via").list.len() > 0).then("via"))
 
 
 def choose_goals(graph: Graph, count: int, random: np.random.Generator) -> Ids:

@@ -2,8 +2,12 @@ import numpy as np
 import polars as pl
 import pytest
 
-from miner.traces.demand import SCHEMA
+from config.settings import Settings
+from miner.pages.offline import open_offline
+from miner.traces.demand import NO_PAIRS, SCHEMA
+from miner.traces.simulation import readers
 from miner.traces.simulation.readers import choose_goals, simulated_demand
+from tests.conftest import SAMPLE
 from tests.miner.studies.navigability.graphs import graph_of, wiki
 
 
@@ -36,6 +40,14 @@ def test_a_page_that_nothing_links_to_is_wanted_too(coast):
 
 def test_the_same_wiki_gives_the_same_demand(coast):
     assert simulated_demand(coast, 60).pairs.equals(simulated_demand(coast, 60).pairs)
+
+
+def test_searches_are_played_once_for_an_index(monkeypatch, tmp_path):
+    corpus = open_offline(Settings(pages=[SAMPLE / "pages.xml"], cache_dir=tmp_path)).corpus(NO_PAIRS)
+    first, longer = (simulated_demand(corpus, searches).pairs for searches in (60, 600))
+    monkeypatch.delattr(readers, "_simulate")
+    assert simulated_demand(corpus, 60).pairs.equals(first)
+    assert 0 < len(first) < len(longer)
 
 
 @pytest.mark.parametrize("texts", [{}, {"Otter": ""}, {"Otter": "Fur.", "Granite": "Stone."}])

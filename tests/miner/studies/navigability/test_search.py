@@ -71,8 +71,7 @@ def test_a_goal_with_no_links_is_still_recognised():
     assert graph_of(FORK).by_links.to(4).tolist() == [0, 0, 0, 0, 1, 0, 0, 0, 0]
 
 
-def test_cosines_are_the_same_one_by_one_and_many_at_once():
-    random = np.random.default_rng(0)
-    rows = (random.random((300, 80)) < np.linspace(0.5, 0.005, 80)) * random.random((300, 80)) / 9
-    similarity, pages = Similarity(csr_array(rows)), random.permutation(300).astype(np.int32)
-    assert np.allclose(list(similarity.to_each(pages)), [similarity.to(page) for page in pages], atol=1e-6)
+def test_a_cosine_with_only_the_strongest_words():
+    similarity = Similarity(csr_array([[0.48, 0.64, 0.6], [1, 0, 0], [0, 1, 0], [0, 0.6, 0.8]]))
+    assert np.allclose(similarity.to(0), [1, 0.48, 0.64, 0.864])
+    assert np.allclose(similarity.to(0, strongest=1), [1, 0, 1, 0.6])
