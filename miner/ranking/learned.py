@@ -115,6 +115,10 @@ def for_training(described: Described, precedents: Precedents) -> pl.DataFrame:
 def trained(described: Described, model: Model, model_file: Path) -> Values:
     if len({model.wiki, described.near.corpus.site.name} - {""}) > 1:
         _warn_once(f"{model_file} was trained on {model.wiki}, so its confidences may be off on this wiki")
+    if model.precedents and not described.near.corpus.complete:
+        if not model.for_a_part:
+            _warn_once(f"{model_file} is from 0.1.0, and too unsure on a large wiki without a dump: train it again")
+        model = model.for_a_part or model
     signals = for_training(described, model.precedents)
     if unknown := [name for name in model.signals if name not in signals.columns]:
         raise InputError(model_file, f"this ranker needs a signal that this release lacks ({unknown[0]!r}): upgrade")

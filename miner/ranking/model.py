@@ -55,7 +55,7 @@ class Model(Part):
     """Log-odds = intercept + the weighted signals + the trees' values."""
 
     format: Literal["desirelines-ranker"]
-    version: Literal[1]
+    version: Literal[1, 2]
     wiki: str
     signals: list[str] = Field(min_length=1)
     weights: list[Number]
@@ -63,6 +63,8 @@ class Model(Part):
     trees: list[Tree]
     precedents: dict[str, list[str]]
     """The links that were added to each labelled source."""
+    for_a_part: "Model | None" = None
+    """One that needs no precedents, since hardly any of them are among the fetched pages of a large wiki."""
 
     @model_validator(mode="after")
     def _uses_its_signals(self) -> Self:
@@ -122,7 +124,7 @@ def write_model(model: Model, path: Path) -> None:
     try:
         with TemporaryDirectory(dir=path.parent) as folder:
             draft = Path(folder, path.name)
-            draft.write_text(model.model_dump_json(), encoding="utf-8")
+            draft.write_text(model.model_dump_json(exclude_none=True), encoding="utf-8")
             draft.replace(path)
     except OSError as error:
         raise InputError(path, f"cannot be written: {error.strerror}") from None

@@ -52,6 +52,11 @@ class Ensemble(NamedTuple):
 
 def train_model(described: Described, precedents: Precedents) -> Model:
     """The mentions have `accepted`."""
+    for_a_part = _trained(described, {}) if precedents else None
+    return _trained(described, precedents).model_copy(update={"version": 2, "for_a_part": for_a_part})
+
+
+def _trained(described: Described, precedents: Precedents) -> Model:
     rows = evenly(len(described.mentions), MOST_EXAMPLES)
     signals, pairs = for_training(described, precedents)[rows], described.mentions[rows]
     _check_enough(pairs)
@@ -92,7 +97,7 @@ def cross_validated(described: Described, precedents: Precedents) -> Values:
     for fold in {folds[source] for source in sources}:
         held = sources.replace_strict(folds) == fold
         known = {source: targets for source, targets in precedents.items() if folds[source] != fold}
-        model = train_model(described.only(~held), known)
+        model = _trained(described.only(~held), known)
         log_odds[held.to_numpy()] = model.log_odds(for_training(described.only(held), known))
     return np.asarray(expit(log_odds))
 

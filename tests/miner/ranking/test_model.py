@@ -43,7 +43,7 @@ def test_a_version_1_file_still_ranks():
         (b"[1, 2]", "not a ranker"),
         (b'{"version": 1}', "not a ranker"),
         (b"[" * 100_000, "not a ranker"),
-        ({"version": 2}, "another release"),
+        ({"version": 3}, "another release"),
         ({"weights": [1.0]}, "one weight"),
         ({"intercept": float("nan")}, "damaged"),
         ({"trees": [TREE | {"left": [0, -1, 3, -1, -1]}]}, "children"),

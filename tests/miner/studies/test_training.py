@@ -1,3 +1,5 @@
+from copy import copy
+from dataclasses import replace
 from pathlib import Path
 
 import numpy as np
@@ -6,8 +8,8 @@ import pytest
 from polars.testing import assert_frame_equal
 
 from config.errors import InputError
-from miner.ranking.learned import for_training
-from miner.ranking.model import Model
+from miner.ranking.learned import for_training, trained
+from miner.ranking.model import Model, read_model, write_model
 from miner.ranking.precedents import precedent_signals
 from miner.studies import training
 from miner.studies.labels import by_later_links, by_newer_dump, by_verdicts
@@ -87,6 +89,21 @@ def test_random_labels_teach_nothing_and_get_their_base_rate():
     confidence, truth = cross_validated(known, precedents), known.mentions["accepted"].to_numpy()
     assert np.corrcoef(confidence, truth)[0, 1] < 0.15
     assert confidence.mean() == pytest.approx(truth.mean(), abs=0.05)
+
+
+def test_a_part_of_a_wiki_is_judged_without_the_precedents_that_it_lacks(caplog):
+    known, precedents = described(WIKI.later)
+    write_model(train_model(known, precedents), file := Path("ranker.json"))
+    model, corpus = read_model(file), copy(known.near.corpus)
+    corpus.complete = False
+    part = known._replace(near=replace(known.near, corpus=corpus))
+    elsewhere = model.model_copy(update={"precedents": {"Not at hand": ["Table"]}})
+    confidence, truth = trained(part, elsewhere, file), known.mentions["accepted"].to_numpy()
+    assert confidence.mean() == pytest.approx(truth.mean(), abs=0.03)
+    assert confidence.tolist() == trained(part, model, file).tolist() != trained(known, model, file).tolist()
+    assert "train it again" not in caplog.text
+    trained(part, model.model_copy(update={"for_a_part": None}), file)
+    assert "train it again" in caplog.text
 
 
 def test_a_source_never_sees_its_own_labels():
