@@ -8,11 +8,9 @@ import hashlib
 import random
 import re
 import sqlite3
-from collections.abc import Iterable
 from contextlib import closing
 from itertools import accumulate, pairwise
 from pathlib import Path
-from xml.sax.saxutils import escape
 
 import numpy as np
 import polars as pl
@@ -50,17 +48,6 @@ class MadeUpWikipedia:
         wiki.add_pages({"Template:Box": "[[{{{1}}}]]"}, links=False)
         wiki.claim_pages(7_000_000)
         wiki.before(lambda request: self._write_named(wiki.database, request), action="query", times=ALWAYS)
-
-    def write_dump(self, file: Path, titles: Iterable[str]) -> None:
-        """A dump can't tell what templates link, so here the boxes' links stand in the text."""
-        with file.open("w", encoding="utf-8") as dump:
-            dump.write('<mediawiki version="0.11" xml:lang="en">')
-            for title in dict.fromkeys(titles):
-                texts = {title: re.sub(r"\{\{Box\|(.*?)}}", r"[[\1]]", self._article(title)[0])}
-                for name, text in (texts | dict.fromkeys(_redirects(title), f"#REDIRECT [[{title}]]")).items():
-                    revision = f"<revision><text>{escape(text)}</text></revision>"
-                    dump.write(f"<page><title>{escape(name)}</title><ns>0</ns>{revision}</page>\n")
-            dump.write("</mediawiki>")
 
     def _article(self, title: str) -> tuple[str, list[str]]:
         """Its text, and the made-up titles that it links."""

@@ -33,7 +33,7 @@ def open_pages(settings: Settings, wiki: "Wiki | None" = None) -> Pages:
     from bot.wiki.client import connect
     from bot.wiki.live import LivePages
 
-    return LivePages(wiki or connect(settings, login=False), settings.cache_dir, settings)
+    return LivePages(wiki or connect(settings, login=False), settings.cache_dir, settings, trained=bool(settings.model))
 
 
 def check_model(settings: Settings) -> None:

@@ -108,14 +108,14 @@ class LiveSettings(Group):
     """A wiki with no more articles than this is fetched whole, and then serves as a dump would."""
     scan_articles: PositiveInt = 100
     """How many articles of a larger wiki one scan reads. The next day's scan takes the next ones."""
-    sources_a_row: PositiveInt = 15
-    """How many sources of a larger wiki are read for each suggestion that is needed, if they give enough. More find
-    links that more readers want."""
+    sources_a_row: PositiveInt = 100
+    """How many sources of a larger wiki may be read for each suggestion that is needed, if they give enough. Fewer
+    are quicker, and miss links that more readers want."""
     max_requests: PositiveInt = 2000
     """The budget of one command on a live wiki, in requests. Near its end no more sources are read: a run posts what it
     has, and the next goes on from there."""
-    max_megabytes: PositiveFloat = 500
-    """The same in replies, uncompressed."""
+    max_megabytes: PositiveFloat = 200
+    """The same in replies as they are sent, which is compressed on most wikis."""
     max_minutes: PositiveFloat = 60
     """The same in time."""
 

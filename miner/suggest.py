@@ -90,7 +90,7 @@ def suggest(
             chosen.add(part)
     elif len(wanted):
         ranking = [getattr(settings, name) for name in RankingSettings.model_fields if name != "limit"], sure_only
-        Descent(wanted, pages, ranking, remember=remember).read(limit, settings.sources_a_row, judge, chosen.listed)
+        Descent(pages, limit, judge, chosen.bars, ranking, remember=remember).read(wanted, settings.sources_a_row)
     if (scanned := scope if demand.scan else scope.always_scanned()) and not scope.is_empty and not chosen.is_full:
         for part in _scan_rounds(scanned, pages, settings, chosen):
             chosen.add(part)
@@ -142,9 +142,11 @@ class Shortlist:
             self._ranker = Ranker(corpus, self._demand.traffic, self._settings, self._verdicts)
         return self._ranker
 
-    def listed(self) -> pl.DataFrame:
-        """The list so far. Only the learned ranker's `gain` has to do with the demand."""
-        return self._rows if self._settings.ranker == "learned" else self._rows.drop("gain")
+    def bars(self) -> list[float]:
+        """What a pair must be worth to displace each row. Only the learned ranker's order has to do with the demand."""
+        if self._settings.ranker != "learned" or self._rows.is_empty():
+            return [np.inf] * len(self._rows)
+        return self._rows["gain"].to_list()
 
     def add(self, part: Round) -> Judged:
         ranker, limit = self.ranker(part.corpus), self._settings.limit
@@ -162,7 +164,7 @@ class Shortlist:
         rows = rows.sort(pl.col("scanned") & bool(limit), -pl.col("gain"), maintain_order=True)
         self._rows = self._cut(rows)
         self._records = {key: self._records[key] for key in self._rows.select(*PAIR, "scanned").iter_rows()}
-        return Judged(good.select(*PAIR, "score"), barred)
+        return Judged(good, barred)
 
     def report(self) -> None:
         counts, ranker = self._counts, self._ranker
@@ -205,7 +207,9 @@ class Shortlist:
 
     def _in_order(self, rows: pl.DataFrame, ranker: Ranker) -> pl.DataFrame:
         if ranker.is_learned and self._settings.limit:
-            return by_gain(rows)
+            # If a surer link could pass a more wanted one, several times as many sources would have to be fetched.
+            is_descent = not ranker.corpus.complete and not rows["scanned"].any()
+            return by_gain(rows, sure_enough=ranker.usual_cut if is_descent else 1)
         # A scan gives `frequency` no readers to count, so the source's worth decides.
         return (
             by_score(rows)

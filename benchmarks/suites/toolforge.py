@@ -7,10 +7,11 @@ CLICKSTREAM_MONTH names a file to use in place of the made-up month.
 import os
 import re
 import shutil
+import sqlite3
 import sys
 import tempfile
 from collections.abc import Iterator
-from itertools import chain
+from contextlib import closing, contextmanager
 from pathlib import Path
 
 import polars as pl
@@ -18,6 +19,7 @@ import polars as pl
 from benchmarks.made_up_wikipedia import MadeUpWikipedia
 from benchmarks.measure import DESIRELINES, Bench, Result, measure
 from benchmarks.suites.clickstream import full_month
+from bot.wiki.live.cache import DAY, SIFTED
 from config.settings import InputSettings
 from miner.pages.offline import open_offline
 from miner.traces.demand import NO_PAIRS, PAIR
@@ -26,8 +28,9 @@ from tests.mediawiki.server import MediaWiki, running_wiki
 ROOT = Path(__file__).parents[2]
 PACKAGES = ("bot", "config", "miner", "storage")
 REAL_ARTICLES = "wikimedia/dumps/enwiki-2025-09-rock-musicians.xml.bz2"
-PAIRS_IN_THE_DUMP = 600
-"""Of those with a mention. The less wanted ones could not come near the first 100 places."""
+BEST_SOURCES, SURE_LIMIT = 1_200, 200
+"""Only a source with a mention can give a row, and those after the first so many could not come near the list. With
+that limit it is certain that reading goes on well past the 100th row."""
 
 
 def run(bench: Bench) -> Iterator[Result]:
@@ -53,21 +56,40 @@ def run(bench: Bench) -> Iterator[Result]:
             yield Result("A run that mines the month, with no budget for reading", _job(wiki, checkout, mining, 100))
             yield Result("A first run, once the month is mined", _job(wiki, checkout, variables, 100))
             listed = _pairs(folder, "export", "--db", folder / "tool/desirelines.sqlite")
-            yield Result("The next run, with 20 rows to add", _job(wiki, checkout, variables, 120))
-
-        dump = folder / "pages.xml"
-        wikipedia.write_dump(dump, chain.from_iterable(wikipedia.mentioned.head(PAIRS_IN_THE_DUMP).iter_rows()))
-        best = _pairs(folder, "suggest", "--pages", dump, "--clickstream", mounted)
-        yield Result("The first run's rows among the best 100 from a dump", str(len(listed & best)))
+            with _changing_the_cache(folder / "tool") as facts:
+                facts.execute("UPDATE facts SET saved = saved - ?", [DAY])
+            yield Result("The next day's run, with 20 rows to add", _job(wiki, checkout, variables, 120))
+            best = _from_every_source(wiki, wikipedia, mounted, folder)
+            yield Result("The first run's rows among the 100 that every source gives", str(len(listed & best)))
 
         shutil.rmtree(folder / "tool")
         (folder / "tool").mkdir()
         with running_wiki() as wiki:
             wikipedia.serve(wiki)
-            yield Result("The whole job from nothing, with `--limit 500`", _job(wiki, checkout, variables, 500))
+            yield Result(
+                "The whole job from nothing, with `--limit 500`", _job(wiki, checkout, variables, 500, capped=True)
+            )
 
 
-def _job(wiki: MediaWiki, checkout: Path, variables: dict[str, str], limit: int) -> str:
+def _from_every_source(wiki: MediaWiki, wikipedia: MadeUpWikipedia, month: Path, folder: Path) -> set[tuple[str, str]]:
+    """With no budget, and with nothing remembered of any pair."""
+    with _changing_the_cache(folder / "tool") as facts:
+        facts.execute("DELETE FROM facts WHERE kind = ?", [SIFTED])
+    (sources := folder / "sources.txt").write_text("\n".join(wikipedia.mentioned["source"].head(BEST_SOURCES)), "utf-8")
+    (settings := folder / "unlimited.toml").write_text("max_megabytes = 1e6\nmax_requests = 1_000_000\n")
+    inputs = ["--config", str(settings), "--wiki", wiki.api_url, "--clickstream", str(month), "--source", f"@{sources}"]
+    return _pairs(folder, "suggest", *inputs, "--limit", str(SURE_LIMIT), first=100)
+
+
+@contextmanager
+def _changing_the_cache(tool: Path) -> Iterator[sqlite3.Connection]:
+    [file] = tool.glob("cache/live/*.sqlite")
+    with closing(sqlite3.connect(file)) as facts, facts:
+        yield facts
+
+
+def _job(wiki: MediaWiki, checkout: Path, variables: dict[str, str], limit: int, *, capped: bool = False) -> str:
+    """`capped` has the kernel refuse more memory than jobs.yaml allows."""
     job = dict(re.findall(r"(?m)^[- ] (\w+): (?:true; exec )?(\S+)", (ROOT / "jobs.yaml").read_text()))
     command = dict(re.findall(r"(?m)^(\w+): (.*)", (ROOT / "Procfile").read_text()))[job["command"]]
     allowed = float(job["mem"].removesuffix("Gi")) * 2**30 / 1e9
@@ -76,6 +98,8 @@ def _job(wiki: MediaWiki, checkout: Path, variables: dict[str, str], limit: int)
     files = sorted(checkout.rglob("*"))
     wiki.requests.clear()
     surroundings = ["env", "-i", "-C", str(checkout), *environment, "setsid"]
+    if capped:  # This limit counts addresses, so Polars' allocator must give back those that it no longer uses.
+        surroundings += ["env", "_RJEM_MALLOC_CONF=retain:false", "prlimit", f"--data={allowed * 1e9:.0f}"]
     cost = measure(*surroundings, "sh", "-c", f"{command} < /dev/null", cache=checkout)
     if cost.gigabytes > allowed or files != sorted(checkout.rglob("*")):
         raise RuntimeError(f"the job took more memory than jobs.yaml allows, or wrote to the checkout: {cost}")
@@ -86,10 +110,10 @@ def _job(wiki: MediaWiki, checkout: Path, variables: dict[str, str], limit: int)
     return f"{cost}; {len(wiki.requests):,} requests, {sent:,.0f} MB of replies ({read:,.0f} unpacked); {rows} rows"
 
 
-def _pairs(folder: Path, *arguments: str | Path) -> set[tuple[str, str]]:
+def _pairs(folder: Path, *arguments: str | Path, first: int | None = None) -> set[tuple[str, str]]:
     output = folder / "pairs.csv"
     measure(DESIRELINES, *arguments, "--format", "csv", cache=folder / "tool/cache", output=output)
-    return set(pl.read_csv(output, infer_schema=False).select(PAIR).rows())
+    return set(pl.read_csv(output, infer_schema=False, n_rows=first).select(PAIR).rows())
 
 
 def _read_only_checkout(checkout: Path) -> Path:

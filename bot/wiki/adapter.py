@@ -13,6 +13,7 @@ from collections.abc import Mapping
 from datetime import datetime
 from functools import cache
 from http.cookiejar import CookieJar
+from operator import add
 from pathlib import Path
 from typing import Any, NamedTuple
 
@@ -41,6 +42,8 @@ def pywikibot() -> Any:
 class RequestCount(NamedTuple):
     requests: int
     bytes: int
+    """Of the replies as they were sent."""
+    unpacked_bytes: int
     """Of the replies, uncompressed."""
 
 
@@ -53,7 +56,7 @@ class Connection:
         products = (self._http.USER_AGENT_PRODUCTS[part] for part in ("pwb", "http_backend"))
         self._agent = {"user-agent": " ".join([user_agent, *products])}
         self.gate_headers = gate_headers
-        self.usage = RequestCount(0, 0)
+        self.usage = RequestCount(0, 0, 0)
         self.start_afresh()
 
     def start_afresh(self, http_auth: tuple[str, ...] = (), oauth2_token: str = "") -> None:
@@ -82,7 +85,8 @@ class Connection:
             allow_redirects=False,
             default_error_handling=False,
         )
-        self.usage = RequestCount(self.usage.requests + 1, self.usage.bytes + len(getattr(response, "content", b"")))
+        sizes = (0, 0) if isinstance(response, Exception) else (response.raw.tell(), len(response.content))
+        self.usage = RequestCount(*map(add, self.usage, (1, *sizes)))
         if isinstance(response, requests.RequestException):
             raise replies.connection_failure(response)
         if isinstance(response, Exception):

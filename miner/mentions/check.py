@@ -234,7 +234,7 @@ def describe_all(corpus: Corpus, rows: pl.DataFrame) -> list[Mention]:
     return [mentions[index] for index in range(len(rows))]
 
 
-def longer_titles(corpus: Corpus, pairs: pl.DataFrame) -> list[str]:
+def longer_titles(corpus: Corpus, pairs: pl.DataFrame, most: int) -> list[str]:
     """The titles that would take these pairs' first mentions away, as "Salt marsh" takes "marsh", if they existed.
 
     A corpus that holds only part of a wiki should be given those that do.
@@ -245,8 +245,8 @@ def longer_titles(corpus: Corpus, pairs: pl.DataFrame) -> list[str]:
         {
             corpus.site.title(rival)
             for batch in search(lexicon, wanted)
-            for pair in _open_pairs(lexicon, batch, ())
-            for _, checked in islice(pair.untried, 2)
+            for pair in _open_pairs(lexicon, batch, DOUBTS)
+            for _, checked in islice(pair.untried, most)
             for rival in checked.rivals
             if "#" not in rival and not NOT_IN_TITLES.search(rival)
         }

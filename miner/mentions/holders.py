@@ -8,7 +8,7 @@ import polars as pl
 from config.rules import rules_for
 from miner.mentions.phrases import Ids, Lexicon, Targets, batches
 from miner.pages.columns import pair_key
-from miner.pages.corpus import Corpus
+from miner.pages.corpus import IDS, Corpus
 from miner.progress import progress
 from miner.wikitext.prose import decode_in_place
 
@@ -25,18 +25,29 @@ def pages_that_may_name(corpus: Corpus, targets: Ids) -> Ids:
     return found.select(pl.col("page").unique().sort()).collect().to_series().to_numpy()
 
 
+def pairs_that_may_name(lexicon: Lexicon, pairs: pl.DataFrame) -> pl.DataFrame:
+    """The same for a few pairs and with no index, at less than half the cost of reading their prose."""
+    sources, targets = (pairs[side].to_numpy() for side in IDS)
+    named = [_possible_names(lexicon, pages) for pages in batches(lexicon.corpus, np.unique(sources))]
+    return pairs.filter(pl.Series(pair_key(targets, sources)).is_in(pl.concat(named).implode()))
+
+
+def _possible_names(lexicon: Lexicon, pages: Ids) -> pl.Series:
+    """Sorted keys of a target and a page. Nothing is parsed or confirmed, so markup and look-alikes count too."""
+    words = lexicon.reader.read([decode_in_place(lexicon.corpus.text(page)) for page in pages.tolist()])
+    found, targets = lexicon.table.matches(words), lexicon.phrases["target"].to_numpy()
+    return pl.Series(pair_key(targets[found.phrases], pages[words.texts[found.first]])).unique().sort()
+
+
 def index_names(corpus: Corpus, lexicon: Lexicon | None = None) -> Path | None:
-    """Once for each index that is kept. Nothing is parsed or confirmed, so markup and look-alikes count too."""
+    """Once for each index that is kept."""
 
     def fill(folder: Path) -> None:
         phrases = lexicon or Lexicon.of(Targets(corpus), rare=True)
-        targets, everything = phrases.phrases["target"].to_numpy(), np.arange(len(corpus.lengths), dtype=np.int32)
-        parts = batches(corpus, everything)
+        parts = batches(corpus, np.arange(len(corpus.lengths), dtype=np.int32))
         with progress("Noting which pages name which articles", len(parts)) as advance:
             for number, pages in enumerate(parts):
-                words = phrases.reader.read([decode_in_place(corpus.text(page)) for page in pages.tolist()])
-                found, (rows, linked) = phrases.table.matches(words), corpus.links[pages].nonzero()
-                named = pl.Series(pair_key(targets[found.phrases], pages[words.texts[found.first]])).unique().sort()
+                named, (rows, linked) = _possible_names(phrases, pages), corpus.links[pages].nonzero()
                 keys = named.filter(~named.is_in(pl.Series(pair_key(linked, pages[rows])).implode())).to_numpy()
                 pairs = pl.DataFrame({"target": (keys >> 32).astype(np.int32), "page": keys.astype(np.int32)})
                 pairs.write_parquet(folder / f"{number}.parquet")

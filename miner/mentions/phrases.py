@@ -232,19 +232,25 @@ def _is_established(corpus: Corpus, phrases: pl.DataFrame) -> pl.Series:
 
 
 def _occurrences(corpus: Corpus, reader: WordReader, linked: pl.Series) -> pl.Series:
-    """How many articles hold each lower-case phrase, from an even sample that depends on the corpus alone."""
+    """An estimate from an even sample that depends on the corpus alone."""
+    size = int(corpus.lengths.sum(dtype=np.int64))
+    step = max(1, round(size / np.clip(size // 20, *SAMPLE_SIZES)))
+    found = pages_holding(corpus, reader, linked, np.arange(0, len(corpus.lengths), step, dtype=np.int32))
+    # A single article in the sample is no sign of many more outside it.
+    return pl.Series((found - 1) * step + 1)
+
+
+def pages_holding(corpus: Corpus, reader: WordReader, phrases: pl.Series, among: Ids) -> NDArray[np.int64]:
+    """How many of these articles hold each phrase, in any case."""
 
     def in_any_case(texts: Sequence[str]) -> Words:
         words = reader.read(texts)
         return words._replace(keys=words.small)
 
-    table, found = PhraseTable.of(in_any_case, linked, np.arange(len(linked))), np.zeros(len(linked), np.int64)
-    size = int(corpus.lengths.sum(dtype=np.int64))
-    step = max(1, round(size / np.clip(size // 20, *SAMPLE_SIZES)))
-    for pages in batches(corpus, np.arange(0, len(corpus.lengths) if len(linked) else 0, step, dtype=np.int32)):
+    table, found = PhraseTable.of(in_any_case, phrases, np.arange(len(phrases))), np.zeros(len(phrases), np.int64)
+    for pages in batches(corpus, among) if len(phrases) else ():
         words = in_any_case([corpus.text(page) for page in pages.tolist()])
         matches = table.matches(words)
         once = pl.Series(pair_key(matches.phrases, words.texts[matches.first])).unique()
         np.add.at(found, once.to_numpy() >> 32, 1)
-    # A single article in the sample is no sign of many more outside it.
-    return pl.Series((found - 1) * step + 1)
+    return found

@@ -82,14 +82,15 @@ class Numbering:
         return spilled.with_columns(row=self.id_of_row[spilled["row"].to_numpy()]).filter(pl.col("row") >= 0)
 
 
-def build_corpus(site: Site, pages: Iterable[Page], *, complete: bool) -> Corpus:
+def build_corpus(site: Site, pages: Iterable[Page], *, complete: bool, sample: Corpus | None = None) -> Corpus:
     """A corpus that leaves no files behind."""
     with TemporaryDirectory(prefix="desirelines-", ignore_cleanup_errors=True) as folder:
-        write_index(site, pages, ColumnWriter(Path(folder)))
-        return Corpus(site, Path(folder), complete=complete)
+        write_index(site, pages, ColumnWriter(Path(folder)), sample.vocabulary if sample else None)
+        return Corpus(site, Path(folder), complete=complete, sample=sample)
 
 
-def write_index(site: Site, pages: Iterable[Page], writer: ColumnWriter) -> None:
+def write_index(site: Site, pages: Iterable[Page], writer: ColumnWriter, known: Vocabulary | None = None) -> None:
+    """With a `known` vocabulary, the words' weights come from it and not from these pages."""
     with ExitStack() as files:
         read = FirstPass(site, partial(Spill, files, writer.folder))
         for batch in in_order(partial(_read_batch, site), _batches(pages)):
@@ -100,7 +101,7 @@ def write_index(site: Site, pages: Iterable[Page], writer: ColumnWriter) -> None
         _write_links(read.spills["links"], numbering, files, writer)
         _write_categories(read.spills["categories"], numbering, writer)
         _write_groups(read.spills, numbering, writer)
-        _write_terms(read, numbering, writer)
+        _write_terms(read, numbering, writer, known)
     writer.facts |= {"plain": read.plain, "disambiguation_templates": sorted(read.disambiguation.names())}
     writer.finish()
 
@@ -159,8 +160,9 @@ def _append_cells(matrix: MatrixWriter, cells: pl.DataFrame) -> pl.DataFrame:
     return different
 
 
-def _write_terms(read: FirstPass, numbering: Numbering, writer: ColumnWriter) -> None:
+def _write_terms(read: FirstPass, numbering: Numbering, writer: ColumnWriter, known: Vocabulary | None) -> None:
     vocabulary = Vocabulary.from_frequencies(read.articles_with_word, read.articles)
+    vocabulary = vocabulary.weighed_as(known) if known else vocabulary
     column_of_bucket = np.zeros(len(read.articles_with_word), np.int32)
     column_of_bucket[vocabulary.buckets] = np.arange(len(vocabulary.buckets))
 

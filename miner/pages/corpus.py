@@ -37,6 +37,8 @@ class Corpus:
     site: Site
     complete: bool
     """True for a whole wiki, False for the part of one that was fetched live."""
+    sample: "Corpus | None"
+    """For a part: some other articles, the same from day to day, which show how the wiki writes and links."""
     plain: bool
     """True if the texts are plain files and not wikitext. Their lines may be wrapped and indented."""
     lengths: NDArray[np.int32]
@@ -52,13 +54,16 @@ class Corpus:
     categories: csr_array
     """True where the row's article is in the column's category."""
 
-    def __init__(self, site: Site, folder: Path, *, complete: bool, cache: Cache | None = None) -> None:
+    def __init__(
+        self, site: Site, folder: Path, *, complete: bool, cache: Cache | None = None, sample: "Corpus | None" = None
+    ) -> None:
         """`cache` is the one that keeps `folder`, if any does."""
+        self.sample = sample
         self._cache, self._entry = cache, folder.parent.name
         self._read: Callable[[int], str] | None = None
         self._columns = columns = Columns(folder)
         self._table = TitleTable(columns["title_keys"], columns["title_articles"])
-        self._vocabulary = Vocabulary(columns["vocabulary.buckets"], columns["vocabulary.idf"])
+        self.vocabulary = Vocabulary(columns["vocabulary.buckets"], columns["vocabulary.idf"])
         found = site.disambiguation_templates.union(columns.facts["disambiguation_templates"])
         self.site = replace(site, disambiguation_templates=found)
         self.complete = complete
@@ -67,7 +72,7 @@ class Corpus:
         self.links = columns.matrix("links", len(self.lengths))
         self.inlinks = columns["inlinks"]
         self.link_counts = columns["link_counts"]
-        self.terms = columns.matrix("terms", len(self._vocabulary.idf))
+        self.terms = columns.matrix("terms", len(self.vocabulary.idf))
         self.categories = columns.matrix("categories", len(columns["category_keys"]))
 
     @property
@@ -161,8 +166,8 @@ class Corpus:
 
     def _vectors(self, texts: pl.Series) -> csr_array:
         words = count_words(texts if self.plain else without_markup(texts.map_elements(without_inert_parts, pl.String)))
-        columns = find_keys(self._vocabulary.buckets, words["bucket"].to_numpy())
-        cells = self._vocabulary.weigh(words.filter(columns >= 0), columns[columns >= 0], MOST_TERMS)
+        columns = find_keys(self.vocabulary.buckets, words["bucket"].to_numpy())
+        cells = self.vocabulary.weigh(words.filter(columns >= 0), columns[columns >= 0], MOST_TERMS)
         indptr = np.searchsorted(cells.rows, np.arange(len(texts) + 1)).astype(np.int32)
         return csr_array((cells.weights, cells.columns, indptr), shape=(len(texts), self.terms.shape[1]))
 
@@ -188,7 +193,17 @@ class Allowance(NamedTuple):
     words: str
     """What one command may spend on reading."""
     exhausted: str | None = None
-    """The setting that allows no more, if one is reached."""
+    """The setting that allows no more sources to be fetched, if one is nearly reached."""
+    spent: bool = False
+    """Whether nothing more should be asked about those at hand either."""
+
+
+class Sifted(NamedTuple):
+    passed: int
+    """How many of the pairs, from the first on, it went through."""
+    mentioned: pl.DataFrame
+    read_today: int = 0
+    """How many of their sources had to be read today to tell."""
 
 
 class Pages(Directory, Protocol):
@@ -201,16 +216,18 @@ class Pages(Directory, Protocol):
         That is all of the scope, except on a live wiki that is too large to fetch.
         """
 
-    def sift(self, pairs: pl.DataFrame, ranking: object) -> tuple[pl.DataFrame, int]:
-        """The rows that are worth a corpus, and how many sources had to be read today to tell.
+    def sift(self, pairs: pl.DataFrame, ranking: object, most: int, *, fetch: bool) -> Sifted:
+        """Finds those of the first pairs that are worth a corpus.
 
-        A large live wiki keeps those with a mention, and remembers them from day to day.
+        A large live wiki keeps those with a mention and remembers them from day to day. It reads at most so many
+        sources, and without `fetch` skips those that are not at hand.
         """
 
     def set_aside(self, pairs: pl.DataFrame, ranking: object) -> None:
         """Has `sift` leave out these rows for some weeks. `ranking` is any value that tells how they were judged."""
 
-    def budget(self) -> Allowance: ...
+    def budget(self, more_articles: int = 0) -> Allowance:
+        """As it would stand after fetching so many more."""
 
     def views(self, titles: pl.Series) -> pl.Series | None:
         """Of these articles in the last 30 days, or None where the wiki doesn't tell.

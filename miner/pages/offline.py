@@ -23,7 +23,7 @@ from miner.files.limits import MEGABYTE, PAGE_BYTES
 from miner.files.opening import check_readable, open_text, reading
 from miner.pages.build import write_index
 from miner.pages.columns import ColumnWriter
-from miner.pages.corpus import Allowance, Corpus, Page, Pages
+from miner.pages.corpus import Allowance, Corpus, Page, Pages, Sifted
 from miner.pages.dump import read_pages, read_site
 from miner.pages.pairs import read_pairs
 from miner.pages.scope import Scope, Titles
@@ -91,13 +91,13 @@ class OfflinePages:
     def linked(self, pairs: Collection[Pair]) -> set[Pair]:
         return self._template_links.linked(pairs) if pairs else set()
 
-    def sift(self, pairs: pl.DataFrame, ranking: object) -> tuple[pl.DataFrame, int]:
-        return pairs, 0
+    def sift(self, pairs: pl.DataFrame, ranking: object, most: int, *, fetch: bool) -> Sifted:
+        return Sifted(len(pairs), pairs)
 
     def set_aside(self, pairs: pl.DataFrame, ranking: object) -> None:
         pass
 
-    def budget(self) -> Allowance:
+    def budget(self, more_articles: int = 0) -> Allowance:
         return Allowance("no limit")
 
     def views(self, titles: pl.Series) -> pl.Series | None:

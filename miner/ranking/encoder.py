@@ -62,12 +62,12 @@ class Encoder:
 
     def signals(self, corpus: Corpus, targets: Sequence[int], mentions: Sequence[Mention]) -> pl.DataFrame:
         """How well each mention fits its target, and how closely its words hold to their neighbours."""
-        others = evenly(len(corpus.lengths), UNRELATED_ARTICLES).tolist()
-        articles = self._articles(corpus, [*others, *targets])
+        sample = corpus.sample or corpus
+        others = self._articles(sample, evenly(len(sample.lengths), UNRELATED_ARTICLES).tolist())
         here = Reading(*np.stack(list(in_order(partial(self._read, IN_SENTENCE), [it.around for it in mentions])), 1))
-        there = Reading(*np.stack(articles[len(others) :], 1))
+        there = Reading(*np.stack(self._articles(corpus, targets), 1))
         # Each encoder and language has its own cosine for texts that have nothing in common.
-        unrelated = np.stack([article.sentence for article in articles[: len(others)]])
+        unrelated = np.stack([article.sentence for article in others])
         usual = min(float(np.median(unrelated @ unrelated.T)), 0.9)
 
         def cosines() -> Signals:

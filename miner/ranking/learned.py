@@ -45,22 +45,27 @@ class Weights(NamedTuple):
     """`benchmarks/fit_weights.py` fits them."""
 
     models: dict[str, Model]
-    """One for each question, and under "sense read" and so on one that revises it once the sentence is read."""
+    """One for each question, and under "sense read" and so on one that revises it once the sentence is read.
+
+    A part of a wiki teaches nothing, so its weights also have one that stands in for the signal `self_taught`.
+    """
     usual: dict[str, float]
     """Each signal's mean."""
 
 
 WEIGHTS = TypeAdapter(Weights)
+FOR_A_WIKI, FOR_A_PART = "weights.json", "weights-part.json"
 
 
 @cache
-def shipped() -> Weights:
-    return WEIGHTS.validate_json((files("miner.ranking") / "weights.json").read_bytes())
+def shipped(name: str = FOR_A_WIKI) -> Weights:
+    return WEIGHTS.validate_json((files("miner.ranking") / name).read_bytes())
 
 
-def answers(signals: pl.DataFrame, weights: dict[str, Model] | None = None) -> pl.DataFrame:
+def answers(signals: pl.DataFrame, weights: dict[str, Model]) -> pl.DataFrame:
     """The log-odds for each question, given a yes to those before it, and what `confidence` adds to them."""
-    weights = weights or shipped().models
+    if stand_in := weights.get("self_taught"):
+        signals = signals.with_columns(self_taught=stand_in.log_odds(signals))
     untouched = (pl.col("paragraph_has_links") == 0) & (pl.col("paragraphs_above") * pl.col("page_has_links") == 0)
     return signals.select(
         *(pl.Series(question, weights[question].log_odds(signals)) for question in QUESTIONS),
@@ -70,9 +75,9 @@ def answers(signals: pl.DataFrame, weights: dict[str, Model] | None = None) -> p
     )
 
 
-def revised(answered: pl.DataFrame, readings: pl.DataFrame, weights: dict[str, Model] | None = None) -> pl.DataFrame:
+def revised(answered: pl.DataFrame, readings: pl.DataFrame, weights: dict[str, Model]) -> pl.DataFrame:
     """The answers, after the encoder's signals."""
-    weights, known = weights or shipped().models, answered.select(QUESTIONS).hstack(readings)
+    known = answered.select(QUESTIONS).hstack(readings)
     return answered.with_columns(pl.Series(name, weights[f"{name} read"].log_odds(known)) for name in QUESTIONS)
 
 
@@ -89,9 +94,9 @@ def confidence(answered: pl.DataFrame) -> Values:
     return np.asarray(sure + (1 - sure) * unasked)
 
 
-def influences(signals: pl.DataFrame) -> dict[str, float]:
+def influences(signals: pl.DataFrame, weights: Weights) -> dict[str, float]:
     """For one mention: by how much each group of signals, against usual values, moves the chance of three yeses."""
-    usual = shipped().usual
+    models, usual = weights
     groups: dict[str, list[str]] = {}
     for name in usual:
         groups.setdefault(
@@ -101,13 +106,14 @@ def influences(signals: pl.DataFrame) -> dict[str, float]:
     variants = [
         signals.with_columns(pl.lit(usual[name], pl.Float32).alias(name) for name in names) for names in groups.values()
     ]
-    own, *others = expit(answers(pl.concat([signals, *variants])).select(QUESTIONS).to_numpy()).prod(axis=1)
+    own, *others = expit(answers(pl.concat([signals, *variants]), models).select(QUESTIONS).to_numpy()).prod(axis=1)
     return {group: float(own - other) for group, other in zip(groups, others, strict=True)}
 
 
 def for_training(described: Described, precedents: Precedents) -> pl.DataFrame:
     """All that a trained model may use. The mentions have their pairs' evidence."""
-    untrained = pl.Series(UNTRAINED, log_odds(confidence(answers(described.signals)), 1e-4), pl.Float32)
+    answered = answers(described.signals, shipped().models)
+    untrained = pl.Series(UNTRAINED, log_odds(confidence(answered), 1e-4), pl.Float32)
     signals = described.signals.hstack([untrained, *_reader_signals(described.mentions)])
     return signals.hstack(precedent_signals(described.mentions, described.near, precedents) if precedents else [])
 

@@ -14,6 +14,7 @@ from miner.ranking import classic, learned
 from miner.ranking.encoder import Encoder, open_encoder
 from miner.ranking.graph import LinkGraph, log_odds
 from miner.ranking.model import read_model
+from miner.ranking.part_model import part_model, with_sample_signals
 from miner.ranking.selection import without_clashes
 from miner.ranking.verdicts import verdict_shifts
 from miner.ranking.wiki_model import FEWEST_OF_EACH_KIND, Described, WikiModel
@@ -34,13 +35,22 @@ class Ranker:
     ) -> None:
         """`verdicts` has `source`, `target`, `anchor`, `accepted` and `fault`."""
         self.corpus, self._settings, self._verdicts = corpus, settings, verdicts
-        self._graph = LinkGraph.of(corpus, traffic, far=settings.ranker == "svd")
+        self._traffic = traffic
         self.is_learned = settings.ranker == "learned"
         self._trained = read_model(settings.model) if settings.model and self.is_learned else None
+        self._sample = None if self._trained else corpus.sample
+
+    @cached_property
+    def _graph(self) -> LinkGraph:
+        return LinkGraph.of(self.corpus, self._traffic, far=self._settings.ranker == "svd")
 
     @cached_property
     def wiki_model(self) -> WikiModel:
-        return WikiModel.of(self.corpus, self._graph)
+        return part_model(self.corpus, self._sample) if self._sample else WikiModel.of(self.corpus, self._graph)
+
+    @property
+    def weights(self) -> learned.Weights:
+        return learned.shipped(learned.FOR_A_PART if self._sample else learned.FOR_A_WIKI)
 
     @cached_property
     def trust(self) -> float:
@@ -57,14 +67,17 @@ class Ranker:
     @property
     def tolerated(self) -> frozenset[Rejection]:
         """The rules that are weighed and not obeyed. A trained model's labels are of mentions that break none."""
-        return DOUBTS if self.trust == 1 and not self._trained and self.wiki_model.informed else frozenset()
+        is_informed = self.trust == 1 and not self._trained and (self._sample or self.wiki_model.informed)
+        return DOUBTS if is_informed else frozenset()
 
     @property
     def least_score(self) -> float:
         if not self.trust:
             return -np.inf
-        if self._settings.least_confidence is not None:
-            return self._settings.least_confidence
+        return self.usual_cut if self._settings.least_confidence is None else self._settings.least_confidence
+
+    @property
+    def usual_cut(self) -> float:
         model = self._trained
         is_less_sure = model and (model.precedents or learned.UNTRAINED not in model.signals)
         return LEAST_BY_LATER_LINKS if is_less_sure else round(LEAST_CONFIDENCE * self.trust, 2)
@@ -90,14 +103,15 @@ class Ranker:
         labelled = self.corpus.ids(pl.Series(list(self._trained.precedents if self._trained else ()), dtype=pl.String))
         most = 1 if self._trained else MENTIONS_A_PAIR
         found = self.wiki_model.describe(wanted, self.tolerated, most, hopeful=hopeful, also=labelled[labelled >= 0])
-        return found and found._replace(mentions=self._with_pairs(found.mentions, wanted))
+        found = found and found._replace(mentions=self._with_pairs(found.mentions, wanted))
+        return with_sample_signals(found, self.wiki_model.lexicon, self._sample) if found and self._sample else found
 
     def scored(self, described: Described) -> pl.DataFrame:
         """The mentions with `score`, and without a trained model also the answers behind it."""
         if self._trained and self._settings.model:
             scores = learned.trained(described, self._trained, self._settings.model)
             return self._after_verdicts(described.mentions.with_columns(score=scores))
-        answers = learned.answers(described.signals)
+        answers = learned.answers(described.signals, self.weights.models)
         return self._after_verdicts(described.mentions.hstack(answers).with_columns(score=learned.confidence(answers)))
 
     def reread(self, rows: pl.DataFrame) -> pl.DataFrame:
@@ -105,7 +119,7 @@ class Ranker:
         if rows.is_empty() or not self.encoder:
             return rows
         readings = self.encoder.signals(self.corpus, rows["target_id"].to_list(), describe_all(self.corpus, rows))
-        rows = learned.revised(rows, readings)
+        rows = learned.revised(rows, readings, self.weights.models)
         return self._after_verdicts(rows.with_columns(score=learned.confidence(rows)))
 
     def _after_verdicts(self, rows: pl.DataFrame) -> pl.DataFrame:

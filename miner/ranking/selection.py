@@ -31,13 +31,16 @@ def by_score(scored: pl.DataFrame) -> pl.DataFrame:
     return scored.sort(["score", "demand", *PAIR], descending=[True, True, False, False])
 
 
-def by_gain(scored: pl.DataFrame) -> pl.DataFrame:
-    """Adds `gain`, which is at most `worth`, and orders by it. The links on one page compete for its readers."""
+def by_gain(scored: pl.DataFrame, sure_enough: float = 1) -> pl.DataFrame:
+    """Adds `gain`, which is at most `worth`, and orders by it. The links on one page compete for its readers.
+
+    A score above `sure_enough` gains no more.
+    """
     taken = pl.col("score") * clickthrough(pl.col("demand") / pl.max_horizontal(SOURCE_READERS, "demand", 1))
     left_by_better_links = (1 - taken).cum_prod().shift(fill_value=1).over("source")
     return (
         by_score(scored)
-        .with_columns(gain=pl.col("worth") * pl.col("score") ** CAUTION)
+        .with_columns(gain=pl.col("worth") * (pl.col("score") / sure_enough).clip(0, 1) ** CAUTION)
         .sort("gain", descending=True, maintain_order=True)
         .with_columns(pl.col("gain") * left_by_better_links)
         .sort("gain", descending=True, maintain_order=True)

@@ -188,12 +188,10 @@ class WikiModel:
             wordings = Wordings(Targets(corpus))
             lexicon, counted = wordings.lexicon(rare=True), []
             for fold in folds:
-                counted.append(_count(lexicon, fold))
+                counted.append(count_usage(lexicon, fold))
                 advance(1)
             usages, hits = [usage for usage, _ in counted], pl.concat(hits for _, hits in counted)
-            cells = np.ones(len(hits), np.float32), (hits["source"].to_numpy(), hits["target"].to_numpy())
-            named = csr_array(cells, shape=(len(lengths),) * 2)
-            model = cls(lexicon, graph, Learned(Usage.total(usages), Profiles.of(corpus, sample), named))
+            model = cls(lexicon, graph, Learned(Usage.total(usages), Profiles.of(corpus, sample), naming(corpus, hits)))
             examples: list[Described] = []
             for fold, usage in zip(folds, usages, strict=True) if _are_enough(hits["treatment"].to_numpy()) else ():
                 if (lacking := ENOUGH_EXAMPLES - sum(len(part.mentions) for part in examples)) > 0:
@@ -228,16 +226,22 @@ class WikiModel:
         return self._with_pair_signals(parts, hidden=fold)
 
 
-def _count(lexicon: Lexicon, pages: Ids) -> tuple[Usage, pl.DataFrame]:
+def count_usage(lexicon: Lexicon, pages: Ids, top: int = TOP) -> tuple[Usage, pl.DataFrame]:
     """What editors did at the top of these pages, and each hit's `source`, `target` and `treatment`."""
     usages, hits = [], []
-    for batch in search(lexicon, Wanted(pages), hide_links=True, top=TOP):
+    for batch in search(lexicon, Wanted(pages), hide_links=True, top=top):
         links = link_of_each_word(batch)
         treatments = treatments_of(lexicon.corpus, batch, links)
         usages.append(Usage.of(batch, treatments, links))
         sources = batch.sources[batch.hits["text"].to_numpy()]
         hits.append(pl.DataFrame({"source": sources, "target": batch.hits["target"], "treatment": treatments}))
     return Usage.total(usages), pl.concat(hits)
+
+
+def naming(corpus: Corpus, hits: pl.DataFrame) -> csr_array:
+    """How often the row's page names the column's, from the hits that `count_usage` gives."""
+    cells = np.ones(len(hits), np.float32), (hits["source"].to_numpy(), hits["target"].to_numpy())
+    return csr_array(cells, shape=(len(corpus.lengths),) * 2)
 
 
 def _are_enough(treatments: np.ndarray) -> bool:

@@ -45,7 +45,8 @@ def compare_rankers(
         if not judged.any():
             raise InputError(model_file, "it was trained on all of these sources: use others, or --cross-validate")
 
-    confidences: dict[str, Values] = {"learned": learned.confidence(learned.answers(described.signals))}
+    untrained = learned.answers(described.signals, learned.shipped().models)
+    confidences: dict[str, Values] = {"learned": learned.confidence(untrained)}
     if model and model_file:
         confidences["trained"] = learned.trained(described, model, model_file)
     if cross_validate:

@@ -121,6 +121,7 @@ def _score(ranker: Ranker, wanted: Wanted, others: Wanted, settings: Settings) -
 def _reasons(ranker: Ranker, wanted: Wanted, row: dict[str, float]) -> Iterator[Fact]:
     yield Fact("Chances", ", ".join(f"{words} {expit(row[question]):.2f}" for question, words in ANSWERS.items()))
     if described := ranker.describe(wanted):
-        influences = learned.influences(described.signals.filter(described.mentions["start"] == row["start"]))
+        signals = described.signals.filter(described.mentions["start"] == row["start"])
+        influences = learned.influences(signals, ranker.weights)
         strongest = sorted(influences, key=lambda group: -abs(influences[group]))[:MOST_INFLUENCES]
         yield Fact("Moved most by", "; ".join(f"{group} ({influences[group]:+.2f})" for group in strongest))

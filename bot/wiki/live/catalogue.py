@@ -4,6 +4,7 @@ from collections.abc import Callable, Collection, Iterable, Iterator
 from contextlib import nullcontext
 from dataclasses import asdict, dataclass
 from functools import cached_property
+from itertools import islice
 
 from bot.wiki.client import Wiki, merged_pages
 from bot.wiki.live.cache import DAY, HOUR, KEPT_SECONDS, LiveCache
@@ -13,7 +14,7 @@ from miner.progress import progress
 
 # A listing names 500 pages a request, or as many redirects.
 ARTICLES_A_LISTING_REQUEST = 200
-QUIET_TITLES = 500
+QUIET_TITLES, LATELY = 500, 2_000
 TARGET_SECONDS = HOUR
 BACKGROUND_SECONDS = 7 * DAY
 
@@ -69,6 +70,12 @@ class Catalogue:
         known = self._recall(titles, BACKGROUND_SECONDS, redirects=False) | self.at_hand(titles)
         return self._complete(titles, known, redirects=False, text=False)
 
+    def cached(self, titles: Collection[str]) -> Entries:
+        """Those whose text an earlier request brought, however long ago."""
+        known = self._recall(titles, KEPT_SECONDS, redirects=False) | self.at_hand(titles)
+        with_text = self._cache.with_text(article.sha1 for article in known.values() if article)
+        return {title: article for title, article in known.items() if article and article.sha1 in with_text}
+
     def at_hand(self, titles: Collection[str]) -> Entries:
         """What this run has learned already, which for a small wiki is everything."""
         if titles and self.every_title is not None:
@@ -77,6 +84,12 @@ class Catalogue:
 
     def text(self, article: Entry) -> str:
         return self._cache.text(article.sha1)
+
+    @property
+    def usual_length(self) -> int:
+        """The mean of the articles met lately."""
+        lengths = [entry.length for entry in islice(reversed(self._checked.values()), LATELY) if entry]
+        return sum(lengths) // max(len(lengths), 1)
 
     def bytes_to_fetch(self, titles: Collection[str]) -> int:
         """For the texts of those that are at hand."""

@@ -2,7 +2,7 @@
 
 import logging
 from collections import Counter
-from collections.abc import Collection, Generator, Mapping, Sequence
+from collections.abc import Callable, Collection, Generator, Mapping, Sequence
 from dataclasses import replace
 from functools import cached_property
 from itertools import chain
@@ -20,12 +20,13 @@ from bot.wiki.live.scan import Scanner, in_turns
 from bot.wiki.live.sieve import SOURCES_AT_ONCE, Sieve
 from config.settings import LiveSettings
 from miner.pages.build import build_corpus
-from miner.pages.corpus import Allowance, Corpus, Page, first_between_articles
+from miner.pages.corpus import Allowance, Corpus, Page, Sifted, first_between_articles
 from miner.pages.offline import OfflinePages, PageFiles, Stamp
 from miner.pages.scope import Scope, Titles
 from miner.progress import Advance
+from miner.ranking.part_model import SAMPLE_TOP, sample_of
 from miner.records import Pair
-from miner.traces.demand import PAIR
+from miner.traces.demand import NO_PAIRS, PAIR
 from miner.wikitext.bulk import normal_titles
 from miner.wikitext.links import linked_titles
 
@@ -33,7 +34,9 @@ log = logging.getLogger(__name__)
 
 # So many of the first sources and targets are fetched whether or not a mention is seen.
 ALWAYS_FETCHED = 250
-# The ranker learns from the corpus, so a small one is filled up: with pages that link to the targets, then with others.
+# A step of sifting passes over what is known, so that its requests are full.
+PAIRS_FOR_A_SOURCE = 8
+# A trained ranker learns from the corpus, so it is filled up: with pages that link to the targets, then with others.
 LEAST_ARTICLES, LEAST_SAMPLES, FILLING_STEPS = 200, 50, 3
 # A large wiki is asked about longer names for the most wanted mentions only.
 LONGER_NAME_BATCHES, LONGER_NAMES_A_MENTION = 20, 3
@@ -44,8 +47,10 @@ ORPHAN_REQUESTS, VIEW_REQUESTS = 200, 40
 class LivePages:
     """Serves one run: a page that it has checked is not checked again."""
 
-    def __init__(self, wiki: Wiki, cache_dir: Path, settings: LiveSettings) -> None:
+    def __init__(self, wiki: Wiki, cache_dir: Path, settings: LiveSettings, *, trained: bool = False) -> None:
+        """`trained` says that a trained ranker will judge the pages."""
         self.site = wiki.site
+        self._trained = trained
         self._wiki = wiki
         self._cache_dir = cache_dir
         self._cache = LiveCache(cache_dir, wiki.api_url)
@@ -70,20 +75,28 @@ class LivePages:
         covered = scope.keep(first_between_articles(self._scans[scope], corpus))
         return corpus, replace(scope, sources=frozenset(covered["source"]), targets=frozenset(covered["target"]))
 
-    def sift(self, pairs: pl.DataFrame, ranking: object) -> tuple[pl.DataFrame, int]:
+    def sift(self, pairs: pl.DataFrame, ranking: object, most: int, *, fetch: bool) -> Sifted:
         if self._whole:
-            return pairs, 0
-        rows = self._rows(pairs)
-        kept = self._sieve.mentioned(self._sieve.unmarked(rows, ranking))
-        return pairs.filter(pl.Series([row in kept for row in rows], dtype=pl.Boolean)), self._sieve.read_today(rows)
+            return self._whole.sift(pairs, ranking, most, fetch=fetch)
+        rows = self._rows(pairs.head(PAIRS_FOR_A_SOURCE * most))
+        unknown, sources = set(self._sieve.unknown(rows)), set[str]()
+        for place, pair in enumerate(rows):
+            if pair in unknown:
+                sources.add(pair.source)
+            if len(sources) > most:
+                rows = rows[:place]
+                break
+        kept = self._sieve.mentioned(self._sieve.unmarked(rows, ranking), fetch=fetch)
+        mentioned = pairs.head(len(rows)).filter(pl.Series([row in kept for row in rows], dtype=pl.Boolean))
+        return Sifted(len(rows), mentioned, self._sieve.read_today(rows))
 
     def set_aside(self, pairs: pl.DataFrame, ranking: object) -> None:
         if not self._whole:
             rows = self._rows(pairs)
             self._sieve.mark(rows, self._catalogue.at_hand([pair.source for pair in rows]), ranking)
 
-    def budget(self) -> Allowance:
-        return Allowance(str(self._budget), self._budget.exhausted())
+    def budget(self, more_articles: int = 0) -> Allowance:
+        return self._budget.allowance(more_articles * self._catalogue.usual_length)
 
     def linked(self, pairs: Collection[Pair]) -> set[Pair]:
         return self._link_table.linked(pairs)
@@ -161,14 +174,7 @@ class LivePages:
         self._catalogue.sources(titles)  # fetches the texts; only the listing has the redirects
         articles = by_every_name([self._catalogue.at_hand(titles)])
         revisions = [Stamp(name, 1, (entry.title, entry.sha1)) for name, entry in sorted(articles.items()) if entry]
-
-        def read(advance: Advance) -> Generator[Page, None, None]:
-            for page in as_pages(articles, self._catalogue.text):
-                yield page
-                advance(1)
-
-        # Inside live/, which only its owner can read.
-        return OfflinePages(PageFiles(self.site, revisions, read), self._cache_dir / "live")
+        return self._indexed(revisions, lambda: articles)
 
     def _part(self, pairs: pl.DataFrame) -> Corpus:
         """Every source, the most wanted targets, and of the other targets those that their source mentions."""
@@ -185,16 +191,41 @@ class LivePages:
         likely = [pair for pair in rows if pair in mentioned]
         first = list(dict.fromkeys(pair.target for pair in rows))[:ALWAYS_FETCHED]
         targets = self._catalogue.targets(list(dict.fromkeys([*first, *(pair.target for pair in likely)])))
-        samples = self._samples(pairs, targets, max(LEAST_SAMPLES, LEAST_ARTICLES - len(sources) - len(targets)))
+        size = max(LEAST_SAMPLES, (LEAST_ARTICLES - len(sources) - len(targets)) * self._trained)
+        # Other pages' anchor texts can show a mention where the titles don't.
+        linking = self._linking(pairs, targets, size) if self._trained or len(likely) < len(rows) else {}
         most = LONGER_NAME_BATCHES * self._wiki.batch_size // LONGER_NAMES_A_MENTION
         # These need only exist, to keep "marsh" from being linked where the words are "salt marsh".
         longer = by_every_name([self._catalogue.existing(self._sieve.longer_titles(likely[:most]))])
-        articles = by_every_name([sources, targets, samples])
-        for _ in range(FILLING_STEPS):
+        articles = by_every_name([sources, targets, linking])
+        for _ in range(FILLING_STEPS * self._trained):
             articles = by_every_name([articles, self._neighbours(articles)])
         empty = {title: entry for title, entry in longer.items() if title not in articles}
         pages = chain(as_pages(articles, self._catalogue.text), as_pages(empty, None))
-        return build_corpus(self.site, pages, complete=False)
+        sample = self._sample if rows and not self._trained else None
+        return build_corpus(self.site, pages, complete=False, sample=sample)
+
+    @cached_property
+    def _sample(self) -> Corpus | None:
+        """Some prominent articles. They are chosen, fetched and indexed once in as long as the cache keeps anything."""
+        if not (kept := self._cache.get("sample", [""], KEPT_SECONDS)):
+            found = self._catalogue.background(sample_of(lists.prominent(self._wiki)))
+            kept = {"": {entry.title: entry.sha1 for entry in found.values() if entry}}
+            self._cache.put("sample", kept)
+        if not (revisions := [Stamp(title, SAMPLE_TOP, sha1) for title, sha1 in sorted(kept[""].items())]):
+            return None
+        return self._indexed(revisions, lambda: self._catalogue.background(kept[""]), SAMPLE_TOP).corpus(NO_PAIRS)
+
+    def _indexed(self, revisions: list[Stamp], fetch: Callable[[], Entries], top: int | None = None) -> OfflinePages:
+        """`fetch` is called only if these revisions have no index yet."""
+
+        def read(advance: Advance) -> Generator[Page, None, None]:
+            for page in as_pages(by_every_name([fetch()]), self._catalogue.text):
+                yield page._replace(text=page.text[:top])
+                advance(1)
+
+        # Inside live/, which only its owner can read.
+        return OfflinePages(PageFiles(self.site, revisions, read), self._cache_dir / "live")
 
     def _neighbours(self, articles: Entries) -> Entries:
         """The pages that these link most, as many as the corpus is short of."""
@@ -209,7 +240,7 @@ class LivePages:
     def _rows(self, pairs: pl.DataFrame) -> list[Pair]:
         return list(map(Pair, *(normal_titles(self.site, pairs[side]).fill_null("") for side in PAIR)))
 
-    def _samples(self, pairs: pl.DataFrame, targets: Entries, size: int) -> Entries:
+    def _linking(self, pairs: pl.DataFrame, targets: Entries, size: int) -> Entries:
         passed_through: dict[str, list[str]] = {article.title: [] for article in targets.values() if article}
         if "via" in pairs.columns:
             routes = pairs.filter(pl.col("target").is_in(list(targets))).select("target", "via").drop_nulls()

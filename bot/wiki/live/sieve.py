@@ -14,19 +14,24 @@ from bot.wiki.live.catalogue import BACKGROUND_SECONDS, Catalogue, Entries, Entr
 from config.rules import rules_for
 from miner.files.cache import digest
 from miner.mentions.check import Wanted, longer_titles, search
+from miner.mentions.holders import pairs_that_may_name
 from miner.mentions.phrases import Lexicon, Targets
 from miner.mentions.search import WordReader
 from miner.pages.build import build_corpus
 from miner.pages.corpus import IDS, Corpus, between_articles
+from miner.ranking.rank import MENTIONS_A_PAIR
 from miner.records import Pair
 from miner.wikitext.links import linked_titles
 from miner.wikitext.site import Site
 
-SOURCES_AT_ONCE = 150
+SOURCES_AT_ONCE = 250
 # Of how many targets the redirects are asked for: so many for each source, and at least so many in all.
 TARGETS_A_SOURCE, LEAST_TARGETS = 3, 250
 # What was learned about the first sources of a command holds only while they are unchanged. Asking is cheap for a few.
 SOURCES_RECHECKED = 200
+# A long article costs more than it adds to the chance of a mention. So once this share of the bytes is spent, those
+# that are so many times as long as the average wait for the next run.
+THRIFTY_FROM, LONG = 0.7, 1.5
 MENTIONED, UNMENTIONED = "mentioned", "unmentioned"
 
 
@@ -42,18 +47,24 @@ class Sieve:
         self._reader = WordReader(rules_for(site.language))  # it remembers the words that it has met
         self._rechecked: set[str] = set()
 
-    def mentioned(self, pairs: Sequence[Pair]) -> set[Pair]:
-        """Those whose source names the target in its prose without linking it. The budget may leave some unread."""
+    def unknown(self, pairs: Sequence[Pair]) -> list[Pair]:
+        """Those that only reading their source can tell about."""
         hopeful = self.unmarked(pairs, UNMENTIONED)
         unknown = self.unmarked([pair for pair in hopeful if pair not in self._mentioned], MENTIONED)
         self._mentioned |= set(hopeful) - set(unknown)
+        return unknown
+
+    def mentioned(self, pairs: Sequence[Pair], *, fetch: bool = True) -> set[Pair]:
+        """Those whose source names the target in its prose without linking it. The budget may leave some unread."""
+        unknown = self.unknown(pairs)
         wanted: dict[str, list[Pair]] = {}
         for pair in unknown:
             wanted.setdefault(pair.source, []).append(pair)
         titles = list(dict.fromkeys(pair.target for pair in unknown))
         first = set(titles[: max(LEAST_TARGETS, TARGETS_A_SOURCE * len(wanted))])
-        for sources in self._budget.parts(list(wanted), SOURCES_AT_ONCE):
-            self._read([pair for source in sources for pair in wanted[source]], first)
+        for part in self._budget.parts(list(wanted), SOURCES_AT_ONCE) if fetch else [list(wanted)]:
+            readable = part if fetch else self._catalogue.cached(part)
+            self._read([pair for source in readable for pair in wanted[source]], first, fetch=fetch)
         return self._mentioned.intersection(pairs)
 
     def read_today(self, pairs: Sequence[Pair]) -> int:
@@ -65,7 +76,7 @@ class Sieve:
         """Those that would take these pairs' mentions away if they existed, as "Salt marsh" takes "marsh"."""
         sources, targets = (self._catalogue.at_hand([pair[side] for pair in pairs]) for side in (0, 1))
         outline, frame = self._outline(pairs, sources, targets)
-        return longer_titles(outline, frame) if len(frame) else []
+        return longer_titles(outline, frame, MENTIONS_A_PAIR) if len(frame) else []
 
     def mark(self, pairs: Collection[Pair], sources: Entries, mark: object) -> None:
         """Remembers a finding for a month. `mark` is any value that tells one finding from another."""
@@ -87,27 +98,37 @@ class Sieve:
         version = digest([mark, rules_for(self._site.language).version])
         return {pair: f"{version}|{pair.source}|{pair.target}" for pair in pairs}
 
-    def _read(self, pairs: list[Pair], with_redirects: set[str]) -> None:
+    def _fetched(self, titles: list[str]) -> Entries:
+        if self._budget.used()["max_megabytes"] >= THRIFTY_FROM:
+            cached = self._catalogue.cached(titles)
+            new = self._catalogue.existing([title for title in titles if title not in cached])
+            lengths = {title: entry.length for title, entry in new.items() if entry}
+            longest = LONG * sum(lengths.values()) / max(len(lengths), 1)
+            titles = [title for title in titles if lengths.get(title, 0) <= longest]
+        sources = self._catalogue.sources([title for title in titles if title in self._rechecked])
+        return sources | self._catalogue.background([title for title in titles if title not in sources])
+
+    def _read(self, pairs: list[Pair], with_redirects: set[str], *, fetch: bool) -> None:
         asked = [title for title in dict.fromkeys(pair.target for pair in pairs) if title in with_redirects]
         targets = self._catalogue.targets(asked, text=False, max_age=BACKGROUND_SECONDS)
-        pairs = [pair for pair in pairs if targets.get(pair.target, True)]
-        titles = list(dict.fromkeys(pair.source for pair in pairs))
-        sources = self._catalogue.sources([title for title in titles if title in self._rechecked])
-        sources |= self._catalogue.background([title for title in titles if title not in sources])
-        self._mentioned |= (found := self._search(pairs, sources, targets))
+        missing = {pair for pair in pairs if not targets.get(pair.target, True)}
+        titles = list(dict.fromkeys(pair.source for pair in pairs if pair not in missing))
+        sources = self._fetched(titles) if fetch else self._catalogue.cached(titles)
+        pairs = [pair for pair in pairs if pair.source in sources and pair not in missing]
+        found = self._search(pairs, sources, targets)
+        self._mentioned |= found
         self.mark(found, sources, MENTIONED)
-        self.mark(set(pairs) - found, sources, UNMENTIONED)
+        self.mark(missing.union(pairs) - found, sources, UNMENTIONED)
 
     def _search(self, pairs: Sequence[Pair], sources: Entries, targets: Entries) -> set[Pair]:
         outline, frame = self._outline(pairs, sources, targets)
         if frame.is_empty():
             return set()
-        pages, wanted = (np.unique(frame[side].to_numpy()) for side in IDS)
         names = Targets(outline)
         names.reader = self._reader
-        lexicon = Lexicon.of(names, wanted)
+        lexicon = Lexicon.of(names, frame["target_id"].to_numpy())
         found = set()
-        for batch in search(lexicon, Wanted(pages, pairs=frame)):
+        for batch in search(lexicon, Wanted.of(pairs_that_may_name(lexicon, frame))):
             for text, named in batch.hits.group_by("text").agg(pl.col("target").unique()).iter_rows():
                 linked = pl.Series(list(linked_titles(self._site, batch.prose[text].text)), dtype=pl.String)
                 found |= {(batch.sources[text], target) for target in set(named) - set(outline.ids(linked))}

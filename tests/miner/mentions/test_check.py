@@ -154,7 +154,7 @@ def test_a_long_sentence_is_cut_at_words():
 
 def test_longer_titles_are_what_a_partial_corpus_should_look_up():
     corpus = wiki({"Coast": "It is a salt marsh of note.", "Marsh": ""})
-    assert longer_titles(corpus, pairs((0, 1))) == ["Marsh of note", "Salt marsh", "Salt marsh of note"]
+    assert longer_titles(corpus, pairs((0, 1)), 2) == ["Marsh of note", "Salt marsh", "Salt marsh of note"]
 
 
 @pytest.mark.parametrize(

@@ -142,7 +142,7 @@ def test_no_signal_of_a_training_example_gives_its_link_away():
     def signals(texts):
         corpus = corpus_of(texts)
         model, fold = WikiModel.of(corpus, LinkGraph(corpus.links)), corpus.ids(pl.Series([source]))
-        own, _ = wiki_model._count(model.lexicon, fold)
+        own, _ = wiki_model.count_usage(model.lexicon, fold)
         found = model._examples(Wordings(model.lexicon.targets), fold, model.learned.usage.without(own), enough=1)
         row = found.only(found.mentions["target_id"] == corpus.ids(pl.Series([target]))[0])
         return row.mentions["treatment"].item(), row.signals.row(0, named=True)

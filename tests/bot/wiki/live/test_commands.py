@@ -36,6 +36,16 @@ def test_a_large_wiki_is_scanned_for_a_named_article(wiki, desirelines, scope):
     assert len(wiki.requests) <= 20
 
 
+def test_on_a_large_wiki_a_pair_scores_alike_in_any_company(wiki, desirelines):
+    def scores(*scope):
+        done = desirelines("suggest", "--wiki", wiki.api_url, *scope, "--limit", 0, "--format", "jsonl", env=LARGE)
+        return {(row["source"], row["target"]): row["score"] for row in map(json.loads, done.stdout.splitlines())}
+
+    by_source, by_target = scores("--source", "Organ Cliffs"), scores("--target", "Basalt")
+    assert by_source.keys() != by_target.keys()
+    assert by_source["Organ Cliffs", "Basalt"] == pytest.approx(by_target["Organ Cliffs", "Basalt"], abs=1e-4)
+
+
 def test_explain_on_a_large_wiki(wiki, desirelines):
     output = desirelines("explain", "Organ Cliffs", "Basalt", "--wiki", wiki.api_url, env=LARGE).stdout
     assert "Suggested, if" in output

@@ -62,7 +62,7 @@ def test_reading_stops_when_the_rest_cannot_change_the_list(wiki):
 def test_a_spent_budget_gives_what_was_found_and_the_next_run_goes_on(wiki, caplog):
     caplog.set_level(logging.INFO)
     first = suggested(wiki, max_requests=6)
-    assert "all 400 sources, within a budget of 6 requests, 500 MB or 60 minutes" in caplog.text
+    assert "all 400 sources, within a budget of 6 requests, 200 MB or 60 minutes" in caplog.text
     assert "max_requests is nearly reached" in caplog.text
     assert first == MENTIONING[: len(first)]
     assert 0 < len(first) < len(MENTIONING)
@@ -97,8 +97,26 @@ def test_what_gave_nothing_is_not_read_again_until_it_changes_or_a_month_has_pas
     assert SOURCES[304] in suggested(wiki)
 
 
+def test_near_the_end_of_the_bytes_a_long_article_waits_for_the_next_run(wiki, monkeypatch, request):
+    monkeypatch.setattr("bot.wiki.live.sieve.THRIFTY_FROM", 1e-6)
+    request.addfinalizer(lambda: wiki.human.edit(SOURCES[20], TEXTS[0]))
+    wiki.human.append(SOURCES[20], " It is long." * 100)
+    assert SOURCES[20] not in suggested(wiki)
+    assert SOURCES[20] not in read(wiki)
+    monkeypatch.undo()
+    assert suggested(wiki) == MENTIONING
+
+
+def test_the_budget_counts_replies_as_they_are_sent(wiki):
+    client = wiki.connect(login=False)
+    before, _ = client.usage, wiki.requests.clear()
+    client.pages(SOURCES[:50], prop="info")
+    [request] = wiki.requests
+    assert client.usage.bytes - before.bytes == request.reply_bytes < request.uncompressed_bytes
+
+
 def test_a_small_wiki_that_is_over_the_budget_is_read_as_a_large_one(mediawiki, caplog):
-    mediawiki.add_pages({"Long": "word " * 50_000}, links=False)
+    mediawiki.add_pages({"Long": "word " * 200_000}, links=False)
     pages = LivePages(mediawiki.connect(login=False), Path("cache"), Settings(max_megabytes=0.2))
     assert not pages.corpus(pl.DataFrame(schema={"source": pl.String, "target": pl.String})).complete
     assert "over the budget" in caplog.text

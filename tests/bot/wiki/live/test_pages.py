@@ -91,12 +91,12 @@ def test_what_is_no_article_is_not_kept(mediawiki):
 
 
 def test_anchors_are_learned_from_pages_that_link_to_the_target(wiki):
-    corpus = new_run(wiki).corpus(frame(("Harbour", "Otter")))
+    corpus = new_run(wiki).corpus(frame(("Cliff", "Otter")))
     assert corpus.anchors(corpus.ids(pl.Series(["Otter"])))["anchor"].to_list() == ["water dog"]
 
 
 def test_the_pages_that_readers_went_through_need_no_backlinks(wiki):
-    corpus = new_run(wiki).corpus(frame(("Harbour", "Otter")).with_columns(via=pl.lit(["River"])))
+    corpus = new_run(wiki).corpus(frame(("Cliff", "Otter")).with_columns(via=pl.lit(["River"])))
     assert texts(corpus, "River") == [PAGES["River"]]
     assert not any("linkshere" in request.params.get("prop", "") for request in wiki.requests)
 
