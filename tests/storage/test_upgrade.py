@@ -6,6 +6,8 @@ from pathlib import Path
 import pytest
 from sqlalchemy import column, insert, table
 
+from bot.venues.worklist.render import FORMAT
+from bot.venues.worklist.sheet import format_of, rows_of
 from storage import journal, migrations
 from storage.database import Database
 from storage.opening import back_up, open_store
@@ -14,6 +16,7 @@ from tests.bot.run.harness import ARCHIVE, STATISTICS, WORKLIST, Bot
 from tests.storage.samples import sql
 
 RELEASE = list(map(json.loads, Path(__file__).with_name("release_0_1.jsonl").read_text(encoding="utf-8").splitlines()))
+NEWER_ARCHIVE = f"{WORKLIST}/Archive 2"
 VIEWS = ["suggestions", "history", "monthly_clicks", "run_log"]
 
 
@@ -67,6 +70,8 @@ def test_a_run_carries_on_and_corrects_the_record(mediawiki):
     assert mediawiki.history(edit["title"])[-1]["revid"] == edit["revision"]
     with old_store(str(bot.db)).writing() as connection:
         connection.exec_driver_sql(f"UPDATE wikis SET address = '{mediawiki.api_url.removeprefix('http://')}'")
+    full = mediawiki.text(ARCHIVE)
+    mediawiki.person("TestBot").edit(NEWER_ARCHIVE, full.partition("\n|- ")[0] + "\n|}")
     bot.write_on(bot.pairs[7], "{{not done}} wrong target")
     mediawiki.human.append(f"Talk:{bot.pairs[8][0]}", f"\n:Not done for {bot.pairs[8][1]}. ~~~~")
     bot.run()
@@ -83,7 +88,14 @@ def test_a_run_carries_on_and_corrects_the_record(mediawiki):
         ("declined", "Human"),
         ("posted", ""),
     ]
-    assert (sorted(bot.listed(WORKLIST)), len(bot.listed(ARCHIVE))) == (sorted(bot.pairs[2:6]), 3)
+    assert (sorted(bot.listed(WORKLIST)), len(bot.listed(ARCHIVE) + bot.listed(NEWER_ARCHIVE))) == (
+        sorted(bot.pairs[2:6]),
+        3,
+    )
+    converted = mediawiki.text(ARCHIVE)
+    assert format_of(converted) == FORMAT and [row.key for row in rows_of(converted)] == [
+        row.key for row in rows_of(full)
+    ]
     assert "'''20%'''" in mediawiki.text(STATISTICS)
     bot.check(words=["too common", "Is this the right sense?", "wrong target"], revived=True)
     assert "0 edits" in bot.run()

@@ -8,8 +8,9 @@ from datetime import datetime
 
 from bot.venues.marks import MarkReader
 from bot.venues.venue import Record
+from bot.venues.worklist.render import FORMAT
 from bot.venues.worklist.rows import Row
-from bot.venues.worklist.sheet import ARCHIVE_CLASS, Block, blocks_of, has_list, parts_of, rows_of, with_rows
+from bot.venues.worklist.sheet import ARCHIVE_CLASS, Block, blocks_of, format_of, has_list, parts_of, rows_of, with_rows
 from bot.wiki.client import Revision
 from bot.wiki.editor import Done, Draft, Editor
 from bot.wiki.outcomes import Outcome
@@ -55,6 +56,13 @@ class Archive:
             if len(found) < len(keys) and (page := self._editor.read([title]).get(title)):
                 found = {row.key: row for row in rows_of(page.text) if row.key in keys} | found
         return found
+
+    def convert(self) -> None:
+        """Into the current format. The newest goes last, so that it tells whether any are left."""
+        if any(map(_is_outdated, self._editor.read(self.titles[-1:]).values())):
+            for title, page in self._editor.read(self.titles).items():
+                if _is_outdated(page) and not isinstance(outcome := self._add(title, []), Done):
+                    log.warning("%s stays in an older format: %s", title, outcome.reason)
 
     def keep(self, blocks: Sequence[Block], finished: Mapping[Key, Proposal]) -> set[Row]:
         """Returns the rows that are now safely in an archive."""
@@ -120,6 +128,10 @@ class Archive:
 
     def _title(self, number: int) -> str:
         return f"{self._worklist}/Archive {number}"
+
+
+def _is_outdated(page: Revision) -> bool:
+    return 0 < format_of(page.text) < FORMAT
 
 
 def _stamped(block: Block, proposal: Proposal) -> Block:

@@ -125,6 +125,7 @@ class Worklist:
         written_on = [
             one for found in blocks.values() for one in found if one.row.key in leaving and is_written_on(one)
         ]
+        archive.convert()
         archived = archive.keep(written_on, leaving)
         left = (leaving[row.key] for row in archived)
         yield [replace(one, archived=one.archived or not one.is_open, left_comments=True) for one in left]
