@@ -15,6 +15,8 @@ from xml.sax.saxutils import escape
 
 from benchmarks.made_up_store import WORKLIST, large_store
 from benchmarks.measure import DESIRELINES, Bench, Result, measure
+from bot.run.journal import JOURNAL_FORMAT, journal_text
+from bot.venues.worklist.sheet import rows_of
 from tests.mediawiki.server import ALWAYS, MediaWiki, running_wiki
 
 OPEN = 5000
@@ -76,9 +78,12 @@ def _clickstream(rng: random.Random, wanted: dict[str, list[str]], folder: Path)
 
 
 def _old_store(bench: Bench, wiki: MediaWiki, folder: Path) -> str:
+    """Its journal is up to date, as after years of runs."""
+    heading = {"format": JOURNAL_FORMAT, "store": "bench", "venues": {WORKLIST: ""}, "counted": "2020-01"}
+    wiki.person("TestBot").edit("User:TestBot/Journal", *journal_text("en", heading, []))
     file = shutil.copy(large_store(bench.scratch), folder / "store.sqlite")
     with closing(sqlite3.connect(file)) as store, store:
-        store.execute("UPDATE wikis SET address = ?", [wiki.api_url.removeprefix("http://")])
+        store.execute("UPDATE wikis SET token = 'bench', address = ?", [wiki.api_url.removeprefix("http://")])
     return str(file)
 
 
@@ -94,4 +99,7 @@ def _a_days_edits(rng: random.Random, wiki: MediaWiki, texts: dict[str, str], fo
         for title, text in edited.items()
     )
     wiki.import_dump(f'<mediawiki version="0.11">{pages}</mediawiki>'.encode(), links=False)
-    wiki.human.edit(WORKLIST, (wiki.text(WORKLIST) or "").replace("||\n", "|| {{not done}} too common\n", DECLINED))
+    text = wiki.text(WORKLIST) or ""
+    for row in rows_of(text)[:DECLINED]:
+        text = text.replace(row.own, row.own + " {{not done}} too common")
+    wiki.human.edit(WORKLIST, text)
