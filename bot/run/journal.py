@@ -30,6 +30,7 @@ log = logging.getLogger(__name__)
 JOURNAL_FORMAT = 1
 ENTRIES_AN_EDIT, MOST_EDITS = 1000, 10
 PAGES_AT_ONCE = 5
+MOST_BYTES = 1_000_000  # half of MediaWiki's limit, so that an edit's entries always fit
 LINES = re.compile(r'^<pre class="desirelines-journal">\n(.*?)\n</pre>', re.MULTILINE | re.DOTALL)
 
 Heading = dict[str, Any]
@@ -99,8 +100,10 @@ class Journal:
                 self._ledger.set_bookmarks({self._title: saved.revision})
 
     def _take_in(self, page: Revision, venue: VenueRecord) -> None:
-        """One that was moved, or turned into a redirect, is still read. The store then starts another."""
-        ledger, writable = self._ledger, not page.redirect
+        """One that was moved, turned into a redirect or stuffed with text is still read, and another is begun."""
+        ledger = self._ledger
+        stuffed = page.user != self._editor.username and len(page.text.encode()) > MOST_BYTES
+        writable = not (page.redirect or stuffed)
         last = next(self._own_versions(page), None)
         if not last and page.redirect and (moved := self._editor.wiki.read([page.title], follow=True).get(page.title)):
             page, last = moved, next(self._own_versions(moved), None)

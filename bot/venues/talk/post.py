@@ -16,7 +16,8 @@ def post_text(site: Site, bot: str, proposals: Sequence[Proposal], script: str =
     texts = _texts(site, proposals)
     footer = texts["footer"].format(not_done=not_done_example(site), opt_out=code(f"{{{{bots|deny={bot}}}}}"))
     lines = [
-        f"== {texts['heading']} ==",
+        # Beside the Reply tool's figures, Minerva squeezes a plain heading to one letter a line on a phone.
+        f'== <span style="word-break:normal">{texts["heading"]}</span> ==',
         "",
         texts["introduction"],
         *(list_row(site, proposal) for proposal in proposals),

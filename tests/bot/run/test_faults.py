@@ -3,7 +3,9 @@
 import os
 import resource
 import signal
+import sqlite3
 import subprocess
+from contextlib import closing
 from itertools import count
 
 import pytest
@@ -12,7 +14,7 @@ from bot.wiki.client import Wiki
 from bot.wiki.session import Session
 from tests.bot.run.harness import WORKLIST, Bot, finished
 from tests.conftest import COMMAND
-from tests.mediawiki.server import ALWAYS, running_wiki
+from tests.mediawiki.server import ALWAYS
 
 VENUES = pytest.mark.parametrize("talk", [False, True], ids=["worklist", "talk"])
 
@@ -44,6 +46,11 @@ def ends_second_day_well(bot):
     assert (bot.having("declined"), bot.having("accepted")) == ([bot.pairs[0]], [bot.pairs[1]])
 
 
+def copy_database(source, destination):
+    with closing(sqlite3.connect(source)) as old, closing(sqlite3.connect(destination, timeout=30)) as new:
+        old.backup(new)
+
+
 def die_at_write(bot, step):
     return bot.process(die_at_write=step)
 
@@ -63,17 +70,19 @@ def die_after_edit(bot, step):
 
 @VENUES
 @pytest.mark.parametrize("doomed", [die_at_write, die_after_edit])
-def test_sigkill_at_each_step(talk, doomed, php_server, tmp_path, monkeypatch):
+def test_sigkill_at_each_step(talk, doomed, mediawiki):
+    bot = second_day(mediawiki, talk)
+    databases = [bot.db, *mediawiki.database.parent.glob("*.sqlite")]
+    for file in databases:
+        copy_database(file, f"{file}.saved")
     for step in count(1):
-        (tmp_path / str(step)).mkdir()
-        monkeypatch.chdir(tmp_path / str(step))
-        with running_wiki(php_server) as wiki:
-            bot = second_day(wiki, talk)
-            code = finished(doomed(bot, step))
-            if code == 0:
-                break
-            assert code == -signal.SIGKILL
-            ends_second_day_well(bot)
+        code = finished(doomed(bot, step))
+        if code == 0:
+            break
+        assert code == -signal.SIGKILL
+        ends_second_day_well(bot)
+        for file in databases:
+            copy_database(f"{file}.saved", file)
     assert step > 2
 
 

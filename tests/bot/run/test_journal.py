@@ -84,7 +84,8 @@ def test_a_journal_that_is_deleted_is_written_anew_and_one_that_refuses_stops_no
     assert bot.listed() == bot.pairs[1:]
 
 
-def test_whatever_people_do_to_the_journal_a_lost_store_gets_its_verdicts(bot):
+def test_whatever_people_do_to_the_journal_a_lost_store_gets_its_verdicts(bot, monkeypatch):
+    monkeypatch.setattr("bot.run.journal.MOST_BYTES", 1000)
     wiki, declined = bot.wiki, bot.pairs[0]
     bot.run()
     bot.operator("decline", *declined)
@@ -97,7 +98,8 @@ def test_whatever_people_do_to_the_journal_a_lost_store_gets_its_verdicts(bot):
     for mischief in (
         lambda: wiki.human.move(JOURNAL, "Project:Elsewhere"),
         lambda: wiki.anonymous.edit(f"{JOURNAL} 2", "#REDIRECT [[Main Page]]"),
-        lambda: [wiki.admin.delete(title) for title in (JOURNAL, f"{JOURNAL} 2")],
+        lambda: wiki.anonymous.edit(f"{JOURNAL} 3", "Spam" * 300),
+        lambda: [wiki.admin.delete(title) for title in (JOURNAL, f"{JOURNAL} 2", f"{JOURNAL} 3")],
     ):
         mischief()
         bot.db.unlink()

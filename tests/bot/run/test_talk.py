@@ -21,7 +21,8 @@ def test_the_command_posts_once_even_if_the_store_is_lost(talker, desirelines):
     assert talker.edits() == []
     desirelines("run", "--talk", *talker.flags(), env=talker.wiki.env)
     post = talker.wiki.text(first)
-    assert post.startswith("== Tides ==\nAre they high?\n\n== Links that readers looked for ==")
+    assert post.startswith("== Tides ==\nAre they high?\n\n== ")
+    assert [one["anchor"] for one in talker.wiki.render(post)["sections"]] == ["Tides", "Links_that_readers_looked_for"]
     assert "deny=TestBot" in post and "[[User:TestBot|" in post and post.endswith("(UTC)")
     talker.run(cache_dir=talker.folder / "new cache")
     talker.db.unlink()

@@ -378,6 +378,7 @@ def test_on_a_talk_page_beside_the_reply_tool(bot, wiki, visit):
     ]
     options = {"talk": True, "db": str(bot.folder / "talk.sqlite"), "clickstream": [bot.clickstream("2020-02", wanted)]}
     bot.run(**options)
+    assert visit(f"Talk:{source}", phone=True).locator(".mw-heading2").bounding_box()["height"] < 200
     tab = visit(f"Talk:{source}")
     row(tab, (source, birds[0])).get_by_role("button", name="Add").wait_for()
     tab.get_by_role("button", name="Reply").click()
