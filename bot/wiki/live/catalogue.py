@@ -7,6 +7,7 @@ from functools import cached_property
 from itertools import islice
 
 from bot.wiki.client import Wiki, merged_pages
+from bot.wiki.live import lists
 from bot.wiki.live.cache import DAY, HOUR, KEPT_SECONDS, LiveCache
 from bot.wiki.replies import Json
 from miner.pages.corpus import Page
@@ -55,9 +56,10 @@ class Catalogue:
         return self._complete(titles, self.at_hand(titles), redirects=False, text=text)
 
     def targets(self, titles: Collection[str], *, text: bool = True, max_age: float = TARGET_SECONDS) -> Entries:
-        """With their redirects. On a large wiki, as they were up to `max_age` seconds ago."""
+        """With their redirects. On a large wiki, as they were up to `max_age` seconds ago, unless just deleted."""
         known = {title: page for title, page in self.at_hand(titles).items() if not page or page.redirects is not None}
-        recent = self._recall(titles, max_age, redirects=True)
+        recalled = self._recall([title for title in titles if title not in known], max_age, redirects=True)
+        recent = {title: page for title, page in recalled.items() if not page or page.title not in self._just_logged}
         return self._complete(titles, recent | known, redirects=True, text=text)
 
     def background(self, titles: Collection[str]) -> Entries:
@@ -140,6 +142,10 @@ class Catalogue:
                 return None
         self._remember(listed, {}, redirects=True)
         return sorted(title for title, entry in listed.items() if entry)
+
+    @cached_property
+    def _just_logged(self) -> set[str]:
+        return lists.logged_within(self._wiki, TARGET_SECONDS)
 
     def _remember(self, found: Entries, texts: dict[str, str], *, redirects: bool) -> None:
         facts = {title: article and asdict(article) for title, article in found.items()}

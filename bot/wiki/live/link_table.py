@@ -1,7 +1,6 @@
 """Asks the wiki's link table, which also knows the links that templates make."""
 
 import hashlib
-import re
 from collections import defaultdict
 from collections.abc import Collection, Iterable, Mapping
 from typing import NamedTuple
@@ -13,13 +12,10 @@ from bot.wiki.replies import Json
 from miner.progress import progress
 from miner.records import Pair
 from miner.wikitext.links import linked_titles
-from miner.wikitext.site import TEMPLATE
 
 # Up to this many batches of titles, everything is asked, and asked afresh.
 FEW_BATCHES = 10
 TRUSTED_SECONDS = 7 * DAY
-
-LINK_OR_ARGUMENT = re.compile(r"(?:\[\[|[|=])([^\[\]{}|=<]+)")
 
 Titles = dict[str, set[str]]
 """By the source's title."""
@@ -41,8 +37,7 @@ class LinkTable:
         self._wiki = wiki
         self._catalogue = catalogue
         self._cache = cache
-        self._namespaces = list(wiki.site.content_namespaces)
-        self._links: Json = {"prop": "links", "plnamespace": self._namespaces, "pllimit": "max"}
+        self._links: Json = {"prop": "links", "plnamespace": list(wiki.site.content_namespaces), "pllimit": "max"}
         self._answered: dict[str, bool] = {}
 
     def linked(self, pairs: Collection[Pair]) -> set[Pair]:
@@ -70,35 +65,16 @@ class LinkTable:
         return known | answers
 
     def _links_sparingly(self, questions: Collection[Question]) -> Titles:
-        """Leaves out the titles that a source neither writes nor is likely to get from a template."""
+        """A source without templates links only what its text does, so the other titles are left out."""
         names = _names_by_source(questions)
-        with_texts = self._catalogue.sources(sorted(names))
-        sources = {title: source for title, source in with_texts.items() if source}
-        templated = {title for title, source in sources.items() if "{{" in self._catalogue.text(source)}
+        templated = set()
+        for title, source in self._catalogue.sources(sorted(names)).items():
+            if "{{" in (text := self._catalogue.text(source) if source else ""):
+                templated.add(title)
+            else:
+                names[title] &= linked_titles(self._wiki.site, text)
         complete = self._all_links([question for question in questions if question.source.title in templated])
-        targets = [target for source, target in questions if source.title in templated and source.title not in complete]
-        from_templates = {target.title for target in targets} | self._redirects_in_templates(targets)
-        likely = {title: names[title] & self._linked(sources[title]) for title in sources.keys() - templated}
-        for title in templated - complete.keys():
-            written = self._written(sources[title])
-            likely[title] = (names[title] & written) | (names[title] & from_templates)
-        return complete | self._links_among(likely)
-
-    def _linked(self, source: Entry) -> set[str]:
-        return linked_titles(self._wiki.site, self._catalogue.text(source))
-
-    def _written(self, source: Entry) -> set[str]:
-        return set(map(self._wiki.site.title, set(LINK_OR_ARGUMENT.findall(self._catalogue.text(source)))))
-
-    def _redirects_in_templates(self, targets: Iterable[Entry]) -> set[str]:
-        redirects = {"generator": "redirects", "grdnamespace": self._namespaces, "grdlimit": "max"}
-        users = {"prop": "linkshere", "lhnamespace": TEMPLATE, "lhprop": "pageid", "lhlimit": "max"}
-        return {
-            title
-            for batch in self._wiki.batches(target.title for target in targets if target.redirects)
-            for title, page in merged_pages(self._wiki.query(titles=batch, **redirects, **users)).items()
-            if page.get("linkshere")
-        }
+        return complete | self._links_among({title: names[title] for title in names.keys() - complete.keys()})
 
     def _all_links(self, questions: Collection[Question]) -> Titles:
         """Lists whole sources for as long as that takes no more requests than asking for the targets would."""

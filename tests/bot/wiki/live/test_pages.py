@@ -131,6 +131,13 @@ def test_the_next_days_run_sees_changed_targets(wiki, monkeypatch):
     assert texts(new_run(wiki).corpus(pairs), "Basalt", "Lutra", "Gull") == [None, "An animal.", "A bird."]
 
 
+def test_a_target_that_was_just_deleted_is_gone(wiki):
+    pairs = frame(("Cliff", "Basalt"), ("Cliff", "Harbour"))
+    new_run(wiki).corpus(pairs)
+    wiki.admin.delete("Basalt")
+    assert texts(new_run(wiki).corpus(pairs), "Basalt", "Harbour") == [None, PAGES["Harbour"]]
+
+
 def test_the_cache_drops_what_is_no_longer_used(mediawiki, monkeypatch):
     mediawiki.add_pages({"Long": " ".join(map(str, range(50_000)))}, links=False)
     new_run(mediawiki).corpus(frame(("Long", "Main Page")))
