@@ -28,7 +28,8 @@ from storage.records import SETTLING_TIME, Key, Proposal, Status, now
 # The miner is asked for spares, since some suggestions fail the live check, and asking again costs as much again.
 SPARES = 10
 MOST_REQUESTS = 4
-LEADING_SOURCES = 20_000
+LEADING_PAIRS = 100_000
+"""Only these are cleared of what is spent, which saves a copy of a month's million rows. `_allowed` bars the rest."""
 
 
 def worth(proposal: Proposal, patience: timedelta) -> float:
@@ -132,10 +133,11 @@ class Chooser:
 
     def _unspent_demand(self) -> Demand:
         """The miner reads the most wanted sources first, and after some months those have nothing left to give."""
-        pairs = self._demand.pairs.filter(~pl.col("source").is_in(self._full_sources() | self._never.sources))
-        leading = pairs["source"].unique(maintain_order=True).head(LEADING_SOURCES).to_list()
-        spent = pl.DataFrame(list(self._tried | self._stored(leading)), dict.fromkeys(PAIR, pl.String), orient="row")
-        return replace(self._demand, pairs=pairs.join(spent, on=PAIR, how="anti", maintain_order="left"))
+        leading, rest = self._demand.pairs.head(LEADING_PAIRS), self._demand.pairs.slice(LEADING_PAIRS)
+        leading = leading.filter(~pl.col("source").is_in(self._full_sources() | self._never.sources))
+        stored = self._stored(leading["source"].unique().to_list())
+        spent = pl.DataFrame(list(self._tried | stored), dict.fromkeys(PAIR, pl.String), orient="row")
+        return replace(self._demand, pairs=pl.concat([leading.join(spent, PAIR, "anti", maintain_order="left"), rest]))
 
     def _allowed(self, candidates: pl.DataFrame) -> pl.DataFrame:
         known = self._tried.union(self._ledger.pairs_from(candidates["source"].unique().to_list()))
