@@ -103,7 +103,7 @@ def test_near_the_end_of_the_bytes_a_long_article_waits_for_the_next_run(wiki, m
     wiki.human.append(SOURCES[20], " It is long." * 100)
     assert SOURCES[20] not in suggested(wiki)
     assert SOURCES[20] not in read(wiki)
-    monkeypatch.undo()
+    monkeypatch.setattr("bot.wiki.live.sieve.THRIFTY_FROM", 1)
     assert suggested(wiki) == MENTIONING
 
 
