@@ -50,6 +50,7 @@ ranking = together(
     click.option("--model", type=FILE, metavar="F", help="A ranker that train wrote."),
     limit,
 )
+inputs = together(wiki, traces, simulate, pages)
 scope = together(
     click.option(
         "--source",

@@ -46,10 +46,7 @@ def init(wiki: str | None, contact: str | None, config: Path | None) -> None:
 
 
 @click.command()
-@options.wiki
-@options.traces
-@options.simulate
-@options.pages
+@options.inputs
 @options.scope
 @options.store
 @click.option("--worklist", metavar="TITLE", help="The worklist's page.")

@@ -25,10 +25,7 @@ later_pages = click.option(
 
 
 @click.command()
-@options.wiki
-@options.traces
-@options.simulate
-@options.pages
+@options.inputs
 @later_links
 @later_pages
 @click.option("--verdicts", is_flag=True, help="Learn from the editors' verdicts in the store. --db implies this.")
@@ -62,10 +59,7 @@ def train(settings: "Settings", later_links: Path | None, later_pages: tuple[Pat
 
 
 @click.command()
-@options.wiki
-@options.traces
-@options.simulate
-@options.pages
+@options.inputs
 @later_links
 @later_pages
 @click.option("--judged-targets", type=options.FILE, metavar="F", help="Judge only links to these titles, one a line.")

@@ -21,10 +21,7 @@ FORMATS = ("table", "jsonl", "csv", "wikitext", "html")
 
 
 @click.command()
-@options.wiki
-@options.traces
-@options.simulate
-@options.pages
+@options.inputs
 @options.scope
 @options.ranking
 @options.formats(*FORMATS)
@@ -49,10 +46,7 @@ def suggest(settings: "Settings", output_format: str) -> None:
 @click.command()
 @click.argument("source_title", metavar="SOURCE")
 @click.argument("target_title", metavar="TARGET")
-@options.wiki
-@options.traces
-@options.simulate
-@options.pages
+@options.inputs
 @options.scope
 @options.ranking
 @options.store
@@ -89,10 +83,7 @@ def explain(settings: "Settings", source_title: str, target_title: str, output_f
 
 
 @click.command()
-@options.wiki
-@options.traces
-@options.simulate
-@options.pages
+@options.inputs
 @options.scope
 @options.ranking
 @options.store
