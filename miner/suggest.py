@@ -47,8 +47,6 @@ CANDIDATES_A_PLACE, CLASSIC_ROUND = 8, 10_000
 NAMES_INDEXED_AT_ONCE = 200_000_000
 """Characters. A wiki this small is made ready for a quick --target by its first scan."""
 MOST_SENTENCES_READ = 3_000
-LEAST_WORTH_READING = 0.7
-"""The encoder seldom lifts a lower confidence to the cut."""
 
 
 class Round(NamedTuple):
@@ -151,11 +149,11 @@ class Shortlist:
     def add(self, part: Round) -> Judged:
         ranker, limit = self.ranker(part.corpus), self._settings.limit
         least = ranker.least_score if self._sure_only else -np.inf
-        rows = ranker.candidates(part.wanted, least)
+        rows, sure = ranker.candidates(part.wanted, least), pl.col("score") >= least
         rows = rows.with_columns(worth=READERS_WORTH) if part.worth is None else rows.join(part.worth, "source_id")
         self._counts.update(sources=len(part.wanted.sources), candidates=len(rows))
-        rows, barred = self._new(self._sure(rows, min(least, LEAST_WORTH_READING) if ranker.encoder else least))
-        good = self._sure(self._reread(self._in_order(rows, ranker), ranker), least)
+        rows, barred = self._new(self._sure(rows, sure | ranker.worth_rereading if ranker.encoder else sure))
+        good = self._sure(self._reread(self._in_order(rows, ranker), ranker), sure)
         rows = self._cut(self._in_order(good, ranker))
         self._records = _records(only_articles(rows, [], self._pages.article_titles), part.corpus) | self._records
         rows = pl.concat([self._rows, rows.select(*PAIR, "start", "end", "scanned", "gain")], how="diagonal")
@@ -170,8 +168,12 @@ class Shortlist:
         counts, ranker = self._counts, self._ranker
         if ranker and ranker.is_learned and not ranker.trust:
             log.warning("Too few links to learn from: every mention that passes the style rules counts")
-        elif ranker and ranker.is_learned and ranker.trust < 1:
-            log.info("The wiki has few links to learn from, so a confidence of %s is enough", ranker.least_score)
+        elif ranker and ranker.is_learned and ranker.trust < 1 and self._settings.least_confidence is None:
+            log.info(
+                "The wiki has few links to learn from, so the list goes down to a confidence of %s and more of it will "
+                "be wrong. A higher least_confidence keeps the surer links",
+                ranker.least_score,
+            )
         left_out = {
             "doubtful": "with too low a confidence (`suggest --limit 0` shows them)",
             "capped": f"beyond {MOST_FOR_AN_ARTICLE} for an article (--source with its title shows them)",
@@ -192,8 +194,8 @@ class Shortlist:
                 "What to try: %s", "; ".join([*steps, "`desirelines explain SOURCE TARGET` says why a pair is missing"])
             )
 
-    def _sure(self, rows: pl.DataFrame, least: float) -> pl.DataFrame:
-        self._counts["doubtful"] += len(rows) - len(sure := rows.filter(pl.col("score") >= least))
+    def _sure(self, rows: pl.DataFrame, is_sure: pl.Expr) -> pl.DataFrame:
+        self._counts["doubtful"] += len(rows) - len(sure := rows.filter(is_sure))
         return sure
 
     def _new(self, rows: pl.DataFrame) -> tuple[pl.DataFrame, pl.DataFrame]:
@@ -221,7 +223,7 @@ class Shortlist:
         """The encoder reads those with the best chance of a place."""
         if not ranker.encoder:
             return ordered
-        likely = ordered.filter(pl.col("score") >= LEAST_WORTH_READING, pl.col("worth") >= self.least_worth)
+        likely = ordered.filter(ranker.worth_rereading, pl.col("worth") >= self.least_worth)
         likely = few_for_each_article(likely, 2 * MOST_FOR_AN_ARTICLE) if self._capped else likely
         likely = likely.head(min(2 * self._settings.limit or len(likely), MOST_SENTENCES_READ - self._counts["read"]))
         self._counts["read"] += len(likely)

@@ -24,7 +24,10 @@ MENTIONS_A_PAIR = 3
 FOR_EACH_EARLIER_MENTION = 0.8
 """Style guides ask for the first mention, so a later one must be clearly better."""
 LEAST_CONFIDENCE = 0.9
-LINKS_FOR_FULL_TRUST = 500
+LINKS_FOR_FULL_TRUST, LEAST_WITHOUT_TRUST = 500, 0.5
+"""However few links a wiki has to judge by, a listed link should be likelier right than wrong."""
+MOST_LIFT = 0.2
+"""The encoder seldom raises a confidence by more."""
 LEAST_BY_LATER_LINKS = 0.3
 """A model that was trained on later links tells if editors would add a link unasked, which they far more seldom do."""
 
@@ -80,7 +83,13 @@ class Ranker:
     def usual_cut(self) -> float:
         model = self._trained
         is_less_sure = model and (model.precedents or learned.UNTRAINED not in model.signals)
-        return LEAST_BY_LATER_LINKS if is_less_sure else round(LEAST_CONFIDENCE * self.trust, 2)
+        cut = float(np.interp(self.trust, [0, 1], [LEAST_WITHOUT_TRUST, LEAST_CONFIDENCE]))
+        return LEAST_BY_LATER_LINKS if is_less_sure else round(cut, 2)
+
+    @property
+    def worth_rereading(self) -> pl.Expr:
+        """Of candidates: whether the encoder could get them onto the list."""
+        return pl.col("score") >= min(self.least_score, self.usual_cut) - MOST_LIFT
 
     @property
     def encoder(self) -> Encoder | None:

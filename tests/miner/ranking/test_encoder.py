@@ -8,7 +8,6 @@ from pathlib import Path
 import polars as pl
 import pytest
 
-from miner import suggest
 from miner.mentions.check import describe_all, find_candidates
 from miner.pages.corpus import with_ids
 from miner.ranking.encoder import open_encoder
@@ -41,7 +40,7 @@ def test_the_right_sense_fits_the_target_better(cache):
 
 
 def test_a_folder_gives_the_hubs_scores_and_they_are_not_the_wikis_alone(cache, monkeypatch):
-    monkeypatch.setattr(suggest, "LEAST_WORTH_READING", 0)
+    monkeypatch.setattr("miner.ranking.rank.MOST_LIFT", 1)
     shutil.copytree(next(cache.glob("encoders/*/files")), "own")
     demand = demand_of(sorted(made_up().everyday)[:10])
     by_name, from_folder, alone = (
