@@ -95,7 +95,8 @@ class InputSettings(Group):
     """The links between plain texts, as source-tab-target lines."""
     content_namespaces: tuple[str, ...] | None = None
     """The namespaces of a dump that hold articles beside the main one, such as Handbook. The default is those that the
-    wiki has added, except portals, drafts and those of extensions. A live wiki tells its own."""
+    wiki has added, except portals, drafts and those of extensions. A live wiki lists its own in
+    `$wgContentNamespaces`."""
     cache_dir: Path = Field(default_factory=_cache_dir)
     """Where downloads and indexes are kept, all of which can be rebuilt. The default is the user's cache folder, or
     $TOOL_DATA_DIR/cache on Toolforge."""
@@ -193,8 +194,8 @@ class RankingSettings(Group):
     scan: bool = False
     """Take every plain mention of an article as a candidate, also where no trace wants it."""
     least_confidence: Annotated[float, Field(ge=0, le=1)] | None = None
-    """The learned ranker leaves out suggestions of which it is less sure. The default is 0.9, or 0.3 for a model
-    that was trained on later links."""
+    """The learned ranker leaves out suggestions of which it is less sure. The default is 0.9, down to 0.5 on a wiki
+    with few links, or 0.3 for a model that was trained on later links."""
     encoder: str = Field("auto", min_length=1)
     """The pretrained model that reads sentences: its name on the model hub, a folder, or "none". "auto" is
     Xenova/all-MiniLM-L6-v2 on an English wiki, and none on others."""

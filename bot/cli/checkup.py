@@ -25,6 +25,7 @@ from config.settings import SCOPE_FILTERS, Settings, on_toolforge
 from config.wikimedia import is_wikimedia, user_agent
 from miner.files.limits import GIGABYTE
 from miner.files.opening import reading
+from miner.pages.dump import added_for_articles
 from miner.pages.offline import sample_pages
 from miner.pages.scope import resolve_scope
 from miner.traces.clickstream.analytics import WikiAddresses
@@ -33,7 +34,7 @@ from miner.traces.clickstream.published import Server
 from miner.traces.clickstream.rows import open_rows
 from miner.traces.games import read_games
 from miner.traces.logs.events import log_files, read_events
-from miner.wikitext.site import TEMPLATE, Site
+from miner.wikitext.site import HOW_TO_ADD_A_NAMESPACE, TEMPLATE, Site
 from storage.database import Database
 from storage.opening import open_store
 
@@ -103,7 +104,7 @@ def _examine_wiki(settings: Settings, findings: Findings) -> None:
 
     if not findings.check("settings", partial(_address, settings)):
         findings.skip(["wiki", "login", *ACCOUNT_CHECKS], until="settings")
-    elif not findings.check("wiki", lambda: f"{wiki(login=False).site.name} answers"):
+    elif not findings.check("wiki", lambda: articles(wiki(login=False))):
         findings.skip(["login", *ACCOUNT_CHECKS], until="connection")
     elif not findings.check("login", lambda: f"logged in as {wiki(login=True).username}"):
         findings.skip(ACCOUNT_CHECKS, until="login")
@@ -120,6 +121,13 @@ def _examine_wiki(settings: Settings, findings: Findings) -> None:
 def _address(settings: Settings) -> str:
     url = locate(settings.wiki).api_url
     return f"{url}, as {user_agent(settings.contact, url)}"
+
+
+def articles(wiki: Wiki) -> str | Note:
+    added = {} if is_wikimedia(wiki.api_url) else added_for_articles(wiki.namespace_names)
+    if skipped := [name for number, name in added.items() if number not in wiki.site.content_namespaces]:
+        return Note(f"{wiki.site.name} answers, but {', '.join(skipped)} is left out. {HOW_TO_ADD_A_NAMESPACE}")
+    return f"{wiki.site.name} answers"
 
 
 def rights(wiki: Wiki, settings: Settings) -> str | Note:

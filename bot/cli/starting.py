@@ -33,9 +33,12 @@ def demo(keep: Path | None) -> None:
 @click.option("--config", type=options.FILE, metavar="F", help="The file to write. [default: desirelines.toml]")
 def init(wiki: str | None, contact: str | None, config: Path | None) -> None:
     """Write a settings file that explains every setting."""
+    from bot.wiki.address import locate
     from config.errors import SettingsError
     from config.settings_file import settings_file, settings_template
 
+    if wiki:
+        locate(wiki)
     path = settings_file(config)
     if path.exists():
         raise SettingsError(f"{path} exists already, and was left as it is")

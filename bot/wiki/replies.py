@@ -46,6 +46,10 @@ class LostReplyError(PassingError):
     """The request may have had its effect."""
 
 
+class InsecureError(LostReplyError):
+    """The certificate is not trusted, or the encryption broke down."""
+
+
 class GateError(RefusedError):
     """A web server in front of the wiki refused the request."""
 
@@ -57,7 +61,7 @@ class NotAnApiError(SettingsError):
 def connection_failure(error: requests.RequestException) -> PassingError:
     """Leaves out the error's own text, which may quote the request."""
     if isinstance(error, requests.exceptions.SSLError):
-        return LostReplyError("the secure connection failed: is the wiki's certificate valid?")
+        return InsecureError("the secure connection failed")
     # A refused connection and an unknown host are kinds of ConnectTimeoutError too.
     if any(isinstance(getattr(cause, "reason", None), ConnectTimeoutError) for cause in error.args):
         return UnreachableError("no connection could be made")

@@ -8,7 +8,16 @@ from collections.abc import Mapping
 from bot.wiki.adapter import Connection, RequestCount
 from bot.wiki.address import locate
 from bot.wiki.credentials import HOW_TO_LOG_IN, Credentials, find_credentials, gate_headers, stored_gate_headers
-from bot.wiki.replies import ApiError, GateError, Json, LostReplyError, NotAnApiError, PassingError, UnreachableError
+from bot.wiki.replies import (
+    ApiError,
+    GateError,
+    InsecureError,
+    Json,
+    LostReplyError,
+    NotAnApiError,
+    PassingError,
+    UnreachableError,
+)
 from config.errors import RefusedError, SettingsError, TemporaryError
 from config.settings import ConnectionSettings, on_toolforge
 from config.wikimedia import is_wikimedia, user_agent
@@ -69,6 +78,8 @@ class Session:
 
     def log_in(self) -> None:
         credentials = find_credentials(self._settings)
+        if credentials.login_name and not credentials.complete:
+            raise SettingsError(f"no password is set for {credentials.login_name}: {HOW_TO_LOG_IN}")
         if not credentials.complete:
             raise SettingsError(f"no login is set for {self.address.host}: {HOW_TO_LOG_IN}")
         if self.address.api_url.startswith("http:") and not self.address.is_local:
@@ -163,6 +174,11 @@ class Session:
         problem = f"{self.address.host}: {error}"
         if isinstance(error, UnreachableError) and not self._reached:
             raise TemporaryError(f"{problem}. Check the wiki's name and the network.")
+        if isinstance(error, InsecureError) and not self._reached and not is_wikimedia(self.address.api_url):
+            raise SettingsError(
+                f"{problem}. If its certificate is valid but your own, name that file in REQUESTS_CA_BUNDLE. "
+                "If it has none, begin the URL with http://"
+            )
         if error.retry_after > LONGEST_WAIT:
             raise TemporaryError(f"{problem}. Try again in {error.retry_after:,.0f} seconds.")
         if attempt == self._settings.retries:

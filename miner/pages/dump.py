@@ -1,7 +1,7 @@
 """Reads the site and the articles from one file of a MediaWiki XML export, whatever its compression."""
 
 import re
-from collections.abc import Generator, Iterator, Sequence
+from collections.abc import Generator, Iterator, Mapping, Sequence
 from contextlib import closing
 from pathlib import Path
 from urllib.parse import unquote
@@ -112,7 +112,14 @@ def _content_namespaces(names: dict[str, int], chosen: Sequence[str] | None, bas
         return dict(possible[name] for name in wanted)
     if is_wikimedia(base):
         return dict(space for name, space in possible.items() if name in WIKIMEDIA_CONTENT)
-    added = [(number, name) for number, name in possible.values() if number >= FIRST_ADDED_NAMESPACE]
+    return added_for_articles(dict(possible.values()))
+
+
+def added_for_articles(namespaces: Mapping[int, str]) -> dict[int, str]:
+    """Those that a wiki has added, and that probably hold articles."""
+    added = [
+        (number, name) for number, name in namespaces.items() if number >= FIRST_ADDED_NAMESPACE and not number % 2
+    ]
     return {number: name for number, name in added if number not in OF_EXTENSIONS and not NO_ARTICLES.fullmatch(name)}
 
 

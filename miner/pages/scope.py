@@ -12,7 +12,7 @@ from config.errors import InputError
 from config.settings import ScopeSettings
 from miner.files.rows import read_lines, split
 from miner.wikitext.links import LINK
-from miner.wikitext.site import CATEGORY, NOT_IN_TITLES, PROJECT, TEMPLATE, Site
+from miner.wikitext.site import CATEGORY, HOW_TO_ADD_A_NAMESPACE, NOT_IN_TITLES, PROJECT, TEMPLATE, Site
 
 log = logging.getLogger(__name__)
 
@@ -139,6 +139,8 @@ def _chosen(entries: Collection[str], depth: int, directory: Directory, warn: Wa
         found = _members(title, depth, directory)
         if not found and site.namespace(title) in (CATEGORY, TEMPLATE, PROJECT):
             warn(f"{title!r} leads to no article, and is left out")
+        elif not found and not site.is_article(title):
+            warn(f"{title!r} is no article, and is left out. {HOW_TO_ADD_A_NAMESPACE}")
         elif not found:
             gone.append(repr(title))
         members |= found

@@ -21,6 +21,7 @@ from miner.traces.demand import EVIDENCE, PAIR, Demand
 from miner.traces.evidence import explain
 from miner.traces.privacy import only_articles
 from miner.wikitext.prose import decode_in_place
+from miner.wikitext.site import HOW_TO_ADD_A_NAMESPACE
 
 MOST_PHRASES_SHOWN, MOST_INFLUENCES = 8, 3
 ANSWERS = {"sense": "the right sense", "span": "the whole words", "need": "a link that readers need"}
@@ -41,7 +42,8 @@ class Explanation(NamedTuple):
 def explain_pair(pair: Pair, demand: Demand, pages: Pages, settings: Settings, scope: Scope) -> Explanation:
     titles = pages.article_titles(pl.Series(pair))
     if missing := [title for title, own in zip(pair, titles, strict=True) if own is None]:
-        return Explanation(pair, f"Not suggested: there is no article called {missing[0]!r}.", [])
+        hints = [] if pages.site.is_article(missing[0]) else [Fact("Try", HOW_TO_ADD_A_NAMESPACE)]
+        return Explanation(pair, f"Not suggested: there is no article called {missing[0]!r}.", hints)
     pair = Pair(*titles)
     if pair.source == pair.target or pages.site.main_page in pair:
         cause = "both titles lead to one article" if pair.source == pair.target else "the main page is left alone"
@@ -100,11 +102,11 @@ def _mentions(ranker: Ranker, wanted: Wanted, *, lists_and_tables: bool) -> tupl
 
 def _score(ranker: Ranker, wanted: Wanted, others: Wanted, settings: Settings) -> tuple[list[Fact], str]:
     """`others` is all that `suggest` would look for in the source."""
-    best = ranker.reread(ranker.candidates(wanted))
+    best = ranker.candidates(wanted)
     if best.is_empty():
         rule = "where paths are the only evidence, this ranker takes only sources in their second half"
         return [], "the style rules reject every mention" if ranker.is_learned else rule
-    row = best.row(0, named=True)
+    row = (ranker.reread(best) if len(best.filter(ranker.worth_rereading)) else best).row(0, named=True)
     facts = [Fact("Score", f"{row['score']:.2f} by the {settings.ranker} ranker, for “{row['anchor']}”")]
     if "sense" in row:
         facts += _reasons(ranker, wanted, row)

@@ -133,6 +133,7 @@ def test_the_template_explains_every_setting_and_shows_true_defaults():
 
 
 def test_init_writes_a_private_file_once(desirelines):
+    assert "api.php" in desirelines("init", "--wiki", "http://wiki.example/index.php/Main_Page", code=2).stderr
     desirelines("init", "--wiki", "dewiki", "--contact", 'a "b" \\')
     assert (load_settings({}).wiki, load_settings({}).contact) == ("dewiki", 'a "b" \\')
     assert Path("desirelines.toml").stat().st_mode & 0o077 == 0

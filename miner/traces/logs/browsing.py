@@ -11,7 +11,7 @@ from urllib.parse import urlsplit
 
 import polars as pl
 
-from config.settings import LogSettings
+from config.settings import PRIVACY_FLOOR, LogSettings
 from miner.files.spill import Partitions
 from miner.pages.corpus import Pages
 from miner.progress import Advance, progress
@@ -246,6 +246,7 @@ def _report(lines: int, dropped: Counter[Dropped], browsing: Browsing, settings:
     elif browsing.clicks.is_empty() and browsing.searches.is_empty():
         log.warning(
             "No step from one article to another was taken by %s clients. Give more logs, and check that they hold "
-            "referrers and the readers' own addresses. A wiki that needs a login to read may lower min_clients to 3.",
+            "referrers and the readers' own addresses.%s",
             settings.min_clients,
+            " A wiki that needs a login to read may lower min_clients to 3." * (settings.min_clients >= PRIVACY_FLOOR),
         )

@@ -57,6 +57,15 @@ def test_without_a_wiki_the_files_are_still_checked(desirelines):
     assert (found["login"][0], found["store"][0]) == ("skipped", "ok")
 
 
+def test_an_added_namespace_that_is_left_out_is_named(examine, mediawiki, desirelines):
+    mediawiki.configure("$wgExtraNamespaces += [3000 => 'Handbook', 3001 => 'Handbook_talk', 3002 => 'Draft'];")
+    assert "but Handbook is left out" in examine()[1]["wiki"][1]
+    scoped = desirelines("suggest", "--wiki", mediawiki.api_url, "--source", "Handbook:Travel")
+    assert "$wgContentNamespaces" in scoped.stderr
+    mediawiki.configure("$wgContentNamespaces[] = 3000;")
+    assert "wiki" not in examine()[1]
+
+
 def test_a_bad_login(examine):
     code, found = examine(DESIRELINES_PASSWORD="x" * 32)
     assert (code, found["login"][0], found["block"][0]) == (4, "PROBLEM", "skipped")

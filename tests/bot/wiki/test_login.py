@@ -67,7 +67,7 @@ def test_a_wrong_password_is_tried_once_and_never_shown(module_mediawiki, caplog
     ("settings", "advice"),
     [
         (NO_VARIABLES, "no login is set"),
-        ({"password": None}, "no login is set"),
+        ({"password": None}, "no password is set"),
         ({"username": None}, "DESIRELINES_USERNAME"),
         ({"oauth_consumer_token": "x"}, "also needs DESIRELINES_OAUTH_CONSUMER_SECRET"),
     ],

@@ -94,6 +94,12 @@ def test_a_wiki_that_is_not_there_is_reported_at_once(naps):
     assert not naps
 
 
+def test_a_secure_connection_that_fails_at_the_start_is_not_waited_for(mediawiki, naps):
+    with pytest.raises(SettingsError, match=r"REQUESTS_CA_BUNDLE.*http://"):
+        connect(ConnectionSettings(wiki=mediawiki.api_url.replace("http:", "https:")), login=False)
+    assert not naps
+
+
 @pytest.mark.parametrize("login", [False, True])
 @pytest.mark.parametrize(
     ("status", "body", "error", "advice"),
