@@ -182,7 +182,7 @@ def reopen(
         store = overrides.stored_wiki(database, settings.wiki)
         if titles:
             pair = _as_stored(store, *titles)
-            selection = replace(selection, sources=[pair.source], targets=[pair.target])
+            selection = replace(selection, sources=[pair.source], targets=[pair.target], venues=[])
         elif not selection.statuses:
             verdicts = (
                 [Status.DECLINED, Status.REVERTED] if selection.users or selection.sources or selection.targets else []
@@ -207,6 +207,9 @@ def _selection(settings: "Settings", everything: bool, given: dict[str, tuple[An
 
     if not everything and not any(given.values()):
         raise SettingsError("say which suggestions: --run, --source, --target, --worklist or --all")
+    names_a_section = click.get_current_context().params["wiki"] not in (None, settings.wiki)
+    if names_a_section and settings.worklist and not settings.talk and not given["venues"]:
+        given = given | {"venues": (settings.worklist,)}
     spelt: dict[str, Any] = {
         name: [spelling for title in given.get(name, ()) for spelling in _spellings(title)]
         for name in ("sources", "targets", "venues", "users")

@@ -98,6 +98,8 @@ def run(settings: Settings, editor: Editor, ledger: Ledger) -> None:
             _write_instructions(editor, ledger, never)
     except CapReachedError as cap:
         log.warning("%s. The rest waits for the next run.", cap)
+    if len(venues) > 1:
+        log.info("%s has %s open. The summary counts all %s lists", name, venues[name].occupied(), len(venues))
     _check_warnings(editor, ledger)
     if editor.refusals and not ledger.changes[Status.POSTED] and any(one.retry_at for one in ledger.open()):
         raise RefusedError(f"the wiki refused every new row: {editor.refusals[-1]}")

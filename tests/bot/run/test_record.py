@@ -1,6 +1,7 @@
 """The record stays true on a real wiki: what is undone leaves nothing behind, and each verdict has its author."""
 
 from html import unescape
+from pathlib import Path
 
 import miner.suggest
 from bot.venues.worklist.sheet import rows_of
@@ -186,6 +187,14 @@ def test_a_full_list_gets_new_figures_and_better_rows(bot):
     assert "1 retired" in bot.run(limit=3)
     assert (bot.listed(), bot.having("retired")) == ([wanted, discussed, better], [weak])
     assert "0 edits" in bot.run(limit=3)
+
+
+def test_withdrawing_by_a_lists_section_leaves_the_other_lists(bot):
+    bot.run(limit=2)
+    bot.run(limit=1, worklist="User:TestBot/Birds", list_name="birds")
+    Path("desirelines.toml").write_text(f'[wikis.birds]\nwiki = "{bot.wiki.api_url}"\nworklist = "User:TestBot/Birds"')
+    assert "Withdrew 1 " in bot.operator("withdraw", "--wiki", "birds", "--all")
+    assert bot.having("posted") == sorted(bot.pairs[:2])
 
 
 def test_withdrawing_and_reopening_on_a_list_and_on_talk_pages(bot):
