@@ -190,6 +190,8 @@ class Shortlist:
             steps = ["`suggest --limit 0` shows the doubtful candidates too"] * bool(counts["doubtful"])
             steps += ["--scan takes every mention, wanted or not"] * (not self._demand.scan)
             steps += ["lists_and_tables = true also looks outside running text"] * (not self._settings.lists_and_tables)
+            if setting := self._pages.budget().exhausted:
+                steps = [f"a higher {setting} reads more"]
             log.info(
                 "What to try: %s", "; ".join([*steps, "`desirelines explain SOURCE TARGET` says why a pair is missing"])
             )

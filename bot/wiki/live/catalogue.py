@@ -56,10 +56,14 @@ class Catalogue:
         return self._complete(titles, self.at_hand(titles), redirects=False, text=text)
 
     def targets(self, titles: Collection[str], *, text: bool = True, max_age: float = TARGET_SECONDS) -> Entries:
-        """With their redirects. On a large wiki, as they were up to `max_age` seconds ago, unless just deleted."""
+        """With their redirects. On a large wiki, as they were up to `max_age` seconds ago, unless just come or gone."""
         known = {title: page for title, page in self.at_hand(titles).items() if not page or page.redirects is not None}
         recalled = self._recall([title for title in titles if title not in known], max_age, redirects=True)
-        recent = {title: page for title, page in recalled.items() if not page or page.title not in self._just_logged}
+        recent = {
+            title: page
+            for title, page in recalled.items()
+            if self._come_or_gone.isdisjoint([title, page and page.title])
+        }
         return self._complete(titles, recent | known, redirects=True, text=text)
 
     def background(self, titles: Collection[str]) -> Entries:
@@ -144,8 +148,8 @@ class Catalogue:
         return sorted(title for title, entry in listed.items() if entry)
 
     @cached_property
-    def _just_logged(self) -> set[str]:
-        return lists.logged_within(self._wiki, TARGET_SECONDS)
+    def _come_or_gone(self) -> set[str]:
+        return lists.come_or_gone(self._wiki, TARGET_SECONDS)
 
     def _remember(self, found: Entries, texts: dict[str, str], *, redirects: bool) -> None:
         facts = {title: article and asdict(article) for title, article in found.items()}

@@ -71,10 +71,10 @@ def created_within(wiki: Wiki, days: int) -> list[str]:
     return [*titles, *(title for title, page in others.items() if not page.get("redirect"))]
 
 
-def logged_within(wiki: Wiki, seconds: float) -> set[str]:
-    """The articles that were deleted or moved, among others."""
+def come_or_gone(wiki: Wiki, seconds: float) -> set[str]:
+    """The articles that were lately created, deleted or moved, among others."""
     since = datetime.now(UTC) - timedelta(seconds=seconds)
-    which = {"rctype": "log", "rcnamespace": _articles(wiki), "rcprop": "title", "rclimit": "max"}
+    which = {"rctype": "new|log", "rcnamespace": _articles(wiki), "rcprop": "title", "rclimit": "max"}
     return {change["title"] for change in _listed(wiki, "recentchanges", rcend=since, **which) if "title" in change}
 
 

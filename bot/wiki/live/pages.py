@@ -71,7 +71,7 @@ class LivePages:
             self._scans[scope] = pl.DataFrame(self._scanner.pairs(scope), dict.fromkeys(PAIR, pl.String), orient="row")
         corpus = self._part(pl.concat([self._scans[scope], pairs], how="diagonal"))
         if setting := self._budget.exhausted():
-            log.warning("The scan may be incomplete, since %s is nearly reached. The next one gets further", setting)
+            log.warning("The scan may be incomplete, since %s is nearly reached. Later scans get further", setting)
         covered = scope.keep(first_between_articles(self._scans[scope], corpus))
         return corpus, replace(scope, sources=frozenset(covered["source"]), targets=frozenset(covered["target"]))
 
@@ -154,8 +154,10 @@ class LivePages:
         return lists.on_special_page(self._wiki, page)
 
     def _entries(self, titles: Collection[str]) -> list[Entry]:
-        """A category's thousands of members needn't be checked every day."""
-        return list(filter(None, self._catalogue.targets(titles, text=False, max_age=BACKGROUND_SECONDS).values()))
+        """A category's thousands of members needn't be checked every day, unless they were no articles then."""
+        known = self._catalogue.targets(titles, text=False, max_age=BACKGROUND_SECONDS)
+        doubted = [title for title, entry in known.items() if not entry or entry.title != title]
+        return list(filter(None, (known | self._catalogue.targets(doubted, text=False)).values()))
 
     def _articles_among(self, titles: list[str]) -> set[str]:
         """A redirect's category or banner says nothing about the article that it leads to."""

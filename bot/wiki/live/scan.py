@@ -2,9 +2,9 @@
 
 import logging
 import time
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from itertools import chain, islice, product, zip_longest
-from typing import TypeVar
+from typing import NamedTuple, TypeVar
 
 from bot.wiki.client import Wiki
 from bot.wiki.live import lists
@@ -30,6 +30,14 @@ HITS_A_TARGET = 5
 Item = TypeVar("Item")
 
 
+class Share(NamedTuple):
+    """The articles of today's scan."""
+
+    titles: list[str]
+    note_done: Callable[[int], None]
+    """Takes how many of them need not come again tomorrow."""
+
+
 class Scanner:
     def __init__(self, wiki: Wiki, catalogue: Catalogue, cache: LiveCache, budget: Budget, size: int) -> None:
         """`size` is how many sources a scan reads, unless more are named."""
@@ -43,34 +51,45 @@ class Scanner:
         """Those in which the source may mention the target, the likeliest first."""
         if scope.is_empty:
             return []
+        log.info("Scanning within a budget of %s", self._budget)
         sources, targets = scope.sources, scope.targets
         if targets is not None and (sources is None or len(sources) > max(self._size, len(targets))):
             return self._by_search(scope, self._todays(sorted(targets), scope.named_targets, HITS_A_TARGET))
         pool = lists.prominent(self._wiki) if sources is None else sorted(sources)
-        chosen = self._todays(pool, scope.named_sources)
+        share = self._todays(pool, scope.named_sources)
         if targets is not None and len(targets) <= LEAST_TARGETS:
-            return [Pair(*pair) for pair in product(chosen, sorted(targets))]
-        return self._by_phrases(scope, chosen)
+            pairs = [Pair(*pair) for pair in product(share.titles, sorted(targets))]
+        else:
+            pairs = self._by_phrases(scope, share.titles)
+        # What was fetched is cached, so a share that the budget cut short gets further tomorrow.
+        share.note_done(0 if self._budget.exhausted() else len(share.titles))
+        return pairs
 
-    def _todays(self, titles: list[str], named: frozenset[str], cost: int = 1) -> list[str]:
+    def _todays(self, titles: list[str], named: frozenset[str], cost: int = 1) -> Share:
         """The named ones, and a share of the others. The next day's share begins where this one ends."""
-        others, share = [title for title in titles if title not in named], max(1, self._size // cost)
-        if len(others) <= share:
-            return sorted(named) + others
+        if not (others := [title for title in titles if title not in named]):
+            return Share(sorted(named), lambda _: None)
+        size = min(max(1, self._size // cost), len(others))
         # The first title tells one scope from another, and outlasts most changes of a category's members.
-        key, today = f"{share}|{others[0]}", time.time() // DAY
-        day, start = self._cache.get("scan", [key], KEPT_SECONDS).get(key, (today, 0))
-        start = (start + share * (day != today)) % len(others)
-        self._cache.put("scan", {key: (today, start)})
-        log.info("The wiki is too large to fetch, so today's scan takes %s of %s articles", share, f"{len(others):,}")
-        return sorted(named) + (others + others)[start : start + share]
+        key, today = f"{size}|{others[0]}", time.time() // DAY
+        day, start, following = self._cache.get("scanned", [key], KEPT_SECONDS).get(key, (today, 0, 0))
+        start = (start if day == today else following) % len(others)
+        if size < len(others):
+            log.info(
+                "The wiki is too large to fetch, so today's scan takes %s of %s articles", size, f"{len(others):,}"
+            )
 
-    def _by_search(self, scope: Scope, targets: list[str]) -> list[Pair]:
+        def note_done(count: int) -> None:
+            self._cache.put("scanned", {key: (today, start, start + max(count - len(named), 0))})
+
+        return Share(sorted(named) + (others + others)[start : start + size], note_done)
+
+    def _by_search(self, scope: Scope, share: Share) -> list[Pair]:
         """A target's title is searched for, and its first redirects too if there are few targets."""
-        entries = list(filter(None, self._catalogue.targets(targets, text=False).values()))
+        entries = list(filter(None, self._catalogue.targets(share.titles, text=False).values()))
         names_searched = NAMES_SEARCHED if len(entries) * NAMES_SEARCHED * HITS_A_TARGET <= self._size else 1
         found = []
-        with progress(f"Searching for mentions of {len(entries):,} articles", len(entries)) as advance:
+        with progress("Searching the wiki for mentions", len(entries)) as advance:
             for [entry] in self._budget.parts(entries, 1):
                 hits = in_turns(
                     lists.mentioning(self._wiki, name, entry.names) for name in entry.names[:names_searched]
@@ -78,6 +97,7 @@ class Scanner:
                 in_scope = [hit for hit in hits if scope.sources is None or hit in scope.sources]
                 found.append([Pair(source, entry.title) for source in in_scope if source != entry.title])
                 advance(1)
+        share.note_done(len(share.titles) - len(entries) + len(found))
         return in_turns(found)[: max(self._size, HITS_A_TARGET * len(entries))]
 
     def _by_phrases(self, scope: Scope, titles: list[str]) -> list[Pair]:

@@ -114,11 +114,8 @@ def test_a_wiki_that_links_sparsely_keeps_its_list_past_its_fiftieth_link():
     missed = {pair for pair in WIKI.missed if texts.keys() >= set(pair)}
     chosen = suggested(demand_of(sorted(missed)), corpus_of(texts), limit=1_000)
     assert len(chosen) > 0.8 * len(missed)
-    assert min(found.score for found in chosen) < 0.8
-    everyday = suggested(demand_of(sorted(WIKI.everyday)), corpus_of(texts), limit=0)
-    listed = suggested(demand_of(sorted(WIKI.everyday)), corpus_of(texts), limit=1_000)
-    assert any(0.2 < found.score < 0.5 for found in everyday)
-    assert all(found.score >= 0.5 for found in listed)
+    every = suggested(demand_of(sorted(missed)), corpus_of(texts), limit=0)
+    assert min(found.score for found in every) < 0.5 <= min(found.score for found in chosen) < 0.8
 
 
 @pytest.mark.parametrize("evidence", ["paths", "abandoned", "searches", "simulated"])

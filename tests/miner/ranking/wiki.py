@@ -12,7 +12,7 @@ import polars as pl
 
 from config.settings import Settings
 from miner.pages.build import build_corpus
-from miner.pages.corpus import Page
+from miner.pages.corpus import Allowance, Page
 from miner.pages.offline import open_offline
 from miner.pages.scope import EVERYTHING
 from miner.suggest import suggest
@@ -97,6 +97,9 @@ class AtHand:
 
     def views(self, titles):
         return None
+
+    def budget(self):
+        return Allowance("no limit")
 
     def linked(self, pairs):
         return self._template_links & set(pairs)

@@ -193,6 +193,35 @@ def test_each_days_scan_of_a_large_scope_goes_on_from_the_last(wiki, monkeypatch
     assert [share(day) for day in (0, 0, 1, 2, 3)] == [{"Gull"}, {"Gull"}, {"Puffin"}, {"Wren"}, {"Gull"}]
 
 
+def test_a_scan_that_the_budget_cuts_short_goes_on_the_next_day(wiki, monkeypatch):
+    start = time.time()
+
+    def searched(day):
+        monkeypatch.setattr("bot.wiki.live.scan.time.time", lambda: start + day * DAY)
+        monkeypatch.setattr("bot.wiki.live.budget.Budget.exhausted", lambda *_: searches() and "max_requests")
+        scanned(wiki, target=["Category:Birds"])
+        return searches()
+
+    def searches():
+        return [request.params["gsrsearch"] for request in wiki.requests if "gsrsearch" in request.params]
+
+    assert [searched(day) for day in range(4)] == [["Gull*"], ["Puffin*"], ["Wren*"], ["Gull*"]]
+
+
+def test_a_large_wikis_new_articles_are_in_scope_without_waiting_for_the_cache(mediawiki, monkeypatch):
+    def sources(entry):
+        return opened(mediawiki, **LARGE, source=[entry])[1].sources
+
+    mediawiki.add_pages({"Eel": "[[Category:Eels]]", "Hagfish": "#REDIRECT [[Eel]] [[Category:Eels]]"})
+    assert (sources("Category:Eels"), sources("Moray")) == ({"Eel"}, set())
+    mediawiki.human.edit("Moray", "A fish.")
+    assert sources("Moray") == {"Moray"}
+    mediawiki.human.edit("Hagfish", "A fish. [[Category:Eels]]")
+    tomorrow = time.time() + DAY
+    monkeypatch.setattr("bot.wiki.live.cache.time.time", lambda: tomorrow)
+    assert sources("Category:Eels") == {"Eel", "Hagfish"}
+
+
 def test_page_views(wiki, mediawiki):
     titles = pl.Series([*(f"Page {number}" for number in range(7)), "Missing"])
     assert opened(wiki)[0].views(titles) is None
