@@ -13,6 +13,7 @@ import polars as pl
 from numpy.typing import NDArray
 
 from config.errors import TemporaryError
+from config.settings import on_toolforge
 from miner.files.cache import Cache, digest
 from miner.pages.corpus import Corpus
 from miner.ranking.graph import Signals, evenly, table_of
@@ -119,6 +120,8 @@ def open_encoder(name: str, language: str, cache_dir: Path) -> Encoder | None:
     try:
         folder = Path(name).expanduser()
         if not folder.is_dir():
+            if on_toolforge():  # The hub's library keeps its own copy in the home folder, which is the checkout there.
+                os.environ.setdefault("HF_HOME", str(cache_dir / "hub"))
             folder = Cache(cache_dir / "encoders").get(digest(name), "files", partial(_download, name))
         model = next((file for file in map(folder.joinpath, MODELS) if file.is_file()), folder / MODELS[0])
         encoder = Encoder(folder / TOKENIZER, model)

@@ -50,6 +50,16 @@ def test_a_folder_gives_the_hubs_scores_and_they_are_not_the_wikis_alone(cache, 
     assert by_name == from_folder != alone
 
 
+@pytest.mark.usefixtures("cache")
+def test_on_toolforge_nothing_is_written_to_the_home_folder(desirelines, tmp_path):
+    (home := tmp_path / "home").mkdir()
+    variables = {"HOME": str(home), "XDG_CACHE_HOME": str(home), "TOOL_DATA_DIR": str(tmp_path)}
+    done = desirelines("suggest", "--pages", SAMPLE / "pages.xml", env=variables | {"DESIRELINES_ENCODER": "auto"})
+    assert "Fetching the encoder" in done.stderr
+    assert "out of reach" not in done.stderr
+    assert not list(home.iterdir())
+
+
 def test_a_damaged_folder_is_named_and_the_wiki_alone_ranks(caplog):
     Path("own").mkdir()
     Path("own/model.onnx").write_text("not a model")
