@@ -15,6 +15,8 @@ from miner.wikitext.prose import decode_in_place
 VERSION = 1
 SMALL = 5_000_000
 """Characters. Reading so many is as quick as looking them up."""
+QUICKEST_BATCH = 500_000
+"""Characters. The arrays for so many stay in the processor's cache."""
 
 
 def pages_that_may_name(corpus: Corpus, targets: Ids) -> Ids:
@@ -28,7 +30,8 @@ def pages_that_may_name(corpus: Corpus, targets: Ids) -> Ids:
 def pairs_that_may_name(lexicon: Lexicon, pairs: pl.DataFrame) -> pl.DataFrame:
     """The same for a few pairs and with no index, at less than half the cost of reading their prose."""
     sources, targets = (pairs[side].to_numpy() for side in IDS)
-    named = [_possible_names(lexicon, pages) for pages in batches(lexicon.corpus, np.unique(sources))]
+    parts = batches(lexicon.corpus, np.unique(sources), size=QUICKEST_BATCH)
+    named = [_possible_names(lexicon, pages) for pages in parts]
     return pairs.filter(pl.Series(pair_key(targets, sources)).is_in(pl.concat(named).implode()))
 
 

@@ -143,9 +143,9 @@ class Wordings:
         return Lexicon(self._targets, phrases, table)
 
 
-def batches(corpus: Corpus, pages: Ids, top: int | None = None) -> list[Ids]:
-    """Parts with a few megabytes of text each."""
-    parts = np.cumsum(corpus.lengths[pages].clip(0, top), dtype=np.int64) // CHARACTERS_AT_ONCE
+def batches(corpus: Corpus, pages: Ids, top: int | None = None, size: int | None = None) -> list[Ids]:
+    """Parts with a few megabytes of text each, or with about `size` characters."""
+    parts = np.cumsum(corpus.lengths[pages].clip(0, top), dtype=np.int64) // (size or CHARACTERS_AT_ONCE)
     return np.split(pages, np.flatnonzero(np.diff(parts)) + 1) if len(pages) else []
 
 

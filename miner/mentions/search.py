@@ -6,7 +6,6 @@ which `Speller.fit` confirms.
 
 import unicodedata
 from collections.abc import Callable, Sequence
-from functools import cache
 from typing import NamedTuple, Self
 
 import numpy as np
@@ -27,6 +26,8 @@ BASE = 0x9E3779B97F4A7C15
 TOP_BITS = 20
 MOST_WORDS = 24
 """Of a phrase. In a script without spaces, a word is a character."""
+_POWERS: dict[int, Hashes] = {}
+"""The longest table so far, for each base."""
 
 
 class Words(NamedTuple):
@@ -185,12 +186,9 @@ def _spelling(sums: Hashes, starts: Places, ends: Places) -> Hashes:
 
 def _powers(base: int, count: int) -> Hashes:
     """At least so many."""
-    return _powers_up_to(base, count.bit_length())
-
-
-@cache
-def _powers_up_to(base: int, bits: int) -> Hashes:
-    return np.cumprod(np.broadcast_to(np.uint64(base), 1 << bits), dtype=np.uint64)
+    if len(powers := _POWERS.get(base, np.empty(0, np.uint64))) < count:
+        powers = _POWERS[base] = np.cumprod(np.broadcast_to(np.uint64(base), count + count // 8), dtype=np.uint64)
+    return powers
 
 
 def grouped(hashes: Hashes) -> tuple[Hashes, Places, Places]:
