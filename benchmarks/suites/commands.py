@@ -7,6 +7,7 @@ from pathlib import Path
 
 from benchmarks.made_up_store import large_store
 from benchmarks.measure import DESIRELINES, Bench, Result
+from benchmarks.suites.scan import DUMP
 
 
 def run(bench: Bench) -> Iterator[Result]:
@@ -30,6 +31,10 @@ def run(bench: Bench) -> Iterator[Result]:
             data = bench.data / "wikispeedia"
             inputs = ("--pages", data / "as-wiki/pages-articles.xml.bz2", "--paths", data / "paths_finished.tsv")
             labels = ("--later-links", data / "later_links.tsv")
+            alone = ("env", "DESIRELINES_ENCODER=none", DESIRELINES, "suggest")
+            yield Result("`suggest`, Wikispeedia, no encoder", str(bench.cold(*alone, *inputs)))
+            simulated = bench.cold(*alone, "--pages", bench.data / DUMP, "--simulate", "auto")
+            yield Result("`suggest --simulate auto`, English Wikipedia of 2006, no encoder", str(simulated))
             yield timed("`patterns`, Wikispeedia", "patterns", *inputs)
             yield timed("`train`, Wikispeedia", "train", *inputs, *labels, "--model", Path(name, "ranker.json"))
             yield timed("`evaluate`, Wikispeedia", "evaluate", *inputs, *labels)

@@ -10,6 +10,7 @@ from miner.mentions.phrases import Ids, Lexicon, Targets, batches
 from miner.pages.columns import pair_key
 from miner.pages.corpus import IDS, Corpus
 from miner.progress import progress
+from miner.wikitext.markup import extensions
 from miner.wikitext.prose import decode_in_place
 
 VERSION = 1
@@ -36,10 +37,18 @@ def pairs_that_may_name(lexicon: Lexicon, pairs: pl.DataFrame) -> pl.DataFrame:
 
 
 def _possible_names(lexicon: Lexicon, pages: Ids) -> pl.Series:
-    """Sorted keys of a target and a page. Nothing is parsed or confirmed, so markup and look-alikes count too."""
-    words = lexicon.reader.read([decode_in_place(lexicon.corpus.text(page)) for page in pages.tolist()])
+    """Sorted keys of a target and a page. Nothing is confirmed, so most markup and look-alikes count too."""
+    texts = map(lexicon.corpus.text, pages.tolist())
+    texts = texts if lexicon.corpus.plain else map(_without_extensions, texts)
+    words = lexicon.reader.read(list(map(decode_in_place, texts)))
     found, targets = lexicon.table.matches(words), lexicon.phrases["target"].to_numpy()
     return pl.Series(pair_key(targets[found.phrases], pages[words.texts[found.first]])).unique().sort()
+
+
+def _without_extensions(text: str) -> str:
+    """References are no prose, and hold half of a long article's text and most of its rare words."""
+    edges = [0, *(edge for start, end in extensions(text) if end for edge in (start, end)), len(text)]
+    return " ".join([text[start:end] for start, end in zip(edges[::2], edges[1::2], strict=True)])
 
 
 def index_names(corpus: Corpus, lexicon: Lexicon | None = None) -> Path | None:

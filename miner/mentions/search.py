@@ -100,7 +100,7 @@ class WordReader:
         first = missing[examples]
         words = [text[start:end] for start, end in zip(starts[first].tolist(), ends[first].tolist(), strict=True)]
         small = [lower(self._rules, word) for word in words]
-        learnt = np.column_stack([new, _hashed(small), _hashed(list(map(self.speller.search_key, small)))])
+        learnt = np.column_stack([new, *_hashed([*small, *map(self.speller.search_key, small)]).reshape(2, -1)])
         self._known[rows[first]], found[missing] = learnt, learnt[of_word]
         return np.ascontiguousarray(found[:, 1:].T)
 

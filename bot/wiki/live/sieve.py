@@ -31,7 +31,7 @@ TARGETS_A_SOURCE, LEAST_TARGETS = 3, 250
 SOURCES_RECHECKED = 200
 # A long article costs more than it adds to the chance of a mention. So once this share of the bytes is spent, those
 # that are so many times as long as the average wait for the next run.
-THRIFTY_FROM, LONG = 0.7, 1.5
+THRIFTY_FROM, LONG = 0.6, 1.5
 MENTIONED, UNMENTIONED = "mentioned", "unmentioned"
 
 
