@@ -19,6 +19,7 @@ from miner.ranking.learned import UNTRAINED, for_training
 from miner.ranking.model import LEAF, Model, Tree
 from miner.ranking.precedents import Precedents, group_of
 from miner.ranking.wiki_model import Described
+from miner.workers import in_order
 
 FEWEST_OF_EACH_KIND = 10
 FEWEST_SOURCES = 5
@@ -76,11 +77,12 @@ def fit_model(
     table, places = signals.to_numpy(), [signals.get_column_index(name) for name in priors]
     # The matrices are small, and idle threads spin where cores are shared.
     with threadpool_limits(1):
+        known, held = zip(*StratifiedGroupKFold(CALIBRATION_FOLDS).split(table, accepted, groups), strict=True)
+        fit, *of_folds = in_order(lambda rows: _fit(table[rows], accepted[rows], boosted), [slice(None), *known])
         unseen = np.zeros(len(table))
-        for known, held in StratifiedGroupKFold(CALIBRATION_FOLDS).split(table, accepted, groups):
-            unseen[held] = _fit(table[known], accepted[known], boosted).log_odds(table[held])
+        for rows, of_fold in zip(held, of_folds, strict=True):
+            unseen[rows] = of_fold.log_odds(table[rows])
         trust = LogisticRegression().fit(np.column_stack([unseen, table[:, places]]), accepted)
-        fit = _fit(table, accepted, boosted)
     scale = trust.coef_[0, 0]
     weights = scale * fit.weights
     weights[places] += trust.coef_[0, 1:]
