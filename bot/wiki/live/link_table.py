@@ -13,7 +13,7 @@ from miner.progress import progress
 from miner.records import Pair
 from miner.wikitext.links import linked_titles
 
-# Up to this many batches of titles, everything is asked, and asked afresh.
+# Up to this many batches of titles in one command, everything is asked, and asked afresh.
 FEW_BATCHES = 10
 TRUSTED_SECONDS = 7 * DAY
 
@@ -39,6 +39,7 @@ class LinkTable:
         self._cache = cache
         self._links: Json = {"prop": "links", "plnamespace": list(wiki.site.content_namespaces), "pllimit": "max"}
         self._answered: dict[str, bool] = {}
+        self._titles_asked = 0
 
     def linked(self, pairs: Collection[Pair]) -> set[Pair]:
         title = self._wiki.site.title
@@ -56,7 +57,8 @@ class LinkTable:
         return {pair for pair, key in keys.items() if self._answered[key]}
 
     def _answer(self, questions: Mapping[str, Question]) -> dict[str, bool]:
-        if sum(len(target.names) for _, target in questions.values()) <= FEW_BATCHES * self._wiki.batch_size:
+        self._titles_asked += sum(len(target.names) for _, target in questions.values())
+        if self._titles_asked <= FEW_BATCHES * self._wiki.batch_size:
             return _answers(questions, self._links_among(_names_by_source(questions.values())))
         known: dict[str, bool] = self._cache.get("linked", questions, TRUSTED_SECONDS)
         new = {key: question for key, question in questions.items() if key not in known}
