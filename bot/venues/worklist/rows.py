@@ -36,6 +36,7 @@ SUBTLE = "color:var(--color-subtle,#54595d)"
 
 DATA_TAG = re.compile(r"<span\s(?=[^<>]*desirelines-row)[^<>]*+>", re.IGNORECASE)
 ID = re.compile(r"([1-9][0-9]{0,14})-([0-9]{1,15})")
+USUAL_ID = re.compile(f'<span class="desirelines-row" data-id="{ID.pattern}"')
 SUM = re.compile(r'data-sum="\w*"')
 USUAL_END = re.compile(r"</code></span>(?: \|\|)?")
 MARKUP = re.compile(r"<(?!/)|\{\{|\[\[?")
@@ -158,12 +159,15 @@ def read_row(line: str, following: str = "") -> Row | None:
 
 @lru_cache(maxsize=4096)  # a page's history repeats its lines
 def _key_and_end(line: str) -> tuple[Key, int] | None:
-    ids = ID.fullmatch(_data(line).get("id", ""))
+    usual = USUAL_END.search(line, 0, LONGEST_ROW)
+    own = line[: usual.end()] if usual and _is_sealed(line[: usual.end()]) else ""
+    # Nearly every row is as the bot wrote it, and parsing thousands takes seconds.
+    ids = USUAL_ID.search(own) or ID.fullmatch(_data(line).get("id", ""))
     if not ids:
         return None
-    key, usual = Key(int(ids[1]), int(ids[2])), USUAL_END.search(line, 0, LONGEST_ROW)
-    if usual and _is_sealed(line[: usual.end()]):
-        return key, usual.end()
+    key = Key(int(ids[1]), int(ids[2]))
+    if own:
+        return key, len(own)
     at = end = 0
     # A strike may cross the bot's tags. Spaces in its place keep the offsets.
     for node in _parse(STRIKE.sub(lambda tag: " " * len(tag[0]), line)):
