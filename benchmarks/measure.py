@@ -66,6 +66,9 @@ def _peak_bytes(pid: int) -> int:
         process = Path("/proc", str(pid))
         peak = re.search(r"VmHWM:\s*(\d+) kB", (process / "status").read_text())
         children = (process / "task" / str(pid) / "children").read_text().split()
+        # Until it starts its own program, a child shows its parent's memory.
+        own = (process / "cmdline").read_bytes()
+        children = [child for child in children if Path("/proc", child, "cmdline").read_bytes() != own]
     except OSError:  # it has just ended
         return 0
     return (int(peak[1]) * 1024 if peak else 0) + sum(_peak_bytes(int(child)) for child in children)

@@ -72,7 +72,7 @@ def _article(rng: random.Random, title: str, wanted: list[str], targets: list[st
 def _clickstream(rng: random.Random, wanted: dict[str, list[str]], folder: Path) -> str:
     rows = [f"other-search\t{source}\texternal\t9000\n" for source in wanted]
     rows += [f"{source}\t{target}\tother\t{rng.randint(20, 400)}\n" for source in wanted for target in wanted[source]]
-    file = folder / "clickstream-bench-2020-02.tsv"
+    file = folder / "clickstream-bench-2020-01.tsv"  # The store has counted this month's clicks.
     file.write_text("".join(rows).replace(" ", "_"))
     return str(file)
 
