@@ -6,7 +6,7 @@
   command: true; exec publish
   schedule: "@daily"
   mount: all
-  mem: 2Gi  # `python -m benchmarks toolforge` measures at most 1.75 GB for a wiki of English Wikipedia's size
+  mem: 2Gi  # `python -m benchmarks toolforge` measures at most 1.25 GB for a wiki of English Wikipedia's size
   cpu: 2
   timeout: 7200
   emails: onfailure
