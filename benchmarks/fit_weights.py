@@ -19,6 +19,7 @@ from sklearn.linear_model import LogisticRegression, Ridge
 from sklearn.metrics import roc_auc_score
 
 from config.settings import Settings
+from miner.descent import MOST_IN_A_ROUND
 from miner.mentions.check import Wanted, describe_all
 from miner.pages.build import build_corpus
 from miner.pages.corpus import IDS, Corpus, Page, between_articles
@@ -41,8 +42,6 @@ FOLDS = 5
 # The same labels teach what to expect of other wikis: a small one, a tiny one, and one with few links.
 # For each: how many there are, how many labelled sources each has, and the share of its links that it keeps.
 EXTRACTS = {"small": (3, 150, 1.0), "tiny": (12, 12, 1.0), "few links": (2, 150, 0.1)}
-ROUND = 150
-"""How many sources are judged together as a part of a large wiki."""
 # These depend on which other pages a part happens to hold.
 OF_OTHER_PAGES = pl.selectors.matches(
     "^(anchor_(count|share)|link_probability|share_|cosine_for|cited|two_links|self_taught|examples|would_link)"
@@ -109,7 +108,7 @@ def _parts(corpus: Corpus, labels: pl.DataFrame) -> Iterator[tuple[Corpus, pl.Da
     tops = [Page(corpus.titles[page], corpus.text(page, SAMPLE_TOP)) for page in chosen]
     sample = build_corpus(corpus.site, tops, complete=False)
     redirects = [Page(title, "", corpus.titles[page]) for title, page in corpus.redirects.iter_rows()]
-    for sources in labels["source"].unique().sort().shuffle(seed=0).to_frame().iter_slices(ROUND):
+    for sources in labels["source"].unique().sort().shuffle(seed=0).to_frame().iter_slices(MOST_IN_A_ROUND):
         part = labels.join(sources, "source", "semi", maintain_order="left")
         read = set(corpus.ids(pl.concat([part["source"], part["target"]])).tolist())
         pages = [Page(title, corpus.text(page) if page in read else "") for page, title in enumerate(corpus.titles)]
