@@ -58,4 +58,6 @@ def test_answers_are_kept_until_the_source_or_its_template_changes(linked, media
 def test_a_page_with_very_many_links_is_asked_by_title(linked, mediawiki):
     mediawiki.human.append("Templated", "".join(f"[[Other {number}]]" for number in range(1600)))
     assert linked() == LINKED
-    assert any("pltitles" in params for params in link_requests(mediawiki))
+    asked = [title for params in link_requests(mediawiki) for title in params.get("pltitles", "").split("|")]
+    assert {"Boxed alias", "Argument alias", "Idle alias"} <= set(asked)
+    assert len(link_requests(mediawiki)) == 6
