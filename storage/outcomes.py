@@ -81,9 +81,7 @@ def record_clicks(store: WikiStore, month: str, counts: Iterable[tuple[int, int]
     of_month = (clicks.c.month == month) & clicks.c.proposal_id.in_(ours)
     with store.database.writing() as connection:
         largest = dict(connection.execute(select(clicks.c.proposal_id, clicks.c.clicks).where(of_month)).all())
-        larger = {link: count for link, count in counts if count > largest.get(link, -1)}
-        largest |= larger
-        store.queue_for_journal(connection, [{"proposal_id": link, "month": month} for link in larger])
+        largest |= {link: count for link, count in counts if count > largest.get(link, -1)}
         connection.execute(delete(clicks).where(of_month))
         connection.execute(delete(counted_months).filter_by(wiki_id=store.wiki_id, month=month))
         if rows := [{"proposal_id": link, "clicks": count} for link, count in largest.items()]:

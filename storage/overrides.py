@@ -1,16 +1,15 @@
 """What an operator changes by hand. The next run brings the wiki in line with it."""
 
-from collections.abc import Collection, Iterable
+from collections.abc import Collection
 from dataclasses import dataclass
-from itertools import product, starmap
 
 from sqlalchemy import ColumnElement, Connection, Row, and_, delete, insert, select, true, update
 
 from config.errors import SettingsError
 from miner.records import Pair
 from storage.database import Database
-from storage.records import OPEN, OPERATOR, Act, Status, now, seal
-from storage.schema import changes, proposals, sealed_pairs, wikis
+from storage.records import OPEN, OPERATOR, Act, Status, now
+from storage.schema import changes, proposals, wikis
 from storage.wiki import WikiStore, act_columns, among, read_acts
 
 Found = Row[int, str, int | None, str, str]
@@ -66,7 +65,7 @@ def decline(store: WikiStore, pair: Pair, reason: str = "") -> Status | None:
         acts = read_acts(connection.scalar(select(proposals.c.acts).where(proposals.c.id == row_id)))
         act = Act(OPERATOR, now(), 0, reason)
         columns = act_columns(acts | {"decline": act}, act)
-        _set_status(connection, store, [row_id], Status.DECLINED, reason, retry_at=None, **columns)
+        _set_status(connection, [row_id], Status.DECLINED, reason, retry_at=None, **columns)
         return Status(found[-1].status) if found else None
 
 
@@ -74,18 +73,16 @@ def withdraw(store: WikiStore, selection: Selection, reason: str = "") -> list[S
     """Returns the statuses before. Expired proposals go too, since they could come back."""
     with store.database.writing() as connection:
         found = _find(connection, store, selection, proposals.c.status.in_([*OPEN, Status.EXPIRED]))
-        _set_status(connection, store, [row.id for row in found], Status.WITHDRAWN, reason, retry_at=now())
+        _set_status(connection, [row.id for row in found], Status.WITHDRAWN, reason, retry_at=now())
         return [Status(row.status) for row in found]
 
 
 def reopen(store: WikiStore, selection: Selection, reason: str = "") -> list[Status]:
     """Queues finished proposals again, and ends the wait of held ones. Returns the statuses before."""
-    unseal(store, starmap(Pair, product(selection.sources, selection.targets)))
     with store.database.writing() as connection:
         found = _find(connection, store, selection)
         # With no page ids there is nothing to post, so the pair goes back to being one that the miner may find.
         unproposed = [row for row in found if row.source_page is None]
-        store.queue_for_journal(connection, [{"seal": seal(Pair(row.source, row.target))} for row in unproposed])
         for table, column in ((changes, changes.c.proposal_id), (proposals, proposals.c.id)):
             for some in among(column, [row.id for row in unproposed]):
                 connection.execute(delete(table).where(some))
@@ -93,22 +90,8 @@ def reopen(store: WikiStore, selection: Selection, reason: str = "") -> list[Sta
             connection.execute(update(proposals).where(some).values(retry_at=None))
         finished = [row.id for row in found if row.source_page is not None and row.status not in OPEN]
         afresh = act_columns({"reopening": Act(OPERATOR, now(), 0, reason)}, None)
-        _set_status(connection, store, finished, Status.QUEUED, reason, revision=0, posted_at=None, **afresh)
+        _set_status(connection, finished, Status.QUEUED, reason, revision=0, posted_at=None, **afresh)
         return [Status(row.status) for row in found]
-
-
-def seals(store: WikiStore) -> set[str]:
-    with store.database.reading() as connection:
-        return set(connection.scalars(select(sealed_pairs.c.seal).filter_by(wiki_id=store.wiki_id)))
-
-
-def unseal(store: WikiStore, pairs: Iterable[Pair]) -> None:
-    """Those that the store knows only by their seals become declines like any other."""
-    sealed = seals(store)
-    for pair in (pair for pair in (pairs if sealed else ()) if seal(pair) in sealed):
-        decline(store, pair)
-        with store.database.writing() as connection:
-            connection.execute(delete(sealed_pairs).filter_by(wiki_id=store.wiki_id, seal=seal(pair)))
 
 
 def _leads_to(url: str, address: str) -> bool:
@@ -123,12 +106,9 @@ def _find(connection: Connection, store: WikiStore, selection: Selection, *more:
     return list(connection.execute(query.where(store.mine, selection.condition(), *more).with_for_update()))
 
 
-def _set_status(
-    connection: Connection, store: WikiStore, ids: list[int], status: Status, reason: str, **columns: object
-) -> None:
+def _set_status(connection: Connection, ids: list[int], status: Status, reason: str, **columns: object) -> None:
     change = {"status": status, "reason": reason, "changed_by": OPERATOR, "changed_at": now()}
     for some in among(proposals.c.id, ids):
         connection.execute(update(proposals).where(some).values(change | columns))
     if rows := [{"proposal_id": row_id} for row_id in ids]:
         connection.execute(insert(changes).values(change), rows)
-        store.queue_for_journal(connection, rows)

@@ -3,7 +3,6 @@
 from dataclasses import dataclass
 from datetime import UTC, datetime, timedelta
 from enum import StrEnum
-from hashlib import sha256
 from typing import NamedTuple
 
 from miner.records import Pair, Suggestion
@@ -122,11 +121,6 @@ class VenueRecord(NamedTuple):
     """Set until the old pages have been tidied."""
     evidence: str = ""
     """The month whose figures its open rows quote."""
-
-
-def seal(pair: Pair) -> str:
-    """Stands for a pair whose titles the wiki is not to be shown."""
-    return sha256("|".join(pair).encode()).hexdigest()[:32]
 
 
 def now() -> datetime:

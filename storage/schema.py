@@ -17,7 +17,7 @@ from sqlalchemy import (
 )
 from sqlalchemy.dialects import sqlite
 
-VERSION = "0003"
+VERSION = "0004"
 
 TITLE = String(255)
 TIME = DateTime().with_variant(sqlite.DATETIME(truncate_microseconds=True), "sqlite")  # type: ignore[no-untyped-call]
@@ -30,7 +30,7 @@ wikis = Table(
     Column("id", Integer, primary_key=True),
     Column("name", TITLE, nullable=False, unique=True),
     Column("address", TITLE, nullable=False, unique=True),
-    Column("token", String(16)),  # by which this store knows its own journal and statistics
+    Column("token", String(16)),  # by which this store knows its own statistics page
 )
 
 venues = Table(
@@ -127,7 +127,7 @@ counted_months = Table(
     Column("clicks", BigInteger, nullable=False),
 )
 
-# How far each page's history has been read: a worklist's or talk page's for marks, and a journal's for entries.
+# How far each page's history has been read, and for each job the bot's own list of edits.
 bookmarks = Table(
     "bookmarks",
     metadata,
@@ -136,18 +136,7 @@ bookmarks = Table(
     Column("revision", BigInteger, nullable=False),
 )
 
-# What the journal on the wiki has yet to be told: a proposal, its clicks in a month, or the seal of a deleted one.
-journal_queue = Table(
-    "journal_queue",
-    metadata,
-    Column("id", Integer, primary_key=True),
-    Column("wiki_id", ForeignKey("wikis.id"), nullable=False),
-    Column("proposal_id", Integer),
-    Column("month", String(7)),
-    Column("seal", String(32)),
-)
-
-# Pairs that the operator ruled out before they were posted, as the journal gave them back: without their titles.
+# Pairs that the operator ruled out before they were posted, as 0.2.0's journal gave them back: without their titles.
 sealed_pairs = Table(
     "sealed_pairs",
     metadata,

@@ -10,7 +10,7 @@ from sqlalchemy import ColumnElement, Connection, Row, bindparam, delete, func, 
 from miner.records import Mention, Pair, Suggestion
 from storage.database import Database
 from storage.records import FINAL, JUDGED, OPEN, OPERATOR, SETTLING_TIME, Act, Key, Proposal, Status, VenueRecord, now
-from storage.schema import bookmarks, changes, journal_queue, proposals, runs, venues, wikis
+from storage.schema import bookmarks, changes, proposals, runs, venues, wikis
 
 log = logging.getLogger(__name__)
 
@@ -134,9 +134,6 @@ class WikiStore:
                 stored |= self.rows(connection, added)
             news = {stored[new.key].id: new for new in [*added.values(), *changed]}
             times = _log_changes(connection, run, news, since)
-            reworded = {new.key for old, new in kept if _without_words(old) == _without_words(new)}
-            told = [row_id for row_id, new in news.items() if new.posted_at and new.key not in reworded]
-            self.queue_for_journal(connection, [{"proposal_id": row_id} for row_id in told])
             updates = [
                 _to_row(new) | {"row_id": row.id, "changed_at": times.get(row.id, row.changed_at)}
                 for new in [*(new for new in added.values() if new.status != Status.QUEUED), *(new for _, new in kept)]
@@ -176,10 +173,6 @@ class WikiStore:
             rows = [{"page": page, "revision": revision} for page, revision in revisions.items()]
             connection.execute(insert(bookmarks).values(wiki_id=self.wiki_id), rows)
 
-    def queue_for_journal(self, connection: Connection, rows: Sequence[Mapping[str, object]]) -> None:
-        if rows:
-            connection.execute(insert(journal_queue).values(wiki_id=self.wiki_id), rows)
-
     def rows(self, connection: Connection, keys: Collection[Key]) -> dict[Key, Row[Any]]:
         # Ids first, from the index alone: a busy source has many rows, and few of them are wanted.
         wanted = set(keys)
@@ -218,12 +211,6 @@ def act_columns(acts: Mapping[str, Act], deciding: Act | None) -> dict[str, Any]
         "linked_at": link and link.at,
         "linked_revision": link and link.revision,
     }
-
-
-def _without_words(proposal: Proposal) -> tuple[Status, Act | None]:
-    """Its verdict as the journal has it."""
-    act = proposal.act(proposal.status)
-    return proposal.status, act and act._replace(reason="")
 
 
 def _is_settled(row: Row[Any]) -> bool:

@@ -15,7 +15,6 @@ from xml.sax.saxutils import escape
 
 from benchmarks.made_up_store import WORKLIST, large_store
 from benchmarks.measure import DESIRELINES, Bench, Result, measure
-from bot.run.journal import JOURNAL_FORMAT, journal_text
 from bot.venues.worklist.sheet import rows_of
 from tests.mediawiki.server import ALWAYS, MediaWiki, running_wiki
 
@@ -78,9 +77,6 @@ def _clickstream(rng: random.Random, wanted: dict[str, list[str]], folder: Path)
 
 
 def _old_store(bench: Bench, wiki: MediaWiki, folder: Path) -> str:
-    """Its journal is up to date, as after years of runs."""
-    heading = {"format": JOURNAL_FORMAT, "store": "bench", "venues": {WORKLIST: ""}, "counted": "2020-01"}
-    wiki.person("TestBot").edit("User:TestBot/Journal", *journal_text("en", heading, []))
     file = shutil.copy(large_store(bench.scratch), folder / "store.sqlite")
     with closing(sqlite3.connect(file)) as store, store:
         store.execute("UPDATE wikis SET token = 'bench', address = ?", [wiki.api_url.removeprefix("http://")])

@@ -170,7 +170,10 @@ def reopen(
     --all, --run and --worklist alone leave declined and reverted ones as they are.
     """
     from dataclasses import replace
+    from itertools import product, starmap
 
+    from bot.legacy.seals import unseal
+    from miner.records import Pair
     from storage import overrides
     from storage.opening import open_store
     from storage.records import FINAL, OPEN, Status
@@ -188,6 +191,7 @@ def reopen(
                 [Status.DECLINED, Status.REVERTED] if selection.users or selection.sources or selection.targets else []
             )
             selection = replace(selection, statuses=[*FINAL, Status.EXPIRED, *verdicts])
+        unseal(store, starmap(Pair, product(selection.sources, selection.targets)))
         before = overrides.reopen(store, selection, reason)
     if not titles:
         left = "" if Status.DECLINED in selection.statuses else " Declined ones stay, unless you add --status declined."

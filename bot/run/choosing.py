@@ -173,7 +173,7 @@ class Chooser:
             if suggestion.source in found and suggestion.target in found:
                 source, target = found[suggestion.source], found[suggestion.target]
                 stored = any(targets_of.get(name, set()) & names[target.title] for name in names[source.title])
-                if not stored and not self._ledger.unseal(names[source.title], names[target.title]):
+                if not stored:
                     key = Key(source.id, target.id)
                     redirect = _redirect_used(suggestion.mention.anchor, target.title, names[target.title])
                     new.setdefault(key, Proposal(key, suggestion, self.venue, redirect=redirect))

@@ -1,14 +1,15 @@
 """The proposals that a run has in hand. Each change goes straight to the store, except in a dry run."""
 
 import logging
-import secrets
 from collections import Counter
 from collections.abc import Collection, Iterable, Mapping
 from dataclasses import replace
+from datetime import datetime
 
+from bot.legacy.journal import Journal
+from bot.legacy.seals import replace_seals, seal, stored_seals
 from miner.records import Pair
-from storage import journal, overrides
-from storage.records import TALK, Key, Proposal, Status, VenueRecord, now, seal
+from storage.records import OPERATOR, TALK, Act, Key, Proposal, Status, VenueRecord, now
 from storage.wiki import WikiStore
 
 log = logging.getLogger(__name__)
@@ -20,9 +21,7 @@ class Ledger:
         self.store = store
         self._run = run
         self._proposals = {proposal.key: proposal for proposal in store.watched()}
-        self._unsaved: dict[Pair, Status] = {}
-        """What a dry run has read from the journal."""
-        self._seals = overrides.seals(store)
+        self._seals = stored_seals(store)
         self.token = store.token()
         self.bookmarks = store.bookmarks()
         self.venues = {one.venue: VenueRecord(one.venue) for one in self.open()} | store.venues()
@@ -55,44 +54,56 @@ class Ledger:
     def pairs_from(self, sources: Collection[str]) -> dict[Pair, Status]:
         """Every known pair with one of these sources."""
         wanted = set(sources)
-        return self.store.pairs_from(wanted) | {
-            pair: one for pair, one in self._unsaved.items() if pair.source in wanted
-        }
+        unsaved = {one.pair: one.status for one in self.watched() if one.pair.source in wanted} if self.is_dry else {}
+        return self.store.pairs_from(wanted) | unsaved
 
-    def record(self, proposals: Iterable[Proposal]) -> None:
+    def record(self, proposals: Iterable[Proposal], since: Mapping[Key, datetime] = {}) -> None:
+        """`since` has the times of changes that were made before now, and that no act dates."""
         latest = {new.key: new for new in proposals}
+        sealed = [one for one in latest.values() if one.status == Status.QUEUED and seal(one.pair) in self._seals]
+        for one in sealed:
+            latest[one.key] = replace(one, status=Status.DECLINED, changed_by=OPERATOR, decline=Act(OPERATOR, now()))
         versions = [(self._proposals.get(key), new) for key, new in latest.items() if new != self._proposals.get(key)]
         if versions and self._run:
-            self.store.save(self._run, versions)
+            self.store.save(self._run, versions, since)
         for old, new in versions:
             self._proposals[new.key] = new
             self.changes[new.status] += old is not None and old.status != new.status
+        self._set_seals(self._seals - {seal(one.pair) for one in sealed})
 
-    def restore(self, entries: Collection[journal.Entry], counted_month: str) -> None:
-        """Takes in a journal's entries."""
+    def take_in(self, journal: Journal) -> None:
+        """What 0.2.0 told its journal, and the store lacks."""
+        self.take_token(journal.token)
+        for name, scope in journal.venues.items():
+            if name not in self.venues:
+                moved = any(one.scope == scope and one.name not in journal.venues for one in self.venues.values())
+                if moved and journal.token == self.token:
+                    self.claim(name, scope)
+                else:
+                    self.set_venues([VenueRecord(name, scope)])
+        told = journal.proposals(self.store)
+        self.find(told)
+        self.record((proposal for proposal, _ in told.values()), {key: since for key, (_, since) in told.items()})
+        seals = journal.seals(self._seals)
         if self._run:
-            journal.restore(self.store, self._run, entries, counted_month)
+            journal.restore_clicks(self.store)
+            seals -= journal.restore_unposted(self.store)
             self._proposals = {proposal.key: proposal for proposal in self.store.watched()}
-            self._seals = overrides.seals(self.store)
-            return
-        restored = [one.proposal for one in journal.proposals_to_restore(self.store, entries)]
-        self._proposals |= {one.key: one for one in restored}
-        self._unsaved |= {one.pair: one.status for one in restored}
-        self._seals = journal.with_seals(self._seals, entries)
+        self._set_seals(seals)
+        self.set_bookmarks({journal.page.title: journal.page.id})
+        self.changes.clear()
 
-    def unseal(self, sources: Collection[str], targets: Collection[str]) -> bool:
-        """Whether the journal has ruled out a pair with any of these titles. If so, the store now learns them."""
-        pairs = (Pair(source, target) for source in sources for target in targets) if self._seals else ()
-        if (sealed := [pair for pair in pairs if seal(pair) in self._seals]) and self._run:
-            overrides.unseal(self.store, sealed)
-        return bool(sealed)
+    def _set_seals(self, seals: set[str]) -> None:
+        if seals != self._seals and self._run:
+            replace_seals(self.store, seals)
+        self._seals = seals
 
-    def take_token(self, inherited: str = "") -> None:
+    def take_token(self, token: str) -> None:
         """A store keeps the first one that it gets."""
         if not self.token:
-            self.token = inherited or secrets.token_hex(6)
+            self.token = token
             if self._run:
-                self.store.set_token(self.token)
+                self.store.set_token(token)
 
     def set_bookmarks(self, revisions: Mapping[str, int]) -> None:
         moved = {page: revision for page, revision in revisions.items() if self.bookmarks.get(page) != revision}

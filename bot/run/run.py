@@ -8,14 +8,15 @@ import logging
 from collections.abc import Iterable
 from dataclasses import replace
 from datetime import timedelta
+from functools import partial
 from hashlib import sha256
 
 from bot.inputs import check_model, open_pages, with_traces
 from bot.run.checking import Checker
 from bot.run.choosing import Chooser, worth
 from bot.run.clicks import count_clicks
-from bot.run.journal import Journal, journal_titles
 from bot.run.ledger import Ledger
+from bot.run.refill import Refill
 from bot.venues.marks import MarkReader
 from bot.venues.never import NEVER, NeverList, own_part, read_never_list
 from bot.venues.statistics import STATISTICS, statistics_title, write_statistics
@@ -30,6 +31,7 @@ from bot.wiki.live import LivePages
 from config.errors import RefusedError
 from config.messages import messages
 from config.settings import SCOPE_FILTERS, Settings
+from miner.pages.scope import resolve_scope
 from miner.traces.clickstream.month import month_of
 from storage.outcomes import statistics
 from storage.records import OPERATOR, TALK, Act, Proposal, Status, VenueRecord, now
@@ -43,7 +45,7 @@ Venue = TalkPages | Worklist
 
 def run(settings: Settings, editor: Editor, ledger: Ledger) -> None:
     wiki = editor.wiki
-    own_pages = [editor.stop_page, *map(editor.user_page, (NEVER, STATISTICS, INDEX)), *journal_titles(editor)]
+    own_pages = [editor.stop_page, *map(editor.user_page, (NEVER, STATISTICS, INDEX))]
     worklist = worklist_title(editor, settings.worklist, along=own_pages)
     check_model(settings)
     editor.check_stop_page()
@@ -52,10 +54,8 @@ def run(settings: Settings, editor: Editor, ledger: Ledger) -> None:
     trust.expect(act.by for _, act in _declines(ledger))
     never = read_never_list(editor, trust)
     name, scope = TALK if settings.talk else worklist, _scope_name(settings)
-    journal = Journal(editor, ledger)
-    journal.catch_up(VenueRecord(name, scope))
-    journal_is_behind = journal.is_behind()
-    ledger.claim(name, scope)
+    refill = Refill(editor, ledger, trust, VenueRecord(name, scope))
+    refill.catch_up(partial(resolve_scope, settings, pages))
     statistics_page = statistics_title(editor, ledger.token)
     titles = BotPages(worklist, statistics_page, never.page, editor.stop_page, script_to_offer(editor))
     marks = MarkReader.of(wiki)
@@ -73,6 +73,7 @@ def run(settings: Settings, editor: Editor, ledger: Ledger) -> None:
     ledger.find(told.declines)
     marked = [_with_decline(one, told.declines.get(one.key, one.decline), trust) for one in ledger.watched()]
     ledger.record(checker.judged(marked, told.deleted))
+    refill.finish()
     ledger.set_bookmarks(told.bookmarks)  # Only now, so that a crash loses no verdict.
     _take_over_queue(ledger, name)
     settings = with_traces(settings, pages)
@@ -83,15 +84,12 @@ def run(settings: Settings, editor: Editor, ledger: Ledger) -> None:
     _check_warnings(editor, ledger)
     chooser = Chooser(checker, pages, settings, ledger, name)
     try:
-        if journal_is_behind:  # First, or runs that reach max_edits would never get to it.
-            journal.write()
         if not settings.talk:
             _refresh_evidence(chooser, ledger, settings)
         _post(venues[name], chooser, ledger, settings)
         for venue in venues.values():
             _tidy(venue, editor, ledger)
         if not ledger.is_dry:
-            journal.write()
             write_statistics(editor, titles.statistics, ledger.token, statistics(ledger.store))
             if titles.script:
                 update_index(editor, venues, ledger.open())

@@ -8,7 +8,7 @@ from sqlalchemy import column, insert, table
 
 from bot.venues.worklist.render import FORMAT
 from bot.venues.worklist.sheet import format_of, rows_of
-from storage import journal, migrations
+from storage import migrations
 from storage.database import Database
 from storage.opening import back_up, open_store
 from storage.overrides import stored_wiki
@@ -47,9 +47,6 @@ def test_the_views_keep_their_columns_and_rows(location, reached, noted):
         assert views(database) == before
         [decline] = [one.decline for one in stored_wiki(database, None).watched() if one.decline]
         assert (decline.by, decline.reason) == ("Human", "too common")
-        store = stored_wiki(database, None)
-        journal.queue_everything(store)
-        assert len(journal.waiting(store, 100)[0]) >= len(store.watched())
 
 
 def test_reading_and_copying_leave_an_old_store_as_it_is(location):

@@ -1,0 +1,1 @@
+"""Readers of what older releases stored, and this one no longer writes."""
