@@ -98,6 +98,12 @@ class Proposal:
     """Whether the author of its decline, or else of its former one, was blocked when a run last asked."""
     left_comments: bool = False
     """Whether its row left the list with people's words on it, and has not been back since."""
+    described: int = 0
+    """The target's revision that the description is from. 0 if it has not been read on the live wiki."""
+    quoted: str = ""
+    """A checksum of the articles' words that its row on a talk page was last seen to quote."""
+    redacted: str = ""
+    """The same of the words that an admin took out of its row."""
 
     @property
     def pair(self) -> Pair:

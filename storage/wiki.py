@@ -26,6 +26,9 @@ _OF_CHECK = (
     "archived",
     "decliner_blocked",
     "left_comments",
+    "described",
+    "quoted",
+    "redacted",
 )
 ACTS = ("link", "removal", "decline", "former_decline", "reopening")
 _OF_SUGGESTION = ("source", "target", "score", "expected_clicks", "readers", "kind", "why", "evidence", "description")
@@ -97,6 +100,12 @@ class WikiStore:
     def by_keys(self, keys: Collection[Key]) -> dict[Key, Proposal]:
         with self.database.reading() as connection:
             return {key: _from_row(row) for key, row in self.rows(connection, keys).items()}
+
+    def posted_to(self, venue: str) -> list[Key]:
+        """However long ago, and whatever has become of them."""
+        query = select(proposals.c.source_page, proposals.c.target_page).where(self.mine, proposals.c.page != "")
+        with self.database.reading() as connection:
+            return [Key(*row) for row in connection.execute(query.where(proposals.c.venue == venue))]
 
     def pairs_from(self, sources: Collection[str]) -> dict[Pair, Status]:
         """Every stored pair with one of these sources."""
