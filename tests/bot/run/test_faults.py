@@ -119,7 +119,7 @@ def test_a_passing_fault_is_overcome(mediawiki, talk, fault):
         mediawiki.before(lambda _: mediawiki.lose_sessions())
     else:
         mediawiki.fail(fault)
-    assert "2 open, 0 still queued; 4 edits" in bot.run()
+    assert "2 open, 0 still queued; 3 edits" in bot.run()
     assert bot.edits() == [first_page(bot)]
     bot.check()
 

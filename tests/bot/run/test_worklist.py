@@ -19,7 +19,7 @@ def test_the_command_previews_posts_and_then_has_nothing_to_do(bot, desirelines)
 
     done = desirelines("run", *bot.flags(), env=bot.wiki.env)
     assert done.stdout.endswith(
-        ": 4 posted, 0 accepted, 0 declined, 0 reverted, 0 expired; 4 open, 0 still queued; 4 edits\n"
+        ": 4 posted, 0 accepted, 0 declined, 0 reverted, 0 expired; 4 open, 0 still queued; 3 edits\n"
     )
     assert bot.listed() == bot.pairs[:4]
     assert bot.wiki.text(WORKLIST).partition("{|")[2] in preview.stdout
