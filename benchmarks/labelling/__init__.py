@@ -1,0 +1,1 @@
+"""Draws candidates for labellers, collects their answers, and measures a list against them."""

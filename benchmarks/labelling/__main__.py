@@ -1,0 +1,5 @@
+"""Runs a step of labelling."""
+
+from benchmarks.labelling.cli import cli
+
+cli()
