@@ -2,7 +2,7 @@ PYTHON ?= python3
 VENV ?= .venv
 BIN = $(VENV)/bin
 
-.PHONY: install demo lint test bench
+.PHONY: install demo lint test wheels bench
 
 install: $(VENV)/installed
 
@@ -17,6 +17,9 @@ lint: $(VENV)/installed-test
 
 test: lint
 	$(BIN)/pytest -n 2 --dist worksteal
+
+wheels: $(VENV)/installed-test
+	$(BIN)/python -m tests.systems
 
 bench: $(VENV)/installed-bench
 	$(BIN)/python -m benchmarks $(SUITES)
