@@ -95,6 +95,12 @@ def _check_status(response: requests.Response) -> None:
         raise BusyError("too many requests (HTTP 429)", _retry_after(response))
     if status >= HTTPStatus.INTERNAL_SERVER_ERROR:
         raise LostReplyError(f"the server failed (HTTP {status})", _retry_after(response))
+    # Wikimedia's gateway checks a token before MediaWiki sees it.
+    if status == HTTPStatus.UNAUTHORIZED and "invalid_token" in response.headers.get("www-authenticate", ""):
+        raise RefusedError(
+            f"{_url(response)} does not accept the access token, which is mistyped, expired or revoked: "
+            "make a new one, and put it in DESIRELINES_OAUTH2_TOKEN, or in DESIRELINES_HEADERS if it is a gate's"
+        )
     if status in (HTTPStatus.UNAUTHORIZED, HTTPStatus.FORBIDDEN) and "mediawiki-api-error" not in response.headers:
         advice = "Wikimedia may have barred your address" if is_wikimedia(response.url) else GATE_ADVICE
         raise GateError(f"{_url(response)} refuses this client (HTTP {status}). {advice}")

@@ -9,7 +9,7 @@ from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
 from typing import Literal
 from urllib.parse import parse_qsl, urlsplit
 
-Fault = Literal["maxlag", "readonly", "ratelimited", "401", "429", "503", "lost request", "lost reply"]
+Fault = Literal["maxlag", "readonly", "ratelimited", "401", "429", "503", "bad token", "lost request", "lost reply"]
 
 
 @dataclass
@@ -82,6 +82,8 @@ class _Handler(BaseHTTPRequestHandler):
             hook(request)
         if fault in ("401", "429", "503"):
             self._send(int(fault), [("Retry-After", retry_after)], b"<html>Not now</html>")
+        elif fault == "bad token":
+            self._send(401, [("WWW-Authenticate", 'Bearer realm="wiki", error="invalid_token"')], b"Jwt is expired")
         elif fault != "lost request":
             wiki = http.client.HTTPConnection("127.0.0.1", self.server.wiki_port)
             wiki.request(

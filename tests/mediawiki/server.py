@@ -149,6 +149,13 @@ class MediaWiki:
         """Puts a web server in front that answers 401 unless the header holds that value."""
         self._proxy.rules.append(Rule(lambda request: value not in request.headers.get(header, ""), ALWAYS, 0, "401"))
 
+    def gateway(self, token: str) -> None:
+        """As at Wikimedia, any other bearer token is turned away before it reaches the wiki."""
+        passes = (None, f"Bearer {token}")
+        self._proxy.rules.append(
+            Rule(lambda sent: sent.headers.get("authorization") not in passes, ALWAYS, 0, "bad token")
+        )
+
     def recover(self) -> None:
         """Ends all faults and hooks."""
         self._proxy.rules.clear()

@@ -166,14 +166,16 @@ def test_oauth(mediawiki):
 def test_oauth_2(mediawiki):
     cookies = "; ".join(f"{name}={value}" for name, value in mediawiki.person(BOT).cookies.items())
 
-    def check(request):
-        request.headers["cookie"] = cookies if request.headers.pop("authorization", "") == "Bearer a.b.c" else ""
+    def log_in(request):
+        request.headers["cookie"] = cookies if request.headers.pop("authorization", "") else ""
 
-    mediawiki.before(check, action=None, times=ALWAYS)
+    mediawiki.gateway("a.b.c")
+    mediawiki.before(log_in, action=None, times=ALWAYS)
     wiki = mediawiki.connect(**NO_VARIABLES, oauth2_token="a.b.c\n")
     assert isinstance(wiki.edit("User:TestBot/List", "text", "", base=None), Saved)
-    with pytest.raises(RefusedError, match="did not accept"):
+    with pytest.raises(RefusedError, match=r"expired or revoked.*DESIRELINES_OAUTH2_TOKEN") as error:
         mediawiki.connect(**NO_VARIABLES, oauth2_token="x.y.z")
+    assert "x.y.z" not in str(error.value)
     with pytest.raises(SettingsError, match="both need the Authorization header"):
         mediawiki.connect(**NO_VARIABLES, oauth2_token="a.b.c", basic_auth="a:b")
 
