@@ -252,6 +252,11 @@ class StoreSettings(Group):
 
     db: str = Field(default_factory=lambda: str(home() / "desirelines.sqlite"), min_length=1, repr=False)
     """The store: the path of a SQLite file, or a URL such as mysql://user:password@host/database."""
+    backups: NonNegativeInt = 14
+    """How many backups to keep, one for each day with a run. 0 takes none."""
+    backup_dir: Path | None = None
+    """Where they are kept. The default is backups/ beside the store, or for MariaDB in the working folder, which on
+    Toolforge is the tool's."""
 
 
 class Settings(

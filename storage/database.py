@@ -80,7 +80,7 @@ class Database:
         name = sha256(f"{self.engine.url.database if not self.file else ''}/{purpose}".encode()).hexdigest()[:12]
         busy = TemporaryError(f"{self.name}: another run is at work on {purpose}")
         with ExitStack() as held:
-            with self._explained():
+            with explained(self.name):
                 if self.file:
                     # The file stays, since removing it could let two runs in.
                     store = self.file.resolve()
@@ -97,9 +97,15 @@ class Database:
                     connection.commit()
             yield
 
+    def check_integrity(self) -> None:
+        """For a SQLite file, whose damaged pages are copied without complaint."""
+        with self.reading() as connection:
+            if connection.exec_driver_sql("PRAGMA quick_check(1)").scalar() != "ok":
+                raise StoreError(f"{self.name}: the file is damaged")
+
     @contextmanager
     def _transaction(self, begin: str) -> Iterator[Connection]:
-        with self._explained(), self.engine.begin() as connection:
+        with explained(self.name), self.engine.begin() as connection:
             if self.file:
                 self._wait_for_turn(connection, begin)
             yield connection
@@ -122,15 +128,21 @@ class Database:
                 log.info("Waiting for another program to finish with %s", self.name)
                 warned = True
 
-    @contextmanager
-    def _explained(self) -> Iterator[None]:
-        try:
-            yield
-        except DBAPIError as error:
-            cause = error.orig.args[-1] if error.orig and error.orig.args else "the database failed"
-            raise StoreError(f"{self.name}: {cause}") from None
-        except OSError as error:
-            raise StoreError(f"{self.name}: {error.strerror}") from None
+
+@contextmanager
+def explained(name: str) -> Iterator[None]:
+    """Turns the failures of a database or a file into errors that name it."""
+    try:
+        yield
+    except DBAPIError as error:
+        cause = error.orig.args[-1] if error.orig and error.orig.args else "the database failed"
+        raise StoreError(f"{name}: {cause}") from None
+    except (OSError, sqlite3.Error) as error:
+        raise StoreError(f"{name}: {getattr(error, 'strerror', error)}") from None
+
+
+def file_url(file: Path) -> URL:
+    return URL.create("sqlite", database=str(file))
 
 
 def _parse(location: str) -> URL:

@@ -7,18 +7,18 @@ from contextlib import ExitStack, closing, contextmanager, nullcontext
 from pathlib import Path
 from typing import Literal
 
-from sqlalchemy import URL, String, cast, column, insert, inspect, select, table
+from sqlalchemy import URL, Connection, String, cast, column, insert, inspect, select, table
 
 from config.errors import StoreError
-from storage.database import Database
-from storage.schema import VERSION, metadata, proposals
+from storage.database import Database, explained, file_url
+from storage.schema import DROPPED_TABLES, VERSION, metadata, proposals
 
 Mode = Literal["read", "preview", "write", "create"]
 ROWS_AT_ONCE = 10_000
 
 
 @contextmanager
-def open_store(location: str, mode: Mode) -> Iterator[Database]:
+def open_store(location: str | URL, mode: Mode) -> Iterator[Database]:
     """`read` and `write` need a store that exists. `preview` reads too, but takes a missing store for an empty one.
 
     Writers upgrade an older store. Readers leave it as it is, and get an upgraded copy.
@@ -41,20 +41,37 @@ def open_store(location: str, mode: Mode) -> Iterator[Database]:
 
 
 def back_up(location: str, destination: Path) -> str:
-    """Copies a store as it is into a new SQLite file, which appears whole or not at all. Returns the store's name."""
+    """Copies a store as it is into a new SQLite file. Returns the store's name."""
     database = Database.at(location, read_only=True)
     try:
-        version = _version(database, needed=True)
         if destination.exists():
             raise StoreError(f"{destination}: this exists already; name a new file")
-        with tempfile.TemporaryDirectory(dir=destination.parent, prefix=".backup-") as folder:
-            _copy(database, Path(folder, destination.name), str(version))
-            Path(folder, destination.name).rename(destination)
-    except (OSError, sqlite3.Error) as error:
-        raise StoreError(f"{destination}: {getattr(error, 'strerror', error)}") from None
+        write_copy(database, destination)
     finally:
         database.engine.dispose()
     return database.name
+
+
+def write_copy(database: Database, file: Path) -> None:
+    """The file appears whole and sound, or not at all."""
+    version = _version(database, needed=True)
+    with explained(str(file)), tempfile.TemporaryDirectory(dir=file.parent, prefix=".backup-") as folder:
+        unfinished = Path(folder, file.name)
+        _copy(database, unfinished, str(version))
+        copy = _in_file(unfinished)
+        copy.name = database.name
+        copy.check_integrity()
+        copy.engine.dispose()
+        unfinished.replace(file)
+
+
+def copy_rows(old: Connection, new: Connection) -> None:
+    """Between stores of one version, of either kind."""
+    for name in (one.name for one in metadata.sorted_tables if inspect(new).has_table(one.name)):
+        plain = table(name, *(column(one["name"]) for one in inspect(new).get_columns(name)))
+        as_text = select(*(cast(cell, String) if cell.name.endswith("_at") else cell for cell in plain.c))
+        for rows in old.execute(as_text.execution_options(yield_per=ROWS_AT_ONCE)).partitions():
+            new.execute(insert(plain), [dict(zip(plain.c.keys(), row, strict=True)) for row in rows])
 
 
 def _copy(database: Database, file: Path, version: str) -> None:
@@ -65,16 +82,12 @@ def _copy(database: Database, file: Path, version: str) -> None:
     copy = _in_file(file)
     _upgrade(copy, version)
     with copy.writing() as new, database.reading() as old:
-        for name in (one.name for one in metadata.sorted_tables if inspect(new).has_table(one.name)):
-            plain = table(name, *(column(one["name"]) for one in inspect(new).get_columns(name)))
-            as_text = select(*(cast(cell, String) if cell.name.endswith("_at") else cell for cell in plain.c))
-            for rows in old.execute(as_text.execution_options(yield_per=ROWS_AT_ONCE)).partitions():
-                new.execute(insert(plain), [dict(zip(plain.c.keys(), row, strict=True)) for row in rows])
+        copy_rows(old, new)
     copy.engine.dispose()
 
 
 def _in_file(file: Path) -> Database:
-    return Database.at(URL.create("sqlite", database=str(file)), read_only=False)
+    return Database.at(file_url(file), read_only=False)
 
 
 def _version(database: Database, *, needed: bool) -> str | None:
@@ -100,7 +113,9 @@ def _stored_version(database: Database) -> str | None:
         version: str | None = None
         if "alembic_version" in tables:
             version = connection.exec_driver_sql("SELECT version_num FROM alembic_version").scalar()
-    unfinished = not tables or ("alembic_version" in tables and tables <= {"alembic_version", *metadata.tables})
+    unfinished = not tables or (
+        "alembic_version" in tables and tables <= {"alembic_version", *metadata.tables, *DROPPED_TABLES}
+    )
     if not (proposals.name in tables if version else unfinished):
         raise StoreError(f"{database.name}: this database is not a desirelines store")
     return version

@@ -18,6 +18,8 @@ from sqlalchemy import (
 from sqlalchemy.dialects import sqlite
 
 VERSION = "0004"
+DROPPED_TABLES = ("journal_queue",)
+"""A first upgrade that is cut short may leave them."""
 
 TITLE = String(255)
 TIME = DateTime().with_variant(sqlite.DATETIME(truncate_microseconds=True), "sqlite")  # type: ignore[no-untyped-call]

@@ -35,6 +35,7 @@ from miner.traces.clickstream.rows import open_rows
 from miner.traces.games import read_games
 from miner.traces.logs.events import log_files, read_events
 from miner.wikitext.site import HOW_TO_ADD_A_NAMESPACE, TEMPLATE, Site
+from storage.backups import Backups
 from storage.database import Database
 from storage.opening import open_store
 
@@ -87,8 +88,10 @@ def examine(settings: Settings) -> None:
     settings = settings.model_copy(update={"retries": 0})  # someone is waiting
     findings = Findings()
     _examine_wiki(settings, findings)
-    for check in (traces, pages, cache, store):
+    for check in (traces, pages, cache):
         findings.check(check.__name__, partial(check, settings))
+    if findings.check("store", partial(store, settings)):
+        findings.check("backups", partial(backups, settings))
     if any(getattr(settings, name) for name in SCOPE_FILTERS):
         findings.check("scope", partial(scope, settings))
     if findings.problems:
@@ -253,7 +256,7 @@ def scope(settings: Settings) -> str | Note:
 
 def cache(settings: Settings) -> str | Note:
     folder = settings.cache_dir.absolute()
-    existing = next(path for path in (folder, *folder.parents) if path.exists())
+    existing = _nearest(folder)
     if not _is_writable(existing):
         raise InputError(folder, "cannot be written: set cache_dir to a folder that can")
     free = shutil.disk_usage(existing).free / GIGABYTE
@@ -275,6 +278,20 @@ def store(settings: Settings) -> str:
     if not os.access(database.file, os.W_OK):
         raise StoreError(f"{database.name} is read-only: change its permissions")
     return f"{database.name} can be opened and written"
+
+
+def backups(settings: Settings) -> str | Note:
+    if not settings.backups:
+        return Note("none are taken, since backups is 0")
+    kept = Backups(Database.at(settings.db, read_only=True), settings.backup_dir)
+    if not _is_writable(_nearest(kept.folder.absolute())):
+        raise StoreError(f"{kept.folder} cannot be written: set backup_dir to a folder that can")
+    return next((f"the newest is {file}" for file in kept.files()), f"each run will keep one in {kept.folder}")
+
+
+def _nearest(folder: Path) -> Path:
+    """The folder, or the closest one above it that exists."""
+    return next(path for path in (folder, *folder.parents) if path.exists())
 
 
 def _is_writable(folder: Path) -> bool:

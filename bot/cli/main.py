@@ -19,8 +19,8 @@ COMMANDS = [
     starting.demo, suggesting.suggest, suggesting.explain, suggesting.run, suggesting.mine,
     studies.train, studies.evaluate, studies.patterns, studies.navigability,
     starting.init, starting.doctor,
-    operator.status, operator.export, operator.decline, operator.withdraw, operator.reopen, operator.backup,
-    starting.userscript,
+    operator.status, operator.export, operator.decline, operator.withdraw, operator.reopen,
+    operator.backup, operator.restore, starting.userscript,
 ]  # fmt: skip
 PACKAGES = ("bot", "config", "miner", "storage")
 

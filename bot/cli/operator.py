@@ -1,4 +1,4 @@
-"""The operator's commands on the store: status, export, decline, withdraw, reopen and backup."""
+"""The operator's commands on the store: status, export, decline, withdraw, reopen, backup and restore."""
 
 from collections import Counter
 from pathlib import Path
@@ -7,7 +7,7 @@ from typing import TYPE_CHECKING, Any
 import click
 
 from bot.cli import options
-from config.errors import SettingsError
+from config.errors import SettingsError, StoreError
 
 if TYPE_CHECKING:
     from config.settings import Settings
@@ -279,3 +279,23 @@ def backup(settings: "Settings", file: Path) -> None:
     from storage.opening import back_up
 
     click.echo(f"Copied {back_up(settings.db, file)} to {file}")
+
+
+@click.command()
+@click.argument("file", type=options.FILE, required=False)
+@options.store
+@options.with_settings
+def restore(settings: "Settings", file: Path | None) -> None:
+    """Put a backup in the store's place: FILE, or else the newest.
+
+    The store that it replaces is kept. The next run catches up from the wiki.
+    """
+    from storage.backups import Backups
+    from storage.database import Database
+
+    database = Database.at(settings.db, read_only=True)
+    backups = Backups(database, settings.backup_dir)
+    if not (file := file or next(iter(backups.files()), None)):
+        raise StoreError(f"{backups.folder} has no backup of {database.name}: name a file")
+    replaced = backups.restore(file)
+    click.echo(f"Restored {database.name} from {file}" + (f". What it held is in {replaced}" if replaced else ""))

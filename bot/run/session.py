@@ -1,9 +1,10 @@
 """What surrounds a run: the login, the store and its lock, signals, and the record of how it ended."""
 
+import logging
 import signal
 from collections import Counter
 from collections.abc import Callable, Iterator
-from contextlib import contextmanager, suppress
+from contextlib import ExitStack, contextmanager, suppress
 from types import FrameType
 from typing import NoReturn
 from urllib.parse import urlsplit
@@ -21,9 +22,13 @@ from config.settings import Settings
 from miner.pages.scope import resolve_scope
 from miner.suggest import suggest
 from miner.wikitext.site import USER
+from storage.backups import Backups
+from storage.database import Database, file_url
 from storage.opening import open_store
 from storage.records import JUDGED, Status
 from storage.wiki import WikiStore
+
+log = logging.getLogger(__name__)
 
 Report = Callable[[str], None]
 
@@ -38,6 +43,8 @@ def run_job(settings: Settings, report: Report) -> None:
         wiki = connect(settings, login=True)
         editor = Editor(wiki, settings)
         with open_store(settings.db, "create") as database, database.lock(_address(wiki)):
+            backups = Backups(database, settings.backup_dir)
+            backups.restore_if_lost()
             store = WikiStore.register(database, wiki.site.name, _address(wiki))
             number = store.start_run()
             ledger = Ledger(store, number)
@@ -52,9 +59,21 @@ def run_job(settings: Settings, report: Report) -> None:
                 database.patience_seconds = 0
                 with suppress(StoreError, TemporaryError):
                     store.finish_run(number, known.exit_code, f"{summary}; {known}")
+                if not isinstance(error, StoreError | TemporaryError):
+                    _back_up(backups, settings.backups)
                 raise
             store.finish_run(number, 0, _summary(editor, ledger))
             report(_summary(editor, ledger))
+            _back_up(backups, settings.backups)
+
+
+def _back_up(backups: Backups, keep: int) -> None:
+    """The run's work is done, so this doesn't fail it."""
+    try:
+        if keep:
+            backups.take(keep)
+    except (StoreError, TemporaryError) as error:
+        log.warning("No backup was taken: %s", error)
 
 
 def preview_job(settings: Settings, output_format: str, report: Report) -> None:
@@ -68,7 +87,10 @@ def preview_job(settings: Settings, output_format: str, report: Report) -> None:
         return
     wiki = connect(settings, login=False)
     editor = Previewer(wiki, settings, _likely_username(wiki, settings))
-    with open_store(settings.db, "preview") as database:
+    with ExitStack() as opened:
+        database = opened.enter_context(open_store(settings.db, "preview"))
+        if backup := Backups(Database.at(settings.db, read_only=True), settings.backup_dir).stand_in(database):
+            database = opened.enter_context(open_store(file_url(backup), "read"))
         ledger = Ledger(WikiStore.find(database, _address(wiki)), run=None)
         run(settings, editor, ledger)
         editor.show(ledger, output_format)

@@ -45,7 +45,7 @@ def test_a_sound_installation_is_left_as_it_was(desirelines, mediawiki, tmp_path
     mediawiki.human.edit("Template:Not done", "Not done")
     done = desirelines("doctor", *inputs, env=mediawiki.env)
 
-    assert [state for state, _ in lines(done.stdout).values()] == ["ok"] * 13
+    assert [state for state, _ in lines(done.stdout).values()] == ["ok"] * 14
     assert BOT_PASSWORD not in done.stdout + done.stderr
     assert not mediawiki.contributions(BOT)
     assert not list(tmp_path.iterdir())
@@ -118,6 +118,7 @@ def test_faulty_files(examine):
         ["traces", "pages", "cache", "store"], "PROBLEM"
     )
     assert "folder is missing" in examine("--db=nowhere/store.sqlite")[1]["store"][1]
+    assert "set backup_dir" in examine(DESIRELINES_BACKUP_DIR="notes.txt/x")[1]["backups"][1]
 
 
 def test_the_newest_mounted_month_is_found(tmp_path, mediawiki):

@@ -3,6 +3,7 @@
 import multiprocessing
 import os
 import re
+import shutil
 import signal
 import sqlite3
 import sys
@@ -23,9 +24,7 @@ from tests.mediawiki.install import PASSWORD
 
 WORKLIST = "User:TestBot/Worklist"
 ARCHIVE = f"{WORKLIST}/Archive 1"
-JOURNAL, NEVER, STATISTICS, STOP = (
-    f"User:TestBot/{name}" for name in ("Journal", "Never suggest", "Statistics", "Stop")
-)
+NEVER, STATISTICS, STOP = (f"User:TestBot/{name}" for name in ("Never suggest", "Statistics", "Stop"))
 NAMES = [f"{start}{end}" for start, end in product(["Bram", "Cald", "Dorn", "Fenn", "Garl", "Holt"], "aeiouy")]
 ROW = re.compile(r'data-id="([\d-]+)" data-source="([^"]*)" data-target="([^"]*)"')
 
@@ -96,6 +95,11 @@ class Bot:
         with closing(sqlite3.connect(self.db)) as store:
             return store.execute(query, values).fetchall()
 
+    def lose_store(self):
+        """With its backups."""
+        self.db.unlink()
+        shutil.rmtree(self.folder / "backups")
+
     def having(self, status):
         return sorted(self.sql("SELECT source, target FROM suggestions WHERE status = ?", status))
 
@@ -106,8 +110,8 @@ class Bot:
     # The wiki
 
     def edits(self):
-        """Apart from the journal, and the instructions on the two pages by which editors steer the bot."""
-        return [title for title in self.wiki.contributions("TestBot") if title not in (JOURNAL, NEVER, STOP)]
+        """Apart from the instructions on the two pages by which editors steer the bot."""
+        return [title for title in self.wiki.contributions("TestBot") if title not in (NEVER, STOP)]
 
     def record(self):
         """What the store says has become of each suggestion, and how."""

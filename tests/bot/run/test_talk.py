@@ -25,7 +25,7 @@ def test_the_command_posts_once_even_if_the_store_is_lost(talker, desirelines):
     assert [one["anchor"] for one in talker.wiki.render(post)["sections"]] == ["Tides", "Links_that_readers_looked_for"]
     assert "deny=TestBot" in post and "[[User:TestBot|" in post and post.endswith("(UTC)")
     talker.run(cache_dir=talker.folder / "new cache")
-    talker.db.unlink()
+    talker.lose_store()
     talker.wiki.human.edit(second, "Archived.")
     talker.run()
     assert (talker.edits(), talker.having("posted")) == ([first, second], sorted(talker.pairs[:4]))

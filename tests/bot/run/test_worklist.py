@@ -8,6 +8,7 @@ import pytest
 
 from bot.venues.worklist.render import FORMAT
 from tests.bot.run.harness import ARCHIVE, NEVER, STATISTICS, STOP, WORKLIST, Bot
+from tests.bot.venues.userscript.scene import publish
 from tests.conftest import SAMPLE
 from tests.miner.traces.logs.traffic import Log
 
@@ -242,7 +243,7 @@ def test_a_lost_store_is_rebuilt_from_the_wiki(bot, backup):
     bot.write_on(bot.pairs[0], "{{not done}} too common")
     bot.run()
     bot.write_on(bot.pairs[1], "{{not done}}")
-    bot.db.unlink()
+    bot.lose_store()
     if backup:
         shutil.copy("backup", bot.db)
     bot.run()
@@ -300,7 +301,7 @@ def test_a_full_archive_is_continued_on_another_page(bot):
     bot.write_on(bot.pairs[1], "{{not done}} A short one.")
     bot.run()
     assert (bot.listed(ARCHIVE), bot.listed(f"{WORKLIST}/Archive 2")) == ([bot.pairs[0]], [bot.pairs[1]])
-    bot.db.unlink()
+    bot.lose_store()
     bot.run()
     assert bot.having("declined") == sorted(bot.pairs[:2]) and bot.listed() == bot.pairs[2:6]
 
@@ -314,3 +315,16 @@ def test_a_wiki_in_another_language(bot):
     assert "Annahmequote" in bot.wiki.text("Benutzer:TestBot/Statistics")
     bot.run(talk=True, limit=1)
     assert any(title.startswith("Diskussion:") for title in bot.edits())
+
+
+def test_an_ordinary_day_takes_few_requests(mediawiki):
+    """They don't grow with the number of rows, until those fill a batch."""
+    bot = Bot(mediawiki, sources=12, limit=12, whole_wiki_articles=1)
+    publish(mediawiki, bot.folder)
+    bot.run()
+    for pair in bot.pairs[:8:2]:
+        bot.link(pair)
+    bot.write_on(bot.pairs[1], "{{not done}} too common")
+    mediawiki.requests.clear()
+    assert "5 posted, 4 accepted, 1 declined" in bot.run()
+    assert len(mediawiki.requests) <= 32
