@@ -22,6 +22,8 @@ class Rules:
     """Changes whenever any rule does, so it can name what is cached."""
     link_trail: str
     """A pattern for the letters that join a link from behind."""
+    has_own_file: bool
+    """Without one, more is guessed from the shape of a page."""
 
     # [pages]: a language adds to the defaults, since wikis borrow each other's templates.
     end_sections: frozenset[str]
@@ -52,9 +54,13 @@ class Rules:
     group_words: frozenset[str]
     major_countries: frozenset[str]
     continents: frozenset[str]
+    major_languages: frozenset[str]
     common_units: frozenset[str]
     everyday_titles: frozenset[str]
     date_words: frozenset[str]
+    century_words: frozenset[str]
+    founding_categories: frozenset[str]
+    hatnote_formulas: frozenset[str]
 
     # [words]: a language replaces the defaults.
     lists_and_tables: bool
@@ -79,6 +85,7 @@ class Rules:
     name_connectors: frozenset[str]
     conjunctions: frozenset[str]
     honorifics: frozenset[str]
+    name_heads: frozenset[str]
     leading_articles: frozenset[str]
     possessives: frozenset[str]
     place_prepositions: frozenset[str]
@@ -122,7 +129,8 @@ def rules_for(language: str) -> Rules:
     }
     sets["compound_scripts"] = tuple(words["compound_scripts"])
     trail = trails.get(language) or trails.get(codes[0], "[a-z]+")
-    return Rules(language, sha256(repr([language, trail, pages, words]).encode()).hexdigest()[:16], trail, **sets)
+    version = sha256(repr([language, trail, pages, words]).encode()).hexdigest()[:16]
+    return Rules(language, version, trail, has_own_file=any("pages" in layer for layer in layers), **sets)
 
 
 def read_rules(name: str) -> dict[str, Any]:

@@ -8,7 +8,7 @@ from config.rules import Rules
 from miner.mentions.rejections import Rejection
 from miner.mentions.targets import Traits
 from miner.mentions.words import OPENING_MARKS, Neighbours, is_capitalised, is_name
-from miner.wikitext.kinds import everyday
+from miner.wikitext.everyday import everyday
 
 INITIAL = r"[^\W\d_]\."
 TYPE_LETTER = re.compile(r"[A-HJ-Z]\d*\W*")
@@ -18,6 +18,8 @@ NICKNAME_ENDS = ('"', "”")
 PART_OF_TITLE = re.compile("[-–/]")
 LONGEST_ADDRESS = 4
 """Commas. More than that make a list."""
+LONGEST_CONNECTOR, LONGEST_CONJUNCTION = 3, 4
+"""Letters, for a language whose small words are unknown."""
 DASHES, DOUBLE_NAME = ("-", "–", "—"), ("-", "–", " - ", " – ")
 POSSESSIVES = ("'s", "’s")
 CLOSING_MARKS = '.,;:!?)"”»'
@@ -26,6 +28,7 @@ CLOSING_MARKS = '.,;:!?)"”»'
 class NameCheck:
     def __init__(self, rules: Rules) -> None:
         self._rules, self._calendar = rules, everyday(rules).calendar
+        self._countries = everyday(rules).territories
         self._name_start, self._name_end = re.compile(f"{INITIAL}|{rules.name_starts}"), re.compile(rules.name_ends)
         self._ordinal, self._counting_word = re.compile(rules.ordinals), re.compile(rules.counting_words)
         self._last_ordinal = re.compile(f"(?:{rules.ordinals or '(?!)'})$")
@@ -46,6 +49,21 @@ class NameCheck:
         if near.before and anchor[0].isupper() and self._is_edition(anchor, near, traits):
             return Rejection.EDITION
         return None if self._is_whole(anchor, near, traits, page) else Rejection.PART_OF_NAME
+
+    def follows_head(self, anchor: str, near: Neighbours, traits: Traits, page: str) -> bool:
+        """As in "the sea of Norway", unless the target is itself a sea. The page may show such a name with capitals."""
+        if not anchor[0].isupper() or near.prefix or traits.is_no_place:
+            return False
+        joined = self._connectors(near.before)
+        if not joined and not self._rules.has_own_file and near.before[1:] and len(near.before[0]) <= LONGEST_CONNECTOR:
+            joined = 1
+        head = near.before[joined].rpartition("'")[2] if joined < len(near.before) else ""
+        if not head.islower() or head in self._rules.function_words or head in traits.definition:
+            return False
+        if head in self._rules.name_heads:
+            return True
+        name = " ".join([head.title(), *reversed(near.before[:joined]), anchor])
+        return bool(joined) and len(head) > 2 and f" {name}" in page
 
     def _is_namesake(self, near: Neighbours, traits: Traits) -> bool:
         """As in "piazza Ettore Valmarini". With a connector only for a person: "la piazza di Siena" is in Siena."""
@@ -110,6 +128,8 @@ class NameCheck:
             # A band may have the name of the region in "in Lawrence, Kansas".
             may_be_place = not traits.is_no_place or (traits.shares_name and self._follows_preposition(near))
             return may_be_place and self._is_region(near)
+        if traits.is_person and not traits.shares_name and self._is_rank(near, traits):
+            return False
         if length == 1 and word.endswith(".") and word.lower() in self._titles:  # "Mr. Holm"
             return True
         if word.endswith(NICKNAME_ENDS) and word != near.before[0] and is_capitalised("".join(near.before[1:2])):
@@ -133,6 +153,14 @@ class NameCheck:
         if not self._rules.knows_openers:
             return traits.is_person or re.search(rf" (?<=\w ){re.escape(word)} ", page) is not None
         return (length == 1 and not traits.is_group) or f" {word.lower()} " not in page
+
+    def _is_rank(self, near: Neighbours, traits: Traits) -> bool:
+        """As in "Emperor Hirohito". Where titles are unknown, the person's article says what they were."""
+        word = near.before[0].lstrip(OPENING_MARKS).lower()
+        if word in self._titles:
+            return not word.endswith(".")
+        description = traits.definition.partition("'''")[2]
+        return not self._rules.has_own_file and len(word) > 2 and word in re.split(r"\W+", description)
 
     def _is_title(self, near: Neighbours, traits: Traits) -> bool:
         """As in "Senators", "Vice-President", "Singer/songwriter" and, for a person, "Secretary of State"."""
@@ -177,6 +205,8 @@ class NameCheck:
         town = near.before[0][:-1]
         if not is_name(town) or town.lower() in self._rules.function_words or self._list_goes_on(near):
             return False
+        if town.lower() in self._countries:  # "France, Spain" is a list.
+            return False
         if near.suffix:
             return near.suffix not in POSSESSIVES
         return not near.after or near.after[0] in self._rules.function_words
@@ -188,7 +218,9 @@ class NameCheck:
         conjunction, *last = [*near.after[len(more) :], "", "", ""][:3]
         earlier = takewhile(lambda word: is_name(word) and not word.endswith("."), near.before)
         commas = sum(word.endswith(",") for word in (*earlier, near.suffix, *more))
-        if conjunction not in self._rules.conjunctions:
+        is_guessed = not self._rules.has_own_file and conjunction.islower() and len(conjunction) <= LONGEST_CONJUNCTION
+        is_guessed = is_guessed and conjunction not in self._rules.place_prepositions and is_name(last[0])
+        if conjunction not in self._rules.conjunctions and not is_guessed:
             return commas > LONGEST_ADDRESS
         name = last[last[0] in self._rules.leading_articles]
         return is_name(name) or bool(more and more[-1][-1] != ",") or commas >= LONGEST_ADDRESS

@@ -4,12 +4,13 @@ from collections.abc import Container, Iterator
 from typing import NamedTuple
 
 from config.rules import rules_for
+from miner.mentions.lines import line_rejection, passage
 from miner.mentions.names import NameCheck, longer_phrases
 from miner.mentions.rejections import Rejection
 from miner.mentions.senses import Senses, yields_to_article
 from miner.mentions.spelling import Fit
-from miner.mentions.targets import Target
-from miner.mentions.words import Neighbours, WordCheck, neighbours, touches_link
+from miner.mentions.targets import Origin, Target
+from miner.mentions.words import Neighbours, WordCheck, is_glossed, neighbours, touches_link
 from miner.wikitext.enclosures import APOSTROPHE, Enclosures
 from miner.wikitext.kinds import PageKind
 from miner.wikitext.links import link_trail
@@ -53,6 +54,7 @@ class SourcePage:
         self._checks = checks
         self._senses = Senses(checks.rules, checks.site.bare_title(title), prose, self._kind)
         self._enclosures: dict[int, Enclosures] = {}
+        self._lines: dict[int, Rejection | None] = {}
 
     def pair_rejections(self, target: Target, *, hide_links: bool = False) -> Iterator[Rejection]:
         """What speaks against any link from this page to the target."""
@@ -80,6 +82,8 @@ class SourcePage:
         anchor = mask[hit.start : hit.end]
         if not hit.fit.phrase.established:
             yield Rejection.RARE_ANCHOR
+        if hit.fit.phrase.origin == Origin.SURNAME and self._senses.has_longer_name(hit.fit.phrase.text):
+            yield Rejection.NAMED_IN_FULL
         if not self._can_be_bracketed(hit):
             yield Rejection.SPLIT_MARKUP
         enclosure, is_work = self._enclosure(target, hit)
@@ -91,18 +95,46 @@ class SourcePage:
             yield in_word
         if taken := self._senses.taken(anchor):
             yield taken
-        if is_work:
-            # A magazine's name in italics may begin the name of its chart.
-            if not near.suffix and near.after and (near.after[0][0].isupper() or near.after[0][0].isdigit()):
-                yield Rejection.PART_OF_NAME
-            return
-        if in_name := self._checks.names.rejection(anchor, near, target.traits, mask):
+        if line := self._line(hit.start):
+            yield line
+        if not is_work:
+            yield from self._doubts_about_words(target, hit, anchor, near)
+            self._add_rivals(checked, " ".join(anchor.replace(PADDING, "").split()))
+        # A magazine's name in italics may begin the name of its chart.
+        elif not near.suffix and near.after and (near.after[0][0].isupper() or near.after[0][0].isdigit()):
+            yield Rejection.PART_OF_NAME
+
+    def _doubts_about_words(self, target: Target, hit: Hit, anchor: str, near: Neighbours) -> Iterator[Rejection]:
+        """For words that are not set as the title of a work."""
+        traits, phrase, mask = target.traits, hit.fit.phrase, self.prose.mask
+        if in_name := self._checks.names.rejection(anchor, near, traits, mask):
             yield in_name
-        yield from self._senses.rejections(target, hit.fit.phrase, anchor, near)
+        yield from self._senses.rejections(target, phrase, anchor, near)
         is_inflected_name = hit.fit.inflected and anchor[0].isupper() and not near.opens_sentence()
-        if self._senses.is_short_form(target, hit.start, hit.fit.phrase.text if is_inflected_name else anchor, near):
+        if self._senses.is_short_form(target, hit.start, phrase.text if is_inflected_name else anchor, near):
             yield Rejection.SHORT_FORM
-        self._add_rivals(checked, " ".join(anchor.replace(PADDING, "").split()))
+        if self._checks.names.follows_head(anchor, near, traits, mask):
+            yield Rejection.AFTER_HEAD
+        if self._checks.words.is_in_term(anchor, near, mask):
+            yield Rejection.COMPOUND
+        if hit.fit.unaccented and " " not in anchor and not self._is_plainly_a_name(target, anchor, near):
+            yield Rejection.MISSING_ACCENT
+        is_term = not traits.is_name and (traits.is_common or not anchor[0].isupper())
+        if is_term and is_glossed(self.prose.text, hit.start, hit.end):
+            yield Rejection.GLOSSED
+        if linked := self._senses.linked_in_effect(target, phrase, is_term=is_term):
+            yield linked
+        yield from self._senses.other_subjects(target, phrase, hit.start)
+
+    def _is_plainly_a_name(self, target: Target, anchor: str, near: Neighbours) -> bool:
+        has_telling_capital = not near.opens_sentence() and not self._checks.rules.capitalises_nouns
+        return anchor[0].isupper() and (target.traits.is_name or has_telling_capital)
+
+    def _line(self, position: int) -> Rejection | None:
+        first, last = passage(self.prose, position)
+        if first not in self._lines:
+            self._lines[first] = line_rejection(self._checks.rules, self.prose, first, last)
+        return self._lines[first]
 
     def _can_be_bracketed(self, hit: Hit) -> bool:
         """Not across lines, except in wrapped plain text, nor before the rest of an entity, formula or link trail."""
@@ -140,7 +172,7 @@ class SourcePage:
         longer, rivals = [words for words in longer if words != anchor], checked.rivals
         checked.longer.extend(longer)
         # "Windows" has an article of its own. So may the words in their script, or with what looks like a prefix.
-        if fit.inflected or fit.converted:
+        if fit.inflected or fit.converted or fit.unaccented:
             rivals.append(anchor)
         if yields_to_article(fit.phrase, near):
             rivals.append(fit.phrase.text)

@@ -14,7 +14,7 @@ from miner.mentions.targets import LEAST_COUNT, Origin, Phrase, Target
 from miner.pages.columns import pair_key
 from miner.pages.corpus import Corpus
 from miner.wikitext.bulk import written_links
-from miner.wikitext.kinds import everyday
+from miner.wikitext.everyday import everyday
 from miner.wikitext.markup import without_inert_parts
 from miner.wikitext.site import split_qualifier
 

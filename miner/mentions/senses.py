@@ -9,7 +9,8 @@ from miner.mentions.rejections import Rejection
 from miner.mentions.spelling import lower
 from miner.mentions.targets import LEAST_COUNT, Origin, Phrase, Target
 from miner.mentions.words import NAME_DOTS, Neighbours, neighbours
-from miner.wikitext.kinds import PageKind, everyday
+from miner.wikitext.everyday import everyday
+from miner.wikitext.kinds import PageKind
 from miner.wikitext.prose import BLOCK, HIDDEN, Prose
 from miner.wikitext.scripts import in_one_script
 from miner.wikitext.site import split_qualifier
@@ -17,6 +18,9 @@ from miner.wikitext.site import split_qualifier
 RARE_SENSE = 4
 """A sense is rare if fewer than one in so many links with the words lead to it."""
 MOST_EARLIER_USES, LONGEST_WORD = 10, 30
+PASSAGE = 250
+"""Characters on either side of the words, in which years tell the time."""
+YEAR = re.compile(r"(?<![\d.,])(?:1\d|20|[3-9])\d\d(?![\d%]|[.,]\d)")
 CYRILLIC = re.compile("[Ѐ-џ]")
 PLURAL = re.compile("(?:(?<=[sxz])e|(?<=[cs]h)e)?s$")
 SECTION = re.compile("#.*")
@@ -44,15 +48,57 @@ class Senses:
         """Whether the page links the target's title, but for its case, its script or a leading article."""
         return _bare_name(self._rules, target.title).lower() in self._linked_titles
 
+    def linked_in_effect(self, target: Target, phrase: Phrase, *, is_term: bool) -> Rejection | None:
+        """For a page that has a link which serves its readers as well."""
+        name = split_qualifier(target.title)[0].lower()
+        labels, titles = self._small_label_lines, self._title_lines
+        if f"\n{name}\n" in labels or f"\n{phrase.text.lower()}\n" in labels or (is_term and f"\n{name} (" in titles):
+            return Rejection.LINKED_NAMESAKE
+        # Where every word takes an ending, the noun of a term may also come first.
+        if is_term and (f" {name}\n" in titles or (self._rules.inflects_every_word and f"\n{name} " in titles)):
+            return Rejection.LINKED_NARROWER
+        return None
+
+    def other_subjects(self, target: Target, phrase: Phrase, start: int) -> Iterator[Rejection]:
+        """For words that are not the target's whole title, and so may be a town's, a people's or an office's name."""
+        if phrase.origin == Origin.TITLE and not phrase.qualifier:
+            return
+        # What a lead links by a redirect's name is the article itself.
+        is_name = not phrase.text[0].islower() and not target.traits.is_common and phrase.text not in target.redirects
+        if is_name and f"\n{phrase.text.lower()}\n" in target.traits.other_things:
+            yield Rejection.OTHER_THING
+        if target.traits.first_year and 0 < self._latest_year(start) < target.traits.first_year:
+            yield Rejection.OTHER_TIME
+
+    def _latest_year(self, position: int) -> int:
+        """Of the passage and the page's title, or 0. A number of three digits is a year only if it is linked."""
+        first, last = self._prose.paragraph(position)
+        passage = self._prose.text[max(first, position - PASSAGE) : min(last, position + PASSAGE)]
+        years = [*YEAR.findall(passage), *YEAR.findall(self._own_name)]
+        return max((int(year) for year in years if len(year) > 3 or f"[[{year}]]" in passage), default=0)
+
+    @cached_property
+    def _title_lines(self) -> str:
+        """What the page links, in lower case, each between two line breaks."""
+        written = SECTION.sub("", "\n".join(self._kind.link_targets)).replace("_", " ")
+        return f"\n{_bare(self._rules, written).lower()}\n"
+
     @cached_property
     def _linked_titles(self) -> set[str]:
-        written = SECTION.sub("", "\n".join(self._kind.link_targets)).replace("_", " ")
-        return set(_bare(self._rules, written).lower().split("\n"))
+        return set(self._title_lines.split("\n"))
+
+    @cached_property
+    def _label_lines(self) -> str:
+        words = "\n".join([label or written for written, label in self._prose.links])
+        return f"\n{_bare(self._rules, words)}\n"
+
+    @cached_property
+    def _small_label_lines(self) -> str:
+        return self._label_lines.lower()
 
     @cached_property
     def _link_words(self) -> set[str]:
-        words = "\n".join([label or written for written, label in self._prose.links])
-        return set(_bare(self._rules, words).split("\n"))
+        return set(self._label_lines.split("\n"))
 
     @cached_property
     def _last_link_words(self) -> set[str]:
@@ -76,6 +122,16 @@ class Senses:
             if longer and longer != target.title and longer not in target.redirects:
                 return True
         return False
+
+    def has_longer_name(self, surname: str) -> bool:
+        """Whether the surname is part of a name anywhere on the page, or of its title."""
+        text, at = self._prose.text, 0
+        for _ in range(MOST_EARLIER_USES):
+            if (at := text.find(surname, at + 1)) < 0:
+                return surname in self._own_name or surname in self._last_link_words
+            if self._longer_name(at, at + len(surname), is_located=False) or GOES_ON.match(text, at + len(surname)):
+                break
+        return True
 
     def _longer_name(self, start: int, end: int, *, is_located: bool) -> str:
         """The name that ends with these words or, if it is linked, begins with them. Empty if there is none."""
@@ -119,8 +175,10 @@ class Senses:
             return
         if self._has_telling_capital(target, phrase, anchor, near):
             yield Rejection.COMMON_WORD if near.opens_sentence() else Rejection.PROPER_NAME
-        if self._is_surname(target, phrase, anchor):
+        if self._is_surname(phrase, anchor):
             yield Rejection.SURNAME
+        elif phrase.origin != Origin.TITLE and target.traits.is_person:
+            yield Rejection.LONE_SURNAME
 
     def _is_grammar(self, anchor: str, small: str) -> bool:
         """Function words alone, unless capitals set them apart, as in "the Who" or "WHO"."""
@@ -144,13 +202,11 @@ class Senses:
             return target.traits.is_name and f" {anchor.lower()} " in self._prose.mask
         return target.traits.is_common and phrase.origin == Origin.TITLE
 
-    def _is_surname(self, target: Target, phrase: Phrase, anchor: str) -> bool:
+    def _is_surname(self, phrase: Phrase, anchor: str) -> bool:
         """On its own, a surname means whoever the page has named in full."""
         if anchor in self._own_name.split() and (phrase.origin != Origin.TITLE or self._kind.is_person):
             return True
-        if phrase.origin == Origin.TITLE:
-            return False
-        return target.traits.is_person or anchor in self._last_link_words
+        return phrase.origin != Origin.TITLE and anchor in self._last_link_words
 
 
 def _bare(rules: Rules, names: str) -> str:
@@ -169,8 +225,8 @@ def _leading_article(rules: Rules) -> re.Pattern[str]:
 
 def yields_to_article(phrase: Phrase, near: Neighbours) -> bool:
     """Whether an article with exactly these words for its title has the better claim to them."""
-    if phrase.origin == Origin.ANCHOR:
-        return _is_rare(phrase)
+    if phrase.origin >= Origin.ANCHOR:
+        return phrase.origin == Origin.SURNAME or _is_rare(phrase)
     return bool(phrase.qualifier) and phrase.count < LEAST_COUNT and not _has_cue(phrase, near)
 
 

@@ -11,7 +11,7 @@ import Stemmer
 from config.rules import Rules
 from miner.mentions.targets import Origin, Phrase, Target
 from miner.wikitext.prose import PADDING
-from miner.wikitext.scripts import in_one_script, is_one_character
+from miner.wikitext.scripts import in_one_script, is_one_character, without_accents
 
 MOST_SPELLINGS = 64
 LONGEST_ENDING = 6
@@ -28,6 +28,9 @@ SPELLING = str.maketrans(
     | dict.fromkeys("‐‑‒–−", "-")
     | dict.fromkeys("’‘ʼʻ`", "'")
 )
+STROKES = str.maketrans("łŁøØđĐı", "lLoOdDi")
+SHORTEST_UNACCENTED = 4
+SURNAME = re.compile(r"(?:[^\W\d_][\w.'’-]* ){1,4}([^\W\d_][\w'’-]{2,})")
 HYPHEN = re.compile(r"(?<=\S)-(?=\S)")
 
 
@@ -39,6 +42,8 @@ class Fit(NamedTuple):
     """Whether the words are in the wiki's other script."""
     prefix: int = 0
     """How many of their first letters are a prefix, which stays outside the link."""
+    unaccented: bool = False
+    """Whether the words lack the phrase's accents."""
 
 
 class Speller:
@@ -64,14 +69,33 @@ class Speller:
             [word, *self.inflection.irregular_forms(lower(self._rules, word)), *([f"{word}s"] * word.isupper())]
             for word in words[fixed:]
         ]
-        return [" ".join([*words[:fixed], *ending]) for ending in islice(product(*forms), 1, MOST_SPELLINGS)]
+        others = [" ".join([*words[:fixed], *ending]) for ending in islice(product(*forms), 1, MOST_SPELLINGS)]
+        return others if (plain := _unaccented(name)) == name else [*others, plain]
+
+    def surname(self, name: str) -> str:
+        """What a text may call the subject, if that is a person. Empty unless the title is all capitalised words."""
+        found = SURNAME.fullmatch(name)
+        is_name = found and all(word[0].isupper() for word in name.split()) and not found[1].isupper()
+        return found[1] if found and is_name else ""
 
     def fit(self, target: Target, phrase: Phrase, words: str) -> Fit | None:
+        if phrase.origin == Origin.SURNAME and not (words[0].isupper() and target.traits.is_person):
+            return None
         if words == phrase.text:
             return Fit(phrase, inflected=False, exact_case=True)
         if self._rules.prefixes and (fit := self._fit_after_prefix(target, phrase, words)):
             return fit
-        return self._fit(target, phrase, phrase.text, words) or self._fit_in_other_script(target, phrase, words)
+        return (
+            self._fit(target, phrase, phrase.text, words)
+            or self._fit_in_other_script(target, phrase, words)
+            or self._fit_without_accents(target, phrase, words)
+        )
+
+    def _fit_without_accents(self, target: Target, phrase: Phrase, words: str) -> Fit | None:
+        if phrase.origin >= Origin.ANCHOR or (plain := _unaccented(phrase.text)) == phrase.text:
+            return None
+        fit = self._fit(target, phrase, plain, words)
+        return fit and fit._replace(unaccented=True)
 
     def _fit_after_prefix(self, target: Target, phrase: Phrase, words: str) -> Fit | None:
         names = [phrase.text]
@@ -150,6 +174,11 @@ class Speller:
         if _capitals(phrase.text[1:]):
             return True
         return not (target.traits.is_name or self._rules.capitalises_nouns)
+
+
+def _unaccented(name: str) -> str:
+    """A short word is left as it is, since it would mostly become another one."""
+    return name if name.isascii() or len(name) < SHORTEST_UNACCENTED else without_accents(name).translate(STROKES)
 
 
 def _capitals(word: str) -> list[int]:
@@ -238,8 +267,3 @@ def spelled(phrase: str) -> list[str]:
 def lower(rules: Rules, words: str) -> str:
     """Keeps the length."""
     return (words.replace("I", "ı") if rules.dotless_i else words).replace("İ", "i").lower()
-
-
-def without_accents(word: str) -> str:
-    """For Latin letters only: й is not и."""
-    return "".join(unicodedata.normalize("NFD", letter)[0] if letter < "\u0250" else letter for letter in word)

@@ -6,13 +6,17 @@ from enum import IntEnum
 from functools import cached_property
 from typing import NamedTuple
 
-from config.rules import rules_for
 from miner.mentions.rejections import Rejection
-from miner.wikitext.kinds import PageKind, everyday
+from miner.wikitext.kinds import PageKind
+from miner.wikitext.links import LINK_START
+from miner.wikitext.markup import without_inert_parts
 from miner.wikitext.site import Site, split_qualifier
 
 OPENING = 30_000
 """How much of its own article shows how a name is written."""
+TOP, END = 8_000, 8_000
+"""Characters that hold an article's infobox and lead, and its categories and language links."""
+DEFINITION = 400
 ENOUGH_USES = 3
 LEAST_COUNT = 2
 """Links with the same words. One editor's wording is not yet the wiki's."""
@@ -24,6 +28,8 @@ class Origin(IntEnum):
     TITLE = 0
     REDIRECT = 1
     ANCHOR = 2
+    SURNAME = 3
+    """The last word of a title, which counts only for a person."""
 
 
 @dataclass(slots=True)
@@ -56,6 +62,12 @@ class Traits(NamedTuple):
     """Known to be written in lower case."""
     style: str = ""
     """How its article sets the name: "italic", "quotation", "upright", or empty if that is unknown."""
+    first_year: int = 0
+    """Before which it did not exist, or 0 if that is unknown."""
+    definition: str = ""
+    """The wikitext with which its article says what it is, in lower case."""
+    other_things: str = ""
+    """The titles that its lead links, in lower case, each between two line breaks."""
 
     @property
     def is_no_place(self) -> bool:
@@ -74,22 +86,29 @@ class Target:
     @cached_property
     def traits(self) -> Traits:
         text = self.read()
-        kind = PageKind(self.site, self.title, text)
+        kind = PageKind(self.site, self.title, _top_and_end(text), self.redirects)
         (name, qualifier), opening = split_qualifier(self.site.bare_title(self.title)), text[:OPENING]
         small = opening.count(f" {name.lower()}") if name != name.lower() else 0
         capital = opening.count(f" {name}") - opening.count(f". {name}") - opening.count(f"= {name}")
         is_name = kind.has_proper_name or (name != name.lower() and capital >= ENOUGH_USES and capital > 4 * small)
-        # A country's article may stand under its formal name.
-        is_place = not everyday(rules_for(self.site.language)).places.isdisjoint(map(str.lower, self.redirects))
+        linked = LINK_START.findall(kind.lead)
         return Traits(
-            rejection=_rejection(kind) or (Rejection.EVERYDAY if is_place else None),
+            rejection=_rejection(kind),
             is_person=kind.is_person,
             is_group=kind.is_group,
             is_name=is_name,
             shares_name=bool(qualifier),
             is_common=not is_name and small >= ENOUGH_USES and small > capital,
             style=_style(name, opening, kind),
+            first_year=kind.first_year,
+            definition=kind.lead[:DEFINITION].lower(),
+            other_things="\n".join(["", *linked, ""]).lower(),
         )
+
+
+def _top_and_end(text: str) -> str:
+    """A comment that the cut leaves open must not hide the end."""
+    return text if len(text) <= TOP + END else f"{without_inert_parts(text[:TOP])}\n{text[-END:]}"
 
 
 def _rejection(kind: PageKind) -> Rejection | None:
@@ -99,7 +118,9 @@ def _rejection(kind: PageKind) -> Rejection | None:
         return Rejection.GIVEN_NAME
     if kind.is_date:
         return Rejection.DATE
-    return Rejection.EVERYDAY if kind.is_everyday else None
+    if kind.is_everyday:
+        return Rejection.EVERYDAY
+    return Rejection.MAJOR_LANGUAGE if kind.is_major_language else None
 
 
 def _style(name: str, opening: str, kind: PageKind) -> str:

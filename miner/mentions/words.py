@@ -30,6 +30,11 @@ LATIN_NAME = re.compile(r"[a-zA-Z][ -][a-zA-Z0-9]")
 HIRAGANA = re.compile("[ぁ-ゖ]")
 NAME_DOTS = "·・‧＝="
 """They join the parts of a foreign name in Chinese and Japanese."""
+_GLOSS = r"(?P<italics>'')?\[\[(?:[^\[\]|]++\|)?(?P<words>[^\[\]|\d]++)\]\]\w*+'*+"
+GLOSS_AFTER, GLOSS_BEFORE = re.compile(rf" ?[(（]{_GLOSS}[)）]"), re.compile(rf"{_GLOSS} ?[(（]$")
+ACRONYM = re.compile(r"\(([A-Z]{3,6})s?\)")
+LONGEST_SMALL_WORD = 4
+"""Where a language's function words are unknown, a word of this length may be one."""
 SEGMENTED = 30
 """Characters on either side that the segmenter sees."""
 
@@ -102,6 +107,22 @@ class WordCheck:
             return None
         return Rejection.PART_OF_WORD if (left + right).strip(HYPHENS) else Rejection.HYPHENATED
 
+    def is_in_term(self, anchor: str, near: Neighbours, page: str) -> bool:
+        """Whether the page repeats the words with their neighbour, or abbreviates them together."""
+        if not anchor.islower():
+            return False
+        left = near.before[0] if near.before and not near.prefix else ""
+        right = near.after[0].rstrip(".,;:") if near.after and not near.suffix else ""
+        if self._is_term_word(left):
+            initials = "".join(word[0] for word in (left, *anchor.split())).upper()
+            if ((short := ACRONYM.match(right)) and short[1].endswith(initials)) or _repeats(page, f"{left} {anchor}"):
+                return True
+        return self._is_term_word(right) and _repeats(page, f"{anchor} {right}")
+
+    def _is_term_word(self, word: str) -> bool:
+        is_long_enough = len(word) > (2 if self._rules.knows_openers else LONGEST_SMALL_WORD)
+        return is_long_enough and word.isalpha() and word.lower() not in self._rules.function_words
+
     def _continues_left(self, prefix: str) -> bool:
         last, rest = prefix[-1], prefix[:-1]
         if self._prefix.fullmatch(prefix):
@@ -152,6 +173,18 @@ class WordCheck:
             self._is_content(word) and any(script.fullmatch(seam) for script in self._compounds)
             for seam, word in zip(seams, self.next_segments(near), strict=True)
         )
+
+
+def _repeats(page: str, words: str) -> bool:
+    return page.find(words, page.find(words) + 1) >= 0
+
+
+def is_glossed(text: str, start: int, end: int) -> bool:
+    """As in "heaven ([[jannah]])" and "[[jannah]] (heaven)", but not "guitarist ([[Iron Meadow]])"."""
+    gloss = GLOSS_AFTER.match(text, end)
+    if not gloss and text.startswith((")", "）"), end):
+        gloss = GLOSS_BEFORE.search(text, max(start - WINDOW, 0), start)
+    return bool(gloss and (gloss["italics"] or not gloss["words"][0].isupper()))
 
 
 def segments(rules: Rules, text: str) -> list[str]:

@@ -2,14 +2,12 @@
 
 import re
 from collections import Counter, defaultdict
-from contextlib import suppress
+from collections.abc import Sequence
 from functools import cache, cached_property
 
-from babel import Locale, UnknownLocaleError
-from babel.units import UnknownUnitError, format_unit
-
-from config.rules import Rules, rules_for
-from miner.wikitext.links import LINK, LINK_START, categories
+from config.rules import rules_for
+from miner.wikitext.everyday import everyday, spans_period
+from miner.wikitext.links import LINK, LINK_START, MEDIA_FILE, categories
 from miner.wikitext.markup import TEMPLATE_NAME, Templates, outermost, template_name, transcluded_part
 from miner.wikitext.site import TEMPLATE, Site, split_qualifier
 
@@ -25,19 +23,30 @@ LEAST_LISTS, LEAST_SHARE = 3, 0.4
 """Of a template's pages, that must have the shape before the others are taken for disambiguation pages too."""
 ENDING = 12_000
 """Characters that hold a page's categories."""
-# Wikipedias mix these standards in their titles.
-VARIANTS = {"en": ["en_GB"], "pt": ["pt_PT"], "zh": ["zh_Hant"], "sr": ["sr_Latn"], "no": ["nb"]}
-WORD = re.compile(r"[^\s\d.,/()–-]+")
-ROMAN_NUMBER = re.compile(r"[IVX]+(?:e|er)?")
-MODEL_NUMBER = re.compile(r"[A-Z]-?\d|\d[A-Z]")
-WITHOUT_FIELDS = str.maketrans("yMd'", "    ")
+FIRST_PICTURE = 3_000
+"""Characters in which a page shows its subject."""
+FLAG = re.compile(r"flag of (?:the )?([a-z' ]+)$")
+MAP = re.compile(r"location(?: of)? ?([a-z ]+)$|([a-z ]+) \(orthographic projection\)$")
+"""How Wikimedia Commons names its files, whatever the wiki's language."""
+ICON = re.compile(r"\|\s*(?:\d{0,2}x)?\d\d? ?px")
+BOLD_NAME = re.compile(r"(?m)^(?![|!{ ])[^\n'=]{0,80}+(?:'(?!')[^\n'=]{0,40}+)?'{3,5}")
+"""In a paragraph, and not in an infobox."""
+LEAD = 1_500
+IN_ENGLISH = re.compile(r"\[\[en:([^\[\]|#]+)\]\]")
+LIFE = re.compile(r"[^\n]{1,100}?''' ?\(([^()\n]{4,200}+)\)")
+"""The brackets after the name in bold type."""
+YEAR, DAY = re.compile(r"\b\d{3,4}\b"), re.compile(r"\b\d\d?\b")
+LIFETIMES = range(15, 111)
+LAST_AMBIGUOUS_YEAR = 1000
+PRESENT_COUNTRIES = 1800
+"""Before this year, a people's name seldom means the state of today."""
 
 
 class PageKind:
-    def __init__(self, site: Site, title: str, text: str) -> None:
+    def __init__(self, site: Site, title: str, text: str, redirects: Sequence[str] = ()) -> None:
         self._site, self._rules, self._title = site, rules_for(site.language), site.bare_title(title)
         self._name, self._qualifier = split_qualifier(self._title)
-        self._text = text
+        self._text, self._names = text, [name.lower() for name in (self._title, *redirects)]
 
     @cached_property
     def _templates(self) -> Templates:
@@ -91,25 +100,91 @@ class PageKind:
             or (" " not in self._name and self._filed_under(rules.given_name_categories))
         )
 
-    @property
+    @cached_property
     def is_date(self) -> bool:
-        return everyday(self._rules).is_date(self._title)
+        if everyday(self._rules).is_date(self._title):
+            return True
+        if self._english_title:
+            return everyday(rules_for("en")).is_date(self._english_title)
+        return not self._rules.has_own_file and spans_period(self._title, self.lead)
 
     @property
     def is_everyday(self) -> bool:
         """A date, a common unit, a major country or a continent."""
-        known, name = everyday(self._rules), self._name.lower()
-        if self._uses(self._rules.continent_templates):
+        rules, known = self._rules, everyday(self._rules)
+        if self._uses(rules.continent_templates) or self.is_date:
             return True
-        if name in known.units and (not self._qualifier or self._qualifier in self._rules.unit_qualifiers):
+        if self._name.lower() in known.units and (not self._qualifier or self._qualifier in rules.unit_qualifiers):
             return True
-        return self._title.lower() in known.places or self.is_date
+        # A country's article may stand under its formal name.
+        if not known.places.isdisjoint(self._names):
+            return True
+        if in_english := self._english_title or self._pictured_place:
+            english = everyday(rules_for("en"))
+            return in_english.lower() in english.places or in_english.lower() in english.units
+        return known.resembles_place(self._title)
+
+    @property
+    def is_major_language(self) -> bool:
+        if self._english_title.lower() in everyday(self._rules).languages_in_english:
+            return True
+        return not everyday(self._rules).languages.isdisjoint(self._names)
+
+    @property
+    def first_year(self) -> int:
+        """Before which its subject did not exist, or 0 if that is unknown."""
+        parts = self._rules.birth_categories | self._rules.founding_categories
+        years = [int(year) for name in self._categories if _any_part(parts).search(name) for year in YEAR.findall(name)]
+        if years or self._life:
+            first = min(years or self._life)
+            # A year before the common era has no sign that holds in every language, so early years are left out.
+            return first if first > LAST_AMBIGUOUS_YEAR else 0
+        in_english = self._english_title or self._pictured_place
+        is_country = in_english and in_english.lower() in everyday(rules_for("en")).territories
+        return PRESENT_COUNTRIES if is_country or self._title.lower() in everyday(self._rules).territories else 0
+
+    @cached_property
+    def lead(self) -> str:
+        """Wikitext, from the subject's name in bold type on."""
+        text = self._templates.text
+        start = found.end() if (found := BOLD_NAME.search(text)) else 0
+        return text[start : start + LEAD].partition("\n==")[0]
+
+    @cached_property
+    def _english_title(self) -> str:
+        """Of the same article, where the language links stand in the text."""
+        found = self._rules.language != "en" and IN_ENGLISH.search(self._templates.text)
+        return found[1].replace("_", " ").strip() if found else ""
+
+    @cached_property
+    def _pictured_place(self) -> str:
+        """In English, if the page's first picture is a country's flag or a continent's map."""
+        text = self._templates.text
+        picture = not (self._rules.has_own_file or self._qualifier) and MEDIA_FILE.search(text, 0, FIRST_PICTURE)
+        if not picture or self._life:
+            return ""
+        name = text[: picture.start()][-60:].lower().replace("_", " ")
+        if flag := FLAG.search(name):
+            return "" if ICON.match(text, picture.end()) else flag[1]
+        # A village may show its country's map, but hardly its continent's.
+        place = (found[1] or found[2]).strip() if (found := MAP.search(name)) else ""
+        return place if place in everyday(rules_for("en")).continents else ""
 
     @cached_property
     def is_person(self) -> bool:
         rules = self._rules
         dated = self._filed_under(rules.person_categories | rules.birth_categories)
-        return dated or self._uses(rules.person_templates)
+        return dated or self._uses(rules.person_templates) or bool(self._life)
+
+    @cached_property
+    def _life(self) -> list[int]:
+        """A lifetime's years, or a birthday's, in brackets after a name. For languages whose categories are unknown."""
+        dates = not self._rules.has_own_file and LIFE.match(self.lead)
+        if not dates or not self._name.rpartition(" ")[2][:1].isupper():
+            return []
+        years = sorted({int(year) for year in YEAR.findall(dates[1])})
+        is_life = years[1] - years[0] in LIFETIMES if len(years) == 2 else len(years) == 1 and DAY.search(dates[1])
+        return years if is_life else []
 
     @property
     def is_living_person(self) -> bool:
@@ -163,8 +238,12 @@ class PageKind:
         return not templates.isdisjoint(self._templates.names)
 
     def _filed_under(self, parts: frozenset[str]) -> bool:
-        names = "\n".join(self._categories)
-        return any(part in names for part in parts)
+        return bool(_any_part(parts).search("\n".join(self._categories)))
+
+
+@cache
+def _any_part(parts: frozenset[str]) -> re.Pattern[str]:
+    return re.compile("|".join(map(re.escape, parts)) or "(?!)")
 
 
 @cache
@@ -218,52 +297,3 @@ class DisambiguationTemplates:
             names |= new
             new = {user for name in new for user in self._users.get(name, ())} - names
         return frozenset(names)
-
-
-class Everyday:
-    """What style guides say not to link, in lower case: dates, common units, major countries and continents."""
-
-    def __init__(self, rules: Rules) -> None:
-        self.places = set(rules.everyday_titles)
-        self.territories = set(rules.everyday_titles)
-        """All countries and regions, major or not."""
-        self.units: set[str] = set()
-        self.calendar: set[str] = set()
-        """Months and weekdays."""
-        self._date_words = set(rules.date_words)
-        language = rules.language.split("-")[0]
-        for code in [language, *VARIANTS.get(language, [])]:
-            with suppress(UnknownLocaleError, ValueError):
-                self._learn(Locale.parse(code), rules)
-
-    def _learn(self, locale: Locale, rules: Rules) -> None:
-        codes = rules.major_countries | rules.continents
-        self.places |= {name.lower() for code, name in locale.territories.items() if code.lower() in codes}
-        self.territories |= {name.lower() for name in locale.territories.values()}
-        for unit in rules.common_units:
-            with suppress(UnknownUnitError):
-                self.units.add(re.sub(r"\d", "", format_unit(1, unit, "long", locale=locale)).strip().lower())
-        for names in (locale.months, locale.days):
-            self.calendar |= {name.lower() for use in names.values() for name in use["wide"].values()}
-        date_names = [
-            *locale.eras["abbreviated"].values(),
-            locale.date_formats["long"].pattern.translate(WITHOUT_FIELDS),
-        ]
-        date_names += [format_unit(1, f"duration-{unit}", "long", locale=locale) for unit in ("year", "century")]
-        self._date_words |= {word for name in date_names for word in WORD.findall(name.lower())}
-
-    def is_date(self, title: str) -> bool:
-        """A year, decade, century, month, weekday or day of the year. Bare numbers count too."""
-        if title.lower() in self.calendar:
-            return True
-        if MODEL_NUMBER.search(title):
-            return False
-        words = WORD.findall(title)
-        numerals = [word for word in words if ROMAN_NUMBER.fullmatch(word)]
-        others = [word.lower() for word in words if word not in numerals]
-        # "X" and "Malcolm X" are no centuries, but "XIX век" is.
-        numbered = any(map(str.isdigit, title)) or (numerals and any(len(word) > 2 for word in others))
-        return bool(numbered) and all(word in self._date_words or word in self.calendar for word in others)
-
-
-everyday = cache(Everyday)

@@ -39,6 +39,9 @@ TABLE_EDGE = re.compile(
 ITEM_MARKS = re.compile(r"[*#:]*;[^:]*:?|[*#:]+")
 CELL_MARKS = re.compile(r"(?:^\||\|\|)(?:[^|]*+\|(?!\|))?")
 LISTED_SENTENCE = re.compile(r"[*#](?:[^\n]{30,}|(?: *+\S++){3} [^\n]+)[.!?。।؟][\"”»)]?[\s\x00\x01]*+")
+NUMBERED_STEP = re.compile(r"(?:[*:]*+#[*#:]*+|[*:]++ ?\(?\d\d?[.)] )(?: *+\S++){3} [^\n]+")
+LISTED_WORDS = re.compile(r"[*:]*+#[^\n]*+|\*(?: *+\S++){5} [^\n]+")
+"""A numbered item, or one of six words. If it is no sentence, the style rules doubt it."""
 HEADING_PARTS = re.compile(r"\s*(?:[,/&、・]|\s(?:and|und|et|y|e|i|и|en|och)\s|及び|および|[与與及和])\s*")
 PLAIN_NON_PROSE = re.compile(r"\n(?:[ \t]{9}[^\n]*+|(?<=\n\n)[ \t]*+([^\n]{1,80}+)(?<![\s.!?:。])(?=\n\n[^\n]))")
 
@@ -207,11 +210,16 @@ def _ends_table(site: Site, text: str, start: int) -> bool:
     return not rules_for(site.language).table_end_words.isdisjoint(re.split("[ -]", name))
 
 
+def is_listed_sentence(item: str) -> bool:
+    """Whether a list item, with its marks, is a whole sentence or a numbered step."""
+    return bool(LISTED_SENTENCE.fullmatch(item) or NUMBERED_STEP.fullmatch(item))
+
+
 def _odd_lines(mask: str) -> Iterable[Span]:
-    """The lines that are not paragraphs. A list item that is a whole sentence counts as prose."""
+    """The lines that are not paragraphs. Of a list item that may be prose, only the marks."""
     for line in ODD_LINE.finditer("\n" + mask):
         start, end = line.start(), line.end() - 1
-        if line[1][0] in "*#" and LISTED_SENTENCE.fullmatch(line[1]):
+        if line[1][0] in "*#:" and (LISTED_WORDS.match(line[1]) or is_listed_sentence(line[1])):
             yield start, end - len(line[1].lstrip("*#:"))
         elif not (line[1][0] in " \t" and mask[start] == HIDDEN):
             yield start, end

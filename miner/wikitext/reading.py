@@ -2,6 +2,9 @@
 
 import re
 import textwrap
+from collections.abc import Iterator
+from itertools import islice
+from operator import itemgetter
 
 import mwparserfromhell
 from mwparserfromhell.nodes import ExternalLink, HTMLEntity, Node, Tag, Template, Text, Wikilink
@@ -11,7 +14,7 @@ from config.rules import rules_for
 from miner.wikitext.enclosures import APOSTROPHE
 from miner.wikitext.links import is_outside_sentence
 from miner.wikitext.markup import HTML_TAG, TRANSPARENT_TAGS, Span, Templates, extensions, outermost, template_name
-from miner.wikitext.prose import LINK, TEMPLATE, Prose, fill, read_prose
+from miner.wikitext.prose import BLOCK, HIDDEN, LINK, TEMPLATE, Prose, fill, read_prose
 from miner.wikitext.site import Site, decode_entities, split_qualifier
 
 MARKUP = re.compile(r"\x01+|\x02+|[\x00\x04]+|''+|’+")
@@ -23,6 +26,7 @@ SENTENCE_END = re.compile(
 )
 REACH = 1500
 """How far to look for a sentence's ends. References take much of that room."""
+MARKS = HIDDEN + TEMPLATE + LINK
 LONGEST_PIECE = 500
 """Parsing hostile wikitext takes time out of all proportion to its length."""
 RANGE_WORDS = frozenset({"to", "and", "or", "by", "x", "-", "–"})
@@ -31,9 +35,17 @@ PUNCTUATION_TEMPLATES = {"'": "'", "'s": "'s", "nbsp": " ", "spaces": " ", "snd"
 LONGEST_SUMMARY = 140
 OPENING = 20_000
 """Characters that hold an article's first sentence, behind its infobox."""
-MOST_SENTENCES = 8
-FULL_STOPS = (".", "。", "।")
-WORD = re.compile(r"\w")
+MOST_SENTENCES, MOST_SENTENCES_READ = 8, 40
+A_SENTENCE, AN_INTRODUCTION = 1, 2
+LEAST_SAID = 4
+"""Characters beside the name."""
+FULL_STOP = re.compile(r"[.!。।][\"”»]?$")
+WORD, SHOWN = re.compile(r"[^\W\d]"), re.compile(r"[\w\x02]")
+PAGE_NAME = re.compile(r"\{\{ *(?:FULL|BASE|SUB)?PAGENAME *\}\}")
+ITALIC_PARAGRAPH = re.compile(r"[\s\x00\x01\x03]*+''(?!')(?:[^'\n]|'(?!')|'''(?!'))++''[.\s\x00\x01\x03]*+")
+"""A hatnote or a motto."""
+DEBRIS = re.compile(r"\{[{|]|[|}]\}|\[\[|\]\]|\|[^|=]{1,40}=|^[|!]")
+LOOSE_MARK = re.compile(r" ?,(?= ?[,.])| (?=[,.](?: |$))")
 ASIDE = re.compile(r" ?[(（][^()（）]*[)）]")
 
 
@@ -69,7 +81,12 @@ def heading_words(site: Site, prose: Prose, position: int) -> str:
 def sentence(prose: Prose, start: int, end: int) -> Span:
     """The sentence around these characters."""
     first, last = prose.paragraph(start)
-    first, last = max(first, start - REACH), min(last, end + REACH, len(prose.mask))
+    # Half a template or a reference would be read as words.
+    if first < start - REACH:
+        first = start - len(prose.mask[start - REACH : start].lstrip(MARKS))
+    last = min(last, len(prose.mask))
+    if last > end + REACH:
+        last = end + len(prose.mask[end : end + REACH].rstrip(MARKS))
     for stop in SENTENCE_END.finditer(prose.mask, first, last):
         if stop.end() <= start:
             first = stop.end()
@@ -81,19 +98,55 @@ def sentence(prose: Prose, start: int, end: int) -> Span:
 def short_description(site: Site, text: str, title: str = "", *, plain: bool = False) -> str:
     """The page's own short description, or else the sentence that introduces it. Plain text, on one line."""
     for values in Templates(site, text[:1000]).parameters(rules_for(site.language).description_templates):
-        if values and values[0].lower() not in ("", "none"):
-            return _shortened(plain_words(site, values[0]))
-    prose = read_prose(site, text[:OPENING].partition("\n==")[0], plain=plain)
-    name, end = split_qualifier(site.bare_title(title))[0].lower(), 0
-    # Captions and notes may come first, so the sentence must have the subject's name, or bold type.
-    for _ in range(MOST_SENTENCES):
-        if not (word := WORD.search(prose.mask, end)):
+        if values and (own := plain_words(site, values[0]).strip()).lower() not in ("", "none"):
+            return _shortened(own)
+    name = split_qualifier(site.bare_title(title))[0]
+    # The lead mostly has a sentence, and is far quicker to read than the page.
+    for part in dict.fromkeys([text[:OPENING].partition("\n==")[0], text]):
+        prose = read_prose(site, PAGE_NAME.sub(lambda _: name, part), plain=plain)
+        best = max(islice(_introductions(site, prose, name), MOST_SENTENCES), key=itemgetter(0), default=(0, ""))
+        if best[0] >= A_SENTENCE:
             break
-        start, end = sentence(prose, *word.span())
-        words = ASIDE.sub("", ASIDE.sub("", visible(site, prose, start, end))).strip()
-        if "'''" in prose.mask[start:end] or (name in words.lower() and words.endswith(FULL_STOPS)):
-            return _shortened(words)
-    return ""
+    return _shortened(best[1])
+
+
+def _introductions(site: Site, prose: Prose, name: str) -> Iterator[tuple[int, str]]:
+    """The first sentences, each with how well it would do. Captions and notes may come before the right one."""
+    end = 0
+    for _ in range(MOST_SENTENCES_READ):
+        if not (word := SHOWN.search(prose.mask, end)):
+            return
+        start, end = _with_whole_brackets(prose, *sentence(prose, *word.span()))
+        first, last = prose.paragraph(word.start())
+        words = _tidy(visible(site, prose, start, end))
+        if ITALIC_PARAGRAPH.fullmatch(prose.mask, first, last) or _is_hatnote(site, words):
+            end = max(end, last)
+        elif not DEBRIS.search(words) and WORD.search(words.lower().replace(name.lower(), "")):
+            is_bold, is_whole = "'''" in prose.mask[start:end], bool(FULL_STOP.search(words))
+            says_more = len(words) > len(name) + LEAST_SAID
+            if says_more and (is_bold or (is_whole and name.lower() in words.lower())):
+                yield AN_INTRODUCTION, words
+                return
+            yield A_SENTENCE * (is_whole and not prose.mask.endswith(BLOCK, 0, first)), words
+
+
+def _is_hatnote(site: Site, words: str) -> bool:
+    small, formulas = words.lower().rstrip("."), tuple(rules_for(site.language).hatnote_formulas)
+    return small.startswith(formulas) or small.endswith(formulas)
+
+
+def _with_whole_brackets(prose: Prose, start: int, end: int) -> Span:
+    """A full stop between brackets is an abbreviation's."""
+    closes = prose.mask.find(")", end, min(end + LONGEST_PIECE, prose.paragraph(end - 1)[1]))
+    if closes >= 0 and prose.mask.count("(", start, end) > prose.mask.count(")", start, end):
+        return start, sentence(prose, start, closes + 1)[1]
+    return start, end
+
+
+def _tidy(words: str) -> str:
+    """Without asides, nor the punctuation around what templates would have shown."""
+    words = ASIDE.sub("", ASIDE.sub("", words))
+    return LOOSE_MARK.sub("", words).strip().lstrip(",;:.。、 ")
 
 
 def _shortened(words: str) -> str:

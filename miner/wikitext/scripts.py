@@ -1,5 +1,6 @@
 """Wikis that are written in two scripts: simplified and traditional Chinese, Cyrillic and Latin Serbian."""
 
+import unicodedata
 from collections.abc import Callable
 from functools import cache, partial
 
@@ -83,3 +84,8 @@ def _converters(scripts: str) -> tuple[Convert, Convert]:
     from opencc import OpenCC
 
     return OpenCC("t2s").convert, OpenCC("s2t").convert
+
+
+def without_accents(word: str) -> str:
+    """For Latin letters only: й is not и."""
+    return "".join(unicodedata.normalize("NFD", letter)[0] if letter < "\u0250" else letter for letter in word)

@@ -44,9 +44,22 @@ def test_titles_that_only_look_like_everyday_ones(title):
             "Basalt is a rock.",
         ),
         ("Basalt columns Enlarge\n\nSee below. Basalt is a rock.", "Basalt is a rock."),
-        ("{{Infobox}}\nIt is dark.\n== Uses ==\nBasalt is used.", ""),
+        ("{{Infobox}}\nIt is dark.\n== Uses ==\nBasalt is used.", "It is dark."),
+        ("== Uses ==\nIt paves roads.", "It paves roads."),
+        ("'''Basalt'''\n\n== Uses ==\n{{Stub}}", ""),
+        ("''For the town, see [[Basalt, Idaho]].''\n\nIt is a rock.", "It is a rock."),
+        ("This article is about basalt. It has a twin.\n\nIt is a rock.", "It is a rock."),
+        ('"Trap" redirects here.\n\nIt is a rock.', "It is a rock."),
+        ("'''{{PAGENAME}}''' is a rock.", "Basalt is a rock."),
+        ("{{Short description|{{Other}}}}\n'''Basalt''' is a rock.", "Basalt is a rock."),
+        ("{{Infobox|" + "a = {{b|c}} |" * 2000 + "}}\n'''Basalt''' is a rock.", "Basalt is a rock."),
+        ("{{Infobox|" + "a = {{b|c}} |" * 121 + "}}\n'''Basalt''' is a rock.", "Basalt is a rock."),
+        ("Basalt |density = 3 |colour = black.\n\nIt is a rock.", "It is a rock."),
+        ("'''Basalt''' (named ca. 1546) is a rock. It is dark.", "Basalt is a rock."),
+        ("'''Basalt''' {{IPA|b}}, or trap, is a rock {{fact}}.", "Basalt, or trap, is a rock."),
         ("Basalt is " + "very " * 60 + "dark.", "Basalt is " + "very " * 25 + "very…"),
     ],
+    ids=lambda text: text[:30],
 )
 def test_short_descriptions(text, description):
     assert short_description(Site(), text, "Basalt (rock)") == description
