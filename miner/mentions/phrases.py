@@ -9,7 +9,7 @@ from numpy.typing import NDArray
 
 from config.rules import rules_for
 from miner.mentions.search import PhraseTable, Places, WordReader, Words, chained, distinct
-from miner.mentions.spelling import Fit
+from miner.mentions.spelling import Fit, Speller
 from miner.mentions.targets import LEAST_COUNT, Origin, Phrase, Target
 from miner.pages.columns import pair_key
 from miner.pages.corpus import Corpus
@@ -28,6 +28,7 @@ LEAST_SHARE = 0.01
 LEAST_FOR_A_RARE_ANCHOR = 0.004
 """Of the articles that hold the words, the share that link the target with them."""
 MOST_ANCHORS = 30
+MOST_NAMESAKES = 3
 LONGEST_ANCHOR = 100
 SAMPLE_SIZES = (1_500_000, 16_000_000)
 """The least and the most characters to sample. Between them, a twentieth of the corpus."""
@@ -122,6 +123,7 @@ class Wordings:
         others = [
             (row, other) for row, name in enumerate(self._names["text"]) for other in speller.other_spellings(name)
         ]
+        self._surnames = _surnames(self._names, speller)
         self._other_spellings = pl.DataFrame(others, {"number": pl.UInt32, "text": pl.String}, orient="row")
 
     def lexicon(self, *, rare: bool, without_links_of: Ids | None = None) -> Lexicon:
@@ -137,6 +139,10 @@ class Wordings:
         phrases = phrases.with_columns(established=_is_established(corpus, phrases))
         conceivable = count >= LEAST_FOR_A_RARE_ANCHOR * pl.col("occurrences")
         phrases = phrases.filter(pl.col("established") | (conceivable & rare))
+        if rare:
+            phrases = pl.concat(
+                [phrases, self._surnames.join(phrases, ["target", "text"], "anti")], how="diagonal_relaxed"
+            )
         # The names come first and are all kept, so their numbers hold.
         spellings = phrases.select("text").with_row_index("number").vstack(self._other_spellings)
         table = PhraseTable.of(self._targets.reader.read, spellings["text"], spellings["number"].to_numpy())
@@ -175,6 +181,15 @@ def _names(corpus: Corpus, ids: Ids) -> pl.DataFrame:
         [split_qualifier(corpus.site.bare_title(title)) for title in names["title"]], schema, orient="row"
     )
     return names.hstack(parts).drop("title").unique(["target", "text"], keep="first", maintain_order=True)
+
+
+def _surnames(names: pl.DataFrame, speller: Speller) -> pl.DataFrame:
+    """As phrases. One that ends many titles would mean none of them, and would multiply the matches."""
+    titles = names.filter(origin=Origin.TITLE.value)
+    found = titles.select("target", text=pl.Series(map(speller.surname, titles["text"]), dtype=pl.String))
+    found = found.filter(pl.col("text") != "", pl.len().over("text") <= MOST_NAMESAKES)
+    found = found.with_columns(origin=pl.lit(Origin.SURNAME.value, pl.Int8), qualifier=pl.lit(""))
+    return found.with_columns(count=0, total=0, occurrences=0, established=False)
 
 
 def _links_of(corpus: Corpus, pages: Ids) -> pl.DataFrame:

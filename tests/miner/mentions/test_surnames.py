@@ -4,9 +4,12 @@ import pytest
 
 from config.rules import rules_for
 from miner.mentions.page import Checks, Hit, SourcePage
+from miner.mentions.phrases import Lexicon, Targets
 from miner.mentions.rejections import DOUBTS, Rejection
 from miner.mentions.spelling import Speller
 from miner.mentions.targets import Origin, Phrase, Target
+from miner.pages.build import build_corpus
+from miner.pages.corpus import Page
 from miner.wikitext.prose import read_prose
 from miner.wikitext.site import Site
 
@@ -51,3 +54,11 @@ def test_not_on_a_namesakes_page():
 def test_the_end_of_a_long_article_is_read_behind_an_open_comment():
     article = "'''Ada Holmqvist''' was a chemist.<!--" + "note " * 3000 + "-->" + "Words. " * 3000
     assert Target(Site(), "Ada Holmqvist", lambda: article + "[[Category:1901 births]]").traits.is_person
+
+
+def test_the_lexicon_has_the_surnames_that_few_titles_share():
+    people = ["Ada Holmqvist", *(f"{name} Lind" for name in ("Ann", "Bo", "Cal", "Di"))]
+    pages = [Page("Dyes", "It was found by Holmqvist, and sold by Lind."), *(Page(name, PERSON) for name in people)]
+    lexicon = Lexicon.of(Targets(build_corpus(Site(), pages, complete=True)), rare=True)
+    hits = lexicon.hits(lexicon.reader.read([pages[0].text]))
+    assert [lexicon.targets[target].title for target in hits["target"]] == ["Ada Holmqvist"]
