@@ -2,7 +2,7 @@ PYTHON ?= python3
 VENV ?= .venv
 BIN = $(VENV)/bin
 
-.PHONY: install demo lint test wheels bench
+.PHONY: install demo lint quick test wheels bench
 
 install: $(VENV)/installed
 
@@ -14,6 +14,9 @@ lint: $(VENV)/installed-test
 	$(BIN)/ruff format --check .
 	$(BIN)/mypy
 	$(BIN)/lint-imports
+
+quick: $(VENV)/installed-test
+	QUICK=1 OPENBLAS_NUM_THREADS=1 $(BIN)/pytest -n 2 --dist worksteal -q -r fE
 
 test: lint
 	$(BIN)/pytest -n 2 --dist worksteal

@@ -5,13 +5,14 @@ from contextlib import contextmanager
 
 import pytest
 
-from tests.conftest import unavailable
+from tests.conftest import not_quick, unavailable
 
 QUIET = ["--disable-background-networking", "--disable-component-update", "--disable-quic", "--disable-sync"]
 
 
 @contextmanager
 def chromium():
+    not_quick()
     from playwright.sync_api import sync_playwright
 
     program = shutil.which("chromium") or shutil.which("chromium-browser")

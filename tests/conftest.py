@@ -11,12 +11,13 @@ from hypothesis import HealthCheck, settings
 from config.own_files import use_own_files
 from config.settings import TextSettings
 
-pytest_plugins = ["tests.browser", "tests.mediawiki.fixtures"]
+pytest_plugins = ["tests.browser", "tests.mediawiki.fixtures", "tests.memory_wiki.fixtures"]
 
 settings.register_profile(
     "seeded", derandomize=True, deadline=None, database=None, max_examples=60, suppress_health_check=list(HealthCheck)
 )
-settings.load_profile("seeded")
+settings.register_profile("quick", settings.get_profile("seeded"), max_examples=10)
+settings.load_profile("quick" if os.environ.get("QUICK") else "seeded")
 
 COMMAND = str(Path(sys.executable).with_name("desirelines"))
 SAMPLE = Path(__file__).parent.parent / "bot/cli/sample"
@@ -25,6 +26,12 @@ SAMPLE = Path(__file__).parent.parent / "bot/cli/sample"
 def unavailable(reason):
     """Skips a test whose server or browser can't be had. In CI that is a failure."""
     (pytest.fail if os.environ.get("CI") else pytest.skip)(reason)
+
+
+def not_quick():
+    """`make quick` skips whatever takes a server, a browser, real data, a download or a start of the command."""
+    if os.environ.get("QUICK"):
+        pytest.skip("it is not quick")
 
 
 @pytest.fixture(autouse=True)
@@ -43,6 +50,7 @@ def clean_surroundings(tmp_path, monkeypatch):
 @pytest.fixture
 def desirelines():
     """Runs the installed command and checks its exit code."""
+    not_quick()
 
     def run(*arguments, code=0, env=None):
         done = subprocess.run(
@@ -63,6 +71,7 @@ def desirelines():
 @pytest.fixture(scope="session")
 def real_data():
     """The folder with wikispeedia/ and wikimedia/, which docs/benchmarks.md describes."""
+    not_quick()
     folder = os.environ.get("REAL_DATA")
     if not folder or not Path(folder).is_dir():
         pytest.skip("REAL_DATA does not name a folder of real data")

@@ -13,7 +13,7 @@ import pytest
 from bot.cli.main import cli
 from config.settings import Settings
 from config.settings_file import default, description
-from tests.conftest import COMMAND
+from tests.conftest import COMMAND, not_quick
 
 ROOT = Path(__file__).parent.parent
 PAGES = [ROOT / "README.md", *sorted((ROOT / "docs").glob("*.md"))]
@@ -29,6 +29,7 @@ def each(pages):
 
 @pytest.fixture(scope="module")
 def sample(tmp_path_factory):
+    not_quick()
     folder = tmp_path_factory.mktemp("docs") / "sample"
     subprocess.run([COMMAND, "demo", "--keep", folder], check=True, capture_output=True)
     return folder

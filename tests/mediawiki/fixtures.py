@@ -4,7 +4,7 @@ from contextlib import ExitStack
 
 import pytest
 
-from tests.conftest import unavailable
+from tests.conftest import not_quick, unavailable
 from tests.mediawiki.packages import UnavailableError
 from tests.mediawiki.php import web_server
 from tests.mediawiki.server import running_wiki
@@ -13,6 +13,7 @@ from tests.mediawiki.server import running_wiki
 @pytest.fixture(scope="session")
 def php_server():
     """Shared, so that MediaWiki is compiled once."""
+    not_quick()
     with ExitStack() as stack:
         try:
             server = stack.enter_context(web_server())

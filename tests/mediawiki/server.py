@@ -15,7 +15,7 @@ from xml.sax.saxutils import escape
 
 from bot.wiki.client import Wiki, connect
 from config.settings import ConnectionSettings
-from tests.mediawiki.install import ADMIN, BOT_LOGIN, BOT_PASSWORD, HUMAN, copy_empty_wiki
+from tests.mediawiki.install import ADMIN, BOT_LOGIN, BOT_PASSWORD, HUMAN, PASSWORD, copy_empty_wiki
 from tests.mediawiki.person import Person
 from tests.mediawiki.php import WebServer, maintain, web_server
 from tests.mediawiki.proxy import Fault, Proxy, Request, Rule
@@ -66,6 +66,13 @@ class MediaWiki:
     @property
     def anonymous(self) -> Person:
         return self.person(None)
+
+    def newcomer(self) -> Person:
+        """From now on an account needs more edits than this one has to be autoconfirmed."""
+        self.configure("$wgAutoConfirmCount = 1000;")
+        self.maintain("sql", "--query=UPDATE user SET user_editcount = 1000")
+        self.maintain("createAndPromote", "Newcomer", PASSWORD)
+        return self.person("Newcomer")
 
     # Content
 

@@ -15,7 +15,7 @@ import pytest
 
 from storage.opening import open_store
 from storage.wiki import WikiStore
-from tests.conftest import unavailable
+from tests.conftest import not_quick, unavailable
 
 PASSWORD = "open-sesame-4711"
 
@@ -23,6 +23,7 @@ PASSWORD = "open-sesame-4711"
 @pytest.fixture(scope="session")
 def mariadb():
     """Gives a function that makes an empty database and returns its URL. The server has only a socket."""
+    not_quick()
     server = shutil.which("mariadbd", path=f"{os.environ['PATH']}:/usr/sbin")
     if not server:
         unavailable("MariaDB is not installed: apt-get install mariadb-server")

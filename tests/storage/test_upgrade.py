@@ -16,6 +16,8 @@ from storage.overrides import stored_wiki
 from tests.bot.run.harness import ARCHIVE, STATISTICS, WORKLIST, Bot
 from tests.storage.samples import sql
 
+pytestmark = pytest.mark.in_memory
+
 RELEASE, SECOND_RELEASE = (
     list(map(json.loads, Path(__file__).with_name(name).read_text(encoding="utf-8").splitlines()))
     for name in ("release_0_1.jsonl", "release_0_2.jsonl")
@@ -78,14 +80,14 @@ def test_reading_and_copying_leave_an_old_store_as_it_is(location):
     old.engine.dispose()
 
 
-def test_a_run_carries_on_and_corrects_the_record(mediawiki):
-    bot = Bot(mediawiki, sources=6, limit=1, retire_days=0)
-    replay(RELEASE, mediawiki)
-    move_to(mediawiki, old_store(str(bot.db)))
-    full = mediawiki.text(ARCHIVE)
-    mediawiki.person("TestBot").edit(NEWER_ARCHIVE, full.partition("\n|- ")[0] + "\n|}")
+def test_a_run_carries_on_and_corrects_the_record(some_wiki):
+    bot = Bot(some_wiki, sources=6, limit=1, retire_days=0)
+    replay(RELEASE, some_wiki)
+    move_to(some_wiki, old_store(str(bot.db)))
+    full = some_wiki.text(ARCHIVE)
+    some_wiki.person("TestBot").edit(NEWER_ARCHIVE, full.partition("\n|- ")[0] + "\n|}")
     bot.write_on(bot.pairs[7], "{{not done}} wrong target")
-    mediawiki.human.append(f"Talk:{bot.pairs[8][0]}", f"\n:Not done for {bot.pairs[8][1]}. ~~~~")
+    some_wiki.human.append(f"Talk:{bot.pairs[8][0]}", f"\n:Not done for {bot.pairs[8][1]}. ~~~~")
     bot.run()
     assert bot.sql("SELECT status, changed_by FROM suggestions ORDER BY id") == [
         ("accepted", "Human"),
@@ -104,11 +106,11 @@ def test_a_run_carries_on_and_corrects_the_record(mediawiki):
         sorted(bot.pairs[2:6]),
         3,
     )
-    converted = mediawiki.text(ARCHIVE)
+    converted = some_wiki.text(ARCHIVE)
     assert format_of(converted) == FORMAT and [row.key for row in rows_of(converted)] == [
         row.key for row in rows_of(full)
     ]
-    assert "'''20%'''" in mediawiki.text(STATISTICS)
+    assert "'''20%'''" in some_wiki.text(STATISTICS)
     bot.check(words=["too common", "Is this the right sense?", "wrong target"], revived=True)
     assert "0 edits" in bot.run()
 
@@ -128,9 +130,9 @@ def test_the_second_releases_store_loses_only_its_queue(location, interrupted):
 
 
 @pytest.fixture
-def upgraded(mediawiki):
-    bot = Bot(mediawiki, limit=1)
-    replay(SECOND_RELEASE, mediawiki)
+def upgraded(some_wiki):
+    bot = Bot(some_wiki, limit=1)
+    replay(SECOND_RELEASE, some_wiki)
     return bot
 
 

@@ -4,10 +4,10 @@ from tests.bot.run.harness import Bot
 
 
 @pytest.fixture
-def bot(mediawiki):
-    return Bot(mediawiki)
+def bot(some_wiki):
+    return Bot(some_wiki)
 
 
 @pytest.fixture
-def talker(mediawiki):
-    return Bot(mediawiki, talk=True)
+def talker(some_wiki):
+    return Bot(some_wiki, talk=True)

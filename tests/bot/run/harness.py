@@ -20,7 +20,6 @@ from bot.cli.main import cli
 from bot.run.session import run_job
 from config.errors import DesirelinesError
 from config.settings import Settings
-from tests.mediawiki.install import PASSWORD
 
 WORKLIST = "User:TestBot/Worklist"
 ARCHIVE = f"{WORKLIST}/Archive 1"
@@ -128,13 +127,6 @@ class Bot:
         """One of the operator's commands, in this process."""
         done = CliRunner().invoke(cli, [*map(str, arguments), "--db", str(self.db)], catch_exceptions=False)
         return done.output
-
-    def newcomer(self):
-        """From now on an account needs more edits than this one has to be autoconfirmed."""
-        self.wiki.configure("$wgAutoConfirmCount = 1000;")
-        self.wiki.maintain("sql", "--query=UPDATE user SET user_editcount = 1000")
-        self.wiki.maintain("createAndPromote", "Newcomer", PASSWORD)
-        return self.wiki.person("Newcomer")
 
     def restore(self, title, back=1, who=None):
         """Reverts the last edits of a page."""

@@ -16,6 +16,8 @@ from tests.bot.run.harness import WORKLIST, Bot, finished
 from tests.conftest import COMMAND
 from tests.mediawiki.server import ALWAYS
 
+pytestmark = pytest.mark.in_memory
+
 VENUES = pytest.mark.parametrize("talk", [False, True], ids=["worklist", "talk"])
 
 
@@ -102,6 +104,7 @@ def test_a_verdict_on_a_post_that_the_store_never_heard_of(mediawiki, talk):
     ends_second_day_well(bot)
 
 
+@pytest.mark.usefixtures("mediawiki")
 def test_sigterm(talker):
     process = talker.process()
     talker.wiki.after(lambda _: os.kill(process.pid, signal.SIGTERM))
@@ -113,12 +116,12 @@ def test_sigterm(talker):
 
 @VENUES
 @pytest.mark.parametrize("fault", ["lost reply", "lost request", "503", "maxlag", "429", "readonly", "lost session"])
-def test_a_passing_fault_is_overcome(mediawiki, talk, fault):
-    bot = Bot(mediawiki, sources=1, talk=talk, limit=2)
+def test_a_passing_fault_is_overcome(some_wiki, talk, fault):
+    bot = Bot(some_wiki, sources=1, talk=talk, limit=2)
     if fault == "lost session":
-        mediawiki.before(lambda _: mediawiki.lose_sessions())
+        some_wiki.before(lambda _: some_wiki.lose_sessions())
     else:
-        mediawiki.fail(fault)
+        some_wiki.fail(fault)
     assert "2 open, 0 still queued; 3 edits" in bot.run()
     assert bot.edits() == [first_page(bot)]
     bot.check()
@@ -132,9 +135,9 @@ def test_a_lasting_fault_says_try_later(bot, fault):
 
 
 @VENUES
-def test_an_edit_conflict_over_a_new_page(mediawiki, talk):
-    bot = Bot(mediawiki, talk=talk)
-    mediawiki.before(lambda _: mediawiki.human.edit(first_page(bot), "I was first."))
+def test_an_edit_conflict_over_a_new_page(some_wiki, talk):
+    bot = Bot(some_wiki, talk=talk)
+    some_wiki.before(lambda _: some_wiki.human.edit(first_page(bot), "I was first."))
     bot.run()
     assert len(bot.having("posted")) == 4
     bot.check(words=["I was first."])
@@ -151,11 +154,11 @@ def test_a_mark_made_during_the_bots_edit_is_kept_and_counted(bot, rank):
 
 
 @VENUES
-def test_a_block(mediawiki, talk):
-    bot = Bot(mediawiki, talk=talk)
-    mediawiki.admin.block("TestBot")
+def test_a_block(some_wiki, talk):
+    bot = Bot(some_wiki, talk=talk)
+    some_wiki.admin.block("TestBot")
     assert "block" in bot.run(code=4)
-    mediawiki.admin.unblock("TestBot")
+    some_wiki.admin.unblock("TestBot")
     ends_well(bot)
 
 
@@ -190,6 +193,7 @@ def test_the_spam_blacklist_refusing_one_rows_edit_link(mediawiki, talk):
     bot.check()
 
 
+@pytest.mark.usefixtures("mediawiki")
 def test_a_posted_row_whose_new_text_is_refused_expires(bot):
     bot.run()
     bot.reword(bot.pairs[0][0], "on its shore", "on its shore, says spam.example")
@@ -222,6 +226,7 @@ def test_a_filters_warning_is_never_passed(mediawiki, talk):
     assert "rude" not in str(bot.pages()) and filter_hits(mediawiki) == 2
 
 
+@pytest.mark.usefixtures("mediawiki")
 def test_with_oauth_a_warning_waits_for_the_operator(bot, monkeypatch):
     """The test wiki has no OAuth, so the login keeps its session as OAuth would."""
     monkeypatch.setattr(Wiki, "uses_oauth", True)
@@ -241,6 +246,7 @@ def test_a_filter_that_refuses_everything_is_tripped_a_few_times(mediawiki, talk
     assert (bot.edits(), filter_hits(mediawiki)) == ([], 4)
 
 
+@pytest.mark.usefixtures("mediawiki")
 def test_a_captcha_is_never_passed(bot):
     bot.wiki.configure(
         "wfLoadExtension( 'ConfirmEdit' ); $wgCaptchaTriggers['create'] = true;"
@@ -250,6 +256,7 @@ def test_a_captcha_is_never_passed(bot):
     assert bot.edits() == [] and [request.action for request in bot.wiki.requests].count("edit") == 4
 
 
+@pytest.mark.usefixtures("mediawiki")
 def test_a_full_disk(bot):
     """From the moment of the save, the process can write no byte to any file."""
     process = subprocess.Popen(

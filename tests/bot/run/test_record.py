@@ -1,7 +1,9 @@
-"""The record stays true on a real wiki: what is undone leaves nothing behind, and each verdict has its author."""
+"""The record stays true: what is undone leaves nothing behind, and each verdict has its author."""
 
 from html import unescape
 from pathlib import Path
+
+import pytest
 
 import miner.suggest
 from bot.venues.worklist.sheet import rows_of
@@ -10,26 +12,28 @@ from storage.outcomes import verdicts
 from storage.overrides import stored_wiki
 from tests.bot.run.harness import NEVER, STATISTICS, STOP, WORKLIST, Bot
 
+pytestmark = pytest.mark.in_memory
 
-def test_articles_that_are_wrecked_and_restored(mediawiki):
-    bot = Bot(mediawiki, sources=6, limit=0)
+
+def test_articles_that_are_wrecked_and_restored(some_wiki):
+    bot = Bot(some_wiki, sources=6, limit=0)
     blanked, redirected, deleted, moved, linked, lost_target = bot.pairs[::2]
     bot.run()
     bot.link(linked)
     bot.run()
-    before, vandal = bot.record(), mediawiki.anonymous
+    before, vandal = bot.record(), some_wiki.anonymous
     vandal.edit(blanked[0], "")
     vandal.edit(redirected[0], f"#REDIRECT [[{redirected[1]}]]")
-    mediawiki.admin.delete(deleted[0])
-    mediawiki.admin.move(moved[0], "User:Human/Draft", redirect=False)
+    some_wiki.admin.delete(deleted[0])
+    some_wiki.admin.move(moved[0], "User:Human/Draft", redirect=False)
     vandal.edit(linked[0], "LOL")
     vandal.edit(lost_target[1], f"#REDIRECT [[{linked[1]}]]")
     bot.run()
     assert (len(bot.having("expired")), bot.having("accepted"), bot.listed()) == (10, [linked], [bot.pairs[11]])
     for title in (blanked[0], redirected[0], linked[0], lost_target[1]):
         bot.restore(title)
-    mediawiki.admin.act("undelete", title=deleted[0])
-    mediawiki.admin.move("User:Human/Draft", moved[0])
+    some_wiki.admin.act("undelete", title=deleted[0])
+    some_wiki.admin.move("User:Human/Draft", moved[0])
     bot.run()
     assert bot.record() == before
     bot.check()
@@ -89,7 +93,7 @@ def test_verdicts_have_their_authors_and_revisions(bot):
 
 def test_authors_are_trusted_and_marks_are_not_counted(mediawiki):
     bot = Bot(mediawiki, sources=17, limit=0)
-    newcomer = bot.newcomer()
+    newcomer = bot.wiki.newcomer()
     bot.run()
     untouched, before = mediawiki.text(WORKLIST), bot.record()
 
@@ -111,8 +115,9 @@ def test_authors_are_trusted_and_marks_are_not_counted(mediawiki):
     bot.check(revived=True)
 
 
+@pytest.mark.usefixtures("mediawiki")
 def test_the_never_suggest_page_counts_line_by_line(bot):
-    wiki, newcomer = bot.wiki, bot.newcomer()
+    wiki, newcomer = bot.wiki, bot.wiki.newcomer()
     bot.run(limit=0)
     before, instructions = bot.record(), wiki.text(NEVER)
     assert '* phrase: "the government"' in wiki.render(instructions)["text"].replace("&#42;", "*").replace(
@@ -197,6 +202,7 @@ def test_withdrawing_by_a_lists_section_leaves_the_other_lists(bot):
     assert bot.having("posted") == sorted(bot.pairs[:2])
 
 
+@pytest.mark.usefixtures("mediawiki")
 def test_withdrawing_and_reopening_on_a_list_and_on_talk_pages(bot):
     bot.run(limit=2)
     bot.run(limit=2, talk=True)

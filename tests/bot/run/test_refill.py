@@ -8,6 +8,8 @@ import pytest
 from bot.run.session import preview_job
 from tests.bot.run.harness import STATISTICS, WORKLIST, Bot
 
+pytestmark = pytest.mark.in_memory
+
 NEW, BIRDS = "User:TestBot/New", "User:TestBot/Birds"
 LOSSES = pytest.mark.parametrize("backup", [False, True], ids=["lost", "old backup"])
 
@@ -25,8 +27,8 @@ def verdicts(bot):
 
 @LOSSES
 @pytest.mark.parametrize("talk", [False, True], ids=["worklist", "talk"])
-def test_every_fate_comes_back(mediawiki, talk, backup, capsys):
-    bot = Bot(mediawiki, sources=6, limit=6, talk=talk)
+def test_every_fate_comes_back(some_wiki, talk, backup, capsys):
+    bot = Bot(some_wiki, sources=6, limit=6, talk=talk)
     bot.run()
     shutil.copy(bot.db, "backup")
     bot.run(limit=8)
@@ -76,8 +78,8 @@ def test_backups_can_be_turned_off_and_fail_no_run(bot, caplog):
 
 
 @LOSSES
-def test_one_job_finds_the_other_lists_and_the_talk_posts(mediawiki, backup):
-    bot = Bot(mediawiki, sources=6, limit=1)
+def test_one_job_finds_the_other_lists_and_the_talk_posts(some_wiki, backup):
+    bot = Bot(some_wiki, sources=6, limit=1)
     bot.run()
     shutil.copy(bot.db, "backup")
     bot.run(limit=2)

@@ -1,4 +1,4 @@
-"""Talk page posts, on a real wiki."""
+"""Talk page posts."""
 
 import json
 
@@ -6,11 +6,14 @@ import pytest
 
 from tests.bot.run.harness import WORKLIST
 
+pytestmark = pytest.mark.in_memory
+
 
 def talk_page(pair):
     return f"Talk:{pair[0]}"
 
 
+@pytest.mark.usefixtures("mediawiki")
 def test_the_command_posts_once_even_if_the_store_is_lost(talker, desirelines):
     first, second = talk_page(talker.pairs[0]), talk_page(talker.pairs[2])
     talker.wiki.human.edit(first, "== Tides ==\nAre they high?")
@@ -84,7 +87,7 @@ def test_a_post_follows_when_the_obstacle_has_gone(talker):
 
 
 def test_replies_below_the_signature(talker):
-    wiki, newcomer = talker.wiki, talker.newcomer()
+    wiki, newcomer = talker.wiki, talker.wiki.newcomer()
     wiki.add_pages({"Template:Refusal": "No.", "Template:Not done": "#REDIRECT [[Template:Refusal]]"})
     wiki.add_pages({"Template:Nope": "#REDIRECT [[Template:Refusal]]"})
     talker.run(limit=0)
@@ -106,6 +109,7 @@ def test_replies_below_the_signature(talker):
     talker.check(words=["I agree."])
 
 
+@pytest.mark.usefixtures("mediawiki")
 def test_an_article_in_another_namespace_gets_its_own_talk_page(talker):
     talker.wiki.configure(
         "$wgExtraNamespaces[3000] = 'Handbook'; $wgExtraNamespaces[3001] = 'Handbook_talk';"

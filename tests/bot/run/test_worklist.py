@@ -1,4 +1,4 @@
-"""The worklist's life, on a real wiki."""
+"""The worklist's life."""
 
 import shutil
 from urllib.parse import parse_qs, urlsplit
@@ -12,7 +12,10 @@ from tests.bot.venues.userscript.scene import publish
 from tests.conftest import SAMPLE
 from tests.miner.traces.logs.traffic import Log
 
+pytestmark = pytest.mark.in_memory
 
+
+@pytest.mark.usefixtures("mediawiki")
 def test_the_command_previews_posts_and_then_has_nothing_to_do(bot, desirelines):
     preview = desirelines("run", "--dry-run", "--format", "wikitext", "--wiki", bot.wiki.api_url, *bot.flags())
     assert (bot.edits(), bot.db.exists()) == ([], False)
@@ -40,6 +43,7 @@ def test_a_dry_run_can_do_without_a_wiki(desirelines):
     assert " → " in preview.stdout and "nothing was rechecked" in preview.stderr
 
 
+@pytest.mark.usefixtures("mediawiki")
 def test_the_edit_link_opens_the_section_with_a_summary(bot):
     bot.run()
     page = lxml.html.fromstring(bot.wiki.render(bot.wiki.text(WORKLIST), WORKLIST)["text"])
@@ -54,6 +58,7 @@ def test_an_exhausted_list_and_an_unlimited_one_stay_as_they_are(bot):
     assert (bot.listed(), bot.edits()) == (bot.pairs, [WORKLIST])
 
 
+@pytest.mark.usefixtures("mediawiki")
 def test_a_stale_dump_is_rechecked_against_the_live_wiki(bot):
     titles = "|".join(dict.fromkeys(title for pair in bot.pairs for title in pair))
     dump = bot.folder / "dump.xml"
@@ -204,10 +209,10 @@ def test_subpages_topics_and_the_cap(bot):
     assert "0 edits" in bot.run(**layout)
 
 
-def test_an_article_has_three_open_rows_at_most(mediawiki):
-    bot = Bot(mediawiki, limit=50)
+def test_an_article_has_three_open_rows_at_most(some_wiki):
+    bot = Bot(some_wiki, limit=50)
     targets = [target for _, target in bot.pairs]
-    mediawiki.human.edit("Hub Bay", "It is a bay. " + " ".join(f"It has much {target} too." for target in targets))
+    some_wiki.human.edit("Hub Bay", "It is a bay. " + " ".join(f"It has much {target} too." for target in targets))
     bot.month = bot.clickstream("2020-02", [("Hub Bay", target, "other", 50) for target in targets])
     bot.run()
     bot.run()
@@ -306,6 +311,7 @@ def test_a_full_archive_is_continued_on_another_page(bot):
     assert bot.having("declined") == sorted(bot.pairs[:2]) and bot.listed() == bot.pairs[2:6]
 
 
+@pytest.mark.usefixtures("mediawiki")
 def test_a_wiki_in_another_language(bot):
     bot.wiki.configure("$wgLanguageCode = 'de';")
     bot.run(worklist="user:TestBot/Liste")

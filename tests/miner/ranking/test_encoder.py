@@ -12,12 +12,13 @@ from miner.mentions.check import describe_all, find_candidates
 from miner.pages.corpus import with_ids
 from miner.ranking.encoder import open_encoder
 from miner.traces.demand import PAIR
-from tests.conftest import SAMPLE, unavailable
+from tests.conftest import SAMPLE, not_quick, unavailable
 from tests.miner.ranking.wiki import corpus_of, demand_of, made_up, pairs_of, suggested
 
 
 @pytest.fixture(scope="module")
 def cache(tmp_path_factory):
+    not_quick()
     folder = tmp_path_factory.mktemp("encoder")
     if not open_encoder("auto", "en", folder):
         unavailable("the model hub is out of reach")

@@ -8,7 +8,7 @@ import time
 from contextlib import contextmanager
 from typing import NamedTuple
 
-from tests.conftest import unavailable
+from tests.conftest import not_quick, unavailable
 
 NGINX = """
 daemon off;
@@ -84,6 +84,7 @@ PROGRAMS = {
 @contextmanager
 def server_before(behind, name, folder):
     """Yields its address. The log is access.log in the folder. Only nginx knows the wiki's short addresses."""
+    not_quick()
     program, path = PROGRAMS[name], shutil.which(name, path=os.environ["PATH"] + ":/usr/sbin")
     if not path:
         unavailable(f"{name} is not installed: apt-get install {program.package}")
