@@ -94,9 +94,8 @@ class InputSettings(Group):
     links: Path | None = None
     """The links between plain texts, as source-tab-target lines."""
     content_namespaces: tuple[str, ...] | None = None
-    """The namespaces of a dump that hold articles beside the main one, such as Handbook. The default is those that the
-    wiki has added, except portals, drafts and those of extensions. A live wiki lists its own in
-    `$wgContentNamespaces`."""
+    """The namespaces that hold articles beside the main one, such as Handbook. The default is a live wiki's
+    `$wgContentNamespaces`, and for a dump those that the wiki has added, except portals, drafts and extensions'."""
     cache_dir: Path = Field(default_factory=_cache_dir)
     """Where downloads and indexes are kept, all of which can be rebuilt. The default is the user's cache folder, or
     $TOOL_DATA_DIR/cache on Toolforge."""

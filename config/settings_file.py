@@ -11,7 +11,7 @@ import textwrap
 import tomllib
 from collections.abc import Iterable, Mapping
 from pathlib import Path
-from typing import Any, Literal, NamedTuple, get_origin
+from typing import Any, Literal, NamedTuple, get_args, get_origin
 
 from pydantic import ValidationError
 from pydantic.fields import FieldInfo
@@ -157,7 +157,8 @@ def _flag(name: str) -> str:
 
 
 def _is_list(name: str) -> bool:
-    return get_origin(Settings.model_fields[name].annotation) is tuple
+    annotation = Settings.model_fields[name].annotation
+    return tuple in map(get_origin, (annotation, *get_args(annotation)))
 
 
 def _chosen(name: str, value: object) -> object:

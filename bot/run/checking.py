@@ -1,30 +1,46 @@
-"""Looks up on the live wiki the facts by which proposals are judged."""
+"""Looks up on the live wiki the facts by which proposals are judged, and the words that they may quote."""
 
-from collections.abc import Collection, Iterator, Mapping, Sequence
+from collections.abc import Callable, Collection, Iterator, Mapping, Sequence
 from dataclasses import replace
+from functools import partial
 from itertools import count, pairwise
 
 from bot.venues.never import NeverList
-from bot.venues.userscript.place import LINK_MARKUP, fingerprint
+from bot.venues.userscript.place import LINK_MARKUP, fingerprint, places_like
 from bot.verdicts.judge import WikiFacts, judge
-from bot.verdicts.replay import ArticleVersion, Reach, after_check, reach_of_search, with_link_history, within
+from bot.verdicts.quotes import detours, with_description, with_why, without_sentence
+from bot.verdicts.replay import (
+    MENTION_GONE,
+    ArticleVersion,
+    Reach,
+    after_check,
+    reach_of_search,
+    with_link_history,
+    within,
+)
 from bot.wiki import articles, history
 from bot.wiki.articles import ArticleInfo
 from bot.wiki.client import Revision, Wiki
 from bot.wiki.history import Trust, Version
+from bot.wiki.readers import Readers
 from miner.mentions.check import relocate
+from miner.mentions.record import mention_at
 from miner.pages.corpus import Pages
 from miner.wikitext.links import linked_titles
+from miner.wikitext.prose import read_prose
+from miner.wikitext.reading import short_description
 from storage.records import FINAL, Key, Proposal, now
 
 
 class Checker:
-    def __init__(self, wiki: Wiki, live: Pages, never: NeverList, trust: Trust) -> None:
+    def __init__(self, wiki: Wiki, live: Pages, never: NeverList, trust: Trust, readers: Readers) -> None:
         self.wiki = wiki
         self.never = never
         self.names: dict[str, set[str]] = {}
         """The titles of each article that was looked up, by its own."""
         self._looked_up: dict[int, ArticleInfo] = {}
+        self._detours: dict[str, ArticleInfo | None] = {}
+        self._readers = readers
         self._live = live
         self._trust = trust
 
@@ -42,19 +58,24 @@ class Checker:
         found = self._looked_up | articles.by_id(
             self.wiki, {page: title for page, title in titles.items() if page not in self._looked_up}
         )
+        hidden = self._hidden(latest.values(), lambda one: [found[page].title for page in one.key if page in found])
         facts: dict[Key, WikiFacts] = {}
         to_read = []
         for key, old in latest.items():
-            source, target = found.get(key.source), found.get(key.target)
+            source, target = (
+                article if (article := found.get(page)) and article.title not in hidden[old.venue] else None
+                for page in key
+            )
             facts[key] = WikiFacts(
                 source_gone=not source,
                 target_gone=not target or target.disambiguates or target == source,
                 list_deleted=old.page in deleted_pages,
             )
-            if source and target:
-                latest[key] = replace(old, suggestion=replace(old.suggestion, source=source.title, target=target.title))
-                if not old.size or old.revision != source.revision or old.pair != latest[key].pair:
-                    to_read.append((latest[key], old.revision not in (source.revision, source.previous_revision)))
+            latest[key] = new = _brought_up_to(old, source, target)
+            lacks_sentence = not (new.suggestion.mention.context or new.text_obstacle)
+            is_stale = not old.size or old.pair != new.pair or lacks_sentence
+            if source and target and (is_stale or old.revision != source.revision):
+                to_read.append((new, old.revision not in (source.revision, source.previous_revision)))
         by_redirect = {key: one for key, one in latest.items() if one.redirect and key.target in found}
         targets = {one.pair.target for one in (*by_redirect.values(), *(one for one, _ in to_read))}
         self.look_up(targets - self.names.keys())
@@ -66,9 +87,40 @@ class Checker:
         in_link_table = self._live.linked([one.pair for one in unjudged if facts[one.key] == WikiFacts()])
         for key, proposal in latest.items():
             barred = self.never.forbids(*proposal.pair, proposal.suggestion.mention.anchor)
-            known = replace(facts[key], barred=barred, in_link_table=proposal.pair in in_link_table)
-            latest[key] = judge(proposal, known, now())
-        return [latest.get(proposal.key, proposal) for proposal in proposals]
+            facts[key] = replace(facts[key], barred=barred, in_link_table=proposal.pair in in_link_table)
+        # A redaction is judged by the new description, which only an open row needs.
+        shown = [one for key, one in latest.items() if judge(replace(one, redacted=""), facts[key], now()).is_open]
+        latest |= {one.key: one for one in self._described([one for one in shown if not one.described])}
+        judged = [judge(latest[one.key], facts[one.key], now()) if one.key in latest else one for one in proposals]
+        return self.explained(judged, {one.key: one.pair.target for one in proposals})
+
+    def _hidden(self, proposals: Collection[Proposal], titles: Callable[[Proposal], list[str]]) -> dict[str, set[str]]:
+        """For each venue, those of its proposals' titles that its readers may not read."""
+        return {
+            venue: self._readers.hidden(
+                venue, {title for one in proposals if one.venue == venue for title in titles(one)}
+            )
+            for venue in {one.venue for one in proposals}
+        }
+
+    def _described(self, proposals: Sequence[Proposal]) -> Iterator[Proposal]:
+        """From the targets as they are now, whatever a dump or a cache had."""
+        for batch in self.wiki.batches(one.pair.target for one in proposals):
+            pages = self.wiki.read(batch)
+            for one in proposals:
+                if page := pages.get(one.pair.target):
+                    yield with_description(one, short_description(self.wiki.site, page.text, page.title), page.id)
+
+    def explained(self, proposals: Sequence[Proposal], old_targets: Mapping[Key, str] = {}) -> list[Proposal]:
+        """With only such titles in the evidence as their readers can still find."""
+        language = self.wiki.site.language
+        named = partial(detours, language)
+        unknown = {title for one in proposals for title in named(one)} - self._detours.keys()
+        self._detours |= dict.fromkeys(unknown) | articles.by_title(self.wiki, sorted(unknown))
+        hidden = self._hidden(proposals, named)
+        gone = {title for title, article in self._detours.items() if not article}
+        unshown = {venue: gone | titles for venue, titles in hidden.items()}
+        return [with_why(language, one, old_targets.get(one.key), unshown[one.venue]) for one in proposals]
 
     def _with_texts(self, wanted: Sequence[tuple[Proposal, bool]]) -> Iterator[Proposal]:
         """Checks each against its article. Its flag says if edits lie between the last one checked and the latest."""
@@ -90,6 +142,17 @@ class Checker:
                 return
             waiting = {article.next_older: article for article in read}
             read = [waiting[one.id].with_older(one, text) for one, text in history.by_id(self.wiki, waiting)]
+
+
+def _brought_up_to(proposal: Proposal, source: ArticleInfo | None, target: ArticleInfo | None) -> Proposal:
+    """With its articles' present titles, and without the words that they may no longer have."""
+    if not source or proposal.text_obstacle == MENTION_GONE:
+        proposal = without_sentence(proposal)
+    if not target or target.revision != proposal.described:
+        proposal = with_description(proposal, "", 0)
+    if source and target:
+        return replace(proposal, suggestion=replace(proposal.suggestion, source=source.title, target=target.title))
+    return proposal
 
 
 class _Article:
@@ -131,10 +194,18 @@ class _Article:
     def _check(self, proposal: Proposal, unseen: bool) -> Proposal:
         text, old, linked = self._page.text, proposal.suggestion.mention, proposal.key in self._linked
         source, target = proposal.pair
-        mention = None if linked else relocate(self._wiki.site, source, text, target, old.anchor, old.context)
+        site, standing = self._wiki.site, places_like(text, old.anchor, proposal.place) if old.anchor else []
+        context = old.context
+        if standing and not (context or linked):  # The sentence had gone, and is back.
+            context = mention_at(
+                site, read_prose(site, text), standing[0], standing[0] + len(old.anchor), target
+            ).context
+        mention = relocate(site, source, text, target, old.anchor, context) if old.anchor and not linked else None
         if mention:
             place = fingerprint(text, mention.start, mention.end)
             proposal = replace(proposal, suggestion=replace(proposal.suggestion, mention=mention), place=place)
+        elif not (linked and standing):
+            proposal = without_sentence(proposal)
         if glance := self._glance(proposal, unseen):
             unseen = not all(one.linked for one in self._history(proposal.key, glance))
         if (reach := self._reach(proposal, unseen)) and (found := self._history(proposal.key, reach)):

@@ -43,7 +43,7 @@ class _Posting:
     since: datetime
     is_a_return: bool = False
     ended_by: Version | None = None
-    """The bot's first edit that lacks the row, or strikes it out."""
+    """The bot's first edit that lacks the row or its sentence, or strikes it out."""
 
 
 @dataclass
@@ -67,10 +67,11 @@ class _Postings:
             self._standing[title] = set(rows)
         else:  # Rows leave a talk page when people archive it, which ends nothing.
             ended = {row.key for struck in STRUCK_BY_THE_BOT.findall(text) for row in talk_rows_of(struck[0])}
+            ended |= {key for key, row in rows.items() if row.is_bare}
         for key, row in rows.items():
             last = self.by_key.get(key)
             if last and (key in ended or not last.ended_by):
-                last.row, last.page = row if row.intact else last.row, title
+                last.row, last.page = row if row.intact and not row.is_bare else last.row, title
             elif row.intact:
                 self.by_key[key] = _Posting(row, title, not is_list, version.timestamp, is_a_return=bool(last))
         for key in ended & self.by_key.keys():

@@ -23,11 +23,15 @@ from bot.venues.statistics import STATISTICS, statistics_title, write_statistics
 from bot.venues.talk.venue import TalkPages
 from bot.venues.userscript.publishing import INDEX, script_to_offer, update_index
 from bot.venues.venue import UNTIL_REOPENED, Changes, PageNews
+from bot.venues.worklist.archive import Archive
 from bot.venues.worklist.render import BotPages
 from bot.venues.worklist.venue import Worklist, worklist_title
+from bot.verdicts.judge import WikiFacts, judge
+from bot.wiki.client import Wiki
 from bot.wiki.editor import CapReachedError, Draft, Editor
 from bot.wiki.history import Trust
 from bot.wiki.live import LivePages
+from bot.wiki.readers import Readers
 from config.errors import RefusedError
 from config.messages import messages
 from config.settings import SCOPE_FILTERS, Settings
@@ -49,50 +53,62 @@ def run(settings: Settings, editor: Editor, ledger: Ledger) -> None:
     worklist = worklist_title(editor, settings.worklist, along=own_pages)
     check_model(settings)
     editor.check_stop_page()
+    name, scope, readers = TALK if settings.talk else worklist, _scope_name(settings), Readers(wiki)
+    settings = readers.narrowed(name, settings)
     pages = open_pages(settings, wiki)
     trust = Trust(wiki, settings.trusted_groups, editor.username)
     trust.expect(act.by for _, act in _declines(ledger))
     never = read_never_list(editor, trust)
-    name, scope = TALK if settings.talk else worklist, _scope_name(settings)
     refill = Refill(editor, ledger, trust, VenueRecord(name, scope))
     refill.catch_up(partial(resolve_scope, settings, pages))
     statistics_page = statistics_title(editor, ledger.token)
     titles = BotPages(worklist, statistics_page, never.page, editor.stop_page, script_to_offer(editor))
     marks = MarkReader.of(wiki)
     venues: dict[str, Venue] = {
-        one.name: TalkPages(editor, ledger, trust, marks, titles.script, settings)
+        one.name: TalkPages(editor, ledger, trust, readers, marks, titles.script, settings)
         if one.name == TALK
-        else Worklist(one, ledger.venues, titles, editor, ledger, trust, marks, settings)
+        else Worklist(one, ledger.venues, titles, editor, ledger, trust, readers, marks, settings)
         for one in ledger.venues.values()
+        if one.name in (name, TALK) or wiki.readable([one.name])
     }
 
     # Read and judge. Verdicts count wherever they are made, also on the store's other lists.
     _reread_after_blocks(trust, ledger)
     told = _read(venues.values(), ledger)
-    checker = Checker(wiki, LivePages(wiki, settings.cache_dir, settings) if settings.pages else pages, never, trust)
+    _take_over_queue(ledger, name)
+    live = LivePages(wiki, settings.cache_dir, settings) if settings.pages else pages
+    checker = Checker(wiki, live, never, trust, readers)
     ledger.find(told.declines)
     marked = [_with_decline(one, told.declines.get(one.key, one.decline), trust) for one in ledger.watched()]
-    ledger.record(checker.judged(marked, told.deleted))
+    ours = {one.key: one for one in marked if _is_ours(one, name, wiki, readers)}
+    ledger.record(judge(one, WikiFacts(), now()) if one.decline else one for one in marked if one.key not in ours)
+    ledger.record(checker.judged(list(ours.values()), told.deleted))
     refill.finish()
     ledger.set_bookmarks(told.bookmarks)  # Only now, so that a crash loses no verdict.
-    _take_over_queue(ledger, name)
     settings = with_traces(settings, pages)
     if not ledger.is_dry:
         count_clicks(wiki, ledger.store, settings)
 
-    # Top up and post.
+    # Take out what the wiki no longer shows, then top up and post. A list that has moved is emptied last.
     _check_warnings(editor, ledger)
     chooser = Chooser(checker, pages, settings, ledger, name)
+    moved = [venue for venue in venues.values() if ledger.venues[venue.name].moved_to]
     try:
-        if not settings.talk:
-            _refresh_evidence(chooser, ledger, settings)
-        _post(venues[name], chooser, ledger, settings)
+        ledger.find(ledger.store.posted_to(TALK) if TALK in venues else ())
         for venue in venues.values():
+            if venue not in moved and (venue.name != name or settings.talk):
+                _tidy(venue, editor, ledger)
+        if not settings.talk:
+            _refresh_evidence(chooser, checker, ledger, settings)
+        _post(venues[name], chooser, ledger, settings)
+        for venue in moved:
             _tidy(venue, editor, ledger)
+        for archive in Archive.below(editor, _list_titles(ledger, wiki)):
+            _record(archive.tidy(ledger, readers), ledger)
         if not ledger.is_dry:
-            write_statistics(editor, titles.statistics, ledger.token, statistics(ledger.store))
-            if titles.script:
-                update_index(editor, venues, ledger.open())
+            write_statistics(editor, readers, titles.statistics, ledger.token, statistics(ledger.store))
+            if editor.read([editor.user_page(INDEX)]):
+                update_index(editor, readers, venues, ledger.open())
             _write_instructions(editor, ledger, never)
     except CapReachedError as cap:
         log.warning("%s. The rest waits for the next run.", cap)
@@ -101,6 +117,19 @@ def run(settings: Settings, editor: Editor, ledger: Ledger) -> None:
     _check_warnings(editor, ledger)
     if editor.refusals and not ledger.changes[Status.POSTED] and any(one.retry_at for one in ledger.open()):
         raise RefusedError(f"the wiki refused every new row: {editor.refusals[-1]}")
+
+
+def _is_ours(proposal: Proposal, venue: str, wiki: Wiki, readers: Readers) -> bool:
+    """Another list may have namespaces that this run doesn't read. Those rows are checked only if they must go."""
+    others = [title for title in proposal.pair if not wiki.site.is_article(title)]
+    return proposal.venue == venue or not others or bool(readers.hidden(proposal.venue, others))
+
+
+def _list_titles(ledger: Ledger, wiki: Wiki) -> list[str]:
+    """Of the lists' pages, also the former ones and where they have been moved."""
+    former = (page for page in ledger.bookmarks if wiki.site.namespace(page) > 1)
+    names = sorted({*ledger.venues, *former} - {TALK})
+    return wiki.readable([*names, *(page["title"] for page in wiki.pages(names, follow=True).values())])
 
 
 def _scope_name(settings: Settings) -> str:
@@ -150,12 +179,13 @@ def _take_over_queue(ledger: Ledger, name: str) -> None:
             ledger.record(replace(proposal, venue=name) for proposal in ledger.due(other.name))
 
 
-def _refresh_evidence(chooser: Chooser, ledger: Ledger, settings: Settings) -> None:
+def _refresh_evidence(chooser: Chooser, checker: Checker, ledger: Ledger, settings: Settings) -> None:
     """Once a month, and whenever a newer month of clickstream arrives."""
     venue = ledger.venues[chooser.venue]
     month = f"{now():%Y-%m} {max((month_of(file) or '' for file in settings.clickstream), default='')}".strip()
     if venue.evidence != month:
-        ledger.record(chooser.with_fresh_evidence([one for one in ledger.watched(venue.name) if one.is_open]))
+        fresh = chooser.with_fresh_evidence([one for one in ledger.watched(venue.name) if one.is_open])
+        ledger.record(checker.explained(fresh))
         ledger.set_venues([venue._replace(evidence=month)])
 
 

@@ -2,9 +2,11 @@
 
 import re
 from collections import Counter
+from dataclasses import replace
 
 from bot.venues.worklist.inert import link
 from bot.wiki.editor import Editor
+from bot.wiki.readers import Readers
 from config.messages import messages, number
 from miner.wikitext.site import Site
 from storage.outcomes import Statistics
@@ -23,8 +25,15 @@ def statistics_title(editor: Editor, token: str) -> str:
     return next(title for title, owner in owners if not owner or owner[1] == token)
 
 
-def write_statistics(editor: Editor, title: str, token: str, statistics: Statistics) -> None:
-    if text := statistics_text(editor.wiki.site, statistics):
+def write_statistics(editor: Editor, readers: Readers, title: str, token: str, statistics: Statistics) -> None:
+    """It names only the articles and lists that its own readers can find. The others count in the totals."""
+    site, venues = editor.wiki.site, {venue for venue, _ in statistics.by_venue}
+    named = {page for *pair, _ in statistics.best for page in map(str, pair)} | (venues if len(venues) > 1 else set())
+    closed = readers.closed_namespaces(title) if named else set()
+    shown = {page for page in readers.shown(title, named) if site.namespace(page) not in closed} | {TALK}
+    by_venue = {group: count for group, count in statistics.by_venue.items() if group[0] in shown}
+    best = [one for one in statistics.best if shown.issuperset(one[:2])]
+    if text := statistics_text(site, replace(statistics, by_venue=by_venue, best=best)):
         summary = messages(editor.wiki.site.language, "statistics")["summary"]
         editor.write_own_page(title, f"{text}\n<!-- From the store {token} -->", summary)
 

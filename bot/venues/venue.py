@@ -7,15 +7,27 @@ import zlib
 from collections.abc import Callable, Collection, Iterable, Iterator, Sequence
 from dataclasses import dataclass, field, replace
 from datetime import datetime, timedelta
+from functools import cache
 from typing import Protocol
 
 from bot.venues.worklist.inert import link
-from bot.venues.worklist.rows import Row, row_id
+from bot.venues.worklist.rows import AsWritten, Row, row_id
+from bot.verdicts.quotes import article_words, finished, row_words
 from bot.verdicts.replay import Marks, standing_declines, versions_to_replay, without_reverted
 from bot.wiki.client import Revision
 from bot.wiki.editor import Editor
-from bot.wiki.history import Trust, Version, last_own_version, versions, with_texts
+from bot.wiki.history import (
+    Trust,
+    Version,
+    hidden_own_version,
+    last_own_text,
+    last_own_version,
+    latest_version,
+    versions,
+    with_texts,
+)
 from bot.wiki.outcomes import Outcome
+from bot.wiki.readers import Readers
 from config.messages import messages
 from miner.wikitext.site import Site
 from storage.records import Act, Key, Proposal, Status, now
@@ -66,6 +78,7 @@ class PageReader:
     venue: str
     rows_of: Callable[[str], list[Row]]
     marks_of: Callable[[str], dict[Key, Marks]]
+    line_of: Callable[[Site, Proposal], str]
 
     def read(self, name: str, page: Revision) -> PageNews:
         """`name` is the title that the store knows the page by."""
@@ -75,11 +88,35 @@ class PageReader:
         if len(known) < len(marks) or any(map(_lacks_sentence, known.values())):
             own = last_own_version(self.editor.wiki, page, self.editor.username)
             known |= {key: lost for key, lost in self.lost_proposals(page.title, own).items() if key in marks}
-        for key, proposal in known.items():
+        redacted = self._redacted(name, page)
+        for key, proposal in (redacted | known).items():
             if proposal.venue == self.venue:
                 confirmed = posted(proposal, self.venue, name) if proposal.is_open else proposal
-                found.append(replace(confirmed, shown_mark=shown_mark(marks[key])))
+                confirmed = replace(confirmed, redacted=article_words(proposal)) if key in redacted else confirmed
+                found.append(replace(confirmed, shown_mark=shown_mark(marks.get(key, Marks()))))
         return PageNews(found, self._declines(page, self.record.bookmarks.get(name, 0), known), {name: page.id})
+
+    def _redacted(self, name: str, page: Revision) -> dict[Key, Proposal]:
+        """The rows from which an admin has cut words, or that have gone while the bot's version was hidden."""
+        wiki, bookmark = self.editor.wiki, self.record.bookmarks.get(name, 0)
+        if page.user == self.editor.username and self.trust.vouch([latest_version(page)])[0].by_a_run:
+            return {}
+        there = (one for one in self.record.watched(self.venue) if one.status == Status.POSTED and one.page == name)
+        expected, rows = {one.key: one for one in there}, {row.key: row for row in self.rows_of(page.text)}
+        missing = expected.keys() - rows.keys()
+        redacted = missing if missing and hidden_own_version(wiki, page, self.editor.username) else set()
+        lines = {
+            key: self.line_of(wiki.site, one) for key, one in expected.items() if key in rows and not rows[key].intact
+        }
+        if cut := {key for key, line in lines.items() if rows[key].lacks_words_of(line)}:
+            history = [one for one in versions(wiki, page, lambda one: one.id <= bookmark) if one.id >= bookmark]
+            admins = {one.id for one in self.trust.by_admins(history) if one.id > bookmark}
+            before: set[Key] = set()
+            for version, text in with_texts(wiki, history, page) if admins else ():
+                after = {row.key for row in self.rows_of(text) if row.key in cut and row.lacks_words_of(lines[row.key])}
+                redacted |= after - before if version.id in admins else set()
+                before = after
+        return {key: expected[key] for key in redacted}
 
     def lost_proposals(self, title: str, own: tuple[Version, str] | None) -> dict[Key, Proposal]:
         """The rows in the bot's last version of a page that the store has lost since, or has only entries for."""
@@ -91,7 +128,7 @@ class PageReader:
         for key, row in shown.items():
             if key not in known:
                 lost[key] = replace(row, status=Status.POSTED, page=title, posted_at=own[0].timestamp)
-            elif _lacks_sentence(known[key]):
+            elif _lacks_sentence(known[key]) and not _lacks_sentence(row):
                 suggestion = replace(row.suggestion, kind=known[key].suggestion.kind)
                 lost[key] = replace(known[key], suggestion=suggestion, place=row.place)
         return lost
@@ -126,6 +163,30 @@ def shown_mark(marks: Marks) -> str:
 def joined_marks(rows: Iterable[tuple[Key, Marks]]) -> dict[Key, Marks]:
     """Where a row stands twice, the copy with the most marks counts."""
     return dict(sorted(rows, key=lambda row: row[1][:2]))
+
+
+# Rows
+
+
+def rows_as_written(editor: Editor, page: Revision | None, rows_of: Callable[[str], list[Row]]) -> AsWritten:
+    """The page's history is read only if a row is asked for."""
+    rows = cache(lambda: {row.key: row for row in rows_of(last_own_text(editor.wiki, page, editor.username))})
+    return lambda key: rows().get(key)
+
+
+def up_to_date(site: Site, row: Row, proposal: Proposal, line: str, as_written: AsWritten) -> Row:
+    """Gives it `line`, unless it has those words, or is finished and has only been changed by people since."""
+    is_as_left = not (row.intact or proposal.is_open) and proposal.quoted == row_words(proposal)
+    if row.differs_from(line, in_texts=is_as_left) or (proposal.is_open and not row.intact):
+        return row.restored(site, line, as_written)
+    return row
+
+
+def as_finished(site: Site, readers: Readers, page: str, proposals: Collection[Proposal]) -> dict[Key, Proposal]:
+    """What a row still says when it is off the list, by the titles that this page's readers can find today."""
+    last_known = {number: title for one in proposals for number, title in zip(one.key, one.pair, strict=True)}
+    titles = readers.present_titles(page, last_known)
+    return {one.key: finished(site, one, titles) for one in proposals}
 
 
 # Notices
@@ -169,7 +230,8 @@ def _checksum(words: str) -> str:
 
 def posted(proposal: Proposal, venue: str, page: str) -> Proposal:
     when = proposal.posted_at if proposal.status == Status.POSTED else now()
-    cleared = replace(proposal, reason="", changed_by="", retry_at=None, left_comments=False)
+    redacted = proposal.redacted if proposal.posted_at else ""  # The operator has reopened it.
+    cleared = replace(proposal, reason="", changed_by="", retry_at=None, left_comments=False, redacted=redacted)
     return replace(cleared, status=Status.POSTED, venue=venue, page=page, posted_at=when)
 
 

@@ -7,6 +7,7 @@ removal, and any of them outranks an obstacle.
 from dataclasses import dataclass, replace
 from datetime import datetime
 
+from bot.verdicts.quotes import REDACTED, article_words
 from bot.verdicts.replay import LINK_WAS_ADDED
 from storage.records import FINAL, OPERATOR, Act, Proposal, Status
 
@@ -16,7 +17,7 @@ class WikiFacts:
     """What the wiki shows about a proposal, beside its article's text. `bot.run.checking` looks it up."""
 
     source_gone: bool = False
-    """Deleted, redirected, or moved out of the articles."""
+    """Deleted, redirected, moved out of the articles, or closed to some who read its list."""
     target_gone: bool = False
     """The same, or turned into a disambiguation page."""
     redirect_changed: bool = False
@@ -60,6 +61,7 @@ def _obstacle(proposal: Proposal, facts: WikiFacts) -> str:
         "the words no longer lead to the target": facts.redirect_changed,
         "it is on the never-suggest list": facts.barred,
         proposal.text_obstacle: bool(proposal.text_obstacle),
+        REDACTED: bool(proposal.posted_at) and proposal.redacted == article_words(proposal),
         "a template links it": facts.in_link_table,
         LIST_DELETED: facts.list_deleted,
     }

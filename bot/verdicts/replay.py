@@ -14,6 +14,7 @@ from storage.records import LOGGED_OUT, OPERATOR, SETTLING_TIME, Act, Key, Propo
 
 Item = TypeVar("Item", bound=Hashable)
 LINK_WAS_ADDED = (Status.ACCEPTED, Status.REVERTED)
+MENTION_GONE = "the mention has gone"
 
 
 def without_reverted(history: Sequence[Version], *, by_anyone: bool = False) -> list[Version]:
@@ -79,7 +80,7 @@ def after_check(proposal: Proposal, revision: int, size: int, *, linked: bool, m
     """Notes what the latest text shows. After a blanking, the next check still starts from the revision before it."""
     if linked and not proposal.link and proposal.status == Status.ACCEPTED and proposal.posted_at:
         proposal = replace(proposal, link=Act("", proposal.posted_at))  # The history no longer tells who added it.
-    obstacle = "" if mentioned else "the article links it already" if linked else "the mention has gone"
+    obstacle = "" if mentioned else "the article links it already" if linked else MENTION_GONE
     if 2 * size >= proposal.size or (proposal.link.revision == revision if proposal.link else mentioned):
         proposal = replace(proposal, revision=revision, size=max(1, min(proposal.size or size, size)))
     return replace(proposal, text_obstacle=obstacle)

@@ -1,8 +1,8 @@
 """Finds the articles of proposals on the live wiki, wherever they have moved."""
 
 import re
-from collections.abc import Collection, Mapping
-from typing import NamedTuple
+from collections.abc import Collection, Iterable, Mapping
+from typing import Literal, NamedTuple
 
 from bot.wiki.client import Wiki
 from bot.wiki.replies import Json
@@ -44,6 +44,12 @@ def by_id(wiki: Wiki, titles: Mapping[int, str]) -> dict[int, ArticleInfo]:
     return found | {page_id: article for page_id, title in lost.items() if (article := successors.get(title))}
 
 
+def titles_by_id(wiki: Wiki, kind: Literal["pageids", "revids"], ids: Iterable[int]) -> dict[int, str]:
+    """The present titles of the pages that exist, in any namespace, by page id."""
+    replies = (reply for batch in wiki.batches(map(str, ids)) for reply in wiki.query(**{kind: batch}))
+    return {page["pageid"]: page["title"] for reply in replies for page in reply.get("pages", ()) if "title" in page}
+
+
 def spellings(wiki: Wiki, titles: Collection[str]) -> dict[str, set[str]]:
     """Each title with the redirects to it."""
     pages = wiki.pages(titles, follow=False, prop="redirects", **_redirect_fields(wiki))
@@ -59,7 +65,10 @@ def with_spellings(wiki: Wiki, titles: Collection[str]) -> tuple[dict[str, Artic
 
 
 def talk_page(wiki: Wiki, title: str) -> str:
-    return f"{wiki.namespace_names[wiki.site.namespace(title) + 1]}:{wiki.site.bare_title(title)}"
+    """Empty where the article's namespace has no talk pages."""
+    number = wiki.site.namespace(title)
+    name = wiki.namespace_names.get(number + 1)
+    return f"{name}:{title.partition(':')[2] if number else title}" if name else ""
 
 
 def redirect_target(site: Site, text: str) -> str:

@@ -1,7 +1,7 @@
 """Reads and edits a wiki."""
 
-from collections.abc import Iterable, Iterator
-from dataclasses import dataclass, field
+from collections.abc import Collection, Iterable, Iterator
+from dataclasses import dataclass, field, replace
 from datetime import datetime
 from itertools import islice
 from typing import Any
@@ -12,13 +12,15 @@ from bot.wiki.adapter import RequestCount
 from bot.wiki.replies import ApiError, Json, LostReplyError, NotAnApiError
 from bot.wiki.session import Pace, Session
 from config.errors import SettingsError, TemporaryError
-from config.settings import ConnectionSettings
+from config.settings import ConnectionSettings, InputSettings
 from config.wikimedia import is_wikimedia
-from miner.wikitext.site import Site
+from miner.wikitext.site import NEVER_CONTENT, Site
 
 BATCH, HIGH_BATCH = 50, 500
 EDIT_SECONDS, UNFLAGGED_EDIT_SECONDS = 10, 60
 EDIT_FIELDS = "ids|user|timestamp|comment|sha1|tags"
+READING_HOOKS = {"userCan", "getUserPermissionsErrors", "getUserPermissionsErrorsExpensive"}
+"""MediaWiki shows every page to whoever may read any, unless an extension such as Lockdown uses one of these."""
 
 
 @dataclass(frozen=True)
@@ -50,28 +52,53 @@ def connect(settings: ConnectionSettings, *, login: bool) -> "Wiki":
     session = Session(settings)
     if login:
         session.log_in()
-    return Wiki(session, settings.edit_seconds)
+    wiki = Wiki(session, settings)
+    if isinstance(settings, InputSettings) and settings.content_namespaces is not None:
+        wiki.take_for_articles([_article_namespace(wiki, name) for name in settings.content_namespaces])
+    return wiki
+
+
+def _article_namespace(wiki: "Wiki", written: str) -> int:
+    possible = {number for number in wiki.namespace_names if number > 0 and not number % 2} - set(NEVER_CONTENT)
+    if (number := wiki.site.namespace(written.replace("_", " ").strip(" :") + ":")) not in possible:
+        known = ", ".join(wiki.namespace_names[number] for number in sorted(possible))
+        raise SettingsError(f"content_namespaces: the wiki has no {written!r} that can hold articles, only {known}")
+    return number
 
 
 class Wiki:
-    def __init__(self, session: Session, edit_seconds: float | None) -> None:
+    def __init__(self, session: Session, settings: ConnectionSettings) -> None:
         self._session = session
+        self._settings = settings
+        self._visitor: Session | None = None
+        self.unreadable: set[str] = set()
+        """The pages that were left out of replies, since this login may not read them."""
         self._edit_pace = Pace()
         self._warned_pages: dict[str, outcomes.Outcome] = {}
         self.api_url = session.address.api_url
 
         about = ["general", "namespaces", "namespacealiases", "statistics", "extensions"]
+        about += [] if is_wikimedia(self.api_url) else ["showhooks"]  # Wikimedia's wikis are open or closed as a whole.
         info = self.request("query", meta="siteinfo|userinfo", siprop=about, uiprop="rights")["query"]
         self.site = Site.from_siteinfo(info)
         self.article_count: int = info["statistics"]["articles"]
         self.extensions = {extension.get("name") for extension in info.get("extensions", ())}
+        self.restricts_reading = any(
+            one["name"] in READING_HOOKS for one in info.get("showhooks", ()) if one["subscribers"]
+        )
         self.has_page_views = "pageviewservice-supported-metrics" in info["general"]
         self.batch_size = HIGH_BATCH if "apihighlimits" in info["userinfo"]["rights"] else BATCH
         unflagged = is_wikimedia(self.api_url) and "bot" not in info["userinfo"]["rights"]
         usual = 0 if session.address.is_local else UNFLAGGED_EDIT_SECONDS if unflagged else EDIT_SECONDS
-        self.edit_seconds = usual if edit_seconds is None else edit_seconds
+        self.edit_seconds = usual if settings.edit_seconds is None else settings.edit_seconds
         self.namespace_names: dict[int, str] = {space["id"]: space["name"] for space in info["namespaces"].values()}
         self._content_namespaces = {space["id"] for space in info["namespaces"].values() if space.get("content")}
+
+    def take_for_articles(self, namespaces: Collection[int]) -> None:
+        """These beside the main one, and no others. Call it before anything else has taken `site`."""
+        names = {number: self.namespace_names[number] for number in sorted({0, *namespaces})}
+        self.site = replace(self.site, content_namespaces=names)
+        self._content_namespaces.update(namespaces)
 
     @property
     def username(self) -> str:
@@ -91,6 +118,25 @@ class Wiki:
         """Whether reading needs a login."""
         return self._session.is_private()
 
+    def readable(self, titles: Collection[str]) -> list[str]:
+        """Less the existing pages that this login may not read."""
+        if self.restricts_reading:
+            self.pages(titles, prop="revisions", rvprop="ids")
+        return [title for title in titles if title not in self.unreadable]
+
+    def open_to_visitors(self, titles: Iterable[str]) -> set[str]:
+        """Those that can be read without a login. The pages need not exist."""
+        visitor = self._visitor = self._visitor or Session(self._settings)
+        found: set[str] = set()
+        for batch in self.batches(titles, BATCH):
+            reply = visitor.call({"action": "query", "titles": batch, "prop": "info", "intestactions": "read"})
+            if visitor.username:  # It had to log in.
+                return set()
+            pages, renamed = reply["query"].get("pages", ()), _renamed([reply["query"]])
+            allowed = {page["title"] for page in pages if page.get("actions", {}).get("read")}
+            found |= {title for title in batch if _final_title(title, renamed) in allowed}
+        return found
+
     def request(self, action: str, **params: object) -> Json:
         """One request that changes nothing."""
         return self._session.call({"action": action, **params})
@@ -105,23 +151,38 @@ class Wiki:
         return [reply.get("query", {}) for reply in replies] if replies and "continue" not in replies[-1] else None
 
     def _continued(self, params: Json) -> Iterator[Json]:
+        """Asked for revisions, it leaves out the pages that this login may not read, whose revisions are blank."""
+        if sifts := self.restricts_reading and "revisions" in params.get("prop", ""):
+            params = params | {"prop": sorted({"info", *params["prop"].split("|")}), "inprop": "readable"}
         position: Json | None = {}
         while position is not None:
             reply = self.request("query", **params | position)
+            if sifts and (pages := reply.get("query", {}).get("pages")):
+                self.unreadable.update(page["title"] for page in pages if page.get("readable") is False)
+                pages[:] = [page for page in pages if page.get("title") not in self.unreadable]
             yield reply
             position = reply.get("continue")
 
-    def batches(self, titles: Iterable[str]) -> Iterator[list[str]]:
+    def batches(self, titles: Iterable[str], size: int = 0) -> Iterator[list[str]]:
         """Without repeats, and without the strings that the API would take for several titles or none."""
         usable = [title for title in dict.fromkeys(titles) if title.strip() and not {"|", "\x1f"} & set(title)]
-        for start in range(0, len(usable), self.batch_size):
-            yield usable[start : start + self.batch_size]
+        size = size or self.batch_size
+        for start in range(0, len(usable), size):
+            yield usable[start : start + size]
 
     def pages(self, titles: Iterable[str], *, follow: bool = False, **params: object) -> dict[str, Json]:
         """The pages that exist, with all of their properties, by the title that was asked for."""
         found: dict[str, Json] = {}
         for batch in self.batches(titles):
-            found |= _by_asked_title(batch, list(self.query(titles=batch, redirects=follow, **params)))
+            try:
+                found |= _by_asked_title(batch, list(self.query(titles=batch, redirects=follow, **params)))
+            except ApiError as error:
+                if error.code != "accessdenied":  # The wiki refuses all texts for the sake of one.
+                    raise
+                readable = self.pages(batch, follow=follow, prop="revisions", rvprop="ids")
+                if len(readable) == len(batch):
+                    raise
+                found |= self.pages(readable, follow=follow, **params)
         return found
 
     def read(self, titles: Iterable[str], *, follow: bool = False) -> dict[str, Revision]:
@@ -189,10 +250,13 @@ def merged_pages(replies: Iterable[Json]) -> dict[str, Json]:
     return pages
 
 
-def _by_asked_title(asked: Iterable[str], replies: list[Json]) -> dict[str, Json]:
+def _renamed(replies: list[Json]) -> dict[str, str]:
     steps = [step for reply in replies for kind in ("normalized", "redirects") for step in reply.get(kind, ())]
-    renamed = {unquote(step["from"]) if step.get("fromencoded") else step["from"]: step["to"] for step in steps}
-    pages = merged_pages(replies)
+    return {unquote(step["from"]) if step.get("fromencoded") else step["from"]: step["to"] for step in steps}
+
+
+def _by_asked_title(asked: Iterable[str], replies: list[Json]) -> dict[str, Json]:
+    pages, renamed = merged_pages(replies), _renamed(replies)
     return {title: pages[final] for title in asked if (final := _final_title(title, renamed)) in pages}
 
 

@@ -7,7 +7,7 @@ from typing import NamedTuple
 
 from bot.wiki import outcomes
 from bot.wiki.client import Revision, Wiki
-from bot.wiki.history import last_own_text
+from bot.wiki.history import last_own_text, own_text_as_shown
 from config.errors import RefusedError, TemporaryError
 from config.messages import messages
 from config.settings import PostingSettings
@@ -65,6 +65,8 @@ class Editor:
         """For the pages that the bot keeps or obeys. Each is fetched once, and again only for and after an edit."""
         missing = [title for title in titles if title not in self._seen]
         self._seen |= dict.fromkeys(missing) | self.wiki.read(missing)
+        for title in self.wiki.unreadable.intersection(missing):
+            raise RefusedError(f"{title}: this login may not read it")
         return {title: page for title in titles if (page := self._seen[title])}
 
     def forget(self, titles: Iterable[str]) -> None:
@@ -119,7 +121,7 @@ class Editor:
             above, _, below = page.text.partition(END_OF_OWN_PART) if page else ("", "", "")
             if above.strip() == text.strip():
                 return None
-            own = last_own_text(self.wiki, page, self.username, summary)
+            own = own_text_as_shown(self.wiki, page, self.username, summary) if page else ""
             own_lines = set(own.rpartition(END_OF_OWN_PART)[0].split("\n"))
             theirs = "".join(f"\n{line}" for line in above.split("\n") if line not in own_lines)
             return Draft(f"{text}\n{END_OF_OWN_PART}{theirs}{below}", summary + detail)

@@ -18,6 +18,7 @@ OWN_SUMMARIES = {
     "notices": ["talk_summary", "instructions_summary"],
 }
 UNDO_TAGS = {"mw-undo", "mw-rollback", "mw-manual-revert"}
+ADMIN_GROUPS = {"sysop", "suppress", "oversight"}
 
 
 class Version(NamedTuple):
@@ -29,7 +30,7 @@ class Version(NamedTuple):
     timestamp: datetime
     summary: str = ""
     digest: str = ""
-    """The same for versions with the same text."""
+    """The same for versions with the same text. Empty if that is hidden."""
     trusted: bool = False
     by_a_run: bool = False
     blocked: bool = False
@@ -53,7 +54,7 @@ def versions(wiki: Wiki, page: Revision, back_to: Callable[[Version], bool] = la
     query = {"pageids": page.page_id, "rvprop": EDIT_FIELDS, "rvlimit": MOST_VERSIONS}
     found: list[Version] = []
     for reply in wiki.query(prop="revisions", **query):
-        found += [_version(one) for one in _revisions(reply) if one["revid"] <= page.id and "sha1" in one]
+        found += [_version(one) for one in _revisions(reply) if one["revid"] <= page.id and _version(one).digest]
         if found and back_to(found[-1]):
             break
     return in_order(found)
@@ -75,6 +76,10 @@ def with_texts(wiki: Wiki, wanted: Sequence[Version], latest: Revision) -> Itera
 
 def by_id(wiki: Wiki, ids: Iterable[int]) -> Iterator[tuple[Version, str]]:
     """Versions of any pages with their texts, in no order. Those whose text is hidden are left out."""
+    if wiki.restricts_reading:  # The wiki would refuse all texts for the sake of one.
+        asked = wiki.batches(map(str, ids))
+        replies = (reply for batch in asked for reply in wiki.query(revids=batch, prop="revisions", rvprop="ids"))
+        ids = [one["revid"] for reply in replies for one in _revisions(reply)]
     for batch in wiki.batches(map(str, ids)):
         for reply in wiki.query(revids=batch, prop="revisions", rvprop=f"{EDIT_FIELDS}|content", rvslots="main"):
             yield from ((_version(one), text) for one in _revisions(reply) if (text := _text(one)) is not None)
@@ -87,14 +92,35 @@ def last_version_by(wiki: Wiki, title: str, user: str) -> tuple[Version, str] | 
 
 
 def last_own_version(wiki: Wiki, page: Revision | None, bot: str, summary: str = "") -> tuple[Version, str] | None:
-    """What the bot last wrote on a page. A person may share its account, so a part of its `summary` may be given."""
+    """What the bot last wrote on a page, of what is not hidden.
+
+    A person may share its account, so a part of its `summary` may be given.
+    """
     if page is None:
         return None
-    last = (latest_version(page), page.text) if page.user == bot else last_version_by(wiki, page.title, bot)
-    if last and summary not in last[0].summary:
+    last = _last_by(wiki, page, bot)
+    if last and (summary not in last[0].summary or not last[0].digest):
         generated = [one for one in versions(wiki, page) if one.user == bot and summary in one.summary]
         return next(with_texts(wiki, generated[-1:], page), last)
     return last
+
+
+def hidden_own_version(wiki: Wiki, page: Revision, bot: str) -> Version | None:
+    """The bot's last one, if an admin has hidden its text."""
+    last = _last_by(wiki, page, bot)
+    return last[0] if last and not last[0].digest else None
+
+
+def own_text_as_shown(wiki: Wiki, page: Revision, bot: str, summary: str) -> str:
+    """Where the bot's last version is hidden, the next tells what the admin let stand of it."""
+    if hidden := hidden_own_version(wiki, page, bot):
+        later = [one for one in versions(wiki, page, lambda one: one.id < hidden.id) if one.id > hidden.id]
+        return "".join(text for _, text in with_texts(wiki, later[:1], page))
+    return last_own_text(wiki, page, bot, summary)
+
+
+def _last_by(wiki: Wiki, page: Revision, user: str) -> tuple[Version, str] | None:
+    return (latest_version(page), page.text) if page.user == user else last_version_by(wiki, page.title, user)
 
 
 def last_own_text(wiki: Wiki, page: Revision | None, bot: str, summary: str = "") -> str:
@@ -110,6 +136,7 @@ class Trust:
         self._groups = {group.lower() for group in groups}
         self._bot = bot
         self._in_groups: dict[str, bool] = {}
+        self._admins: set[str] = set()
         self._blocked_at: dict[str, datetime] = {}
         self._expected: set[str] = set()
         # A person may share the bot's account, so a run's edits are known by their summaries.
@@ -139,8 +166,14 @@ class Trust:
             reply = self._wiki.request("query", list="users", ususers=batch, usprop="groups|blockinfo")
             for user in reply["query"]["users"]:
                 self._in_groups[user["name"]] = not self._groups.isdisjoint(user.get("groups", ()))
+                if ADMIN_GROUPS.intersection(user.get("groups", ())):
+                    self._admins.add(user["name"])
                 if user.get("blockexpiry") in ("infinite", "infinity") and not user.get("blockpartial"):
                     self._blocked_at[user["name"]] = _time(user["blockedtimestamp"])
+
+    def by_admins(self, history: Sequence[Version]) -> list[Version]:
+        """The edits of those who may hide revisions. The bot's own runs are not among them, whatever its rights."""
+        return [one for one in self.vouch(history) if one.user in self._admins and not one.by_a_run]
 
     def blocked_after(self, user: str, edited: datetime) -> bool:
         """For a user who was looked up. A short or partial block, or one long after, says nothing about the edit."""
@@ -152,10 +185,17 @@ def _revisions(reply: Json) -> list[Json]:
 
 
 def _version(revision: Json) -> Version:
-    user = "" if revision.get("anon") or revision.get("temp") else revision.get("user", "")
-    time, undoes = _time(revision["timestamp"]), not UNDO_TAGS.isdisjoint(revision.get("tags", ()))
-    summary, digest = revision.get("comment", ""), revision.get("sha1", "")
-    return Version(revision["revid"], user, time, summary, digest, undoes=undoes, parent=revision.get("parentid", 0))
+    """What an admin has hidden is left out, also where the bot's rights let it see that."""
+    unnamed = any(map(revision.get, ("anon", "temp", "userhidden")))
+    return Version(
+        revision["revid"],
+        "" if unnamed else revision.get("user", ""),
+        _time(revision["timestamp"]),
+        "" if revision.get("commenthidden") else revision.get("comment", ""),
+        "" if revision.get("sha1hidden") else revision.get("sha1", ""),
+        undoes=not UNDO_TAGS.isdisjoint(revision.get("tags", ())),
+        parent=revision.get("parentid", 0),
+    )
 
 
 def _time(timestamp: str) -> datetime:
@@ -163,5 +203,5 @@ def _time(timestamp: str) -> datetime:
 
 
 def _text(revision: Json) -> str | None:
-    text: str | None = revision.get("slots", {}).get("main", {}).get("content")
-    return text
+    slot = revision.get("slots", {}).get("main", {})
+    return None if slot.get("texthidden") else slot.get("content")

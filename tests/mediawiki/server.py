@@ -110,11 +110,22 @@ class MediaWiki:
         stand_in = Path(__file__).with_name("page_views.php")
         self.configure(f"$views = json_decode('{json.dumps(views_a_day)}', true); require '{stand_in}';")
 
+    def allow_hiding(self) -> None:
+        """Lets the admin hide revisions and user names, also from other admins."""
+        for right in ("deleterevision", "suppressrevision", "hideuser"):
+            self.configure(f"$wgGroupPermissions['sysop']['{right}'] = true;")
+
+    def hide(self, title: str, words: str, *, suppress: bool = True) -> None:
+        """The text of every revision with these words, but for the latest, which MediaWiki never hides."""
+        ids = "|".join(str(one["revid"]) for one in self.history(title)[:-1] if words in one["text"])
+        how = {"hide": "content", "suppress": "yes" if suppress else "no"}
+        assert self.admin.act("revisiondelete", type="revision", target=title, ids=ids, **how)["status"] == "Success"
+
     def history(self, title: str) -> list[dict[str, Any]]:
         """Oldest first, each with `revid`, `user`, `comment`, `minor` and `text`."""
         fields = {"rvprop": "ids|user|comment|flags|content", "rvslots": "main", "rvlimit": "max", "rvdir": "newer"}
         [page] = self.anonymous.api("query", titles=title, prop="revisions", **fields)["query"]["pages"]
-        return [revision | {"text": revision["slots"]["main"]["content"]} for revision in page.get("revisions", [])]
+        return [one | {"text": one["slots"]["main"].get("content", "")} for one in page.get("revisions", [])]
 
     def text(self, title: str) -> str | None:
         reply = self.anonymous.api("query", titles=title, prop="revisions", rvprop="content", rvslots="main")

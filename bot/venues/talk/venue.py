@@ -1,7 +1,7 @@
 """Posts one section on each article's talk page, and reads the answers."""
 
 import logging
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Collection, Iterator, Mapping, Sequence
 from dataclasses import replace
 from datetime import timedelta
 from functools import partial
@@ -15,19 +15,25 @@ from bot.venues.venue import (
     PageReader,
     Record,
     after_refusal,
+    as_finished,
     held,
     mark_notices,
     posted,
+    rows_as_written,
     to_take_down,
+    up_to_date,
 )
 from bot.venues.worklist.render import with_true_install_lines
 from bot.venues.worklist.rows import list_row, read_row
+from bot.venues.worklist.subpages import subpages_of
+from bot.verdicts.quotes import row_words
 from bot.wiki import outcomes
-from bot.wiki.articles import talk_page
+from bot.wiki.articles import talk_page, titles_by_id
 from bot.wiki.client import Revision
 from bot.wiki.editor import Done, Draft, Editor
 from bot.wiki.exclusion import Exclusions
 from bot.wiki.history import Trust, last_own_text, last_version_by
+from bot.wiki.readers import Readers
 from config.messages import messages
 from config.settings import PostingSettings
 from storage.records import FINAL, TALK, Key, Proposal, Status, now
@@ -43,13 +49,21 @@ class TalkPages:
     name = TALK
 
     def __init__(
-        self, editor: Editor, record: Record, trust: Trust, marks: MarkReader, script: str, settings: PostingSettings
+        self,
+        editor: Editor,
+        record: Record,
+        trust: Trust,
+        readers: Readers,
+        marks: MarkReader,
+        script: str,
+        settings: PostingSettings,
     ) -> None:
         self._editor = editor
         self._wiki = editor.wiki
         self._record = record
+        self._readers = readers
         self._script = script
-        self._reader = PageReader(editor, record, trust, TALK, rows_of, partial(marks_by_row, marks))
+        self._reader = PageReader(editor, record, trust, TALK, rows_of, partial(marks_by_row, marks), list_row)
         self._pause = timedelta(days=settings.talk_pause_days)
         self._exclusions = Exclusions(editor.wiki, editor.username)
         self._tried: set[Key] = set()
@@ -87,21 +101,58 @@ class TalkPages:
             yield from self._post(proposals)
 
     def tidy(self) -> Changes:
-        """Strikes out withdrawn rows, restores what was altered, and says which marks did not count."""
+        """Brings the rows in line with the wiki, strikes out withdrawn ones, and says which marks did not count."""
+        mine = [one for one in self._record.watched(TALK) if one.page]
+        shown = {one.key: one for one in mine if one.is_open}
+        shown |= as_finished(self._wiki.site, self._readers, TALK, [one for one in mine if not one.is_open])
+        stale = {one.key: one for one in shown.values() if one.quoted != row_words(one)}
         left: set[Key] = set()
-        for batch in self._wiki.batches(self._to_tidy):
-            for title, page in self._wiki.read(batch).items():
-                if self._tidied(page.text) != page.text and (obstacle := self._save_tidied(title)):
-                    log.warning("%s stays as it is: %s", title, obstacle)
-                    left |= {row.key for row in rows_of(page.text)}
+        for title, page in self._pages_with(stale):
+            keys = {row.key for row in rows_of(page.text)}
+            if self._tidied(page, shown) != page.text and (obstacle := self._save_tidied(title, shown)):
+                log.warning("%s stays as it is, and may quote what the wiki no longer shows: %s", title, obstacle)
+                left |= keys
+                continue
+            seen = self._record.find(keys & stale.keys()).values()
+            yield [replace(one, quoted=row_words(stale.pop(one.key)), page=self._place(one, title)) for one in seen]
+        absent = self._record.find(stale.keys() - left).values()
+        yield [replace(one, quoted=row_words(stale[one.key])) for one in absent]
         yield [replace(one, retry_at=None) for one in to_take_down(self._record.watched(TALK)) if one.key not in left]
 
-    def _titles(self, proposals: Iterable[Proposal]) -> set[str]:
+    def _pages_with(self, stale: Mapping[Key, Proposal]) -> Iterator[tuple[str, Revision]]:
+        """Those that were read, and those of these rows, wherever people have moved or archived them."""
+        missing = self._record.find(stale)
+        usual = [*self._to_tidy, *sorted(self._titles([*missing.values(), *stale.values()]))]
+        for titles in (usual, self._elsewhere(missing)):
+            for batch in self._wiki.batches(titles):
+                for page in {page.title: page for page in self._wiki.read(batch, follow=True).values()}.values():
+                    for row in rows_of(page.text):
+                        missing.pop(row.key, None)
+                    if not self._wiki.site.is_article(page.title):
+                        yield page.title, page
+
+    def _elsewhere(self, missing: Mapping[Key, Proposal]) -> Iterator[str]:
+        """Where their talk pages are now, by the ids of their articles and of revisions, and the pages below those."""
+        revisions = filter(None, (self._record.bookmarks.get(one.page) for one in missing.values()))
+        sources = titles_by_id(self._wiki, "pageids", (key.source for key in missing)).values()
+        moved = {*titles_by_id(self._wiki, "revids", revisions).values(), *map(partial(talk_page, self._wiki), sources)}
+        for title in sorted((moved | self._titles(missing.values())) - {""}):
+            yield from (title, *subpages_of(self._wiki, title))
+
+    def _place(self, proposal: Proposal, title: str) -> str:
+        """A page that was moved with no redirect is known by its new title from now on."""
+        return title if title == talk_page(self._wiki, proposal.pair.source) else proposal.page
+
+    def _titles(self, proposals: Collection[Proposal]) -> set[str]:
         """A talk page usually moves with its article, but not always."""
-        return {title for one in proposals for title in (talk_page(self._wiki, one.pair.source), one.page)}
+        pages = {talk_page(self._wiki, one.pair.source) for one in proposals if one.pair.source}
+        return (pages | {one.page for one in proposals}) - {""}
 
     def _post(self, proposals: Sequence[Proposal]) -> Changes:
         title = talk_page(self._wiki, proposals[0].pair.source)
+        if not title or not self._wiki.readable([title]):
+            yield held(proposals, f"{proposals[0].pair.source} has no talk page that the bot may read")
+            return
         # The bot's own version has its rows even when they have since been archived, or the store was lost.
         last_post = last_version_by(self._wiki, title, self._editor.username)
         there = {row.key for row in rows_of(last_post[1])} if last_post else set()
@@ -119,7 +170,7 @@ class TalkPages:
             yield held(new, f"{title} {obstacle}")
             return
         if isinstance(outcome, Done):
-            yield [posted(proposal, TALK, title) for proposal in new]
+            yield [replace(posted(one, TALK, title), quoted=row_words(one)) for one in new]
         elif isinstance(outcome, outcomes.Protected | outcomes.TooBig):
             yield held(new, f"{title}: {outcome.reason}")
         else:
@@ -143,7 +194,7 @@ class TalkPages:
         for title, template in self._exclusions.forbidden({page.title: page.text for page in pages}).items():
             raise _UnwelcomeError(f"is closed to the bot by {template} on {title}")
 
-    def _save_tidied(self, title: str) -> str:
+    def _save_tidied(self, title: str, shown: Mapping[Key, Proposal]) -> str:
         """Returns what was in the way, if anything."""
 
         def change(page: Revision | None) -> Draft | None:
@@ -151,7 +202,7 @@ class TalkPages:
                 return None
             sources = {one.pair.source for one in self._record.find({row.key for row in rows_of(page.text)}).values()}
             self._check_welcome(page, *self._wiki.read(sources, follow=True).values())
-            return Draft(self._tidied(page.text), messages(self._wiki.site.language, "notices")["talk_summary"])
+            return Draft(self._tidied(page, shown), messages(self._wiki.site.language, "notices")["talk_summary"])
 
         try:
             outcome = self._editor.revise(title, change)
@@ -159,20 +210,18 @@ class TalkPages:
             return f"it {obstacle}"
         return "" if isinstance(outcome, Done) else outcome.reason
 
-    def _tidied(self, text: str) -> str:
-        """The text may hold another store's posts too, and is then left to that store."""
-        site, keys = self._wiki.site, {row.key for row in rows_of(text)}
-        known = {key: one for key, one in self._record.find(keys).items() if one.venue == TALK}
-        if not known:
-            return text
+    def _tidied(self, page: Revision, shown: Mapping[Key, Proposal]) -> str:
+        """The page may hold another store's posts too, which are left to that store."""
+        site = self._wiki.site
+        if shown.keys().isdisjoint(row.key for row in rows_of(page.text)):
+            return page.text
+        as_written = rows_as_written(self._editor, page, rows_of)
         lines, in_post = [], []
-        for line in with_true_install_lines(site, as_people_left_it(text), self._script).split("\n"):
-            if (row := read_row(line)) and (proposal := known.get(row.key)):
+        for line in with_true_install_lines(site, as_people_left_it(page.text), self._script).split("\n"):
+            if (row := read_row(line)) and (proposal := shown.get(row.key)):
                 in_post.append(proposal)
-                if proposal.status in FINAL:
-                    line = struck(site, row)
-                elif proposal.is_open and not row.intact:
-                    line = str(row.restored(site, list_row(site, proposal)))
+                row = up_to_date(site, row, proposal, list_row(site, proposal), as_written)
+                line = struck(site, row) if proposal.status in FINAL else str(row)
             elif FOOTER in line:
                 # Above the signature, so that the Reply button still puts replies right under it.
                 line, in_post = f"{mark_notices(site, in_post)}\n{line}".lstrip("\n"), []

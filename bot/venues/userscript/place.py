@@ -14,9 +14,14 @@ LINK_MARKUP = re.compile(r"\[\[(?:[^\[\]|]*\|)?|\]\]|<nowiki ?/>")
 def fingerprint(text: str, start: int, end: int) -> str:
     """A checksum of the sentence, then which of the places with that checksum is meant and how many there are."""
     anchor, checksum = text[start:end], _checksum(text, start, end)
-    starts = [found.start() for found in re.finditer(f"(?={re.escape(anchor)})", text)]
-    alike = [other for other in starts if _checksum(text, other, other + len(anchor)) == checksum]
+    alike = places_like(text, anchor, f"{checksum:x}")
     return f"{checksum:x}-{alike.index(start) + 1}-{len(alike)}"
+
+
+def places_like(text: str, anchor: str, place: str) -> list[int]:
+    """Where the words begin in each sentence that has this fingerprint's checksum."""
+    starts = (found.start() for found in re.finditer(f"(?={re.escape(anchor)})", text))
+    return [start for start in starts if f"{_checksum(text, start, start + len(anchor)):x}" == place.partition("-")[0]]
 
 
 def _checksum(text: str, start: int, end: int) -> int:

@@ -13,9 +13,10 @@ from typing import Any, NamedTuple
 from bot.venues.userscript.script import SIGNATURE, script_text
 from bot.wiki.client import Revision, Wiki
 from bot.wiki.editor import END_OF_OWN_PART, Done, Draft, Editor
+from bot.wiki.readers import Readers
 from config.errors import RefusedError
 from config.messages import messages
-from storage.records import Proposal, Status
+from storage.records import TALK, Proposal, Status
 
 log = logging.getLogger(__name__)
 
@@ -91,8 +92,11 @@ def user_scripts_are_off(wiki: Wiki) -> bool:
     return "editintro" in page and "userjsyoucanpreview" not in page["editintro"]
 
 
-def update_index(bot: Editor, venues: Collection[str], proposals: Iterable[Proposal]) -> None:
-    """Replaces the entries of these venues and leaves those of other stores. Each names a page's articles by id."""
+def update_index(bot: Editor, readers: Readers, venues: Collection[str], proposals: Iterable[Proposal]) -> None:
+    """Replaces the entries of these venues and leaves those of other stores. Each names a page's articles by id.
+
+    A page that has gone, or that the index's own readers may not read, is not named.
+    """
     articles: dict[str, dict[str, set[int]]] = {}
     for proposal in proposals:
         if proposal.status == Status.POSTED:
@@ -101,7 +105,14 @@ def update_index(bot: Editor, venues: Collection[str], proposals: Iterable[Propo
 
     def updated(index: Index) -> Index:
         others = {venue: pages for venue, pages in index.get("open", {}).items() if venue not in venues}
-        return index | {"open": others | ours}
+        titles = {title for venue, pages in (others | ours).items() for title in (venue, *pages)} - {TALK}
+        shown = readers.shown(bot.user_page(INDEX), titles) | {TALK}
+        named = {
+            venue: {page: ids for page, ids in pages.items() if page in shown}
+            for venue, pages in (others | ours).items()
+            if venue in shown
+        }
+        return index | {"open": named}
 
     try:
         _write_index(bot, updated)

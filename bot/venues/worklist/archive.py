@@ -5,28 +5,34 @@ import re
 from collections.abc import Collection, Iterator, Mapping, Sequence
 from dataclasses import replace
 from datetime import datetime
+from functools import partial
 
 from bot.venues.marks import MarkReader
-from bot.venues.venue import Record
+from bot.venues.venue import Changes, Record, as_finished, rows_as_written, up_to_date
 from bot.venues.worklist.render import FORMAT
-from bot.venues.worklist.rows import Row
+from bot.venues.worklist.rows import AsWritten, Row, table_row
 from bot.venues.worklist.sheet import ARCHIVE_CLASS, Block, blocks_of, format_of, has_list, parts_of, rows_of, with_rows
+from bot.venues.worklist.subpages import subpages_of
+from bot.verdicts.quotes import row_words
 from bot.wiki.client import Revision
 from bot.wiki.editor import Done, Draft, Editor
 from bot.wiki.outcomes import Outcome
+from bot.wiki.readers import Readers
 from config.messages import messages
-from storage.records import OPEN, OPERATOR, Act, Key, Proposal, Status, now
+from storage.records import OPEN, OPERATOR, TALK, Act, Key, Proposal, Status, now
 
 log = logging.getLogger(__name__)
 
 # Far below MediaWiki's limit, since people's templates are in here and a last batch can double the size.
 FULL_BYTES = 250_000
+FIRST = "/Archive 1"
 FINISHED = "|".join(status for status in Status if status not in OPEN)
 STAMP = re.compile(rf'data-status="({FINISHED})" data-posted="([\d: -]{{19}})"')
 
 
 class Archive:
     def __init__(self, editor: Editor, worklist: str, subpages: Sequence[str]) -> None:
+        """`worklist` is the title that the archives lie below."""
         self._editor = editor
         self._worklist = worklist
         self._texts = messages(editor.wiki.site.language, "worklist")
@@ -35,16 +41,23 @@ class Archive:
         while self._title(self._count + 1) in existing:
             self._count += 1
 
+    @classmethod
+    def below(cls, editor: Editor, titles: Collection[str]) -> list["Archive"]:
+        """Of those of the titles that have archives, in their order. What was moved away is not counted."""
+        first = editor.wiki.pages([title + FIRST for title in titles], prop="info")
+        homes = (title.removesuffix(FIRST) for title, page in first.items() if not page.get("redirect"))
+        return [cls(editor, title, subpages_of(editor.wiki, title)) for title in homes]
+
     @property
     def titles(self) -> list[str]:
         return [self._title(number) for number in range(1, self._count + 1)]
 
-    def recover(self, record: Record, marks: MarkReader) -> Iterator[list[Proposal]]:
+    def recover(self, venue: str, record: Record, marks: MarkReader) -> Iterator[list[Proposal]]:
         """What a lost or restored store lacks, newest first, until an archive tells nothing new."""
         for title in reversed(self.titles):
             blocks = blocks_of(self._editor.own_text(title))
             known = record.find({block.row.key for block in blocks})
-            news = [found for block in blocks if (found := self._recovered(block, known.get(block.row.key), marks))]
+            news = [one for block in blocks if (one := _recovered(venue, block, known.get(block.row.key), marks))]
             if blocks and not news:
                 return
             yield news
@@ -64,10 +77,38 @@ class Archive:
                 if _is_outdated(page) and not isinstance(outcome := self._add(title, []), Done):
                     log.warning("%s stays in an older format: %s", title, outcome.reason)
 
-    def keep(self, blocks: Sequence[Block], finished: Mapping[Key, Proposal]) -> set[Row]:
-        """Returns the rows that are now safely in an archive."""
+    def tidy(self, record: Record, readers: Readers) -> Changes:
+        """Takes out of the bot's part of each row what the wiki no longer shows. Other stores' rows are theirs."""
+        self.convert()
+        pages = self._editor.read(self.titles)
+        known = record.find({row.key for page in pages.values() for row in rows_of(page.text)})
+        shown = as_finished(self._editor.wiki.site, readers, self._title(1), known.values())
+        change = partial(self._tidied, shown)
+        for title, page in pages.items():
+            if change(page) and not isinstance(outcome := self._editor.revise(title, change), Done):
+                log.warning("%s may quote what the wiki no longer shows, and stays so: %s", title, outcome.reason)
+                known = {}
+        yield [replace(one, quoted=row_words(shown[key])) for key, one in known.items() if one.venue != TALK]
+
+    def _tidied(self, shown: Mapping[Key, Proposal], page: Revision | None) -> Draft | None:
+        site, as_written = self._editor.wiki.site, rows_as_written(self._editor, page, rows_of)
+        parts = parts_of(page.text if page else "")
+        for at, part in enumerate(parts):
+            if isinstance(part, Block) and (proposal := shown.get(part.row.key)):
+                parts[at] = replace(
+                    part, row=up_to_date(site, part.row, proposal, table_row(site, proposal), as_written)
+                )
+        text = "\n".join(map(str, parts))
+        return Draft(text, self._texts["removal_summary"]) if page and parts != parts_of(page.text) else None
+
+    def keep(self, found: Sequence[Block], finished: Mapping[Key, Proposal], as_written: AsWritten) -> set[Row]:
+        """Takes the proposals as `as_finished` gives them. Returns the rows whose comments are now in an archive."""
+        site = self._editor.wiki.site
+        copies = {one.row: one.row.restored(site, table_row(site, finished[one.row.key]), as_written) for one in found}
+        blocks = [Block(block.separator, copies[block.row]) for block in found]
         newest = self._editor.read(self.titles[-1:]).get(self._title(self._count)) if blocks else None
-        kept = {block.row for block in blocks if newest and self._holds(newest.text, block)}
+        held = _comments(newest.text if newest else "")
+        kept = {block.row for block in blocks if _comment(block.row) in held}
         waiting = [block for block in blocks if block.row not in kept]
         has_room = newest is not None and not newest.redirect and len(newest.text.encode()) < FULL_BYTES
         for batch in _batches(waiting):
@@ -81,53 +122,61 @@ class Archive:
                 break
             self._count, has_room = number, False
             kept |= {block.row for block in batch}
-        return kept
+        return {row for row, copy in copies.items() if copy in kept}
 
     def _add(self, title: str, blocks: Sequence[Block]) -> Outcome:
         def change(page: Revision | None) -> Draft:
             text = page.text if page else ""
             if not has_list(text):
                 text = f"{text}\n{self._texts['archive_introduction'].format(worklist=self._worklist)}\n".lstrip("\n")
-            new = [str(block) for block in blocks if not self._holds(text, block)]
+            held = _comments(text)
+            new = [str(block) for block in blocks if _comment(block.row) not in held]
             return Draft(
                 with_rows(self._editor.wiki.site, parts_of(text), new, ARCHIVE_CLASS), self._texts["archive_summary"]
             )
 
         return self._editor.revise(title, change)
 
-    def _recovered(self, block: Block, known: Proposal | None, marks: MarkReader) -> Proposal | None:
-        stamp = STAMP.search(block.separator)
-        if not stamp:
-            return None
-        if known and known.archived:
-            return None
-        status, marked = Status(stamp[1]), marks.marks(block.row)
-        if known and not known.is_open:
-            if known.decline and known.decline.by != OPERATOR and not known.decline.reason:  # The journal has none.
-                known = replace(known, decline=known.decline._replace(reason=marked.reason))
-            reason = act.reason if (act := known.act(known.status)) else known.reason
-            return replace(known, reason=reason, archived=True, left_comments=True)
-        # A proposal that an operator has reopened since is queued, or was posted at another time.
-        if known and (status == Status.EXPIRED or (known.status, str(known.posted_at)) != (Status.POSTED, stamp[2])):
-            return None
-        proposal = known or block.row.proposal(self._worklist)
-        decline = Act("", now(), 0, marked.reason, marked.fault) if status == Status.DECLINED else None
-        when = datetime.fromisoformat(stamp[2])
-        return proposal and replace(
-            proposal,
-            status=status,
-            reason=marked.reason,
-            decline=decline,
-            posted_at=when,
-            archived=True,
-            left_comments=True,
-        )
-
-    def _holds(self, text: str, block: Block) -> bool:
-        return any(str(row).rstrip() in text for row in (block.row, block.row.converted(self._editor.wiki.site)))
-
     def _title(self, number: int) -> str:
         return f"{self._worklist}/Archive {number}"
+
+
+def _recovered(venue: str, block: Block, known: Proposal | None, marks: MarkReader) -> Proposal | None:
+    stamp = STAMP.search(block.separator)
+    if not stamp:
+        return None
+    if known and known.archived:
+        return None
+    status, marked = Status(stamp[1]), marks.marks(block.row)
+    if known and not known.is_open:
+        if known.decline and known.decline.by != OPERATOR and not known.decline.reason:  # The journal has none.
+            known = replace(known, decline=known.decline._replace(reason=marked.reason))
+        reason = act.reason if (act := known.act(known.status)) else known.reason
+        return replace(known, reason=reason, archived=True, left_comments=True)
+    # A proposal that an operator has reopened since is queued, or was posted at another time.
+    if known and (status == Status.EXPIRED or (known.status, str(known.posted_at)) != (Status.POSTED, stamp[2])):
+        return None
+    proposal = known or block.row.proposal(venue)
+    decline = Act("", now(), 0, marked.reason, marked.fault) if status == Status.DECLINED else None
+    when = datetime.fromisoformat(stamp[2])
+    return proposal and replace(
+        proposal,
+        status=status,
+        reason=marked.reason,
+        decline=decline,
+        posted_at=when,
+        archived=True,
+        left_comments=True,
+    )
+
+
+def _comment(row: Row) -> tuple[Key, str]:
+    """What tells two copies of a row apart. The bot's part changes with the wiki."""
+    return row.key, row.notes.rstrip()
+
+
+def _comments(text: str) -> set[tuple[Key, str]]:
+    return set(map(_comment, rows_of(text)))
 
 
 def _is_outdated(page: Revision) -> bool:

@@ -7,8 +7,10 @@ or inside it. Both page formats name the fields alike, so one parser reads them.
 import html
 import re
 import zlib
-from collections.abc import Iterator
+from collections import Counter
+from collections.abc import Callable, Iterator
 from dataclasses import dataclass
+from difflib import SequenceMatcher
 from functools import cached_property, lru_cache
 from itertools import groupby, takewhile
 from typing import Any, NamedTuple
@@ -19,7 +21,7 @@ from mwparserfromhell.nodes import ExternalLink, Tag, Text, Wikilink
 
 from bot.venues.worklist.inert import attribute, inert, link
 from config.messages import messages, vocabulary
-from miner.records import Mention, Suggestion
+from miner.records import Mention, Pair, Suggestion
 from miner.wikitext.markup import TEMPLATE_NAME
 from miner.wikitext.site import Site
 from storage.records import Key, Proposal
@@ -30,6 +32,8 @@ LONGEST_TITLE = 255
 LONGEST_ROW, MOST_MARKUP = 20_000, 120
 PROSE = ("context", "description", "why")
 """The fields that change with the article and the evidence."""
+LONGEST_FIELD = 1500
+"""In characters, with what a person has written into it. A longer one is not searched for the bot's words."""
 BLANK_SUM = 'data-sum=""'
 NO_WORDS = " \t\xa0'*:|→"
 SUBTLE = "color:var(--color-subtle,#54595d)"
@@ -79,13 +83,18 @@ class Row:
         return self.intact and not self.notes.strip()
 
     @property
+    def is_bare(self) -> bool:
+        """Whether it lacks its sentence, as a finished row does."""
+        return "desirelines-context" not in self.own
+
+    @property
     def inserted(self) -> str:
         """What people wrote before the bot's fields or between them."""
         return "" if self.intact else " ".join(text for field, text in self._pieces if not field)
 
     def proposal(self, venue: str) -> Proposal | None:
         """As much of it as the row tells, or None if its data are spoilt."""
-        data, fields = _data(self.own), {name: PEOPLES_MARKUP.sub("", text) for name, text in self._fields.items()}
+        data, fields = self._data, {name: PEOPLES_MARKUP.sub("", text) for name, text in self._fields.items()}
         before, _, rest = fields.get("context", "").partition("<mark>")
         before, words, after = (html.unescape(part) for part in (before, *rest.partition("</mark>")[::2]))
         highlight = len(before), len(before + words)
@@ -93,9 +102,8 @@ class Row:
         try:
             if max(len(data["source"]), len(data["target"])) > LONGEST_TITLE:
                 return None
-            mention = Mention(
-                data["anchor"], 0, 0, data["replacement"], before + words + after, highlight, int(data["section"]), ""
-            )
+            replacement, context = data.get("replacement", ""), before + words + after
+            mention = Mention(data["anchor"], 0, 0, replacement, context, highlight, int(data["section"]), "")
             suggestion = Suggestion(
                 data["source"],
                 data["target"],
@@ -105,19 +113,35 @@ class Row:
                 why=html.unescape(fields.get("why", "")),
                 description=html.unescape(fields.get("description", "")),
             )
-            return Proposal(self.key, suggestion, venue, data["place"])
+            return Proposal(self.key, suggestion, venue, data.get("place", ""))
         except (KeyError, ValueError):
             return None
 
-    def restored(self, site: Site, line: str) -> "Row":
-        """With `line` for the bot's part. What people wrote into the old part moves behind it, and a strike stays."""
+    def restored(self, site: Site, line: str, as_written: "AsWritten" = lambda _: None) -> "Row":
+        """With `line` for the bot's part. What people wrote into the old part moves behind it, and a strike stays.
+
+        None of the bot's old words go along, since the wiki may have removed them.
+        """
         notes = self.notes if "data-fields" in self.own else _without_cells(self.notes)
         if self.intact:
             return Row(self.key, line, notes)
-        fresh = Row(self.key, line, "")._fields
-        sums = dict(zip(PROSE, _data(self.own).get("fields", "").split("-"), strict=False))
+        usual = {
+            "label": messages(site.language, "worklist")["edit"],
+            "paste": inert(self._data.get("replacement", "")),
+        }
+        fresh = usual | Row(self.key, line, "")._fields
+        sums = dict(zip(PROSE, self._data.get("fields", "").split("-"), strict=False))
+
+        def own_words(field: str, text: str) -> str:
+            if field not in PROSE or _sum(fresh.get(field, "")) == sums.get(field):
+                return fresh.get(field, "")
+            if (around := _around_insertion(text, sums.get(field, ""))) is not None:
+                return around
+            earlier = as_written(self.key)
+            return (earlier._fields if earlier else fresh).get(field, "")
+
         changed = (piece for piece in self._pieces if _sum(piece.text) != sums.get(piece.field))
-        written = (_peoples(field, text, fresh.get(field, "")) for field, text in changed)
+        written = (_peoples(field, text, own_words(field, text)) for field, text in changed)
         moved = "".join(f" {words}" for words in written if words)
         closers = STRIKE.findall(self.own)
         if closers.count("") > closers.count("/"):
@@ -125,6 +149,23 @@ class Row:
         if self._is_struck(site):
             return Row(self.key, line.replace("<span", "<s><span", 1), f"</s>{moved}{notes}")
         return Row(self.key, line, moved + notes)
+
+    def differs_from(self, line: str, *, in_texts: bool = False) -> bool:
+        """In its texts, or else in its titles and words too, as the row's data tell."""
+        names = ["fields"] if in_texts else ["fields", "anchor", *Pair._fields]
+        return any(self._data.get(name) != _data(line).get(name) for name in names)
+
+    def lacks_words_of(self, line: str) -> bool:
+        """Whether somebody has taken words out of its titles or texts, which were those of `line`."""
+        if self.intact:
+            return False
+        fields, data = Row(self.key, line, "")._fields, _data(line)
+        texts = " ".join(fields.get(name, "") for name in PROSE)
+        return bool(_words(texts) - _words(self.own)) or any(
+            data[name] not in html.unescape(DATA_TAG.sub("", self.own))
+            for name in Pair._fields
+            if link(data[name]) in line
+        )
 
     def converted(self, site: Site) -> "Row":
         """A worklist's row in the current format, without asking the store. A spoilt one stays as it is."""
@@ -137,8 +178,12 @@ class Row:
         return bool(STRIKE.search(self.own) or "line-through" in "".join(LAYOUT.findall(self.own)) or used & templates)
 
     @cached_property
+    def _data(self) -> dict[str, str]:
+        return _data(self.own)
+
+    @cached_property
     def _pieces(self) -> list[Piece]:
-        titles = [html.unescape(link(_data(self.own).get(name, ""))) for name in ("source", "target")]
+        titles = [html.unescape(link(self._data.get(name, ""))) for name in ("source", "target")]
         found = _walk(_parse(STRIKE.sub("", self.own)), "", titles)
         joined = (Piece(field, "".join(text for _, text in run)) for field, run in groupby(found, lambda one: one[0]))
         return [piece for piece in joined if piece.field or html.unescape(piece.text).strip(NO_WORDS)]
@@ -146,6 +191,10 @@ class Row:
     @cached_property
     def _fields(self) -> dict[str, str]:
         return dict(reversed(self._pieces))
+
+
+AsWritten = Callable[[Key], Row | None]
+"""Finds a row in the bot's last version of its page."""
 
 
 # Reading
@@ -253,14 +302,35 @@ def _peoples(field: str, text: str, fresh: str) -> str:
     return added_words(fresh, text)
 
 
+def _around_insertion(text: str, checksum: str) -> str | None:
+    """The bot's text, if cutting one stretch out of this one gives its checksum."""
+    pieces = WORDS.findall(LAYOUT.sub("", text)) if checksum and len(text) <= LONGEST_FIELD else []
+    kept = [at for at, piece in enumerate(pieces) if not piece.isspace()] + [len(pieces)]
+    letters = ["".join(html.unescape(pieces[at]).split()).encode() for at in kept[:-1]]
+    ends = [b"".join(letters[end:]) for end in range(len(kept))]
+    for start in range(len(letters)):
+        before = zlib.crc32(b"".join(letters[:start]))
+        for end in range(start + 1, len(kept)):
+            if f"{zlib.crc32(ends[end], before):x}" == checksum:
+                return "".join(pieces[: kept[start]] + pieces[kept[end] :])
+    return None
+
+
+def _words(text: str) -> Counter[str]:
+    return Counter(re.findall(r"\w+", html.unescape(LAYOUT.sub(" ", text))))
+
+
 def added_words(own: str, text: str) -> str:
-    """The stretch of `text` from its first difference from the bot's `own` text to its last."""
+    """The stretch of `text` from its first difference from the bot's `own` text to its last, less the bot's phrases."""
     old, new = (WORDS.findall(re.sub("</?mark>", "", version)) for version in (own, text))
     for _ in ("start", "end"):
         pairs = zip(old, new, strict=False)
         same = len(list(takewhile(lambda pair: html.unescape(pair[0]) == html.unescape(pair[1]), pairs)))
         old, new = old[same:][::-1], new[same:][::-1]
-    added = "".join(new).strip()
+    for _, at, size in SequenceMatcher(None, old, new[:LONGEST_FIELD], autojunk=False).get_matching_blocks()[::-1]:
+        if size and (size == len(old) or sum(map(str.isalnum, new[at : at + size])) > 1):
+            new[at : at + size] = " "
+    added = re.sub(" +", " ", "".join(new)).strip()
     return "" if re.fullmatch(r"[\d\s,.]*", added) else added  # figures are the bot's, and change with the month
 
 
@@ -278,13 +348,13 @@ def row_id(key: Key) -> str:
 
 def table_row(site: Site, proposal: Proposal) -> str:
     """For a worklist."""
-    heading = " → ".join(f"<b>{link(title)}</b>" for title in proposal.pair)
+    heading = " → ".join(f"<b>{link(title)}</b>" for title in proposal.pair if title)
     return _row(site, proposal, '| style="padding:.6em .8em" | ', heading)
 
 
 def list_row(site: Site, proposal: Proposal) -> str:
     """For the article's talk page."""
-    return _row(site, proposal, "* ", f"<b>{link(proposal.pair.target)}</b>")
+    return _row(site, proposal, "* ", proposal.pair.target and f"<b>{link(proposal.pair.target)}</b>")
 
 
 def _row(site: Site, proposal: Proposal, start: str, heading: str) -> str:
@@ -301,22 +371,28 @@ def _row(site: Site, proposal: Proposal, start: str, heading: str) -> str:
         "readers": str(round(suggestion.readers) if looked_for(suggestion) else 0),
         "fields": "-".join(_sum(fields[name]) for name in PROSE),
     }
+    if not mention.anchor:  # The script passes over a row that lacks these.
+        del data["replacement"], data["place"]
     attributes = " ".join(f'data-{name}="{attribute(value)}"' for name, value in data.items())
 
     def field(name: str, tag: str, style: str) -> str:
         return f'<{tag} class="desirelines-{name}" style="{style}">{fields[name]}</{tag}>' if fields[name] else ""
 
-    return _sealed(
+    edit = '<span class="desirelines-edit plainlinks" style="display:block;margin:.3em 0;font-size:90%">'
+    edit += f"{_edit_link(site, suggestion)} <code>{inert(mention.replacement)}</code></span>"
+    line = (
         f'{start}<span class="desirelines-row" {attributes} {BLANK_SUM}>{heading}</span> '
         + field("description", "small", SUBTLE)
         + field("context", "span", "display:block;margin:.3em 0")
         + field("why", "small", f"display:block;{SUBTLE}")
-        + '<span class="desirelines-edit plainlinks" style="display:block;margin:.3em 0;font-size:90%">'
-        + f"{_edit_link(site, suggestion)} <code>{inert(mention.replacement)}</code></span>"
+        + (mention.anchor and edit)
     )
+    return _sealed(line.rstrip())
 
 
 def _context(mention: Mention) -> str:
+    if not mention.context:
+        return ""
     before, words, after = mention.around
     if len(before) > CONTEXT_EACH_SIDE:
         before = "…" + before[-CONTEXT_EACH_SIDE + 1 :].split(" ", 1)[-1]

@@ -5,7 +5,7 @@ from collections.abc import Collection, Mapping
 from dataclasses import dataclass
 
 from bot.venues.worklist.render import EMPTY, FORMAT, LIST_CLASS, empty_row, old_texts, table_head
-from bot.venues.worklist.rows import Row, added_words, read_row
+from bot.venues.worklist.rows import AsWritten, Row, added_words, read_row
 from miner.wikitext.site import Site
 from storage.records import Key
 
@@ -74,10 +74,12 @@ def rewrite(
     drop: Collection[Key],
     archived: Collection[Row],
     earlier: Mapping[Key, Row] = {},
+    finished: Mapping[Key, str] = {},
+    as_written: AsWritten = lambda _: None,
 ) -> str:
     """Puts rows in, in place or else at the end, and drops rows. One that people wrote on goes only if `archived`.
 
-    A row that the page lacks gets the comments of its `earlier` copy.
+    A row that the page lacks gets the comments of its `earlier` copy. One that can't go yet gets its `finished` line.
     """
     parts: list[Block | str] = []
     present: set[Key] = set()
@@ -87,8 +89,8 @@ def rewrite(
             if (row.key in drop or row.key in present) and (not is_written_on(part) or row in archived):
                 continue
             present.add(row.key)
-            if row.key in put:
-                part = Block(part.separator, row.restored(site, put[row.key]))
+            if line := put.get(row.key) or finished.get(row.key):
+                part = Block(part.separator, row.restored(site, line, as_written))
         parts.append(part)
     missing = {key: line for key, line in put.items() if key not in present}
     new = [f"|-\n{earlier[key].restored(site, line) if key in earlier else line}" for key, line in missing.items()]

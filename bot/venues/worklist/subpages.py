@@ -89,12 +89,19 @@ def subpages_of(wiki: Wiki, title: str) -> list[str]:
 
 
 def with_page_links(site: Site, text: str, worklist: str, pages: Sequence[str]) -> str:
-    """Adds the links that are missing to the line above the table."""
+    """Adds the links that are missing to the line above the table. One to a page's former title is mended."""
     labels = {
         page: page.removeprefix(f"{worklist}/") if page.startswith(f"{worklist}/") else page.rpartition("/")[2]
         for page in pages
     }
-    links = [f"[[{page}|{inert(label)}]]" for page, label in labels.items() if f"[[{page}|" not in text]
+    links = []
+    for page, label in labels.items():
+        present, ending = PAGE_LINKS.search(text), f"|{inert(label)}]]"
+        former = present and re.search(rf"\[\[([^\[\]|]+){re.escape(ending)}", present[1])
+        if former and former[1] not in pages:
+            text = text.replace(former[0], f"[[{page}{ending}", 1)
+        elif f"[[{page}|" not in text:
+            links.append(f"[[{page}{ending}")
     if not links:
         return text
     if PAGE_LINKS.search(text):

@@ -2,7 +2,7 @@
 
 import re
 from collections import Counter
-from collections.abc import Collection, Iterator, Sequence
+from collections.abc import Collection, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from functools import partial
 
@@ -13,33 +13,37 @@ from bot.venues.venue import (
     PageReader,
     Record,
     after_refusal,
+    as_finished,
     joined_marks,
     mark_notices,
     notices_line,
     posted,
+    rows_as_written,
     shown_mark,
     to_take_down,
     without_notices,
 )
-from bot.venues.worklist.archive import Archive
+from bot.venues.worklist.archive import FIRST, Archive
 from bot.venues.worklist.inert import link
 from bot.venues.worklist.render import FORMAT, BotPages, introduction, with_instructions
 from bot.venues.worklist.rows import Row, table_row
 from bot.venues.worklist.sheet import HEAD, Block, blocks_of, format_of, has_list, is_written_on, rewrite, rows_of
-from bot.venues.worklist.subpages import Subpages, subpages_of, with_page_links
+from bot.venues.worklist.subpages import Subpages, with_page_links
 from bot.verdicts.judge import LIST_DELETED
 from bot.verdicts.replay import Marks
 from bot.wiki import outcomes
 from bot.wiki.client import Revision
 from bot.wiki.editor import Done, Draft, Editor
 from bot.wiki.history import Trust, last_own_text, versions, with_texts
+from bot.wiki.readers import Readers
 from config.errors import RefusedError, SettingsError
 from config.messages import messages
 from config.settings import PostingSettings
-from storage.records import JUDGED, OPERATOR, Key, Proposal, Status, VenueRecord
+from storage.records import JUDGED, OPERATOR, TALK, Key, Proposal, Status, VenueRecord
 
 VERSIONS_SEARCHED = 50
 """How far back to look for the list when its page has been blanked."""
+FIRST_ARCHIVE_LINK = re.compile(rf"\[\[([^\[\]|]+){FIRST}\|")
 
 
 @dataclass
@@ -50,6 +54,8 @@ class _Plan:
     archived: set[Row]
     earlier: dict[Key, Row]
     """The copies with people's comments of rows that come back, or come from another list."""
+    finished: dict[Key, str]
+    """The bot's part of the rows that must stay, since no archive took them."""
     put: list[Proposal] = field(default_factory=list)
     links: list[str] = field(default_factory=list)
 
@@ -63,6 +69,7 @@ class Worklist:
         editor: Editor,
         record: Record,
         trust: Trust,
+        readers: Readers,
         marks: MarkReader,
         settings: PostingSettings,
     ) -> None:
@@ -73,8 +80,10 @@ class Worklist:
         self._editor = editor
         self._wiki = editor.wiki
         self._record = record
+        self._trust = trust
+        self._readers = readers
         self._marks = marks
-        self._reader = PageReader(editor, record, trust, self.name, rows_of, self._marks_of)
+        self._reader = PageReader(editor, record, trust, self.name, rows_of, self._marks_of, table_row)
         self._subpages = Subpages(editor.wiki, self.name, others, settings)
         self._foreign: set[str] = set()
         self._listed: list[str] | None = None
@@ -89,10 +98,11 @@ class Worklist:
         declined = (one for one in self._record.watched(self.name) if one.decline and one.decline.by != OPERATOR)
         former = {one.page for one in declined if one.status == Status.DECLINED and not (one.archived or one.reason)}
         for one in (archive, *self._former_archives(former)):
-            yield from map(PageNews, one.recover(self._record, self._marks))
+            yield from map(PageNews, one.recover(self.name, self._record, self._marks))
 
     def occupied(self) -> int:
-        return sum(proposal.status == Status.POSTED for proposal in self._record.watched(self.name))
+        """The rows of a deleted page keep their places, since it may only have been moved."""
+        return sum(one.status == Status.POSTED or one.reason == LIST_DELETED for one in self._record.watched(self.name))
 
     def untouched(self) -> set[Key]:
         """The rows that nobody has written on."""
@@ -109,9 +119,8 @@ class Worklist:
         yield from self._update(with_new_rows=True)
 
     def tidy(self) -> Changes:
-        """For a list that this run doesn't post to: takes down the rows that were withdrawn, or have moved."""
-        if self._moved_to or to_take_down(self._record.watched(self.name)):
-            yield from self._update(with_new_rows=False)
+        """For a list that this run doesn't post to: takes down finished rows, and brings the others up to date."""
+        yield from self._update(with_new_rows=False)
 
     def _update(self, *, with_new_rows: bool) -> Changes:
         pages, archive = self._pages()
@@ -125,12 +134,20 @@ class Worklist:
         written_on = [
             one for found in blocks.values() for one in found if one.row.key in leaving and is_written_on(one)
         ]
+        carried = self._carried(written_on, leaving)
+        written_on = [one for one in written_on if one.row not in carried]
         archive.convert()
-        archived = archive.keep(written_on, leaving)
+        site = self._wiki.site
+        finished = as_finished(site, self._readers, self.name, [leaving[one.row.key] for one in written_on])
+        finders = [rows_as_written(self._editor, page, rows_of) for page in pages.values()]
+        archived = archive.keep(
+            written_on, finished, lambda key: next(filter(None, (one(key) for one in finders)), None)
+        )
+        lines = {key: table_row(site, proposal) for key, proposal in finished.items()}
         left = (leaving[row.key] for row in archived)
         yield [replace(one, archived=one.archived or not one.is_open, left_comments=True) for one in left]
 
-        put = self._rows_to_put(texts, blocks, leaving) if with_new_rows else []
+        put = self._rows_to_put(texts, blocks, leaving, with_new_rows=with_new_rows)
         earlier = self._earlier_rows([proposal for _, proposal in put if proposal.key not in known], archive)
         marked = {
             key: replace(one, shown_mark=shown_mark(self._marks.marks(earlier[key])))
@@ -138,7 +155,7 @@ class Worklist:
         }
         yield list(marked.values())
         names = [self.name, *sorted(pages), *(name for name, _ in put)]
-        plans = {name: _Plan(set(leaving), archived, earlier) for name in dict.fromkeys(names)}
+        plans = {name: _Plan(set(leaving), archived | carried, earlier, lines) for name in dict.fromkeys(names)}
         for name, proposal in put:
             plans[name].put.append(marked.get(proposal.key, proposal))
         links = [name for name in plans if name != self.name] + archive.titles
@@ -153,8 +170,16 @@ class Worklist:
         withdrawn = to_take_down(self._record.watched(self.name))
         yield [replace(proposal, retry_at=None) for proposal in withdrawn if proposal.key not in staying]
 
+    def _carried(self, blocks: Sequence[Block], leaving: Mapping[Key, Proposal]) -> set[Row]:
+        """The rows whose comments have gone with them to another list, and so need no archive."""
+        rows = [one.row for one in blocks if one.row.intact and one.separator.strip() in ("", "|-")]
+        homes = {one.page for row in rows if (one := leaving[row.key]).status == Status.POSTED and one.venue != TALK}
+        pages = read_lists(self._editor, [home for home in homes if not self._subpages.owns(home)]).values()
+        there = {(row.key, row.notes.strip()) for page in pages for row in rows_of(without_notices(page.text))}
+        return {row for row in rows if (row.key, row.notes.strip()) in there}
+
     def _rows_to_put(
-        self, texts: dict[str, str], blocks: dict[str, list[Block]], leaving: Collection[Key]
+        self, texts: dict[str, str], blocks: dict[str, list[Block]], leaving: Collection[Key], *, with_new_rows: bool
     ) -> list[tuple[str, Proposal]]:
         """New rows, rows that someone removed or altered, and rows that have changed, each with its page."""
         site = self._wiki.site
@@ -168,6 +193,8 @@ class Worklist:
                 name, row = present[proposal.key]
                 if not is_posted or proposal.page != name or row.restored(site, table_row(site, proposal)) != row:
                     put.append((name, proposal))
+            elif not with_new_rows:
+                continue
             elif is_posted and proposal.page in texts:
                 put.append((proposal.page, proposal))
                 rows[proposal.page] += 1
@@ -191,7 +218,7 @@ class Worklist:
         """Of the lists that had these pages. A page is its list's first, a topic, or a continuation of either."""
         elsewhere = (page for page in pages if page and not self._subpages.owns(page))
         names = sorted({page.rsplit("/", levels)[0] for page in elsewhere for levels in range(3)})
-        return [Archive(self._editor, name, subpages_of(self._wiki, name)) for name in names]
+        return Archive.below(self._editor, names)
 
     def _write(self, name: str, title: str, plan: _Plan, put: Sequence[Proposal]) -> Changes:
         outcome = self._editor.revise(title, partial(self._draft, name, plan, put))
@@ -212,6 +239,8 @@ class Worklist:
             drop=plan.drop,
             archived=plan.archived,
             earlier=plan.earlier,
+            finished=plan.finished,
+            as_written=rows_as_written(self._editor, page, rows_of),
         )
         text = with_page_links(site, with_instructions(site, text, self._titles), self.name, plan.links)
         old, new = ({row.key for row in rows_of(version)} for version in (page.text if page else "", text))
@@ -226,13 +255,15 @@ class Worklist:
         return Draft(text[:at] + notices + text[at:], summary.format(added=len(new - old), finished=len(old - new)))
 
     def _whole_text(self, page: Revision | None) -> str:
-        """The page's text with a list in it. After a blanking, the last list comes back with people's comments."""
+        """The page's text with a list in it. After a blanking the last list comes back, unless an admin removed it."""
         if page is None:
             return introduction(self._wiki.site, self._titles) + "\n"
         text = page.text
         if not has_list(text):
-            history = with_texts(self._wiki, versions(self._wiki, page)[: -VERSIONS_SEARCHED - 1 : -1], page)
-            last = next((old for _, old in history if has_list(old)), None)
+            recent = versions(self._wiki, page)[: -VERSIONS_SEARCHED - 1 : -1]
+            admins = {one.id for one in self._trust.by_admins(recent)}
+            history = with_texts(self._wiki, recent, page)
+            last = next((old if has_list(old) else "" for one, old in history if has_list(old) or one.id in admins), "")
             text = f"{text}\n\n{last or introduction(self._wiki.site, self._titles)}".lstrip("\n")
         if format_of(text) <= FORMAT:
             return text
@@ -258,8 +289,13 @@ class Worklist:
         own = {self.name, *used, *read_before}
         names = [self.name, *(title for title in subpages if title in used or self._subpages.is_list_page(title))]
         archive = Archive(self._editor, self.name, subpages)
-        self._editor.read([*names, *archive.titles[-1:]])  # in one request
+        self._editor.read([*names, *archive.titles])  # in one request
         pages = read_lists(self._editor, names)
+        archive = self._moved_archive(pages.get(self.name)) or archive
+        if self._moved_to:  # A page that was moved on the wiki is the new list's page too.
+            new_names = {name: self._moved_to + name.removeprefix(self.name) for name in pages}
+            theirs = {page.title for page in read_lists(self._editor, new_names.values()).values()}
+            pages = {name: page for name, page in pages.items() if page.title not in theirs}
         self._foreign = {
             name
             for name, page in pages.items()
@@ -268,6 +304,18 @@ class Worklist:
             and not last_own_text(self._wiki, page, self._editor.username)
         }
         return {name: pages[name] for name in pages if name not in self._foreign}, archive
+
+    def _moved_archive(self, page: Revision | None) -> Archive | None:
+        """After a move on the wiki, the archives have either gone along, or stayed below a title that has no list."""
+        if page is None:
+            return None
+        linked = [title for title in FIRST_ARCHIVE_LINK.findall(page.text) if title != self.name]
+        lists = self._editor.read(linked)
+        former = [title for title in linked if title not in lists or lists[title].redirect]
+        if not former and page.title == self.name:
+            return None
+        found = Archive.below(self._editor, [*former, self.name, page.title])
+        return found[0] if found else Archive(self._editor, page.title, [])
 
 
 def worklist_title(editor: Editor, worklist: str | None, along: Collection[str]) -> str:

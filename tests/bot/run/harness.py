@@ -141,7 +141,7 @@ class Bot:
             "rvprop": "content",
             "rvslots": "main",
         }
-        replies = [self.wiki.anonymous.api("query", gapnamespace=namespace, **query) for namespace in (1, 2)]
+        replies = [self.wiki.anonymous.api("query", gapnamespace=namespace, **query) for namespace in (1, 2, 3)]
         pages = [page for reply in replies for page in reply.get("query", {}).get("pages", [])]
         return {page["title"]: page["revisions"][0]["slots"]["main"]["content"] for page in pages}
 
@@ -150,7 +150,8 @@ class Bot:
 
     def write_on(self, pair, words, *, who=None, title=WORKLIST):
         text = self.wiki.text(title)
-        [line] = [line for line in text.split("\n") if (row := ROW.search(line)) and row.groups()[1:] == pair]
+        rows = ((line, row.groups()[1:]) for line in text.split("\n") if (row := ROW.search(line)))
+        [line] = [line for line, titles in rows if tuple(map(unescape, titles)) == pair]
         (who or self.wiki.human).edit(title, text.replace(line, f"{line} {words}"))
 
     def reword(self, title, old, new):

@@ -311,8 +311,9 @@ def test_blocks_and_undos(bot, monkeypatch):
     wiki, (rogues, seconded, passing, _, vandalised, *_) = bot.wiki, bot.pairs
     bot.run(limit=0, talk=True)
     talk = f"Talk:{rogues[0]}"
-    for pair in (rogues, seconded):
-        bot.write_on(pair, "{{not done}} LOL", title=talk)
+    reason = f"LOL {rogues[1]}"
+    wiki.human.append(talk, reply := f"\n:{{{{not done}}}} {reason}")
+    bot.write_on(seconded, "{{not done}} LOL", title=talk)
     bot.write_on(seconded, "\n*:{{not done}} too common", title=talk, who=wiki.admin)
     bot.link(passing)
     bot.restore(passing[0])
@@ -330,16 +331,16 @@ def test_blocks_and_undos(bot, monkeypatch):
     assert bot.verdict(seconded) == ("declined", "too common", "Admin")
     wiki.admin.block("Human", expiry="1 day", reblock=1)
     bot.run(limit=0, talk=True)
-    assert bot.verdict(rogues) == ("declined", "LOL", "Human")
+    assert bot.verdict(rogues) == ("declined", reason, "Human")
 
-    wiki.admin.edit(talk, wiki.text(talk).replace(" {{not done}} LOL", "", 1))
+    wiki.admin.edit(talk, wiki.text(talk).replace(reply, ""))
     removal = wiki.history(talk)[-1]["revid"]
-    wiki.admin.append(talk, "\n\n== Tides ==\nAre they high?")
+    wiki.admin.edit(talk, f"== Tides ==\nAre they high?\n\n{wiki.text(talk)}")
     bot.run(limit=0, talk=True)
     assert bot.verdict(rogues)[0] == "posted"
     wiki.admin.act("edit", title=talk, undo=removal)
     bot.run(limit=0, talk=True)
-    assert bot.verdict(rogues) == ("declined", "LOL", "Human")
+    assert bot.verdict(rogues) == ("declined", reason, "Human")
 
 
 def test_comments_come_back_with_their_row_and_move_with_it(bot):

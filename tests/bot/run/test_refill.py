@@ -48,13 +48,14 @@ def test_every_fate_comes_back(some_wiki, talk, backup, capsys):
     preview_job(bot.settings(limit=0), "csv", print)
     shown = capsys.readouterr().out
     assert [pair for pair in bot.pairs if pair[1] in shown] == bot.pairs[10:]
-    assert "0 edits" in bot.run(limit=2)
-    assert (verdicts(bot), bot.having("expired"), bot.pages()) == (before, [expired], pages)
-    # A talk page doesn't show the operator's decline, so its row simply stands there still.
-    assert bot.having("withdrawn") == sorted([withdrawn, late_withdrawn, *[overruled] * (not talk)])
+    bot.run(limit=2)
+    assert (verdicts(bot), bot.having("expired")) == (before, [expired])
+    # The row that the operator declined is now taken for withdrawn, and so struck out.
+    assert [title for title, text in bot.pages().items() if text != pages.get(title)] == [f"Talk:{overruled[0]}"] * talk
+    assert bot.having("withdrawn") == sorted([withdrawn, late_withdrawn, overruled])
     bot.restore(expired[0])
     bot.run(limit=0)
-    assert bot.having("posted") == sorted([expired, *bot.pairs[8:], *[overruled] * talk])
+    assert bot.having("posted") == sorted([expired, *bot.pairs[8:]])
     bot.check()
 
 

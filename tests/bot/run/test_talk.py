@@ -102,7 +102,7 @@ def test_replies_below_the_signature(talker):
     assert [title for title, text in talker.pages().items() if "Not counted" in text] == [fourth]
     assert "0 edits" in talker.run(limit=0)
 
-    talker.restore(first)
+    talker.restore(first, back=2)
     wiki.human.append(fourth, "\n::{{not done}} I agree. ~~~~")
     talker.run(limit=0)
     assert talker.having("posted") == sorted(talker.pairs[:3]) and "Not counted" not in wiki.text(fourth)

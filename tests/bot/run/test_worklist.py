@@ -282,6 +282,31 @@ def test_a_moved_list_is_followed_but_no_other_redirect_is(bot):
     bot.check()
 
 
+@pytest.mark.parametrize(
+    "how", [{}, {"movesubpages": 1}, {"noredirect": 1}, {"movesubpages": 1, "noredirect": 1}], ids="+".join
+)
+def test_a_list_that_was_moved_and_then_named_by_its_new_title_keeps_everything(bot, how):
+    new, words = "User:TestBot/Elsewhere", ["First.", "Second.", "Third.", "Open.", "Below."]
+    bot.defaults |= {"rows_per_page": 3}
+    bot.run()
+    bot.write_on(bot.pairs[0], "{{not done}} First.")
+    bot.write_on(bot.pairs[3], "Below.", title=f"{WORKLIST}/2")
+    bot.run()
+    bot.wiki.admin.act("move", to=new, **{"from": WORKLIST}, **how)
+    home = new if "movesubpages" in how else WORKLIST
+    bot.write_on(bot.pairs[1], "{{not done}} Second.", title=new)
+    bot.write_on(bot.pairs[4], "Open.", title=new)
+    bot.run(code=4 if "noredirect" in how else 0)
+    bot.run(worklist=new)
+    bot.write_on(bot.pairs[2], "{{not done}} Third.", title=new)
+    bot.run(worklist=new)
+    assert sorted(bot.listed(new) + bot.listed(f"{new}/2")) == bot.having("posted") == sorted(bot.pairs[3:7])
+    assert bot.listed(f"{home}/Archive 1") == bot.pairs[:3]
+    assert [word for word in words if str(bot.pages()).count(word) != 1] == []
+    assert bot.wiki.text(new).count("|Archive 1]]") == 1 and f"[[{home}/Archive 1|" in bot.wiki.text(new)
+    assert "0 edits" in bot.run(worklist=new)
+
+
 def test_a_deleted_or_newer_list_is_left_alone(bot):
     bot.run()
     bot.wiki.person("TestBot").edit(WORKLIST, bot.wiki.text(WORKLIST).replace(f'format="{FORMAT}"', 'format="99"'))
@@ -333,4 +358,4 @@ def test_an_ordinary_day_takes_few_requests(mediawiki):
     bot.write_on(bot.pairs[1], "{{not done}} too common")
     mediawiki.requests.clear()
     assert "5 posted, 4 accepted, 1 declined" in bot.run()
-    assert len(mediawiki.requests) <= 32
+    assert len(mediawiki.requests) <= 41

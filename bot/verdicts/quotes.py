@@ -1,0 +1,83 @@
+"""What a proposal may quote: only what the wiki still shows to those who read its row.
+
+An open one is checked on every run. A finished one is not watched for ever, so its row keeps no sentence.
+"""
+
+import re
+import zlib
+from collections.abc import Collection, Mapping
+from dataclasses import replace
+
+from config.messages import messages
+from miner.records import Mention, Suggestion
+from miner.traces.evidence import explain
+from miner.wikitext.links import written_link
+from miner.wikitext.site import Site
+from storage.records import FINAL, Proposal
+
+REDACTED = "an admin has redacted its row"
+
+
+def without_sentence(proposal: Proposal) -> Proposal:
+    """The words to link stay, since they are looked for again."""
+    mention = replace(proposal.suggestion.mention, context="", highlight=(0, 0), heading="")
+    return replace(proposal, suggestion=replace(proposal.suggestion, mention=mention))
+
+
+def with_description(proposal: Proposal, description: str, revision: int) -> Proposal:
+    return replace(proposal, suggestion=replace(proposal.suggestion, description=description), described=revision)
+
+
+def detours(language: str, proposal: Proposal) -> list[str]:
+    """The third pages in its evidence. One that was read back from its row has them only in its words."""
+    if proposal.suggestion.evidence:
+        return list(proposal.suggestion.evidence.get("via", ()))
+    texts = messages(language, "evidence")
+    named: list[str] = []
+    for key, field in (("via", "pages"), ("triangle", "middle")):
+        pattern = re.sub(r"\\\{(\w+)\\\}", r"(?P<\1>.+)", re.escape(texts[key]))
+        if f"{{{field}}}" in texts[key] and (found := re.search(pattern, proposal.suggestion.why)):
+            named += found[field].split(texts["or"])
+    return [title for title in named if title != texts["another_page"]]
+
+
+def with_why(language: str, proposal: Proposal, old_target: str | None, unshown: Collection[str]) -> Proposal:
+    """The evidence in words that name none of these pages, and the target by its present title."""
+    old, via = proposal.suggestion, detours(language, proposal)
+    kept = [title for title in via if title not in unshown]
+    if kept == via and old_target in (None, old.target):
+        return proposal
+    if old.evidence.get("triangle") and kept[:1] != via[:1]:
+        kept = []  # Its counts are about the first page, so no other may take its place.
+    evidence = {name: value for name, value in (old.evidence | {"via": kept}).items() if value} if old.evidence else {}
+    if evidence and old.kind != "scan":
+        why = explain(evidence, old.target, language).why
+    else:
+        why = old.why.replace(old_target or old.target, old.target) if kept == via or evidence else ""
+    return replace(proposal, suggestion=replace(old, why=why, evidence=evidence))
+
+
+def finished(site: Site, proposal: Proposal, titles: Mapping[int, str]) -> Proposal:
+    """With only the present `titles` of its pages, and the words to link for as long as their sentence stands."""
+    old = proposal.suggestion
+    source, target = ("" if proposal.reason == REDACTED else titles.get(page, "") for page in proposal.key)
+    anchor = old.mention.anchor if source and target and old.mention.context and proposal.status not in FINAL else ""
+    mention = Mention(anchor, 0, 0, anchor and written_link(site, target, anchor), "", (0, 0), old.mention.section, "")
+    note = "" if source and target else messages(site.language, "notices")["removed"]
+    bare = Suggestion(source, target, mention, old.score, readers=old.readers, kind=old.kind, description=note)
+    return replace(proposal, suggestion=bare)
+
+
+def article_words(proposal: Proposal) -> str:
+    """A checksum of what it quotes from its two articles."""
+    mention = proposal.suggestion.mention
+    return _checksum(*proposal.pair, mention.anchor, mention.context, proposal.suggestion.description)
+
+
+def row_words(proposal: Proposal) -> str:
+    """The same with its evidence."""
+    return _checksum(article_words(proposal), proposal.suggestion.why)
+
+
+def _checksum(*texts: str) -> str:
+    return f"{zlib.crc32('|'.join(texts).encode()):x}"
