@@ -12,7 +12,6 @@ from miner.pages.corpus import Corpus, Pages
 from miner.pages.scope import EVERYTHING, Scope
 from miner.traces.collect import collect_demand
 from miner.traces.demand import NO_PAIRS, Demand
-from miner.wikitext.site import HOW_TO_ADD_A_NAMESPACE
 
 if TYPE_CHECKING:
     from bot.wiki.client import Wiki
@@ -34,8 +33,6 @@ def open_pages(settings: Settings, wiki: "Wiki | None" = None) -> Pages:
     from bot.wiki.client import connect
     from bot.wiki.live import LivePages
 
-    if settings.content_namespaces is not None:
-        log.warning("content_namespaces is not used without --pages. %s", HOW_TO_ADD_A_NAMESPACE)
     return LivePages(wiki or connect(settings, login=False), settings.cache_dir, settings, trained=bool(settings.model))
 
 

@@ -14,9 +14,7 @@ from config.rules import rules_for
 SPECIAL, USER, USER_TALK, PROJECT, FILE, TEMPLATE, CATEGORY = -1, 2, 3, 4, 6, 10, 14
 NEVER_CONTENT = (USER, FILE, TEMPLATE, CATEGORY)
 """Some wikis count these as content. But a user page names a person, and a link to the others is no plain link."""
-HOW_TO_ADD_A_NAMESPACE = (
-    "A namespace holds articles if the wiki lists it in $wgContentNamespaces, or for a dump if content_namespaces does."
-)
+HOW_TO_ADD_A_NAMESPACE = "A namespace holds articles if content_namespaces lists it, or else $wgContentNamespaces."
 NOT_IN_TITLES = re.compile(r"[\[\]{}<>|\x00-\x1f\x7f\ufffd]")
 ENTITY = re.compile(r"&(?:[a-zA-Z][a-zA-Z0-9]{1,30}|#[0-9]{1,7}|#[xX][0-9a-fA-F]{1,6});")
 DIRECTION_MARKS = re.compile("[\u200e\u200f\u202a-\u202e]")
