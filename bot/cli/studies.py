@@ -121,8 +121,10 @@ def patterns(settings: "Settings", starts: tuple[str, ...], output_format: str, 
     wiki = None
     if post:
         from bot.wiki.client import connect
+        from bot.wiki.readers import Readers
 
         wiki = connect(settings, login=True)
+        settings = Readers(wiki).narrowed(f"User:{wiki.username}/Patterns", settings)
     pages = open_pages(settings, wiki) if has_pages else None
     if pages is None:
         log.warning("With no --wiki or --pages, only walks through lists and reading lists can be found")
