@@ -1,6 +1,6 @@
 """Names a mention's place, so that the user script can find it again or tell that its sentence has changed.
 
-source/wikitext.js computes the same value. Posted rows hold it, so the recipe must not change.
+source/wikitext.ts computes the same value. Posted rows hold it, so the recipe must not change.
 """
 
 import re

@@ -25,6 +25,9 @@ $wgVectorResponsive = true;
 $wgVectorNightMode = [ 'logged_in' => true, 'logged_out' => true, 'beta' => false ];
 $wgDiscussionToolsEnablePermalinksBackend = false;
 $wgDefaultUserOptions['vector-theme'] = 'os';
+$wgHooks['ParserOptionsRegister'][] = static function ( &$defaults ) {
+    $defaults['useParsoid'] = isset( $_GET['useparsoid'] );
+};
 """
 
 

@@ -1,5 +1,5 @@
 import re
-from importlib.resources import files
+from pathlib import Path
 
 from bot.venues.userscript.script import SIGNATURE
 from config.messages import messages
@@ -7,6 +7,7 @@ from tests.bot.run.harness import Bot
 from tests.bot.venues.userscript.scene import SCRIPT, WORKLIST, command, publish
 from tests.mediawiki.install import BOT, BOT_LOGIN, BOT_PASSWORD, HUMAN
 
+SOURCE = Path(__file__).parents[4] / "bot/venues/userscript/source"
 INDEX = f"User:{BOT}/Script index"
 WIDE = "--grants=basic,editpage,createeditmovepage,editmycssjs"
 
@@ -82,6 +83,6 @@ def test_who_may_publish(mediawiki, tmp_path):
 
 
 def test_every_text_that_the_script_names_exists():
-    source = "".join(part.read_text("utf-8") for part in (files("bot.venues.userscript") / "source").iterdir())
+    source = "".join(part.read_text("utf-8") for part in SOURCE.glob("*.ts"))
     named = set(re.findall(r"(?:say|Notice)\('(\w+)'", source))
     assert len(named) > 20 and named <= messages("en", "script").keys()

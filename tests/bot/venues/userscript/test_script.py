@@ -1,24 +1,21 @@
 """Editors at work in real browsers. All tests share one wiki, and each takes articles of its own."""
 
+import os
 import re
+import threading
+import time
 from contextlib import chdir
 from functools import cache, partial
 
 import pytest
 from playwright.sync_api import expect
 
-from bot.venues.marks import MarkReader
 from bot.venues.userscript.place import fingerprint
 from bot.venues.userscript.script import script_text
-from bot.venues.worklist.rows import table_row
-from bot.venues.worklist.sheet import rows_of
-from miner.wikitext.site import Site
 from tests.bot.run.harness import Bot
-from tests.bot.venues.test_marks import POST, REPLIES, SIGNED
 from tests.bot.venues.userscript.scene import PATIENCE, SCRIPT, WORKLIST, install, like_wikipedia, new_context, publish
 from tests.browser import chromium
 from tests.mediawiki.install import ADMIN, HUMAN
-from tests.storage.samples import proposal
 
 expect.set_options(timeout=PATIENCE)
 
@@ -26,7 +23,7 @@ expect.set_options(timeout=PATIENCE)
 @pytest.fixture(scope="module")
 def bot(module_mediawiki, tmp_path_factory):
     with chdir(tmp_path_factory.mktemp("bot")):
-        bot = Bot(module_mediawiki, sources=24, limit=0)
+        bot = Bot(module_mediawiki, sources=36, limit=0)
     like_wikipedia(bot.wiki)
     publish(bot.wiki, bot.folder)
     install(bot.wiki, ADMIN)
@@ -51,10 +48,10 @@ def context_for(bot):
 def visit(context_for, wiki):
     tabs, errors = [], []
 
-    def page(title=WORKLIST, name=ADMIN, **options):
+    def page(title=WORKLIST, name=ADMIN, query="", **options):
         tabs.append(tab := context_for(name, **options).new_page())
         tab.on("pageerror", lambda error: errors.append(error))
-        tab.goto(wiki.page_url(title) + ("&useskin=minerva" if options.get("phone") else ""))
+        tab.goto(wiki.page_url(title) + query + ("&useskin=minerva" if options.get("phone") else ""))
         return tab
 
     yield page
@@ -74,9 +71,38 @@ def row(tab, pair):
     return tab.locator("td, li", has=tab.locator(f'.desirelines-row[data-target="{pair[1]}"]'))
 
 
-def press(where, name):
-    where.get_by_role("button", name=name, exact=True).click()
+def press(where, name, times=1):
+    """After the pause that tells a new tap from the second half of a double one."""
+    button = where.get_by_role("button", name=name, exact=True)
+    button.page.wait_for_timeout(500)
+    button.click(click_count=times, delay=40)
     return where
+
+
+def double_tap(where, name):
+    """With a finger, and as slowly as people do, so that the second tap finds what the first has drawn."""
+    button = where.get_by_role("button", name=name, exact=True)
+    tab = button.page
+    tab.wait_for_timeout(500)
+    button.click(trial=True)
+    box, session, start = button.bounding_box(), tab.context.new_cdp_session(tab), time.time()
+    for delay in (0, 0.35):
+        point = {"x": box["x"] + box["width"] / 2 + 20 * delay, "y": box["y"] + box["height"] / 2}
+        for kind, points in (("touchStart", [point]), ("touchEnd", [])):
+            session.send("Input.dispatchTouchEvent", {"type": kind, "touchPoints": points, "timestamp": start + delay})
+        tab.wait_for_timeout(350)
+    return where
+
+
+def ready(review):
+    """The target that is shown, once it can be added."""
+    expect(review.get_by_role("button", name="Add")).to_be_enabled()
+    return review.locator(".desirelines-target b").inner_text()
+
+
+def picture(tab, name):
+    if folder := os.environ.get("SCREENSHOTS"):
+        tab.screenshot(path=f"{folder}/{name}.png")
 
 
 def shows(where, text):
@@ -154,7 +180,7 @@ def test_an_edit_that_arrives_just_before_ours(bot, wiki, visit, pairs):
     wiki.before(lambda _: bot.link(pairs[0]))
     shows(press(row(tab, pairs[0]), "Add"), "Nothing was saved: the article already has this link")
     wiki.before(lambda _: bot.write_on(pairs[1], "{{not done}} no"))
-    shows(press(press(row(tab, pairs[1]), "Decline"), "Wrong words"), "someone has just declined this")
+    shows(press(press(row(tab, pairs[1]), "Decline"), "Wrong words"), "someone has just commented")
     assert [wiki.history(title)[-1]["user"] for title in (pairs[0][0], WORKLIST)] == [HUMAN, HUMAN]
 
     wiki.before(lambda _: wiki.human.append(pairs[1][0], "\n\n== More ==\nAdded meanwhile."))
@@ -170,7 +196,7 @@ def test_undo_takes_back_only_what_the_editor_did(bot, wiki, visit, pairs):
     bot.reword(source, "a made-up bay", "a small bay")
     bot.write_on(pairs[1], "Are you sure?")
     for pair in pairs:
-        press(row(tab, pair), "Undo").get_by_role("button", name="Add", exact=True).wait_for()
+        press(row(tab, pair), "Undo").get_by_role("button", name="Add").wait_for()
     assert wiki.text(source) == article.replace("a made-up bay", "a small bay")
     assert "</code></span> Are you sure?\n" in wiki.text(WORKLIST)
     bot.run()
@@ -182,7 +208,7 @@ def test_undo_takes_back_only_what_the_editor_did(bot, wiki, visit, pairs):
     assert [bot.verdict(pair)[0] for pair in pairs] == ["accepted", "declined"]
     # The first row has left the list, so it gets no buttons back. Edits are saved in turn.
     press(row(tab, pairs[0]), "Undo")
-    press(row(tab, pairs[1]), "Undo").get_by_role("button", name="Add", exact=True).wait_for()
+    press(row(tab, pairs[1]), "Undo").get_by_role("button", name="Add").wait_for()
     bot.run()
     assert [bot.verdict(pair)[0] for pair in pairs] == ["posted", "posted"]
     assert [bot.listed().count(pair) for pair in pairs] == [1, 1]
@@ -209,7 +235,12 @@ def test_a_failure_behind_the_review_stays_in_sight(wiki, visit):
     first = review.locator(".desirelines-target b").inner_text()
     wiki.fail("ratelimited")
     shows(press(review, "Add"), f"{first} · Nothing was saved")
-    shows(press(review, "Skip"), "Nothing was saved")
+    second = ready(review)
+    shows(press(review, "Add"), f"{second} · Added")
+    shows(review, f"{first} · Nothing was saved")
+    picture(tab, "failure-phone")
+    tab.keyboard.press("u")
+    assert ready(review) == second
     expect(press(review, "Show").locator(".desirelines-target b")).to_have_text(first)
     shows(press(review, "Add"), "Added")
     press(review, "Undo")
@@ -286,36 +317,147 @@ def test_an_altered_row_saves_nothing(bot, wiki, visit, pairs):
     assert wiki.contributions(ADMIN) == before
 
 
-def test_the_script_reads_marks_as_the_bot_does(wiki, visit):
-    wiki.human.edit("Template:Nope", "#REDIRECT [[Template:Not done]]")
-    signature = " [[User:Ann|Ann]] 12:00, 1 May 2026 (UTC)"
-    notes = ["{{Not_done|why}}", "{{nope}}", "{{done}}", "{{resolved}}", "Not done yet", "<s>{{not done}}</s>", "Hm"]
-    notes += ["Not done because it is common", "No, in the infobox", "No idea", "<!-- {{no}} -->", "Thanks. Declined"]
-    forms = [f"ROW {note}{signature}" for note in notes]
-    forms += ["<s>ROW</s>", "<s>ROW</s> {{done}}", "ROW\n:No.", "ROW\n:Why?\n::No.", "{{not done}} ROW", "declined ROW"]
-    rows = [table_row(Site(), proposal(number, before="Rejected, the ")) for number in range(len(forms))]
-    lines = ["| " + form.replace("ROW", line.partition('" | ')[2]) for form, line in zip(forms, rows, strict=True)]
-    text = '{| class="desirelines-worklist"\n' + "\n|-\n".join(lines) + "\n|}"
-    wiki.human.edit("Project:Marks", text)
-
-    shown = [state == "marked" for state in states(visit("Project:Marks"), len(forms))]
-    reader = MarkReader.of(wiki.connect())
-    read = [bool(reader.marks(one).declines) for one in rows_of(text)]
-    assert dict(zip(forms, shown, strict=True)) == dict(zip(forms, read, strict=True))
-    assert 0 < sum(shown) < len(forms)
+def test_the_script_warns_of_comments_until_the_bot_has_read_them(bot, wiki, visit, pairs):
+    bot.write_on(pairs[0], "No-one minds")
+    bot.reword(WORKLIST, f"<b>[[{pairs[1][1]}]]</b>", f"<s><b>[[{pairs[1][1]}]]</b></s>")
+    tab = visit()
+    for pair in pairs:
+        shows(row(tab, pair), "There is a newer comment")
+        expect(row(tab, pair).get_by_role("button", name="Add anyway")).to_be_visible()
+    row(tab, pairs[0]).scroll_into_view_if_needed()
+    picture(tab, "comment-desktop")
+    bot.run()
+    tab.reload()
+    expect(row(tab, pairs[0]).get_by_role("button", name="Add", exact=True)).to_be_visible()
+    expect(row(tab, pairs[0]).get_by_role("status")).to_have_text("")
+    assert [bot.verdict(pair)[0] for pair in pairs] == ["posted", "declined"]
 
 
-def states(tab, count):
-    rows = tab.locator("[data-desirelines-state]")
-    expect(rows).to_have_count(count)
-    return rows.evaluate_all("rows => rows.map((row) => row.dataset.desirelinesState)")
+def test_typed_words_are_no_commands_and_undo_is_about_the_card_shown(bot, wiki, visit):
+    tab = visit()
+    review = press(tab, "Review one by one").get_by_role("dialog")
+    by_target = {target: (source, target) for source, target in bot.pairs}
+    added = by_target[ready(review)]
+    tab.keyboard.press("a")
+    shows(review, "Added")
+    declined = by_target[ready(review)]
+    tab.keyboard.type("dtoo obvious, as in 1 and 2")
+    picture(tab, "reason-desktop")
+    tab.keyboard.press("Enter")
+    shows(review, "Declined")
+    third, edits = ready(review), wiki.contributions(ADMIN)
+    tab.keyboard.type("too obvious")
+    assert ready(review) == third
+    tab.wait_for_timeout(1000)
+
+    for key in ("ArrowLeft", "ArrowLeft", "u"):
+        tab.keyboard.press(key)
+    assert ready(review) == added[1]
+    tab.keyboard.press("u")
+    tab.go_back()
+    expect(review).to_have_count(0)
+    expect(row(tab, declined)).to_have_attribute("data-desirelines-state", "declined")
+    assert wiki.contributions(ADMIN) == [*edits, added[0]] and f"[[{added[1]}]]" not in wiki.text(added[0])
+    bot.run()
+    assert bot.verdict(declined) == ("declined", "too obvious, as in 1 and 2", ADMIN)
 
 
-def test_the_script_reads_replies_as_the_bot_does(wiki, visit):
-    posts = [POST.replace('data-id="', f'data-id="{at}') + f"\n{one[0]} {SIGNED}" for at, one in enumerate(REPLIES, 1)]
-    wiki.human.edit("Talk:Cliffs", "\n".join(posts))
-    shown = iter(states(visit("Talk:Cliffs"), 3 * len(REPLIES)))
-    assert [(reply, [at for at in range(3) if next(shown) == "marked"]) for reply, _ in REPLIES] == REPLIES
+@pytest.mark.parametrize("phone", [False, True])
+def test_a_double_tap_on_any_control_of_a_row_is_one_tap(wiki, visit, pairs, phone):
+    twice = double_tap if phone else partial(press, times=2)
+    mine, before = row(visit(phone=True) if phone else visit(), pairs[0]), wiki.contributions(ADMIN)
+    expect(twice(mine, "Decline").locator("form")).to_be_visible()
+    picture(mine.page, f"reasons-{'phone' if phone else 'desktop'}")
+    expect(twice(mine, "Cancel").locator("form")).to_have_count(0)
+    for choice in ("Everyone knows it", "Decline"):
+        shows(twice(twice(mine, "Decline"), choice), "Declined")
+        twice(mine, "Undo")
+    shows(twice(mine, "Add"), "Added")
+    twice(mine, "Undo").get_by_role("button", name="Add").wait_for()
+    assert wiki.contributions(ADMIN) == [*before, *[WORKLIST] * 4, *[pairs[0][0]] * 2]
+
+
+def test_a_double_tap_on_any_control_of_the_review_is_one_tap(wiki, visit, pairs):
+    tab, before = visit(pairs[0][0], phone=True), wiki.contributions(ADMIN)
+    address, review = tab.url, tab.get_by_role("dialog")
+    double_tap(tab, "Suggested links: 2")
+    for control, shown in [("Skip", 1), ("Previous", 0), ("Add", 1), ("Undo", 0), ("Add", 1)]:
+        assert ready(double_tap(review, control)) == pairs[shown][1]
+    expect(double_tap(review, "Decline").locator("form")).to_be_visible()
+    picture(tab, "article-phone")
+    assert ready(double_tap(review, "Cancel")) == pairs[1][1]
+    assert ready(double_tap(double_tap(review, "Skip"), "Back to the skipped")) == pairs[1][1]
+    shows(double_tap(double_tap(review, "Decline"), "Wrong words"), "Declined")
+    shows(double_tap(review, "Save in one edit (1)"), "Added")
+    double_tap(review.locator("footer"), "Close")
+    expect(review).to_have_count(0)
+    assert (tab.url, wiki.contributions(ADMIN)) == (address, [*before, WORKLIST, pairs[0][0]])
+
+    tab = visit(phone=True)
+    review = double_tap(tab, "Review one by one").get_by_role("dialog")
+    wiki.fail("readonly")
+    first = ready(review)
+    assert ready(double_tap(double_tap(review, "Add"), "Show")) == first
+    double_tap(review, "Close")
+    expect(review).to_have_count(0)
+    assert tab.url.startswith(wiki.page_url(WORKLIST)) and tab.evaluate("history.state") is None
+    assert len(wiki.contributions(ADMIN)) == len(before) + 2
+
+
+def test_a_save_that_fails_after_close_is_told(wiki, visit, pairs):
+    tab, closed = visit(pairs[0][0]), threading.Event()
+    review = press(tab, "Suggested links: 2").get_by_role("dialog")
+    wiki.before(lambda _: closed.wait(PATIENCE / 1000))
+    wiki.fail("readonly")
+    press(press(press(review, "Decline"), "Wrong words"), "Close")
+    expect(review).to_have_count(0)
+    closed.set()
+    expect(tab.locator(".mw-notification")).to_contain_text(f"{pairs[0][1]}Nothing was saved")
+    picture(tab, "after-close")
+
+
+def test_a_link_that_someone_has_just_added_is_not_declined(bot, wiki, visit, pairs):
+    tab = visit()
+    mine, before = press(row(tab, pairs[0]), "Decline"), wiki.text(WORKLIST)
+    tab.wait_for_load_state("networkidle")
+    bot.link(pairs[0])
+    shows(press(mine, "Wrong target"), "Nothing was saved: the article already has this link")
+    assert wiki.text(WORKLIST) == before
+
+
+def test_a_protected_article_is_known_before_saving(wiki, visit, pairs):
+    install(wiki, HUMAN)
+    wiki.admin.protect(pairs[0][0])
+    mine = row(visit(name=HUMAN, phone=True), pairs[0])
+    shows(mine, "it is protected")
+    expect(mine.get_by_role("button")).to_have_text(["Decline"])
+    mine.scroll_into_view_if_needed()
+    picture(mine.page, "protected-phone")
+    review = press(visit(pairs[0][0], name=HUMAN), "Suggested links: 2").get_by_role("dialog")
+    expect(review).to_contain_text("it is protected")
+    expect(review).to_contain_text("is a made-up thing")
+    review.page.wait_for_timeout(1000)
+    picture(review.page, "protected-desktop")
+    expect(review.get_by_role("button", name="Add")).to_be_disabled()
+    shows(press(press(review, "Decline"), "Wrong target"), "Declined")
+    shows(press(row(visit(), pairs[1]), "Add"), "Added")
+
+
+def test_under_parsoid_words_with_an_entity_are_highlighted(bot, wiki, visit):
+    source, bird = "Entity Bay", bot.pairs[0][1]
+    words = bird.replace(" ", "&nbsp;")
+    wiki.add_pages({source: f"'''{source}''' is a bay. At 5&nbsp;m the {words} nests on its shore."})
+    wanted = [("other-search", source, "external", 9000), (source, bird, "other", 500)]
+    options = {"db": str(bot.folder / "entity.sqlite"), "clickstream": [bot.clickstream("2020-03", wanted)]}
+    bot.run(worklist="Project:Entities", **options)
+    tab = visit("Project:Entities", query="&useparsoid=1")
+    expect(tab.locator("section[data-mw-section-id] td").get_by_role("button", name="Add")).to_be_visible()
+    tab.goto(wiki.page_url(source) + "&useparsoid=1")
+    expect(tab.locator('.desirelines-words:has([typeof="mw:Entity"])')).to_have_text(bird)
+    tab.locator(".desirelines-words").click()
+    picture(tab, "parsoid-desktop")
+    shows(press(press(tab.get_by_role("dialog"), "Add"), "Save in one edit (1)"), "Added")
+    assert f"{words}]] nests" in wiki.text(source)
 
 
 def test_a_transcluded_list_has_buttons_and_shows_only_declines_that_count(bot, wiki, visit, pairs):
@@ -383,9 +525,16 @@ def test_on_a_talk_page_beside_the_reply_tool(bot, wiki, visit):
     row(tab, (source, birds[0])).get_by_role("button", name="Add").wait_for()
     tab.get_by_role("button", name="Reply").click()
     tab.locator(".ext-discussiontools-ui-replyWidget [contenteditable=true]").first.click()
-    tab.keyboard.type(f"Not done: the {birds[1]} is in the infobox.")
+    tab.keyboard.type("{{not done}} for the second, it is in the infobox. The first is fine.", delay=10)
     tab.locator(".ext-discussiontools-ui-replyWidget").get_by_role("button", name="Reply").first.click()
+    shows(row(tab, (source, birds[0])), "There is a newer comment")
+    assert "<nowiki>" in wiki.text(f"Talk:{source}")
+    bot.run(**options)
+    tab.reload()
     shows(row(tab, (source, birds[1])), "marked as declined")
+    expect(tab.locator(".desirelines-notices")).to_contain_text(f"Declined: {birds[1]}")
+    picture(tab, "talk-desktop")
+    picture(visit(f"Talk:{source}", phone=True, java_script_enabled=False), "talk-phone")
 
     tab.goto(wiki.page_url(source))
     press(press(press(tab, "Suggested links: 1").get_by_role("dialog"), "Add"), "Save in one edit (1)")

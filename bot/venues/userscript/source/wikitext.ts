@@ -1,11 +1,21 @@
 // Finds a suggestion's words in an article's wikitext. place.py computes the same checksum.
 
+import { parseHtml } from './elements';
+import { Notice } from './texts';
+
+/** The words to link, the text that links them, and the fingerprint of their sentence. */
+export interface Mention {
+  anchor: string;
+  replacement: string;
+  place: string;
+}
+
 const REACH = 1000;
 const SENTENCE_END = /[.!?。！？\n]/;
 const LINK_MARKUP = /\[\[(?:[^[\]|]*\|)?|\]\]|<nowiki ?\/>/g;
-const INERT = /<!--[^]*?(?:-->|$)|<(nowiki|pre|math|syntaxhighlight|source|includeonly)(?:\s[^<>/]*)?>[^]*?<\/\1\s*>/gi;
+const INERT = /<!--.*?(?:-->|$)|<(nowiki|pre|math|syntaxhighlight|source|includeonly)(?:\s[^<>/]*)?>.*?<\/\1\s*>/gis;
 
-function crc32(text) {
+export function crc32(text: string): string {
   let crc = ~0;
   for (const byte of new TextEncoder().encode(text)) {
     crc ^= byte;
@@ -16,16 +26,23 @@ function crc32(text) {
   return (~crc >>> 0).toString(16);
 }
 
-function checksum(text, start, anchor) {
+function checksum(text: string, start: number, anchor: string): string {
   const end = start + anchor.length;
   const [before, after] = [
-    Array.from(text.slice(Math.max(0, start - 2 * REACH), start)).slice(-REACH).join('').split('\n').pop(),
-    Array.from(text.slice(end, end + 2 * REACH)).slice(0, REACH).join('').split('\n')[0]
-  ].map((side) => side.replace(LINK_MARKUP, '').split(SENTENCE_END));
+    Array.from(text.slice(Math.max(0, start - 2 * REACH), start))
+      .slice(-REACH)
+      .join('')
+      .split('\n')
+      .pop(),
+    Array.from(text.slice(end, end + 2 * REACH))
+      .slice(0, REACH)
+      .join('')
+      .split('\n')[0],
+  ].map((side = '') => side.replace(LINK_MARKUP, '').split(SENTENCE_END));
   return crc32([before.pop(), anchor, after[0]].join('\n'));
 }
 
-function startsOf(text, part) {
+export function startsOf(text: string, part: string): number[] {
   const starts = [];
   for (let start = text.indexOf(part); part && start >= 0; start = text.indexOf(part, start + 1)) {
     starts.push(start);
@@ -33,15 +50,15 @@ function startsOf(text, part) {
   return starts;
 }
 
-function splice(text, start, old, replacement) {
+export function splice(text: string, start: number, old: string, replacement: string): string {
   return text.slice(0, start) + replacement + text.slice(start + old.length);
 }
 
 /** Where the words start, if their sentence is still as the bot saw it. */
-function findPlace(text, { anchor, place }) {
+export function findPlace(text: string, { anchor, place }: Mention): number {
   const [sum, which, count] = place.split('-');
   const alike = startsOf(text, anchor).filter((start) => checksum(text, start, anchor) === sum);
-  const start = alike[which - 1];
+  const start = alike[Number(which) - 1];
   if (alike.length !== Number(count) || start === undefined || isClosedOff(text, start, start + anchor.length)) {
     throw new Notice('changed');
   }
@@ -49,43 +66,49 @@ function findPlace(text, { anchor, place }) {
 }
 
 /** Whether the same words have since come to stand in a link, right beside one, or where markup means nothing. */
-function isClosedOff(text, start, end) {
+function isClosedOff(text: string, start: number, end: number): boolean {
   const before = text.slice(0, start);
   const blanked = text.replace(INERT, (part) => '\0'.repeat(part.length));
-  return blanked[start] === '\0' || before.lastIndexOf('[[') > before.lastIndexOf(']]') ||
-    /\[\[|\]\]/.test(text.slice(start, end)) || before.endsWith(']]') || text.startsWith('[[', end);
+  return (
+    blanked[start] === '\0' ||
+    before.lastIndexOf('[[') > before.lastIndexOf(']]') ||
+    /\[\[|\]\]/.test(text.slice(start, end)) ||
+    before.endsWith(']]') ||
+    text.startsWith('[[', end)
+  );
 }
 
 /** The text without the link that the script added. */
-function unlinked(text, { anchor, replacement, place }) {
-  const starts = startsOf(text, replacement)
-    .filter((start) => checksum(splice(text, start, replacement, anchor), start, anchor) === place.split('-')[0]);
+export function unlinked(text: string, { anchor, replacement, place }: Mention): string {
+  const starts = startsOf(text, replacement).filter(
+    (start) => checksum(splice(text, start, replacement, anchor), start, anchor) === place.split('-')[0],
+  );
   if (starts.length !== 1) {
     throw new Notice('too_late');
   }
   return splice(text, starts[0], replacement, anchor);
 }
 
-function normalTitle(written) {
+function normalTitle(written: string): string {
   const title = mw.Title.newFromText(written.includes('&') ? parseHtml(written).textContent : written);
   return title ? title.getPrefixedText().replace(/^[^:]+:MyLanguage\//, '') : '';
 }
 
-function linksTo(text, names) {
+export function linksTo(text: string, names: string[]): boolean {
   const links = text.replace(INERT, '').match(/\[\[[^[\]{}<>|\n]+(?=\||\]\])/g) || [];
-  return unique(links).some((link) => names.includes(normalTitle(link.slice(2))));
+  return [...new Set(links)].some((link) => names.includes(normalTitle(link.slice(2))));
 }
 
 /** The page that a replacement links. Anyone can edit a row, so it must do nothing but link the words. */
-function linkedTitle({ anchor, replacement }) {
+export function linkedTitle({ anchor, replacement }: Mention): string {
   const parts = /^(.*?)\[\[([^[\]{}<>|]+)(?:\|(.+))?\]\](.*)$/.exec(replacement.replace(/<nowiki ?\/>/g, ''));
   const shown = parts && parts[1] + (parts[3] || parts[2].replace(/^:/, '')) + parts[4];
-  return anchor && shown === anchor ? normalTitle(parts[2]) : '';
+  return parts && anchor && shown === anchor ? normalTitle(parts[2]) : '';
 }
 
 /** The wikitext of the paragraph around the words, with the words marked. */
-function markedParagraph(text, start, anchor) {
-  const isProse = (line) => line && !/^[\s=*#:;|!{}<]|^\[\[[^\]|]*:/.test(line);
+export function markedParagraph(text: string, start: number, anchor: string): string {
+  const isProse = (line?: string) => line && !/^[\s=*#:;|!{}<]|^\[\[[^\]|]*:/.test(line);
   const above = text.slice(0, start).split('\n');
   const below = text.slice(start + anchor.length).split('\n');
   let paragraph = `${above.pop()}<mark>${anchor}</mark>${below.shift()}`;

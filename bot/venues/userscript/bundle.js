@@ -1,0 +1,1448 @@
+// Built from source/ by make script.
+"use strict";
+(() => {
+  var __defProp = Object.defineProperty;
+  var __defProps = Object.defineProperties;
+  var __getOwnPropDescs = Object.getOwnPropertyDescriptors;
+  var __getOwnPropSymbols = Object.getOwnPropertySymbols;
+  var __hasOwnProp = Object.prototype.hasOwnProperty;
+  var __propIsEnum = Object.prototype.propertyIsEnumerable;
+  var __defNormalProp = (obj, key, value) => key in obj ? __defProp(obj, key, { enumerable: true, configurable: true, writable: true, value }) : obj[key] = value;
+  var __spreadValues = (a, b) => {
+    for (var prop in b || (b = {}))
+      if (__hasOwnProp.call(b, prop))
+        __defNormalProp(a, prop, b[prop]);
+    if (__getOwnPropSymbols)
+      for (var prop of __getOwnPropSymbols(b)) {
+        if (__propIsEnum.call(b, prop))
+          __defNormalProp(a, prop, b[prop]);
+      }
+    return a;
+  };
+  var __spreadProps = (a, b) => __defProps(a, __getOwnPropDescs(b));
+  var __async = (__this, __arguments, generator) => {
+    return new Promise((resolve, reject) => {
+      var fulfilled = (value) => {
+        try {
+          step(generator.next(value));
+        } catch (e) {
+          reject(e);
+        }
+      };
+      var rejected = (value) => {
+        try {
+          step(generator.throw(value));
+        } catch (e) {
+          reject(e);
+        }
+      };
+      var step = (x) => x.done ? resolve(x.value) : Promise.resolve(x.value).then(fulfilled, rejected);
+      step((generator = generator.apply(__this, __arguments)).next());
+    });
+  };
+
+  // elements.ts
+  function element(tag, classes = "", properties = {}, ...children) {
+    var _a4;
+    const made = Object.assign(document.createElement(tag), properties);
+    made.classList.add(...((_a4 = classes.match(/\S+/g)) != null ? _a4 : []).map((name) => `desirelines-${name}`));
+    fillWith(made, ...children);
+    return made;
+  }
+  function fillWith(parent, ...children) {
+    parent.replaceChildren(...children.filter((child) => Boolean(child)));
+  }
+  function parseHtml(html) {
+    return new DOMParser().parseFromString(`<body>${html}`, "text/html").body;
+  }
+  function removeAll(parent, selector) {
+    for (const node of parent.querySelectorAll(selector)) {
+      node.remove();
+    }
+  }
+
+  // texts.ts
+  function language(code) {
+    var _a4;
+    return (_a4 = SETUP.languages[code]) != null ? _a4 : SETUP.languages[code.split("-")[0]];
+  }
+  var { index: INDEX, trusted: TRUSTED_GROUPS, style: STYLE } = SETUP;
+  var _a;
+  var BOT = (_a = /:([^/]+)/.exec(INDEX)) == null ? void 0 : _a[1];
+  var _a2;
+  var WIKI = (_a2 = language(mw.config.get("wgContentLanguage"))) != null ? _a2 : SETUP.languages.en;
+  var _a3;
+  var USER = (_a3 = language(mw.config.get("wgUserLanguage"))) != null ? _a3 : WIKI;
+  function fill(texts, key, values) {
+    var _a4;
+    const text = ((_a4 = window.desirelinesTexts) == null ? void 0 : _a4[key]) || texts[key];
+    return text.replace(/\{(\w+)\}/g, (_, name) => String(values[name]));
+  }
+  function say(key, values = {}) {
+    return fill(USER.texts, key, values);
+  }
+  function write(key, values = {}) {
+    return fill(WIKI.texts, key, values);
+  }
+  var Notice = class extends Error {
+    constructor(key, values = {}) {
+      super(say(key, values));
+      this.key = key;
+    }
+  };
+  function wordsOf(error) {
+    return error instanceof Error ? error.message : String(error);
+  }
+  function shortened(text, longest = 320) {
+    const line = text.replace(/\s+/g, " ").trim();
+    return line.length > longest ? `${line.slice(0, longest).replace(/ \S*$/, "")}…` : line;
+  }
+
+  // wiki.ts
+  var SAVE_ATTEMPTS = 4;
+  var Refusal = class extends Error {
+    constructor(code, html) {
+      super(html ? shortened(parseHtml(html.replace(new RegExp("<style.*?<\\/style>", "gs"), "")).textContent) : say("no_reply"));
+      this.code = code;
+    }
+  };
+  function request(method, parameters) {
+    var _a4;
+    const assertuser = (_a4 = mw.config.get("wgUserName")) != null ? _a4 : "";
+    const api = new mw.Api({ parameters: { formatversion: 2, errorformat: "html", errorsuselocal: true, assertuser } });
+    return new Promise((resolve, reject) => {
+      api[method](parameters).then(
+        (reply) => resolve(reply),
+        (code, reply) => {
+          var _a5;
+          return reject(new Refusal(code, (_a5 = reply == null ? void 0 : reply.errors) == null ? void 0 : _a5[0].html));
+        }
+      );
+    });
+  }
+  function remembering(ask) {
+    const answers = /* @__PURE__ */ new Map();
+    return (key) => {
+      var _a4;
+      const answer = (_a4 = answers.get(key)) != null ? _a4 : ask(key);
+      answers.set(key, answer);
+      answer.catch(() => answers.delete(key));
+      return answer;
+    };
+  }
+  function queryPages(_0) {
+    return __async(this, arguments, function* (titles, parameters = {}) {
+      var _a4, _b;
+      const query = __spreadValues({ action: "query", titles, redirects: true, converttitles: true }, parameters);
+      const pages = [];
+      for (let position = {}; position; ) {
+        const reply = yield request("post", __spreadValues(__spreadValues({}, query), position));
+        pages.push(...(_b = (_a4 = reply.query) == null ? void 0 : _a4.pages) != null ? _b : []);
+        position = reply.continue;
+      }
+      return pages;
+    });
+  }
+  var CONTENT = { prop: "revisions", rvprop: "ids|content", rvslots: "main" };
+  var PERMISSION = { prop: "info", intestactions: "edit" };
+  var pagesRead = /* @__PURE__ */ new Map();
+  function read(title) {
+    return __async(this, null, function* () {
+      var _a4, _b, _c;
+      const known = pagesRead.get(title);
+      const [info] = known ? yield queryPages([title], PERMISSION) : [];
+      if (known && (info == null ? void 0 : info.lastrevid) === known.id && ((_a4 = info.actions) == null ? void 0 : _a4.edit) === known.editable) {
+        return known;
+      }
+      const [data] = yield queryPages([title], __spreadProps(__spreadValues(__spreadValues({}, CONTENT), PERMISSION), { prop: "info|revisions" }));
+      if (!(data == null ? void 0 : data.revisions)) {
+        throw new Notice("missing", { title });
+      }
+      const [{ revid, slots }] = data.revisions;
+      const editable = Boolean((_b = data.actions) == null ? void 0 : _b.edit);
+      const page = { title: data.title, ns: data.ns, id: revid, text: (_c = slots.main.content) != null ? _c : "", editable };
+      pagesRead.set(title, page);
+      return page;
+    });
+  }
+  function firstText(parameters) {
+    return __async(this, null, function* () {
+      var _a4, _b, _c, _d;
+      const reply = yield request("post", __spreadValues(__spreadValues({ action: "query" }, CONTENT), parameters));
+      return (_d = (_c = (_b = (_a4 = reply.query) == null ? void 0 : _a4.pages) == null ? void 0 : _b[0].revisions) == null ? void 0 : _c[0].slots.main.content) != null ? _d : "";
+    });
+  }
+  function textOf(revision) {
+    return firstText({ revids: revision });
+  }
+  var botsTextOf = remembering(
+    (page) => __async(null, null, function* () {
+      return BOT ? firstText({ titles: page.title, rvuser: BOT, rvstartid: page.id, rvlimit: 1 }) : "";
+    })
+  );
+  var namesOf = remembering((title) => __async(null, null, function* () {
+    var _a4;
+    const pages = yield queryPages([title], { prop: "redirects", rdprop: "title", rdlimit: "max" });
+    if (!((_a4 = pages[0]) == null ? void 0 : _a4.pageid)) {
+      throw new Notice("missing", { title });
+    }
+    return [pages[0], ...pages.flatMap((page) => {
+      var _a5;
+      return (_a5 = page.redirects) != null ? _a5 : [];
+    })].map((page) => page.title);
+  }));
+  var exists = remembering((title) => __async(null, null, function* () {
+    var _a4;
+    return Boolean((_a4 = (yield queryPages([title]))[0]) == null ? void 0 : _a4.pageid);
+  }));
+  function render(parameters) {
+    return __async(this, null, function* () {
+      const plain = { action: "parse", prop: "text", disablelimitreport: true, disableeditsection: true };
+      return parseHtml((yield request("post", __spreadValues(__spreadValues({}, plain), parameters))).parse.text);
+    });
+  }
+  function revise(title, change) {
+    return __async(this, null, function* () {
+      for (let attempt = 0; attempt < SAVE_ATTEMPTS; attempt++) {
+        const page = yield read(title);
+        const draft = yield change(page);
+        const revision = draft ? yield save(page, draft) : page.id;
+        if (revision) {
+          return revision;
+        }
+      }
+      throw new Notice("conflict");
+    });
+  }
+  function save(page, draft) {
+    return __async(this, null, function* () {
+      const edit = __spreadValues({ action: "edit", title: page.title, baserevid: page.id, nocreate: true }, draft);
+      try {
+        const reply = yield request("postWithEditToken", edit);
+        if (reply.edit.result !== "Success") {
+          throw new Notice("challenged");
+        }
+        return reply.edit.newrevid;
+      } catch (error) {
+        const code = error instanceof Refusal && error.code;
+        const revision = code === "http" ? yield savedAnyway(page, draft) : void 0;
+        if (revision || code === "editconflict") {
+          return revision;
+        }
+        throw error;
+      }
+    });
+  }
+  function savedAnyway(page, draft) {
+    return __async(this, null, function* () {
+      var _a4, _b;
+      const mine = { prop: "revisions", rvprop: "ids|comment", rvuser: (_a4 = mw.config.get("wgUserName")) != null ? _a4 : "" };
+      const pages = yield queryPages([page.title], __spreadProps(__spreadValues({}, mine), { rvendid: page.id })).catch(() => {
+        throw new Notice("unsure");
+      });
+      const revisions = pages.flatMap((part) => {
+        var _a5;
+        return (_a5 = part.revisions) != null ? _a5 : [];
+      });
+      return (_b = revisions.find((one) => {
+        var _a5;
+        return one.revid > page.id && ((_a5 = one.comment) == null ? void 0 : _a5.startsWith(draft.summary.slice(0, 200)));
+      })) == null ? void 0 : _b.revid;
+    });
+  }
+
+  // wikitext.ts
+  var REACH = 1e3;
+  var SENTENCE_END = /[.!?。！？\n]/;
+  var LINK_MARKUP = /\[\[(?:[^[\]|]*\|)?|\]\]|<nowiki ?\/>/g;
+  var INERT = new RegExp("<!--.*?(?:-->|$)|<(nowiki|pre|math|syntaxhighlight|source|includeonly)(?:\\s[^<>/]*)?>.*?<\\/\\1\\s*>", "gis");
+  function crc32(text) {
+    let crc = ~0;
+    for (const byte of new TextEncoder().encode(text)) {
+      crc ^= byte;
+      for (let bit = 0; bit < 8; bit++) {
+        crc = crc >>> 1 ^ (crc & 1 ? 3988292384 : 0);
+      }
+    }
+    return (~crc >>> 0).toString(16);
+  }
+  function checksum(text, start2, anchor) {
+    const end = start2 + anchor.length;
+    const [before, after] = [
+      Array.from(text.slice(Math.max(0, start2 - 2 * REACH), start2)).slice(-REACH).join("").split("\n").pop(),
+      Array.from(text.slice(end, end + 2 * REACH)).slice(0, REACH).join("").split("\n")[0]
+    ].map((side = "") => side.replace(LINK_MARKUP, "").split(SENTENCE_END));
+    return crc32([before.pop(), anchor, after[0]].join("\n"));
+  }
+  function startsOf(text, part) {
+    const starts = [];
+    for (let start2 = text.indexOf(part); part && start2 >= 0; start2 = text.indexOf(part, start2 + 1)) {
+      starts.push(start2);
+    }
+    return starts;
+  }
+  function splice(text, start2, old, replacement) {
+    return text.slice(0, start2) + replacement + text.slice(start2 + old.length);
+  }
+  function findPlace(text, { anchor, place }) {
+    const [sum, which, count] = place.split("-");
+    const alike = startsOf(text, anchor).filter((start3) => checksum(text, start3, anchor) === sum);
+    const start2 = alike[Number(which) - 1];
+    if (alike.length !== Number(count) || start2 === void 0 || isClosedOff(text, start2, start2 + anchor.length)) {
+      throw new Notice("changed");
+    }
+    return start2;
+  }
+  function isClosedOff(text, start2, end) {
+    const before = text.slice(0, start2);
+    const blanked = text.replace(INERT, (part) => "\0".repeat(part.length));
+    return blanked[start2] === "\0" || before.lastIndexOf("[[") > before.lastIndexOf("]]") || /\[\[|\]\]/.test(text.slice(start2, end)) || before.endsWith("]]") || text.startsWith("[[", end);
+  }
+  function unlinked(text, { anchor, replacement, place }) {
+    const starts = startsOf(text, replacement).filter(
+      (start2) => checksum(splice(text, start2, replacement, anchor), start2, anchor) === place.split("-")[0]
+    );
+    if (starts.length !== 1) {
+      throw new Notice("too_late");
+    }
+    return splice(text, starts[0], replacement, anchor);
+  }
+  function normalTitle(written) {
+    const title = mw.Title.newFromText(written.includes("&") ? parseHtml(written).textContent : written);
+    return title ? title.getPrefixedText().replace(/^[^:]+:MyLanguage\//, "") : "";
+  }
+  function linksTo(text, names) {
+    const links = text.replace(INERT, "").match(/\[\[[^[\]{}<>|\n]+(?=\||\]\])/g) || [];
+    return [...new Set(links)].some((link) => names.includes(normalTitle(link.slice(2))));
+  }
+  function linkedTitle({ anchor, replacement }) {
+    const parts = /^(.*?)\[\[([^[\]{}<>|]+)(?:\|(.+))?\]\](.*)$/.exec(replacement.replace(/<nowiki ?\/>/g, ""));
+    const shown = parts && parts[1] + (parts[3] || parts[2].replace(/^:/, "")) + parts[4];
+    return parts && anchor && shown === anchor ? normalTitle(parts[2]) : "";
+  }
+  function markedParagraph(text, start2, anchor) {
+    const isProse = (line) => line && !/^[\s=*#:;|!{}<]|^\[\[[^\]|]*:/.test(line);
+    const above = text.slice(0, start2).split("\n");
+    const below = text.slice(start2 + anchor.length).split("\n");
+    let paragraph = `${above.pop()}<mark>${anchor}</mark>${below.shift()}`;
+    while (isProse(paragraph) && isProse(above[above.length - 1])) {
+      paragraph = `${above.pop()}
+${paragraph}`;
+    }
+    while (isProse(below[0])) {
+      paragraph += `
+${below.shift()}`;
+    }
+    return paragraph;
+  }
+
+  // rows.ts
+  var BOTS_PART = /^.*?desirelines-edit.*?<\/span>(?: \|\|)?/;
+  var SEAL = /data-sum="(\w+)"/;
+  var SIGNED_FOOTER = /.*desirelines-footer.*?<\/small>(?:.*?\d\d?[:.h]\d\d[^()]{0,40}\([^()]{2,8}\))?/;
+  var OWN_MARK = ".desirelines-reason:not(.desirelines-uncounted, s *, del *, strike *, nowiki *)";
+  function idOf(data) {
+    var _a4, _b, _c;
+    return (_c = (_b = (_a4 = data.id) == null ? void 0 : _a4.match(/^[1-9].*/)) == null ? void 0 : _b[0]) != null ? _c : `${data.source}|${data.target}`;
+  }
+  function rowsIn(text) {
+    var _a4;
+    const rows = [];
+    let replies = [];
+    for (const [number, line] of text.split("\n").entries()) {
+      const parsed = line.includes("desirelines-row") ? parseHtml(line) : void 0;
+      const data = (_a4 = parsed == null ? void 0 : parsed.querySelector(".desirelines-row")) == null ? void 0 : _a4.dataset;
+      const last = rows[rows.length - 1];
+      if (parsed && data) {
+        rows.push({ id: idOf(data), line, number, parsed, data, below: [], replies });
+      } else if (/^(\|[-}]|\{\||==?[^=])/.test(line)) {
+        replies = [];
+      } else if ((last == null ? void 0 : last.replies) === replies && line.trim() && !line.startsWith('<div class="desirelines-')) {
+        const isBelow = !last.line.startsWith("*") || !replies.length && /^(\*[:*]|:)/.test(line);
+        (isBelow ? last.below : replies).push(line.replace(SIGNED_FOOTER, ""));
+      }
+    }
+    return rows.filter(({ data, line }) => data.place && data.replacement && !line.includes("desirelines-withdrawn"));
+  }
+  function botsPartOf(row) {
+    var _a4, _b;
+    return (_b = (_a4 = BOTS_PART.exec(row.line)) == null ? void 0 : _a4[0]) != null ? _b : row.line;
+  }
+  function notesOn(row) {
+    return [row.line.slice(botsPartOf(row).length), ...row.below, ...row.replies].filter((text) => text.trim());
+  }
+  function writingOn(row) {
+    var _a4;
+    const own = botsPartOf(row);
+    const seal = (_a4 = SEAL.exec(own)) == null ? void 0 : _a4[1];
+    return seal && seal !== crc32(own.replace(SEAL, 'data-sum=""')) ? [own, ...notesOn(row)] : notesOn(row);
+  }
+  function ownMarks(row) {
+    var _a4;
+    return (_a4 = row == null ? void 0 : row.parsed.querySelectorAll(OWN_MARK).length) != null ? _a4 : 0;
+  }
+  function plainText(wikitext) {
+    const text = wikitext.replace(/\{\{([^{}|]*)\|?([^{}]*)\}\}/g, "$1 $2").replace(/\[\[(?:[^[\]|]*\|)?([^[\]]*)\]\]|''+/g, "$1");
+    return parseHtml(text).textContent.replace(/^[\s|*:]+|\s+$/g, "");
+  }
+  function published(page, name) {
+    const attributes = page.text.matchAll(new RegExp(`^<div class="desirelines-notices"[^<>]* ${name}="([^"]*)`, "gm"));
+    return [...attributes].flatMap((found) => found[1].split(" "));
+  }
+  function remarkedRows(page) {
+    return __async(this, null, function* () {
+      const rows = rowsIn(page.text).filter(({ id }, at, all) => all.findIndex((other) => other.id === id) === at);
+      const botsRows = rows.some((row) => writingOn(row).length) ? rowsIn(yield botsTextOf(page)) : [];
+      const uncounted = published(page, "data-uncounted");
+      const statuses = new Map(published(page, "data-status").map((pair) => pair.split(":")));
+      return rows.map((row) => {
+        const before = botsRows.find((one) => one.id === row.id);
+        const seen = before ? writingOn(before) : [];
+        const remarks = {
+          comments: notesOn(row).map(plainText).filter(Boolean),
+          unread: writingOn(row).filter((text) => !seen.includes(text)),
+          marked: ownMarks(row) > (uncounted.includes(row.id) ? ownMarks(before) : 0),
+          status: statuses.get(row.id)
+        };
+        return [row, remarks];
+      });
+    });
+  }
+
+  // suggestions.ts
+  var ROWS_AT_ONCE = 25;
+  var suggestions = /* @__PURE__ */ new Map();
+  var watchers = /* @__PURE__ */ new Set();
+  function update(suggestion, changes) {
+    Object.assign(suggestion, changes);
+    for (const watcher of watchers) {
+      watcher(suggestion);
+    }
+  }
+  function canJudge({ state }) {
+    return state === "open" || state === "marked";
+  }
+  function canUndo({ state }) {
+    return state === "chosen" || state === "added" || state === "declined";
+  }
+  function newSuggestion(row, page) {
+    var _a4, _b, _c, _d, _e, _f, _g, _h;
+    const field = (name) => row.parsed.querySelector(`.desirelines-${name}`);
+    const sentence = (_b = (_a4 = field("context")) == null ? void 0 : _a4.innerHTML.split(/<\/?mark>/)) != null ? _b : [];
+    const [before = "", words = "", after = ""] = sentence.map((html) => parseHtml(html).textContent);
+    const { source = "", target = "", anchor = "", replacement = "", place = "", section = "0" } = row.data;
+    const shows = (title) => row.parsed.textContent.replace(/\[\[:/g, "[[").includes(`[[${title}]]`);
+    return __spreadProps(__spreadValues({}, { source, target, anchor, replacement, place, section, before, words, after }), {
+      id: row.id,
+      page: page.title,
+      sourceId: Number(row.id.split("-")[0]),
+      wanted: Number((_d = row.data.readers) != null ? _d : (_c = /data-sort-value="(\d+)"/.exec(row.line)) == null ? void 0 : _c[1]) > 0,
+      why: (_f = (_e = field("why")) == null ? void 0 : _e.textContent) != null ? _f : "",
+      description: (_h = (_g = field("description")) == null ? void 0 : _g.textContent) != null ? _h : "",
+      altered: !shows(target) || !(shows(source) || page.ns % 2) || !linkedTitle({ anchor, replacement, place }),
+      mayEditArticle: true,
+      mayEditList: true,
+      state: "open",
+      listed: "open",
+      comments: [],
+      unread: [],
+      notice: "",
+      typed: ""
+    });
+  }
+  function listedAs({ marked, status }, undone) {
+    if (marked || status === "declined" && !undone) {
+      return "marked";
+    }
+    return status === "expired" || status === "reverted" ? "gone" : "open";
+  }
+  function relist(suggestion, listed, changes = {}) {
+    const state = canJudge(suggestion) || suggestion.state === "gone" ? listed : suggestion.state;
+    update(suggestion, __spreadProps(__spreadValues({}, changes), { listed, state }));
+  }
+  function suggestionsOn(page) {
+    return __async(this, null, function* () {
+      const found = (yield remarkedRows(page)).map(([row, remarks]) => {
+        var _a4;
+        const suggestion = (_a4 = suggestions.get(row.id)) != null ? _a4 : newSuggestion(row, page);
+        const { comments, unread } = remarks;
+        suggestions.set(row.id, suggestion);
+        relist(suggestion, listedAs(remarks, suggestion.undone), { comments, unread, mayEditList: page.editable });
+        return suggestion;
+      });
+      for (const old of suggestions.values()) {
+        if (old.page === page.title && !found.includes(old)) {
+          relist(old, "gone");
+        }
+      }
+      return found;
+    });
+  }
+  function isLinkedIn(article, suggestion) {
+    return __async(this, null, function* () {
+      const names = [...yield namesOf(suggestion.target), linkedTitle(suggestion)];
+      return linksTo(article.text, names.filter(Boolean));
+    });
+  }
+  function placeIn(article, suggestion) {
+    return __async(this, null, function* () {
+      const names = yield namesOf(suggestion.target);
+      const linked = linkedTitle(suggestion);
+      if (suggestion.altered || !(names.includes(linked) || (yield namesOf(linked))[0] === names[0])) {
+        throw new Notice("altered");
+      }
+      if (!mw.config.get("wgContentNamespaces").includes(article.ns)) {
+        throw new Notice("missing", { title: suggestion.source });
+      }
+      if (yield isLinkedIn(article, suggestion)) {
+        throw new Notice("linked");
+      }
+      if (suggestion.mayEditArticle !== article.editable) {
+        update(suggestion, { mayEditArticle: article.editable });
+      }
+      return findPlace(article.text, suggestion);
+    });
+  }
+  function lookAtArticles(all) {
+    return __async(this, null, function* () {
+      const usable = all.filter((one) => !one.altered);
+      const titlesOf = (one) => [one.target, linkedTitle(one)];
+      for (let start2 = 0; start2 < usable.length; start2 += ROWS_AT_ONCE) {
+        const batch = usable.slice(start2, start2 + ROWS_AT_ONCE);
+        const wanted = __spreadProps(__spreadValues({}, PERMISSION), { prop: "info|links", pltitles: batch.flatMap(titlesOf), pllimit: "max" });
+        const pages = yield queryPages([...new Set(batch.map((one) => one.source))], wanted);
+        for (const one of batch) {
+          const parts = pages.filter((page) => page.title === one.source);
+          if (parts.some((page) => {
+            var _a4;
+            return ((_a4 = page.actions) == null ? void 0 : _a4.edit) === false;
+          })) {
+            update(one, { mayEditArticle: false });
+          }
+          const isInTable = parts.some((page) => {
+            var _a4;
+            return (_a4 = page.links) == null ? void 0 : _a4.some((link) => titlesOf(one).includes(link.title));
+          });
+          if (isInTable && linksTo((yield read(one.source)).text, titlesOf(one)) && canJudge(one)) {
+            update(one, { state: "linked" });
+          }
+        }
+      }
+    });
+  }
+
+  // edits.ts
+  var REASONS = ["common", "target", "words"];
+  var lastEdit = Promise.resolve();
+  function inTurn(chosen, work) {
+    const before = chosen.map((one) => one.state);
+    for (const one of chosen) {
+      update(one, { state: "saving", notice: "" });
+    }
+    lastEdit = lastEdit.then(work).catch((error) => {
+      for (const [at, one] of chosen.entries()) {
+        if (one.state === "saving") {
+          fail(one, error, before[at]);
+        }
+      }
+    });
+    return lastEdit;
+  }
+  function fail(suggestion, error, before = "open") {
+    const state = before === "open" || before === "marked" ? suggestion.listed : before;
+    if (!(error instanceof Notice)) {
+      update(suggestion, { state, notice: say("failed", { error: wordsOf(error) }) });
+    } else if (error.key === "linked" || error.key === "gone" || error.key === "marked") {
+      update(suggestion, { state: error.key, notice: say(`meanwhile_${error.key}`) });
+    } else {
+      update(suggestion, { state, notice: error.message });
+    }
+  }
+  function checkUnchanged(suggestion, seen) {
+    if (suggestion.listed !== "open" && (suggestion.listed === "gone" || seen.listed !== "marked")) {
+      throw new Notice(suggestion.listed);
+    }
+    if (suggestion.unread.some((text) => !seen.unread.includes(text))) {
+      throw new Notice("meanwhile_commented");
+    }
+  }
+  function summaryOf(links) {
+    const [{ wanted, target }] = links;
+    if (links.length === 1) {
+      return write(wanted ? "wanted_summary" : "link_summary", { target });
+    }
+    return write("links_summary", { targets: links.map((one) => `[[${one.target}]]`).join(", ") });
+  }
+  var whenChosen = /* @__PURE__ */ new WeakMap();
+  function choose(suggestion) {
+    whenChosen.set(suggestion, __spreadValues({}, suggestion));
+    update(suggestion, { state: "chosen", notice: "" });
+  }
+  function add(chosen) {
+    const links = chosen.map((one) => ({ one, seen: one.state === "chosen" && whenChosen.get(one) || __spreadValues({}, one) }));
+    const saving = () => chosen.filter((one) => one.state === "saving");
+    const withLinks = (article) => __async(null, null, function* () {
+      const places = [];
+      for (const { one, seen } of links.filter((link) => link.one.state === "saving")) {
+        try {
+          checkUnchanged(one, seen);
+          const start2 = yield placeIn(article, one);
+          const end = start2 + one.anchor.length;
+          if (!article.editable) {
+            throw new Notice("meanwhile_protected");
+          }
+          if (places.some((other) => other.start <= end && start2 <= other.end)) {
+            throw new Notice("changed");
+          }
+          places.push({ one, start: start2, end });
+        } catch (error) {
+          fail(one, error);
+        }
+      }
+      places.sort((a, b) => b.start - a.start);
+      const text = places.reduce((sum, { one, start: start2 }) => splice(sum, start2, one.anchor, one.replacement), article.text);
+      return places.length ? { text, summary: summaryOf(saving()) } : void 0;
+    });
+    return inTurn(chosen, () => __async(null, null, function* () {
+      for (const title of new Set(chosen.map((one) => one.page))) {
+        yield suggestionsOn(yield read(title));
+      }
+      const revision = yield revise(chosen[0].source, withLinks);
+      for (const one of saving()) {
+        update(one, { state: "added", revision });
+      }
+    }));
+  }
+  function isTrusted() {
+    var _a4;
+    return ((_a4 = mw.config.get("wgUserGroups")) != null ? _a4 : []).some((group) => TRUSTED_GROUPS.includes(group.toLowerCase()));
+  }
+  function inertText(text) {
+    return text.trim().replace(/[|{}<>[\]~&'_]/g, (character) => `&#${character.charCodeAt(0)};`);
+  }
+  function markFor(reason, typed) {
+    return __async(this, null, function* () {
+      const { template, words } = WIKI.decline;
+      const classes = isTrusted() ? "desirelines-reason" : "desirelines-reason desirelines-uncounted";
+      const label = `<span class="${classes}" data-reason="${reason != null ? reason : ""}">${reason ? write(`reason_${reason}`) : ""}</span>`;
+      const mark = (yield exists(`Template:${template}`)) ? `{{${template}}}` : `${words}:`;
+      return [mark, label, inertText(typed), "~~~~"].filter(Boolean).join(" ");
+    });
+  }
+  function withLine(page, row, line) {
+    const lines = page.text.split("\n");
+    lines[row.number] = line;
+    return lines.join("\n");
+  }
+  function rowOf(text, suggestion) {
+    return rowsIn(text).find((row) => row.id === suggestion.id);
+  }
+  function checkUnlinked(suggestion) {
+    return __async(this, null, function* () {
+      const looking = read(suggestion.source).then((article) => isLinkedIn(article, suggestion));
+      if (yield looking.catch((error) => error instanceof Notice ? false : Promise.reject(error))) {
+        throw new Notice("linked");
+      }
+    });
+  }
+  function decline(suggestion, reason) {
+    const seen = __spreadValues({}, suggestion);
+    const { source, target } = suggestion;
+    return inTurn([suggestion], () => __async(null, null, function* () {
+      const mark = yield markFor(reason, suggestion.typed);
+      let unmarked;
+      const revision = yield revise(suggestion.page, (page) => __async(null, null, function* () {
+        yield suggestionsOn(page);
+        checkUnchanged(suggestion, seen);
+        yield checkUnlinked(suggestion);
+        const row = rowOf(page.text, suggestion);
+        unmarked = row == null ? void 0 : row.line;
+        const summary = write("decline_summary", { source, target });
+        return row && { text: withLine(page, row, `${row.line} ${mark}`), summary };
+      }));
+      update(suggestion, { state: "declined", revision, unmarked, typed: "" });
+    }));
+  }
+  function withoutMark(page, suggestion) {
+    return __async(this, null, function* () {
+      var _a4;
+      const { unmarked = "", revision = 0 } = suggestion;
+      const row = rowOf(page.text, suggestion);
+      const tableEnd = page.text.indexOf("\n|}", page.text.indexOf("desirelines-worklist"));
+      if (!row && unmarked.startsWith("|") && tableEnd >= 0) {
+        return splice(page.text, tableEnd, "", `
+|-
+${unmarked}`);
+      }
+      const mark = (_a4 = rowOf(yield textOf(revision), suggestion)) == null ? void 0 : _a4.line.slice(unmarked.length);
+      if (!row || !mark || !row.line.includes(mark)) {
+        throw new Notice("too_late");
+      }
+      return withLine(page, row, splice(row.line, row.line.lastIndexOf(mark), mark, ""));
+    });
+  }
+  function undo(suggestion) {
+    return __async(this, null, function* () {
+      if (suggestion.state === "chosen") {
+        update(suggestion, { state: suggestion.listed });
+      }
+      if (suggestion.state === "saving") {
+        yield lastEdit;
+      }
+      const { source, target, state } = suggestion;
+      if (state === "added" || state === "declined") {
+        yield inTurn([suggestion], () => __async(null, null, function* () {
+          yield revise(state === "added" ? source : suggestion.page, (page) => __async(null, null, function* () {
+            return {
+              text: state === "added" ? unlinked(page.text, suggestion) : yield withoutMark(page, suggestion),
+              summary: write(state === "added" ? "undo_add_summary" : "undo_decline_summary", { source, target })
+            };
+          }));
+          update(suggestion, { state: "open", listed: "open", undone: true });
+          yield read(suggestion.page).then(suggestionsOn).catch(mw.log.warn);
+        }));
+      }
+    });
+  }
+  function warnOfUnsavedWork(event) {
+    if ([...suggestions.values()].some((one) => one.state === "saving" || one.state === "chosen")) {
+      event.preventDefault();
+    }
+  }
+
+  // controls.ts
+  function button(label, onclick, look = "plain", key = "") {
+    const hint = key && element("kbd", "", { ariaHidden: "true" }, key);
+    return element("button", `button ${look}`, { type: "button", onclick, ariaKeyShortcuts: key || null }, label, hint);
+  }
+  function signButton(sign, meaning, onclick) {
+    return Object.assign(button(sign, onclick, "sign"), { ariaLabel: meaning, title: meaning });
+  }
+  function pressByKey(buttons, event) {
+    const typed = /^\w+$/.test(event.key) ? event.key : event.code.replace(/^Key|^Digit/, "");
+    const key = typed === "ArrowRight" ? "s" : typed.toLowerCase();
+    const pressed = [...buttons.querySelectorAll("button")].find((one) => {
+      var _a4;
+      return ((_a4 = one.ariaKeyShortcuts) == null ? void 0 : _a4.toLowerCase()) === key;
+    });
+    if (pressed) {
+      event.preventDefault();
+      pressed.click();
+    }
+    return Boolean(pressed);
+  }
+  function isPlainKey(event) {
+    return !(event.repeat || event.ctrlKey || event.metaKey || event.altKey || event.isComposing);
+  }
+  function pageLink(title, label = title) {
+    return element("a", "", { href: mw.util.getUrl(title), target: "_blank" }, label);
+  }
+  function addLabel(suggestion) {
+    return say(suggestion.state === "marked" || suggestion.unread.length ? "add_anyway" : "add");
+  }
+  function askWhy(place, suggestion, chosen, cancel) {
+    const [label, value] = [say("reason"), suggestion.typed];
+    const input = element("input", "", { value, maxLength: 300, dir: "auto", placeholder: label, ariaLabel: label });
+    const reasons = REASONS.map((one, at) => button(say(`reason_${one}`), () => chosen(one), "plain", String(at + 1)));
+    const own = button(say("decline"), () => chosen(), "destructive", "4");
+    const ownReason = element("div", "own-reason", {}, input, own, signButton("×", say("cancel"), cancel));
+    const form = element("form", "reasons", { tabIndex: -1 }, ...reasons, ownReason);
+    input.oninput = () => {
+      suggestion.typed = input.value;
+    };
+    form.onsubmit = (event) => {
+      event.preventDefault();
+      chosen();
+    };
+    form.onkeydown = (event) => {
+      event.stopPropagation();
+      if (event.key === "Escape") {
+        event.preventDefault();
+        cancel();
+      } else if (event.target !== input && isPlainKey(event) && !pressByKey(form, event) && /^\S$/u.test(event.key)) {
+        input.focus();
+      }
+    };
+    place.replaceChildren(form);
+    form.focus({ preventScroll: true });
+  }
+  function cautionsOf(suggestion) {
+    const cautions = {
+      protected: !suggestion.mayEditArticle,
+      list_protected: !suggestion.mayEditList,
+      unread: suggestion.state === "open" && suggestion.unread.length > 0
+    };
+    return Object.entries(cautions).flatMap(([key, applies]) => applies && canJudge(suggestion) ? [say(key)] : []);
+  }
+  function statusOf(suggestion) {
+    const { state, revision, notice } = suggestion;
+    const isMine = state === "added" || state === "declined";
+    const told = state !== "open" && (isMine || !notice) ? say(state) : "";
+    const uncounted = state === "declined" && !isTrusted() ? say("not_trusted") : "";
+    const warning = notice || uncounted || cautionsOf(suggestion).join(" ");
+    const first2 = isMine ? pageLink(`Special:Diff/${revision}`, told) : told;
+    return element("span", `status ${warning ? "warning" : state}`, {}, first2, told && warning && " · ", warning);
+  }
+  function announceFailure({ id, source, target, notice }) {
+    mw.notify(notice, { title: `${source} → ${target}`, type: "error", autoHide: false, tag: `desirelines-${id}` });
+  }
+
+  // highlight.ts
+  var CONTEXT_COMPARED = 60;
+  var BLOCKS = "p, li, dd, td";
+  var UNREAD = "style, .reference, .noprint";
+  var NOT_PROSE = "a, .references, .mw-editsection, .navbox, .desirelines-words";
+  function letters(text) {
+    var _a4;
+    return (_a4 = text.toLowerCase().match(/[\p{L}\p{N}]/gu)) != null ? _a4 : [];
+  }
+  function sharedStart(one, other) {
+    const differs = one.findIndex((letter, at) => letter !== other[at]);
+    return Math.min(differs < 0 ? one.length : differs, CONTEXT_COMPARED);
+  }
+  function likeness(before, after, suggestion) {
+    const backwards = sharedStart(letters(suggestion.before).reverse(), letters(before).reverse());
+    return backwards + sharedStart(letters(suggestion.after), letters(after));
+  }
+  function spotsIn(block) {
+    const walker = document.createTreeWalker(block, NodeFilter.SHOW_TEXT);
+    const nodes = [];
+    while (walker.nextNode()) {
+      nodes.push(walker.currentNode);
+    }
+    const read2 = nodes.filter((node) => {
+      var _a4;
+      return !((_a4 = node.parentElement) == null ? void 0 : _a4.closest(UNREAD));
+    });
+    return read2.flatMap((node) => Array.from({ length: node.length }, (_, offset) => ({ node, offset })));
+  }
+  function spaced(text) {
+    return text.replace(/\s/g, " ");
+  }
+  function highlight(content, suggestion) {
+    const words = spaced(suggestion.words);
+    const found = [];
+    for (const block of content.querySelectorAll(BLOCKS)) {
+      const all = spaced(block.textContent).includes(words) ? spotsIn(block) : [];
+      const text = spaced(all.map(({ node, offset }) => node.data[offset]).join(""));
+      const isFree = ({ node }) => {
+        var _a4;
+        return ((_a4 = node.parentElement) == null ? void 0 : _a4.closest(`${BLOCKS}, ${NOT_PROSE}`)) === block;
+      };
+      for (const start2 of block.closest(NOT_PROSE) ? [] : startsOf(text, words)) {
+        const spots = all.slice(start2, start2 + words.length);
+        if (spots.every(isFree)) {
+          found.push({ spots, score: likeness(text.slice(0, start2), text.slice(start2 + words.length), suggestion) });
+        }
+      }
+    }
+    const [best, second] = found.sort((a, b) => b.score - a.score);
+    const needed = Math.min(10, letters(suggestion.before + suggestion.after).length);
+    if (!best || best.score < needed || (second == null ? void 0 : second.score) === best.score) {
+      return void 0;
+    }
+    const [first2, last] = [best.spots[0], best.spots[best.spots.length - 1]];
+    const range = document.createRange();
+    range.setStart(first2.node, first2.offset);
+    range.setEnd(last.node, last.offset + 1);
+    const title = say("link_to", { target: suggestion.target });
+    const mark = element("mark", "words", { tabIndex: 0, role: "button", title }, range.extractContents());
+    range.insertNode(mark);
+    return mark;
+  }
+  function reveal(words) {
+    var _a4, _b;
+    for (let folded = words.closest("[hidden]"); folded; folded = (_b = (_a4 = folded.parentElement) == null ? void 0 : _a4.closest("[hidden]")) != null ? _b : null) {
+      folded.dispatchEvent(new Event("beforematch", { bubbles: true }));
+    }
+    window.scrollBy(0, words.getBoundingClientRect().top - window.innerHeight / 4);
+  }
+
+  // back.ts
+  function untilBack(onBack) {
+    const step = Date.now();
+    const isAtStep = () => {
+      var _a4;
+      return ((_a4 = history.state) == null ? void 0 : _a4.desirelines) === step;
+    };
+    const restoration = history.scrollRestoration;
+    const onStep = () => {
+      if (!isAtStep()) {
+        window.removeEventListener("popstate", onStep);
+        setTimeout(() => Object.assign(history, { scrollRestoration: restoration }));
+        onBack();
+      }
+    };
+    history.scrollRestoration = "manual";
+    history.pushState({ desirelines: step }, "");
+    history.scrollRestoration = restoration;
+    window.addEventListener("popstate", onStep);
+    return () => isAtStep() && history.back();
+  }
+
+  // card.ts
+  var CLUTTER = 'style, link, table, figure, .thumb, .reference, .references, .mw-references-wrap, .error, .noprint, a.new[title^="Template:"]';
+  var previewOf = remembering((title) => __async(null, null, function* () {
+    var _a4, _b;
+    const lead = yield render({ page: title, section: 0, redirects: true });
+    const pictures = [...lead.querySelectorAll(".infobox img, figure img")];
+    removeAll(lead, CLUTTER);
+    const paragraphs = Array.from(lead.querySelectorAll("p"), (paragraph) => paragraph.textContent.trim());
+    return {
+      text: shortened((_a4 = paragraphs.find((one) => one.length > 20)) != null ? _a4 : ""),
+      picture: (_b = pictures.find((image) => image.width >= 80)) == null ? void 0 : _b.getAttribute("src")
+    };
+  }));
+  var paragraphOf = remembering((suggestion) => __async(null, null, function* () {
+    var _a4;
+    const article = yield read(suggestion.source);
+    const text = markedParagraph(article.text, yield placeIn(article, suggestion), suggestion.anchor);
+    const body = yield render({ text, title: article.title, contentmodel: "wikitext" });
+    removeAll(body, CLUTTER);
+    for (const link of body.querySelectorAll("a")) {
+      link.target = "_blank";
+    }
+    return (_a4 = body.querySelector("mark")) == null ? void 0 : _a4.closest("p, li, dd, pre");
+  }));
+  function paragraphBox({ before, words, after }) {
+    const sentence = element("p", "", {}, before, element("mark", "", {}, words), after);
+    return element("div", "paragraph", { dir: "auto" }, sentence);
+  }
+  function obstacleTo(suggestion, box) {
+    return __async(this, null, function* () {
+      var _a4, _b;
+      const wasOpen = canJudge(suggestion);
+      try {
+        const paragraph = box && (yield paragraphOf(suggestion));
+        if (paragraph) {
+          fillWith(box, element("p", "", {}, ...paragraph.cloneNode(true).childNodes));
+          box.scrollTop = ((_b = (_a4 = box.querySelector("mark")) == null ? void 0 : _a4.offsetTop) != null ? _b : 0) - box.clientHeight / 2;
+        } else if (!box) {
+          yield placeIn(yield read(suggestion.source), suggestion);
+        }
+      } catch (error) {
+        if (error instanceof Notice && error.key !== "linked") {
+          return error.message;
+        }
+        if (error instanceof Notice && wasOpen && canJudge(suggestion)) {
+          update(suggestion, { state: "linked" });
+        }
+      }
+      return "";
+    });
+  }
+  function targetCard({ target, description }) {
+    const text = element("p", "", {}, description);
+    const title = element("b", "", {}, pageLink(target));
+    const card = element("div", "target", { dir: "auto" }, element("div", "", {}, title, text));
+    previewOf(target).then((preview) => {
+      text.textContent = preview.text || description;
+      card.append(preview.picture ? element("img", "", { src: preview.picture, alt: "" }) : "");
+    }, mw.log.warn);
+    return card;
+  }
+
+  // review.ts
+  var READ_AHEAD = 2;
+  var GLANCE_MILLISECONDS = 300;
+  var TYPING_PAUSE_MILLISECONDS = 1e3;
+  var TOTALS = {
+    chosen: "chosen",
+    saving: "saving",
+    added: "added",
+    declined: "declined",
+    left: "open"
+  };
+  var Review = class {
+    constructor(queue, marks) {
+      this.queue = queue;
+      this.marks = marks;
+      this.head = element("header");
+      this.body = element("div", "body");
+      this.status = element("div", "results", { role: "status" });
+      this.actions = element("footer");
+      this.dialog = element("dialog", "review", { tabIndex: -1, ariaLabel: say("title") });
+      this.remarks = element("div");
+      this.at = 0;
+      /** Failures stay in sight until the editor has been back to them. */
+      this.failed = /* @__PURE__ */ new Set();
+      this.strayKeyAt = -Infinity;
+      this.leaveHistory = () => {
+      };
+      this.changed = (suggestion) => {
+        if (this.queue.includes(suggestion) && (!this.current || suggestion === this.current)) {
+          this.draw();
+        } else if (suggestion === this.last) {
+          this.drawResults();
+        }
+      };
+      this.pressed = (event) => {
+        var _a4;
+        const target = event.target;
+        const form = this.actions.querySelector("form");
+        const isOnControl = event.key === "Enter" && target.closest("a, button");
+        if (target.closest("input, textarea, select, [contenteditable]") || isOnControl || !isPlainKey(event)) {
+          return;
+        }
+        if (form) {
+          if (event.key !== "Tab" && event.key !== "Enter") {
+            (_a4 = form.onkeydown) == null ? void 0 : _a4.call(form, event);
+          }
+        } else if (event.key === "Escape") {
+          event.preventDefault();
+          this.close();
+        } else if (event.key === "ArrowLeft" && this.at) {
+          this.goTo(this.at - 1);
+        } else {
+          const isTyping = event.timeStamp - this.strayKeyAt < TYPING_PAUSE_MILLISECONDS;
+          if ((isTyping || !pressByKey(this.dialog, event)) && new RegExp("^\\p{L}$", "u").test(event.key)) {
+            this.strayKeyAt = event.timeStamp;
+          }
+        }
+      };
+      this.dialog.classList.add(marks ? "desirelines-sheet" : "desirelines-cover");
+      this.dialog.append(this.head, this.body, this.status, this.actions);
+      this.dialog.onclose = () => this.closed();
+    }
+    get isOpen() {
+      return this.dialog.open;
+    }
+    get chosen() {
+      return this.queue.filter((one) => one.state === "chosen");
+    }
+    get current() {
+      return this.queue[this.at];
+    }
+    open(first2) {
+      if (!this.isOpen) {
+        document.body.append(this.dialog);
+        this.dialog[this.marks ? "show" : "showModal"]();
+        watchers.add(this.changed);
+        document.addEventListener("keydown", this.pressed);
+        this.leaveHistory = untilBack(() => this.close());
+      }
+      this.goTo(first2 ? this.queue.indexOf(first2) : this.nextOpen(0));
+    }
+    close() {
+      this.dialog.close();
+    }
+    saveChosen() {
+      const chosen = this.chosen;
+      if (!this.isOpen) {
+        this.open();
+      }
+      this.last = chosen[chosen.length - 1];
+      this.follow(chosen, add(chosen));
+      this.show(this.queue.length);
+    }
+    closed() {
+      watchers.delete(this.changed);
+      document.removeEventListener("keydown", this.pressed);
+      this.dialog.remove();
+      this.pointAt(void 0);
+      this.leaveHistory();
+    }
+    nextOpen(from) {
+      const at = this.queue.findIndex((one, place) => place >= from && one.state === "open");
+      return at < 0 ? this.queue.length : at;
+    }
+    pointAt(suggestion) {
+      var _a4;
+      for (const [one, mark] of (_a4 = this.marks) != null ? _a4 : []) {
+        mark.classList.toggle("desirelines-current", one === suggestion);
+      }
+    }
+    next() {
+      this.show(this.nextOpen(this.at + 1));
+    }
+    /** Out of turn. From there, Undo is only about the suggestion that is shown. */
+    goTo(at) {
+      this.last = void 0;
+      this.show(at);
+    }
+    show(at) {
+      this.at = at;
+      this.obstacle = void 0;
+      this.actions.replaceChildren();
+      this.pointAt(this.current);
+      if (this.current) {
+        this.failed.delete(this.current);
+        this.showCard(this.current);
+      }
+      this.draw();
+      this.dialog.focus({ preventScroll: true });
+    }
+    showCard(suggestion) {
+      return __async(this, null, function* () {
+        var _a4, _b;
+        const mark = (_a4 = this.marks) == null ? void 0 : _a4.get(suggestion);
+        const text = mark ? void 0 : paragraphBox(suggestion);
+        const why = suggestion.why && element("p", "why", { dir: "auto" }, suggestion.why);
+        const remarks = element("div", "remarks");
+        this.remarks = remarks;
+        fillWith(this.body, text, remarks, targetCard(suggestion), why);
+        if (mark) {
+          reveal(mark);
+        }
+        const glance = new Promise((resolve) => setTimeout(resolve, GLANCE_MILLISECONDS));
+        const checked = Promise.all([obstacleTo(suggestion, text), glance]);
+        const coming = this.queue.slice(this.at + 1).filter(canJudge);
+        for (const next of coming.slice(0, READ_AHEAD)) {
+          Promise.allSettled([previewOf(next.target), (_b = this.marks) != null ? _b : paragraphOf(next)]);
+        }
+        const [obstacle] = yield checked;
+        if (remarks.isConnected) {
+          this.obstacle = obstacle;
+          this.draw();
+        }
+      });
+    }
+    /** Redraws all but the texts, which may be half read, and a reason, which may be half typed. */
+    draw() {
+      const suggestion = this.current;
+      const previous = signButton("‹", say("previous"), () => this.goTo(this.at - 1));
+      previous.disabled = !this.at;
+      fillWith(
+        this.head,
+        element("b", "", { dir: "auto" }, suggestion && !this.marks ? pageLink(suggestion.source) : say("title")),
+        element("span", "", {}, suggestion && say("progress", { number: this.at + 1, count: this.queue.length })),
+        previous,
+        signButton("×", say("close"), () => this.close()),
+        element("progress", "", { max: this.queue.length, value: this.at, ariaHidden: "true" })
+      );
+      this.drawResults();
+      if (!suggestion) {
+        this.drawEnd();
+        return;
+      }
+      const obstacle = canJudge(suggestion) && this.obstacle !== suggestion.notice && this.obstacle;
+      fillWith(
+        this.remarks,
+        statusOf(suggestion),
+        obstacle && element("span", "status warning", {}, obstacle),
+        ...suggestion.comments.map((comment) => element("q", "", { dir: "auto" }, comment))
+      );
+      if (!canJudge(suggestion) || !this.actions.querySelector("form")) {
+        this.setActions(...this.buttonsFor(suggestion));
+      }
+    }
+    setActions(...actions) {
+      const hadFocus = this.actions.contains(document.activeElement);
+      fillWith(this.actions, ...actions);
+      if (hadFocus) {
+        this.dialog.focus({ preventScroll: true });
+      }
+    }
+    buttonsFor(suggestion) {
+      const skip = button(say(canJudge(suggestion) ? "skip" : "next"), () => this.next(), "plain", "S");
+      if (!canJudge(suggestion)) {
+        return [this.undoButton(suggestion, "plain"), skip];
+      }
+      const declining = button(say("decline"), () => this.askWhy(suggestion), "destructive", "D");
+      declining.disabled = !suggestion.mayEditList;
+      const adding = button(addLabel(suggestion), () => this.add(suggestion), "primary", "A");
+      adding.disabled = this.obstacle !== "" || !suggestion.mayEditArticle;
+      const href = mw.util.getUrl(suggestion.source, { action: "edit", section: suggestion.section });
+      const byHand = element("a", "button plain", { href, target: "_blank" }, say("edit"));
+      return [declining, skip, this.obstacle && suggestion.mayEditArticle ? byHand : adding];
+    }
+    undoButton(suggestion, look) {
+      const undoIt = () => {
+        this.follow([suggestion], undo(suggestion));
+        this.goTo(this.queue.indexOf(suggestion));
+      };
+      return (canUndo(suggestion) || suggestion.state === "saving") && button(say("undo"), undoIt, look, "U");
+    }
+    /** A line for each failure, and one for the last action. */
+    drawResults() {
+      const line = (one, action) => {
+        const words = element("span", "", {}, element("bdi", "", {}, one.target), " · ", statusOf(one));
+        return element("div", "last", {}, words, action);
+      };
+      const failures = [...this.failed].map((one) => {
+        const show = () => this.goTo(this.queue.indexOf(one));
+        return line(one, button(say("show"), show, "quiet"));
+      });
+      const undoLast = this.last && !this.failed.has(this.last) && this.undoButton(this.last, "quiet");
+      fillWith(this.status, ...failures, this.last && undoLast && line(this.last, undoLast));
+    }
+    drawEnd() {
+      const count = (state) => this.queue.filter((one) => one.state === state).length;
+      const tally = Object.entries(TOTALS).map(([name, state]) => {
+        const figure = element("b", "", {}, String(mw.language.convertNumber(count(state))));
+        return count(state) > 0 && element("div", "", {}, figure, say(`total_${name}`));
+      });
+      const words = element("p", "", {}, say(count("chosen") ? "ready" : "finished"));
+      fillWith(this.body, element("div", "end", {}, words, element("div", "tally", {}, ...tally)));
+      this.setActions(
+        count("open") > 0 && button(say("again"), () => this.goTo(this.nextOpen(0))),
+        count("chosen") ? button(say("save", { count: count("chosen") }), () => this.saveChosen(), "primary", "Enter") : button(say("close"), () => this.close(), "primary")
+      );
+    }
+    /** Tells of a failure wherever the editor is by then. */
+    follow(saved, saving) {
+      return __async(this, null, function* () {
+        yield saving;
+        for (const one of saved.filter(({ notice }) => notice)) {
+          if (!this.isOpen) {
+            announceFailure(one);
+          } else if (one !== this.current) {
+            this.failed.add(one);
+            this.drawResults();
+          }
+        }
+      });
+    }
+    /** Goes on without waiting for the wiki. */
+    judged(suggestion, saving) {
+      this.last = suggestion;
+      this.follow([suggestion], saving);
+      this.next();
+    }
+    add(suggestion) {
+      this.judged(suggestion, this.marks ? Promise.resolve(choose(suggestion)) : add([suggestion]));
+    }
+    askWhy(suggestion) {
+      const chosen = (reason) => this.judged(suggestion, decline(suggestion, reason));
+      askWhy(this.actions, suggestion, chosen, () => this.setActions(...this.buttonsFor(suggestion)));
+    }
+  };
+
+  // article.ts
+  var INDEX_MINUTES = 60;
+  var STORED_INDEX = `desirelines:${INDEX}`;
+  function fetchIndex() {
+    return __async(this, null, function* () {
+      var _a4, _b, _c;
+      const query = new URLSearchParams("action=query&format=json&formatversion=2&prop=revisions&rvprop=content");
+      const rest = new URLSearchParams({ titles: INDEX, rvslots: "main", rvlimit: "1", rvuser: (_a4 = BOT) != null ? _a4 : "" });
+      const reply = yield fetch(`${mw.config.get("wgScriptPath")}/api.php?${query}&${rest}`);
+      const [page] = (yield reply.json()).query.pages;
+      const data = (_c = (_b = page.revisions) == null ? void 0 : _b[0].slots.main.content) == null ? void 0 : _c.match(/<pre>(\{.*\})<\/pre>/);
+      return data && JSON.parse(data[1]).open || {};
+    });
+  }
+  function forgetIndex() {
+    mw.storage.remove(STORED_INDEX);
+  }
+  function listsForArticle() {
+    return __async(this, null, function* () {
+      let stored = mw.storage.getObject(STORED_INDEX);
+      if (!stored || Math.abs(Date.now() - stored.time) > INDEX_MINUTES * 6e4) {
+        stored = { time: Date.now(), open: yield fetchIndex() };
+        mw.storage.setObject(STORED_INDEX, stored);
+      }
+      const pages = Object.values(stored.open).flatMap((venue) => Object.entries(venue));
+      return [...new Set(pages.filter(([, ids]) => ids.includes(mw.config.get("wgArticleId"))).map(([title]) => title))];
+    });
+  }
+  function openSuggestions(lists) {
+    return __async(this, null, function* () {
+      const here = [];
+      for (const title of lists) {
+        const all = yield suggestionsOn(yield read(title));
+        here.push(...all.filter((one) => one.sourceId === mw.config.get("wgArticleId")));
+      }
+      const names = here.length ? yield namesOf(mw.config.get("wgPageName")) : [];
+      yield lookAtArticles(here);
+      return here.filter((one) => ["open", "chosen"].includes(one.state) && !one.altered && names.includes(one.source));
+    });
+  }
+  var leaveArticle = () => {
+  };
+  function showInArticle(content, lists) {
+    return __async(this, null, function* () {
+      leaveArticle();
+      const open = yield openSuggestions(lists);
+      const marks = /* @__PURE__ */ new Map();
+      for (const one of open) {
+        const mark = highlight(content, one);
+        if (mark) {
+          marks.set(one, mark);
+          mark.onclick = () => review.open(one);
+          mark.addEventListener("keydown", (event) => event.key === "Enter" && !review.isOpen && review.open(one));
+        }
+      }
+      const inOrder = [...content.querySelectorAll(".desirelines-words")];
+      const order = (one) => [...inOrder, void 0].indexOf(marks.get(one));
+      open.sort((a, b) => order(a) - order(b));
+      const review = new Review(open, marks);
+      const corner = element("div", "corner");
+      const draw = () => {
+        const [count, chosen] = [open.filter((one) => one.state === "open").length, review.chosen.length];
+        for (const [one, mark] of marks) {
+          mark.dataset.desirelinesState = one.state;
+        }
+        fillWith(
+          corner,
+          count > 0 && button(say("article_count", { count }), () => review.open(), "progressive"),
+          chosen > 0 && button(say("save", { count: chosen }), () => review.saveChosen(), "primary")
+        );
+      };
+      draw();
+      watchers.add(draw);
+      document.body.append(corner);
+      leaveArticle = () => {
+        watchers.delete(draw);
+        corner.remove();
+        review.close();
+      };
+    });
+  }
+
+  // list.ts
+  var [TEMPLATES, MODULES] = [10, 828];
+  function rowControls(suggestion, home) {
+    const status = element("span", "", { role: "status" });
+    const actions = element("div", "actions", { className: "plainlinks" });
+    const editLink = [...home.querySelectorAll(".desirelines-edit a")].pop();
+    const act = (saving) => __async(null, null, function* () {
+      yield saving;
+      const { top, bottom } = status.getBoundingClientRect();
+      if (suggestion.notice && (top < 0 || bottom > window.innerHeight)) {
+        announceFailure(suggestion);
+      }
+    });
+    const chosen = (reason) => act(decline(suggestion, reason));
+    const cancel = () => {
+      var _a4;
+      drawActions();
+      (_a4 = [...actions.querySelectorAll("button")].pop()) == null ? void 0 : _a4.focus();
+    };
+    const drawActions = () => {
+      const mayAdd = canJudge(suggestion) && suggestion.mayEditArticle;
+      const mayDecline = canJudge(suggestion) && suggestion.mayEditList;
+      fillWith(
+        actions,
+        canUndo(suggestion) && button(say("undo"), () => act(undo(suggestion)), "quiet"),
+        mayAdd && button(addLabel(suggestion), () => act(add([suggestion])), "progressive"),
+        mayDecline && button(say("decline"), () => askWhy(actions, suggestion, chosen, cancel)),
+        mayAdd && !suggestion.notice && (editLink == null ? void 0 : editLink.cloneNode(true))
+      );
+    };
+    const draw = () => {
+      home.dataset.desirelinesState = suggestion.state;
+      const isByHand = Boolean(suggestion.notice) && canJudge(suggestion) && suggestion.mayEditArticle;
+      home.classList.toggle("desirelines-by-hand", isByHand);
+      fillWith(status, statusOf(suggestion));
+      if (!canJudge(suggestion) || !actions.querySelector("form")) {
+        drawActions();
+      }
+    };
+    draw();
+    watchers.add((changed) => changed === suggestion && draw());
+    return element("div", "controls", {}, status, actions);
+  }
+  function reviewBar(all) {
+    const open = () => all.filter((one) => one.state === "open");
+    const start2 = button(say("review"), () => new Review(open()).open(), "primary");
+    const count = element("span");
+    const draw = () => {
+      count.textContent = say("open_count", { count: mw.language.convertNumber(open().length) });
+      start2.disabled = !open().length;
+    };
+    draw();
+    watchers.add(draw);
+    return element("div", "bar", {}, start2, count);
+  }
+  function suggestionsShown(ids) {
+    return __async(this, null, function* () {
+      const title = mw.config.get("wgPageName");
+      const all = yield suggestionsOn(yield read(title));
+      const isWhole = () => ids.every((id) => all.some((one) => one.id === id));
+      const pages = isWhole() ? [] : yield queryPages([title], { prop: "templates", tllimit: "max" });
+      const used = pages.flatMap((page) => {
+        var _a4;
+        return (_a4 = page.templates) != null ? _a4 : [];
+      }).filter((one) => one.ns !== MODULES);
+      for (const one of used.sort((a, b) => Number(a.ns === TEMPLATES) - Number(b.ns === TEMPLATES))) {
+        const page = !isWhole() && (yield read(one.title).catch(() => void 0));
+        all.push(...page ? yield suggestionsOn(page) : []);
+      }
+      return all.filter((one) => ids.includes(one.id));
+    });
+  }
+  function showOnList(spans) {
+    return __async(this, null, function* () {
+      var _a4;
+      const all = yield suggestionsShown(spans.map((span) => idOf(span.dataset)));
+      const groups = /* @__PURE__ */ new Map();
+      for (const span of spans) {
+        const suggestion = all.find((one) => one.id === idOf(span.dataset));
+        const home = span.closest("td, li");
+        const list = span.closest("table, ul");
+        if (suggestion && home && list && !home.querySelector(".desirelines-controls")) {
+          home.append(rowControls(suggestion, home));
+          groups.set(list, [...(_a4 = groups.get(list)) != null ? _a4 : [], suggestion]);
+        }
+      }
+      for (const [list, group] of groups) {
+        list.before(reviewBar(group));
+      }
+      yield lookAtArticles(all);
+    });
+  }
+
+  // taps.ts
+  var DOUBLE_TAP_MILLISECONDS = 500;
+  var DOUBLE_TAP_PIXELS = 40;
+  var first;
+  function filter(event) {
+    if (!event.detail) {
+      return;
+    }
+    const isSoon = first && event.timeStamp - first.timeStamp < DOUBLE_TAP_MILLISECONDS;
+    if (first && isSoon && Math.hypot(event.x - first.x, event.y - first.y) < DOUBLE_TAP_PIXELS) {
+      event.preventDefault();
+      event.stopImmediatePropagation();
+    } else if (event.type === "click" && event.target.closest(".desirelines-button, .desirelines-words")) {
+      first = event;
+    }
+  }
+  function ignoreSecondTaps() {
+    for (const type of ["mousedown", "click", "dblclick"]) {
+      window.addEventListener(type, filter, { capture: true });
+    }
+  }
+
+  // start.ts
+  var prepare = remembering(() => __async(null, null, function* () {
+    yield mw.loader.using(["mediawiki.api", "mediawiki.language", "mediawiki.Title", "mediawiki.util"]);
+    mw.util.addCSS(STYLE.join("\n"));
+    window.addEventListener("beforeunload", warnOfUnsavedWork);
+    ignoreSecondTaps();
+  }));
+  function start(content) {
+    return __async(this, null, function* () {
+      const spans = content.querySelectorAll(".desirelines-worklist .desirelines-row, li .desirelines-row");
+      const isArticle = mw.config.get("wgContentNamespaces").includes(mw.config.get("wgNamespaceNumber"));
+      if (spans.length || content.querySelector(".desirelines-install")) {
+        yield prepare();
+        yield mw.loader.using("mediawiki.storage");
+        forgetIndex();
+        yield showOnList([...spans]);
+      } else if (INDEX && isArticle && !content.querySelector(".desirelines-words")) {
+        yield mw.loader.using("mediawiki.storage");
+        const lists = yield listsForArticle();
+        if (lists.length) {
+          yield prepare();
+          yield showInArticle(content, lists);
+        }
+      }
+    });
+  }
+  function report(error, content) {
+    mw.log.error(error);
+    if (content.querySelector(".desirelines-row")) {
+      mw.notify(say("not_loaded", { error: wordsOf(error) }), { type: "error" });
+    }
+  }
+  var started = Promise.resolve();
+  mw.hook("wikipage.content").add(($content) => {
+    const config = mw.config.get();
+    const isCurrent = config.wgAction === "view" && config.wgRevisionId === config.wgCurRevisionId && !config.wgDiffNewId;
+    if (isCurrent && config.wgUserName && !config.wgUserIsTemp && $content.is("#mw-content-text")) {
+      started = started.then(() => start($content[0])).catch((error) => report(error, $content[0]));
+    }
+  });
+})();
