@@ -8,6 +8,8 @@ from typing import NamedTuple
 
 import mwparserfromhell
 
+from bot.venues.wording import Wording
+from bot.venues.worklist.inert import inert
 from bot.venues.worklist.rows import STRIKE_END, Row
 from bot.verdicts.replay import Marks
 from bot.wiki.client import Wiki
@@ -25,6 +27,9 @@ SCRIPT_FAULTS = {"common": "everyday", "target": "sense", "words": "span"}
 
 STRIKE_TAG = re.compile(r"<(?:s|del|strike)(?:\s[^<>]*)?>|text-decoration\s*:\s*line-through", re.IGNORECASE)
 STRUCK_TEXT = re.compile(r"<(s|del|strike)(?:\s[^<>]*)?>.*?</\1\s*>", re.IGNORECASE | re.DOTALL)
+REPLY_LINE = re.compile(r"^(?::|\*[:*]).*", re.MULTILINE)
+TYPED = re.compile(r"<nowiki>([^<]*)</nowiki>")
+"""How the Reply box saves markup that was typed in its visual mode."""
 SCRIPT_FAULT = re.compile(r'data-reason="(\w+)"')
 SIGNATURE_END = re.compile(r"\d\d?[:.h]\d\d[^()\n]{0,40}\([^()\n]{2,8}\)")
 """A time and, soon after it, its zone. Languages put the date before, between or after them."""
@@ -40,6 +45,9 @@ class Mark(Enum):
     CLOSED = "closing"
     """It ends a thread, and says nothing of the outcome."""
     STRIKE = "strike"
+
+
+SIGNS = {Mark.NOT_DONE: "❌", Mark.DONE: "✅"}
 
 
 class Comment(NamedTuple):
@@ -61,11 +69,8 @@ class MarkReader:
         for title, others in (aliases or {}).items():
             for other in others:
                 self._templates.setdefault(template_name(site, other), self._templates[template_name(site, title)])
-        self._words = {mark: self._opening(f"{mark.value}_words") for mark in (Mark.NOT_DONE, Mark.DONE)}
-        self._answer = self._opening("no_words")
-        self._faults = {
-            fault: re.compile(self._any(f"{fault}_reasons"), re.IGNORECASE) for fault in SCRIPT_FAULTS.values()
-        }
+        names = {mark: [name for name, its in self._templates.items() if its is mark] for mark in SIGNS}
+        self.wording = Wording(site.language, names[Mark.NOT_DONE], names[Mark.DONE])
         self.comment = lru_cache(maxsize=4096)(self._comment)  # a page's history repeats its comments
 
     @classmethod
@@ -93,7 +98,7 @@ class MarkReader:
         struck = Mark.STRIKE in inside and not made & {Mark.DONE, Mark.CLOSED}
         if struck or (Mark.NOT_DONE in inside and not declines):
             words = " ".join(comment.reason for comment in comments if comment.reason)[:LONGEST_REASON]
-            declines.insert(0, Comment(Mark.NOT_DONE, words, self._fault(words)))
+            declines.insert(0, Comment(Mark.NOT_DONE, words, self.wording.fault(words)))
         if not declines:
             return Marks(done=Mark.DONE in made)
         newest = declines[-1]
@@ -111,47 +116,39 @@ class MarkReader:
                 start = end.end()
         yield line[start:], ""
 
+    def unsigned(self, lines: str) -> str:
+        """Their plain words."""
+        return " ".join(self.plain(text) for line in standing_lines(lines) for text, _ in self.signed(line))
+
     def _comment(self, text: str, answers_the_bot: bool) -> Comment:
         """A bare "no" is a mark only in answer to the bot. Deeper in a thread it answers a person."""
         text = text[:LONGEST_COMMENT]
         templates = [mark for mark in self._templates_in(text) if mark is not Mark.STRIKE]
-        words = self._plain(text)
-        openings = [*self._words.items(), *[(Mark.NOT_DONE, self._answer)] * answers_the_bot]
-        sentences = SENTENCE_END.split(words)
-        found = [mark for sentence in sentences for mark, opening in self._words.items() if opening.match(sentence)]
-        found += [Mark.NOT_DONE] * bool(answers_the_bot and self._answer.match(words))
-        for _, opening in openings:
-            words = opening.sub("", words)
-        reason = words.lstrip(EDGES + ".!。").rstrip(EDGES)[:LONGEST_REASON]
+        words = self.plain(text)
+        wording, sentences = self.wording, SENTENCE_END.split(words)
+        openings = {Mark.NOT_DONE: wording.not_done, Mark.DONE: wording.done}
+        found = [mark for sentence in sentences for mark, opening in openings.items() if opening.match(sentence)]
+        found += [Mark.NOT_DONE] * bool(answers_the_bot and wording.no.match(words) and not wording.approves(words))
+        reason = wording.reason(words, answers_the_bot).lstrip(EDGES + ".!。").rstrip(EDGES)[:LONGEST_REASON]
         coded = SCRIPT_FAULT.search(text)
-        fault = SCRIPT_FAULTS.get(coded[1]) if coded else self._fault(reason)
+        fault = SCRIPT_FAULTS.get(coded[1]) if coded else wording.fault(reason)
         deciding = next((mark for mark in Mark if mark in (templates or found)), None)
         return Comment(deciding, reason, fault, marks=max(1, (templates + found).count(Mark.NOT_DONE)))
 
-    def _plain(self, text: str) -> str:
-        """A reason is often among the parameters of a decline's template."""
+    def plain(self, text: str, signs: Mapping[Mark, str] = {}) -> str:
+        """A reason is often among the parameters of a decline's template. `signs` stand in for the templates."""
         code = mwparserfromhell.parse(
             LINK.sub(lambda link: "" if self._decorates(link[1]) else link[0], text).lstrip(EDGES)
         )
         for template in code.filter_templates(recursive=False):
-            declines = self._templates.get(template_name(self._site, str(template.name))) is Mark.NOT_DONE
-            code.replace(template, " ".join(str(one.value) for one in template.params) if declines else "")
+            mark = self._templates.get(template_name(self._site, str(template.name)))
+            said = " ".join(str(one.value) for one in template.params) if mark is Mark.NOT_DONE else ""
+            code.replace(template, f" {signs[mark]} {said}" if mark in signs else said)
         return " ".join(LEFT_BY_A_SIGNATURE.sub("", code.strip_code()).split()).strip(EDGES)
 
     def _templates_in(self, text: str) -> list[Mark]:
         names = (template_name(self._site, name) for name in TEMPLATE_NAME.findall(text))
         return [self._templates[name] for name in names if name in self._templates]
-
-    def _fault(self, reason: str) -> str | None:
-        return next((fault for fault, words in self._faults.items() if words.search(reason)), None)
-
-    def _any(self, key: str) -> str:
-        return "|".join(map(re.escape, sorted(vocabulary(self._site.language, key), key=len, reverse=True)))
-
-    def _opening(self, key: str) -> re.Pattern[str]:
-        """Such words end, or go on with punctuation or a reason: "Not done yet" is no mark. A symbol needs neither."""
-        then = rf"\s*$|\s*[–—,:;!(。、：，]|\s*\.(?!\s*\d)|\s+-|-\s|\s+(?:{self._any('because_words')})\b"
-        return re.compile(rf"^(?:{self._any(key)})(?:(?<!\w)|(?={then}))", re.IGNORECASE)
 
     def _user(self, title: str) -> str:
         """Whose user page, talk page or contributions a link leads to, if anyone's."""
@@ -164,8 +161,9 @@ class MarkReader:
 
 
 def standing_lines(text: str) -> list[str]:
-    """Without what is quoted, or struck out: striking one's comment takes it back."""
-    unquoted = without_inert_parts(text[:LONGEST_TEXT], "")
+    """Without what is quoted, or struck out: striking one's comment takes it back. What was typed stays, as text."""
+    typed = REPLY_LINE.sub(lambda line: TYPED.sub(lambda found: inert(found[1]), line[0]), text[:LONGEST_TEXT])
+    unquoted = without_inert_parts(typed, "")
     return [line for line in STRIKE_END.sub("", STRUCK_TEXT.sub("", unquoted)).split("\n") if line.strip()]
 
 

@@ -1,10 +1,11 @@
-"""Works out which suggestions of a talk page each reply is about."""
+"""Finds the posts of a talk page, and the replies to each."""
 
 import html
 import re
 from collections.abc import Iterator, Sequence
 
-from bot.venues.marks import SENTENCE_END, Comment, MarkReader, depth, standing_lines
+from bot.venues.marks import MarkReader, depth, standing_lines
+from bot.venues.talk.meaning import Post, Reading
 from bot.venues.talk.post import FOOTER
 from bot.venues.venue import joined_marks, without_notices
 from bot.venues.worklist.inert import attribute
@@ -12,15 +13,12 @@ from bot.venues.worklist.render import INSTALL
 from bot.venues.worklist.rows import Row, added_words, read_row
 from bot.verdicts.replay import Marks
 from config.messages import messages
-from miner.wikitext.links import LINK
-from miner.wikitext.site import Site, split_qualifier
+from miner.wikitext.site import Site
 from storage.records import Key
 
 HEADING = re.compile(r"^==?[^=].*$", re.MULTILINE)
-CLAUSE_END = re.compile(rf"{SENTENCE_END.pattern}|(?<=[,、，])(?![^\[\]{{}}]{{0,255}}(?:\]\]|\}}\}}))")
 STRIKE_OPENS, STRIKE_CLOSES = '<s class="desirelines-withdrawn">', '</s> <small class="desirelines-withdrawn"'
 STRUCK_BY_THE_BOT = re.compile(rf'{STRIKE_OPENS}(.*?){STRIKE_CLOSES} data-label="([^"<>]*)">(.*?)</small>')
-FIRST_UNSPACED_LETTER = "\u0e00"
 
 
 def rows_of(text: str) -> list[Row]:
@@ -47,8 +45,31 @@ def struck(site: Site, row: Row) -> str:
 
 
 def marks_by_row(reader: MarkReader, text: str) -> dict[Key, Marks]:
-    """A reply right under a row is about that row. Any other is about those that it names, or else about them all."""
+    """A reply right under a row is about that row. `Post.read` says which rows any other is about."""
     marked = []
+    for rows, replies in _posts(text):
+        marks = [mark for reading in _readings(reader, rows, replies) for mark in reading.marks]
+        marked += [(row.key, reader.marks(row, [one for key, one in marks if key == row.key])) for row in rows]
+    return joined_marks(marked)
+
+
+def answered_rows(reader: MarkReader, text: str) -> dict[Key, bool]:
+    """The rows of the posts that people have answered, each with whether the answer leaves doubt about it."""
+    answered: dict[Key, bool] = {}
+    for rows, replies in _posts(text):
+        noted = [row for row in rows if standing_lines(row.notes)]
+        unclear = {row.key for row in noted if not any(reader.marks(row)[:2])}
+        unclear -= {row.key for row in noted if reader.wording.is_harmless(reader.unsigned(row.notes))}
+        readings = list(_readings(reader, rows, replies))
+        for reading in readings:
+            unclear = (unclear - reading.clear) | reading.unclear
+        if noted or any(reading.clear or reading.unclear for reading in readings):
+            answered |= {row.key: row.key in unclear for row in rows}
+    return answered
+
+
+def _posts(text: str) -> Iterator[tuple[list[Row], list[str]]]:
+    """Each section's rows, and the lines that reply to them all."""
     for section in HEADING.split(INSTALL.sub(r"\2\n", as_people_left_it(text))):
         rows: list[Row] = []
         replies: list[str] = []
@@ -59,65 +80,30 @@ def marks_by_row(reader: MarkReader, text: str) -> dict[Key, Marks]:
                 rows[-1] = Row(rows[-1].key, rows[-1].own, f"{rows[-1].notes}\n{line}")
             elif rows and line:
                 replies.append(line.rpartition("</small>")[2] if FOOTER in line else line)
-        about = list(_comments(reader, rows, replies))
-        marked += [(row.key, reader.marks(row, [comment for key, comment in about if key == row.key])) for row in rows]
-    return joined_marks(marked)
+        if rows:
+            yield rows, replies
 
 
-def _comments(reader: MarkReader, rows: Sequence[Row], replies: Sequence[str]) -> Iterator[tuple[Key, Comment]]:
+def _readings(reader: MarkReader, rows: Sequence[Row], replies: Sequence[str]) -> Iterator[Reading]:
     """A reply that names nothing, to one that does, is about the same rows."""
-    names = _Names(rows)
+    post = Post(reader, rows)
     thread: dict[int, set[Key]] = {}
-    for line in standing_lines("\n".join(replies)):
-        level = depth(line)
+    for level, text, signer in _comments(reader, standing_lines("\n".join(replies))):
         thread = {above: keys for above, keys in thread.items() if above < level}
         inherited = thread[max(thread)] if thread else set()
+        reading = post.read(text, signer, inherited, answers_the_bot=level <= 1)
+        thread[level] = reading.named or inherited
+        yield reading
+
+
+def _comments(reader: MarkReader, lines: Sequence[str]) -> list[tuple[int, str, str]]:
+    """Each with its depth and its signer. The Reply box signs only the last line of what was typed."""
+    comments: list[tuple[int, str, str]] = []
+    for line in lines:
+        level = depth(re.sub(r"^(:+)\*+", r"\1", line))  # A bullet in a reply is no reply to it.
         for text, signer in reader.signed(line):
-            thread[level] = thread.get(level) or names.found_in(text) or inherited
-            for statement in _statements(reader, names, text, level <= 1):
-                comment = reader.comment(statement, level <= 1)
-                mark = comment.mark or reader.comment(names.without(statement), False).mark
-                marked = [
-                    one for one in SENTENCE_END.split(statement) if reader.comment(names.without(one), False).mark
-                ]
-                named = names.found_in(" ".join(marked)) or names.found_in(statement) or inherited
-                for key in (named or [row.key for row in rows]) if mark else ():
-                    yield key, comment._replace(mark=mark, general=not named, signer=signer)
-
-
-def _statements(reader: MarkReader, names: "_Names", text: str, answers_the_bot: bool) -> list[str]:
-    """A comment in parts with one mark each, such as "Otter {{done}}," and "Basalt {{not done}}"."""
-    statements, has_mark = [""], False
-    for number, clause in enumerate(CLAUSE_END.split(text)):
-        marks = reader.comment(names.without(clause), answers_the_bot and not number).mark is not None
-        if marks and has_mark and names.found_in(clause):
-            statements.append("")
-        statements[-1] += f" {clause}"
-        has_mark |= marks
-    return statements
-
-
-class _Names:
-    """What a reply may call each suggestion: its target, with or without a qualifier, or the words to link."""
-
-    def __init__(self, rows: Sequence[Row]) -> None:
-        self._keys: dict[str, set[Key]] = {}
-        for proposal in filter(None, (row.proposal("") for row in rows)):
-            target = proposal.pair.target
-            for name in filter(None, (target, split_qualifier(target)[0], proposal.suggestion.mention.anchor)):
-                self._keys.setdefault(name.lower(), set()).add(proposal.key)
-        # The longest first, so that "sea otter" doesn't name Otter.
-        names = sorted(self._keys, key=len, reverse=True)
-        whole = (
-            re.escape(name) if name >= FIRST_UNSPACED_LETTER else rf"(?<!\w){re.escape(name)}(?!\w)" for name in names
-        )
-        self._pattern = re.compile("|".join(whole) or "(?!)", re.IGNORECASE)
-
-    def found_in(self, text: str) -> set[Key]:
-        return {
-            key for name in self._pattern.findall(text.replace("_", " ")) for key in self._keys.get(name.lower(), ())
-        }
-
-    def without(self, text: str) -> str:
-        unlinked = LINK.sub(lambda link: "" if self.found_in(link[1]) else link[0], text)
-        return self._pattern.sub("", unlinked)
+            if comments and comments[-1][::2] == (level, "") and text.strip():
+                text = f"{comments.pop()[1].rstrip('. ')}. {text.lstrip(':*# ')}"
+            if text.strip():
+                comments.append((level, text, signer))
+    return comments

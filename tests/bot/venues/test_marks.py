@@ -1,10 +1,12 @@
 from dataclasses import replace
 
 import pytest
+from hypothesis import given, settings
+from hypothesis import strategies as st
 
 from bot.venues.marks import MarkReader
 from bot.venues.talk.post import post_text
-from bot.venues.talk.replies import marks_by_row
+from bot.venues.talk.replies import answered_rows, marks_by_row
 from bot.venues.venue import notices_line, without_notices
 from bot.venues.worklist.rows import table_row
 from bot.venues.worklist.sheet import rows_of
@@ -45,6 +47,9 @@ def marks(line, reader=READER):
         (ROW + " No, already linked in the infobox " + SIGNED, False, "already linked in the infobox"),
         (ROW + f" Why? {SIGNED} not done: too common {SIGNED}", False, "too common"),
         (ROW + " {{not done}} too common\n:{{resolved|Thanks}}", False, "too common"),
+        (ROW + " No thanks", False, ""),
+        (ROW + " Not needed", False, "Not needed"),
+        (ROW + "\n:<nowiki>{{not done|too common}}</nowiki> " + SIGNED, False, "too common"),
         (ROW + " ❌ too common", False, "too common"),
         ("{{not done|too common}} " + ROW, False, "too common"),
         (ROW.replace("[[Otter 1]]", "[[Otter 1]] {{not done}}"), False, ""),
@@ -69,6 +74,8 @@ def test_marks(line, done, reason):
         "No problem, I will look",
         "No. 5 is better",
         "No-one minds",
+        "No, this is a good link",
+        "Not needed?",
         "Why?\n::No, I think it is right",
         "{{resolved|1=" + SIGNED + "}}",
         "use {{tl|not done}}",
@@ -217,6 +224,36 @@ REPLIES = [
     (f":Are these right? {SIGNED}\n::No, I think so", []),
     (":What a nice otter", []),
     (":{{resolved}}", []),
+    (":<nowiki>{{not done}}</nowiki>", [0, 1, 2]),
+    (":<nowiki>{{Not done}} too common</nowiki>", [0, 1, 2]),
+    (":<code><nowiki>{{not done}}</nowiki></code>", [0, 1, 2]),
+    (":<nowiki>Otter {{done}}, Basalt {{not done}}</nowiki>", [2]),
+    (":<nowiki>{{not done}}</nowiki> for Basalt", [2]),
+    (":No, Basalt is already explained. Otter is fine.", [2]),
+    (":Not done for Basalt, but Otter is a good link", [2]),
+    (":Not done for Basalt because Otter covers it", [2]),
+    (":Not done for Basalt and I have added Otter", [2]),
+    (":Not done, Basalt is not a good link", [2]),
+    (":No, Basalt is explained under Otter", [2]),
+    (":No, the first is too general. The second is good.", [0]),
+    (":<nowiki>{{not done}} for the second, it is in the infobox. The first is fine.</nowiki>", [1]),
+    (":No to the first and the last one", [0, 2]),
+    (":No, already linked in the first paragraph", [0, 1, 2]),
+    (":No thanks", [0, 1, 2]),
+    (":Nope", [0, 1, 2]),
+    (":Not needed", [0, 1, 2]),
+    (":Thanks, but no.", [0, 1, 2]),
+    (":No to all of them", [0, 1, 2]),
+    (":Otter: yes. Basalt: no.", [2]),
+    (":Otter, no. Basalt, yes.", [0]),
+    (":Yes to Otter and no to “Basalt”", [2]),
+    (f":Otter: yes\n:Basalt: no {SIGNED}\n:Thanks", [2]),
+    (":My view:\n:* Otter: no\n:* Basalt: yes", [0]),
+    (":Basalt isn't bad. Sea otters are not needed.", [1]),
+    (":No need to link Basalt", [2]),
+    (":Basalt? No.", [2]),
+    (":No. Everyone knows otters.", [0]),
+    (":Not done: Otter, Basalt", [0, 2]),
     ("== Other ==\n:{{not done}}", []),
 ]
 
@@ -226,6 +263,80 @@ def test_a_reply_is_about_what_it_names_or_else_about_all(reply, declined):
     found = marks_by_row(READER, f"{POST}\n{reply} {SIGNED}")
     assert sorted(key.target for key, row in found.items() if row.declines) == declined
     assert {row.general for row in found.values() if row.declines} <= {len(declined) == 3}
+
+
+@pytest.mark.parametrize(
+    ("reply", "unclear"),
+    [
+        ("No, Otter is fine", [1, 2]),
+        ("No.\n:Otter is fine", [1, 2]),
+        ("No, they are fine", [0, 1, 2]),
+        ("Not done, except for Basalt", [0, 1, 2]),
+        ("Not done for everything other than Basalt", [0, 1, 2]),
+        ("No to all but Basalt", [0, 1, 2]),
+        ("No, only Basalt", [0, 1, 2]),
+        ("Not done: I prefer Basalt", [0, 1, 2]),
+        ("Not done for Basalt and Otter is good", [0, 2]),
+        ("Otter helps readers. Not done for the rest", [1, 2]),
+        ("No, one of them is wrong", [0, 1, 2]),
+        ("No, 2 is wrong", [0, 1, 2]),
+        ("No, the stone is obvious", [0, 1, 2]),
+        ("Not done for Basallt", [0, 1, 2]),
+        ("Not done, maybe later", [0, 1, 2]),
+        ("Any objections? No.", [0, 1, 2]),
+        ("No. Is Basalt right?", [0, 1, 2]),
+        ("No-one minds", [0, 1, 2]),
+        ("Otter {{done}} Basalt {{not done}}", [0, 2]),
+        ("Should I write <nowiki>{{not done}}</nowiki>?", [0, 1, 2]),
+        ("<nowiki>{{not done}}</nowiki> doesn't work here", [0, 1, 2]),
+        ("Basalt would be overkill", [2]),
+        (f"Basalt would be overkill {SIGNED}\n:Basalt: yes, after all", []),
+        ("Yes, good idea", []),
+    ],
+)
+def test_a_reply_in_doubt_declines_nothing_and_is_known_to_be_unclear(reply, unclear):
+    text = f"{POST}\n:{reply} {SIGNED}"
+    assert not any(row.declines for row in marks_by_row(READER, text).values())
+    assert {key.target: is_unclear for key, is_unclear in answered_rows(READER, text).items()} == {
+        at: at in unclear for at in range(3)
+    }
+
+
+@pytest.mark.parametrize("reply", ["", f":Thanks! {SIGNED}", f"== Other ==\n:No. {SIGNED}"])
+def test_a_post_without_an_answer_needs_no_word_from_the_bot(reply):
+    assert answered_rows(READER, f"{POST}\n{reply}") == {}
+
+
+@pytest.mark.parametrize(
+    ("language", "reply"),
+    [
+        ("de", "Nein, der erste ist zu allgemein. Basalt ist gut."),
+        ("fr", "Non pour Otter, mais Basalt est utile"),
+        ("es", "Otter: no. Basalt: sí."),
+        ("pt", "Não, o primeiro é óbvio, mas Basalt é bom"),
+        ("ja", "Otterは不要です。Basaltは追加します。"),
+    ],
+)
+def test_replies_in_other_languages(language, reply):
+    found = marks_by_row(MarkReader(Site(language=language)), f"{POST}\n:{reply} {SIGNED}")
+    assert [key.target for key, row in found.items() if row.declines] == [0]
+
+
+REFUSALS = ["{}: no", "Not done for {}", "{} {{{{not done}}}}", "No to {}", "{} is not needed", "No, {} is too common"]
+APPROVALS = ["{}: yes", "{} is fine", "{} {{{{done}}}}", "Yes to {}", "I have added {}", "{} is a good link"]
+
+
+@settings(max_examples=100, derandomize=True, deadline=None)
+@given(
+    st.permutations(range(3)),
+    st.lists(st.sampled_from(REFUSALS + APPROVALS), min_size=1, max_size=3),
+    st.sampled_from([". ", ", ", "; ", ", but ", "\n:"]),
+)
+def test_each_part_of_a_mixed_reply_is_about_its_own_row(order, forms, between):
+    said = dict(zip(order, forms, strict=False))
+    reply = between.join(form.format(["Otter", "Sea otter", "Basalt"][at]) for at, form in said.items())
+    found = marks_by_row(READER, f"{POST}\n:{reply} {SIGNED}")
+    assert {key.target for key, row in found.items() if row.declines} == {at for at in said if said[at] in REFUSALS}
 
 
 @pytest.mark.parametrize("indent", [":", "::", "*:", ":*", "**"])
