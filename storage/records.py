@@ -65,6 +65,8 @@ class Proposal:
     venue: str
     place: str = ""
     """The fingerprint by which the user script finds the sentence."""
+    search: str = ""
+    """Wikitext that holds the words, and that finds them in an edit box. Just the words, if they stand only once."""
     redirect: str = ""
     """The redirect by whose title the words name the target, if that is how they do."""
     status: Status = Status.QUEUED

@@ -19,6 +19,7 @@ OLDER_A_RUN = 500
 _OF_PROPOSAL = ("venue", "revision", "reason", "changed_by", "page", "posted_at", "retry_at")
 _OF_CHECK = (
     "place",
+    "search",
     "redirect",
     "size",
     "text_obstacle",

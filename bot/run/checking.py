@@ -7,6 +7,7 @@ from itertools import count, pairwise
 
 from bot.venues.never import NeverList
 from bot.venues.userscript.place import LINK_MARKUP, fingerprint, places_like
+from bot.venues.worklist.search import search_phrase
 from bot.verdicts.judge import WikiFacts, judge
 from bot.verdicts.quotes import detours, with_description, with_why, without_sentence
 from bot.verdicts.replay import (
@@ -73,7 +74,7 @@ class Checker:
             )
             latest[key] = new = _brought_up_to(old, source, target)
             lacks_sentence = not (new.suggestion.mention.context or new.text_obstacle)
-            is_stale = not old.size or old.pair != new.pair or lacks_sentence
+            is_stale = not old.size or old.pair != new.pair or lacks_sentence or (new.is_open and not new.search)
             if source and target and (is_stale or old.revision != source.revision):
                 to_read.append((new, old.revision not in (source.revision, source.previous_revision)))
         by_redirect = {key: one for key, one in latest.items() if one.redirect and key.target in found}
@@ -204,6 +205,7 @@ class _Article:
         if mention:
             place = fingerprint(text, mention.start, mention.end)
             proposal = replace(proposal, suggestion=replace(proposal.suggestion, mention=mention), place=place)
+            proposal = replace(proposal, search=search_phrase(text, mention.start, mention.end))
         elif not (linked and standing):
             proposal = without_sentence(proposal)
         if glance := self._glance(proposal, unseen):

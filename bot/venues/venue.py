@@ -192,22 +192,28 @@ def as_finished(site: Site, readers: Readers, page: str, proposals: Collection[P
 # Notices
 
 
-def mark_notices(site: Site, proposals: Iterable[Proposal]) -> str:
-    """A mark on a row that is still open has not counted. This line says why, and gives the script the rows' ids."""
-    texts, notices = messages(site.language, "notices"), []
+def mark_notices(site: Site, proposals: Collection[Proposal], first: Iterable[str] = ()) -> str:
+    """A mark on a row that is still open has not counted. This line says why, after the `first` notices.
+
+    It gives the script those rows' ids, and the status of each row that is not open.
+    """
+    texts, notices = messages(site.language, "notices"), list(filter(None, first))
     marked = [proposal for proposal in proposals if proposal.is_open and proposal.shown_mark]
     for kind in ("not_done", "done"):
         rows = [" → ".join(map(link, proposal.pair)) for proposal in marked if proposal.shown_mark == kind]
         if rows:
             notices.append(texts[kind].format(rows="; ".join(rows[:MOST_NAMED] + ["…"] * (len(rows) > MOST_NAMED))))
-    return notices_line(notices, [proposal.key for proposal in marked if proposal.shown_mark == "not_done"])
+    uncounted = [proposal.key for proposal in marked if proposal.shown_mark == "not_done"]
+    return notices_line(notices, uncounted, [proposal for proposal in proposals if not proposal.is_open])
 
 
-def notices_line(notices: Sequence[str], uncounted: Iterable[Key] = ()) -> str:
+def notices_line(notices: Sequence[str], uncounted: Iterable[Key] = (), ended: Iterable[Proposal] = ()) -> str:
     """With the line break before it. Empty if there are none."""
     words = "<br>".join(notices)
     style = "margin:.5em 0;padding:.2em .8em;border-inline-start:4px solid var(--border-color-warning,#ab7f2a)"
     data = f'data-sum="{_checksum(words)}" data-uncounted="{" ".join(map(row_id, uncounted))}"'
+    if statuses := " ".join(f"{row_id(one.key)}:{one.status}" for one in ended):
+        data += f' data-status="{statuses}"'
     return words and f'\n<div class="desirelines-notices" {data} style="{style}">{words}</div>'
 
 

@@ -21,7 +21,7 @@ REDACTED = "an admin has redacted its row"
 def without_sentence(proposal: Proposal) -> Proposal:
     """The words to link stay, since they are looked for again."""
     mention = replace(proposal.suggestion.mention, context="", highlight=(0, 0), heading="")
-    return replace(proposal, suggestion=replace(proposal.suggestion, mention=mention))
+    return replace(proposal, suggestion=replace(proposal.suggestion, mention=mention), search="")
 
 
 def with_description(proposal: Proposal, description: str, revision: int) -> Proposal:
@@ -65,7 +65,7 @@ def finished(site: Site, proposal: Proposal, titles: Mapping[int, str]) -> Propo
     mention = Mention(anchor, 0, 0, anchor and written_link(site, target, anchor), "", (0, 0), old.mention.section, "")
     note = "" if source and target else messages(site.language, "notices")["removed"]
     bare = Suggestion(source, target, mention, old.score, readers=old.readers, kind=old.kind, description=note)
-    return replace(proposal, suggestion=bare)
+    return replace(proposal, suggestion=bare, search="")
 
 
 def article_words(proposal: Proposal) -> str:
@@ -75,8 +75,9 @@ def article_words(proposal: Proposal) -> str:
 
 
 def row_words(proposal: Proposal) -> str:
-    """The same with its evidence."""
-    return _checksum(article_words(proposal), proposal.suggestion.why)
+    """The same with its evidence, its place, and how it has ended."""
+    suggestion, ending = proposal.suggestion, "" if proposal.is_open else proposal.status
+    return _checksum(article_words(proposal), suggestion.why, suggestion.mention.heading, proposal.search, ending)
 
 
 def _checksum(*texts: str) -> str:

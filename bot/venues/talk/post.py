@@ -1,12 +1,14 @@
 """The text of a talk page post."""
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 
+from bot.venues.venue import mark_notices
+from bot.venues.worklist.inert import inert, link
 from bot.venues.worklist.render import FORMAT, code, install_line, not_done_example
 from bot.venues.worklist.rows import list_row, looked_for
 from config.messages import messages
 from miner.wikitext.site import Site
-from storage.records import Proposal
+from storage.records import FINAL, Key, Proposal, Status
 
 FOOTER = '<small class="desirelines-footer"'
 
@@ -14,7 +16,8 @@ FOOTER = '<small class="desirelines-footer"'
 def post_text(site: Site, bot: str, proposals: Sequence[Proposal], script: str = "") -> str:
     """A whole section, signed. `script` is the title of the user script, if one is published."""
     texts = _texts(site, proposals)
-    footer = texts["footer"].format(not_done=not_done_example(site), opt_out=code(f"{{{{bots|deny={bot}}}}}"))
+    by_hand, opt_out = messages(site.language, "worklist")["by_hand"], code(f"{{{{bots|deny={bot}}}}}")
+    footer = texts["footer"].format(by_hand=by_hand, not_done=not_done_example(site), opt_out=opt_out)
     lines = [
         # Beside the Reply tool's figures, Minerva squeezes a plain heading to one letter a line on a phone.
         f'== <span style="word-break:normal">{texts["heading"]}</span> ==',
@@ -24,6 +27,22 @@ def post_text(site: Site, bot: str, proposals: Sequence[Proposal], script: str =
         f'{install_line(site, script)}{FOOTER} data-format="{FORMAT}">{footer}</small> ~~~~',
     ]
     return "\n".join(lines)
+
+
+def post_notices(site: Site, proposals: Sequence[Proposal], answered: Mapping[Key, bool]) -> str:
+    """What the bot has understood, once a post has an answer or a finished row. `answered` says which are in doubt."""
+    texts, groups = messages(site.language, "notices"), dict[str, list[str]]()
+    shown = [one for one in proposals if one.status not in FINAL]
+    if all(one.is_open and one.key not in answered for one in shown):
+        return mark_notices(site, proposals)
+    named = [one for one in shown if one.pair.target]
+    for one in named:
+        kind = "open" if one.is_open else one.status if one.status in (Status.DECLINED, Status.ACCEPTED) else "ended"
+        groups.setdefault(kind, []).append(link(one.pair.target))
+    statuses = " ".join(texts[f"status_{kind}"].format(rows=", ".join(rows)) for kind, rows in sorted(groups.items()))
+    unclear = [one.pair.target for one in named if one.is_open and answered.get(one.key) and not one.shown_mark]
+    doubt = texts["unclear"].format(rows=", ".join(map(link, unclear)), example=inert(unclear[0])) if unclear else ""
+    return mark_notices(site, proposals, [statuses, doubt])
 
 
 def post_summary(site: Site, proposals: Sequence[Proposal]) -> str:

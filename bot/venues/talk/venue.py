@@ -7,8 +7,8 @@ from datetime import timedelta
 from functools import partial
 
 from bot.venues.marks import MarkReader
-from bot.venues.talk.post import FOOTER, post_summary, post_text
-from bot.venues.talk.replies import as_people_left_it, marks_by_row, rows_of, struck
+from bot.venues.talk.post import FOOTER, post_notices, post_summary, post_text
+from bot.venues.talk.replies import answered_rows, as_people_left_it, marks_by_row, rows_of, struck
 from bot.venues.venue import (
     Changes,
     PageNews,
@@ -17,7 +17,6 @@ from bot.venues.venue import (
     after_refusal,
     as_finished,
     held,
-    mark_notices,
     posted,
     rows_as_written,
     to_take_down,
@@ -62,6 +61,7 @@ class TalkPages:
         self._wiki = editor.wiki
         self._record = record
         self._readers = readers
+        self._marks = marks
         self._script = script
         self._reader = PageReader(editor, record, trust, TALK, rows_of, partial(marks_by_row, marks), list_row)
         self._pause = timedelta(days=settings.talk_pause_days)
@@ -101,7 +101,7 @@ class TalkPages:
             yield from self._post(proposals)
 
     def tidy(self) -> Changes:
-        """Brings the rows in line with the wiki, strikes out withdrawn ones, and says which marks did not count."""
+        """Brings the rows in line with the wiki, strikes out withdrawn ones, and says what the bot has understood."""
         mine = [one for one in self._record.watched(TALK) if one.page]
         shown = {one.key: one for one in mine if one.is_open}
         shown |= as_finished(self._wiki.site, self._readers, TALK, [one for one in mine if not one.is_open])
@@ -216,6 +216,7 @@ class TalkPages:
         if shown.keys().isdisjoint(row.key for row in rows_of(page.text)):
             return page.text
         as_written = rows_as_written(self._editor, page, rows_of)
+        answered = answered_rows(self._marks, page.text)
         lines, in_post = [], []
         for line in with_true_install_lines(site, as_people_left_it(page.text), self._script).split("\n"):
             if (row := read_row(line)) and (proposal := shown.get(row.key)):
@@ -224,6 +225,6 @@ class TalkPages:
                 line = struck(site, row) if proposal.status in FINAL else str(row)
             elif FOOTER in line:
                 # Above the signature, so that the Reply button still puts replies right under it.
-                line, in_post = f"{mark_notices(site, in_post)}\n{line}".lstrip("\n"), []
+                line, in_post = f"{post_notices(site, in_post, answered)}\n{line}".lstrip("\n"), []
             lines.append(line)
         return "\n".join(lines)

@@ -43,15 +43,17 @@ def worklist_text(site: Site, suggestions: Iterable[Suggestion]) -> str:
 def introduction(site: Site, pages: BotPages | None = None) -> str:
     """Written once, and then people's to change. It claims no readers, since each row tells its own evidence."""
     texts = messages(site.language, "worklist")
-    text = texts["introduction"].format(not_done=not_done_example(site))
+    text = texts["introduction"].format(by_hand=texts["by_hand"], not_done=not_done_example(site))
     return f"{text}\n{texts['companions'].format(**pages._asdict())}" if pages else text
 
 
 def with_instructions(site: Site, text: str, pages: BotPages) -> str:
-    """Replaces the first format's introduction, and keeps the line that offers the script true."""
+    """Replaces an earlier release's instructions, and keeps the line that offers the script true."""
     new = introduction(site, pages)
     for old in _old_introduction().findall(text):
         text, new = text.replace(old, f"{new}\n" if new else "", 1), ""
+    for texts in old_texts():
+        text = text.replace(texts["by_hand"], messages(site.language, "worklist")["by_hand"], 1)
     if INSTALL.search(text):
         return with_true_install_lines(site, text, pages.script)
     return re.sub(rf"(?m)^(?=\{{\|.*{LIST_CLASS})", lambda _: install_line(site, pages.script), text, count=1)

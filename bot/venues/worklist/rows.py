@@ -30,12 +30,12 @@ CONTEXT_EACH_SIDE = 200
 LONGEST_TITLE = 255
 # Anyone can write on a row, and parsing hostile wikitext takes time out of all proportion to its length.
 LONGEST_ROW, MOST_MARKUP = 20_000, 120
-PROSE = ("context", "description", "why")
-"""The fields that change with the article and the evidence."""
+PROSE = ("context", "description", "why", "where")
+"""The fields that change with the article and the evidence. Only a row that has the last has its checksum."""
 LONGEST_FIELD = 1500
 """In characters, with what a person has written into it. A longer one is not searched for the bot's words."""
 BLANK_SUM = 'data-sum=""'
-NO_WORDS = " \t\xa0'*:|→"
+NO_WORDS = " \t\xa0'*:|→·"
 SUBTLE = "color:var(--color-subtle,#54595d)"
 
 DATA_TAG = re.compile(r"<span\s(?=[^<>]*desirelines-row)[^<>]*+>", re.IGNORECASE)
@@ -50,7 +50,7 @@ LAYOUT_TAGS = ("b", "br", "code", "mark", "q", "small", "span")
 LAYOUT = re.compile(rf"</?(?:{'|'.join(LAYOUT_TAGS)})\b[^<>]*>", re.IGNORECASE)
 # What the bot puts between its fields. In the first format that includes a cell with the number of readers.
 GLUE = re.compile(
-    r"""(?:data-sort-value|align|style) *= *["'][^"']*["'](?: *\|[\s\d,.]*(?=\|\|))?|(?<!\S)[|*→]+|\|+$"""
+    r"""(?:data-sort-value|align|style) *= *["'][^"']*["'](?: *\|[\s\d,.]*(?=\|\|))?|(?<!\S)[|*→·]+|\|+$"""
 )
 PEOPLES_MARKUP = re.compile(r" ?(?:\{\{[^{}]*\}\}|\[\[[^\[\]]*\]\]|<!--[^<>]*-->)")
 WORDS = re.compile(r"&#\d+;|\{\{|\}\}|\[\[|\]\]|<[^<>]*>|\w+|.")
@@ -98,12 +98,13 @@ class Row:
         before, _, rest = fields.get("context", "").partition("<mark>")
         before, words, after = (html.unescape(part) for part in (before, *rest.partition("</mark>")[::2]))
         highlight = len(before), len(before + words)
+        heading, search = (_within(tag, fields.get("where", "")) for tag in ("b", "code"))
         in_first_format = re.search(r'data-sort-value="(\d{1,15})"', self.own)
         try:
             if max(len(data["source"]), len(data["target"])) > LONGEST_TITLE:
                 return None
             replacement, context = data.get("replacement", ""), before + words + after
-            mention = Mention(data["anchor"], 0, 0, replacement, context, highlight, int(data["section"]), "")
+            mention = Mention(data["anchor"], 0, 0, replacement, context, highlight, int(data["section"]), heading)
             suggestion = Suggestion(
                 data["source"],
                 data["target"],
@@ -113,7 +114,7 @@ class Row:
                 why=html.unescape(fields.get("why", "")),
                 description=html.unescape(fields.get("description", "")),
             )
-            return Proposal(self.key, suggestion, venue, data.get("place", ""))
+            return Proposal(self.key, suggestion, venue, data.get("place", ""), search)
         except (KeyError, ValueError):
             return None
 
@@ -125,10 +126,8 @@ class Row:
         notes = self.notes if "data-fields" in self.own else _without_cells(self.notes)
         if self.intact:
             return Row(self.key, line, notes)
-        usual = {
-            "label": messages(site.language, "worklist")["edit"],
-            "paste": inert(self._data.get("replacement", "")),
-        }
+        texts, paste = messages(site.language, "worklist"), inert(self._data.get("replacement", ""))
+        usual = {"label": texts["edit"], "visual": texts["edit_visually"], "paste": paste}
         fresh = usual | Row(self.key, line, "")._fields
         sums = dict(zip(PROSE, self._data.get("fields", "").split("-"), strict=False))
 
@@ -160,7 +159,8 @@ class Row:
         if self.intact:
             return False
         fields, data = Row(self.key, line, "")._fields, _data(line)
-        texts = " ".join(fields.get(name, "") for name in PROSE)
+        had_all = self._data.get("fields", "").count("-") == len(PROSE) - 1
+        texts = " ".join(fields.get(name, "") for name in (PROSE if had_all else PROSE[:-1]))
         return bool(_words(texts) - _words(self.own)) or any(
             data[name] not in html.unescape(DATA_TAG.sub("", self.own))
             for name in Pair._fields
@@ -234,6 +234,10 @@ def _data(line: str) -> dict[str, str]:
     return {name.removeprefix("data-"): html.unescape(value) for name, value in found.items()}
 
 
+def _within(tag: str, text: str) -> str:
+    return html.unescape(text.partition(f"<{tag}>")[2].partition(f"</{tag}>")[0])
+
+
 def _parse(text: str) -> list[Any]:
     """The nodes of the text, with any span closed that was left open. What lies past the limits is plain text."""
     starts = [found.start() for found in MARKUP.finditer(text, 0, LONGEST_ROW)]
@@ -258,7 +262,7 @@ def _walk(nodes: list[Any], field: str, titles: list[str]) -> Iterator[Piece]:
         elif name in LAYOUT_TAGS and (name == "br" or _holds_own(node, titles)):
             yield from _walk(node.contents.nodes, field, titles)
         elif field == "edit" and isinstance(node, ExternalLink):
-            yield Piece("label", str(node.title or ""))
+            yield Piece("visual" if "veaction=" in node.url else "label", str(node.title or ""))
         elif field == "edit" and isinstance(node, Wikilink) and node.title.startswith("Special:EditPage/"):
             yield Piece("label", str(node.text or ""))
         elif field == "paste":
@@ -361,6 +365,7 @@ def _row(site: Site, proposal: Proposal, start: str, heading: str) -> str:
     """Styles are inline, since a bot can't add a style sheet. Colours are the skin's, and so follow its dark mode."""
     suggestion, mention = proposal.suggestion, proposal.suggestion.mention
     fields = {"context": _context(mention), "description": inert(suggestion.description), "why": inert(suggestion.why)}
+    fields["where"] = _where(site, proposal)
     data = {
         "id": row_id(proposal.key),
         **proposal.pair._asdict(),
@@ -369,7 +374,7 @@ def _row(site: Site, proposal: Proposal, start: str, heading: str) -> str:
         "place": proposal.place,
         "section": str(mention.section),
         "readers": str(round(suggestion.readers) if looked_for(suggestion) else 0),
-        "fields": "-".join(_sum(fields[name]) for name in PROSE),
+        "fields": "-".join(_sum(fields[name]) for name in (PROSE if fields["where"] else PROSE[:-1])),
     }
     if not mention.anchor:  # The script passes over a row that lacks these.
         del data["replacement"], data["place"]
@@ -379,12 +384,13 @@ def _row(site: Site, proposal: Proposal, start: str, heading: str) -> str:
         return f'<{tag} class="desirelines-{name}" style="{style}">{fields[name]}</{tag}>' if fields[name] else ""
 
     edit = '<span class="desirelines-edit plainlinks" style="display:block;margin:.3em 0;font-size:90%">'
-    edit += f"{_edit_link(site, suggestion)} <code>{inert(mention.replacement)}</code></span>"
+    edit += f"{_edit_links(site, suggestion)} <code>{inert(mention.replacement)}</code></span>"
     line = (
         f'{start}<span class="desirelines-row" {attributes} {BLANK_SUM}>{heading}</span> '
         + field("description", "small", SUBTLE)
         + field("context", "span", "display:block;margin:.3em 0")
         + field("why", "small", f"display:block;{SUBTLE}")
+        + field("where", "small", f"display:block;{SUBTLE}")
         + (mention.anchor and edit)
     )
     return _sealed(line.rstrip())
@@ -403,14 +409,27 @@ def _context(mention: Mention) -> str:
     return f"{inert(before)}<mark>{inert(words)}</mark>{space}{inert(after.removeprefix(space))}"
 
 
-def _edit_link(site: Site, suggestion: Suggestion) -> str:
+def _where(site: Site, proposal: Proposal) -> str:
+    texts, mention = messages(site.language, "worklist"), proposal.suggestion.mention
+    section = mention.heading and texts["section"].format(heading=f"<b>{inert(mention.heading[:LONGEST_TITLE])}</b>")
+    phrase = "" if proposal.search == mention.anchor else proposal.search
+    search = phrase and texts["search"].format(phrase=f"<code>{inert(phrase)}</code>")
+    return mention.context and f"{section if mention.section else texts['lead']} {search}".strip()
+
+
+def _edit_links(site: Site, suggestion: Suggestion) -> str:
+    """Each names its editor. A plain `action=edit` may open the visual one, where the text to paste is no link.
+
+    `action=submit` opens the edit box with its summary, whatever the device and the preferences.
+    """
     texts = messages(site.language, "worklist")
     if not site.article_url:
         return f"[[Special:EditPage/{inert(suggestion.source)}|{texts['edit']}]]"
     summary = texts["wanted_summary" if looked_for(suggestion) else "link_summary"].format(target=suggestion.target)
-    query = urlencode({"action": "edit", "section": suggestion.mention.section, "summary": summary})
+    query = urlencode({"section": suggestion.mention.section, "summary": summary})
     url = f"{site.url(suggestion.source)}{'&' if '?' in site.article_url else '?'}{query}"
-    return f"[{url.replace('~', '%7E').replace('__', '%5F%5F')} {texts['edit']}]"
+    url = url.replace("~", "%7E").replace("__", "%5F%5F")
+    return f"[{url}&action=edit&veaction=edit {texts['edit_visually']}] · [{url}&action=submit {texts['edit']}]"
 
 
 def _sum(text: str) -> str:

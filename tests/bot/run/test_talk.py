@@ -2,6 +2,7 @@
 
 import json
 
+import lxml.html
 import pytest
 
 from tests.bot.run.harness import WORKLIST
@@ -107,6 +108,28 @@ def test_replies_below_the_signature(talker):
     talker.run(limit=0)
     assert talker.having("posted") == sorted(talker.pairs[:3]) and "Not counted" not in wiki.text(fourth)
     talker.check(words=["I agree."])
+
+
+@pytest.mark.usefixtures("mediawiki")
+def test_the_post_shows_what_the_bot_understood(talker):
+    wiki, title, (bird, rock) = talker.wiki, talk_page(talker.pairs[0]), (pair[1] for pair in talker.pairs[:2])
+
+    def notices():
+        talker.run(limit=0)
+        assert "0 edits" in talker.run(limit=0)
+        page = lxml.html.fromstring(wiki.render(wiki.text(title))["text"])
+        return "".join(one.text_content() for one in page.find_class("desirelines-notices"))
+
+    assert notices() == ""
+    wiki.human.append(title, "\n:No, one of them is wrong. ~~~~")
+    assert notices().startswith(f"Still open: {bird}, {rock}.I couldn't tell whether a reply declines {bird}, {rock}.")
+    wiki.human.append(title, f"\n:{bird}: no. {rock}: yes. ~~~~")
+    assert notices() == f"Declined: {bird}. Still open: {rock}."
+    talker.link(talker.pairs[0])
+    assert notices() == f"Added: {bird}. Still open: {rock}."
+    wiki.admin.delete(bird)
+    assert notices() == f"Still open: {rock}."
+    talker.check(words=["one of them is wrong"])
 
 
 @pytest.mark.usefixtures("mediawiki")

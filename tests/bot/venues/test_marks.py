@@ -311,6 +311,9 @@ def test_a_post_without_an_answer_needs_no_word_from_the_bot(reply):
     ("language", "reply"),
     [
         ("de", "Nein, der erste ist zu allgemein. Basalt ist gut."),
+        ("de", "Nein zu Otter"),
+        ("fr", "Otter : non"),
+        ("es", "No a Otter"),
         ("fr", "Non pour Otter, mais Basalt est utile"),
         ("es", "Otter: no. Basalt: sí."),
         ("pt", "Não, o primeiro é óbvio, mas Basalt é bom"),

@@ -25,6 +25,10 @@ $wgVectorResponsive = true;
 $wgVectorNightMode = [ 'logged_in' => true, 'logged_out' => true, 'beta' => false ];
 $wgDiscussionToolsEnablePermalinksBackend = false;
 $wgDefaultUserOptions['vector-theme'] = 'os';
+$wgHooks['RequestContextCreateSkin'][] = static function ( $context, &$skin ) {
+    // As on Wikipedia, a phone gets the mobile skin.
+    $skin = str_contains( $_SERVER['HTTP_USER_AGENT'] ?? '', 'Mobile' ) ? 'minerva' : $skin;
+};
 $wgHooks['ParserOptionsRegister'][] = static function ( &$defaults ) {
     $defaults['useParsoid'] = isset( $_GET['useparsoid'] );
 };
@@ -56,6 +60,7 @@ def install(mediawiki, name):
 def new_context(browser, mediawiki, name=HUMAN, *, phone=False, **options):
     """A browser in which that person is logged in."""
     size = {"width": 360, "height": 740} if phone else {"width": 1280, "height": 800}
+    options |= {"user_agent": "Mozilla/5.0 (Linux; Android 14) Chrome/130.0 Mobile Safari/537.36"} if phone else {}
     context = browser.new_context(viewport=size, is_mobile=phone, has_touch=phone, **options)
     cookies = mediawiki.person(name).cookies.items()
     context.add_cookies([{"name": key, "value": value, "url": mediawiki.url} for key, value in cookies])
@@ -87,7 +92,7 @@ def take_pictures(docs):
         desktop.screenshot(path=folder / "0.png")
         phone = new_context(browser, wiki, phone=True).new_page()
         for number, (title, start) in enumerate([(WORKLIST, "Review"), ("Organ Cliffs", "Suggested links")], 1):
-            phone.goto(wiki.page_url(title) + "&useskin=minerva")
+            phone.goto(wiki.page_url(title))
             phone.get_by_role("button", name=start).click()
             phone.get_by_role("dialog").get_by_role("button", name="Add").click(trial=True)
             phone.wait_for_load_state("networkidle")

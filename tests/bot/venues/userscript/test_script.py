@@ -51,7 +51,7 @@ def visit(context_for, wiki):
     def page(title=WORKLIST, name=ADMIN, query="", **options):
         tabs.append(tab := context_for(name, **options).new_page())
         tab.on("pageerror", lambda error: errors.append(error))
-        tab.goto(wiki.page_url(title) + query + ("&useskin=minerva" if options.get("phone") else ""))
+        tab.goto(wiki.page_url(title) + query)
         return tab
 
     yield page
@@ -83,8 +83,8 @@ def double_tap(where, name):
     """With a finger, and as slowly as people do, so that the second tap finds what the first has drawn."""
     button = where.get_by_role("button", name=name, exact=True)
     tab = button.page
-    tab.wait_for_timeout(500)
     button.click(trial=True)
+    tab.wait_for_timeout(500)
     box, session, start = button.bounding_box(), tab.context.new_cdp_session(tab), time.time()
     for delay in (0, 0.35):
         point = {"x": box["x"] + box["width"] / 2 + 20 * delay, "y": box["y"] + box["height"] / 2}
@@ -295,7 +295,7 @@ def test_a_changed_article_is_reported_and_left_alone(bot, wiki, visit, pairs):
     bot.reword(source, pairs[1][1], f"[[Tide|{pairs[1][1]}]]")
     for pair in pairs:
         shows(press(row(tab, pair), "Add"), "sentence has changed")
-        expect(row(tab, pair).get_by_role("link", name="edit")).to_be_visible()
+        expect(row(tab, pair).get_by_role("link", name="edit source")).to_be_visible()
     assert wiki.history(source)[-1]["user"] == HUMAN
 
 
@@ -413,6 +413,7 @@ def test_a_save_that_fails_after_close_is_told(wiki, visit, pairs):
     expect(review).to_have_count(0)
     closed.set()
     expect(tab.locator(".mw-notification")).to_contain_text(f"{pairs[0][1]}Nothing was saved")
+    expect(tab.locator(".mw-notification")).to_have_css("opacity", "1")
     picture(tab, "after-close")
 
 
@@ -544,6 +545,70 @@ def test_on_a_talk_page_beside_the_reply_tool(bot, wiki, visit):
     verdicts = [bot.verdict((source, bird))[0] for bird in birds]
     bot.db = store
     assert verdicts == ["accepted", "declined"]
+
+
+@pytest.fixture
+def by_hand(bot, wiki, visit):
+    """Opens a row's link for an editor with no script who prefers the visual editor. The words stand twice."""
+    wiki.human.edit(f"User:{HUMAN}/common.js", "")
+    wiki.configure("$wgVisualEditorUseSingleEditTab = true;")
+    hidden = "hidebetawelcome", "hidetabdialog", "hideusered", "hidesourceswitchpopup", "hidevisualswitchpopup"
+    wiki.human.act(
+        "options", change="|".join(["visualeditor-tabs=prefer-ve", *(f"visualeditor-{one}=1" for one in hidden)])
+    )
+
+    def follow(pair, link, **options):
+        bot.reword(pair[0], "and little else.", f"and little else. Its dust is also {pair[1]} by weight.")
+        bot.run()
+        tab = visit(name=HUMAN, **options)
+        mine = row(tab, pair)
+        expect(mine).to_contain_text("In the section “Geology”.")
+        mine.scroll_into_view_if_needed()
+        picture(tab, f"by-hand-{link}")
+        phrase, paste = re.search("search for “(.*)”", mine.inner_text())[1], mine.locator("code").inner_text()
+        mine.get_by_role("link", name=link).click()
+        return tab, phrase, paste
+
+    yield follow
+    wiki.configure("$wgVisualEditorUseSingleEditTab = false;")
+    wiki.human.act("options", reset=1)
+
+
+def assert_added_by_hand(bot, pair):
+    saved = bot.wiki.history(pair[0])[-1]
+    assert f"made of [[{pair[1]}]] and little else. Its dust is also {pair[1]} by" in saved["text"]
+    assert saved["comment"].endswith(f"Link to [[{pair[1]}]], which readers looked for")
+    bot.run()
+    assert bot.verdict(pair) == ("accepted", "", HUMAN)
+
+
+def test_by_hand_in_the_edit_box_on_a_phone(bot, by_hand, pairs):
+    tab, phrase, paste = by_hand(pairs[1], "edit source", phone=True)
+    text = tab.locator("#wpTextbox1").input_value()
+    assert text.startswith("== Geology ==") and text.count(phrase) == 1
+    picture(tab, "edit-box-phone")
+    tab.locator("#wpTextbox1").fill(text.replace(phrase, phrase.replace(pairs[1][1], paste)))
+    with tab.expect_navigation():
+        tab.locator("#wpSave").click()
+    assert_added_by_hand(bot, pairs[1])
+
+
+def test_by_hand_in_the_visual_editor(bot, by_hand, pairs):
+    tab, phrase, _ = by_hand(pairs[1], "visual editor")
+    words = pairs[1][1]
+    tab.locator(".ve-ce-paragraphNode", has_text=phrase).click()
+    tab.keyboard.press("Home")
+    for key in ["ArrowRight"] * len("The cliffs are made of ") + ["Shift+ArrowRight"] * len(words):
+        tab.keyboard.press(key)
+    tab.locator(".ve-init-target .oo-ui-toolbar .oo-ui-tool-name-link").first.click()
+    choice = tab.locator(".mw-widget-titleOptionWidget", has_text=words).first
+    choice.wait_for()
+    picture(tab, "visual-editor")
+    choice.click()
+    tab.locator(".ve-ui-toolbar-saveButton").click()
+    tab.get_by_role("dialog").get_by_role("button", name="Save changes").click()
+    tab.locator(f'.mw-parser-output a[title="{words}"]:not(.ve-ce-annotation)').wait_for()
+    assert_added_by_hand(bot, pairs[1])
 
 
 def test_pasted_whole_into_common_js_it_speaks_the_wikis_language(bot, wiki, visit, pairs):

@@ -62,7 +62,21 @@ def test_changed_markup_is_the_same_row_and_is_put_right(old, new, fresh):
 
 
 @pytest.mark.parametrize(
-    "after", ["", "| ", '.8em" | ', "1]]", "</b></span>", "A mammal", "Among ", "</mark>", "readers.", " edit]"]
+    "after",
+    [
+        "",
+        "| ",
+        '.8em" | ',
+        "1]]",
+        "</b></span>",
+        "A mammal",
+        "Among ",
+        "</mark>",
+        "readers.",
+        " edit source]",
+        " editor]",
+        "In the section ",
+    ],
 )
 @pytest.mark.parametrize("words", ["Really?", SIGNED, "<!-- hm -->"])
 def test_words_inside_the_bots_part_move_behind_it(after, words):
