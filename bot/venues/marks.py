@@ -143,7 +143,7 @@ class MarkReader:
         for template in code.filter_templates(recursive=False):
             mark = self._templates.get(template_name(self._site, str(template.name)))
             said = " ".join(str(one.value) for one in template.params) if mark is Mark.NOT_DONE else ""
-            code.replace(template, f" {signs[mark]} {said}" if mark in signs else said)
+            code.replace(template, f" {signs[mark]} {said}" if mark and mark in signs else said)
         return " ".join(LEFT_BY_A_SIGNATURE.sub("", code.strip_code()).split()).strip(EDGES)
 
     def _templates_in(self, text: str) -> list[Mark]:

@@ -14,6 +14,7 @@ from bot.venues.userscript.place import fingerprint
 from bot.venues.userscript.script import script_text
 from tests.bot.run.harness import Bot
 from tests.bot.venues.userscript.scene import PATIENCE, SCRIPT, WORKLIST, install, like_wikipedia, new_context, publish
+from tests.bot.venues.worklist.test_rows import FIRST_FORMAT
 from tests.browser import chromium
 from tests.mediawiki.install import ADMIN, HUMAN
 
@@ -461,6 +462,11 @@ def test_under_parsoid_words_with_an_entity_are_highlighted(bot, wiki, visit):
     assert f"{words}]] nests" in wiki.text(source)
 
 
+def test_a_list_in_the_first_format_has_its_buttons(wiki, visit):
+    wiki.human.edit("Project:First format", FIRST_FORMAT)
+    expect(visit("Project:First format").get_by_role("button", name="Add", exact=True)).to_have_count(6)
+
+
 def test_a_transcluded_list_has_buttons_and_shows_only_declines_that_count(bot, wiki, visit, pairs):
     judged, new = pairs
     bot.write_on(judged, "{{not done}} LOL", who=wiki.anonymous)
@@ -517,7 +523,7 @@ def test_on_a_talk_page_beside_the_reply_tool(bot, wiki, visit):
     wiki.add_pages(texts | {bird: f"The '''{bird}''' is a made-up thing." for bird in birds})
     wanted = [
         ("other-search", source, "external", 9000),
-        *((source, bird, "other", 500) for bird in birds),
+        *((source, bird, "other", 500 - at) for at, bird in enumerate(birds)),
     ]
     options = {"talk": True, "db": str(bot.folder / "talk.sqlite"), "clickstream": [bot.clickstream("2020-02", wanted)]}
     bot.run(**options)
@@ -553,19 +559,18 @@ def by_hand(bot, wiki, visit):
     wiki.human.edit(f"User:{HUMAN}/common.js", "")
     wiki.configure("$wgVisualEditorUseSingleEditTab = true;")
     hidden = "hidebetawelcome", "hidetabdialog", "hideusered", "hidesourceswitchpopup", "hidevisualswitchpopup"
-    wiki.human.act(
-        "options", change="|".join(["visualeditor-tabs=prefer-ve", *(f"visualeditor-{one}=1" for one in hidden)])
-    )
+    choices = ["tabs=prefer-ve", *(f"{one}=1" for one in hidden)]
+    wiki.human.act("options", change="|".join(f"visualeditor-{one}" for one in choices))
 
     def follow(pair, link, **options):
         bot.reword(pair[0], "and little else.", f"and little else. Its dust is also {pair[1]} by weight.")
         bot.run()
         tab = visit(name=HUMAN, **options)
         mine = row(tab, pair)
-        expect(mine).to_contain_text("In the section “Geology”.")
+        expect(mine).to_contain_text("In the section Geology.")
         mine.scroll_into_view_if_needed()
         picture(tab, f"by-hand-{link}")
-        phrase, paste = re.search("search for “(.*)”", mine.inner_text())[1], mine.locator("code").inner_text()
+        phrase, paste = mine.locator("code").all_inner_texts()
         mine.get_by_role("link", name=link).click()
         return tab, phrase, paste
 
@@ -605,8 +610,9 @@ def test_by_hand_in_the_visual_editor(bot, by_hand, pairs):
     choice.wait_for()
     picture(tab, "visual-editor")
     choice.click()
-    tab.locator(".ve-ui-toolbar-saveButton").click()
-    tab.get_by_role("dialog").get_by_role("button", name="Save changes").click()
+    expect(choice).to_be_hidden()
+    tab.locator(".ve-ui-toolbar-saveButton:not(.oo-ui-widget-disabled)").click()
+    tab.locator(".ve-ui-mwSaveDialog .oo-ui-processDialog-actions-primary a").click()
     tab.locator(f'.mw-parser-output a[title="{words}"]:not(.ve-ce-annotation)').wait_for()
     assert_added_by_hand(bot, pairs[1])
 

@@ -120,8 +120,28 @@ def test_a_talk_row_is_restored():
 def test_an_untouched_list_in_the_first_format_becomes_a_new_one():
     new = updated(introduction(SITE, PAGES) + "\n", range(1, 7))
     assert format_of(FIRST_FORMAT) == 1 and format_of(new) == 2
-    for known in (range(1, 7), []):
-        assert updated(FIRST_FORMAT, known).replace("\n\n", "\n") == new.replace("\n\n", "\n")
+    # Only the store knows a section's name.
+    nameless = new
+    for one in map(proposal, range(1, 7)):
+        suggestion = replace(one.suggestion, mention=replace(one.suggestion.mention, heading=""))
+        nameless = changed(nameless, table_row(SITE, one), table_row(SITE, replace(one, suggestion=suggestion)))
+    for known, expected in ((range(1, 7), new), ([], nameless)):
+        assert updated(FIRST_FORMAT, known).replace("\n\n", "\n") == expected.replace("\n\n", "\n")
+
+
+def test_the_instruction_that_put_brackets_into_the_visual_editor_is_replaced_unless_people_changed_it():
+    old = "click ''edit'' and replace the highlighted words with the text shown. The bot will notice."
+    new = updated(introduction(SITE, PAGES) + "\n", [1])
+    page = re.sub("add it, and the bot.*", old, new)
+    assert page != new and updated(page, [1]) == new
+    assert updated(reworded := changed(page, "click", "tap"), [1]) == reworded
+
+
+@pytest.mark.parametrize("words", ["", " Really?"])
+def test_a_row_of_release_0_2_gets_the_new_links_and_has_lost_no_words(words):
+    old = Path(__file__).with_name("release_0_2_row.wikitext").read_text(encoding="utf-8").rstrip()
+    line = changed(old, " edit]", f" edit{words}]")
+    assert restored(line) == LINE + words and not read_row(line).lacks_words_of(LINE)
 
 
 @pytest.mark.parametrize("known", [range(1, 7), []], ids=["open", "unknown to the store"])
