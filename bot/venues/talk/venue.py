@@ -216,15 +216,18 @@ class TalkPages:
         if shown.keys().isdisjoint(row.key for row in rows_of(page.text)):
             return page.text
         as_written = rows_as_written(self._editor, page, rows_of)
-        answered = answered_rows(self._marks, page.text)
-        lines, in_post = [], []
-        for line in with_true_install_lines(site, as_people_left_it(page.text), self._script).split("\n"):
+        lines = with_true_install_lines(site, as_people_left_it(page.text), self._script).split("\n")
+        posts: dict[int, list[Proposal]] = {}
+        in_post = []
+        for at, line in enumerate(lines):
             if (row := read_row(line)) and (proposal := shown.get(row.key)):
                 in_post.append(proposal)
                 row = up_to_date(site, row, proposal, list_row(site, proposal), as_written)
-                line = struck(site, row) if proposal.status in FINAL else str(row)
+                lines[at] = struck(site, row) if proposal.status in FINAL else str(row)
             elif FOOTER in line:
-                # Above the signature, so that the Reply button still puts replies right under it.
-                line, in_post = f"{post_notices(site, in_post, answered)}\n{line}".lstrip("\n"), []
-            lines.append(line)
+                posts[at], in_post = in_post, []
+        answered = answered_rows(self._marks, "\n".join(lines))
+        for at, proposals in posts.items():
+            # Above the signature, so that the Reply button still puts replies right under it.
+            lines[at] = f"{post_notices(site, proposals, answered)}\n{lines[at]}".lstrip("\n")
         return "\n".join(lines)

@@ -414,8 +414,9 @@ ${below.shift()}`;
   var suggestions = /* @__PURE__ */ new Map();
   var watchers = /* @__PURE__ */ new Set();
   function update(suggestion, changes) {
+    const before = JSON.stringify(suggestion);
     Object.assign(suggestion, changes);
-    for (const watcher of watchers) {
+    for (const watcher of JSON.stringify(suggestion) === before ? [] : watchers) {
       watcher(suggestion);
     }
   }
@@ -497,9 +498,7 @@ ${below.shift()}`;
       if (yield isLinkedIn(article, suggestion)) {
         throw new Notice("linked");
       }
-      if (suggestion.mayEditArticle !== article.editable) {
-        update(suggestion, { mayEditArticle: article.editable });
-      }
+      update(suggestion, { mayEditArticle: article.editable });
       return findPlace(article.text, suggestion);
     });
   }

@@ -58,9 +58,11 @@ export interface Suggestion extends Mention {
 export const suggestions = new Map<string, Suggestion>();
 export const watchers = new Set<(changed: Suggestion) => void>();
 
+/** Watchers hear only of real changes: a button that is redrawn under a finger loses the tap. */
 export function update(suggestion: Suggestion, changes: Partial<Suggestion>): void {
+  const before = JSON.stringify(suggestion);
   Object.assign(suggestion, changes);
-  for (const watcher of watchers) {
+  for (const watcher of JSON.stringify(suggestion) === before ? [] : watchers) {
     watcher(suggestion);
   }
 }
@@ -148,9 +150,7 @@ export async function placeIn(article: Page, suggestion: Suggestion): Promise<nu
   if (await isLinkedIn(article, suggestion)) {
     throw new Notice('linked');
   }
-  if (suggestion.mayEditArticle !== article.editable) {
-    update(suggestion, { mayEditArticle: article.editable });
-  }
+  update(suggestion, { mayEditArticle: article.editable });
   return findPlace(article.text, suggestion);
 }
 

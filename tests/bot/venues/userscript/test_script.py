@@ -207,8 +207,8 @@ def test_undo_takes_back_only_what_the_editor_did(bot, wiki, visit, pairs):
     shows(press(press(row(tab, pairs[1]), "Decline"), "Wrong target"), "Declined")
     bot.run()
     assert [bot.verdict(pair)[0] for pair in pairs] == ["accepted", "declined"]
-    # The first row has left the list, so it gets no buttons back. Edits are saved in turn.
-    press(row(tab, pairs[0]), "Undo")
+    # The first row has left the list, so it gets no buttons back.
+    expect(press(row(tab, pairs[0]), "Undo")).to_have_attribute("data-desirelines-state", "gone")
     press(row(tab, pairs[1]), "Undo").get_by_role("button", name="Add").wait_for()
     bot.run()
     assert [bot.verdict(pair)[0] for pair in pairs] == ["posted", "posted"]
@@ -314,7 +314,7 @@ def test_an_altered_row_saves_nothing(bot, wiki, visit, pairs):
     before = wiki.contributions(ADMIN)
     tab = visit("Project:Altered")
     for number in range(len(rows)):
-        shows(press(tab.locator("td").nth(number), "Add"), "has been altered")
+        shows(press(tab.locator("td").nth(number), "Add anyway"), "has been altered")
     assert wiki.contributions(ADMIN) == before
 
 
@@ -628,4 +628,5 @@ def test_pasted_whole_into_common_js_it_speaks_the_wikis_language(bot, wiki, vis
     finally:
         wiki.configure("$wgLanguageCode = 'en';")
     assert saved["comment"] == "Link von [[{}]] auf [[{}]] abgelehnt".format(*pairs[0])
-    assert 'abgelehnt: <span class="desirelines-reason" data-reason="target">Falsches Ziel</span>' in saved["text"]
+    mark = '<span class="desirelines-reason desirelines-uncounted" data-reason="target">Falsches Ziel</span>'
+    assert f"abgelehnt: {mark}" in saved["text"]
