@@ -116,6 +116,11 @@ class MarkReader:
                 start = end.end()
         yield line[start:], ""
 
+    def addressee(self, text: str) -> str:
+        """The user whose name a comment opens with, as in "@Ann: no"."""
+        link = LINK.match(text.lstrip(EDGES))
+        return self._user(link[1]) if link else ""
+
     def unsigned(self, lines: str) -> str:
         """Their plain words."""
         return " ".join(self.plain(text) for line in standing_lines(lines) for text, _ in self.signed(line))

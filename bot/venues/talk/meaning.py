@@ -63,6 +63,7 @@ class Post:
             if clause.mark:
                 whole_reply = set() if named or self._is_qualified(clauses, at, len(everything)) else everything
                 keys = clause.about or self._subject(clauses, at) or whole_reply
+                keys = set() if clause.mark is Mark.NOT_DONE and self._is_taken_back(clauses, at) else keys
                 fault = self._wording.fault(" ".join(one.text for one in _statement(clauses, at))) or comment.fault
                 made = comment._replace(mark=clause.mark, fault=fault, general=not (named or inherited))
                 marks += [(key, made) for key in keys]
@@ -88,6 +89,12 @@ class Post:
             return after.about if is_sure and not is_praised else set()
         is_answered = at and undecided == [clauses[at - 1]] and not self._wording.has(clauses[at].text, "part")
         return clauses[at - 1].about if is_answered else set()
+
+    def _is_taken_back(self, clauses: Sequence[_Clause], at: int) -> bool:
+        """In its own sentence: "Basalt: no, or not yet". Praise for the other rows takes nothing back."""
+        has, sentence = self._wording.has, clauses[at].sentence
+        rest = (one for one in _statement(clauses, at)[1:] if one.sentence == sentence and not has(one.text, "part"))
+        return any(one.approves or has(one.text, "doubt") for one in rest)
 
     def _is_qualified(self, clauses: Sequence[_Clause], at: int, rows: int) -> bool:
         """Whether a mark may be meant for only some rows, or for none: "No, but…", "No to the bird one"."""
@@ -130,7 +137,8 @@ class Post:
         refuses = SIGNS[Mark.NOT_DONE] in said or any(one.match(side) for one in refusals for side in sides)
         is_done = SIGNS[Mark.DONE] in said or any(map(wording.done.match, sides))
         approves = is_done or wording.approves(said.removeprefix(before) if opens else said)
-        is_marked = any(one.match(after) for one in (*refusals, wording.done))
+        is_marked = any(one.match(after) for one in (*refusals, wording.done)) and not wording.has(before, "negating")
+        is_marked |= SIGNS[Mark.NOT_DONE] in before
         is_subject = not before or opens or is_marked or wording.fault(said) or (approves and not refuses)
         about = {key for name in subject for key in names.get(name, ())} if is_subject else set()
         named = {key for name in re.findall(NAME, said) for key in names.get(name, ())}

@@ -87,11 +87,12 @@ def _posts(text: str) -> Iterator[tuple[list[Row], list[str]]]:
 def _readings(reader: MarkReader, rows: Sequence[Row], replies: Sequence[str]) -> Iterator[Reading]:
     """A reply that names nothing, to one that does, is about the same rows."""
     post = Post(reader, rows)
+    bot = next(reader.signed(replies[0]))[1] if replies else ""  # The first line is the post's signature.
     thread: dict[int, set[Key]] = {}
     for level, text, signer in _comments(reader, standing_lines("\n".join(replies))):
         thread = {above: keys for above, keys in thread.items() if above < level}
         inherited = thread[max(thread)] if thread else set()
-        reading = post.read(text, signer, inherited, answers_the_bot=level <= 1)
+        reading = post.read(text, signer, inherited, answers_the_bot=level <= 1 and reader.addressee(text) in ("", bot))
         thread[level] = reading.named or inherited
         yield reading
 
