@@ -47,7 +47,7 @@ def test_a_dry_run_can_do_without_a_wiki(desirelines):
 def test_the_edit_link_opens_the_section_with_a_summary(bot):
     bot.run()
     page = lxml.html.fromstring(bot.wiki.render(bot.wiki.text(WORKLIST), WORKLIST)["text"])
-    queries = [parse_qs(urlsplit(url).query) for url in page.xpath("//td//a[text()='edit']/@href")]
+    queries = [parse_qs(urlsplit(url).query) for url in page.xpath("//td//a[text()='edit source']/@href")]
     assert [query["section"] for query in queries] == [["0"], ["1"], ["0"], ["1"]]
     assert f"[[{bot.pairs[0][1]}]]" in queries[0]["summary"][0]
 

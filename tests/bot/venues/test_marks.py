@@ -243,6 +243,7 @@ REPLIES = [
     (":@[[User:Bot|Bot]]: no", [0, 1, 2]),
     (":@[[User:Bea|Bea]]: no, I disagree", []),
     (":{{not done}} the link to Basalt", [2]),
+    (":{{not done}} I agree.", [0, 1, 2]),
     (":No thanks", [0, 1, 2]),
     (":Nope", [0, 1, 2]),
     (":Not needed", [0, 1, 2]),
