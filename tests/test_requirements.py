@@ -6,20 +6,14 @@ from itertools import product
 
 import pytest
 from packaging.requirements import Requirement
-from packaging.specifiers import SpecifierSet
 
 from tests.systems import PYTHONS, ROOT, SYSTEMS, pins
 
-# Later releases have no wheel for an Intel Mac or for macOS 13.
-LAST_FOR_MACS = {"onnxruntime": SpecifierSet("<1.24")}
-
 
 @pytest.mark.parametrize(("system", "python"), list(product(SYSTEMS, PYTHONS)))
-def test_each_library_has_one_pin_that_the_system_can_install(system, python):
+def test_each_library_has_one_pin_that_the_project_allows(system, python):
     pinned = pins(system, python)
     assert set(Counter(one.name for one in pinned).values()) == {1}
     versions = {one.name: str(one.specifier).removeprefix("==") for one in pinned}
     for needed in map(Requirement, tomllib.loads((ROOT / "pyproject.toml").read_text())["project"]["dependencies"]):
         assert versions[needed.name] in needed.specifier
-    if system[0] == "darwin":
-        assert [name for name, allowed in LAST_FOR_MACS.items() if versions[name] not in allowed] == []

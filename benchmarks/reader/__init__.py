@@ -1,0 +1,1 @@
+"""Trains the adapters with which the encoder reads a sentence beside its target."""

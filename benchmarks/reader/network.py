@@ -1,0 +1,99 @@
+"""The encoder in PyTorch, with what is trained on top of it. miner/ranking/network.py computes the same in NumPy."""
+
+from collections.abc import Sequence
+from pathlib import Path
+
+import torch
+from safetensors.torch import load_file
+from torch import Tensor, nn
+from torch.nn import functional
+
+from miner.ranking.network import ADAPTED, CLASSES, HEADS, LAYERS
+from miner.ranking.tokens import FIRST_OF_TARGET, MARKS, PARTS, Tokens
+
+WIDTH, RANK = 384, 16
+LOWER_LAYERS = 2
+DROPOUT = 0.1
+
+
+class Adapted(nn.Module):
+    """A frozen linear map, plus a trained one of low rank."""
+
+    def __init__(self, pretrained: dict[str, Tensor], *names: str) -> None:
+        super().__init__()
+        self.weight = torch.cat([pretrained[f"{name}.weight"] for name in names])
+        self.bias = torch.cat([pretrained[f"{name}.bias"] for name in names])
+        outputs, inputs = self.weight.shape
+        self.down = nn.Parameter(torch.randn(RANK, inputs) / inputs**0.5)
+        self.up = nn.Parameter(torch.zeros(outputs, RANK))
+
+    def forward(self, states: Tensor) -> Tensor:
+        rows = states.flatten(0, 1)
+        mapped = functional.linear(rows, self.weight, self.bias).addmm_(rows @ self.down.T, self.up.T)
+        return mapped.unflatten(0, states.shape[:2])
+
+
+class Norm:
+    def __init__(self, pretrained: dict[str, Tensor], name: str) -> None:
+        self._scale, self._shift = pretrained[f"{name}.LayerNorm.weight"], pretrained[f"{name}.LayerNorm.bias"]
+
+    def __call__(self, states: Tensor) -> Tensor:
+        return functional.layer_norm(states, (WIDTH,), self._scale, self._shift, 1e-12)
+
+
+class Layer(nn.Module):
+    def __init__(self, pretrained: dict[str, Tensor], name: str) -> None:
+        super().__init__()
+        self.query, self.key_value, self.attended, self.widen, self.narrow = (
+            Adapted(pretrained, *(f"{name}.{it}" for it in theirs)) for theirs in ADAPTED.values()
+        )
+        self.first_norm = Norm(pretrained, f"{name}.attention.output")
+        self.second_norm = Norm(pretrained, f"{name}.output")
+
+    def forward(self, asking: Tensor, states: Tensor, is_token: Tensor) -> Tensor:
+        query, key, value = (
+            it.unflatten(2, (HEADS, -1)).transpose(1, 2)
+            for it in (self.query(asking), *self.key_value(states).chunk(2, 2))
+        )
+        found = functional.scaled_dot_product_attention(query, key, value, is_token[:, None, None])
+        asking = self.first_norm(asking + self.attended(found.transpose(1, 2).flatten(2)))
+        return self.second_norm(asking + self.narrow(functional.gelu(self.widen(asking))))
+
+
+class Network(nn.Module):
+    """Its `state_dict` holds only what is trained. Of a deeper model it takes the lower layers."""
+
+    def __init__(self, weights: Path) -> None:
+        super().__init__()
+        pretrained = load_file(weights)
+        self.words, self.places, self.sides = (
+            pretrained[f"embeddings.{kind}_embeddings.weight"] for kind in ("word", "position", "token_type")
+        )
+        self.norm = Norm(pretrained, "embeddings")
+        self.marks = nn.Parameter(torch.zeros(MARKS, WIDTH))
+        self.layers = nn.ModuleList(Layer(pretrained, f"encoder.layer.{number}") for number in range(LAYERS))
+        self.head = nn.Linear(2 * PARTS * WIDTH, len(CLASSES))
+        nn.init.zeros_(self.head.weight)
+
+    def lower(self, tokens: Tensor) -> Tensor:
+        """Each token's state after the lower layers."""
+        ids, sides, _, marks = tokens.clamp(min=0).unbind(2)
+        states = self.norm(self.words[ids] + self.places[: ids.shape[1]] + self.sides[sides])
+        states = states + functional.embedding(marks, self.marks)
+        for layer in self.layers[:LOWER_LAYERS]:
+            states = layer(states, states, tokens[..., 0] >= 0)
+        return states
+
+    def upper(self, tokens: Tensor, states: Tensor) -> Tensor:
+        """The logarithm of each class's chance."""
+        is_token, in_part = tokens[..., 0] >= 0, tokens[:, None, :, 2] == torch.arange(PARTS)[:, None]
+        *middle, last = self.layers[LOWER_LAYERS:]
+        for layer in middle:
+            states = layer(states, states, is_token)
+        parts = last(in_part / in_part.sum(2, keepdim=True) @ states, states, is_token)
+        features = torch.cat([parts, parts * parts[:, FIRST_OF_TARGET:].mean(1, keepdim=True)], 1).flatten(1)
+        return functional.log_softmax(self.head(functional.dropout(features, DROPOUT, self.training)), 1)
+
+
+def padded(batch: Sequence[Tokens]) -> Tensor:
+    return nn.utils.rnn.pad_sequence([torch.from_numpy(tokens.T) for tokens in batch], True, -1)
