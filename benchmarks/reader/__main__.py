@@ -1,4 +1,4 @@
-"""`train` makes the shipped adapters anew. `multilingual` tries the multilingual model in the same way."""
+"""Makes the shipped adapters anew: `english multilingual` makes both."""
 
 import copy
 import json
@@ -7,7 +7,6 @@ from pathlib import Path
 
 import click
 import polars as pl
-from huggingface_hub import snapshot_download
 from sklearn.linear_model import LogisticRegression
 from sklearn.model_selection import GroupKFold, cross_val_predict
 
@@ -19,8 +18,8 @@ from benchmarks.reader.examples import Example
 from benchmarks.reader.lessons import FIRST_HALF, HELD_OUT, SECOND_HALF, auc_of, in_parts, readings_of
 from benchmarks.reader.material import Material
 from benchmarks.reader.training import Trainer
-from miner.ranking.encoder import ADAPTERS, READINGS
-from miner.ranking.pretrained import TOKENIZER, WEIGHTS, model_folder
+from miner.ranking.encoder import READINGS
+from miner.ranking.pretrained import ENGLISH, MULTILINGUAL, Model, model_folder
 from miner.ranking.tokens import Sentence
 
 HERE = Path(__file__).parent
@@ -38,11 +37,9 @@ OWN_IN_MANY = {
     "ltgwiki-2017-09-pages-articles": 800,
 }
 LEFT_OUT = "vlswiki-2009-04"
-MULTILINGUAL = "sentence-transformers/paraphrase-multilingual-MiniLM-L12-v2"
-MULTILINGUAL_REVISION = "e8f8c211226b894fcb81acc59f3b34ba3efd5f42"
 
 
-@click.group(help=__doc__)
+@click.group(help=__doc__, chain=True)
 @with_data
 @click.option("--work", type=FOLDER, required=True, help="Keeps candidates and examples. Empty it after a change.")
 @click.option("--command", default=DESIRELINES, help="The release that scores the candidates.")
@@ -56,27 +53,27 @@ def cli(context: click.Context, data: Path, work: Path, command: str) -> None:
 
 @cli.command()
 @click.pass_obj
-def train(material: Material) -> None:
+def english(material: Material) -> None:
     """Write the adapters, out-of-sample readings and the learning curve. Fit the scorer again afterwards."""
     wikis = [wiki for wiki in wikis_in(LABELS / "training") if wiki.startswith("enwiki")]
-    trainer = Trainer(model_folder("auto", material.work))
+    trainer = Trainer(model_folder(ENGLISH, "auto", material.work))
     lessons.own_links(trainer, material.own(OWN_IN_ENGLISH))
     labelled, lenient = material.labelled(wikis), material.lenient(wikis)
     on_new_targets = lessons.new_targets(copy.deepcopy(trainer), labelled, lenient)
     on_new_sources, curve = lessons.labels(trainer, labelled, lenient)
-    trainer.save(ADAPTERS)
+    trainer.save(ENGLISH.adapters)
     for name, readings in (("readings.tsv", on_new_sources), ("readings-new-targets.tsv", on_new_targets)):
         readings.drop("kind").write_csv(HERE / name, separator="\t", float_precision=5)
         click.echo(f"{name}: {beside_scores(material, readings)}")
     curve.write_csv(HERE / "curve.tsv", separator="\t", float_precision=3)
-    trainer.load(ADAPTERS)
-    write_for_tests(trainer)
+    write_for_tests(trainer, ENGLISH)
 
 
-def write_for_tests(trainer: Trainer) -> None:
-    sentences = [Sentence(*case["sentence"]) for case in json.loads(FOR_TESTS.read_text(encoding="utf-8"))]
-    read = trainer.read([Example("", "", "", 0, "", sentence) for sentence in sentences]).astype(float).round(4)
-    cases = [{"sentence": it, "chances": row} for it, row in zip(sentences, read.tolist(), strict=True)]
+def write_for_tests(trainer: Trainer, model: Model) -> None:
+    trainer.load(model.adapters)
+    cases = json.loads(FOR_TESTS.read_text(encoding="utf-8"))
+    read = trainer.read([Example("", "", "", 0, "", Sentence(*case["sentence"])) for case in cases])
+    cases = [case | {model.name: row} for case, row in zip(cases, read.astype(float).round(4).tolist(), strict=True)]
     lines = ",\n".join(json.dumps(case, ensure_ascii=False) for case in cases)
     FOR_TESTS.write_text(f"[\n{lines}\n]\n", encoding="utf-8")
 
@@ -84,21 +81,22 @@ def write_for_tests(trainer: Trainer) -> None:
 @cli.command()
 @click.pass_obj
 def multilingual(material: Material) -> None:
-    """Print the AUC of its lower layers on held-out labels, with one language left out."""
+    """Write the adapters for other languages, and their out-of-sample readings. One language is left out."""
     wikis = [wiki for wiki in wikis_in(LABELS / "training") if wiki != LEFT_OUT]
     english = material.labelled([wiki for wiki in wikis if wiki.startswith("enwiki")])
     others = material.labelled([wiki for wiki in wikis if not wiki.startswith("enwiki")])
-    folder = snapshot_download(MULTILINGUAL, revision=MULTILINGUAL_REVISION, allow_patterns=[TOKENIZER, WEIGHTS])
-    trainer, taught = Trainer(Path(folder)), in_parts(others, *FIRST_HALF, *SECOND_HALF[:-1])
+    trainer = Trainer(model_folder(MULTILINGUAL, "auto", material.work))
+    taught = in_parts(others, *FIRST_HALF, *SECOND_HALF[:-1])
     lessons.own_links(trainer, material.own(OWN_IN_MANY))
     trainer.learn(taught + in_parts(english, *FIRST_HALF), 1e-3, 8e-4)
     trainer.learn(taught + in_parts(english, *FIRST_HALF[:2]), 8e-4, 2e-4)
-    for name, examples in (
-        ("The language that was left out", material.labelled([LEFT_OUT])),
-        ("The other languages", in_parts(others, HELD_OUT)),
-        ("English", in_parts(english, HELD_OUT)),
-    ):
-        click.echo(f"{name}: {beside_scores(material, readings_of(trainer, examples))}")
+    trainer.save(MULTILINGUAL.adapters)
+    write_for_tests(trainer, MULTILINGUAL)
+    held = material.labelled([LEFT_OUT]), in_parts(others, HELD_OUT), in_parts(english, HELD_OUT)
+    read = [readings_of(trainer, examples) for examples in held]
+    pl.concat(read[:2]).drop("kind").write_csv(HERE / "readings-multilingual.tsv", separator="\t", float_precision=5)
+    for name, readings in zip((LEFT_OUT, "The other languages", "English"), read, strict=True):
+        click.echo(f"{name}: {beside_scores(material, readings)}")
 
 
 def beside_scores(material: Material, readings: pl.DataFrame) -> str:

@@ -11,20 +11,19 @@ from threadpoolctl import threadpool_limits
 
 from config.errors import DesirelinesError
 from miner.ranking.network import CLASSES, Network
-from miner.ranking.pretrained import MODEL, TOKENIZER, WEIGHTS, model_folder
+from miner.ranking.pretrained import TOKENIZER, WEIGHTS, model_folder, model_for
 from miner.ranking.tokens import Layout
 from miner.ranking.tokens import Sentence as Sentence
 from miner.workers import in_order
 
 log = logging.getLogger(__name__)
 
-ADAPTERS = Path(__file__).with_name("adapters.safetensors")
 READINGS = tuple(f"read_{name}" for name in CLASSES)
 
 
 class Encoder:
-    def __init__(self, folder: Path) -> None:
-        self._layout, self._network = Layout(folder / TOKENIZER), Network(folder / WEIGHTS, ADAPTERS)
+    def __init__(self, folder: Path, adapters: Path) -> None:
+        self._layout, self._network = Layout(folder / TOKENIZER), Network(folder / WEIGHTS, adapters)
 
     def read(self, sentences: Sequence[Sentence]) -> pl.DataFrame:
         """The chance of each class, in the columns of `READINGS`. A row adds up to 1."""
@@ -36,11 +35,12 @@ class Encoder:
 @cache
 def open_encoder(name: str, language: str, cache_dir: Path) -> Encoder | None:
     """`name` is the setting. Says so if there is none to use."""
-    if reason := _why_unused(name, language):
-        log.info("Ranking from the wiki alone, since %s", reason)
+    if name.lower() == "none":
+        log.info("Ranking from the wiki alone, since encoder is none")
         return None
+    model = model_for(language)
     try:
-        return Encoder(model_folder(name, cache_dir))
+        return Encoder(model_folder(model, name, cache_dir), model.adapters)
     except DesirelinesError as problem:
         log.warning("Ranking from the wiki alone: %s", problem)
         return None
@@ -48,12 +48,7 @@ def open_encoder(name: str, language: str, cache_dir: Path) -> Encoder | None:
 
 def check_encoder(name: str, language: str, cache_dir: Path) -> str:
     """Says what a run would read with, or raises what keeps it from reading. It fetches the model as a run would."""
-    if reason := _why_unused(name, language):
-        return f"not used, since {reason}"
-    return f"{MODEL}, in {model_folder(name, cache_dir)}"
-
-
-def _why_unused(name: str, language: str) -> str:
     if name.lower() == "none":
-        return "encoder is none"
-    return "it is not in English" if name == "auto" and language.split("-")[0] not in ("en", "simple") else ""
+        return "not used, since encoder is none"
+    model = model_for(language)
+    return f"{model.name}, in {model_folder(model, name, cache_dir)}"

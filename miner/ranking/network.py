@@ -2,14 +2,17 @@
 
 from collections.abc import Mapping
 from pathlib import Path
+from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
+from safetensors import safe_open
 from safetensors.numpy import load_file
 
 from miner.ranking.tokens import FIRST_OF_TARGET, PARTS, Tokens
 
 LAYERS, HEADS = 6, 12
+"""Of a deeper model, only the lower layers are used."""
 CLASSES = ("valuable", "minor", "sense", "span", "overlink", "linked")
 """A link is right, and worth a reader's while or not. Or else it is wrong in one of four ways."""
 ADAPTED = {
@@ -21,13 +24,17 @@ ADAPTED = {
 }
 """A layer's linear maps, with their names in the pretrained model."""
 
+WORDS = "embeddings.word_embeddings.weight"
+
 Floats = NDArray[np.float32]
 Weights = Mapping[str, Floats]
 
 
 class Network:
     def __init__(self, model: Path, adapters: Path) -> None:
-        pretrained = load_file(model)
+        file: Any = safe_open(model, "numpy")
+        self._words = file.get_slice(WORDS)  # Most of the file, so it stays on disk.
+        pretrained = {name: file.get_tensor(name) for name in {*file.keys()} - {WORDS}}
         self._trained = {name: values.astype(np.float32) for name, values in load_file(adapters).items()}
         self._embeddings = _under("embeddings.", pretrained)
         self._layers = [
@@ -38,10 +45,9 @@ class Network:
     def chances(self, tokens: Tokens) -> Floats:
         """Of each class. One sentence at a time, so that no result depends on a batch."""
         ids, sides, parts, marks = tokens
-        words, places, types = (
-            self._embeddings[f"{kind}_embeddings.weight"] for kind in ("word", "position", "token_type")
-        )
-        states = _normalised(words[ids] + places[: len(ids)] + types[sides], self._embeddings)
+        words = np.concatenate([self._words[token : token + 1] for token in ids.tolist()])
+        places, types = (self._embeddings[f"{kind}_embeddings.weight"] for kind in ("position", "token_type"))
+        states = _normalised(words + places[: len(ids)] + types[sides], self._embeddings)
         states += self._trained["marks"][marks]
         *lower, last = self._layers
         for layer in lower:
@@ -96,5 +102,5 @@ def _softmax(scores: Floats) -> Floats:
 
 def _gelu(states: Floats) -> Floats:
     """The usual approximation, since the error function is slow."""
-    gate: Floats = 0.5 + 0.5 * np.tanh(states * (0.7978846 + 0.0356774 * states * states))
-    return states * gate
+    gate = 0.5 + 0.5 * np.tanh(states * (0.7978846 + 0.0356774 * states * states))
+    return np.asarray(states * gate, np.float32)

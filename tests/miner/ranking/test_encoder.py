@@ -1,4 +1,4 @@
-"""These tests download the pinned model from the model hub. All sentences are made up."""
+"""These tests download the pinned models from the model hub. All sentences are made up."""
 
 import json
 import shutil
@@ -12,7 +12,7 @@ from hypothesis import strategies as st
 
 from config.errors import InputError, SettingsError, TemporaryError
 from miner.ranking.encoder import READINGS, Sentence, check_encoder, open_encoder
-from miner.ranking.pretrained import MODEL, TOKENIZER, WEIGHTS, model_folder
+from miner.ranking.pretrained import ENGLISH, TOKENIZER, WEIGHTS, model_folder, model_for
 from tests.conftest import SAMPLE, not_quick, unavailable
 from tests.miner.ranking.wiki import demand_of, made_up, suggested
 
@@ -25,7 +25,7 @@ SENTENCES = [Sentence(*case["sentence"]) for case in FROM_PYTORCH]
 def cache(tmp_path_factory):
     not_quick()
     try:
-        model_folder("auto", folder := tmp_path_factory.mktemp("encoder"))
+        model_folder(ENGLISH, "auto", folder := tmp_path_factory.mktemp("encoder"))
     except TemporaryError as error:
         unavailable(str(error))
     return folder
@@ -38,7 +38,7 @@ def encoder(cache):
 
 @pytest.fixture
 def own(cache):
-    return shutil.copytree(model_folder("auto", cache), Path("own").resolve())
+    return shutil.copytree(model_folder(ENGLISH, "auto", cache), Path("own").resolve())
 
 
 def reading(encoder, source, sentence, target, description):
@@ -48,9 +48,10 @@ def reading(encoder, source, sentence, target, description):
     return row | {"right": row["read_valuable"] + row["read_minor"]}
 
 
-def test_it_reads_as_pytorch_did(encoder):
-    expected = np.array([case["chances"] for case in FROM_PYTORCH])
-    assert encoder.read(SENTENCES).to_numpy() == pytest.approx(expected, abs=0.004)
+@pytest.mark.parametrize("language", ["en", "nl"])
+def test_it_reads_as_pytorch_did(cache, language):
+    expected = np.array([case[model_for(language).name] for case in FROM_PYTORCH])
+    assert open_encoder("auto", language, cache).read(SENTENCES).to_numpy() == pytest.approx(expected, abs=0.004)
 
 
 def test_a_row_does_not_depend_on_its_batch(encoder):
@@ -116,8 +117,8 @@ def test_it_prefers_the_whole_words(encoder, target, whole, part):
 
 @pytest.mark.parametrize("file", [WEIGHTS, TOKENIZER])
 def test_a_truncated_file_in_the_cache_is_fetched_again(cache, encoder, file, caplog):
-    damaged = shutil.copytree(cache, Path("damaged").resolve())
-    with next(damaged.rglob(file)).open("r+b") as opened:
+    sound, damaged = model_folder(ENGLISH, "auto", cache), Path("damaged").resolve()
+    with (shutil.copytree(sound, damaged / sound.relative_to(cache)) / file).open("r+b") as opened:
         opened.truncate(100_000)
     assert open_encoder("auto", "en", damaged).read(SENTENCES).equals(encoder.read(SENTENCES))
     assert "is damaged" in caplog.text
@@ -150,8 +151,7 @@ def test_another_model_is_not_used(tmp_path, caplog):
 
 
 def test_the_check_says_what_a_run_would_use(cache):
-    assert check_encoder("auto", "en-gb", cache) == f"{MODEL}, in {model_folder(MODEL, cache)}"
-    assert check_encoder("auto", "gd", cache) == "not used, since it is not in English"
+    assert check_encoder("auto", "en-gb", cache) == f"{ENGLISH.name}, in {model_folder(ENGLISH, ENGLISH.name, cache)}"
     assert check_encoder("none", "en", cache) == "not used, since encoder is none"
 
 
