@@ -25,7 +25,7 @@ from miner.pages.build import build_corpus
 from miner.pages.corpus import IDS, Corpus, Page, between_articles
 from miner.pages.offline import open_offline
 from miner.ranking import learned
-from miner.ranking.encoder import FOR_ENGLISH, open_encoder
+from miner.encoder.reading import FOR_ENGLISH, open_encoder
 from miner.ranking.model import Model
 from miner.ranking.part_model import SAMPLE_TOP, sample_of
 from miner.ranking.rank import LEAST_CONFIDENCE, Ranker

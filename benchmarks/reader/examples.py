@@ -11,7 +11,7 @@ import polars as pl
 
 from benchmarks.labelling.articles import Articles, group_of
 from miner.mentions.record import mention_at
-from miner.ranking.tokens import Sentence
+from miner.encoder.tokens import Sentence
 from miner.wikitext.links import link_trail, without_links
 from miner.wikitext.prose import read_prose
 from miner.wikitext.reading import short_description

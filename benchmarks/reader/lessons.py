@@ -8,7 +8,7 @@ from sklearn.metrics import roc_auc_score
 from benchmarks.labelling.articles import part_of
 from benchmarks.reader.examples import Example
 from benchmarks.reader.training import Trainer
-from miner.ranking.encoder import READINGS
+from miner.encoder.reading import READINGS
 
 FIRST_HALF, SECOND_HALF = (9, 8, 7, 6), (5, 4, 3, 2)
 """Parts of the sources, in the order in which they are learned."""

@@ -11,7 +11,7 @@ from miner.mentions.check import SCHEMA, Wanted, describe_all, first_mentions
 from miner.mentions.rejections import DOUBTS, Rejection
 from miner.pages.corpus import IDS, Corpus
 from miner.ranking import classic, learned
-from miner.ranking.encoder import Encoder, open_encoder
+from miner.encoder.reading import Encoder, open_encoder
 from miner.ranking.graph import LinkGraph, log_odds
 from miner.ranking.model import read_model
 from miner.ranking.part_model import part_model, with_sample_signals

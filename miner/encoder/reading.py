@@ -10,10 +10,10 @@ import polars as pl
 from threadpoolctl import threadpool_limits
 
 from config.errors import DesirelinesError
-from miner.ranking.network import CLASSES, Network
-from miner.ranking.pretrained import TOKENIZER, WEIGHTS, model_folder, model_for
-from miner.ranking.tokens import Layout
-from miner.ranking.tokens import Sentence as Sentence
+from miner.encoder.network import CLASSES, Network
+from miner.encoder.pretrained import TOKENIZER, WEIGHTS, model_folder, model_for
+from miner.encoder.tokens import Layout
+from miner.encoder.tokens import Sentence as Sentence
 from miner.workers import in_order
 
 log = logging.getLogger(__name__)

@@ -9,7 +9,7 @@ from numpy.typing import NDArray
 from safetensors import safe_open
 from safetensors.numpy import load_file
 
-from miner.ranking.tokens import FIRST_OF_TARGET, PARTS, Tokens
+from miner.encoder.tokens import FIRST_OF_TARGET, PARTS, Tokens
 
 LAYERS, HEADS = 6, 12
 """Of a deeper model, only the lower layers are used."""

@@ -1,0 +1,1 @@
+"""The fine-tuned model that reads a sentence beside its target."""
