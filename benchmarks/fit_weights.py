@@ -1,214 +1,223 @@
-"""Fits the weights that the learned ranker ships with, to the model-labelled suggestions in labels/.
+"""Fits the scorer's weights to wikis' own links and to the model-labelled suggestions in labels/training.
 
-    python -m benchmarks.fit_weights DATA_FOLDER
+    python -m benchmarks.fit_weights DATA_FOLDER WORK_FOLDER [--without WIKI] [--curve]
 
-It prints figures that are cross-validated by target, and rewrites the two files of weights in miner/ranking.
+It rewrites miner/ranking/weights, and prints figures that are cross-validated by source. The examples are kept in
+WORK_FOLDER: empty it when the signals or the labels change.
 """
 
 import json
-import re
-import sys
 import zlib
-from collections.abc import Iterator
-from itertools import cycle, islice
+from collections.abc import Callable
 from pathlib import Path
 
-import numpy as np
+import click
 import polars as pl
-from sklearn.linear_model import LogisticRegression, Ridge
+from scipy.special import expit
 from sklearn.metrics import roc_auc_score
 
-from config.settings import Settings
-from miner.descent import MOST_IN_A_ROUND
-from miner.mentions.check import Wanted, describe_all
-from miner.pages.build import build_corpus
-from miner.pages.corpus import IDS, Corpus, Page, between_articles
-from miner.pages.offline import open_offline
-from miner.ranking import learned
-from miner.encoder.reading import FOR_ENGLISH, open_encoder
-from miner.ranking.model import Model
-from miner.ranking.part_model import SAMPLE_TOP, sample_of
-from miner.ranking.rank import LEAST_CONFIDENCE, Ranker
-from miner.studies.training import fit_model
-from miner.traces.demand import NO_PAIRS, PAIR
-from miner.wikitext.links import LINK
+from benchmarks import examples
+from benchmarks.labelling.files import LABELS, read_labels, wikis_in
+from miner.encoder.reading import reading_signals
+from miner.ranking import scorer
+from miner.ranking.network import Network
+from miner.ranking.rank import LEAST_CONFIDENCE
+from miner.ranking.scorer import RIGHT, STAGES, WORTHWHILE, with_outputs
+from miner.studies.training import Effort, fit_network
 
-LABELS = Path(__file__).with_name("labels")
-FAULTS = {"sense": ["sense"], "span": ["span", "place"], "need": ["overlink"]}
-BOOSTED = {"n_estimators": 90, "learning_rate": 0.08, "max_depth": 3, "max_features": 0.15, "subsample": 0.6}
-BOOSTED |= {"min_samples_leaf": 20, "random_state": 0}
-INVISIBLE = "\u2060"
-FOLDS = 5
-# The same labels teach what to expect of other wikis: a small one, a tiny one, and one with few links.
-# For each: how many there are, how many labelled sources each has, and the share of its links that it keeps.
-EXTRACTS = {"small": (3, 150, 1.0), "tiny": (12, 12, 1.0), "few links": (2, 150, 0.1)}
-# These depend on which other pages a part happens to hold.
-OF_OTHER_PAGES = pl.selectors.matches(
-    "^(anchor_(count|share)|link_probability|share_|cosine_for|cited|two_links|self_taught|examples|would_link)"
-    "|^(spelling|phrase|target|with_before|with_after|before|after)_(seen|linked|elsewhere|in_link)$"
-    "|with_words|(in|out)link|pages_link|link_rate|^(source|target)_mentions"
-)
-PAIR_SIGNALS = pl.selectors.matches("cosine|lead_in|shared|reverse|_length$|title_") - pl.selectors.by_name(
-    "anchor_length"
-)
-
-
-def main(data: Path) -> None:
-    every = pl.concat([part for file in sorted(LABELS.glob("*.tsv")) for part in examples(data, file)], how="diagonal")
-    table = every.filter(pl.col("kind") != "part").drop(pl.selectors.starts_with("sampled_", "shared_links"))
-    weights, unseen = fit(table, signals_of(table).columns)
-    report(table, unseen)
-    write(learned.FOR_A_WIKI, weights, signals_of(table))
-    fit_for_parts(every)
+FOLDS = 4
+EXCERPTS = ("enwiki-2018-10-us-house", "enwiki-2025-09-rock-musicians", "enwiki-gensim-shortened")
+"""Too few of their links lead to one another to teach habits."""
+EFFORTS = {
+    "habits": Effort(units=96, members=1, passes=8, penalty=0.02),
+    "judgement": Effort(units=48, members=3, passes=8, penalty=0.3, linear_share=0.2),
+    "reading": Effort(units=16, members=2, passes=15, penalty=0.01),
+    "confidence": Effort(units=12, members=3, passes=30, penalty=0.01),
+    "worth": Effort(units=24, members=2, passes=8, penalty=0.5, linear_share=0.4),
+}
+LABEL, DONE = pl.col("label"), pl.col("done")
+HABITS = {
+    "would_link": DONE == "linked",
+    "would_link_elsewhere": DONE == "elsewhere",
+    "would_link_longer": DONE == "longer",
+}
+JUDGEMENT = {
+    "judged_right": LABEL == "ok",
+    "wrong_sense": LABEL == "sense",
+    "wrong_span": LABEL.is_in(["span", "place"]),
+    "not_needed": LABEL.is_in(["overlink", "linked"]),
+}
+NEGLECT = ["untouched", "paragraph_has_links", "page_has_links", "source_link_density", "source_density_share"]
+"""Hiding links changes these, so they must not tell the habits which words were linked."""
+UNLINKED_DRAFTS = 0.1
+"""How common articles are whose writer has not linked yet, beside those in which editors have had their say."""
+SIGNALS = pl.selectors.by_dtype(pl.Float32)
+READ_MENTION = ["wiki", "source", "target", "start"]
+READINGS = pl.selectors.starts_with("read_")
 
 
-def fit_for_parts(every: pl.DataFrame) -> None:
-    """`self_taught` is estimated as the whole wiki would have taught it."""
-    taught = every.filter(kind="whole").group_by("wiki", *PAIR).agg(pl.col("self_taught").first())
-    table = every.filter(kind="part").drop("self_taught").join(taught, ["wiki", *PAIR], maintain_order="left")
-    signals = signals_of(table).drop(OF_OTHER_PAGES)
-    of_pairs = signals.select(PAIR_SIGNALS)
-    line = Ridge().fit(of_pairs.to_numpy(), table["self_taught"])
-    stand_in = Model.of(of_pairs.columns, line.coef_, line.intercept_, [])
-    table = table.with_columns(self_taught=stand_in.log_odds(table))
-    weights, unseen = fit(table, signals.columns)
-    report(table, unseen)
-    write(learned.FOR_A_PART, weights | {"self_taught": stand_in}, signals)
-
-
-def write(name: str, weights: dict[str, Model], signals: pl.DataFrame) -> None:
-    shipped = learned.Weights(weights, signals.mean().row(0, named=True))
-    text = json.dumps(
-        json.loads(learned.WEIGHTS.dump_json(shipped), parse_float=lambda x: float(f"{float(x):.5g}")),
-        separators=(",", ":"),
+@click.command()
+@click.argument("data", type=click.Path(path_type=Path, exists=True))
+@click.argument("work", type=click.Path(path_type=Path))
+@click.option("--without", multiple=True, help="Leave out this wiki, to measure how the weights carry over to it.")
+@click.option("--curve", is_flag=True, help="Write the learning curve instead of the weights.")
+def main(data: Path, work: Path, without: tuple[str, ...], curve: bool) -> None:
+    wikis = [wiki for wiki in wikis_in(LABELS / "training") if wiki not in without]
+    labelled, stripped = (
+        pl.concat((_kept(data, work, wiki, kind) for wiki in names), how="diagonal")
+        for kind, names in (("labelled", wikis), ("stripped", [wiki for wiki in wikis if wiki not in EXCERPTS]))
     )
-    Path(learned.__file__).with_name(name).write_text(text + "\n", encoding="utf-8")
-
-
-def read_labels(file: Path) -> pl.DataFrame:
-    return pl.read_csv(file, separator="\t", quote_char=None, schema_overrides={"start": pl.Int32})
-
-
-def examples(data: Path, file: Path) -> Iterator[pl.DataFrame]:
-    labels = read_labels(file)
-    corpus = open_offline(Settings(pages=(next(data.rglob(f"{file.stem}.xml.bz2")),))).corpus(NO_PAIRS)
-    yield from _described(corpus, labels, file.stem, "whole")
-    for fetched, labelled in _parts(corpus, labels):
-        yield from _described(fetched, labelled, file.stem, "part")
-    sources = cycle(labels["source"].unique().sort().shuffle(seed=0))
-    for kind, (count, size, kept) in EXTRACTS.items() if len(labels) > 1_000 else ():
-        for _ in range(count):
-            part = labels.filter(pl.col("source").is_in(list(islice(sources, size))))
-            yield from _described(_extract(corpus, part, kept), part, file.stem, kind)
-
-
-def _parts(corpus: Corpus, labels: pl.DataFrame) -> Iterator[tuple[Corpus, pl.DataFrame]]:
-    """As a large live wiki gives them: only the pairs have texts, and the sample is of prominent articles."""
-    chosen = sample_of(np.argsort(-corpus.inlinks, kind="stable").tolist())
-    tops = [Page(corpus.titles[page], corpus.text(page, SAMPLE_TOP)) for page in chosen]
-    sample = build_corpus(corpus.site, tops, complete=False)
-    redirects = [Page(title, "", corpus.titles[page]) for title, page in corpus.redirects.iter_rows()]
-    for sources in labels["source"].unique().sort().shuffle(seed=0).to_frame().iter_slices(MOST_IN_A_ROUND):
-        part = labels.join(sources, "source", "semi", maintain_order="left")
-        read = set(corpus.ids(pl.concat([part["source"], part["target"]])).tolist())
-        pages = [Page(title, corpus.text(page) if page in read else "") for page, title in enumerate(corpus.titles)]
-        yield build_corpus(corpus.site, pages + redirects, complete=False, sample=sample), part
-
-
-def _extract(corpus: Corpus, labels: pl.DataFrame, kept: float) -> Corpus:
-    """The labelled articles alone. A dropped link leaves as many characters, so that the labels' offsets hold."""
-    random = np.random.default_rng(0)
-
-    def thinned(link: re.Match[str]) -> str:
-        stays = ":" in link[1] or random.random() < kept
-        return link[0] if stays else (link[2] or link[1]).rjust(len(link[0]), INVISIBLE)
-
-    ids = np.unique(corpus.ids(pl.concat([labels["source"], labels["target"]]))).tolist()
-    pages = [Page(corpus.titles[page], LINK.sub(thinned, corpus.text(page))) for page in ids]
-    redirects = corpus.redirects.filter(pl.col("id").is_in(ids)).iter_rows()
-    return build_corpus(
-        corpus.site, [*pages, *(Page(title, "", corpus.titles[page]) for title, page in redirects)], complete=True
+    habits = fit_habits(stripped)
+    labelled, stripped = (
+        with_outputs(labelled, [habits]).join(_readings(), READ_MENTION, "left", maintain_order="left"),
+        with_outputs(stripped, [habits]),
     )
-
-
-def _described(corpus: Corpus, labels: pl.DataFrame, wiki: str, kind: str) -> Iterator[pl.DataFrame]:
-    """The labelled mentions that the ranker finds, with their signals and, in English, the encoder's."""
-    pairs = between_articles(labels.select(PAIR).unique(maintain_order=True), corpus)
-    if not (described := Ranker(corpus, None, Settings()).describe(Wanted.of(pairs))):
+    if curve:
+        learning_curve(labelled).write_csv(LABELS / "scorer-curve.tsv", separator="\t", float_precision=4)
         return
-    found = described.mentions.select(*PAIR, *IDS, "anchor", "start", "end").hstack(described.signals)
-    found = found.join(labels, [*PAIR, "anchor", "start"], maintain_order="left")
-    is_read = kind in ("whole", "part") and corpus.site.language == "en"
-    if is_read and (encoder := open_encoder(FOR_ENGLISH, "en", Settings().cache_dir)):
-        readings = encoder.signals(corpus, found["target_id"].to_list(), describe_all(corpus, found))
-        found = found.hstack(readings.select(pl.all().name.prefix("read:")))
-    yield found.drop(*IDS, "start", "end").with_columns(wiki=pl.lit(wiki), kind=pl.lit(kind))
+    stages, unseen = fit(labelled, stripped)
+    report(unseen)
+    for name, network in zip(STAGES, [habits, *stages], strict=True):
+        short = json.loads(network.model_dump_json(), parse_float=lambda number: float(f"{float(number):.4g}"))
+        text = json.dumps(short, separators=(",", ":"))
+        (Path(scorer.__file__).with_name("weights") / f"{name}.json").write_text(text + "\n", encoding="utf-8")
 
 
-def signals_of(table: pl.DataFrame) -> pl.DataFrame:
-    return table.select(pl.selectors.float() - pl.selectors.starts_with("read:"))
+def _kept(data: Path, work: Path, wiki: str, kind: str) -> pl.DataFrame:
+    if not (file := work / f"{wiki}.{kind}.parquet").exists():
+        corpus = examples.open_dump(data, wiki, work / "cache")
+        labels = read_labels(LABELS / "training" / wiki)
+        (examples.labelled(corpus, labels) if kind == "labelled" else examples.stripped(corpus)).write_parquet(file)
+    table = pl.read_parquet(file)
+    folds = [zlib.crc32(source[::-1].encode()) % FOLDS for source in table["source"]]
+    return table.with_columns(wiki=pl.lit(wiki), fold=pl.Series(folds, dtype=pl.Int8))
 
 
-def fit(table: pl.DataFrame, signals: list[str]) -> tuple[dict[str, Model], pl.DataFrame]:
-    """The weights, and each row's confidence by weights that were fitted without its target."""
-    folds = np.array([zlib.crc32(target.encode()) % FOLDS for target in table["target"]])
-    parts = [
-        learned.answers(table.filter(folds == fold), _questions(table.filter(folds != fold), signals))
-        for fold in range(FOLDS)
-    ]
-    answers = pl.concat(parts)[np.argsort(np.argsort(folds, kind="stable"))]
-    readings = table.select(pl.selectors.starts_with("read:").name.map(lambda name: name.removeprefix("read:")))
-    is_read, with_encoder = readings.to_series().is_not_null().to_numpy(), learned.confidence(answers)
-    for fold in range(FOLDS):
-        known, held = is_read & (folds != fold), is_read & (folds == fold)
-        revisions = _revisions(table.filter(known), answers.filter(known), readings.filter(known))
-        with_encoder[held] = learned.confidence(learned.revised(answers.filter(held), readings.filter(held), revisions))
-    weights = _questions(table, signals) | _revisions(
-        table.filter(is_read), answers.filter(is_read), readings.filter(is_read)
+def _readings() -> pl.DataFrame:
+    """What the encoder said of some labelled sentences before it was trained on them.
+
+    It knows the labels' targets better than it will know a real wiki's, so one that never saw them comes first.
+    """
+    parts = []
+    for name, language in ("readings-new-targets", "en"), ("readings", "en"), ("readings-multilingual", "mul"):
+        chances = pl.read_csv(Path(__file__).with_name("reader") / f"{name}.tsv", separator="\t")
+        parts.append(chances.select(READ_MENTION).hstack(reading_signals(chances, language)))
+    return pl.concat(parts).unique(READ_MENTION, keep="first", maintain_order=True)
+
+
+def fit_habits(stripped: pl.DataFrame) -> Network:
+    """Where only some links were hidden, the plain mentions count for as much less."""
+    rows = stripped.filter(pl.col("hidden") != "opening")
+    weights = rows.select(pl.when(DONE == "plain").then(pl.col("hidden").replace_strict(examples.HIDDEN)).otherwise(1))
+    # The doubts about what else the source links go with the hidden links too.
+    signals = rows.select(SIGNALS).drop(*NEGLECT, pl.selectors.matches("^doubt_(linked_n|glossed)"))
+    return fit_network(signals, rows.select(**HABITS), EFFORTS["habits"], weights.to_series().to_numpy())
+
+
+def fit_judgement(labelled: pl.DataFrame) -> Network:
+    return fit_network(labelled.select(SIGNALS - READINGS), labelled.select(**JUDGEMENT), EFFORTS["judgement"])
+
+
+def fit_reading(judged: pl.DataFrame) -> Network:
+    """It has the same outputs as the judgement, and passes those on where nothing was read."""
+    judged = judged.select(*JUDGEMENT, READINGS, "label")
+    judged = pl.concat(
+        [judged, judged.filter(pl.col("read_at_all") == 1).drop(READINGS).gather_every(2)], how="diagonal"
     )
-    return weights, pl.DataFrame({"alone": learned.confidence(answers), "with encoder": with_encoder})
+    return fit_network(judged.select(SIGNALS), judged.select(**JUDGEMENT), EFFORTS["reading"])
 
 
-def _asked(table: pl.DataFrame) -> Iterator[tuple[str, np.ndarray, np.ndarray]]:
-    """Each question, the rows that passed those before it, and their answers."""
-    rows = np.ones(len(table), np.bool_)
-    for question in learned.QUESTIONS:
-        passed = ~table["label"].is_in(FAULTS[question]).to_numpy()
-        yield question, rows, passed[rows]
-        rows = rows & passed
+def fit_confidence(labelled: pl.DataFrame, stripped: pl.DataFrame) -> Network:
+    """Each row counts for the candidates that it stands for. In a stripped article, the hidden links are right too."""
+    pair = ["wiki", "source", "target", "anchor"]
+    labels = (
+        labelled.filter(view="whole").select(*pair, "label", "weight").unique(pair, keep="first", maintain_order=True)
+    )
+    drafts = stripped.filter(pl.col("hidden") != "third", pl.col("view") == "whole").join(
+        labels, ["wiki", "source"], "semi"
+    )
+    plain = (
+        drafts.filter(DONE == "plain").unique([*pair, "hidden"], keep="first", maintain_order=True).join(labels, pair)
+    )
+    drafts = pl.concat(
+        [plain, drafts.filter(DONE == "linked").with_columns(label=pl.lit("ok"), weight=1.0)], how="diagonal"
+    )
+    views = labelled["view"].n_unique()
+    rows = pl.concat(
+        [labelled, drafts.with_columns(pl.col("weight") * UNLINKED_DRAFTS * views / examples.STRIPPED_SHARE / 2)],
+        how="diagonal",
+    )
+    # Every wiki counts by its labels, however many candidates they stand for.
+    usual = labelled.group_by("wiki").agg(usual=pl.col("weight").mean())
+    weights = (
+        rows.join(usual, "wiki", maintain_order="left")
+        .select((pl.col("weight") / pl.col("usual")).clip(0, 5))
+        .to_series()
+    )
+    signals = rows.select(*JUDGEMENT, *HABITS, *NEGLECT)
+    return fit_network(signals, rows.select(**{RIGHT: LABEL == "ok"}), EFFORTS["confidence"], weights.to_numpy())
 
 
-def _questions(table: pl.DataFrame, names: list[str]) -> dict[str, Model]:
-    signals, targets = table.select(names), table["target"].to_numpy()
-    return {
-        question: fit_model(signals.filter(rows), yes, targets[rows], boosted=BOOSTED)
-        for question, rows, yes in _asked(table)
-    }
+def fit_worth(labelled: pl.DataFrame) -> Network:
+    right = labelled.filter(LABEL == "ok")
+    labels = right.select(**{WORTHWHILE: pl.col("valuable") == "yes"})
+    return fit_network(right.select(SIGNALS).drop(RIGHT, strict=False), labels, EFFORTS["worth"])
 
 
-def _revisions(table: pl.DataFrame, answers: pl.DataFrame, readings: pl.DataFrame) -> dict[str, Model]:
-    known, models = answers.select(learned.QUESTIONS).hstack(readings), {}
-    for question, rows, yes in _asked(table):
-        line = LogisticRegression(C=3, max_iter=1_000).fit(known.filter(rows).to_numpy(), yes)
-        models[f"{question} read"] = Model.of(known.columns, line.coef_[0], line.intercept_[0], [])
-    return models
+def fit(labelled: pl.DataFrame, stripped: pl.DataFrame) -> tuple[list[Network], pl.DataFrame]:
+    """The stages after the habits, and the labelled rows with outputs that no label of their source has shaped."""
+    judgement = fit_judgement(labelled)
+    labelled, stripped = _unseen(fit_judgement, labelled, stripped)
+    labelled = labelled.with_columns(unread=pl.col("judged_right").cast(pl.Float64))
+    reading = fit_reading(labelled)
+    labelled, stripped = with_outputs(labelled, [reading]), with_outputs(stripped, [reading])
+    confidence, worth = fit_confidence(labelled, stripped), fit_worth(labelled)
+    return [judgement, reading, confidence, worth], with_outputs(labelled, [confidence])
 
 
-def report(table: pl.DataFrame, unseen: pl.DataFrame) -> None:
-    scored = table.select("wiki", "kind", ok=pl.col("label") == "ok").hstack(unseen)
-    for (wiki, kind), rows in scored.group_by("wiki", "kind", maintain_order=True):
-        figures = []
-        for name in unseen.columns:
-            kept = rows.filter(pl.col(name) >= LEAST_CONFIDENCE)["ok"].to_numpy()
-            figures.append(
-                f"{name}: AUC {roc_auc_score(rows['ok'], rows[name]):.3f}, "
-                f"precision {kept.sum() / max(len(kept), 1):.2f}, kept {kept.sum() / rows['ok'].sum():.2f}"
-            )
-        print(f"{wiki}, {kind}, {len(rows):,} labels.", "; ".join(figures))
-    bands = scored.filter(pl.col("kind").is_in(["whole", "part"])).group_by(band=(pl.col("with encoder") * 10).floor())
-    for _, confidence, right, count in bands.agg(pl.col("with encoder", "ok").mean(), pl.len()).sort("band").rows():
+def _unseen(
+    fit_stage: Callable[[pl.DataFrame], Network], labelled: pl.DataFrame, *others: pl.DataFrame
+) -> list[pl.DataFrame]:
+    stages = [fit_stage(labelled.filter(pl.col("fold") != fold)) for fold in range(FOLDS)]
+    return [
+        pl.concat(with_outputs(table.filter(fold=fold), [stage]) for fold, stage in enumerate(stages))
+        for table in (labelled, *others)
+    ]
+
+
+def learning_curve(labelled: pl.DataFrame) -> pl.DataFrame:
+    """The judgement's AUC on one fold's sources, by how many of the other folds' labels it was fitted to."""
+    held, known, points = labelled.filter(fold=0, view="whole"), labelled.filter(pl.col("fold") > 0), []
+    is_english = held["wiki"].str.starts_with("enwiki")
+    for step in (32, 16, 8, 4, 2, 1):
+        part = known.filter(pl.col("source").hash() % step == 0)
+        effort = EFFORTS["judgement"]._replace(passes=int(EFFORTS["judgement"].passes * step**0.5))
+        network = fit_network(part.select(SIGNALS - READINGS), part.select(**JUDGEMENT), effort)
+        scored = held.select(right=LABEL == "ok", score=network.log_odds(held)["judged_right"])
+        english, others = (roc_auc_score(*scored.filter(rows)) for rows in (is_english, ~is_english))
+        points.append({"labels": len(part.filter(view="whole")), "english": english, "others": others})
+    return pl.DataFrame(points)
+
+
+def report(unseen: pl.DataFrame) -> None:
+    rows = unseen.with_columns(ok=LABEL == "ok", score=expit(unseen[RIGHT].to_numpy())).filter(
+        pl.len().over("wiki", "view") >= 100
+    )
+    weight, listed = pl.col("weight"), pl.col("score") >= LEAST_CONFIDENCE
+    for (wiki, view), part in rows.sort("wiki", "view").group_by("wiki", "view", maintain_order=True):
+        good = (weight * pl.col("ok") * listed).sum()
+        precision, kept = part.select(good / (weight * listed).sum(), kept=good / (weight * pl.col("ok")).sum()).row(0)
+        auc = roc_auc_score(part["ok"], part["score"])
+        print(f"{wiki}, {view}, {len(part):,} labels: AUC {auc:.3f}, precision {precision:.2f}, kept {kept:.2f}")
+    for (wiki,), read in rows.filter(read_at_all=1, view="whole").group_by("wiki", maintain_order=True):
+        before, after = (roc_auc_score(read["ok"], read[name]) for name in ("unread", "judged_right"))
+        print(f"{wiki}, reading {len(read):,} sentences: AUC {before:.3f} before and {after:.3f} after")
+    means = ((pl.col("score", "ok") * weight).sum() / weight.sum(), pl.len())
+    for _, confidence, right, count in (
+        rows.group_by(band=(pl.col("score") * 10).floor()).agg(*means).sort("band").rows()
+    ):
         print(f"Confidence {confidence:.2f}: {right:.2f} of {count:,} are right")
 
 
 if __name__ == "__main__":
-    main(Path(sys.argv[1]))
+    main()

@@ -4,7 +4,6 @@ A real MediaWiki answers, so replies are cut and continued as they would be. A p
 request first names it. Some of a text's links are turned to made-up titles, and 3 in 100 wanted pairs get a mention.
 """
 
-import hashlib
 import random
 import re
 import sqlite3
@@ -16,6 +15,7 @@ import numpy as np
 import polars as pl
 
 from benchmarks.made_up_month import SYLLABLES
+from benchmarks.wiki_tables import add_page, add_redirect, fill_page, make_searchable, page_id
 from miner.pages.corpus import Corpus
 from miner.wikitext import prose
 from tests.mediawiki.proxy import Request
@@ -29,7 +29,8 @@ LINKED_TITLES = 3000
 REDIRECT_ENDINGS = ("Hall", "Club", "Group", "Trio", "Project", "Company", "Society", "Union")
 WORD = f"(?=[A-Z])(?i:{'|'.join(sorted(SYLLABLES, key=len, reverse=True))}){{2,3}}"
 TITLE = re.compile(rf'"?{WORD} {WORD} {WORD}"?')
-SAVED = "20200101000000"
+SAMPLED = 2_000
+"""So many articles exist before any request names them, and they are those that a random draw finds."""
 
 
 class MadeUpWikipedia:
@@ -47,6 +48,11 @@ class MadeUpWikipedia:
     def serve(self, wiki: MediaWiki) -> None:
         wiki.add_pages({"Template:Box": "[[{{{1}}}]]"}, links=False)
         wiki.claim_pages(7_000_000)
+        with closing(sqlite3.connect(wiki.database)) as tables, tables:
+            for title in (f"Random article {number}" for number in range(SAMPLED)):
+                text, links = self._article(title)
+                fill_page(tables, page := add_page(tables, title, len(text)), text, links)
+                make_searchable(tables, page, title, text[:2_000])
         wiki.before(lambda request: self._write_named(wiki.database, request), action="query", times=ALWAYS)
 
     def _article(self, title: str) -> tuple[str, list[str]]:
@@ -71,14 +77,15 @@ class MadeUpWikipedia:
         with closing(sqlite3.connect(database, timeout=60)) as tables, tables:
             tables.execute("PRAGMA synchronous = OFF")
             for title in titles:
-                if not (page := _page_id(tables, title)):
-                    page = _add_page(tables, title, sum(map(len, random.Random(title).choice(self._texts))))
+                if not (page := page_id(tables, title)):
+                    page = add_page(
+                        tables, title, sum(map(len, random.Random(title).choice(self._texts))), is_sampled=False
+                    )
                     for name in _redirects(title):
-                        redirect = _add_page(tables, name, 0)
-                        tables.execute("INSERT INTO redirect VALUES (?, 0, ?, '', '')", [redirect, _key(title)])
+                        add_redirect(tables, name, title)
                 empty = tables.execute("SELECT old_text = '' FROM text WHERE old_id = ?", [page]).fetchone()[0]
                 if empty and "content" in request.params.get("rvprop", ""):
-                    _fill_page(tables, page, *self._article(title))
+                    fill_page(tables, page, *self._article(title))
 
 
 def _around_links(real: Corpus, page: int) -> list[str]:
@@ -93,43 +100,3 @@ def _around_links(real: Corpus, page: int) -> list[str]:
 def _redirects(title: str) -> list[str]:
     words = " ".join(reversed(title.strip('"').split()))
     return [f"{words} {ending}" for ending in REDIRECT_ENDINGS[: 1 + len(title) % len(REDIRECT_ENDINGS)]]
-
-
-def _key(title: str) -> str:
-    return title.replace(" ", "_")
-
-
-def _page_id(tables: sqlite3.Connection, title: str) -> int | None:
-    row = tables.execute("SELECT page_id FROM page WHERE page_namespace = 0 AND page_title = ?", [_key(title)])
-    return next((page for (page,) in row), None)
-
-
-def _add_page(tables: sqlite3.Connection, title: str, length: int) -> int:
-    """With no text yet, and as a redirect if it has no length. One number serves as the id in every table."""
-    ids = {"page": "page_id", "revision": "rev_id", "content": "content_id", "text": "old_id"}
-    number: int = 1 + max(tables.execute(f"SELECT max({ids[table]}) FROM {table}").fetchone()[0] for table in ids)
-    sha1 = np.base_repr(int(hashlib.sha1(title.encode()).hexdigest(), 16), 36).lower().zfill(31)
-    rows: dict[str, dict[str, object]] = {
-        "page": {"id": number, "namespace": 0, "title": _key(title), "is_redirect": not length, "random": 0},
-        "revision": {"id": number, "page": number, "comment_id": 1, "actor": 1, "timestamp": SAVED, "parent_id": 0},
-        "slots": {"revision_id": number, "role_id": 1, "content_id": number, "origin": number},
-        "content": {"id": number, "size": length, "sha1": sha1, "model": 1, "address": f"tt:{number}"},
-        "text": {"id": number, "text": "", "flags": "utf-8"},
-    }
-    rows["page"] |= {"touched": SAVED, "latest": number, "len": length, "content_model": "wikitext"}
-    rows["revision"] |= {"len": length, "sha1": sha1}
-    for (table, row), prefix in zip(rows.items(), ("page", "rev", "slot", "content", "old"), strict=True):
-        columns = ", ".join(f"{prefix}_{name}" for name in row)
-        tables.execute(f"INSERT INTO {table} ({columns}) VALUES ({', '.join('?' * len(row))})", list(row.values()))
-    return number
-
-
-def _fill_page(tables: sqlite3.Connection, page: int, text: str, links: list[str]) -> None:
-    tables.execute("UPDATE text SET old_text = ? WHERE old_id = ?", [text, page])
-    keys = [[_key(title)] for title in set(links)]
-    tables.executemany("INSERT OR IGNORE INTO linktarget (lt_namespace, lt_title) VALUES (0, ?)", keys)
-    tables.executemany(
-        "INSERT INTO pagelinks (pl_from, pl_from_namespace, pl_target_id) "
-        f"SELECT {page}, 0, lt_id FROM linktarget WHERE lt_namespace = 0 AND lt_title = ?",
-        keys,
-    )

@@ -33,15 +33,7 @@ def open_pages(settings: Settings, wiki: "Wiki | None" = None) -> Pages:
     from bot.wiki.client import connect
     from bot.wiki.live import LivePages
 
-    return LivePages(wiki or connect(settings, login=False), settings.cache_dir, settings, trained=bool(settings.model))
-
-
-def check_model(settings: Settings) -> None:
-    """A wrong --model should not wait for the traces to be mined."""
-    if settings.model and settings.ranker == "learned":
-        from miner.ranking.model import read_model
-
-        read_model(settings.model)
+    return LivePages(wiki or connect(settings, login=False), settings.cache_dir, settings)
 
 
 def check_floor(settings: Settings) -> None:
@@ -105,8 +97,7 @@ def read_demand(settings: Settings, pages: Pages | None, scope: Scope = EVERYTHI
 
 def whole_corpus(settings: Settings, pages: Pages) -> Corpus:
     """For agents, which may go anywhere."""
-    corpus = pages.corpus(NO_PAIRS)
-    if not corpus.complete:
+    if not (corpus := pages.whole()):
         raise SettingsError(
             f"agents need the whole wiki, and this one has more than {settings.whole_wiki_articles:,} articles: "
             "add --pages with a dump, or raise whole_wiki_articles"

@@ -41,3 +41,7 @@ class TemporaryError(DesirelinesError):
     """Trying again later should work: lag, read-only mode, no connection, another run."""
 
     exit_code = 75  # EX_TEMPFAIL
+
+
+class BudgetSpentError(TemporaryError):
+    """One more request would take the command past its budget."""

@@ -106,14 +106,16 @@ class LiveSettings(Group):
 
     whole_wiki_articles: NonNegativeInt = 10_000
     """A wiki with no more articles than this is fetched whole, and then serves as a dump would."""
+    sample_articles: PositiveInt = 6000
+    """How many random articles of a larger wiki are kept to learn from, if they are no more than 48 MB of text."""
     scan_articles: PositiveInt = 100
     """How many articles of a larger wiki one scan reads. The next day's scan takes the next ones."""
     sources_a_row: PositiveInt = 100
     """How many sources of a larger wiki may be read for each suggestion that is needed, if they give enough. Fewer
     are quicker, and miss links that more readers want."""
     max_requests: PositiveInt = 2000
-    """The budget of one command on a live wiki, in requests. Near its end no more sources are read: a run posts what it
-    has, and the next goes on from there."""
+    """The budget of one command on a live wiki, in requests, which it never passes. Near its end no more sources are
+    read: a run posts what it has, and the next goes on from there."""
     max_megabytes: PositiveFloat = 200
     """The same in replies as they are sent, which is compressed on most wikis."""
     max_minutes: PositiveFloat = 60
@@ -193,7 +195,7 @@ class RankingSettings(Group):
     scan: bool = False
     """Take every plain mention of an article as a candidate, also where no trace wants it."""
     least_confidence: Annotated[float, Field(ge=0, le=1)] | None = None
-    """The learned ranker leaves out suggestions of which it is less sure. The default is 0.9, down to 0.5 on a wiki
+    """The learned ranker leaves out suggestions of which it is less sure. The default is 0.8, down to 0.5 on a wiki
     with few links, or 0.3 for a model that was trained on later links."""
     encoder: str = Field("auto", min_length=1)
     """The pretrained model that reads sentences: its name on the model hub, a folder, or "none". "auto" is
@@ -204,7 +206,7 @@ class ScopeSettings(Group):
     """Which articles to look at."""
 
     source: tuple[str, ...] = ()
-    """Only links from these: articles, Category:Name, Template:Name (on the article or its talk page), or @FILE with
+    """Only links from these: articles, drafts, Category:Name, Template:Name (on the article or its talk page), or @FILE with
     one title a line."""
     target: tuple[str, ...] = ()
     """Only links to these, named in the same ways."""

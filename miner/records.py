@@ -1,7 +1,17 @@
-"""The records that leave the miner."""
+"""The records that enter and leave the miner."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass, field
-from typing import Any, NamedTuple
+from typing import Any, Literal, NamedTuple
+
+
+class Document(NamedTuple):
+    """An article, a draft or any other text that may get links."""
+
+    title: str
+    text: str
+    links: Sequence[str] | None = None
+    """The titles that a plain text links to. None for wikitext, which holds its own links."""
 
 
 class Pair(NamedTuple):
@@ -13,7 +23,7 @@ class Pair(NamedTuple):
 
 @dataclass(frozen=True, slots=True)
 class Mention:
-    """The words to link. `text[start:end] == anchor` in the source's wikitext, in code points."""
+    """An edit that makes a link: `replacement` takes the place of `text[start:end]`, in code points. That is `anchor`."""
 
     anchor: str
     start: int
@@ -52,6 +62,8 @@ class Suggestion:
     """The pair's non-empty columns of the demand table."""
     description: str = ""
     """What the target is, in a few words of plain text."""
+    tier: Literal["sure", "check"] = "sure"
+    """Whether the score reaches the cut, or a person should look twice."""
 
     @property
     def pair(self) -> Pair:

@@ -18,8 +18,8 @@ from benchmarks.reader.examples import Example
 from benchmarks.reader.lessons import FIRST_HALF, HELD_OUT, SECOND_HALF, auc_of, in_parts, readings_of
 from benchmarks.reader.material import Material
 from benchmarks.reader.training import Trainer
-from miner.encoder.reading import READINGS
 from miner.encoder.pretrained import ENGLISH, MULTILINGUAL, Model, model_folder
+from miner.encoder.reading import READINGS
 from miner.encoder.tokens import Sentence
 
 HERE = Path(__file__).parent

@@ -10,8 +10,8 @@ from typing import NamedTuple
 import polars as pl
 
 from benchmarks.labelling.articles import Articles, group_of
-from miner.mentions.record import mention_at
 from miner.encoder.tokens import Sentence
+from miner.mentions.record import mention_at
 from miner.wikitext.links import link_trail, without_links
 from miner.wikitext.prose import read_prose
 from miner.wikitext.reading import short_description

@@ -93,7 +93,7 @@ def hide(pages: dict[str, str]) -> dict[str, Hidden]:
         judged = {target for target in targets - {title} if target in texts and not NOT_JUDGED.search(target)}
         return Hidden(plain, range(start, start + len(lines[number])), judged)
 
-    numbers = {title: _first_paragraph(text) for title, text in texts.items() if group_of(title) == "backtest"}
+    numbers = {title: first_paragraph(text) for title, text in texts.items() if group_of(title) == "backtest"}
     return {title: hidden(title, number) for title, number in numbers.items() if number is not None}
 
 
@@ -123,7 +123,7 @@ def _title(written: str) -> str:
     return name[:1].title() + name[1:]
 
 
-def _first_paragraph(text: str) -> int | None:
+def first_paragraph(text: str) -> int | None:
     """The number of the first line of prose that has a link, before any heading."""
     depth = 0
     for number, line in enumerate(text.split("\n")):

@@ -19,14 +19,15 @@ import polars as pl
 from benchmarks.made_up_wikipedia import MadeUpWikipedia
 from benchmarks.measure import DESIRELINES, Bench, Result, measure
 from benchmarks.suites.clickstream import full_month
-from bot.wiki.live.cache import DAY, SIFTED
+from bot.wiki.live.cache import DAY
+from bot.wiki.live.memory import KIND
 from config.settings import InputSettings
 from miner.pages.offline import open_offline
-from miner.traces.demand import NO_PAIRS, PAIR
+from miner.traces.demand import PAIR
 from tests.mediawiki.server import MediaWiki, running_wiki
 
 ROOT = Path(__file__).parents[2]
-PACKAGES = ("bot", "config", "miner", "storage")
+PACKAGES = ("bot", "config", "desirelines", "miner", "storage")
 REAL_ARTICLES = "wikimedia/dumps/enwiki-2025-09-rock-musicians.xml.bz2"
 BEST_SOURCES, SURE_LIMIT = 1_200, 200
 """Only a source with a mention can give a row, and those after the first so many could not come near the list. With
@@ -47,12 +48,12 @@ def run(bench: Bench) -> Iterator[Result]:
         measure(DESIRELINES, "mine", "--clickstream", mounted, *options, cache=folder / "set-up", output=mined)
         real = open_offline(InputSettings(pages=(bench.data / REAL_ARTICLES,), cache_dir=bench.scratch / "real"))
         demand = pl.read_csv(mined, infer_schema=False, columns=PAIR)
-        wikipedia = MadeUpWikipedia(real.corpus(NO_PAIRS), demand)
+        wikipedia = MadeUpWikipedia(real.whole(), demand)
         checkout = _read_only_checkout(folder / "workspace")
 
         with running_wiki() as wiki:
             wikipedia.serve(wiki)
-            mining = variables | {"DESIRELINES_MAX_REQUESTS": "1"}
+            mining = variables | {"DESIRELINES_MAX_MINUTES": "1e-9"}
             yield Result("A run that mines the month, with no budget for reading", _job(wiki, checkout, mining, 100))
             yield Result("A first run, once the month is mined", _job(wiki, checkout, variables, 100))
             listed = _pairs(folder, "export", "--db", folder / "tool/desirelines.sqlite")
@@ -74,7 +75,7 @@ def run(bench: Bench) -> Iterator[Result]:
 def _from_every_source(wiki: MediaWiki, wikipedia: MadeUpWikipedia, month: Path, folder: Path) -> set[tuple[str, str]]:
     """With no budget, and with nothing remembered of any pair."""
     with _changing_the_cache(folder / "tool") as facts:
-        facts.execute("DELETE FROM facts WHERE kind = ?", [SIFTED])
+        facts.execute("DELETE FROM facts WHERE kind = ?", [KIND])
     (sources := folder / "sources.txt").write_text("\n".join(wikipedia.mentioned["source"].head(BEST_SOURCES)), "utf-8")
     (settings := folder / "unlimited.toml").write_text("max_megabytes = 1e6\nmax_requests = 1_000_000\n")
     inputs = ["--config", str(settings), "--wiki", wiki.api_url, "--clickstream", str(month), "--source", f"@{sources}"]

@@ -12,8 +12,9 @@ from typing import NamedTuple
 
 import click
 
-from bot.inputs import check_floor, check_model, open_pages
+from bot.inputs import check_floor, open_pages
 from bot.output.tables import printable
+from bot.rankers import read_model
 from bot.venues.userscript import publishing
 from bot.venues.worklist.render import not_done_template
 from bot.venues.worklist.venue import read_lists
@@ -236,7 +237,7 @@ def _published(settings: Settings) -> str | Note:
 
 def pages(settings: Settings) -> str:
     if settings.model:
-        check_model(settings)
+        read_model(settings.model)
     if not settings.pages:
         return "read from the live wiki"
     sample_pages(settings)

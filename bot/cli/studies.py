@@ -44,14 +44,13 @@ def train(settings: "Settings", later_links: Path | None, later_pages: tuple[Pat
         raise SettingsError("give one kind of labels: --later-links, --later-pages, or --verdicts for the store's")
 
     from bot.cli.labels import later_labels, verdict_labels
-    from miner.ranking.model import check_destination, write_model
+    from bot.rankers import check_destination, write_model
     from miner.studies.training import train_model
 
     check_destination(settings.model)
-    labelled, demand = verdict_labels(settings) if verdicts else later_labels(settings, later_links, later_pages)
-    described = labelled.described(demand.traffic)
-    pairs = described.mentions
-    write_model(train_model(described, labelled.precedents), settings.model)
+    labelled = verdict_labels(settings) if verdicts else later_labels(settings, later_links, later_pages)[0]
+    pairs = labelled.rows
+    write_model(train_model(labelled), settings.model)
     click.echo(
         f"Wrote {settings.model}, trained on {len(pairs):,} candidates from {pairs['source'].n_unique():,} articles. "
         f"Editors linked {pairs['accepted'].sum():,} of them."
@@ -78,15 +77,15 @@ def evaluate(
     """Score the rankers against links that editors added later."""
     from bot.cli.labels import later_labels
     from bot.output.precision import print_comparison
+    from bot.rankers import read_model
     from miner.files.rows import read_lines
     from miner.studies.comparison import compare_rankers
     from miner.wikitext.site import decode_title
 
     targets = [decode_title(line.text) for line in read_lines(judged_targets)[0]] if judged_targets else None
-    labelled, demand = later_labels(settings, later_links, later_pages)
-    comparison = compare_rankers(
-        labelled, demand, model_file=settings.model, cross_validate=cross_validate, targets=targets
-    )
+    trained = read_model(settings.model) if settings.model else None
+    labels = later_labels(settings, later_links, later_pages)
+    comparison = compare_rankers(*labels, trained=trained, cross_validate=cross_validate, targets=targets)
     print_comparison(comparison, output_format)
 
 

@@ -8,7 +8,7 @@ from typing import TYPE_CHECKING
 import click
 
 from bot.cli import options
-from config.errors import DesirelinesError
+from config.errors import DesirelinesError, SettingsError
 
 if TYPE_CHECKING:
     import polars as pl
@@ -24,23 +24,28 @@ FORMATS = ("table", "jsonl", "csv", "wikitext", "html")
 @options.inputs
 @options.scope
 @options.ranking
+@click.option(
+    "--text", type=options.FILE, metavar="F", help="Suggest links for this wikitext instead. - is standard input."
+)
+@click.option("--title", metavar="T", default="", help="The title that --text has or will get.")
 @options.formats(*FORMATS)
 @options.with_settings
-def suggest(settings: "Settings", output_format: str) -> None:
+def suggest(settings: "Settings", text: Path | None, title: str, output_format: str) -> None:
     """Print ranked suggestions.
 
     Needs no login, and touches no store and no wiki.
     """
-    from bot.inputs import check_model, open_pages, read_demand
+    from bot.mining import Miner, read_text
     from bot.output.suggestions import print_suggestions
-    from miner.pages.scope import resolve_scope
-    from miner.suggest import suggest
 
-    check_model(settings)
-    pages = open_pages(settings)
-    scope = resolve_scope(settings, pages)
-    found = suggest(read_demand(settings, pages, scope), pages, settings, scope=scope)
-    print_suggestions(found, pages.site, output_format)
+    if title and not text:
+        raise SettingsError("--title goes with --text. For a page that is on the wiki, use --source")
+    if text and options.typed("source"):
+        raise SettingsError("give the text in one way: --text or --source")
+    wikitext, miner = read_text(text) if text else None, Miner(settings)
+    print_suggestions(
+        miner.for_wiki() if wikitext is None else miner.for_text(wikitext, title), miner.pages.site, output_format
+    )
 
 
 @click.command()
@@ -57,19 +62,20 @@ def explain(settings: "Settings", source_title: str, target_title: str, output_f
 
     It takes the options of suggest, and adds what the store knows of the pair.
     """
-    from bot.inputs import check_model, open_pages, read_demand
+    from bot.inputs import read_demand
+    from bot.mining import Miner
     from bot.output.suggestions import print_explanation
     from config.settings import ScopeSettings
     from miner.pages.scope import resolve_scope
     from miner.records import Pair
     from miner.studies.explanation import Fact, explain_pair
 
-    check_model(settings)
-    pages = open_pages(settings)
-    scope = resolve_scope(settings, pages)
+    pages = (miner := Miner(settings)).pages
     pair = Pair(pages.site.title(source_title), pages.site.title(target_title))
     one = resolve_scope(ScopeSettings(source=(pair.source,)), pages, warn=lambda _: None)
-    found = explain_pair(pair, read_demand(settings, pages, one), pages, settings, scope)
+    found = explain_pair(
+        pair, read_demand(settings, pages, one), pages, miner.ranker, miner.scope, has_limit=bool(settings.limit)
+    )
     known = ""
     # Importing the store's libraries takes a third of the command's time.
     if "://" in settings.db or Path(settings.db).expanduser().exists():

@@ -6,15 +6,13 @@ from pathlib import Path
 import click
 import polars as pl
 
-from bot.inputs import open_pages, read_demand
+from bot.mining import Miner
 from bot.output.suggestions import print_list, suggestions_page
 from bot.venues.worklist.render import worklist_text
 from config.errors import SettingsError
 from config.settings import Settings
 from miner.pages.corpus import Corpus
 from miner.records import Suggestion
-from miner.suggest import suggest
-from miner.traces.demand import NO_PAIRS
 from storage.opening import open_store
 from storage.records import Key, Proposal
 from storage.wiki import WikiStore
@@ -38,9 +36,8 @@ def take_tour(folder: Path, cache: Path) -> None:
         limit=8,
         encoder="none",
     )
-    pages = open_pages(settings)
-    demand, corpus = read_demand(settings, pages), pages.corpus(NO_PAIRS)
-    suggestions = suggest(demand, pages, settings)
+    pages = (miner := Miner(settings)).pages
+    demand, corpus, suggestions = miner.demand(), pages.corpus([]), miner.for_wiki()
     _step(f"1. Mine. The made-up readers of {len(corpus.titles)} made-up articles wanted {len(demand.pairs):,} links.")
     _step("2. Check and rank. These are the best of those that an article mentions without linking:")
     print_list(suggestions)

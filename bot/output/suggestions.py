@@ -24,7 +24,7 @@ if TYPE_CHECKING:
 
 CSV_COLUMNS = [
     "source", "target", "score", "expected_clicks", "readers", "why", "heading", "anchor", "replacement", "context",
-    "start", "end", "kind", "description",
+    "start", "end", "kind", "description", "tier",
 ]  # fmt: skip
 
 
@@ -97,6 +97,7 @@ def _row(suggestion: Suggestion) -> dict[str, Any]:
         "kind": suggestion.kind,
         "why": suggestion.why,
         "evidence": suggestion.evidence,
+        "tier": suggestion.tier,
     }
 
 

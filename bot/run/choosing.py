@@ -1,5 +1,6 @@
 """New proposals: the miner's best suggestions that were never proposed and still hold on the live wiki."""
 
+import logging
 from collections import Counter
 from collections.abc import Iterable, Sequence
 from dataclasses import replace
@@ -9,15 +10,16 @@ from functools import cached_property
 import polars as pl
 
 from bot.inputs import read_demand
+from bot.mining import Miner
 from bot.run.checking import Checker
 from bot.run.ledger import Ledger
 from bot.wiki import articles
+from config.errors import BudgetSpentError
 from config.settings import Settings
-from miner.pages.corpus import Pages
-from miner.pages.scope import Scope, resolve_scope
-from miner.ranking.selection import MOST_FOR_AN_ARTICLE
+from miner.pages.scope import Scope
 from miner.records import Pair, Suggestion
-from miner.suggest import suggest
+from miner.selection.order import MOST_FOR_AN_ARTICLE
+from miner.selection.shortlist import Terms
 from miner.traces.demand import EVIDENCE, PAIR, Demand, merge_pairs
 from miner.traces.evidence import KINDS, explain
 from miner.traces.privacy import only_articles
@@ -25,9 +27,13 @@ from miner.wikitext.site import split_qualifier
 from storage.outcomes import VERDICT_SCHEMA, verdicts
 from storage.records import SETTLING_TIME, Key, Proposal, Status, now
 
+log = logging.getLogger(__name__)
+
 # The miner is asked for spares, since some suggestions fail the live check, and asking again costs as much again.
 SPARES = 10
 MOST_REQUESTS = 4
+FOR_POSTING, REQUESTS_FOR_POSTING = 0.03, 60
+"""What the miner leaves of the budget: a share of it, and at least so many requests."""
 LEADING_PAIRS = 100_000
 """Only these are cleared of what is spent, which saves a copy of a month's million rows. `_allowed` bars the rest."""
 
@@ -47,11 +53,11 @@ def _redirect_used(anchor: str, target: str, names: set[str]) -> str:
 class Chooser:
     """Chooses for one venue."""
 
-    def __init__(self, checker: Checker, pages: Pages, settings: Settings, ledger: Ledger, venue: str) -> None:
+    def __init__(self, checker: Checker, miner: Miner, settings: Settings, ledger: Ledger, venue: str) -> None:
         self.venue = venue
         self._checker = checker
         self._never = checker.never
-        self._pages = pages
+        self._miner, self._pages = miner, miner.pages
         self._settings = settings
         self._ledger = ledger
         self._stock: list[Suggestion] = []
@@ -104,28 +110,24 @@ class Chooser:
             return False
         self._requests += 1
         limit = 0 if wanted is None else wanted * self._requests**2
-        settings = self._settings.model_copy(update={"limit": limit})
         judged = pl.DataFrame(verdicts(self._ledger.store), VERDICT_SCHEMA, orient="row")
-        demand = self._unspent_demand()
-        self._stock = suggest(
-            demand,
-            self._pages,
-            settings,
-            scope=self._scope,
-            allowed=self._allowed,
-            verdicts=judged,
-            spares=limit // 4 + SPARES,
-            remember=not self._ledger.is_dry,
-            for_posting=True,
-        )
-        self._exhausted = wanted is None or not self._stock or bool(self._pages.budget().exhausted)
+        terms = Terms(limit, spares=limit // 4 + SPARES, for_posting=True, allowed=self._allowed, verdicts=judged)
+        budget = self._checker.wiki.budget
+        try:
+            with budget.holding_back(min(max(REQUESTS_FOR_POSTING / budget.limits.max_requests, FOR_POSTING), 0.5)):
+                self._stock = self._miner.suggest(self._unspent_demand(), terms, self._scope)
+        except BudgetSpentError as spent:
+            log.warning("Nothing new was looked for, since %s", spent)
+        self._exhausted = wanted is None or not self._stock or budget.was_spent
         at_hand = {one.pair for one in self._stock} | {one.pair for one in self._ledger.open()}
         self._all_there_is = at_hand if len(self._stock) < limit else None
         return bool(self._stock)
 
     @cached_property
     def _scope(self) -> Scope:
-        return resolve_scope(self._settings, self._pages)
+        if drafts := (scope := self._miner.scope).drafts:
+            log.warning("%s is no article, so only `suggest` takes it", drafts[0].title)
+        return replace(scope, drafts=())
 
     @cached_property
     def _demand(self) -> Demand:

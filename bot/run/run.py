@@ -8,10 +8,10 @@ import logging
 from collections.abc import Iterable
 from dataclasses import replace
 from datetime import timedelta
-from functools import partial
 from hashlib import sha256
 
-from bot.inputs import check_model, open_pages, with_traces
+from bot.inputs import with_traces
+from bot.mining import Miner
 from bot.run.checking import Checker
 from bot.run.choosing import Chooser, worth
 from bot.run.clicks import count_clicks
@@ -32,10 +32,9 @@ from bot.wiki.editor import CapReachedError, Draft, Editor
 from bot.wiki.history import Trust
 from bot.wiki.live import LivePages
 from bot.wiki.readers import Readers
-from config.errors import RefusedError
+from config.errors import BudgetSpentError, RefusedError
 from config.messages import messages
 from config.settings import SCOPE_FILTERS, Settings
-from miner.pages.scope import resolve_scope
 from miner.traces.clickstream.month import month_of
 from storage.outcomes import statistics
 from storage.records import OPERATOR, TALK, Act, Proposal, Status, VenueRecord, now
@@ -51,16 +50,16 @@ def run(settings: Settings, editor: Editor, ledger: Ledger) -> None:
     wiki = editor.wiki
     own_pages = [editor.stop_page, *map(editor.user_page, (NEVER, STATISTICS, INDEX))]
     worklist = worklist_title(editor, settings.worklist, along=own_pages)
-    check_model(settings)
     editor.check_stop_page()
     name, scope, readers = TALK if settings.talk else worklist, _scope_name(settings), Readers(wiki)
     settings = readers.narrowed(name, settings)
-    pages = open_pages(settings, wiki)
+    pages = (miner := Miner(settings, wiki)).pages
+    live = pages if isinstance(pages, LivePages) else LivePages(wiki, settings.cache_dir, settings)
     trust = Trust(wiki, settings.trusted_groups, editor.username)
     trust.expect(act.by for _, act in _declines(ledger))
     never = read_never_list(editor, trust)
     refill = Refill(editor, ledger, trust, VenueRecord(name, scope))
-    refill.catch_up(partial(resolve_scope, settings, pages))
+    refill.catch_up(lambda: miner.scope)
     statistics_page = statistics_title(editor, ledger.token)
     titles = BotPages(worklist, statistics_page, never.page, editor.stop_page, script_to_offer(editor))
     marks = MarkReader.of(wiki)
@@ -76,7 +75,6 @@ def run(settings: Settings, editor: Editor, ledger: Ledger) -> None:
     _reread_after_blocks(trust, ledger)
     told = _read(venues.values(), ledger)
     _take_over_queue(ledger, name)
-    live = LivePages(wiki, settings.cache_dir, settings) if settings.pages else pages
     checker = Checker(wiki, live, never, trust, readers)
     ledger.find(told.declines)
     marked = [_with_decline(one, told.declines.get(one.key, one.decline), trust) for one in ledger.watched()]
@@ -85,13 +83,14 @@ def run(settings: Settings, editor: Editor, ledger: Ledger) -> None:
     ledger.record(checker.judged(list(ours.values()), told.deleted))
     refill.finish()
     ledger.set_bookmarks(told.bookmarks)  # Only now, so that a crash loses no verdict.
+    live.forget_removed({title for proposal in marked for title in proposal.pair})
     settings = with_traces(settings, pages)
     if not ledger.is_dry:
         count_clicks(wiki, ledger.store, settings)
 
     # Take out what the wiki no longer shows, then top up and post. A list that has moved is emptied last.
     _check_warnings(editor, ledger)
-    chooser = Chooser(checker, pages, settings, ledger, name)
+    chooser = Chooser(checker, miner, settings, ledger, name)
     moved = [venue for venue in venues.values() if ledger.venues[venue.name].moved_to]
     try:
         ledger.find(ledger.store.posted_to(TALK) if TALK in venues else ())
@@ -110,7 +109,7 @@ def run(settings: Settings, editor: Editor, ledger: Ledger) -> None:
             if editor.read([editor.user_page(INDEX)]):
                 update_index(editor, readers, venues, ledger.open())
             _write_instructions(editor, ledger, never)
-    except CapReachedError as cap:
+    except (CapReachedError, BudgetSpentError) as cap:
         log.warning("%s. The rest waits for the next run.", cap)
     if len(venues) > 1:
         log.info("%s has %s open. The summary counts all %s lists", name, venues[name].occupied(), len(venues))

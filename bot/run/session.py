@@ -9,7 +9,7 @@ from types import FrameType
 from typing import NoReturn
 from urllib.parse import urlsplit
 
-from bot.inputs import open_pages, read_demand
+from bot.mining import Miner
 from bot.output.suggestions import print_suggestions
 from bot.run.ledger import Ledger
 from bot.run.preview import Previewer
@@ -19,8 +19,6 @@ from bot.wiki.credentials import configured_username
 from bot.wiki.editor import Editor
 from config.errors import DesirelinesError, StoreError, TemporaryError
 from config.settings import Settings
-from miner.pages.scope import resolve_scope
-from miner.suggest import suggest
 from miner.wikitext.site import USER
 from storage.backups import Backups
 from storage.database import Database, file_url
@@ -79,10 +77,8 @@ def _back_up(backups: Backups, keep: int) -> None:
 def preview_job(settings: Settings, output_format: str, report: Report) -> None:
     """Prints the edits that a run would make."""
     if settings.pages and not settings.wiki:
-        pages = open_pages(settings)
-        scope = resolve_scope(settings, pages)
-        found = suggest(read_demand(settings, pages, scope), pages, settings, scope=scope)
-        print_suggestions(found, pages.site, output_format)
+        miner = Miner(settings)
+        print_suggestions(miner.for_wiki(), miner.pages.site, output_format)
         report("Dry run, nothing saved. With no --wiki, nothing was rechecked and the store was not read.")
         return
     wiki = connect(settings, login=False)

@@ -4,11 +4,13 @@ from collections.abc import Collection, Iterable, Iterator
 from dataclasses import dataclass, field, replace
 from datetime import datetime
 from itertools import islice
+from operator import add
 from typing import Any
 from urllib.parse import unquote
 
 from bot.wiki import outcomes
 from bot.wiki.adapter import RequestCount
+from bot.wiki.budget import Budget
 from bot.wiki.replies import ApiError, Json, LostReplyError, NotAnApiError
 from bot.wiki.session import Pace, Session
 from config.errors import SettingsError, TemporaryError
@@ -73,6 +75,7 @@ class Wiki:
         self._visitor: Session | None = None
         self.unreadable: set[str] = set()
         """The pages that were left out of replies, since this login may not read them."""
+        self.budget = Budget()
         self._edit_pace = Pace()
         self._warned_pages: dict[str, outcomes.Outcome] = {}
         self.api_url = session.address.api_url
@@ -112,7 +115,8 @@ class Wiki:
     @property
     def usage(self) -> RequestCount:
         """What has been asked of the wiki so far."""
-        return self._session.usage
+        own = self._session.usage
+        return RequestCount(*map(add, own, self._visitor.usage)) if self._visitor else own
 
     def is_private(self) -> bool:
         """Whether reading needs a login."""
@@ -129,6 +133,7 @@ class Wiki:
         visitor = self._visitor = self._visitor or Session(self._settings)
         found: set[str] = set()
         for batch in self.batches(titles, BATCH):
+            self.budget.check(self.usage)
             reply = visitor.call({"action": "query", "titles": batch, "prop": "info", "intestactions": "read"})
             if visitor.username:  # It had to log in.
                 return set()
@@ -139,6 +144,7 @@ class Wiki:
 
     def request(self, action: str, **params: object) -> Json:
         """One request that changes nothing."""
+        self.budget.check(self.usage)
         return self._session.call({"action": action, **params})
 
     def query(self, **params: object) -> Iterator[Json]:

@@ -32,6 +32,17 @@ class Encoder:
         return pl.DataFrame(np.array(rows, np.float32).reshape(-1, len(READINGS)), READINGS, orient="row")
 
 
+def reading_signals(chances: pl.DataFrame, language: str) -> pl.DataFrame:
+    """What `Encoder.read` gives, for the scorer. It trusts each of the two models as far as that has earned."""
+    right = (pl.col("read_valuable") + pl.col("read_minor")).clip(1e-4, 1 - 1e-4)
+    return chances.select(
+        pl.col(READINGS).clip(1e-4).log(),
+        read_right=(right / (1 - right)).log(),
+        read_at_all=pl.lit(1),
+        read_in_english=pl.lit(model_for(language) == model_for("en")),
+    ).cast(pl.Float32)
+
+
 @cache
 def open_encoder(name: str, language: str, cache_dir: Path) -> Encoder | None:
     """`name` is the setting. Says so if there is none to use."""

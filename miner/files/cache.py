@@ -60,6 +60,11 @@ class Cache:
                 found.append(CacheEntry(folder, folder.stat().st_mtime, size))
         return sorted(found, key=lambda entry: entry.last_used, reverse=True)
 
+    def keep_only(self, entry: str) -> None:
+        for folder in self.root.glob("*/"):
+            if folder.name != entry:
+                self.remove(folder.name)
+
     def remove(self, entry: str) -> None:
         """Leaves it if one of its items is being made."""
         with suppress(Timeout, OSError), ExitStack() as locks:

@@ -2,36 +2,34 @@
 
 import html
 import re
-from collections.abc import Collection, Iterator
+from collections.abc import Collection, Iterator, Sequence
 from difflib import SequenceMatcher
-from functools import partial
-from itertools import chain, groupby, islice, pairwise
-from typing import NamedTuple
+from itertools import chain, islice, pairwise
+from typing import NamedTuple, Protocol
 
 import numpy as np
 import polars as pl
 from numpy.typing import NDArray
-from scipy.sparse import csr_array, vstack
 
 from miner.mentions.facts import MentionFacts, facts
 from miner.mentions.page import Checked, Checks, Hit, SourcePage
-from miner.mentions.phrases import Ids, Lexicon, Targets, batches
+from miner.mentions.phrases import Ids, Lexicon
 from miner.mentions.record import mention_at
 from miner.mentions.rejections import DOUBTS, Rejection
 from miner.mentions.search import Places, Words
 from miner.mentions.spelling import Fit
 from miner.mentions.targets import Origin, Phrase, Target, Traits
 from miner.pages.columns import pair_key
-from miner.pages.corpus import IDS, Corpus
-from miner.records import Mention
-from miner.wikitext.links import Unlinked, linked_titles, without_links
+from miner.pages.documents import Links, read_links
+from miner.records import Document, Mention, Pair
+from miner.wikitext.links import linked_titles
 from miner.wikitext.prose import Prose, decode_in_place, read_prose
-from miner.wikitext.site import NOT_IN_TITLES, Site
+from miner.wikitext.site import Site
 
 FACTS = MentionFacts._fields
 """The numeric columns of a mention."""
 SCHEMA = pl.Schema(
-    {"source_id": pl.Int32(), "target_id": pl.Int32(), "anchor": pl.String(), "start": pl.Int32(), "end": pl.Int32()}
+    {"source": pl.String(), "target": pl.String(), "anchor": pl.String(), "start": pl.Int32(), "end": pl.Int32()}
     | {"hit": pl.Int32(), "rejections": pl.String()}
     | dict.fromkeys(FACTS, pl.Float32())
 )
@@ -49,98 +47,84 @@ UNKNOWN_TARGET = (
 SAME_SENTENCE = 0.8
 
 
-class Wanted(NamedTuple):
-    """What to look for: in these sources, any of the targets, or only the given pairs."""
+class Claims(Protocol):
+    """Tells whether some words belong to another article."""
 
-    sources: Ids
-    targets: Ids | None = None
-    pairs: pl.DataFrame | None = None
+    def article_titles(self, titles: pl.Series) -> pl.Series:
+        """The own title of the existing article that each one leads to, or null."""
+
+    def linked_phrases(self, phrases: pl.Series) -> pl.DataFrame:
+        """The `count` of articles that link each as a whole, in any case, and its commonest `target`, or null."""
+
+
+class Wanted(NamedTuple):
+    """What to look for."""
+
+    pairs: pl.DataFrame
+    """Has `source`, which is a document's title, and `target`. A null target is any."""
+    among: Collection[str] | None = None
+    """What such a null stands for, if not every article."""
 
     @classmethod
-    def of(cls, pairs: pl.DataFrame) -> "Wanted":
-        sources, targets = (np.unique(pairs[side].to_numpy()).astype(np.int32) for side in IDS)
-        return cls(sources, targets, pairs)
+    def anything_in(cls, titles: Sequence[str]) -> "Wanted":
+        return cls(pl.DataFrame({"source": titles, "target": None}, dict.fromkeys(Pair._fields, pl.String)))
 
 
 class Batch(NamedTuple):
-    """Some sources, and where their prose names a target."""
+    """Some documents, and where their prose names a target."""
 
-    sources: Ids
+    lexicon: Lexicon
+    documents: Sequence[Document]
+    links: Links
     prose: list[Prose]
     words: Words
     hits: pl.DataFrame
     """As `Lexicon.hits` gives them."""
-    hidden: list[Unlinked] | None
-    """The links that were read as plain words, if any were."""
 
 
 class _OpenPair(NamedTuple):
-    target_id: int
     page: SourcePage
     target: Target
     untried: Iterator[tuple[int, Checked]]
     kept: list[tuple[int, Checked]]
 
 
-def find_candidates(corpus: Corpus, pairs: pl.DataFrame) -> pl.DataFrame:
-    """The rows of `pairs` (`source_id`, `target_id`) that have a mention that breaks no rule, with the first such."""
-    mentions = first_mentions(corpus, Wanted.of(pairs)).cast({name: pairs.schema[name] for name in IDS})
-    return pairs.join(mentions.drop("hit"), on=IDS, maintain_order="left")
+def search(lexicon: Lexicon, documents: Sequence[Document], wanted: Wanted) -> Batch:
+    """Looks for the wanted targets that each document doesn't link."""
+    corpus, site = lexicon.corpus, lexicon.corpus.site
+    titles = pl.Series([document.title for document in documents], dtype=pl.String)
+    rows = pl.DataFrame({"source": titles}).with_row_index("row")
+    pairs = rows.join(wanted.pairs.select("source", "target"), "source")
+    named = pairs.drop_nulls("target")
+    keys = pl.Series(pair_key(named["row"].to_numpy(), corpus.ids(named["target"]))).implode()
+    scanned = pairs.filter(pl.col("target").is_null())["row"].to_numpy()
+    among = None if wanted.among is None else corpus.ids(pl.Series(list(wanted.among), dtype=pl.String))
+
+    links = read_links(site, documents)
+    own = rows.select("row", title=pl.Series(map(site.subject, titles), dtype=pl.String))
+    taken = pl.concat([links.to_articles.select("row", "title"), own])
+    taken_keys = pl.Series(pair_key(taken["row"].to_numpy(), corpus.ids(taken["title"]))).implode()
+    [main_page] = corpus.ids(pl.Series([site.main_page]))
+
+    def is_wanted(texts: Places, targets: Ids) -> NDArray[np.bool_]:
+        found = pl.Series(pair_key(texts, targets))
+        kept = found.is_in(keys).to_numpy() | np.isin(texts, scanned) & (among is None or np.isin(targets, among))
+        return np.asarray(kept & ~found.is_in(taken_keys).to_numpy() & (targets != main_page))
+
+    prose = [read_prose(site, document.text, plain=document.links is not None) for document in documents]
+    words = lexicon.reader.read([page.mask for page in prose])
+    return Batch(lexicon, documents, links, prose, words, lexicon.hits(words, is_wanted))
 
 
-def first_mentions(corpus: Corpus, wanted: Wanted) -> pl.DataFrame:
-    """Each pair's first mention that breaks no rule, as SCHEMA."""
-    lexicon = Lexicon.of(Targets(corpus), wanted.targets)
-    return pl.concat([SCHEMA.to_frame(), *(check(lexicon, batch) for batch in search(lexicon, wanted))])
-
-
-def search(lexicon: Lexicon, wanted: Wanted, *, hide_links: bool = False, top: int | None = None) -> Iterator[Batch]:
-    """Looks for the wanted targets that each source doesn't link. `top` is how many characters of it to read.
-
-    With `hide_links`, for learning, each link is read as its plain words, and linked targets are looked for too.
-    Offsets then count in that text.
-    """
-    corpus, pairs = lexicon.corpus, wanted.pairs
-    keys = None if pairs is None else np.sort(pair_key(*(pairs[side].to_numpy() for side in IDS)))
-
-    def is_wanted(pages: Ids, texts: Places, targets: Ids) -> NDArray[np.bool_]:
-        found, kept = pair_key(pages[texts], targets), pages[texts] != targets
-        if wanted.targets is not None:
-            kept &= np.isin(targets, wanted.targets)
-        if keys is not None:
-            kept[kept] = keys[np.searchsorted(keys, found[kept]).clip(max=len(keys) - 1)] == found[kept]
-        if not hide_links:
-            rows, linked = corpus.links[pages].nonzero()
-            kept &= ~pl.Series(found).is_in(pl.Series(pair_key(pages[rows], linked)).implode()).to_numpy()
-        return np.asarray(kept)
-
-    for pages in batches(corpus, wanted.sources, top):
-        texts = [corpus.text(page, top) for page in pages.tolist()]
-        hidden = [without_links(corpus.site, text) for text in texts] if hide_links else None
-        texts = [page.text for page in hidden] if hidden else texts
-        prose = [read_prose(corpus.site, text, plain=corpus.plain) for text in texts]
-        words = lexicon.reader.read([page.mask for page in prose])
-        yield Batch(pages, prose, words, lexicon.hits(words, partial(is_wanted, pages)), hidden)
-
-
-def check(
-    lexicon: Lexicon,
-    batch: Batch,
-    tolerated: Collection[Rejection] = (),
-    most: int = 1,
-    only: NDArray[np.bool_] | None = None,
-) -> pl.DataFrame:
-    """Each pair's first so many mentions that break none but the tolerated rules, as SCHEMA.
-
-    `only` says which of the hits to try.
-    """
-    everything = waiting = list(_open_pairs(lexicon, batch, tolerated, only))
+def check(batch: Batch, claims: Claims, tolerated: Collection[Rejection] = (), most: int = 1) -> pl.DataFrame:
+    """Each pair's first so many mentions that break none but the tolerated rules, as SCHEMA."""
+    everything = waiting = list(_open_pairs(batch, tolerated))
     more = 0
     # Longer titles are looked up in bulk, so the pairs take their turns together.
     while tries := [(pair, tried) for pair in waiting for tried in islice(pair.untried, most - len(pair.kept) + more)]:
-        targets = np.array([pair.target_id for pair, _ in tries])
-        claims = _other_claims(lexicon.corpus, [checked for _, (_, checked) in tries], targets)
-        for (pair, (row, checked)), is_title, is_linked in zip(tries, *claims, strict=True):
+        targets = pl.Series([pair.target.title for pair, _ in tries])
+        others = _other_claims(claims, [checked for _, (_, checked) in tries], targets)
+        for (pair, (row, checked)), is_title, is_linked in zip(tries, *others, strict=True):
             if is_title or is_linked:
                 rejection = Rejection.OTHER_TITLE if is_title else Rejection.LINKED_AS_WHOLE
                 # A link in the other script would lead to the article that has just that title.
@@ -152,7 +136,7 @@ def check(
     return _table(batch, [(pair, *kept) for pair in everything for kept in pair.kept[:most]])
 
 
-def _other_claims(corpus: Corpus, mentions: list[Checked], targets: Ids) -> tuple[list[int], list[int]]:
+def _other_claims(claims: Claims, mentions: list[Checked], targets: pl.Series) -> tuple[list[int], list[int]]:
     """For each mention, how many of its rivals are another article's title, and how many are linked elsewhere."""
 
     def laid_out(lists: list[list[str]]) -> tuple[pl.Series, Places]:
@@ -160,12 +144,12 @@ def _other_claims(corpus: Corpus, mentions: list[Checked], targets: Ids) -> tupl
         return pl.Series(list(chain.from_iterable(lists)), dtype=pl.String), owners
 
     rivals, owners = laid_out([checked.rivals for checked in mentions])
-    articles = corpus.ids(rivals)
-    titles = np.bincount(owners[(articles >= 0) & (articles != targets[owners])], minlength=len(mentions))
+    is_other = (claims.article_titles(rivals) != targets.gather(owners)).fill_null(False)
+    titles = np.bincount(owners[is_other.to_numpy()], minlength=len(mentions))
     longer, owners = laid_out([checked.longer for checked in mentions])
-    counts, articles = (column.to_numpy() for column in corpus.linked_phrases(longer))
-    links = np.bincount(owners[(counts > 0) & (articles != targets[owners])], minlength=len(mentions))
-    return titles.tolist(), links.tolist()
+    counts, articles = claims.linked_phrases(longer)
+    is_other = (counts > 0) & articles.ne_missing(targets.gather(owners))
+    return titles.tolist(), np.bincount(owners[is_other.to_numpy()], minlength=len(mentions)).tolist()
 
 
 def _table(batch: Batch, kept: list[tuple[_OpenPair, int, Checked]]) -> pl.DataFrame:
@@ -175,8 +159,8 @@ def _table(batch: Batch, kept: list[tuple[_OpenPair, int, Checked]]) -> pl.DataF
     hits = batch.hits.with_columns(count=pl.len().over("text", "target"))[list(rows)]
     pages = [pair.page.prose for pair in pairs]
     columns = {
-        "source_id": batch.sources[hits["text"].to_numpy()],
-        "target_id": hits["target"],
+        "source": [batch.documents[text].title for text in hits["text"]],
+        "target": [pair.target.title for pair in pairs],
         "anchor": [page.text[it.hit.start : it.hit.end] for page, it in zip(pages, mentions, strict=True)],
         "start": hits["start"],
         "end": hits["end"],
@@ -187,25 +171,15 @@ def _table(batch: Batch, kept: list[tuple[_OpenPair, int, Checked]]) -> pl.DataF
     return pl.DataFrame(columns | dict(zip(FACTS, np.array(numbers, np.float32), strict=True))).cast(SCHEMA)
 
 
-def mention_counts(lexicon: Lexicon, sources: Ids) -> csr_array:
-    """How often the prose of each source, a row, names each article, before any rule is applied."""
-    rows = [csr_array((0, len(lexicon.corpus.lengths)), dtype=np.float32)]
-    for batch in search(lexicon, Wanted(sources)):
-        cells = np.ones(len(batch.hits), np.float32), (batch.hits["text"].to_numpy(), batch.hits["target"].to_numpy())
-        rows.append(csr_array(cells, shape=(len(batch.sources), rows[0].shape[1])))
-    return vstack(rows, "csr")
-
-
-def _open_pairs(
-    lexicon: Lexicon, batch: Batch, tolerated: Collection[Rejection], only: NDArray[np.bool_] | None = None
-) -> Iterator[_OpenPair]:
-    corpus, hits = lexicon.corpus, batch.hits.with_row_index("row").filter(True if only is None else only)
-    checks, titles = Checks(corpus.site, plain=corpus.plain), corpus.titles.gather(batch.sources)
-    pages = [SourcePage(checks, title, prose) for title, prose in zip(titles, batch.prose, strict=True)]
+def _open_pairs(batch: Batch, tolerated: Collection[Rejection]) -> Iterator[_OpenPair]:
+    lexicon, hits, site = batch.lexicon, batch.hits, batch.lexicon.corpus.site
+    checks = Checks(site, plain=batch.documents[0].links is not None)
+    pages = [
+        SourcePage(checks, site.subject(it.title), prose)
+        for it, prose in zip(batch.documents, batch.prose, strict=True)
+    ]
     keys = pair_key(hits["text"].to_numpy(), hits["target"].to_numpy())
-    rows, texts, targets, starts, ends, fits = map(
-        pl.Series.to_list, hits.select("row", "text", "target", "start", "end", "fit")
-    )
+    texts, targets, starts, ends, fits = map(pl.Series.to_list, hits.select("text", "target", "start", "end", "fit"))
 
     def mentions(
         page: SourcePage, target: Target, places: range, rejections: list[Rejection]
@@ -213,44 +187,13 @@ def _open_pairs(
         for at in places[:MOST_TRIES]:
             if checked := page.check(target, Hit(starts[at], ends[at], lexicon.fits[fits[at]]), tolerated):
                 checked.rejections.extend(rejections)
-                yield rows[at], checked
+                yield at, checked
 
     for first, end in pairwise([*np.flatnonzero(np.diff(keys, prepend=-1)).tolist(), len(hits)]):
         page, target = pages[texts[first]], lexicon.targets[targets[first]]
-        rejections = list(page.pair_rejections(target, hide_links=bool(batch.hidden)))
+        rejections = list(page.pair_rejections(target))
         if all(rejection in tolerated for rejection in rejections):
-            untried = mentions(page, target, range(first, end), rejections)
-            yield _OpenPair(targets[first], page, target, untried, [])
-
-
-def describe_all(corpus: Corpus, rows: pl.DataFrame) -> list[Mention]:
-    """The full records for rows of mentions, in their order. Each source is parsed once."""
-    places = rows.select("source_id", "start", "end", target=corpus.titles.gather(rows["target_id"])).with_row_index()
-    mentions = {}
-    for source_id, group in groupby(places.sort("source_id").iter_rows(), key=lambda row: row[1]):
-        prose = read_prose(corpus.site, corpus.text(source_id), plain=corpus.plain)
-        for index, _, start, end, target in group:
-            mentions[index] = mention_at(corpus.site, prose, start, end, target)
-    return [mentions[index] for index in range(len(rows))]
-
-
-def longer_titles(corpus: Corpus, pairs: pl.DataFrame, most: int) -> list[str]:
-    """The titles that would take these pairs' first mentions away, as "Salt marsh" takes "marsh", if they existed.
-
-    A corpus that holds only part of a wiki should be given those that do.
-    """
-    wanted = Wanted.of(pairs)
-    lexicon = Lexicon.of(Targets(corpus), wanted.targets)
-    return sorted(
-        {
-            corpus.site.title(rival)
-            for batch in search(lexicon, wanted)
-            for pair in _open_pairs(lexicon, batch, DOUBTS)
-            for _, checked in islice(pair.untried, most)
-            for rival in checked.rivals
-            if "#" not in rival and not NOT_IN_TITLES.search(rival)
-        }
-    )
+            yield _OpenPair(page, target, mentions(page, target, range(first, end), rejections), [])
 
 
 def relocate(site: Site, source: str, text: str, target: str, anchor: str, context: str = "") -> Mention | None:

@@ -56,15 +56,15 @@ class SourcePage:
         self._enclosures: dict[int, Enclosures] = {}
         self._lines: dict[int, Rejection | None] = {}
 
-    def pair_rejections(self, target: Target, *, hide_links: bool = False) -> Iterator[Rejection]:
+    def pair_rejections(self, target: Target) -> Iterator[Rejection]:
         """What speaks against any link from this page to the target."""
         if target.traits.rejection:
             yield target.traits.rejection
         if self._kind.is_disambiguation:
             yield Rejection.SOURCE_DISAMBIGUATES
-        if not hide_links and not self._kind.template_links.isdisjoint([target.title, *target.redirects]):
+        if not self._kind.template_links.isdisjoint([target.title, *target.redirects]):
             yield Rejection.HATNOTE
-        if not hide_links and self._senses.links_alike(target):
+        if self._senses.links_alike(target):
             yield Rejection.LINKED_ALIKE
 
     def check(self, target: Target, hit: Hit, tolerated: Container[Rejection]) -> Checked | None:

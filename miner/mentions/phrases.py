@@ -2,6 +2,8 @@
 
 from collections.abc import Callable, Sequence
 from functools import cached_property, partial
+from itertools import pairwise, starmap
+from typing import Self
 
 import numpy as np
 import polars as pl
@@ -11,11 +13,8 @@ from config.rules import rules_for
 from miner.mentions.search import PhraseTable, Places, WordReader, Words, chained, distinct
 from miner.mentions.spelling import Fit, Speller
 from miner.mentions.targets import LEAST_COUNT, Origin, Phrase, Target
-from miner.pages.columns import pair_key
 from miner.pages.corpus import Corpus
-from miner.wikitext.bulk import written_links
 from miner.wikitext.everyday import everyday
-from miner.wikitext.markup import without_inert_parts
 from miner.wikitext.site import split_qualifier
 
 Ids = NDArray[np.int32]
@@ -30,17 +29,16 @@ LEAST_FOR_A_RARE_ANCHOR = 0.004
 MOST_ANCHORS = 30
 MOST_NAMESAKES = 3
 LONGEST_ANCHOR = 100
-SAMPLE_SIZES = (1_500_000, 16_000_000)
-"""The least and the most characters to sample. Between them, a twentieth of the corpus."""
 CHARACTERS_AT_ONCE = 2_000_000
+COUNTS = dict.fromkeys(["count", "total", "occurrences"], pl.Int32)
+NO_ANCHORS = pl.DataFrame(schema={"target": pl.Int32, "anchor": pl.String, **COUNTS})
 
 
 class Targets(dict[int, Target]):
     """A corpus's articles by id, each made when it is first asked for."""
 
-    def __init__(self, corpus: Corpus) -> None:
-        self.corpus = corpus
-        self.reader = WordReader(rules_for(corpus.site.language))
+    def __init__(self, corpus: Corpus, reader: WordReader) -> None:
+        self.corpus, self.reader = corpus, reader
 
     @cached_property
     def _redirects(self) -> tuple[Ids, pl.Series]:
@@ -64,10 +62,25 @@ class Lexicon:
         self._fit_numbers: dict[int, int] = {}
         """For each phrase and spelling met so far, its place in `fits`, or -1."""
 
-    @staticmethod
-    def of(targets: Targets, ids: Ids | None = None, *, rare: bool = False) -> "Lexicon":
-        """For these articles, or for all. `rare` adds the anchor texts that are not established."""
-        return Wordings(targets, ids).lexicon(rare=rare)
+    @classmethod
+    def of(cls, targets: Targets, anchors: pl.DataFrame = NO_ANCHORS) -> Self:
+        """The names of all the targets, and these anchor texts.
+
+        The columns are those of `Corpus.anchors`, and `occurrences`: about how many articles hold the words.
+        """
+        corpus, reader = targets.corpus, targets.reader
+        names = _names(corpus)
+        phrases = _phrases(names, _commonest(anchors))
+        phrases = phrases.with_columns(established=_is_established(corpus, phrases))
+        conceivable = pl.col("count") >= LEAST_FOR_A_RARE_ANCHOR * pl.col("occurrences")
+        phrases = phrases.filter(pl.col("established") | conceivable)
+        surnames = _surnames(names, reader.speller).join(phrases, ["target", "text"], "anti", maintain_order="left")
+        phrases = pl.concat([phrases, surnames], how="diagonal_relaxed")
+        # The names come first and are all kept, so their numbers hold.
+        others = [(row, it) for row, name in enumerate(names["text"]) for it in reader.speller.other_spellings(name)]
+        spellings = phrases.select("text").with_row_index("number")
+        spellings = spellings.vstack(pl.DataFrame(others, spellings.schema, orient="row"))
+        return cls(targets, phrases, PhraseTable.of(reader.read, spellings["text"], spellings["number"].to_numpy()))
 
     def hits(self, words: Words, wanted: Filter | None = None) -> pl.DataFrame:
         """Where the texts name a target, sorted by `text`, `target` and `start`. One target's hits don't overlap.
@@ -110,49 +123,10 @@ class Lexicon:
         return [self._fit_numbers[key] for key in keys]
 
 
-class Wordings:
-    """The names and anchor texts of some articles, or of all. Several lexicons can be made of them at little cost."""
-
-    def __init__(self, targets: Targets, ids: Ids | None = None) -> None:
-        self._targets, corpus, speller = targets, targets.corpus, targets.reader.speller
-        ids = np.arange(len(corpus.lengths), dtype=np.int32) if ids is None else np.unique(ids)
-        self._names = _names(corpus, ids)
-        self._anchors = corpus.anchors(ids).filter(pl.col("anchor").str.len_chars().is_between(1, LONGEST_ANCHOR))
-        self._linked = self._anchors["anchor"].str.to_lowercase().unique()
-        self._occurrences = _occurrences(corpus, targets.reader, self._linked)
-        others = [
-            (row, other) for row, name in enumerate(self._names["text"]) for other in speller.other_spellings(name)
-        ]
-        self._surnames = _surnames(self._names, speller)
-        self._other_spellings = pl.DataFrame(others, {"number": pl.UInt32, "text": pl.String}, orient="row")
-
-    def lexicon(self, *, rare: bool, without_links_of: Ids | None = None) -> Lexicon:
-        """The anchor texts can be counted as if some pages had no links."""
-        corpus, anchors, count = self._targets.corpus, self._anchors, pl.col("count")
-        if without_links_of is not None:
-            anchors = _without(anchors, _links_of(corpus, without_links_of))
-        phrases = _phrases(self._names, _commonest(anchors), 1 if rare else LEAST_COUNT)
-        small = pl.col("text").str.to_lowercase()
-        linked = pl.when(small.is_in(small.filter(count > 0).implode())).then(small)
-        estimate = linked.replace_strict(self._linked, self._occurrences, default=0, return_dtype=pl.Int32)
-        phrases = phrases.with_columns(occurrences=pl.col("total").clip(estimate))
-        phrases = phrases.with_columns(established=_is_established(corpus, phrases))
-        conceivable = count >= LEAST_FOR_A_RARE_ANCHOR * pl.col("occurrences")
-        phrases = phrases.filter(pl.col("established") | (conceivable & rare))
-        if rare:
-            phrases = pl.concat(
-                [phrases, self._surnames.join(phrases, ["target", "text"], "anti")], how="diagonal_relaxed"
-            )
-        # The names come first and are all kept, so their numbers hold.
-        spellings = phrases.select("text").with_row_index("number").vstack(self._other_spellings)
-        table = PhraseTable.of(self._targets.reader.read, spellings["text"], spellings["number"].to_numpy())
-        return Lexicon(self._targets, phrases, table)
-
-
-def batches(corpus: Corpus, pages: Ids, top: int | None = None, size: int | None = None) -> list[Ids]:
-    """Parts with a few megabytes of text each, or with about `size` characters."""
-    parts = np.cumsum(corpus.lengths[pages].clip(0, top), dtype=np.int64) // (size or CHARACTERS_AT_ONCE)
-    return np.split(pages, np.flatnonzero(np.diff(parts)) + 1) if len(pages) else []
+def batches(lengths: Sequence[int] | NDArray[np.integer], size: int = CHARACTERS_AT_ONCE) -> list[slice]:
+    """Parts of some texts of these lengths, with about so many characters each."""
+    parts = np.cumsum(lengths, dtype=np.int64) // size
+    return list(starmap(slice, pairwise([*np.flatnonzero(np.diff(parts, prepend=-1)).tolist(), len(parts)])))
 
 
 def _without_overlaps(hits: pl.DataFrame, size: int) -> pl.DataFrame:
@@ -169,9 +143,9 @@ def _without_overlaps(hits: pl.DataFrame, size: int) -> pl.DataFrame:
     )
 
 
-def _names(corpus: Corpus, ids: Ids) -> pl.DataFrame:
-    titles = pl.DataFrame({"target": ids, "title": corpus.titles.gather(ids)})
-    redirects = corpus.redirects.select(target="id", title="title").join(titles, "target", "semi").sort("title")
+def _names(corpus: Corpus) -> pl.DataFrame:
+    titles = pl.DataFrame({"target": np.arange(len(corpus.titles), dtype=np.int32), "title": corpus.titles})
+    redirects = corpus.redirects.select(target="id", title="title").sort("title")
     names = pl.concat(
         part.with_columns(origin=pl.lit(origin.value, pl.Int8))
         for origin, part in ((Origin.TITLE, titles), (Origin.REDIRECT, redirects))
@@ -192,44 +166,27 @@ def _surnames(names: pl.DataFrame, speller: Speller) -> pl.DataFrame:
     return found.with_columns(count=0, total=0, occurrences=0, established=False)
 
 
-def _links_of(corpus: Corpus, pages: Ids) -> pl.DataFrame:
-    """Columns `row`, `anchor` and `target`."""
-    if corpus.plain:
-        rows, targets = corpus.links[pages].nonzero()
-        return pl.DataFrame({"row": rows, "anchor": corpus.titles.gather(targets), "target": targets})
-    texts = pl.Series([without_inert_parts(corpus.text(page)) for page in pages.tolist()], dtype=pl.String)
-    links = written_links(corpus.site, texts)
-    return links.select("row", "anchor", target=pl.Series(corpus.ids(links["written"])))
-
-
-def _without(anchors: pl.DataFrame, links: pl.DataFrame) -> pl.DataFrame:
-    for column, keys in (("count", ["anchor", "target"]), ("total", ["anchor"])):
-        own = links.group_by(keys).agg(own=pl.col("row").n_unique().cast(pl.Int32))
-        anchors = anchors.join(own, keys, "left").with_columns(pl.col(column) - pl.col("own").fill_null(0)).drop("own")
-    return anchors.filter(pl.col("count") > 0).with_columns(pl.col("total").clip(pl.col("count")))
-
-
 def _commonest(anchors: pl.DataFrame) -> pl.DataFrame:
     """Each target's commonest anchor texts, with their spellings in different case taken together."""
     anchor = pl.col("anchor")
     return (
-        anchors.sort("count", "anchor", descending=[True, False])
+        anchors.filter(anchor.str.len_chars().is_between(1, LONGEST_ANCHOR))
+        .sort("count", "anchor", descending=[True, False])
         .group_by("target", anchor.str.to_lowercase().alias("small"), maintain_order=True)
-        .agg(anchor.first().alias("text"), pl.col("count", "total").sum())
+        .agg(anchor.first().alias("text"), pl.col("count", "total").sum(), pl.col("occurrences").max())
         .filter(pl.int_range(pl.len()).over("target") < MOST_ANCHORS)
     )
 
 
-def _phrases(names: pl.DataFrame, anchors: pl.DataFrame, least_count: int) -> pl.DataFrame:
+def _phrases(names: pl.DataFrame, anchors: pl.DataFrame) -> pl.DataFrame:
     counted = names.with_columns(small=pl.col("text").str.to_lowercase()).join(
         anchors.drop("text"), ["target", "small"], "left", maintain_order="left"
     )
-    others = anchors.filter(pl.col("count") >= least_count).join(
-        names, ["target", "text"], "anti", maintain_order="left"
-    )
+    others = anchors.join(names, ["target", "text"], "anti", maintain_order="left")
     others = others.with_columns(origin=pl.lit(Origin.ANCHOR.value, pl.Int8), qualifier=pl.lit(""))
     phrases = pl.concat([counted, others], how="diagonal")
-    return phrases.select("target", "text", "origin", "qualifier", pl.col("count", "total").fill_null(0))
+    phrases = phrases.select("target", "text", "origin", "qualifier", pl.col(*COUNTS).fill_null(0))
+    return phrases.with_columns(pl.col("occurrences").clip(pl.col("total")))
 
 
 def _is_established(corpus: Corpus, phrases: pl.DataFrame) -> pl.Series:
@@ -244,28 +201,3 @@ def _is_established(corpus: Corpus, phrases: pl.DataFrame) -> pl.Series:
     ).to_series()
     dates = [text for text in phrases["text"].filter(usual & ~is_name) if known.is_date(text)]
     return is_name | (usual & ~phrases["text"].is_in(dates))
-
-
-def _occurrences(corpus: Corpus, reader: WordReader, linked: pl.Series) -> pl.Series:
-    """An estimate from an even sample that depends on the corpus alone."""
-    size = int(corpus.lengths.sum(dtype=np.int64))
-    step = max(1, round(size / np.clip(size // 20, *SAMPLE_SIZES)))
-    found = pages_holding(corpus, reader, linked, np.arange(0, len(corpus.lengths), step, dtype=np.int32))
-    # A single article in the sample is no sign of many more outside it.
-    return pl.Series((found - 1) * step + 1)
-
-
-def pages_holding(corpus: Corpus, reader: WordReader, phrases: pl.Series, among: Ids) -> NDArray[np.int64]:
-    """How many of these articles hold each phrase, in any case."""
-
-    def in_any_case(texts: Sequence[str]) -> Words:
-        words = reader.read(texts)
-        return words._replace(keys=words.small)
-
-    table, found = PhraseTable.of(in_any_case, phrases, np.arange(len(phrases))), np.zeros(len(phrases), np.int64)
-    for pages in batches(corpus, among) if len(phrases) else ():
-        words = in_any_case([corpus.text(page) for page in pages.tolist()])
-        matches = table.matches(words)
-        once = pl.Series(pair_key(matches.phrases, words.texts[matches.first])).unique()
-        np.add.at(found, once.to_numpy() >> 32, 1)
-    return found

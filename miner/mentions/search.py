@@ -50,6 +50,10 @@ class Words(NamedTuple):
         """A hash of the exact characters in each span."""
         return _spelling(self.sums, starts, ends)
 
+    def capitals(self, places: Places) -> NDArray[np.uint8]:
+        """1 where the word begins with a capital."""
+        return np.strings.isupper(code_points(self.text)[self.starts[places]].view("<U1")).astype(np.uint8)
+
 
 class WordReader:
     def __init__(self, rules: Rules) -> None:

@@ -25,7 +25,7 @@ from miner.pages.columns import ColumnWriter, MatrixWriter, TitleTable, find_key
 from miner.pages.corpus import Corpus, Page
 from miner.pages.groups import category_keys, template_keys
 from miner.pages.templates import append_templates
-from miner.pages.terms import BUCKETS, Cells, Vocabulary, count_words, terms_per_article, without_markup
+from miner.pages.terms import BUCKETS, Cells, Vocabulary, count_words, terms_per_article, weigh_words, without_markup
 from miner.wikitext.bulk import listed_links, other_script_keys, sort_out, used_templates, written_links
 from miner.wikitext.kinds import DisambiguationTemplates
 from miner.wikitext.markup import without_inert_parts
@@ -82,15 +82,14 @@ class Numbering:
         return spilled.with_columns(row=self.id_of_row[spilled["row"].to_numpy()]).filter(pl.col("row") >= 0)
 
 
-def build_corpus(site: Site, pages: Iterable[Page], *, complete: bool, sample: Corpus | None = None) -> Corpus:
+def build_corpus(site: Site, pages: Iterable[Page]) -> Corpus:
     """A corpus that leaves no files behind."""
     with TemporaryDirectory(prefix="desirelines-", ignore_cleanup_errors=True) as folder:
-        write_index(site, pages, ColumnWriter(Path(folder)), sample.vocabulary if sample else None)
-        return Corpus(site, Path(folder), complete=complete, sample=sample)
+        write_index(site, pages, ColumnWriter(Path(folder)))
+        return Corpus(site, Path(folder))
 
 
-def write_index(site: Site, pages: Iterable[Page], writer: ColumnWriter, known: Vocabulary | None = None) -> None:
-    """With a `known` vocabulary, the words' weights come from it and not from these pages."""
+def write_index(site: Site, pages: Iterable[Page], writer: ColumnWriter) -> None:
     with ExitStack() as files:
         read = FirstPass(site, partial(Spill, files, writer.folder))
         for batch in in_order(partial(_read_batch, site), _batches(pages)):
@@ -101,7 +100,7 @@ def write_index(site: Site, pages: Iterable[Page], writer: ColumnWriter, known: 
         _write_links(read.spills["links"], numbering, files, writer)
         _write_categories(read.spills["categories"], numbering, writer)
         _write_groups(read.spills, numbering, writer)
-        _write_terms(read, numbering, writer, known)
+        _write_terms(read, numbering, writer)
     writer.facts |= {"plain": read.plain, "disambiguation_templates": sorted(read.disambiguation.names())}
     writer.finish()
 
@@ -160,23 +159,21 @@ def _append_cells(matrix: MatrixWriter, cells: pl.DataFrame) -> pl.DataFrame:
     return different
 
 
-def _write_terms(read: FirstPass, numbering: Numbering, writer: ColumnWriter, known: Vocabulary | None) -> None:
+def _write_terms(read: FirstPass, numbering: Numbering, writer: ColumnWriter) -> None:
     vocabulary = Vocabulary.from_frequencies(read.articles_with_word, read.articles)
-    vocabulary = vocabulary.weighed_as(known) if known else vocabulary
     column_of_bucket = np.zeros(len(read.articles_with_word), np.int32)
     column_of_bucket[vocabulary.buckets] = np.arange(len(vocabulary.buckets))
 
     def weigh(chunk: pl.DataFrame) -> Cells:
         words = numbering.with_ids(chunk)
         columns = column_of_bucket[words["bucket"].to_numpy()]
-        return vocabulary.weigh(words, columns, terms_per_article(numbering.articles))
+        return weigh_words(words, columns, vocabulary.idf, terms_per_article(numbering.articles))
 
     matrix = MatrixWriter(writer, "terms", numbering.articles, np.float32)
     for cells in in_order(weigh, read.spills["words"]):
         matrix.append(*cells)
     matrix.finish()
-    writer.append("vocabulary.buckets", vocabulary.buckets, np.uint32)
-    writer.append("vocabulary.idf", vocabulary.idf, np.float32)
+    writer.facts["words"] = len(vocabulary.buckets)
 
 
 def _batches(pages: Iterable[Page]) -> Iterator[list[Page]]:

@@ -1,32 +1,27 @@
-"""What is known about a set of articles, and the one way in which the miner gets it. An article's id is its row."""
+"""An index of some articles, and the one way in which the miner gets pages. An article's id is its row."""
 
 import logging
-from collections.abc import Callable, Collection, Sequence
-from copy import copy
+from collections.abc import Collection, Iterable, Sequence
 from dataclasses import replace
 from functools import cached_property
 from pathlib import Path
-from typing import NamedTuple, Protocol, Self
+from typing import NamedTuple, Protocol
 
 import numpy as np
 import polars as pl
 from isal import isal_zlib
 from numpy.typing import NDArray
-from scipy.sparse import csr_array, vstack
+from scipy.sparse import csr_array
 
 from miner.files.cache import Cache, Make, digest
 from miner.pages import groups
 from miner.pages.anchors import read_anchors, read_phrases
-from miner.pages.columns import Columns, TitleTable, find_keys, title_keys
-from miner.pages.scope import Directory, Scope
-from miner.pages.terms import MOST_TERMS, Vocabulary, count_words, without_markup
-from miner.records import Pair
-from miner.wikitext.markup import without_inert_parts
+from miner.pages.columns import Columns, TitleTable, title_keys
+from miner.pages.scope import Directory
+from miner.records import Document, Pair
 from miner.wikitext.site import Site
 
 log = logging.getLogger(__name__)
-
-TEXTS_AT_ONCE = 5_000
 
 IDS = ["source_id", "target_id"]
 
@@ -35,10 +30,6 @@ class Corpus:
     """A read-only view of an index on disk. Nothing is read until it is used."""
 
     site: Site
-    complete: bool
-    """True for a whole wiki, False for the part of one that was fetched live."""
-    sample: "Corpus | None"
-    """For a part: some other articles, the same from day to day, which show how the wiki writes and links."""
     plain: bool
     """True if the texts are plain files and not wikitext. Their lines may be wrapped and indented."""
     lengths: NDArray[np.int32]
@@ -51,29 +42,20 @@ class Corpus:
     """How many of the articles link to each."""
     terms: csr_array
     """Each article's strongest words as a TF-IDF row of unit length."""
-    categories: csr_array
-    """True where the row's article is in the column's category."""
 
-    def __init__(
-        self, site: Site, folder: Path, *, complete: bool, cache: Cache | None = None, sample: "Corpus | None" = None
-    ) -> None:
+    def __init__(self, site: Site, folder: Path, cache: Cache | None = None) -> None:
         """`cache` is the one that keeps `folder`, if any does."""
-        self.sample = sample
         self._cache, self._entry = cache, folder.parent.name
-        self._read: Callable[[int], str] | None = None
         self._columns = columns = Columns(folder)
         self._table = TitleTable(columns["title_keys"], columns["title_articles"])
-        self.vocabulary = Vocabulary(columns["vocabulary.buckets"], columns["vocabulary.idf"])
         found = site.disambiguation_templates.union(columns.facts["disambiguation_templates"])
         self.site = replace(site, disambiguation_templates=found)
-        self.complete = complete
         self.plain = columns.facts["plain"]
         self.lengths = columns["lengths"]
         self.links = columns.matrix("links", len(self.lengths))
         self.inlinks = columns["inlinks"]
         self.link_counts = columns["link_counts"]
-        self.terms = columns.matrix("terms", len(self.vocabulary.idf))
-        self.categories = columns.matrix("categories", len(columns["category_keys"]))
+        self.terms = columns.matrix("terms", columns.facts["words"])
 
     @property
     def columns(self) -> Columns:
@@ -109,16 +91,8 @@ class Corpus:
 
         return self._cache.get(self._entry, f"{name}-{digest(version)}", make) if self._cache else None
 
-    def with_texts(self, read: Callable[[int], str], lengths: NDArray[np.int32]) -> Self:
-        """The same titles with texts that are not indexed, which is enough for finding mentions in them."""
-        other = copy(self)
-        other._read, other.lengths = read, lengths
-        return other
-
     def text(self, page: int, top: int | None = None) -> str:
         """All of it, or its first `top` characters."""
-        if self._read:
-            return self._read(page)[:top]
         (compressed,) = self._columns.blobs("texts", [self._columns["text_rows"][page]])
         if top is None or top >= self.lengths[page]:
             return isal_zlib.decompress(compressed).decode()
@@ -127,6 +101,10 @@ class Corpus:
             if len(text := isal_zlib.decompressobj().decompress(compressed, size).decode(errors="ignore")) >= top:
                 break
         return text[:top]
+
+    def document(self, page: int) -> Document:
+        links = self.titles.gather(self.links[[page]].indices).to_list() if self.plain else None
+        return Document(self.titles[page], self.text(page), links)
 
     def anchors(self, targets: NDArray[np.int32]) -> pl.DataFrame:
         """The anchor texts of links to these articles, link trails included.
@@ -158,19 +136,6 @@ class Corpus:
         """The articles created in the days before the dump's last edit. None if its dates and numbers can't tell."""
         return groups.created_within(self._columns, days)
 
-    def vectorize(self, texts: pl.Series) -> csr_array:
-        """Any texts as rows like those of `terms`. Words that no article has are left out."""
-        texts = texts.cast(pl.String).fill_null("")
-        starts = range(0, max(len(texts), 1), TEXTS_AT_ONCE)
-        return vstack([self._vectors(texts.slice(start, TEXTS_AT_ONCE)) for start in starts], "csr")
-
-    def _vectors(self, texts: pl.Series) -> csr_array:
-        words = count_words(texts if self.plain else without_markup(texts.map_elements(without_inert_parts, pl.String)))
-        columns = find_keys(self.vocabulary.buckets, words["bucket"].to_numpy())
-        cells = self.vocabulary.weigh(words.filter(columns >= 0), columns[columns >= 0], MOST_TERMS)
-        indptr = np.searchsorted(cells.rows, np.arange(len(texts) + 1)).astype(np.int32)
-        return csr_array((cells.weights, cells.columns, indptr), shape=(len(texts), self.terms.shape[1]))
-
 
 class Page(NamedTuple):
     """An article or a redirect. A talk page, a template or a category only adds to what is known of the articles."""
@@ -189,54 +154,26 @@ class Page(NamedTuple):
     """The date of the oldest revision at hand."""
 
 
-class Allowance(NamedTuple):
-    words: str
-    """What one command may spend on reading."""
-    exhausted: str | None = None
-    """The setting that allows no more sources to be fetched, if one is nearly reached."""
-    spent: bool = False
-    """Whether nothing more should be asked about those at hand either."""
-
-
-class Sifted(NamedTuple):
-    passed: int
-    """How many of the pairs, from the first on, it went through."""
-    mentioned: pl.DataFrame
-    read_today: int = 0
-    """How many of their sources had to be read today to tell."""
-
-
 class Pages(Directory, Protocol):
-    def corpus(self, pairs: pl.DataFrame) -> Corpus:
-        """A corpus that can judge these (source, target) rows. A dump gives all it has, the live wiki fetches."""
+    """A dump or a live wiki."""
 
-    def corpus_to_scan(self, scope: Scope, pairs: pl.DataFrame) -> tuple[Corpus, Scope]:
-        """A corpus that can judge the pairs and serve a scan too, and the part of the scope to scan in it.
+    def whole(self) -> Corpus | None:
+        """All of the articles, unless they are too many to fetch."""
 
-        That is all of the scope, except on a live wiki that is too large to fetch.
-        """
+    def corpus(self, titles: Iterable[str]) -> Corpus:
+        """One that has these articles under all of their names, and perhaps others."""
 
-    def sift(self, pairs: pl.DataFrame, ranking: object, most: int, *, fetch: bool) -> Sifted:
-        """Finds those of the first pairs that are worth a corpus.
+    def documents(self, titles: Collection[str]) -> dict[str, Document]:
+        """The articles that these lead to, as they are now."""
 
-        A large live wiki keeps those with a mention and remembers them from day to day. It reads at most so many
-        sources, and without `fetch` skips those that are not at hand.
-        """
-
-    def set_aside(self, pairs: pl.DataFrame, ranking: object) -> None:
-        """Has `sift` leave out these rows for some weeks. `ranking` is any value that tells how they were judged."""
-
-    def budget(self, more_articles: int = 0) -> Allowance:
-        """As it would stand after fetching so many more."""
-
-    def views(self, titles: pl.Series) -> pl.Series | None:
-        """Of these articles in the last 30 days, or None where the wiki doesn't tell.
-
-        A long list gets nulls towards its end, so put the titles that matter first.
-        """
+    def views(self, titles: Sequence[str]) -> dict[str, int]:
+        """In the last 30 days, of those for which the wiki tells. Put the titles that matter first."""
 
     def linked(self, pairs: Collection[Pair]) -> set[Pair]:
         """The pairs that the wiki's link table holds, directly or through a redirect. A dump works it out."""
+
+    def linked_by(self, draft: Document) -> set[str]:
+        """The articles that its templates would link, and perhaps those that its text does."""
 
 
 def with_ids(pairs: pl.DataFrame, corpus: Corpus) -> pl.DataFrame:
@@ -257,8 +194,3 @@ def between_articles(pairs: pl.DataFrame, corpus: Corpus) -> pl.DataFrame:
 def first_between_articles(pairs: pl.DataFrame, corpus: Corpus) -> pl.DataFrame:
     """The same, with only the first row of each pair."""
     return between_articles(pairs, corpus).unique(IDS, keep="first", maintain_order=True)
-
-
-def corpus_with(pairs: pl.DataFrame, pages: Pages) -> Corpus:
-    """Has both pages of every pair. A live wiki fetches all sources, but not the targets that they don't mention."""
-    return pages.corpus(pl.concat([pairs.select(Pair._fields), pairs.select(source="target", target="target")]))

@@ -1,7 +1,7 @@
 """Reads the site and the articles from one file of a MediaWiki XML export, whatever its compression."""
 
 import re
-from collections.abc import Generator, Iterator, Mapping, Sequence
+from collections.abc import Callable, Collection, Generator, Iterator, Mapping, Sequence
 from contextlib import closing
 from pathlib import Path
 from urllib.parse import unquote
@@ -60,10 +60,14 @@ def read_site(path: Path, content_namespaces: Sequence[str] | None = None) -> Si
 
 def read_pages(path: Path, site: Site, advance: Advance) -> Generator[Page, None, None]:
     """The pages that the index needs, each in its newest revision. `advance` is told the file's bytes as they go by."""
+
+    def is_indexed(title: str, namespace: int) -> bool:
+        return namespace in (TEMPLATE, CATEGORY) or namespace - namespace % 2 in site.content_namespaces
+
     any_text, left_out, size, packed = False, 0, 0, path.stat().st_size
     with closing(read_elements(path, advance, usable_cores())) as elements:
         for page, revision, first_saved in _newest_revisions(elements):
-            if found := _page(site, page, revision, first_saved):
+            if found := _page(site, page, revision, first_saved, is_indexed):
                 size += ELEMENT_BYTES + len(found.title) + len(found.text)
                 check_expansion(path, packed, size)
                 yield found
@@ -73,6 +77,14 @@ def read_pages(path: Path, site: Site, advance: Advance) -> Generator[Page, None
                     break
     if left_out and not any_text:
         raise InputError(path, "this is a stub dump, without texts: use pages-articles")
+
+
+def find_pages(path: Path, site: Site, titles: Collection[str]) -> Iterator[Page]:
+    """Those of any namespace that have these titles and are no redirects."""
+    with closing(read_elements(path, lambda _: None, usable_cores())) as elements:
+        for parts in _newest_revisions(elements):
+            if (page := _page(site, *parts, lambda title, _: title in titles)) and not page.redirect:
+                yield page
 
 
 def _site(first: Element, content: Sequence[str] | None) -> Site:
@@ -144,11 +156,12 @@ def _newest_revisions(elements: Iterator[Element]) -> Iterator[tuple[Element, El
                         page.remove(child)
 
 
-def _page(site: Site, page: Element, revision: Element, first_saved: str) -> Page | None:
+def _page(
+    site: Site, page: Element, revision: Element, first_saved: str, is_wanted: Callable[[str, int], bool]
+) -> Page | None:
     title, written = _text(page, "{*}title"), _text(page, "{*}ns")
     namespace = int(written) if NUMBER.fullmatch(written) else site.namespace(title)
-    needed = namespace in (TEMPLATE, CATEGORY) or namespace - namespace % 2 in site.content_namespaces
-    if not title or not needed or _text(revision, "{*}model") not in ("", "wikitext"):
+    if not title or not is_wanted(title, namespace) or _text(revision, "{*}model") not in ("", "wikitext"):
         return None
     text, saved, number = _text(revision, "{*}text"), _text(revision, "{*}timestamp"), _text(page, "{*}id")
     redirect = next((element.get("title") for element in page.iterchildren("{*}redirect")), None)

@@ -22,14 +22,14 @@ from miner.files.cache import Cache, digest
 from miner.files.limits import MEGABYTE, PAGE_BYTES
 from miner.files.opening import check_readable, open_text, reading
 from miner.pages.build import write_index
-from miner.pages.columns import ColumnWriter
-from miner.pages.corpus import Allowance, Corpus, Page, Pages, Sifted
-from miner.pages.dump import read_pages, read_site
+from miner.pages.columns import HASHING, ColumnWriter
+from miner.pages.corpus import Corpus, Page
+from miner.pages.dump import find_pages, read_pages, read_site
 from miner.pages.pairs import read_pairs
-from miner.pages.scope import Scope, Titles
+from miner.pages.scope import Titles
 from miner.pages.templates import TemplateLinks
 from miner.progress import Advance, progress
-from miner.records import Pair
+from miner.records import Document, Pair
 from miner.wikitext.links import link_trail
 from miner.wikitext.site import Site, decode_title
 
@@ -45,7 +45,7 @@ CHECKSUMS, CHECKSUMS_OF_PARTS = "SHA256SUMS", re.compile(r"-(md5|sha1)sums\.txt$
 SAMPLED_PAGES = 500
 
 # Raise it whenever the same input would give another index.
-FORMAT = 9
+FORMAT = 10
 INDEX, ENTRY_NAME = "index", re.compile(r"(\w*)-[0-9a-f]{24}")
 # Training on a newer dump uses two indexes of one wiki.
 KEPT_FOR_A_WIKI = 2
@@ -66,9 +66,10 @@ class PageFiles(NamedTuple):
     stamps: Sequence[Stamp]
     """Of every file that `read` reads."""
     read: Callable[[Advance], Generator[Page, None, None]]
+    dumps: Sequence[Path] = ()
 
 
-def open_offline(settings: InputSettings) -> Pages:
+def open_offline(settings: InputSettings) -> "OfflinePages":
     """Checks the files at once, and indexes them when the corpus is first needed."""
     return OfflinePages(find_page_files(settings), settings.cache_dir)
 
@@ -79,11 +80,20 @@ class OfflinePages:
         self._files = files
         self._cache = Cache(cache_dir / "indexes")
 
-    def corpus(self, pairs: pl.DataFrame) -> Corpus:
+    def whole(self) -> Corpus:
         return self._whole
 
-    def corpus_to_scan(self, scope: Scope, pairs: pl.DataFrame) -> tuple[Corpus, Scope]:
-        return self._whole, scope
+    def corpus(self, titles: Iterable[str]) -> Corpus:
+        return self._whole
+
+    def documents(self, titles: Collection[str]) -> dict[str, Document]:
+        ids = self._whole.ids(pl.Series(list(titles), dtype=pl.String)).tolist()
+        return {title: self._whole.document(page) for title, page in zip(titles, ids, strict=True) if page >= 0}
+
+    def drafts(self, titles: Collection[str]) -> list[Document]:
+        """The index holds only articles, so the dump is read again."""
+        found = (page for dump in self._files.dumps for page in find_pages(dump, self.site, titles))
+        return list({page.title: Document(page.title, page.text) for page in found}.values())
 
     def article_titles(self, titles: pl.Series) -> pl.Series:
         return self._whole.article_titles(titles)
@@ -91,17 +101,11 @@ class OfflinePages:
     def linked(self, pairs: Collection[Pair]) -> set[Pair]:
         return self._template_links.linked(pairs) if pairs else set()
 
-    def sift(self, pairs: pl.DataFrame, ranking: object, most: int, *, fetch: bool) -> Sifted:
-        return Sifted(len(pairs), pairs)
+    def linked_by(self, draft: Document) -> set[str]:
+        return self._titles(self._template_links.of(draft))
 
-    def set_aside(self, pairs: pl.DataFrame, ranking: object) -> None:
-        pass
-
-    def budget(self, more_articles: int = 0) -> Allowance:
-        return Allowance("no limit")
-
-    def views(self, titles: pl.Series) -> pl.Series | None:
-        return None
+    def views(self, titles: Sequence[str]) -> dict[str, int]:
+        return {}
 
     def redirects_to(self, articles: Collection[str]) -> set[str]:
         ids = pl.Series(self._whole.ids(pl.Series(list(articles), dtype=pl.String)))
@@ -133,13 +137,13 @@ class OfflinePages:
 
     @cached_property
     def _whole(self) -> Corpus:
-        entry = _entry_name(self._files)
+        entry = index_name(self._files)
         folder = self._cache.get(entry, INDEX, self._build)
         try:
-            return Corpus(self.site, folder, complete=True, cache=self._cache)
+            return Corpus(self.site, folder, self._cache)
         except (OSError, ValueError, KeyError):  # The index is damaged.
             self._cache.remove(entry)
-            return Corpus(self.site, self._cache.get(entry, INDEX, self._build), complete=True, cache=self._cache)
+            return Corpus(self.site, self._cache.get(entry, INDEX, self._build), self._cache)
 
     def _build(self, draft: Path) -> None:
         draft.mkdir()
@@ -158,9 +162,7 @@ def sample_pages(settings: InputSettings) -> None:
         deque(islice(pages, SAMPLED_PAGES), maxlen=0)
 
 
-def _entry_name(files: PageFiles) -> str:
-    # Titles are stored as Polars' hashes, which may change with its version or the platform.
-    hashing = pl.__version__, pl.Series(["short", "long" * 100]).hash().to_list()
+def index_name(files: PageFiles) -> str:
     rules = rules_for(files.site.language)
     syntax = (
         (rules.dotless_i, rules.two_scripts, sorted(rules.my_language_pages)),
@@ -169,7 +171,7 @@ def _entry_name(files: PageFiles) -> str:
         sorted(files.site.content_namespaces),
     )
     wiki = re.sub(r"\W", "_", files.site.name, flags=re.ASCII)[:64]
-    return f"{wiki or 'pages'}-{digest([FORMAT, hashing, syntax, files.stamps])}"
+    return f"{wiki or 'pages'}-{digest([FORMAT, HASHING, syntax, files.stamps])}"
 
 
 def _prune(cache: Cache, new: Path) -> None:
@@ -284,7 +286,7 @@ def _dump_files(dumps: Sequence[Path], content_namespaces: Sequence[str] | None)
     for dump in dumps[1:]:
         if (other := read_site(dump).name) != site.name:
             raise InputError(dump, f"this is a dump of {other or 'another wiki'}, unlike {dumps[0]}")
-    return PageFiles(site, stamps, partial(_read_dumps, site, dumps))
+    return PageFiles(site, stamps, partial(_read_dumps, site, dumps), dumps)
 
 
 def _read_dumps(site: Site, dumps: Sequence[Path], advance: Advance) -> Generator[Page, None, None]:

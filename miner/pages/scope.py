@@ -11,15 +11,18 @@ import polars as pl
 from config.errors import InputError
 from config.settings import ScopeSettings
 from miner.files.rows import read_lines, split
+from miner.records import Document
 from miner.wikitext.links import LINK
 from miner.wikitext.site import CATEGORY, HOW_TO_ADD_A_NAMESPACE, NOT_IN_TITLES, PROJECT, TEMPLATE, Site
 
 log = logging.getLogger(__name__)
 
 GONE_TITLES_SHOWN = 5
+GROUPS = (CATEGORY, TEMPLATE, PROJECT)
 
 Titles = frozenset[str]
 Warn = Callable[[str], object]
+ANY: tuple[None, Titles] = None, frozenset()
 
 
 @dataclass(frozen=True)
@@ -35,6 +38,8 @@ class Scope:
     target_redirects: Titles = frozenset()
     neglected: bool = False
     """Whether it is confined to orphans, dead ends or new articles, of which traces say little."""
+    drafts: tuple[Document, ...] = ()
+    """More sources, which are no articles."""
 
     @property
     def is_empty(self) -> bool:
@@ -72,7 +77,10 @@ EVERYTHING = Scope()
 
 
 class Directory(Protocol):
-    """What a wiki can tell about its articles without their texts. Sets hold existing articles' own titles."""
+    """What a wiki can tell about its articles without their texts. Sets hold articles' own titles.
+
+    A large wiki doesn't check the members of a group, so there some may be redirects or gone.
+    """
 
     @property
     def site(self) -> Site: ...
@@ -81,7 +89,10 @@ class Directory(Protocol):
         """The own title of the existing article that each one leads to, or null."""
 
     def redirects_to(self, articles: Collection[str]) -> set[str]:
-        """The titles of the redirects."""
+        """The titles of the redirects. A large wiki doesn't ask for those of very many articles."""
+
+    def drafts(self, titles: Collection[str]) -> list[Document]:
+        """The pages with these titles, which are no articles."""
 
     def in_category(self, title: str, depth: int) -> set[str]:
         """Also those in subcategories, down to that depth."""
@@ -100,8 +111,13 @@ class Directory(Protocol):
 
 def resolve_scope(settings: ScopeSettings, directory: Directory, warn: Warn = log.warning) -> Scope:
     """What is gone or empty is left out with a warning, so that a daily run goes on without it."""
-    sources, named_sources = _chosen(settings.source, settings.category_depth, directory, warn)
-    targets, named_targets = _chosen(settings.target, settings.category_depth, directory, warn)
+    site, depth = directory.site, settings.category_depth
+    named = _titles(site, settings.source)
+    others = [title for title in named if not site.is_article(title) and site.namespace(title) not in GROUPS]
+    drafts = directory.drafts(others) if others else []
+    named = [title for title in named if all(title != draft.title for draft in drafts)]
+    sources, named_sources = _chosen(named, depth, directory, warn) if settings.source else ANY
+    targets, named_targets = _chosen(_titles(site, settings.target), depth, directory, warn) if settings.target else ANY
     if settings.dead_ends:
         sources = _narrowed(sources, directory.dead_ends(), "is a dead end", warn)
     if days := settings.new_articles:
@@ -116,6 +132,7 @@ def resolve_scope(settings: ScopeSettings, directory: Directory, warn: Warn = lo
         frozenset(directory.redirects_to(sources) if sources else ()),
         frozenset(directory.redirects_to(targets) if targets else ()),
         neglected=settings.orphans or settings.dead_ends or bool(settings.new_articles),
+        drafts=tuple(drafts),
     )
 
 
@@ -126,18 +143,15 @@ def _narrowed(titles: Titles | None, kind: set[str], what: str, warn: Warn) -> T
     return left
 
 
-def _chosen(entries: Collection[str], depth: int, directory: Directory, warn: Warn) -> tuple[Titles | None, Titles]:
-    """All the articles that the entries stand for, and those of them that are named one by one."""
-    if not entries:
-        return None, frozenset()
+def _chosen(titles: list[str], depth: int, directory: Directory, warn: Warn) -> tuple[Titles | None, Titles]:
+    """All the articles that the titles stand for, and those of them that are named one by one."""
     site = directory.site
-    titles = list(dict.fromkeys(map(site.title, _with_files_read(entries))))
     articles = directory.article_titles(pl.Series(titles, dtype=pl.String))
     members: set[str] = set()
     gone = []
     for title in (title for title, article in zip(titles, articles, strict=True) if article is None):
         found = _members(title, depth, directory)
-        if not found and site.namespace(title) in (CATEGORY, TEMPLATE, PROJECT):
+        if not found and site.namespace(title) in GROUPS:
             warn(f"{title!r} leads to no article, and is left out")
         elif not found and not site.is_article(title):
             warn(f"{title!r} is no article, and is left out. {HOW_TO_ADD_A_NAMESPACE}")
@@ -163,8 +177,9 @@ def _members(title: str, depth: int, directory: Directory) -> set[str]:
     return directory.with_template(f"Template:{title}") if title.lower().startswith("wikiproj") else set()
 
 
-def _with_files_read(entries: Iterable[str]) -> list[str]:
-    return [title for entry in entries for title in (_titles_in(Path(entry[1:])) if entry[:1] == "@" else [entry])]
+def _titles(site: Site, entries: Iterable[str]) -> list[str]:
+    written = (title for entry in entries for title in (_titles_in(Path(entry[1:])) if entry[:1] == "@" else [entry]))
+    return list(dict.fromkeys(map(site.title, written)))
 
 
 def _titles_in(path: Path) -> list[str]:

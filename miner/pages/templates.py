@@ -10,7 +10,7 @@ from isal import isal_zlib
 
 from miner.pages.columns import ColumnWriter
 from miner.pages.corpus import IDS, Corpus, Page, with_ids
-from miner.records import Pair
+from miner.records import Document, Pair
 from miner.wikitext.braces import Part, parse_braces
 from miner.wikitext.expansion import Library, expanded
 from miner.wikitext.links import linked_titles
@@ -44,11 +44,16 @@ class TemplateLinks:
         known = with_ids(asked, self._corpus).filter(pl.min_horizontal(IDS) >= 0)
         found: set[Pair] = set()
         for (page,), rows in known.group_by("source_id"):
-            if "{{" in (text := self._corpus.text(page)):
-                titles = linked_titles(self._site, expanded(self._site, self._corpus.titles[page], text, self._library))
-                is_linked = np.isin(rows["target_id"], self._corpus.ids(pl.Series(list(titles), dtype=pl.String)))
-                found.update(map(Pair._make, rows.filter(is_linked).select(Pair._fields).iter_rows()))
+            is_linked = np.isin(rows["target_id"], self.of(self._corpus.document(page)))
+            found.update(map(Pair._make, rows.filter(is_linked).select(Pair._fields).iter_rows()))
         return found
+
+    def of(self, document: Document) -> np.ndarray:
+        """The ids of the articles that it links once its templates are expanded. None if there are no templates."""
+        if "{{" not in document.text or not len(self._columns["template_keys"]):
+            return np.empty(0, np.int32)
+        titles = linked_titles(self._site, expanded(self._site, document.title, document.text, self._library))
+        return np.setdiff1d(self._corpus.ids(pl.Series(list(titles), dtype=pl.String)), [-1])
 
     def _article(self, title: str) -> str | None:
         page = int(self._corpus.ids(pl.Series([title]))[0])

@@ -8,8 +8,6 @@ import numpy as np
 import polars as pl
 from numpy.typing import NDArray
 
-from miner.pages.columns import find_keys
-
 BUCKET_BITS = 22
 BUCKETS = 1 << BUCKET_BITS
 # Comparing only the first letters is a stemmer that needs no language. Eight fill a 64-bit integer.
@@ -140,22 +138,17 @@ class Vocabulary:
         idf = np.log((articles + 1) / found_in) * found_in / (found_in + RARE)
         return cls(buckets.astype(np.uint32), idf.astype(np.float32))
 
-    def weighed_as(self, sample: "Vocabulary") -> Self:
-        """These words with the weights that they have in a sample of the wiki, where an unseen one is a rare one."""
-        places = find_keys(sample.buckets, self.buckets)
-        idf = np.append(sample.idf, sample.idf.max(initial=1))
-        return type(self)(self.buckets, idf[places])
 
-    def weigh(self, words: pl.DataFrame, columns: NDArray[np.int32], most: int) -> Cells:
-        """Rows of unit length from the `most` strongest words of each text. `columns` has each word's column."""
-        rows, counts, idf = words["row"].to_numpy(), words["count"].to_numpy().astype(np.float32), self.idf[columns]
-        texts = np.cumsum(np.diff(rows, prepend=rows[:1]) > 0, dtype=np.int64)
-        kept = np.bincount(texts)[texts] <= most
-        long = np.flatnonzero(~kept)
-        kept[long] = _strongest(texts[long], columns[long], counts[long] * idf[long], most)
-        weights = (1 + np.log(counts[kept])) * idf[kept]
-        lengths = np.sqrt(np.bincount(texts[kept], weights * weights)).astype(np.float32)
-        return Cells(rows[kept], columns[kept], weights / lengths[texts[kept]])
+def weigh_words(words: pl.DataFrame, columns: NDArray[np.int32], column_idf: NDArray[np.float32], most: int) -> Cells:
+    """Rows of unit length from the `most` strongest words of each text. `columns` has each word's column."""
+    rows, counts, idf = words["row"].to_numpy(), words["count"].to_numpy().astype(np.float32), column_idf[columns]
+    texts = np.cumsum(np.diff(rows, prepend=rows[:1]) > 0, dtype=np.int64)
+    kept = np.bincount(texts)[texts] <= most
+    long = np.flatnonzero(~kept)
+    kept[long] = _strongest(texts[long], columns[long], counts[long] * idf[long], most)
+    weights = (1 + np.log(counts[kept])) * idf[kept]
+    lengths = np.sqrt(np.bincount(texts[kept], weights * weights)).astype(np.float32)
+    return Cells(rows[kept], columns[kept], weights / lengths[texts[kept]])
 
 
 def _strongest(

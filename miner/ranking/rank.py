@@ -1,145 +1,200 @@
-"""Finds the candidates in a corpus, chooses each one's best mention, and scores it."""
+"""Finds the candidates in some documents, chooses each one's best mention, and scores it."""
 
+import logging
+from collections.abc import Callable, Collection, Iterator, Mapping, Sequence
 from functools import cached_property
 
 import numpy as np
 import polars as pl
 from scipy.special import expit
 
-from config.settings import Settings
-from miner.mentions.check import SCHEMA, Wanted, describe_all, first_mentions
+from miner.encoder.reading import Encoder, Sentence, reading_signals
+from miner.knowledge.questions import Knowledge
+from miner.knowledge.whole import WholeWiki
+from miner.mentions.check import FACTS, SCHEMA, Wanted
 from miner.mentions.rejections import DOUBTS, Rejection
-from miner.pages.corpus import IDS, Corpus
-from miner.ranking import classic, learned
-from miner.encoder.reading import Encoder, open_encoder
-from miner.ranking.graph import LinkGraph, log_odds
-from miner.ranking.model import read_model
-from miner.ranking.part_model import part_model, with_sample_signals
-from miner.ranking.selection import without_clashes
+from miner.pages.documents import Links, read_links
+from miner.proposing import edits, propose
+from miner.ranking.clashes import without_clashes
+from miner.ranking.closeness import closeness_signals, survey_signals
+from miner.ranking.model import Precedents, Trained, reader_signals
+from miner.ranking.precedents import AddedLinks
+from miner.ranking.scorer import RIGHT, WORTHWHILE, with_outputs
 from miner.ranking.verdicts import verdict_shifts
-from miner.ranking.wiki_model import FEWEST_OF_EACH_KIND, Described, WikiModel
-from miner.traces.demand import NO_PAIRS, PAIR, Traffic
+from miner.ranking.wording import wording_signals
+from miner.records import Document
+from miner.traces.demand import NO_PAIRS, PAIR
+from miner.wikitext.reading import short_description
+from miner.wikitext.site import Site
+
+log = logging.getLogger(__name__)
+
+Read = Callable[[Collection[str]], Mapping[str, Document]]
 
 MENTIONS_A_PAIR = 3
 FOR_EACH_EARLIER_MENTION = 0.8
 """Style guides ask for the first mention, so a later one must be clearly better."""
-LEAST_CONFIDENCE = 0.9
-LINKS_FOR_FULL_TRUST, LEAST_WITHOUT_TRUST = 500, 0.5
+LEAST_CONFIDENCE, LEAST_BY_LATER_LINKS = 0.8, 0.3
+LIKELY = 0.5
 """However few links a wiki has to judge by, a listed link should be likelier right than wrong."""
-MOST_LIFT = 0.2
-"""The encoder seldom raises a confidence by more."""
-LEAST_BY_LATER_LINKS = 0.3
-"""A model that was trained on later links tells if editors would add a link unasked, which they far more seldom do."""
+FEWEST_LINKS, LINKS_FOR_FULL_TRUST = 50, 500
+MOST_LIFT = 0.25
+"""A closer look seldom raises a confidence by more."""
+NO_CANDIDATES = SCHEMA.to_frame().drop("hit", *FACTS).with_columns(score=0.0, worthwhile=0.0, density=0.0)
 
 
 class Ranker:
+    """Its rows are mentions with their pair's evidence, their `signals` as a struct, `score` and `worthwhile`."""
+
     def __init__(
-        self, corpus: Corpus, traffic: Traffic | None, settings: Settings, verdicts: pl.DataFrame | None = None
+        self,
+        knowledge: Knowledge,
+        trained: Trained | None = None,
+        open_encoder: Callable[[], Encoder | None] = lambda: None,
+        least_confidence: float | None = None,
     ) -> None:
-        """`verdicts` has `source`, `target`, `anchor`, `accepted` and `fault`."""
-        self.corpus, self._settings, self._verdicts = corpus, settings, verdicts
-        self._traffic = traffic
-        self.is_learned = settings.ranker == "learned"
-        self._trained = read_model(settings.model) if settings.model and self.is_learned else None
-        self._sample = None if self._trained else corpus.sample
+        self.knowledge, self.trained, self.least_confidence = knowledge, trained, least_confidence
+        self._open_encoder = open_encoder
+        if trained and len({trained.wiki, knowledge.site.name} - {""}) > 1:
+            log.warning("The ranker was trained on %s, so its confidences may be off on this wiki", trained.wiki)
 
     @cached_property
-    def _graph(self) -> LinkGraph:
-        return LinkGraph.of(self.corpus, self._traffic, far=self._settings.ranker == "svd")
-
-    @cached_property
-    def wiki_model(self) -> WikiModel:
-        return part_model(self.corpus, self._sample) if self._sample else WikiModel.of(self.corpus, self._graph)
-
-    @property
-    def weights(self) -> learned.Weights:
-        return learned.shipped(learned.FOR_A_PART if self._sample else learned.FOR_A_WIKI)
+    def encoder(self) -> Encoder | None:
+        return self._open_encoder()
 
     @cached_property
     def trust(self) -> float:
-        """From 0 to 1: how far the confidence may rule candidates out.
-
-        A wiki with few links has yet to show what it leaves plain on purpose. The fetched part of a large wiki and a
-        trained model are trusted in full.
-        """
-        if not self.is_learned or self._trained or not self.corpus.complete:
-            return float(self.is_learned)
-        links = max(self.wiki_model.learned.examples, 1)
-        return float(np.interp(np.log(links), np.log([FEWEST_OF_EACH_KIND, LINKS_FOR_FULL_TRUST]), [0, 1]))
+        """From 0 to 1. A wiki with few links has yet to show what it leaves plain on purpose."""
+        links = max(int(self.knowledge.sample.links["count"].sum()), 1)
+        return (
+            1.0
+            if self.trained
+            else float(np.interp(np.log(links), np.log([FEWEST_LINKS, LINKS_FOR_FULL_TRUST]), [0, 1]))
+        )
 
     @property
     def tolerated(self) -> frozenset[Rejection]:
-        """The rules that are weighed and not obeyed. A trained model's labels are of mentions that break none."""
-        is_informed = self.trust == 1 and not self._trained and (self._sample or self.wiki_model.informed)
-        return DOUBTS if is_informed else frozenset()
+        """The rules that are weighed and not obeyed."""
+        return DOUBTS if self.trust == 1 else frozenset()
 
     @property
-    def least_score(self) -> float:
-        if not self.trust:
-            return -np.inf
-        return self.usual_cut if self._settings.least_confidence is None else self._settings.least_confidence
+    def cut(self) -> float:
+        """The least score of a sure link."""
+        if self.least_confidence is not None:
+            return self.least_confidence
+        if self.trained and self.trained.predicts_later_links:
+            return LEAST_BY_LATER_LINKS
+        return round(float(np.interp(self.trust, [0, 1], [LIKELY, LEAST_CONFIDENCE])), 2) if self.trust else 0
+
+    def candidates(self, documents: Sequence[Document], wanted: Wanted, least: float = 0) -> pl.DataFrame:
+        """One mention for each pair. Some far below `least` are skipped."""
+        wanted = self.knowledge.sift(documents, wanted)
+        hopeful = least >= LIKELY and self.trust == 1 and not self.trained
+        parts = [
+            _scored(*part) for part in described(self.knowledge, documents, wanted, self.tolerated, hopeful=hopeful)
+        ]
+        found = pl.concat(parts) if parts else NO_CANDIDATES
+        earlier = pl.int_range(pl.len()).over(PAIR)
+        preferred = pl.col("score") * FOR_EACH_EARLIER_MENTION**earlier
+        best = without_clashes(found.sort(preferred, *PAIR, "start", descending=[True, False, False, False]))
+        return self._revised(with_evidence(best, wanted.pairs))
 
     @property
-    def usual_cut(self) -> float:
-        model = self._trained
-        is_less_sure = model and (model.precedents or learned.UNTRAINED not in model.signals)
-        cut = float(np.interp(self.trust, [0, 1], [LEAST_WITHOUT_TRUST, LEAST_CONFIDENCE]))
-        return LEAST_BY_LATER_LINKS if is_less_sure else round(cut, 2)
+    def can_look_closer(self) -> bool:
+        return not self.knowledge.is_whole or self.encoder is not None
 
-    @property
-    def worth_rereading(self) -> pl.Expr:
-        """Of candidates: whether the encoder could get them onto the list."""
-        return pl.col("score") >= min(self.least_score, self.usual_cut) - MOST_LIFT
-
-    @property
-    def encoder(self) -> Encoder | None:
-        if not self.is_learned or self._trained:
-            return None
-        return open_encoder(self._settings.encoder, self.corpus.site.language, self._settings.cache_dir)
-
-    def candidates(self, wanted: Wanted, least: float = 0) -> pl.DataFrame:
-        """One mention for each pair, with titles, evidence and `score`. Some far below `least` are skipped."""
-        if not self.is_learned:
-            mentions = self._with_pairs(first_mentions(self.corpus, wanted), wanted)
-            return classic.scored(self._settings.ranker, mentions, self._graph)
-        if not (described := self.describe(wanted, hopeful=least >= LEAST_CONFIDENCE and not self._trained)):
-            return self._with_pairs(SCHEMA.to_frame(), wanted).with_columns(score=pl.lit(0.0))
-        scored = self.scored(described)
-        preferred = pl.col("score") * FOR_EACH_EARLIER_MENTION ** pl.int_range(pl.len()).over(IDS)
-        return without_clashes(scored.sort(preferred, *PAIR, "start", descending=[True, False, False, False]))
-
-    def describe(self, wanted: Wanted, *, hopeful: bool = False) -> Described | None:
-        labelled = self.corpus.ids(pl.Series(list(self._trained.precedents if self._trained else ()), dtype=pl.String))
-        most = 1 if self._trained else MENTIONS_A_PAIR
-        found = self.wiki_model.describe(wanted, self.tolerated, most, hopeful=hopeful, also=labelled[labelled >= 0])
-        found = found and found._replace(mentions=self._with_pairs(found.mentions, wanted))
-        return with_sample_signals(found, self.wiki_model.lexicon, self._sample) if found and self._sample else found
-
-    def scored(self, described: Described) -> pl.DataFrame:
-        """The mentions with `score`, and without a trained model also the answers behind it."""
-        if self._trained and self._settings.model:
-            scores = learned.trained(described, self._trained, self._settings.model)
-            return self._after_verdicts(described.mentions.with_columns(score=scores))
-        answers = learned.answers(described.signals, self.weights.models)
-        return self._after_verdicts(described.mentions.hstack(answers).with_columns(score=learned.confidence(answers)))
-
-    def reread(self, rows: pl.DataFrame) -> pl.DataFrame:
-        """Scores these candidates again, once the encoder has read their sentences."""
-        if rows.is_empty() or not self.encoder:
+    def closer(self, rows: pl.DataFrame, read: Read) -> pl.DataFrame:
+        """Scores these candidates again, with the signals that cost too much to get for all."""
+        if rows.is_empty():
             return rows
-        readings = self.encoder.signals(self.corpus, rows["target_id"].to_list(), describe_all(self.corpus, rows))
-        rows = learned.revised(rows, readings, self.weights.models)
-        return self._after_verdicts(rows.with_columns(score=learned.confidence(rows)))
+        site, signals, documents = self.knowledge.site, rows["signals"].struct.unnest(), read(set(rows["source"]))
+        if not self.knowledge.is_whole:
+            sources = list(documents.values())
+            signals = signals.hstack(_surveyed(self.knowledge, rows, sources, read_links(site, sources)))
+        if self.encoder:
+            about = descriptions(site, read(set(rows["target"])))
+            sentences = [
+                Sentence(
+                    site.bare_title(site.subject(source)), *edit.around, site.bare_title(target), about.get(target, "")
+                )
+                for (source, target), edit in zip(
+                    rows.select(PAIR).iter_rows(), edits(site, rows, documents), strict=True
+                )
+            ]
+            signals = signals.hstack(reading_signals(self.encoder.read(sentences), site.language))
+        return self._revised(_scored(rows, signals))
 
-    def _after_verdicts(self, rows: pl.DataFrame) -> pl.DataFrame:
-        if self._verdicts is None:
+    def training_signals(self, rows: pl.DataFrame, precedents: Precedents) -> pl.DataFrame:
+        """All that a trained ranker may use."""
+        signals = rows["signals"].struct.unnest().hstack(reader_signals(rows))
+        if not precedents or not isinstance(self.knowledge, WholeWiki):
+            return signals
+        is_own = self.trained and precedents is self.trained.precedents
+        return signals.hstack((self._added_links if is_own else AddedLinks(self.knowledge, precedents)).signals(rows))
+
+    @cached_property
+    def _added_links(self) -> AddedLinks:
+        assert self.trained and isinstance(self.knowledge, WholeWiki)
+        return AddedLinks(self.knowledge, self.trained.precedents)
+
+    def _revised(self, rows: pl.DataFrame) -> pl.DataFrame:
+        if not self.trained or rows.is_empty():
             return rows
         return rows.with_columns(
-            score=expit(log_odds(rows["score"].to_numpy(), 1e-9) + verdict_shifts(rows, self._verdicts))
+            score=expit(self.trained.log_odds(self.training_signals(rows, self.trained.precedents)))
         )
 
-    def _with_pairs(self, mentions: pl.DataFrame, wanted: Wanted) -> pl.DataFrame:
-        if wanted.pairs is not None:
-            return mentions.join(wanted.pairs, IDS, maintain_order="left").with_columns(scanned=False)
-        titles = [self.corpus.titles.gather(mentions[f"{side}_id"]).alias(side) for side in PAIR]
-        return pl.concat([mentions.with_columns(*titles, demand=0.0, scanned=True), NO_PAIRS], how="diagonal")
+
+def described(
+    knowledge: Knowledge,
+    documents: Sequence[Document],
+    wanted: Wanted,
+    tolerated: Collection[Rejection] = DOUBTS,
+    *,
+    hopeful: bool = False,
+) -> Iterator[tuple[pl.DataFrame, pl.DataFrame]]:
+    """Each pair's first few mentions and their signals, a batch of documents at a time."""
+    for batch, found in propose(knowledge, documents, wanted, tolerated, MENTIONS_A_PAIR, hopeful=hopeful):
+        signals = wording_signals(knowledge.sample, batch, found).hstack(
+            closeness_signals(knowledge.sample, batch, found)
+        )
+        if knowledge.is_whole:
+            signals = signals.hstack(_surveyed(knowledge, found, batch.documents, batch.links))
+        yield found.drop("hit", *FACTS), signals
+
+
+def _surveyed(
+    knowledge: Knowledge, mentions: pl.DataFrame, documents: Sequence[Document], links: Links
+) -> pl.DataFrame:
+    sources = pl.Series([document.title for document in documents]).gather(links.to_articles["row"])
+    return survey_signals(knowledge.survey(mentions, links.to_articles.select("title", source=sources)))
+
+
+def with_evidence(mentions: pl.DataFrame, wanted: pl.DataFrame) -> pl.DataFrame:
+    """Adds the columns of the demand table, and `scanned` for a pair that no reader wanted."""
+    evidence = wanted.select(NO_PAIRS.columns) if "demand" in wanted else NO_PAIRS
+    rows = mentions.join(evidence, PAIR, "left", maintain_order="left")
+    return rows.with_columns(pl.col("demand").fill_null(0), scanned=pl.col("demand").is_null())
+
+
+def after_verdicts(rows: pl.DataFrame, verdicts: pl.DataFrame) -> pl.Series:
+    """The scores, as editors' verdicts on like links move them."""
+    chances = rows["score"].to_numpy().clip(1e-9, 1 - 1e-9)
+    return pl.Series("score", expit(np.log(chances / (1 - chances)) + verdict_shifts(rows, verdicts)))
+
+
+def descriptions(site: Site, targets: Mapping[str, Document]) -> dict[str, str]:
+    return {
+        title: short_description(site, page.text, page.title, plain=page.links is not None)
+        for title, page in targets.items()
+    }
+
+
+def _scored(mentions: pl.DataFrame, signals: pl.DataFrame) -> pl.DataFrame:
+    signals = with_outputs(signals)
+    return mentions.with_columns(
+        signals=signals.to_struct(),
+        score=expit(signals[RIGHT].cast(pl.Float64).to_numpy()),
+        worthwhile=expit(signals[WORTHWHILE].cast(pl.Float64).to_numpy()),
+        density=signals["source_density_share"].cast(pl.Float64).exp(),
+    )

@@ -3,7 +3,7 @@
 import numpy as np
 import polars as pl
 
-from miner.ranking.graph import Values
+from miner.numbers import Values
 
 _FAULT = pl.col("fault").fill_null("")
 # What a group of verdicts shares, which declines speak against it, and with how many verdicts at the wiki's acceptance

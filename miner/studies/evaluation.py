@@ -6,7 +6,7 @@ from typing import NamedTuple
 import numpy as np
 import polars as pl
 
-from miner.ranking.graph import Values
+from miner.numbers import Values
 from miner.ranking.selection import by_score
 
 DEPTHS = (100, 250, 500, 1_000)

@@ -3,28 +3,27 @@
 from collections.abc import Iterator
 from typing import NamedTuple
 
-import numpy as np
 import polars as pl
 from scipy.special import expit
 
-from config.settings import Settings
-from miner.mentions.check import MOST_TRIES, Wanted, check, describe_all, search
-from miner.mentions.phrases import Lexicon, Targets
+from config.rules import rules_for
+from miner.mentions.check import MOST_TRIES, Wanted, check, search
 from miner.mentions.rejections import Rejection
 from miner.pages.corpus import Pages
+from miner.pages.documents import read_links
 from miner.pages.scope import Scope
-from miner.ranking import learned
-from miner.ranking.rank import Ranker
-from miner.records import Pair
-from miner.suggest import resolved
-from miner.traces.demand import EVIDENCE, PAIR, Demand
+from miner.proposing import edits
+from miner.ranking.classic import ClassicRanker
+from miner.ranking.rank import MOST_LIFT, Ranker
+from miner.ranking.scorer import FAULTS, influences
+from miner.records import Document, Pair
+from miner.traces.demand import EVIDENCE, PAIR, Demand, merge_pairs
 from miner.traces.evidence import explain
 from miner.traces.privacy import only_articles
 from miner.wikitext.prose import decode_in_place
 from miner.wikitext.site import HOW_TO_ADD_A_NAMESPACE
 
 MOST_PHRASES_SHOWN, MOST_INFLUENCES = 8, 3
-ANSWERS = {"sense": "the right sense", "span": "the whole words", "need": "a link that readers need"}
 
 
 class Fact(NamedTuple):
@@ -39,91 +38,105 @@ class Explanation(NamedTuple):
     facts: list[Fact]
 
 
-def explain_pair(pair: Pair, demand: Demand, pages: Pages, settings: Settings, scope: Scope) -> Explanation:
-    titles = pages.article_titles(pl.Series(pair))
-    if missing := [title for title, own in zip(pair, titles, strict=True) if own is None]:
-        hints = [] if pages.site.is_article(missing[0]) else [Fact("Try", HOW_TO_ADD_A_NAMESPACE)]
-        return Explanation(pair, f"Not suggested: there is no article called {missing[0]!r}.", hints)
-    pair = Pair(*titles)
+def explain_pair(
+    pair: Pair, demand: Demand, pages: Pages, ranker: Ranker | ClassicRanker, scope: Scope, *, has_limit: bool
+) -> Explanation:
+    document = pages.documents([pair.source]).get(pair.source)
+    is_draft = document is None and not pages.site.is_article(pair.source)
+    document = next(iter(pages.drafts([pair.source])), None) if is_draft else document
+    if not (document and (target := pages.article_titles(pl.Series([pair.target]))[0])):
+        missing = pair.target if document else pair.source
+        hints = [] if pages.site.is_article(missing) else [Fact("Try", HOW_TO_ADD_A_NAMESPACE)]
+        return Explanation(pair, f"Not suggested: there is no article called {missing!r}.", hints)
+    pair = Pair(document.title, target)
     if pair.source == pair.target or pages.site.main_page in pair:
         cause = "both titles lead to one article" if pair.source == pair.target else "the main page is left alone"
         return Explanation(pair, f"Not suggested: {cause}.", [])
-    frame = pl.DataFrame([pair], PAIR, orient="row")
-    corpus = pages.corpus(frame)
-    source, target = corpus.ids(titles).tolist()
-    if corpus.links[source, target] or pages.linked([pair]):
-        how = "in its text" if corpus.links[source, target] else "through a template"
+    names = [target, *pages.redirects_to([target])]
+    in_text = read_links(pages.site, [document]).to_articles["title"].is_in(names).any()
+    if in_text or (target in pages.linked_by(document) if is_draft else pages.linked([pair])):
+        how = "in its text" if in_text else "through a template"
         return Explanation(pair, f"Not suggested: the source links the target already, {how}.", [])
 
     of_source = demand.pairs.filter(pl.col("source").is_in([pair.source, *pages.redirects_to([pair.source])]))
-    of_source = resolved(of_source, corpus)
-    wanted = only_articles(of_source.filter(target_id=target), [], pages.article_titles)
+    of_source = merge_pairs(only_articles(of_source, PAIR, pages.article_titles))
+    wanted, frame = of_source.filter(target=target), pl.DataFrame([pair], PAIR, orient="row")
     evidence = {name: value for row in wanted.to_dicts() for name in EVIDENCE if (value := row[name])}
     facts = [Fact("Demand", explain(evidence, pair.target, "en").why or "No trace shows that readers want it.")]
-    ranker = Ranker(corpus, demand.traffic, settings)
-    scan = Wanted(np.array([source], np.int32), np.array([target], np.int32))
-    mentions, cause = _mentions(ranker, scan, lists_and_tables=settings.lists_and_tables)
+    mentions, cause = _mentions(ranker, document, Wanted(frame))
     if not cause:
-        looked_for = (Wanted.of(wanted), Wanted.of(of_source)) if len(wanted) else (scan, Wanted(scan.sources))
-        scores, cause = _score(ranker, *looked_for, settings)
+        looked_for = (
+            (Wanted(wanted), Wanted(of_source)) if len(wanted) else (Wanted(frame), Wanted.anything_in([pair.source]))
+        )
+        scores, cause = _score(ranker, document, pages, demand, *looked_for, has_limit=has_limit)
         mentions += scores
     always = scope.always_scanned()
-    if not cause and scope.keep(frame).is_empty():
+    if not (cause or is_draft) and scope.keep(frame).is_empty():
         cause = "it lies outside the articles that --source, --target and their like choose"
-    if not cause and not (len(wanted) or demand.scan or (always and len(always.keep(frame)))):
+    if not (cause or is_draft or len(wanted) or demand.scan or (always and len(always.keep(frame)))):
         cause = "no trace wants it. With --scan, or with --source naming the article, it would be"
     outcome = f"Not suggested: {cause}." if cause else "Suggested, if --limit and the cap for each article leave room."
     return Explanation(pair, outcome, facts + mentions)
 
 
-def _mentions(ranker: Ranker, wanted: Wanted, *, lists_and_tables: bool) -> tuple[list[Fact], str]:
+def _mentions(ranker: Ranker | ClassicRanker, document: Document, wanted: Wanted) -> tuple[list[Fact], str]:
     """Each mention with the rules that it breaks, and why none will do, if so."""
-    corpus = ranker.corpus
-    lexicon = Lexicon.of(Targets(corpus), wanted.targets, rare=True)
-    rows = check(lexicon, next(search(lexicon, wanted)), set(Rejection), MOST_TRIES)
+    knowledge, tolerated = ranker.knowledge, ranker.tolerated if isinstance(ranker, Ranker) else frozenset()
+    knowledge.sift([document], wanted)  # A large wiki then also knows the words of the target's backlinks.
+    lexicon = knowledge.lexicon(wanted)
+    rows = check(search(lexicon, [document], wanted), knowledge, set(Rejection), MOST_TRIES)
     if rows.is_empty():
-        if len(lexicon.hits(lexicon.reader.read([decode_in_place(corpus.text(wanted.sources[0]))]))):
+        [target] = lexicon.corpus.ids(wanted.pairs["target"])
+        if target in lexicon.hits(lexicon.reader.read([decode_in_place(document.text)]))["target"]:
             advice = Fact("Try", "lists_and_tables = true allows mentions in lists and tables.")
             cause = "the target is named only outside running text, as in a heading, list, table, template or link"
-            return [] if lists_and_tables else [advice], cause
-        phrases = ", ".join(map(repr, lexicon.phrases["text"].head(MOST_PHRASES_SHOWN)))
+            return [] if rules_for(knowledge.site.language).lists_and_tables else [advice], cause
+        phrases = ", ".join(map(repr, lexicon.phrases.filter(target=target)["text"].head(MOST_PHRASES_SHOWN)))
         return [Fact("Looked for", phrases)], "the source never mentions the target"
     facts, any_passes = [], False
-    for names, mention in zip(rows["rejections"], describe_all(corpus, rows), strict=True):
+    for names, mention in zip(rows["rejections"], edits(knowledge.site, rows, {document.title: document}), strict=True):
         rejections = [Rejection[name] for name in names.split()]
-        any_passes |= ranker.tolerated.issuperset(rejections)
+        any_passes |= tolerated.issuperset(rejections)
         facts.append(Fact("Mention", "{}⟦{}⟧{}".format(*mention.around)))
         facts += [
-            Fact("", f"{'A doubt' if rule in ranker.tolerated else 'Rejected'} ({rule.name.lower()}): {rule.value}.")
+            Fact("", f"{'A doubt' if rule in tolerated else 'Rejected'} ({rule.name.lower()}): {rule.value}.")
             for rule in rejections
         ]
     return facts, "" if any_passes else "the style rules reject every mention"
 
 
-def _score(ranker: Ranker, wanted: Wanted, others: Wanted, settings: Settings) -> tuple[list[Fact], str]:
+def _score(
+    ranker: Ranker | ClassicRanker,
+    document: Document,
+    pages: Pages,
+    demand: Demand,
+    wanted: Wanted,
+    others: Wanted,
+    *,
+    has_limit: bool,
+) -> tuple[list[Fact], str]:
     """`others` is all that `suggest` would look for in the source."""
-    best = ranker.candidates(wanted)
-    if best.is_empty():
-        rule = "where paths are the only evidence, this ranker takes only sources in their second half"
-        return [], "the style rules reject every mention" if ranker.is_learned else rule
-    row = (ranker.reread(best) if len(best.filter(ranker.worth_rereading)) else best).row(0, named=True)
-    facts = [Fact("Score", f"{row['score']:.2f} by the {settings.ranker} ranker, for “{row['anchor']}”")]
-    if "sense" in row:
-        facts += _reasons(ranker, wanted, row)
-    if settings.limit and row["score"] < ranker.least_score:
-        return facts, f"its confidence is under least_confidence, which is {ranker.least_score}"
-    if ranker.is_learned:
-        rivals = ranker.candidates(others)
-        rivals = rivals.filter(pl.col("start") < row["end"], pl.col("end") > row["start"])
-        if len(rivals) and row["target"] not in rivals["target"]:
-            return facts, f"a surer link, to {rivals['target'][0]}, takes the same words"
+    if isinstance(ranker, ClassicRanker):
+        if (best := ranker.candidates([document], wanted, demand.traffic)).is_empty():
+            return [], "where paths are the only evidence, this ranker takes only sources in their second half"
+        return [Fact("Score", f"{best['score'][0]:.2f} by the {ranker.name} ranker, for “{best['anchor'][0]}”")], ""
+    if (best := ranker.candidates([document], wanted)).is_empty():
+        return [], "the style rules reject every mention"
+    if best["score"][0] >= ranker.cut - MOST_LIFT:
+        best = ranker.closer(best, lambda titles: pages.documents(titles) | {document.title: document})
+    row = best.row(0, named=True)
+    facts = [Fact("Score", f"{row['score']:.2f} by the learned ranker, for “{row['anchor']}”"), *_reasons(best)]
+    if has_limit and row["score"] < ranker.cut:
+        return facts, f"its confidence is under least_confidence, which is {ranker.cut}"
+    rivals = ranker.candidates([document], others).filter(pl.col("start") < row["end"], pl.col("end") > row["start"])
+    if len(rivals) and row["target"] not in rivals["target"]:
+        return facts, f"a surer link, to {rivals['target'][0]}, takes the same words"
     return facts, ""
 
 
-def _reasons(ranker: Ranker, wanted: Wanted, row: dict[str, float]) -> Iterator[Fact]:
-    yield Fact("Chances", ", ".join(f"{words} {expit(row[question]):.2f}" for question, words in ANSWERS.items()))
-    if described := ranker.describe(wanted):
-        signals = described.signals.filter(described.mentions["start"] == row["start"])
-        influences = learned.influences(signals, ranker.weights)
-        strongest = sorted(influences, key=lambda group: -abs(influences[group]))[:MOST_INFLUENCES]
-        yield Fact("Moved most by", "; ".join(f"{group} ({influences[group]:+.2f})" for group in strongest))
+def _reasons(best: pl.DataFrame) -> Iterator[Fact]:
+    signals = best["signals"].struct.unnest()
+    yield Fact("Chances", ", ".join(f"{words} {expit(-signals[fault][0]):.2f}" for fault, words in FAULTS.items()))
+    moves = influences(signals)
+    strongest = sorted(moves, key=lambda group: -abs(moves[group]))[:MOST_INFLUENCES]
+    yield Fact("Moved most by", "; ".join(f"{group} ({moves[group]:+.2f})" for group in strongest))

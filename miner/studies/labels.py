@@ -1,91 +1,113 @@
 """Candidates whose fate is known: from a list of later links, from a newer dump, or from editors' verdicts."""
 
-from collections.abc import Collection
+from collections.abc import Callable
 from typing import NamedTuple
 
-import numpy as np
 import polars as pl
 
 from config.errors import InputError
-from miner.mentions.check import SCHEMA, Wanted, find_candidates
-from miner.pages.corpus import IDS, Corpus, Pages, first_between_articles
-from miner.ranking.graph import LinkGraph, cells
-from miner.ranking.precedents import Precedents
-from miner.ranking.wiki_model import Described, WikiModel
-from miner.suggest import resolved
-from miner.traces.demand import PAIR, Demand, Traffic, demand_table
+from miner.knowledge.questions import Knowledge
+from miner.knowledge.sample import Sample
+from miner.knowledge.whole import WholeWiki, sampled
+from miner.mentions.check import Wanted
+from miner.numbers import cells
+from miner.pages.corpus import Corpus, Pages
+from miner.ranking.model import Precedents
+from miner.ranking.rank import Ranker
+from miner.records import Document
+from miner.selection.reading import LARGEST_ROUND
+from miner.traces.demand import PAIR, Demand, demand_table, merge_pairs
+from miner.wikitext.links import without_links
 
 MOST_SOURCES = 5_000
 
 
 class Labelled(NamedTuple):
-    corpus: Corpus
-    pairs: pl.DataFrame
-    """Candidates, with `accepted`."""
+    ranker: Ranker
+    """The default one."""
+    rows: pl.DataFrame
+    """Its candidates, with `accepted`."""
     precedents: Precedents
     """Empty for verdicts, which tell of a few links on a page and not of all."""
 
-    def described(self, traffic: Traffic | None, more_precedents: Collection[str] = ()) -> Described:
-        """Each pair's first mention that breaks no rule. Accepted verdicts are links by now, so those are hidden."""
-        corpus, pairs = self.corpus, self.pairs.drop(set(SCHEMA) - set(IDS), strict=False)
-        also = corpus.ids(pl.Series([*self.precedents, *more_precedents], dtype=pl.String))
-        model = WikiModel.of(corpus, LinkGraph.of(corpus, traffic))
-        found = model.describe(Wanted.of(pairs), (), 1, hide_links=not self.precedents, also=also[also >= 0])
-        if not found:
-            raise InputError("the labels", "none of them is about a mention in these pages")
-        return found._replace(
-            mentions=found.mentions.join(pairs.with_columns(scanned=False), IDS, maintain_order="left")
-        )
 
-
-def by_later_links(later: pl.DataFrame, demand: Demand, pages: Pages) -> Labelled:
+def by_later_links(later: pl.DataFrame, demand: Demand, pages: Pages, knowledge: Knowledge) -> Labelled:
     """A candidate is right if `later` lists it, and wrong if it lists only other links from its source."""
-    listed = later["source"].unique(maintain_order=True)
-    named = pages.corpus(pl.DataFrame({"source": listed, "target": listed}))
-    wanted = demand.pairs["source"].unique(maintain_order=True)
-    ids = named.ids(wanted)
-    corpus, candidates = _candidates(wanted.filter((ids >= 0) & np.isin(ids, named.ids(listed))), demand, pages)
-    return _labelled(corpus, candidates, _resolved(later, corpus))
+    later = _by_own_titles(later, pages)
+    names = {*later["source"], *pages.redirects_to(set(later["source"]))}
+    rows = _candidates(demand.pairs.filter(pl.col("source").is_in(list(names))), pages, ranker := Ranker(knowledge))
+    return _labelled(ranker, rows, later, pages)
 
 
-def by_newer_dump(newer: Corpus, demand: Demand, pages: Pages) -> Labelled:
+def by_newer_dump(newer: Corpus, demand: Demand, pages: Pages, knowledge: Knowledge) -> Labelled:
     """A candidate is right if the newer dump has the link. Moves are followed, and deleted pages left out."""
-    wanted = demand.pairs["source"].unique(maintain_order=True)
-    corpus, candidates = _candidates(wanted.filter(newer.ids(wanted) >= 0), demand, pages)
-    candidates = candidates.filter((newer.ids(candidates["source"]) >= 0) & (newer.ids(candidates["target"]) >= 0))
-    sources = candidates["source"].unique(maintain_order=True)
+    rows = _candidates(demand.pairs.filter(newer.ids(demand.pairs["source"]) >= 0), pages, ranker := Ranker(knowledge))
+    rows = rows.filter((newer.ids(rows["source"]) >= 0) & (newer.ids(rows["target"]) >= 0))
+    sources = rows["source"].unique(maintain_order=True)
     links = newer.links[newer.ids(sources)].tocoo()
     # A moved page is known to the older dump by the title that is now a redirect.
     titles = pl.DataFrame({"id": links.col, "title": newer.titles.gather(links.col)}).unique()
     titles = pl.concat([titles, newer.redirects.select("id", "title")], how="vertical_relaxed")
     later = pl.DataFrame({"source": sources.gather(links.row), "id": links.col}).cast({"id": titles.schema["id"]})
-    return _labelled(corpus, candidates, _resolved(later.join(titles, "id").rename({"title": "target"}), corpus))
+    return _labelled(ranker, rows, _by_own_titles(later.join(titles, "id").rename({"title": "target"}), pages), pages)
 
 
-def by_verdicts(verdicts: pl.DataFrame, pages: Pages) -> Labelled:
-    """A link changes its pair's traces, so these have none."""
-    corpus = pages.corpus(verdicts.select(PAIR))
-    pairs = _resolved(verdicts, corpus)
-    blank = demand_table(pairs.select(PAIR).with_columns(demand=0.0))
-    return Labelled(corpus, blank.join(pairs, PAIR, maintain_order="left"), {})
+def by_verdicts(verdicts: pl.DataFrame, pages: Pages, knowledge: Knowledge) -> Labelled:
+    """The accepted pairs are links by now, so those are taken out again. A link changes its traces, so these have none."""
+    pairs = _by_own_titles(verdicts, pages)
+    added = dict(pairs.group_by("source").agg("target").iter_rows())
+
+    def as_it_was(document: Document) -> Document:
+        if not (targets := added.get(document.title)):
+            return document
+        names = {*targets, *pages.redirects_to(targets)}
+        if document.links is not None:
+            return document._replace(links=[title for title in document.links if title not in names])
+        return document._replace(
+            text=without_links(pages.site, document.text, lambda it: pages.site.title(it) in names).text
+        )
+
+    if corpus := pages.whole():
+        ids = sampled(corpus).tolist()
+        knowledge = WholeWiki(
+            corpus, Sample.of(corpus.site, corpus.lengths[ids], lambda row: as_it_was(corpus.document(ids[row])))
+        )
+    wanted = demand_table(pairs.select(PAIR).with_columns(demand=0.0))
+    rows = _candidates(wanted, pages, ranker := Ranker(knowledge), as_it_was)
+    return Labelled(ranker, rows.join(pairs.select(*PAIR, "accepted"), PAIR, maintain_order="left"), {})
 
 
-def _candidates(sources: pl.Series, demand: Demand, pages: Pages) -> tuple[Corpus, pl.DataFrame]:
-    pairs = demand.pairs.filter(pl.col("source").is_in(sources.head(MOST_SOURCES).implode()))
-    corpus = pages.corpus(pairs)
-    return corpus, find_candidates(corpus, resolved(pairs, corpus))
+def _candidates(
+    wanted: pl.DataFrame, pages: Pages, ranker: Ranker, change: Callable[[Document], Document] = lambda it: it
+) -> pl.DataFrame:
+    parts = []
+    for sources in wanted.select("source").unique(maintain_order=True).head(MOST_SOURCES).iter_slices(LARGEST_ROUND):
+        part = wanted.join(sources, "source", "semi", maintain_order="left")
+        part = part.with_columns(source=pages.article_titles(part["source"]))
+        if ranker.knowledge.is_whole:
+            part = part.with_columns(target=pages.article_titles(part["target"]))
+        part = merge_pairs(part.drop_nulls(PAIR))
+        documents = [
+            change(document) for document in pages.documents(part["source"].unique().sort().to_list()).values()
+        ]
+        parts += [rows] if len(rows := ranker.candidates(documents, Wanted(part))) else []
+    if not parts:
+        raise InputError("the labels", "none of them is about a mention in these pages")
+    return pl.concat(parts).unique(PAIR, keep="first").sort(PAIR)
 
 
-def _resolved(pairs: pl.DataFrame, corpus: Corpus) -> pl.DataFrame:
+def _by_own_titles(pairs: pl.DataFrame, pages: Pages) -> pl.DataFrame:
     """In a repeatable order. Of rows for the same pair, the last counts."""
-    return first_between_articles(pairs.reverse(), corpus).sort(PAIR)
+    own = pairs.with_columns(pages.article_titles(pairs[side]).alias(side) for side in PAIR).drop_nulls(PAIR)
+    return own.filter(pl.col("source") != pl.col("target")).unique(PAIR, keep="last").sort(PAIR)
 
 
-def _labelled(corpus: Corpus, candidates: pl.DataFrame, later: pl.DataFrame) -> Labelled:
-    added = later.filter(cells(corpus.links, later["source_id"].to_numpy(), later["target_id"].to_numpy()) == 0)
-    pairs = candidates.join(added.select(*PAIR, accepted=True), PAIR, "left", maintain_order="left")
-    targets = dict(added.group_by("source", maintain_order=True).agg("target").rows())
+def _labelled(ranker: Ranker, rows: pl.DataFrame, later: pl.DataFrame, pages: Pages) -> Labelled:
+    if corpus := pages.whole():
+        later = later.filter(cells(corpus.links, corpus.ids(later["source"]), corpus.ids(later["target"])) == 0)
+    rows = rows.join(later.select(*PAIR, accepted=True), PAIR, "left", maintain_order="left")
+    targets = dict(later.group_by("source", maintain_order=True).agg("target").rows())
     # Sources with no candidates still show what editors add.
-    sources = pl.concat([candidates["source"], added["source"]]).unique(maintain_order=True).head(MOST_SOURCES)
+    sources = pl.concat([rows["source"], later["source"]]).unique(maintain_order=True).head(MOST_SOURCES)
     precedents = {source: targets.get(source, []) for source in sources.sort()}
-    return Labelled(corpus, pairs.with_columns(pl.col("accepted").fill_null(False)), precedents)
+    return Labelled(ranker, rows.with_columns(pl.col("accepted").fill_null(False)), precedents)

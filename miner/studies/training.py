@@ -1,107 +1,126 @@
-"""Fits a model to labelled candidates with scikit-learn, and copies it into plain numbers."""
+"""The one trainer: fits a network to labelled signals with scikit-learn, and copies it into plain numbers."""
 
-from collections.abc import Mapping, Sequence
-from typing import Any, NamedTuple
+import warnings
+from typing import NamedTuple
 
 import numpy as np
 import polars as pl
-from numpy.typing import NDArray
 from scipy.special import expit
-from sklearn.ensemble import GradientBoostingClassifier
+from sklearn.exceptions import ConvergenceWarning
 from sklearn.linear_model import LogisticRegression
-from sklearn.model_selection import StratifiedGroupKFold
-from sklearn.preprocessing import StandardScaler
+from sklearn.neural_network import MLPClassifier
 from threadpoolctl import threadpool_limits
 
 from config.errors import InputError
-from miner.ranking.graph import Values, evenly
-from miner.ranking.learned import UNTRAINED, for_training
-from miner.ranking.model import LEAF, Model, Tree
-from miner.ranking.precedents import Precedents, group_of
-from miner.ranking.wiki_model import Described
-from miner.workers import in_order
+from miner.numbers import Values, evenly
+from miner.ranking.model import Model, Precedents
+from miner.ranking.network import Network, Scale, scaled
+from miner.ranking.precedents import group_of
+from miner.ranking.scorer import RIGHT
+from miner.studies.labels import Labelled
 
 FEWEST_OF_EACH_KIND = 10
 FEWEST_SOURCES = 5
 MOST_EXAMPLES = 50_000
-CALIBRATION_FOLDS = 3
-VALIDATION_FOLDS = 5
-LINEAR = {"C": 0.003, "max_iter": 1_000}
-BOOSTED = {
-    "n_estimators": 250,
-    "learning_rate": 0.02,
-    "max_depth": 8,
-    "max_features": 0.08,
-    "subsample": 0.5,
-    "min_samples_leaf": 10,
-    "random_state": 0,
-}
-
-Table = NDArray[np.float32]
+CALIBRATION_FOLDS, VALIDATION_FOLDS = 3, 5
+LEAST_SPREAD = 0.05
+"""Keeps a signal that hardly varied in training from being magnified."""
+WITHOUT_PRECEDENTS = 3
+"""One example in so many is shown without the added links' signals, as a draft and a large live wiki give it."""
 
 
-class Ensemble(NamedTuple):
-    """A linear model and boosted trees, which err differently. Their log-odds are added."""
-
-    weights: Values
-    intercept: float
-    boosted: Any
-
-    def log_odds(self, table: Table) -> Values:
-        return np.asarray(table @ self.weights + self.intercept + self.boosted.decision_function(table))
-
-
-def train_model(described: Described, precedents: Precedents) -> Model:
-    """The mentions have `accepted`."""
-    for_a_part = _trained(described, {}) if precedents else None
-    return _trained(described, precedents).model_copy(update={"version": 2, "for_a_part": for_a_part})
+class Effort(NamedTuple):
+    units: int = 32
+    members: int = 3
+    """So many networks are averaged. With none, it is a logistic regression."""
+    passes: int = 12
+    penalty: float = 1.0
+    linear_share: float = 0.0
+    """How much a logistic regression counts beside them. It errs differently, and needs fewer examples."""
+    linear_c: float = 0.01
 
 
-def _trained(described: Described, precedents: Precedents) -> Model:
-    rows = evenly(len(described.mentions), MOST_EXAMPLES)
-    signals, pairs = for_training(described, precedents)[rows], described.mentions[rows]
-    _check_enough(pairs)
-    model = fit_model(signals, pairs["accepted"].to_numpy(), pairs["source_id"].to_numpy(), [UNTRAINED, "self_taught"])
-    added = {source: list(targets) for source, targets in precedents.items()}
-    return model.model_copy(update={"wiki": described.near.corpus.site.name, "precedents": added})
+FOR_FEW_LABELS = Effort(linear_share=0.5, linear_c=0.003)
 
 
-def fit_model(
-    signals: pl.DataFrame,
-    accepted: NDArray[np.bool_],
-    groups: np.ndarray,
-    priors: Sequence[str] = (),
-    boosted: Mapping[str, Any] = BOOSTED,
-) -> Model:
-    """Groups that a fit has not seen show how far to trust it. With few labels, the `priors` signals weigh more."""
-    table, places = signals.to_numpy(), [signals.get_column_index(name) for name in priors]
-    # The matrices are small, and idle threads spin where cores are shared.
-    with threadpool_limits(1):
-        known, held = zip(*StratifiedGroupKFold(CALIBRATION_FOLDS).split(table, accepted, groups), strict=True)
-        fit, *of_folds = in_order(lambda rows: _fit(table[rows], accepted[rows], boosted), [slice(None), *known])
-        unseen = np.zeros(len(table))
-        for rows, of_fold in zip(held, of_folds, strict=True):
-            unseen[rows] = of_fold.log_odds(table[rows])
-        trust = LogisticRegression().fit(np.column_stack([unseen, table[:, places]]), accepted)
-    scale = trust.coef_[0, 0]
-    weights = scale * fit.weights
-    weights[places] += trust.coef_[0, 1:]
-    trees = [_plain_tree(tree.tree_, scale * fit.boosted.learning_rate) for (tree,) in fit.boosted.estimators_]
-    return Model.of(signals.columns, weights, trust.intercept_[0] + scale * fit.intercept, trees)
+def fit_network(signals: pl.DataFrame, labels: pl.DataFrame, effort: Effort, weights: Values | None = None) -> Network:
+    """`labels` has a column of yes and no for each output."""
+    scales = {column.name: _scale(column) for column in signals if column.fill_nan(None).count()}
+    table, answers = scaled(signals, scales), labels.to_numpy().astype(np.int8)
+    weights = None if weights is None else weights / weights.mean()
+    direct, inner, outer = np.zeros((len(scales) + 1, labels.width)), [np.zeros((len(scales) + 1, 0))], []
+    # The matrices are small, and idle threads spin where cores are shared. The number of passes is the regulariser.
+    with threadpool_limits(1), warnings.catch_warnings(category=ConvergenceWarning, action="ignore"):
+        for output, yes in enumerate(answers.T if effort.linear_share else ()):
+            line = LogisticRegression(C=effort.linear_c, max_iter=300).fit(table, yes, weights)
+            direct[:, output] = effort.linear_share * np.append(line.coef_[0], line.intercept_)
+        for seed in range(effort.members):
+            member = MLPClassifier([effort.units], alpha=effort.penalty, max_iter=effort.passes, random_state=seed)
+            member.fit(table, answers if labels.width > 1 else answers[:, 0], weights)
+            share = (1 - effort.linear_share) / effort.members
+            inner.append(np.vstack([member.coefs_[0], member.intercepts_[0]]))
+            outer += (share * member.coefs_[1]).tolist()
+            direct[-1] += share * member.intercepts_[1]
+    return Network(
+        signals=scales, outputs=labels.columns, direct=direct.tolist(), inner=np.hstack(inner).tolist(), outer=outer
+    )
 
 
-def cross_validated(described: Described, precedents: Precedents) -> Values:
+def train_model(labelled: Labelled) -> Model:
+    """Sources that a fit has not seen show how far to trust it. With few labels, the default's verdict weighs more."""
+    ranker, rows, precedents = labelled
+    rows = rows[evenly(len(rows), MOST_EXAMPLES)]
+    _check_enough(rows)
+    signals, labels = _inputs(labelled._replace(rows=rows)), rows.select(accepted="accepted")
+    blank = pl.int_range(pl.len()) % WITHOUT_PRECEDENTS == 0
+    added = [name for name in signals.columns if name not in _inputs(Labelled(ranker, rows.head(1), {})).columns]
+    signals = signals.with_columns(pl.when(~blank).then(pl.col(added)))
+    # Each fold gets its share of the right ones.
+    by_right = rows.group_by("source").agg(pl.col("accepted").sum()).sort("accepted", "source")["source"]
+    folds = rows["source"].replace_strict(by_right, np.arange(len(by_right)) % CALIBRATION_FOLDS).to_numpy()
+    unseen = np.zeros(len(rows))
+    for held in (folds == fold for fold in range(CALIBRATION_FOLDS)):
+        fitted = fit_network(signals.filter(~held), labels.filter(~held), FOR_FEW_LABELS)
+        unseen[held] = fitted.log_odds(signals.filter(held)).to_series()
+    network = fit_network(signals, labels, FOR_FEW_LABELS)
+    default = scaled(signals, {RIGHT: network.signals[RIGHT]})
+    trust = LogisticRegression().fit(np.column_stack([unseen, default]), rows["accepted"])
+    direct = trust.coef_[0, 0] * np.array(network.direct)
+    direct[[list(network.signals).index(RIGHT), -1], 0] += trust.coef_[0, 1], trust.intercept_[0]
+    weights = {"direct": direct.tolist(), "outer": (trust.coef_[0, 0] * np.array(network.outer)).tolist()}
+    network = Network.model_validate(network.model_dump() | weights)
+    return Model(
+        wiki=ranker.knowledge.site.name,
+        network=network,
+        precedents={it: list(added) for it, added in precedents.items()},
+    )
+
+
+def cross_validated(labelled: Labelled) -> Values:
     """Each pair's confidence by a model that was given no label of its source."""
-    sources = described.mentions["source"]
+    ranker, rows, precedents = labelled
     # Reversed, the titles fall into other groups than those inside a model.
-    folds = {source: group_of(source[::-1], VALIDATION_FOLDS) for source in {*precedents, *sources}}
-    log_odds = np.zeros(len(sources))
-    for fold in {folds[source] for source in sources}:
-        held = sources.replace_strict(folds) == fold
-        known = {source: targets for source, targets in precedents.items() if folds[source] != fold}
-        model = _trained(described.only(~held), known)
-        log_odds[held.to_numpy()] = model.log_odds(for_training(described.only(held), known))
+    folds = {source: group_of(source[::-1], VALIDATION_FOLDS) for source in {*precedents, *rows["source"]}}
+    log_odds = np.zeros(len(rows))
+    for fold in {folds[source] for source in rows["source"]}:
+        held = rows["source"].replace_strict(folds) == fold
+        known: Precedents = {source: targets for source, targets in precedents.items() if folds[source] != fold}
+        model = train_model(Labelled(ranker, rows.filter(~held), known))
+        log_odds[held.to_numpy()] = model.log_odds(ranker.training_signals(rows.filter(held), known))
     return np.asarray(expit(log_odds))
+
+
+def _inputs(labelled: Labelled) -> pl.DataFrame:
+    """A large live wiki's survey comes late, so it counts only through the default's verdict, as the encoder does."""
+    return labelled.ranker.training_signals(labelled.rows, labelled.precedents).drop(pl.selectors.starts_with("wiki_"))
+
+
+def _scale(column: pl.Series) -> Scale:
+    values = column.drop_nulls().drop_nans().to_numpy().astype(np.float64)
+    low, high = float(values.min()), float(values.max())
+    # A signal that is either missing or the same tells only that it is there.
+    mean = low - 1 if low == high and len(values) < len(column) else float(values.mean())
+    return Scale(low=low, high=high, mean=mean, spread=float(np.sqrt(np.mean((values - mean) ** 2))) + LEAST_SPREAD)
 
 
 def _check_enough(pairs: pl.DataFrame) -> None:
@@ -112,22 +131,3 @@ def _check_enough(pairs: pl.DataFrame) -> None:
             f"{len(right):,} right and {len(wrong):,} wrong candidates are too few to train on. It takes "
             f"{FEWEST_OF_EACH_KIND} of each, from {FEWEST_SOURCES} articles. The default ranker needs no training",
         )
-
-
-def _fit(table: Table, accepted: NDArray[np.bool_], settings: Mapping[str, Any]) -> Ensemble:
-    scaler = StandardScaler()
-    linear = LogisticRegression(**LINEAR).fit(scaler.fit_transform(table.astype(np.float64)), accepted)
-    weights = linear.coef_[0] / scaler.scale_
-    boosted = GradientBoostingClassifier(init="zero", **settings).fit(table, accepted)
-    return Ensemble(weights, linear.intercept_[0] - weights @ scaler.mean_, boosted)
-
-
-def _plain_tree(tree: Any, scale: float) -> Tree:
-    is_leaf = tree.children_left == tree.children_right
-    return Tree(
-        signal=np.where(is_leaf, LEAF, tree.feature).tolist(),
-        threshold=np.where(is_leaf, 0, tree.threshold).tolist(),
-        left=tree.children_left.tolist(),
-        right=tree.children_right.tolist(),
-        value=np.where(is_leaf, scale * tree.value.ravel(), 0).tolist(),
-    )

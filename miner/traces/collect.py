@@ -6,10 +6,11 @@ from dataclasses import replace
 
 import polars as pl
 
+from config.errors import BudgetSpentError
 from config.settings import Settings
 from miner.pages.corpus import Pages
 from miner.records import Pair
-from miner.traces.demand import NO_PAIRS, PAIR, Demand, combine
+from miner.traces.demand import PAIR, Demand, combine
 from miner.traces.games import read_games, titles_of
 from miner.traces.paths import path_demand
 from miner.traces.privacy import ArticleTitles, likely_articles, only_articles, possible_articles
@@ -59,7 +60,7 @@ def collect_demand(
     if settings.simulate and pages:
         from miner.traces.simulation.readers import simulated_demand
 
-        demands.append(simulated_demand(pages.corpus(NO_PAIRS), settings.simulate, targets))
+        demands.append(simulated_demand(pages.corpus([]), settings.simulate, targets))
     return combine(demands) if pages else _only_articles(combine(demands), likely_articles(games))
 
 
@@ -79,18 +80,19 @@ def without_linked(pairs: pl.DataFrame, pages: Pages, limit: int, *, is_live: bo
     if not is_live:
         from miner.traces.clickstream.month import clicks_between
 
-        corpus = pages.corpus(NO_PAIRS)
+        corpus = pages.corpus([])
         sources, targets = (corpus.ids(pairs[side]) for side in PAIR)
         return pairs.filter(clicks_between(corpus.links, sources, targets) == 0)
     kept = pairs.clear()
     for part in pairs.iter_slices(min(2 * limit or ASKED_AT_ONCE, ASKED_AT_ONCE)):
         if 0 < limit <= len(kept):
             break
-        if setting := pages.budget().exhausted:
-            log.warning("The list ends here, since %s is nearly reached", setting)
-            break
         asked = [Pair(*row) for row in part.select(PAIR).iter_rows()]
-        linked = pages.linked(asked)
+        try:
+            linked = pages.linked(asked)
+        except BudgetSpentError as spent:
+            log.warning("The list ends here, since %s", spent)
+            break
         kept = pl.concat([kept, part.filter(pl.Series([pair not in linked for pair in asked]))])
     return kept
 

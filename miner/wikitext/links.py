@@ -1,6 +1,7 @@
 """Reads and writes links. `LINK` is the one definition of a link, for single pages and for the bulk index."""
 
 import re
+from collections.abc import Callable
 from functools import cache, partial
 from itertools import accumulate
 from typing import NamedTuple
@@ -77,11 +78,13 @@ class Unlinked(NamedTuple):
     """Each link's target as written."""
 
 
-def without_links(site: Site, text: str) -> Unlinked:
+def without_links(site: Site, text: str, only: Callable[[str], bool] | None = None) -> Unlinked:
+    """`only` takes a link's target as written, and says whether to take that link out."""
     parts = LINK.split(text)
     pieces, targets = [parts[0]], []
     for written, label, after in zip(parts[1::3], parts[2::3], parts[3::3], strict=True):
-        if ":" in written and is_outside_sentence(site, inside := f"{written}|{label}" if label else written):
+        inside = f"{written}|{label}" if label else written
+        if (only and not only(written)) or (":" in written and is_outside_sentence(site, inside)):
             pieces[-1] += f"[[{inside}]]{after}"
         else:
             pieces += label or written.removeprefix(":"), after

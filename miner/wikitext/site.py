@@ -91,6 +91,10 @@ class Site:
         is_prefixed = ":" in title and self.content_namespaces.get(self.namespace(title))
         return title.partition(":")[2].lstrip() if is_prefixed else title
 
+    def subject(self, title: str) -> str:
+        """What a page is about. A draft's subject is the title that it would get: `User:Ann/Otter` gives `Otter`."""
+        return title if self.is_article(title) else self.capitalised(title.partition(":")[2].rpartition("/")[2].strip())
+
     def capitalised(self, words: str) -> str:
         """With the first letter as a title has it. That is title case, which Georgian doesn't have."""
         first = "İ" if words[:1] == "i" and rules_for(self.language).dotless_i else words[:1].title()

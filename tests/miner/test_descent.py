@@ -2,10 +2,10 @@ import random
 
 import polars as pl
 import pytest
-
 from miner.descent import Descent, Judged
-from miner.pages.corpus import Allowance, Sifted
 from miner.ranking.selection import READERS_WORTH, by_gain
+
+from miner.pages.corpus import Allowance, Sifted
 from miner.records import Pair
 from miner.traces.demand import demand_table
 

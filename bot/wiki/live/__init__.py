@@ -1,5 +1,7 @@
-"""The miner's pages, read from the live wiki with as few requests as possible."""
+"""The miner's pages and knowledge, read from the live wiki with as few requests as possible."""
 
+from bot.wiki.live.large import LargeWiki
+from bot.wiki.live.memory import PairMemory
 from bot.wiki.live.pages import LivePages
 
-__all__ = ["LivePages"]
+__all__ = ["LargeWiki", "LivePages", "PairMemory"]

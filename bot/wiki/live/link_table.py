@@ -6,7 +6,7 @@ from collections.abc import Collection, Iterable, Mapping
 from typing import NamedTuple
 
 from bot.wiki.client import Wiki, merged_pages
-from bot.wiki.live.cache import DAY, LiveCache
+from bot.wiki.live.cache import WEEK, LiveCache
 from bot.wiki.live.catalogue import Catalogue, Entry
 from bot.wiki.replies import Json
 from miner.progress import progress
@@ -15,7 +15,6 @@ from miner.wikitext.links import linked_titles
 
 # Up to this many batches of titles in one command, everything is asked, and asked afresh.
 FEW_BATCHES = 10
-TRUSTED_SECONDS = 7 * DAY
 
 Titles = dict[str, set[str]]
 """By the source's title."""
@@ -43,8 +42,8 @@ class LinkTable:
 
     def linked(self, pairs: Collection[Pair]) -> set[Pair]:
         title = self._wiki.site.title
-        sources = self._catalogue.sources(sorted({title(pair.source) for pair in pairs}), text=False)
-        targets = self._catalogue.targets(sorted({title(pair.target) for pair in pairs}), text=False)
+        sources = self._catalogue.look_up({title(pair.source) for pair in pairs})
+        targets = self._catalogue.look_up({title(pair.target) for pair in pairs}, redirects=True)
         questions = {
             pair: Question(source, target)
             for pair in pairs
@@ -60,7 +59,7 @@ class LinkTable:
         self._titles_asked += sum(len(target.names) for _, target in questions.values())
         if self._titles_asked <= FEW_BATCHES * self._wiki.batch_size:
             return _answers(questions, self._links_among(_names_by_source(questions.values())))
-        known: dict[str, bool] = self._cache.get("linked", questions, TRUSTED_SECONDS)
+        known: dict[str, bool] = self._cache.get("linked", questions, WEEK)
         new = {key: question for key, question in questions.items() if key not in known}
         answers = _answers(new, self._links_sparingly(new.values()))
         self._cache.put("linked", answers)
@@ -70,7 +69,7 @@ class LinkTable:
         """A source without templates links only what its text does, so the other titles are left out."""
         names = _names_by_source(questions)
         templated = set()
-        for title, source in self._catalogue.sources(sorted(names)).items():
+        for title, source in self._catalogue.look_up(names, text=True).items():
             if "{{" in (text := self._catalogue.text(source) if source else ""):
                 templated.add(title)
             else:

@@ -2,14 +2,16 @@
 
 import logging
 import time
-from collections.abc import Collection, Iterable, Iterator, Sequence
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager
 from datetime import UTC, datetime, timedelta
 from itertools import islice
 
 from bot.wiki.client import Wiki, merged_pages
 from bot.wiki.live.cache import DAY, KEPT_SECONDS, LiveCache
 from bot.wiki.replies import ApiError, Json
-from config.errors import SettingsError
+from config.errors import BudgetSpentError, SettingsError, TemporaryError
+from miner.knowledge.questions import MOST_BACKLINKS
 from miner.wikitext.site import CATEGORY, split_qualifier
 
 log = logging.getLogger(__name__)
@@ -18,7 +20,7 @@ MOST_MEMBERS = 50_000
 MOST_CATEGORIES = 1_000
 SPECIAL_PAGE_REQUESTS = 10
 BACKLINKS_A_TARGET = 100
-VIEW_DAYS = 30
+VIEW_DAYS, VIEWS_A_BATCH = 30, 50
 DAYS_SHARE = 500
 
 
@@ -71,11 +73,9 @@ def created_within(wiki: Wiki, days: int) -> list[str]:
     return [*titles, *(title for title, page in others.items() if not page.get("redirect"))]
 
 
-def come_or_gone(wiki: Wiki, seconds: float) -> set[str]:
-    """The articles that were lately created, deleted or moved, among others."""
-    since = datetime.now(UTC) - timedelta(seconds=seconds)
-    which = {"rctype": "new|log", "rcnamespace": _articles(wiki), "rcprop": "title", "rclimit": "max"}
-    return {change["title"] for change in _listed(wiki, "recentchanges", rcend=since, **which) if "title" in change}
+def logged_since(wiki: Wiki, since: datetime) -> set[str]:
+    """The pages that were deleted, or had versions hidden. Suppression has no public log."""
+    return {event["title"] for event in _logged(wiki, "delete", since)}
 
 
 def _logged(
@@ -112,10 +112,18 @@ def on_special_page(wiki: Wiki, name: str, requests: int = SPECIAL_PAGE_REQUESTS
 
 def prominent(wiki: Wiki) -> list[str]:
     """The most viewed pages where the wiki tells, or else the most linked, or else the first by title."""
-    viewed = _or_nothing(islice(_listed(wiki, "mostviewed", pvimlimit="max"), 1000)) if wiki.has_page_views else []
+    viewed: list[Json] = []
+    with optional("page views"):
+        viewed.extend(islice(_listed(wiki, "mostviewed", pvimlimit="max"), 1000 * wiki.has_page_views))
     titles = [page["title"] for page in viewed if page["ns"] in wiki.site.content_namespaces]
     first = _listed(wiki, "allpages", apfilterredir="nonredirects", aplimit="max")
     return titles or on_special_page(wiki, "Mostlinked") or [page["title"] for page in islice(first, 5000)]
+
+
+def at_random(wiki: Wiki, **fields: object) -> Iterator[Json]:
+    """Replies with every article in a random order, which is always the same: the wiki numbers each at its creation."""
+    from_the_start = {"grncontinue": "0.0|0.0|0|0"}
+    return wiki.query(generator="random", grnnamespace=_articles(wiki), grnlimit=500, **from_the_start, **fields)
 
 
 def backlinks(wiki: Wiki, titles: Sequence[str], requests: int) -> dict[str, list[str]]:
@@ -139,9 +147,17 @@ def backlinks(wiki: Wiki, titles: Sequence[str], requests: int) -> dict[str, lis
     return found
 
 
+def survey(wiki: Wiki, words: str, target: str) -> tuple[int | None, list[str]]:
+    """In one request: how many articles hold the words, if the search tells, and some of those that link the target."""
+    search = {"srsearch": f'"{_searchable(words)}"', "srwhat": "text", "srnamespace": _articles(wiki), "srlimit": 1}
+    links = {"bltitle": target, "blnamespace": _articles(wiki), "bllimit": MOST_BACKLINKS}
+    found = wiki.request("query", list="search|backlinks", srprop="", **search, **links)["query"]
+    return found.get("searchinfo", {}).get("totalhits"), [page["title"] for page in found.get("backlinks", ())]
+
+
 def mentioning(wiki: Wiki, name: str, names: Sequence[str]) -> list[str]:
     """The articles in which one search finds that name, best first, less those that link any of the target's names."""
-    words = split_qualifier(wiki.site.bare_title(name))[0].replace('"', " ").replace("\\", " ")
+    words = _searchable(split_qualifier(wiki.site.bare_title(name))[0])
     if "CirrusSearch" in wiki.extensions:
         target = names[0].replace('"', '\\"')
         search = f'"{words}"~ -linksto:"{target}"'
@@ -149,32 +165,41 @@ def mentioning(wiki: Wiki, name: str, names: Sequence[str]) -> list[str]:
         search = f"{words}*" if words.isalpha() else f'"{words}"'
     hits = {"generator": "search", "gsrsearch": search, "gsrwhat": "text", "gsrnamespace": _articles(wiki)}
     links = {"prop": "links", "pltitles": list(names[: wiki.batch_size]), "pllimit": "max"}
-    pages = merged_pages(_or_nothing(islice(wiki.query(**hits, **links, gsrlimit=500), 1))).values()
+    pages = merged_pages(islice(wiki.query(**hits, **links, gsrlimit=500), 1)).values()
     return [page["title"] for page in sorted(pages, key=lambda page: page.get("index", 0)) if not page.get("links")]
 
 
-def views(wiki: Wiki, titles: Collection[str], requests: int) -> dict[str, int]:
-    """In the last 30 days. A request may tell of as few as five titles, so the later ones may be left out."""
-    batches = wiki.batches(titles)
+def views(wiki: Wiki, titles: Sequence[str], requests: int) -> dict[str, int]:
+    """In the last 30 days. A request may tell of as few as five titles, so the later ones may be left out.
+
+    The wiki goes through a batch by the alphabet, so the batches are small. Its nulls mean that it failed.
+    """
+    batches = (titles[start : start + VIEWS_A_BATCH] for start in range(0, len(titles), VIEWS_A_BATCH))
     replies = (reply for batch in batches for reply in wiki.query(titles=batch, prop="pageviews", pvipdays=VIEW_DAYS))
-    pages = merged_pages(_or_nothing(islice(replies, requests)))
-    return {
-        title: sum(filter(None, page["pageviews"].values())) for title, page in pages.items() if page.get("pageviews")
-    }
+    found: list[Json] = []
+    with optional("page views"):
+        found.extend(islice(replies, requests))
+    days = {title: page.get("pageviews", {}).values() for title, page in merged_pages(found).items()}
+    return {title: sum(filter(None, counts)) for title, counts in days.items() if set(counts) - {None}}
+
+
+@contextmanager
+def optional(service: str) -> Iterator[None]:
+    """Search and page views are services of their own, and a run is worth having without them."""
+    try:
+        yield
+    except BudgetSpentError:
+        raise
+    except (ApiError, TemporaryError) as error:
+        log.warning("Going on without %s: %s", service, error)
+
+
+def _searchable(words: str) -> str:
+    return words.replace('"', " ").replace("\\", " ")
 
 
 def _listed(wiki: Wiki, name: str, **params: object) -> Iterator[Json]:
     return (row for reply in wiki.query(list=name, **params) for row in reply.get(name, ()))
-
-
-def _or_nothing(replies: Iterable[Json]) -> list[Json]:
-    """Search and page views are services of their own, and a run is worth having without them."""
-    found: list[Json] = []
-    try:
-        found.extend(replies)
-    except ApiError as error:
-        log.warning("Going on, though %s", error)
-    return found
 
 
 def _articles(wiki: Wiki) -> list[int]:

@@ -1,128 +1,105 @@
-"""The live wiki as the miner's pages: a small wiki whole, and of a large one what is worth fetching."""
+"""The live wiki as the miner's pages: a small wiki whole, and of a large one what is asked for."""
 
 import logging
-from collections import Counter
-from collections.abc import Callable, Collection, Generator, Mapping, Sequence
-from dataclasses import replace
+from collections.abc import Collection, Generator, Iterable, Sequence
+from datetime import UTC, datetime
 from functools import cached_property
-from itertools import chain
 from pathlib import Path
 
 import polars as pl
 
+from bot.wiki.budget import MEGABYTE, Limits
 from bot.wiki.client import Wiki
 from bot.wiki.live import lists
-from bot.wiki.live.budget import MEGABYTE, Budget
-from bot.wiki.live.cache import KEPT_SECONDS, LiveCache
-from bot.wiki.live.catalogue import BACKGROUND_SECONDS, Catalogue, Entries, Entry, as_pages, by_every_name
+from bot.wiki.live.cache import WEEK, LiveCache
+from bot.wiki.live.catalogue import Catalogue, Entry, as_pages
 from bot.wiki.live.link_table import LinkTable
-from bot.wiki.live.scan import Scanner, in_turns
-from bot.wiki.live.sieve import SOURCES_AT_ONCE, Sieve
 from config.settings import LiveSettings
+from miner.files.cache import Cache
 from miner.pages.build import build_corpus
-from miner.pages.corpus import Allowance, Corpus, Page, Sifted, first_between_articles
-from miner.pages.offline import OfflinePages, PageFiles, Stamp
-from miner.pages.scope import Scope, Titles
+from miner.pages.corpus import Corpus, Page
+from miner.pages.offline import OfflinePages, PageFiles, Stamp, index_name
+from miner.pages.scope import Titles
 from miner.progress import Advance
-from miner.ranking.part_model import SAMPLE_TOP, sample_of
-from miner.records import Pair
-from miner.traces.demand import NO_PAIRS, PAIR
+from miner.records import Document, Pair
 from miner.wikitext.bulk import normal_titles
 from miner.wikitext.links import linked_titles
 
 log = logging.getLogger(__name__)
 
-# So many of the first sources and targets are fetched whether or not a mention is seen.
-ALWAYS_FETCHED = 250
-# A step of sifting passes over what is known, so that its requests are full.
-PAIRS_FOR_A_SOURCE = 8
-# A trained ranker learns from the corpus, so it is filled up: with pages that link to the targets, then with others.
-LEAST_ARTICLES, LEAST_SAMPLES, FILLING_STEPS = 200, 50, 3
-# A large wiki is asked about longer names for the most wanted mentions only.
-LONGER_NAME_BATCHES, LONGER_NAMES_A_MENTION = 20, 3
-BACKLINK_TARGETS, BACKLINK_REQUESTS = 100, 4
 ORPHAN_REQUESTS, VIEW_REQUESTS = 200, 40
+MOST_WITH_REDIRECTS = 500
+"""The redirects to more articles than these would take much of the budget. A clickstream has resolved them anyway."""
+BEST_PACKING = 1 / 3
+"""What gzip makes of wikitext."""
+FOR_WHAT_SOURCES_NEED = 0.05
+"""Of the budget: their targets, and the link table."""
 
 
 class LivePages:
-    """Serves one run: a page that it has checked is not checked again."""
+    """Serves one command: a page that it has checked is not checked again."""
 
-    def __init__(self, wiki: Wiki, cache_dir: Path, settings: LiveSettings, *, trained: bool = False) -> None:
-        """`trained` says that a trained ranker will judge the pages."""
-        self.site = wiki.site
-        self._trained = trained
-        self._wiki = wiki
-        self._cache_dir = cache_dir
-        self._cache = LiveCache(cache_dir, wiki.api_url)
-        self._catalogue = Catalogue(wiki, self._cache, settings.whole_wiki_articles)
-        self._budget = Budget(wiki, settings)
-        self._scanner = Scanner(wiki, self._catalogue, self._cache, self._budget, settings.scan_articles)
-        self._sieve = Sieve(self.site, self._catalogue, self._cache, self._budget)
-        self._scans: dict[Scope, pl.DataFrame] = {}
-        self._link_table = LinkTable(wiki, self._catalogue, self._cache)
+    def __init__(self, wiki: Wiki, cache_dir: Path, settings: LiveSettings) -> None:
+        wiki.budget.limits = Limits(settings.max_requests, settings.max_megabytes, settings.max_minutes)
+        self.wiki, self.site = wiki, wiki.site
+        self.cache = LiveCache(cache_dir, wiki.api_url)
+        self.catalogue = Catalogue(wiki, self.cache, settings.whole_wiki_articles)
+        self._link_table = LinkTable(wiki, self.catalogue, self.cache)
 
-    def corpus(self, pairs: pl.DataFrame) -> Corpus:
-        return self._whole.corpus(pairs) if self._whole else self._part(pairs)
+    def whole(self) -> Corpus | None:
+        return self._whole.whole() if self._whole else None
 
-    def corpus_to_scan(self, scope: Scope, pairs: pl.DataFrame) -> tuple[Corpus, Scope]:
-        if self._whole:
-            return self._whole.corpus_to_scan(scope, pairs)
-        if scope not in self._scans:
-            self._scans[scope] = pl.DataFrame(self._scanner.pairs(scope), dict.fromkeys(PAIR, pl.String), orient="row")
-        corpus = self._part(pl.concat([self._scans[scope], pairs], how="diagonal"))
-        if setting := self._budget.exhausted():
-            log.warning("The scan may be incomplete, since %s is nearly reached. Later scans get further", setting)
-        covered = scope.keep(first_between_articles(self._scans[scope], corpus))
-        return corpus, replace(scope, sources=frozenset(covered["source"]), targets=frozenset(covered["target"]))
+    def corpus(self, titles: Iterable[str]) -> Corpus:
+        if corpus := self.whole():
+            return corpus
+        found = self.catalogue.look_up(set(self._normal(titles)), redirects=True, text=True)
+        return build_corpus(self.site, as_pages(found, self.catalogue.text))
 
-    def sift(self, pairs: pl.DataFrame, ranking: object, most: int, *, fetch: bool) -> Sifted:
-        if self._whole:
-            return self._whole.sift(pairs, ranking, most, fetch=fetch)
-        rows = self._rows(pairs.head(PAIRS_FOR_A_SOURCE * most))
-        unknown, sources = set(self._sieve.unknown(rows)), set[str]()
-        for place, pair in enumerate(rows):
-            if pair in unknown:
-                sources.add(pair.source)
-            if len(sources) > most:
-                rows = rows[:place]
-                break
-        kept = self._sieve.mentioned(self._sieve.unmarked(rows, ranking), fetch=fetch)
-        mentioned = pairs.head(len(rows)).filter(pl.Series([row in kept for row in rows], dtype=pl.Boolean))
-        return Sifted(len(rows), mentioned, self._sieve.read_today(rows))
+    def documents(self, titles: Collection[str]) -> dict[str, Document]:
+        normal = dict(zip(titles, self._normal(titles), strict=True))
+        self.catalogue.look_up(self.cache.sha1s(normal.values()))  # Checking the cached ones costs next to nothing.
+        with self.wiki.budget.holding_back(FOR_WHAT_SOURCES_NEED):
+            found = self.catalogue.look_up(set(normal.values()), text=True)
+        return {title: Document(it.title, self.catalogue.text(it)) for title in titles if (it := found[normal[title]])}
 
-    def set_aside(self, pairs: pl.DataFrame, ranking: object) -> None:
-        if not self._whole:
-            rows = self._rows(pairs)
-            self._sieve.mark(rows, self._catalogue.at_hand([pair.source for pair in rows]), ranking)
-
-    def budget(self, more_articles: int = 0) -> Allowance:
-        return self._budget.allowance(more_articles * self._catalogue.usual_length)
+    def drafts(self, titles: Collection[str]) -> list[Document]:
+        pages = self.wiki.read(titles).values()
+        return [Document(page.title, page.text) for page in pages if not page.redirect]
 
     def linked(self, pairs: Collection[Pair]) -> set[Pair]:
         return self._link_table.linked(pairs)
 
-    def views(self, titles: pl.Series) -> pl.Series | None:
-        if not self._wiki.has_page_views:
-            return None
-        asked = _different(titles)
-        known = self._cache.get("views", asked, BACKGROUND_SECONDS)
-        fetched = lists.views(self._wiki, [title for title in asked if title not in known], VIEW_REQUESTS)
-        self._cache.put("views", fetched)
-        return titles.replace_strict(known | fetched, default=None, return_dtype=pl.Int64)
+    def linked_by(self, draft: Document) -> set[str]:
+        if "{{" not in draft.text:
+            return set()
+        text = {"text": draft.text, "title": draft.title or None, "contentmodel": "wikitext"}
+        links = self.wiki.request("parse", prop="links", **text)["parse"]["links"]
+        written = {link["title"] for link in links if link.get("exists")} - linked_titles(self.site, draft.text)
+        return {entry.title for entry in self._entries(written)}
 
-    def article_titles(self, titles: pl.Series) -> pl.Series:
-        titles = normal_titles(self.site, titles)
-        found = self._catalogue.targets(_different(titles), text=False)
-        return pl.Series([page.title if (page := found.get(title)) else None for title in titles], dtype=pl.String)
+    def views(self, titles: Sequence[str]) -> dict[str, int]:
+        if not self.wiki.has_page_views:
+            return {}
+        known = self.cache.get("views", titles, WEEK)
+        fetched = lists.views(self.wiki, [title for title in titles if title not in known], VIEW_REQUESTS)
+        self.cache.put("views", fetched)
+        return known | fetched
+
+    def article_titles(self, titles: pl.Series, max_age: float = 0) -> pl.Series:
+        normal = self._normal(titles)
+        found = self.catalogue.look_up(set(normal), max_age=max_age)
+        return pl.Series([page.title if (page := found[title]) else None for title in normal], dtype=pl.String)
 
     def redirects_to(self, articles: Collection[str]) -> set[str]:
+        if len(articles) > MOST_WITH_REDIRECTS and self.catalogue.every_title is None:
+            return set()
         return {redirect for entry in self._entries(articles) for redirect in entry.redirects or ()}
 
     def in_category(self, title: str, depth: int) -> set[str]:
-        return self._articles_among(lists.in_category(self._wiki, title, depth))
+        return self._articles_among(lists.in_category(self.wiki, title, depth))
 
     def with_template(self, title: str) -> set[str]:
-        return self._articles_among(lists.with_template(self._wiki, title))
+        return self._articles_among(lists.with_template(self.wiki, title))
 
     def orphans(self, among: Titles | None) -> set[str]:
         """The link table has the last word, since it knows what templates link."""
@@ -131,135 +108,72 @@ class LivePages:
         elif among is not None:
             likely = set(among)
         else:  # The wiki's own list is cut short, and lacks the orphans that a user or project page links.
-            likely = self._articles_among([*self._special("Lonelypages"), *lists.days_share(self._wiki, self._cache)])
-        entries = self._entries(sorted(likely if among is None else likely & among))
-        linking = lists.backlinks(self._wiki, [name for entry in entries for name in entry.names], ORPHAN_REQUESTS)
-        if unsettled := sum(any(name not in linking for name in entry.names) for entry in entries):
+            likely = {*lists.on_special_page(self.wiki, "Lonelypages"), *lists.days_share(self.wiki, self.cache)}
+        likely = likely if among is None else likely & among
+        entries = self._entries(sorted(likely)[: ORPHAN_REQUESTS * self.wiki.batch_size // 2])
+        linking = lists.backlinks(self.wiki, [name for entry in entries for name in entry.names], ORPHAN_REQUESTS)
+        settled = [entry for entry in entries if all(name in linking for name in entry.names)]
+        if unsettled := len(entries) - len(settled) + max(len(likely) - ORPHAN_REQUESTS * self.wiki.batch_size // 2, 0):
             log.warning("%s articles are left out, since it would take too long to tell if they are orphans", unsettled)
-        return {
-            entry.title
-            for entry in entries
-            if all(linking.get(name) in ([], [entry.title]) for name in entry.names)
-            and entry.title != self.site.main_page
-        }
+        lonely = {entry.title for entry in settled if all(linking[name] in ([], [entry.title]) for name in entry.names)}
+        return (lonely & likely) - {self.site.main_page}
 
     def dead_ends(self) -> set[str]:
-        return self._whole.dead_ends() if self._whole else self._articles_among(self._special("Deadendpages"))
+        return self._whole.dead_ends() if self._whole else set(lists.on_special_page(self.wiki, "Deadendpages"))
 
     def created_within(self, days: int) -> set[str]:
-        created = self._catalogue.targets(lists.created_within(self._wiki, days), text=False)
-        return {entry.title for entry in created.values() if entry}
+        return set(self.article_titles(pl.Series(lists.created_within(self.wiki, days), dtype=pl.String)).drop_nulls())
 
-    def _special(self, page: str) -> list[str]:
-        return lists.on_special_page(self._wiki, page)
+    def forget_removed(self, titles: Collection[str]) -> None:
+        """Drops the texts that the wiki no longer shows: of a large wiki, those of these and of the logged pages."""
+        now = datetime.now(UTC)
+        if self.catalogue.every_title is None:
+            last = self.cache.get("forgotten", [""]).get("")
+            logged = lists.logged_since(self.wiki, datetime.fromisoformat(last)) if last else ()
+            self.catalogue.look_up(self.cache.sha1s({*titles, *logged}))
+            self.cache.put("forgotten", {"": now.isoformat()})
+        else:
+            Cache(self.cache.folder / "indexes").keep_only(index_name(self._files))
+
+    def _normal(self, titles: Iterable[str]) -> list[str]:
+        return normal_titles(self.site, pl.Series(list(titles), dtype=pl.String).fill_null("")).to_list()
 
     def _entries(self, titles: Collection[str]) -> list[Entry]:
-        """A category's thousands of members needn't be checked every day, unless they were no articles then."""
-        known = self._catalogue.targets(titles, text=False, max_age=BACKGROUND_SECONDS)
-        doubted = [title for title, entry in known.items() if not entry or entry.title != title]
-        return list(filter(None, (known | self._catalogue.targets(doubted, text=False)).values()))
+        return list(filter(None, self.catalogue.look_up(titles, redirects=True).values()))
 
     def _articles_among(self, titles: list[str]) -> set[str]:
-        """A redirect's category or banner says nothing about the article that it leads to."""
-        return {entry.title for entry in self._entries(titles)}.intersection(titles)
+        """A large wiki's are checked only if they are read."""
+        every = self.catalogue.every_title
+        return set(titles) if every is None else set(titles).intersection(every)
 
     @cached_property
     def _whole(self) -> OfflinePages | None:
         """A small wiki, indexed as a dump would be. The index serves for as long as no article changes."""
-        if (titles := self._catalogue.every_title) is None:
+        if (titles := self.catalogue.every_title) is None:
             return None
-        if size := self._catalogue.bytes_to_fetch(titles):
-            if self._budget.exhausted(size):
+        lacking = self.catalogue.without_text(self._entries(titles)).values()
+        if size := sum(entry.length for entry in lacking):
+            used, limits = self.wiki.usage, self.wiki.budget.limits
+            requests, megabytes = len(lacking) / self.wiki.batch_size, BEST_PACKING * size / MEGABYTE
+            if (
+                used.requests + requests > limits.max_requests
+                or used.bytes / MEGABYTE + megabytes > limits.max_megabytes
+            ):
                 log.warning("The whole wiki would take %s MB, which is over the budget", f"{size / MEGABYTE:,.0f}")
                 return None
             log.info("Fetching %s MB of the wiki's %s articles", f"{size / MEGABYTE:,.1f}", f"{len(titles):,}")
-        self._catalogue.sources(titles)  # fetches the texts; only the listing has the redirects
-        articles = by_every_name([self._catalogue.at_hand(titles)])
-        revisions = [Stamp(name, 1, (entry.title, entry.sha1)) for name, entry in sorted(articles.items()) if entry]
-        return self._indexed(revisions, lambda: articles)
+        self.catalogue.look_up(titles, text=True)
+        Cache(self.cache.folder / "indexes").keep_only(index_name(self._files))
+        return OfflinePages(self._files, self.cache.folder)
 
-    def _part(self, pairs: pl.DataFrame) -> Corpus:
-        """Every source, the most wanted targets, and of the other targets those that their source mentions."""
-        pairs = pairs.with_columns(normal_titles(self.site, pairs[side]).alias(side) for side in PAIR)
-        rows = self._rows(pairs)
-        mentioned = self._sieve.mentioned(rows)
-        titles = _different(pairs["source"])
-        # The budget's reserve is for these, so it holds back only the others.
-        read = [*{pair.source for pair in mentioned}, *titles[:ALWAYS_FETCHED]]
-        sources = self._catalogue.sources(sorted(set(read)))
-        for more in self._budget.parts([title for title in titles if title not in sources], SOURCES_AT_ONCE):
-            sources |= self._catalogue.sources(more)
-        rows = [pair for pair in rows if sources.get(pair.source)]
-        likely = [pair for pair in rows if pair in mentioned]
-        first = list(dict.fromkeys(pair.target for pair in rows))[:ALWAYS_FETCHED]
-        targets = self._catalogue.targets(list(dict.fromkeys([*first, *(pair.target for pair in likely)])))
-        size = max(LEAST_SAMPLES, (LEAST_ARTICLES - len(sources) - len(targets)) * self._trained)
-        # Other pages' anchor texts can show a mention where the titles don't.
-        linking = self._linking(pairs, targets, size) if self._trained or len(likely) < len(rows) else {}
-        most = LONGER_NAME_BATCHES * self._wiki.batch_size // LONGER_NAMES_A_MENTION
-        # These need only exist, to keep "marsh" from being linked where the words are "salt marsh".
-        longer = by_every_name([self._catalogue.existing(self._sieve.longer_titles(likely[:most]))])
-        articles = by_every_name([sources, targets, linking])
-        for _ in range(FILLING_STEPS * self._trained):
-            articles = by_every_name([articles, self._neighbours(articles)])
-        empty = {title: entry for title, entry in longer.items() if title not in articles}
-        pages = chain(as_pages(articles, self._catalogue.text), as_pages(empty, None))
-        sample = self._sample if rows and not self._trained else None
-        return build_corpus(self.site, pages, complete=False, sample=sample)
-
-    @cached_property
-    def _sample(self) -> Corpus | None:
-        """Some prominent articles. They are chosen, fetched and indexed once in as long as the cache keeps anything."""
-        if not (kept := self._cache.get("sample", [""], KEPT_SECONDS)):
-            found = self._catalogue.background(sample_of(lists.prominent(self._wiki)))
-            kept = {"": {entry.title: entry.sha1 for entry in found.values() if entry}}
-            self._cache.put("sample", kept)
-        if not (revisions := [Stamp(title, SAMPLE_TOP, sha1) for title, sha1 in sorted(kept[""].items())]):
-            return None
-        return self._indexed(revisions, lambda: self._catalogue.background(kept[""]), SAMPLE_TOP).corpus(NO_PAIRS)
-
-    def _indexed(self, revisions: list[Stamp], fetch: Callable[[], Entries], top: int | None = None) -> OfflinePages:
-        """`fetch` is called only if these revisions have no index yet."""
+    @property
+    def _files(self) -> PageFiles:
+        found = self.catalogue.look_up(self.catalogue.every_title or ())
 
         def read(advance: Advance) -> Generator[Page, None, None]:
-            for page in as_pages(by_every_name([fetch()]), self._catalogue.text):
-                yield page._replace(text=page.text[:top])
+            for page in as_pages(found, self.catalogue.text):
+                yield page
                 advance(1)
 
-        # Inside live/, which only its owner can read.
-        return OfflinePages(PageFiles(self.site, revisions, read), self._cache_dir / "live")
-
-    def _neighbours(self, articles: Entries) -> Entries:
-        """The pages that these link most, as many as the corpus is short of."""
-        entries = {entry.title: entry for entry in articles.values() if entry}
-        if (short := LEAST_ARTICLES - len(entries)) <= 0:
-            return {}
-        texts = map(self._catalogue.text, entries.values())
-        linked = Counter(title for text in texts for title in sorted(linked_titles(self.site, text)))
-        new = [title for title, _ in linked.most_common() if title not in articles and self.site.is_article(title)]
-        return self._catalogue.background(new[:short])
-
-    def _rows(self, pairs: pl.DataFrame) -> list[Pair]:
-        return list(map(Pair, *(normal_titles(self.site, pairs[side]).fill_null("") for side in PAIR)))
-
-    def _linking(self, pairs: pl.DataFrame, targets: Entries, size: int) -> Entries:
-        passed_through: dict[str, list[str]] = {article.title: [] for article in targets.values() if article}
-        if "via" in pairs.columns:
-            routes = pairs.filter(pl.col("target").is_in(list(targets))).select("target", "via").drop_nulls()
-            for target, via in routes.iter_rows():
-                if article := targets[target]:
-                    passed_through[article.title] += map(self.site.title, via)
-        return self._catalogue.background(linking_sample(self._wiki, self._cache, passed_through, size))
-
-
-def linking_sample(wiki: Wiki, cache: LiveCache, passed_through: Mapping[str, Sequence[str]], size: int) -> list[str]:
-    """Pages whose links show which words editors use for each target: those readers went through, or else backlinks."""
-    unknown = [target for target, pages in passed_through.items() if not pages][:BACKLINK_TARGETS]
-    known: dict[str, list[str]] = cache.get("backlinks", unknown, KEPT_SECONDS)
-    fetched = lists.backlinks(wiki, [target for target in unknown if target not in known], BACKLINK_REQUESTS)
-    cache.put("backlinks", fetched)
-    return in_turns({**passed_through, **known, **fetched}.values())[:size]
-
-
-def _different(titles: pl.Series) -> list[str]:
-    return titles.drop_nulls().unique(maintain_order=True).to_list()
+        entries = filter(None, found.values())
+        return PageFiles(self.site, [Stamp(name, 1, (it.title, it.sha1)) for it in entries for name in it.names], read)

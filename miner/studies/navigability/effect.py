@@ -9,12 +9,15 @@ import polars as pl
 from numpy.typing import ArrayLike
 from scipy.sparse import csr_array
 
-from miner.mentions.check import find_candidates, mention_counts
-from miner.mentions.phrases import Lexicon, Targets
-from miner.pages.corpus import Corpus
+from miner.knowledge.whole import WholeWiki
+from miner.mentions.check import Wanted, search
+from miner.mentions.phrases import batches
+from miner.pages.corpus import Corpus, with_ids
 from miner.progress import progress
+from miner.proposing import first_mentions
 from miner.studies.navigability.agents import GUIDED, SHORTEST, Agents
 from miner.studies.navigability.study import Mission, Study, missions_towards
+from miner.traces.demand import PAIR
 from miner.traces.simulation.graph import Goal, Graph, Ids
 
 log = logging.getLogger(__name__)
@@ -143,19 +146,27 @@ def compare(links: csr_array, corpus: Corpus, study: Study, opened: list[list[in
 
 def random_mentioned_links(corpus: Corpus, count: int, random: np.random.Generator) -> csr_array:
     """Drawn evenly from the mentions that pass the style rules, within a sample of pages. Fewer if they are rare."""
+    wiki = WholeWiki(corpus)
     pages = random.permutation(len(corpus.titles)).astype(np.int32)
     for size in SAMPLED_PAGES:
-        found = _draw(corpus, np.sort(pages[:size]), count, random)
+        found = _draw(wiki, np.sort(pages[:size]), count, random)
         if len(found) == count or size >= len(pages):
             break
     return link_matrix(found["source_id"].to_numpy(), found["target_id"].to_numpy(), len(pages))
 
 
-def _draw(corpus: Corpus, pages: Ids, count: int, random: np.random.Generator) -> pl.DataFrame:
-    sources, targets = mention_counts(Lexicon.of(Targets(corpus), pages), pages).nonzero()
-    pairs = pl.DataFrame({"source_id": pages[sources], "target_id": targets})[random.permutation(len(sources))]
-    found = find_candidates(corpus, pairs.clear())
-    for part in pairs.iter_slices(TRIES_A_LINK * count):
-        if len(found := pl.concat([found, find_candidates(corpus, part)])) >= count:
+def _draw(wiki: WholeWiki, pages: Ids, count: int, random: np.random.Generator) -> pl.DataFrame:
+    corpus, documents = wiki.corpus, list(map(wiki.corpus.document, pages.tolist()))
+    titles, named = corpus.titles.gather(pages), [pl.DataFrame(schema=dict.fromkeys(PAIR, pl.String))]
+    for part in batches(corpus.lengths[pages]):
+        hits = search(
+            wiki.every_name, documents[part], Wanted.anything_in(titles[part].to_list())._replace(among=titles)
+        ).hits
+        named.append(hits.select(source=titles[part].gather(hits["text"]), target=corpus.titles.gather(hits["target"])))
+    pairs = pl.concat(named).unique(maintain_order=True)
+    found = pairs.clear()
+    for tried in pairs[random.permutation(len(pairs))].iter_slices(TRIES_A_LINK * count):
+        passed = tried.join(first_mentions(wiki, documents, Wanted(tried)), PAIR, "semi", maintain_order="left")
+        if len(found := pl.concat([found, passed])) >= count:
             break
-    return found.head(count)
+    return with_ids(found.head(count), corpus)

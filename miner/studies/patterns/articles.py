@@ -4,8 +4,8 @@ from functools import lru_cache, partial
 
 import polars as pl
 
-from miner.mentions.phrases import Lexicon, Targets
-from miner.pages.corpus import Corpus, Pages, corpus_with, first_between_articles
+from miner.knowledge.whole import WholeWiki
+from miner.pages.corpus import Corpus, Pages, first_between_articles
 from miner.pages.link_places import LinkPlaces
 from miner.records import Pair
 from miner.traces.demand import PAIR
@@ -42,7 +42,7 @@ def much_used(clicks: pl.DataFrame, floor: int) -> pl.DataFrame:
 
 def late_links(used: pl.DataFrame, pages: Pages) -> pl.DataFrame:
     """The rows of `much_used` whose first link is late. `position` is the share of the text before it."""
-    corpus = corpus_with(used, pages)
+    corpus = pages.corpus([*used["source"], *used["target"]])
     pairs = first_between_articles(used, corpus)
     places_in = lru_cache(1)(partial(LinkPlaces, corpus))
     late = []
@@ -71,7 +71,7 @@ def should_mention(wanted: pl.DataFrame, pages: Pages, floor: int) -> pl.DataFra
         return pl.DataFrame(cells, SHOULD_MENTION, orient="row")
 
     busy = wanted.filter(explained(wanted)["readers"] >= floor)
-    corpus = corpus_with(busy, pages)
+    corpus = pages.corpus([*busy["source"], *busy["target"]])
     pairs = first_between_articles(busy, corpus)
     silent = _never_mentioned(pairs, corpus)
     silent -= pages.linked(sorted(silent))
@@ -80,7 +80,7 @@ def should_mention(wanted: pl.DataFrame, pages: Pages, floor: int) -> pl.DataFra
 
 
 def _never_mentioned(pairs: pl.DataFrame, corpus: Corpus) -> set[Pair]:
-    lexicon, silent = Lexicon.of(Targets(corpus), pairs["target_id"].to_numpy()), set()
+    lexicon, silent = WholeWiki(corpus).every_name, set()
     for source, page, target_ids in pairs.group_by("source", "source_id").agg("target_id").iter_rows():
         text = decode_in_place(corpus.text(page))
         kind = PageKind(corpus.site, source, text)

@@ -15,7 +15,7 @@ from config.settings import PRIVACY_FLOOR, LogSettings
 from miner.files.spill import Partitions
 from miner.pages.corpus import Pages
 from miner.progress import Advance, progress
-from miner.traces.demand import NO_PAIRS, PAIR
+from miner.traces.demand import PAIR
 from miner.traces.logs.counts import Browsing, count_clicks, count_clients
 from miner.traces.logs.events import Dropped, host_keys, log_files, page_key, read_events
 from miner.traces.logs.trees import BEFORE, CLIENT, HERE, LONGEST_READ, SECOND, STAMP, game_trees, grow_trees
@@ -190,7 +190,7 @@ def _redirects(sequels: pl.DataFrame, floor: int) -> pl.DataFrame:
 
 def _known_redirects(pages: Pages, names: Partitions) -> pl.DataFrame:
     """A dump's redirects that the logs hold. Their articles' titles are added to `names`."""
-    corpus = pages.corpus(NO_PAIRS)
+    corpus = pages.corpus([])
     redirects = corpus.redirects.select("id", page=page_key(pl.col("title")))
     used = pl.concat(redirects.join(part, on="page", how="semi") for part in names)
     used = used.with_columns(title=corpus.titles.gather(used["id"])).with_columns(article=page_key(pl.col("title")))

@@ -9,7 +9,7 @@ from itertools import pairwise
 import polars as pl
 from babel import Locale, UnknownLocaleError
 
-from miner.pages.corpus import Pages, corpus_with
+from miner.pages.corpus import Pages
 from miner.pages.link_places import LinkPlaces
 from miner.traces.logs.counts import TRIANGLE
 from miner.wikitext.site import Site
@@ -41,8 +41,7 @@ def with_habits(triangles: pl.DataFrame, pages: Pages | None) -> pl.DataFrame:
 
 
 def _by_link_places(triangles: pl.DataFrame, pages: Pages) -> pl.Series:
-    clicks = [triangles.select("source", target="middle"), triangles.select(source="middle", target="target")]
-    corpus = corpus_with(pl.concat(clicks), pages)
+    corpus = pages.corpus(title for page in TRIANGLE for title in triangles[page])
     places = lru_cache(PAGES_KEPT)(partial(LinkPlaces, corpus))
 
     def habit(source: int, middle: int, target: int) -> str | None:

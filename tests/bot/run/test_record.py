@@ -3,9 +3,9 @@
 from html import unescape
 from pathlib import Path
 
+import miner.suggest
 import pytest
 
-import miner.suggest
 from bot.venues.worklist.sheet import rows_of
 from storage.opening import open_store
 from storage.outcomes import verdicts

@@ -11,8 +11,8 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from config.errors import InputError, SettingsError, TemporaryError
-from miner.encoder.reading import READINGS, Sentence, check_encoder, open_encoder
 from miner.encoder.pretrained import ENGLISH, TOKENIZER, WEIGHTS, model_folder, model_for
+from miner.encoder.reading import READINGS, Sentence, check_encoder, open_encoder
 from tests.conftest import SAMPLE, not_quick, unavailable
 from tests.miner.ranking.wiki import demand_of, made_up, suggested
 

@@ -2,11 +2,11 @@ from types import SimpleNamespace
 
 import numpy as np
 import pytest
+from miner.ranking.similarity import keywords, nearest
 from scipy.sparse import csr_array, random_array
 
 from miner.ranking import graph
 from miner.ranking.graph import LinkGraph, milne_witten, row_products, with_neighbours
-from miner.ranking.similarity import keywords, nearest
 from tests.miner.ranking.wiki import corpus_of
 
 

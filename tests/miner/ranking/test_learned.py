@@ -1,6 +1,10 @@
 import numpy as np
 import polars as pl
 import pytest
+from miner.ranking.regression import Line
+from miner.ranking.usage import Treatment, link_of_each_word, treatments_of
+from miner.ranking.wiki_model import WikiModel
+from miner.suggest import suggest
 
 from config.settings import Settings
 from miner.mentions.check import Wanted, search
@@ -8,10 +12,6 @@ from miner.mentions.phrases import Lexicon, Targets, Wordings
 from miner.pages.scope import Scope
 from miner.ranking import wiki_model
 from miner.ranking.graph import LinkGraph
-from miner.ranking.regression import Line
-from miner.ranking.usage import Treatment, link_of_each_word, treatments_of
-from miner.ranking.wiki_model import WikiModel
-from miner.suggest import suggest
 from miner.traces.demand import NO_PAIRS, PAIR, Demand, demand_table
 from storage.outcomes import VERDICT_SCHEMA
 from tests.miner.ranking.wiki import AtHand, corpus_of, demand_of, made_up, made_up_corpus, pairs_of, suggested

@@ -1,11 +1,11 @@
 import numpy as np
 import polars as pl
 import pytest
+from miner.ranking.regression import Line, descend
 from sklearn.linear_model import Ridge
 from sklearn.neural_network import MLPClassifier
 
 from miner.ranking import regression
-from miner.ranking.regression import Line, descend
 
 TABLE = np.random.default_rng(0).normal(size=(450, 6)).astype(np.float32)
 

@@ -1,7 +1,7 @@
 import polars as pl
+from miner.ranking.selection import READERS_WORTH, by_gain, few_for_each_article, without_clashes
 
 from miner.ranking.benefit import clickthrough, expected_clicks
-from miner.ranking.selection import READERS_WORTH, by_gain, few_for_each_article, without_clashes
 from miner.ranking.verdicts import verdict_shifts
 from miner.traces.demand import PAIR, demand_table
 from storage.outcomes import VERDICT_SCHEMA

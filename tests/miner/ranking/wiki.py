@@ -9,13 +9,13 @@ from functools import cache
 from pathlib import Path
 
 import polars as pl
+from miner.suggest import suggest
 
 from config.settings import Settings
 from miner.pages.build import build_corpus
 from miner.pages.corpus import Allowance, Page
 from miner.pages.offline import open_offline
 from miner.pages.scope import EVERYTHING
-from miner.suggest import suggest
 from miner.traces.demand import NO_PAIRS, PAIR, Demand, demand_table
 from miner.wikitext.site import Site
 from tests.miner.pages.exports import export, page, revision

@@ -5,10 +5,10 @@ from pathlib import Path
 import numpy as np
 import polars as pl
 import pytest
+from miner.ranking.learned import for_training, trained
 from polars.testing import assert_frame_equal
 
 from config.errors import InputError
-from miner.ranking.learned import for_training, trained
 from miner.ranking.model import Model, read_model, write_model
 from miner.ranking.precedents import precedent_signals
 from miner.studies import training

@@ -4,11 +4,11 @@ import json
 import re
 
 import pytest
+from miner.suggest import suggest
 
 from bot.inputs import open_pages, read_demand
 from config.settings import Settings
 from miner.studies.patterns.find import find_patterns
-from miner.suggest import suggest
 from miner.traces.games import read_games
 from tests.conftest import SAMPLE
 from tests.miner.pages.exports import write

@@ -7,11 +7,11 @@ from types import SimpleNamespace
 
 import polars as pl
 import pytest
+from miner.suggest import suggest
 
 from bot.wiki.live import LivePages
 from bot.wiki.live.cache import DAY
 from config.settings import Settings
-from miner.suggest import suggest
 from miner.traces.demand import Demand, demand_table
 
 SOURCES = [f"Cliff {number}" for number in range(400)]

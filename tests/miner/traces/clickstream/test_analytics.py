@@ -7,11 +7,11 @@ import polars as pl
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
+from miner.suggest import suggest
 
 from bot.inputs import open_pages, read_demand
 from config.errors import InputError
 from config.settings import Settings
-from miner.suggest import suggest
 from miner.traces.clickstream.analytics import ANY_WIKI
 from miner.traces.clickstream.month import link_clicks
 from miner.traces.clickstream.rows import open_rows

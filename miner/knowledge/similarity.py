@@ -6,13 +6,13 @@ import numpy as np
 from numpy.typing import NDArray
 from scipy.sparse import csr_array, diags_array
 
-from miner.ranking.graph import Ids
+from miner.numbers import Ids
 
 CELLS_AT_ONCE = 4_000_000
 
 
 class Nearest(NamedTuple):
-    """One row a page, the most alike first."""
+    """One row for each page that was asked about, the most alike first."""
 
     pages: Ids
     similarity: NDArray[np.float32]
@@ -30,17 +30,15 @@ def keywords(terms: csr_array, most: int) -> csr_array:
     return diags_array(1 / lengths.clip(1e-9)) @ kept
 
 
-def nearest(vectors: csr_array, among: Ids, count: int, wanted: NDArray[np.integer]) -> Nearest:
-    """For each of the `wanted` rows, the `count` other rows `among` with the highest cosine."""
-    size, count = vectors.shape[0], min(count, len(among))
-    found = Nearest(np.zeros((size, count), np.int32), np.zeros((size, count), np.float32))
-    columns = vectors[among].T.tocsr()
-    step = max(CELLS_AT_ONCE // max(len(among), 1), 1)
-    for start in range(0, len(wanted) if count else 0, step):
-        rows = wanted[start : start + step]
-        cosines = (vectors[rows] @ columns).toarray()
-        cosines[rows[:, None] == among] = 0
+def nearest(rows: csr_array, columns: csr_array, own: Ids, count: int) -> Nearest:
+    """For each row, the `count` columns with the highest cosine. `own` has the column that is the row itself, or -1."""
+    size, count = columns.shape[1], min(count, columns.shape[1])
+    found = Nearest(np.zeros((len(own), count), np.int32), np.zeros((len(own), count), np.float32))
+    step = max(CELLS_AT_ONCE // max(size, 1), 1)
+    for part in (slice(start, start + step) for start in range(0, len(own) if count else 0, step)):
+        cosines = (rows[part] @ columns).toarray()
+        cosines[own[part, None] == np.arange(size)] = 0
         best = np.argpartition(cosines, -count, axis=1)[:, -count:]
         best = np.take_along_axis(best, np.argsort(-np.take_along_axis(cosines, best, 1), 1, kind="stable"), 1)
-        found.pages[rows], found.similarity[rows] = among[best], np.take_along_axis(cosines, best, 1)
+        found.pages[part], found.similarity[part] = best, np.take_along_axis(cosines, best, 1)
     return found

@@ -1,0 +1,111 @@
+"""The miner, set up for the wiki that the settings name. The commands and the Python interface all use it."""
+
+import sys
+from dataclasses import replace
+from functools import cached_property, partial
+from pathlib import Path
+from typing import TYPE_CHECKING
+
+from bot.inputs import open_pages, read_demand
+from config.errors import InputError
+from config.rules import rules_for
+from config.settings import LiveSettings, Settings
+from miner.encoder.reading import open_encoder
+from miner.files.limits import MEGABYTE, PAGE_BYTES
+from miner.files.opening import reading
+from miner.knowledge.questions import Knowledge
+from miner.knowledge.whole import WholeWiki
+from miner.pages.corpus import Pages
+from miner.pages.scope import Scope, resolve_scope
+from miner.ranking.classic import ClassicRanker
+from miner.ranking.rank import Ranker
+from miner.records import Document, Suggestion
+from miner.selection.reading import Memory, suggest
+from miner.selection.shortlist import Terms
+from miner.traces.demand import NO_PAIRS, Demand
+
+if TYPE_CHECKING:
+    from bot.wiki.client import Wiki
+
+UNTITLED = "(text)"
+
+
+class Miner:
+    """What is slow is opened when it is first needed."""
+
+    def __init__(self, settings: Settings, wiki: "Wiki | None" = None) -> None:
+        self._settings, self._trained = settings, None
+        if settings.model and settings.ranker == "learned":  # A wrong one should not wait for the traces to be mined.
+            from bot.rankers import read_model
+
+            self._trained = read_model(settings.model)
+        self.pages: Pages = open_pages(settings, wiki)
+
+    @cached_property
+    def scope(self) -> Scope:
+        return resolve_scope(self._settings, self.pages)
+
+    @cached_property
+    def ranker(self) -> Ranker | ClassicRanker:
+        settings, knowledge = self._settings, open_knowledge(self._settings, self.pages)
+        if settings.ranker != "learned":
+            return ClassicRanker(settings.ranker, knowledge, self.pages)
+        encoder = partial(open_encoder, settings.encoder, knowledge.site.language, settings.cache_dir)
+        return Ranker(knowledge, self._trained, encoder, settings.least_confidence)
+
+    def renewed(self) -> "Miner":
+        """For another piece of work, with a budget of its own."""
+        if self._settings.pages:
+            return self
+        from bot.wiki.live import LivePages
+
+        assert isinstance(self.pages, LivePages)
+        self.pages.wiki.budget.restart(self.pages.wiki.usage)
+        return self if self.pages.whole() else Miner(self._settings, self.pages.wiki)
+
+    def demand(self) -> Demand:
+        return read_demand(self._settings, self.pages, self.scope)
+
+    def for_wiki(self) -> list[Suggestion]:
+        return self.suggest(self.demand(), Terms(self._settings.limit), self.scope)
+
+    def for_text(self, wikitext: str, title: str = "") -> list[Suggestion]:
+        if len(wikitext) > PAGE_BYTES:
+            raise InputError("the text", f"this is too large: the limit for a page is {PAGE_BYTES // MEGABYTE} MB")
+        draft = Document(self.pages.site.title(title) or UNTITLED, wikitext)
+        scope = replace(self.scope, sources=frozenset(), named_sources=frozenset(), drafts=(draft,))
+        return self.suggest(Demand(NO_PAIRS, scan=True), Terms(self._settings.limit), scope)
+
+    def suggest(self, demand: Demand, terms: Terms, scope: Scope) -> list[Suggestion]:
+        if scope.is_empty and not scope.drafts:
+            return []
+        memory = None if self.ranker.knowledge.is_whole else self._memory(terms)
+        return suggest(
+            demand, self.pages, self.ranker, terms, scope, sources_a_row=self._settings.sources_a_row, memory=memory
+        )
+
+    def _memory(self, terms: Terms) -> Memory:
+        from bot.wiki.live import LivePages, PairMemory
+
+        assert isinstance(self.pages, LivePages)
+        ranking = self._settings.model_dump(include={"ranker", "model", "least_confidence", "encoder"})
+        rules = rules_for(self.pages.site.language).version
+        return PairMemory(self.pages.cache, [ranking, rules, terms.for_posting, bool(terms.limit)])
+
+
+def open_knowledge(settings: LiveSettings, pages: Pages) -> Knowledge:
+    if corpus := pages.whole():
+        return WholeWiki(corpus)
+    from bot.wiki.live import LargeWiki, LivePages
+
+    assert isinstance(pages, LivePages)
+    return LargeWiki(pages, settings.sample_articles, settings.scan_articles)
+
+
+def read_text(path: Path) -> str:
+    """With its line ends as they are, so that offsets count in the text as its owner has it."""
+    with (
+        reading(path),
+        open(sys.stdin.fileno() if str(path) == "-" else path, encoding="utf-8-sig", newline="") as text,
+    ):
+        return text.read(PAGE_BYTES + 1)

@@ -1,0 +1,198 @@
+"""The knowledge of a wiki that is too large to fetch: a kept sample of it, and what its API tells cheaply."""
+
+import logging
+from collections.abc import Sequence
+from contextlib import suppress
+from functools import cached_property
+from itertools import islice
+from pathlib import Path
+
+import numpy as np
+import polars as pl
+
+from bot.wiki.live import lists
+from bot.wiki.live.cache import WEEK
+from bot.wiki.live.catalogue import Entries, Entry, as_pages
+from bot.wiki.live.pages import LivePages
+from bot.wiki.live.scan import Scanner
+from config.errors import BudgetSpentError
+from config.rules import rules_for
+from miner.files.cache import Cache, digest
+from miner.knowledge.guesses import guessed_titles
+from miner.knowledge.questions import Survey, lexicon_with
+from miner.knowledge.sample import MOST_CHARACTERS, Sample, anchors_to, counted_links, sample_version
+from miner.mentions.check import Wanted, search
+from miner.mentions.holders import possible_names
+from miner.mentions.phrases import Lexicon, Targets
+from miner.mentions.search import WordReader
+from miner.pages.build import build_corpus
+from miner.pages.corpus import Corpus
+from miner.pages.documents import read_links
+from miner.pages.scope import Scope
+from miner.records import Document
+from miner.traces.demand import PAIR, merge_pairs
+from miner.wikitext.bulk import normal_titles
+
+log = logging.getLogger(__name__)
+
+SAMPLE_SHARE = SURVEY_SHARE = 0.25
+"""Of the budget."""
+WITH_REDIRECTS, FEW_PAIRS = 3, 250
+"""Of many pairs, only each source's most wanted targets are looked for under their redirects too."""
+FEW_TARGETS, LINKING_PAGES = 20, 5
+"""For so few targets that no name finds, some pages that link each are read for the words that they use."""
+
+
+class LargeWiki:
+    is_whole = False
+
+    def __init__(self, pages: LivePages, sample_articles: int, scan_articles: int) -> None:
+        self.site, self._wiki = pages.site, pages.wiki
+        self._pages, self._catalogue, self._cache = pages, pages.catalogue, pages.cache
+        self._sample_articles, self._scanner = sample_articles, Scanner(pages, scan_articles)
+        self._reader = WordReader(rules_for(self.site.language))  # it remembers the words that it has met
+        self._more_links: list[pl.DataFrame] = []
+        self._surveys_left = int(SURVEY_SHARE * pages.wiki.budget.limits.max_requests)
+        log.info("Reading as much of the wiki as the list needs, within a budget of %s", pages.wiki.budget)
+
+    @cached_property
+    def sample(self) -> Sample:
+        """The same random articles on any day. Once it has them all, it is kept for as long as the cache keeps anything."""
+        samples, key = Cache(self._cache.folder / "samples"), digest([sample_version(self.site), self._sample_articles])
+        if (name := self._cache.get("sample", [key]).get(key)) and (samples.root / name / "sample").exists():
+            return Sample.load(samples.root / name / "sample")
+        entries, is_complete = self._drawn()
+        name = digest([key, [(entry.title, entry.sha1) for entry in entries]])
+
+        def learn(folder: Path) -> None:
+            folder.mkdir()
+            Sample.of(self.site, [it.length for it in entries], lambda row: self._document(entries[row])).save(folder)
+
+        samples.keep_only(name)
+        folder = samples.get(name, "sample", learn)
+        self._cache.put("sample", {key: is_complete and name})
+        return Sample.load(folder)
+
+    def sift(self, documents: Sequence[Document], wanted: Wanted) -> Wanted:
+        """Only a few wanted pairs in a hundred have a mention."""
+        pairs, open_ended = wanted.pairs.drop_nulls("target"), wanted.pairs.filter(pl.col("target").is_null())
+        if len(open_ended):
+            guesses = self._guesses([it for it in documents if it.title in open_ended["source"]], wanted)
+            pairs = pl.concat([pairs, open_ended.drop("target").join(guesses, "source")], how="diagonal")
+        named = self._named(documents, pairs)
+        if 0 < pairs["target"].n_unique() <= FEW_TARGETS and self._read_backlinks(
+            set(pairs["target"]) - set(named["target"])
+        ):
+            named = self._named(documents, pairs)
+        found = self._catalogue.look_up(set(named["target"]), redirects=True, text=True)
+        own = {title: entry.title for title, entry in found.items() if entry}
+        named = named.with_columns(pl.col("target").replace_strict(own, default=None, return_dtype=pl.String))
+        named = named.filter(
+            pl.col("target").is_not_null() if wanted.among is None else pl.col("target").is_in(list(wanted.among))
+        )
+        self._scanner.note_read(open_ended["source"].to_list())
+        return Wanted(merge_pairs(named) if "demand" in named else named.unique(PAIR, maintain_order=True))
+
+    def lexicon(self, wanted: Wanted) -> Lexicon:
+        return self._lexicon(self._pages.corpus(wanted.pairs["target"].drop_nulls().unique()))
+
+    def article_titles(self, titles: pl.Series) -> pl.Series:
+        return self._pages.article_titles(titles, WEEK)
+
+    def linked_phrases(self, phrases: pl.Series) -> pl.DataFrame:
+        return self.sample.linked_phrases(phrases)
+
+    def survey(self, mentions: pl.DataFrame, links: pl.DataFrame) -> Survey:
+        """One request for each, until their share of the budget is used. Remembered answers use it too, so that a
+        repeated command gives the same scores."""
+        asked = mentions.select("anchor", "target").unique(maintain_order=True).head(self._surveys_left).rows()
+        self._surveys_left -= len(asked)
+        keys = {(words, target): f"{words}|{target}" for words, target in asked}
+        known, left, self._surveys_left = self._cache.get("survey", keys.values()), self._surveys_left, 0
+        with lists.optional("the wiki's search"):
+            for question in (question for question, key in keys.items() if key not in known):
+                known[keys[question]] = answer = lists.survey(self._wiki, *question)
+                self._cache.put("survey", {keys[question]: answer})
+            self._surveys_left = left
+        linked = {source: set(titles) for source, titles in links.group_by("source").agg("title").iter_rows()}
+        found = np.full((len(mentions), len(Survey._fields)), np.nan)
+        for row, (source, words, target) in enumerate(mentions.select("source", "anchor", "target").iter_rows()):
+            holders, backlinks = known.get(f"{words}|{target}", (None, []))
+            # The source itself holds the words, so a search that finds none is not kept up to date.
+            if holders:
+                found[row] = len(backlinks), holders, len(linked.get(source, set()).intersection(backlinks))
+        return Survey(*found.T)
+
+    def to_scan(self, scope: Scope) -> pl.DataFrame:
+        return self._scanner.todays(scope)
+
+    def _drawn(self) -> tuple[list[Entry], bool]:
+        """The articles that the budget allows, with their texts, and whether those are all."""
+        fetched: list[Entry] = []
+        with suppress(BudgetSpentError), self._wiki.budget.holding_back(1 - SAMPLE_SHARE):
+            entries, size = islice(self._catalogue.at_random(), self._sample_articles), 0
+            while size < MOST_CHARACTERS and (batch := list(islice(entries, self._wiki.batch_size))):
+                fetched += filter(None, self._catalogue.look_up([it.title for it in batch], text=True).values())
+                size += sum(entry.length for entry in batch)
+            return fetched, True
+        log.warning(
+            "The budget leaves the sample at %s articles. Scores move a little as it grows", f"{len(fetched):,}"
+        )
+        return fetched, False
+
+    def _document(self, entry: Entry) -> Document:
+        return Document(entry.title, self._catalogue.text(entry))
+
+    def _guesses(self, documents: Sequence[Document], wanted: Wanted) -> pl.DataFrame:
+        """Pairs whose target is an existing article."""
+        if wanted.among is not None and len(wanted.among) <= FEW_PAIRS:
+            pairs = [(document.title, target) for document in documents for target in sorted(wanted.among)]
+            return pl.DataFrame(pairs, dict.fromkeys(PAIR, pl.String), orient="row")
+        guesses = pl.concat(guessed_titles(self.site, self.sample, self._reader, it, wanted.among) for it in documents)
+        return guesses.filter(self.article_titles(guesses["target"]).is_not_null())
+
+    def _named(self, documents: Sequence[Document], pairs: pl.DataFrame) -> pl.DataFrame:
+        """Those whose source names the target in its prose without linking it. No target is fetched to tell."""
+        pairs = pairs.with_columns(target=normal_titles(self.site, pairs["target"]))
+        first = pairs.filter((pl.int_range(pl.len()).over("source") < WITH_REDIRECTS) | (len(pairs) <= FEW_PAIRS))
+        known = self._catalogue.look_up(set(first["target"]), redirects=True, max_age=WEEK * (len(pairs) > FEW_PAIRS))
+        names = {name for entry in known.values() if entry for name in entry.names}
+        guessed: Entries = {title: Entry(title) for title in set(pairs["target"]) - names - known.keys()}
+        outline = build_corpus(self.site, as_pages(guessed | known, None))
+        lexicon, titles = self._lexicon(outline), pl.Series([document.title for document in documents])
+        pairs = pairs.with_columns(page=outline.ids(pairs["target"]))
+        maybe = possible_names(lexicon, [document.text for document in documents])
+        pairs = pairs.join(
+            maybe.select(page="target", source=titles.gather(maybe["row"])),
+            ["source", "page"],
+            "semi",
+            maintain_order="left",
+        )
+        if documents := [document for document in documents if document.title in pairs["source"]]:
+            hits, titles = search(lexicon, documents, Wanted(pairs)).hits, pl.Series([it.title for it in documents])
+            pairs = pairs.join(
+                hits.select(page="target", source=titles.gather(hits["text"])),
+                ["source", "page"],
+                "semi",
+                maintain_order="left",
+            )
+        return pairs.drop("page")
+
+    def _read_backlinks(self, targets: set[str]) -> bool:
+        known: dict[str, list[str]] = self._cache.get("backlinks", targets)
+        fetched = lists.backlinks(self._wiki, sorted(targets - known.keys()), requests=4)
+        self._cache.put("backlinks", fetched)
+        titles = {title for linking in (known | fetched).values() for title in linking[:LINKING_PAGES]}
+        entries = filter(None, self._catalogue.look_up(titles, text=True, max_age=WEEK).values())
+        links = read_links(self.site, list(map(self._document, entries))).to_articles
+        self._more_links.append(counted_links(links.filter(pl.col("title").is_in(list(targets)))))
+        return bool(len(self._more_links[-1]))
+
+    def _lexicon(self, corpus: Corpus) -> Lexicon:
+        sample = self.sample
+        links = (
+            pl.concat([sample.links, *self._more_links]).unique(["anchor", "title"], keep="first", maintain_order=True)
+            if self._more_links
+            else sample.links
+        )
+        return lexicon_with(Targets(corpus, self._reader), anchors_to(corpus, links), sample, int(sample.lengths.sum()))

@@ -1,0 +1,1 @@
+"""What is known of a wiki, whether it comes as a dump or through its API."""

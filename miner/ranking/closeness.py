@@ -1,0 +1,140 @@
+"""Numbers about a document and a target: how alike they are, and how the wiki's sample links their like.
+
+Each is scaled (by a root or a logarithm) so that a few extreme pairs don't decide.
+"""
+
+import numpy as np
+import polars as pl
+from scipy.sparse import csr_array
+
+from miner.knowledge.profiles import Profiles, title_columns, weighed
+from miner.knowledge.questions import Survey
+from miner.knowledge.sample import Sample
+from miner.knowledge.similarity import Nearest, nearest
+from miner.mentions.check import Batch
+from miner.numbers import Ids, Signals, cells, milne_witten, row_products, table_of
+from miner.pages.terms import count_words
+from miner.wikitext.site import split_qualifier
+
+SIMILAR_PAGES, CLOSEST = 40, 10
+CONTEXT = 150
+"""Characters on either side of the words that are compared with the target's article."""
+
+
+class Side:
+    """The sources of some pairs, or their targets."""
+
+    def __init__(self, sample: Sample, profiles: Profiles, names: list[list[str]]) -> None:
+        """Each page has its own title first, and then its redirects."""
+        self.profiles, titles = profiles, [own for own, *_ in names]
+        rows = pl.Series(np.repeat(np.arange(len(names)), list(map(len, names))))
+        self.names = title_columns(rows, pl.Series([name for own in names for name in own]).hash(), len(names))
+        self.inlinks: csr_array = (self.names @ sample.by_link).sign().sorted_indices()
+        """The pages of the sample that link each."""
+        words = count_words(pl.Series([split_qualifier(title)[0] for title in titles]))
+        self.title_terms = weighed(words, len(titles), sample.weights)
+        self.sample_rows = sample.rows(titles)
+
+
+def closeness_signals(sample: Sample, batch: Batch, mentions: pl.DataFrame) -> pl.DataFrame:
+    """For the mentions that `check` found in the batch."""
+    hits, documents, corpus = batch.hits[mentions["hit"]], batch.documents, batch.lexicon.corpus
+    pages, t = np.unique(hits["target"].to_numpy(), return_inverse=True)
+    s, t = hits["text"].to_numpy().astype(np.int32), t.astype(np.int32)
+    titles, lengths = [it.title for it in documents], np.array([len(it.text) for it in documents], np.int32)
+    profiles = sample.profiles_of(corpus.site, titles, lengths, documents.__getitem__)
+    sources = Side(sample, profiles, [[corpus.site.subject(title)] for title in titles])
+    names = [[target.title, *target.redirects] for target in map(batch.lexicon.targets.__getitem__, pages.tolist())]
+    titles = [own for own, *_ in names]
+    profiles = sample.profiles_of(
+        corpus.site, titles, corpus.lengths[pages], lambda row: corpus.document(int(pages[row]))
+    )
+    targets = Side(sample, profiles, names)
+    similar = nearest(sources.profiles.keywords, sample.by_keyword, sources.sample_rows, SIMILAR_PAGES)
+    return table_of(
+        _text(sources, s, targets, t, similar),
+        _context(sample, batch, hits, targets.profiles, t),
+        _graph(sources, s, targets, t, len(sample.titles)),
+        _habits(targets, t, Nearest(similar.pages[s], similar.similarity[s])),
+        _pages(sources.profiles, s, targets.profiles, t, sample),
+    )
+
+
+def survey_signals(survey: Survey) -> pl.DataFrame:
+    backlinks, holders, routes = survey
+    return table_of(
+        iter(
+            {
+                "wiki_backlinks": np.log1p(backlinks),
+                "wiki_holders": np.log1p(holders),
+                "wiki_link_rate": np.log((backlinks + 1) / (holders + 2)),
+                "wiki_routes": np.log1p(routes),
+                "wiki_routes_share": np.sqrt(routes / (backlinks + 2)),
+            }.items()
+        )
+    )
+
+
+def _text(sources: Side, s: Ids, targets: Side, t: Ids, similar: Nearest) -> Signals:
+    source, target = sources.profiles, targets.profiles
+    keyword_cosine = row_products(source.keywords, s, target.keywords, t)
+    closest = similar.similarity[:, :CLOSEST].sum(axis=1) / CLOSEST + 0.01
+    yield "text_cosine", np.sqrt(row_products(source.terms, s, target.terms, t))
+    yield "keyword_cosine", np.sqrt(keyword_cosine)
+    yield "cosine_for_source", np.sqrt(keyword_cosine / closest[s])
+    yield "lead_cosine", np.sqrt(row_products(source.leads, s, target.leads, t))
+    yield "opening_cosine", np.sqrt(row_products(source.openings, s, target.openings, t))
+    yield "source_lead_in_target", np.sqrt(row_products(source.leads, s, target.terms, t))
+    yield "target_lead_in_source", np.sqrt(row_products(source.terms, s, target.leads, t))
+    yield "source_title_in_target", np.sqrt(row_products(target.terms, t, sources.title_terms, s))
+    yield "target_title_in_source", np.sqrt(row_products(source.terms, s, targets.title_terms, t))
+    yield "title_cosine", row_products(sources.title_terms, s, targets.title_terms, t)
+    yield "shared_categories", np.log1p(row_products(source.categories, s, target.categories, t))
+
+
+def _context(sample: Sample, batch: Batch, hits: pl.DataFrame, targets: Profiles, t: Ids) -> Signals:
+    words = batch.words
+    tops, bottoms = (words.text_starts[hits["text"].to_numpy() + end] for end in (0, 1))
+    starts, ends = words.starts[hits["first"].to_numpy()], words.ends[hits["last"].to_numpy()]
+    spans = np.column_stack([(starts - CONTEXT).clip(tops), starts, ends, (ends + CONTEXT).clip(max=bottoms)]).tolist()
+    around = count_words(pl.Series([f"{words.text[a:b]} {words.text[c:d]}" for a, b, c, d in spans]))
+    contexts, places = weighed(around, len(spans), sample.weights), np.arange(len(spans), dtype=np.int32)
+    yield "context_in_target", np.sqrt(row_products(targets.terms, t, contexts, places))
+
+
+def _graph(sources: Side, s: Ids, targets: Side, t: Ids, pages: int) -> Signals:
+    source, target = sources.profiles, targets.profiles
+    in_s, in_t = np.diff(sources.inlinks.indptr)[s], np.diff(targets.inlinks.indptr)[t]
+    out_s, out_t = np.diff(source.links.indptr)[s], np.diff(target.links.indptr)[t]
+    shared_in, shared_out = (
+        row_products(sources.inlinks, s, targets.inlinks, t),
+        row_products(source.links, s, target.links, t),
+    )
+    yield "inlink_relatedness", milne_witten(shared_in, in_s, in_t, pages + 1)
+    yield "inlink_cosine", np.sqrt(shared_in / np.sqrt((in_s + 1.0) * (in_t + 1)))
+    yield "cited_with_source", np.sqrt(shared_in / (in_s + 2))
+    yield "outlink_cosine", np.sqrt(shared_out / np.sqrt((out_s + 1.0) * (out_t + 1)))
+    yield "shared_links_of_target", np.sqrt(shared_out / (out_t + 2))
+    yield "reverse_link", row_products(sources.names, s, target.links, t).clip(max=1)
+    yield "source_inlinks", np.log1p(in_s)
+    yield "target_inlinks", np.log1p(in_t)
+    yield "target_prominence", np.log((in_t + 0.5) / (pages + 1))
+
+
+def _habits(targets: Side, t: Ids, similar: Nearest) -> Signals:
+    """Whether the pages that are like the source link the target."""
+    linking = similar.similarity * cells(targets.inlinks, t[:, None], similar.pages)
+    for name, count in (("closest", CLOSEST), ("similar", None)):
+        total = similar.similarity[:, :count].sum(axis=1)
+        yield f"{name}_pages_link", np.sqrt(linking[:, :count].sum(axis=1) / (total + 0.01))
+    yield "similar_pages_alike", np.sqrt(similar.similarity[:, :CLOSEST].sum(axis=1) / CLOSEST)
+
+
+def _pages(sources: Profiles, s: Ids, targets: Profiles, t: Ids, sample: Sample) -> Signals:
+    """What kind of page each is."""
+    yield "source_length", np.log1p(sources.fact("length"))[s]
+    yield "target_length", np.log1p(targets.fact("length"))[t]
+    yield "source_link_density", np.log(sources.density)[s]
+    yield "source_density_share", np.log(sources.density / sample.usual_density)[s]
+    for name in ("title_words", "title_qualified", "title_capitalised"):
+        yield name, targets.fact(name)[t]

@@ -1,0 +1,45 @@
+"""What a link is worth, and so in what order the candidates stand."""
+
+import polars as pl
+
+from miner.ranking.benefit import SOURCE_READERS, clickthrough
+from miner.traces.demand import PAIR
+
+MOST_FOR_AN_ARTICLE = 3
+CAUTION = 6
+"""A link's gain grows with this power of its chance, so a tenth more of that counts about as much as twice the worth."""
+MOST_FAVOUR = 3
+"""For an article with few links."""
+FOR_EACH_REPEAT = 0.5
+"""What a scanned link keeps of its gain for each better one to the same target."""
+
+READERS_WORTH = pl.col("demand") + 1
+"""What a wanted pair's link is worth."""
+SCANNED_WORTH = (pl.col("importance") + 1).log1p() * (1 / pl.col("density").fill_null(0)).clip(1, MOST_FAVOUR)
+"""The same where no readers can be counted. An article whose links are not yet counted may have few."""
+
+
+def by_score(scored: pl.DataFrame) -> pl.DataFrame:
+    """A scan gives `frequency` no readers to count, so the source's worth decides."""
+    return scored.sort(["score", "worth", *PAIR], descending=[True, True, False, False])
+
+
+def by_gain(scored: pl.DataFrame) -> pl.DataFrame:
+    """Adds `gain`, which is at most `worth`, and orders by it. What readers wanted comes before what a scan found."""
+    gain, scanned = pl.col("gain"), pl.col("scanned")
+    # That readers looked for a link shows that it is worth their while.
+    chance = pl.col("score") * pl.when(scanned).then("worthwhile").otherwise(1)
+    taken = pl.col("score") * clickthrough(pl.col("demand") / pl.max_horizontal(SOURCE_READERS, "demand", 1))
+    left_by_better_links = (1 - taken).cum_prod().shift(fill_value=1).over("source")
+    repeats = pl.int_range(pl.len()).over("target") * scanned
+    return (
+        by_score(scored)
+        .with_columns(gain=pl.col("worth") * chance**CAUTION)
+        .sort(scanned, -gain, maintain_order=True)
+        .with_columns(gain * left_by_better_links * FOR_EACH_REPEAT**repeats)
+        .sort(scanned, -gain, maintain_order=True)
+    )
+
+
+def few_for_each_article(ordered: pl.DataFrame, most: int = MOST_FOR_AN_ARTICLE) -> pl.DataFrame:
+    return ordered.filter(pl.int_range(pl.len()).over("source") < most)

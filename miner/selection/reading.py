@@ -1,0 +1,203 @@
+"""The one loop: reads the documents that are worth most, until the list stands or the budget is spent."""
+
+import logging
+from typing import Protocol
+
+import polars as pl
+
+from config.errors import BudgetSpentError
+from config.rules import rules_for
+from miner.knowledge.questions import TO_SCAN
+from miner.mentions.check import Wanted
+from miner.pages.corpus import IDS, Corpus, Pages, between_articles
+from miner.pages.scope import EVERYTHING, Scope, Titles
+from miner.progress import progress
+from miner.ranking.classic import ClassicRanker
+from miner.ranking.rank import Ranker
+from miner.records import Suggestion
+from miner.selection.order import MOST_FOR_AN_ARTICLE, READERS_WORTH, SCANNED_WORTH
+from miner.selection.shortlist import Shortlist, Terms
+from miner.traces.demand import Demand, merge_pairs
+
+log = logging.getLogger(__name__)
+
+# Sources are read in rounds that grow, so that a small budget still gives rows.
+FIRST_ROUND, LARGEST_ROUND = 50, 250
+ASKING_ROUND = 25
+"""For a scan of a large wiki, which asks for each source's phrases."""
+CLASSIC_ROUND = 10_000
+"""The paper's scores of different rounds don't compare exactly."""
+SOURCES_A_ROW = 100
+LEADING_PAIRS = 250
+"""The most wanted are always judged afresh."""
+
+
+class Memory(Protocol):
+    """The wanted pairs of a large wiki that lately gave nothing, so that the next command gets further."""
+
+    def holds(self, pairs: pl.DataFrame) -> pl.Series: ...
+
+    def add(self, pairs: pl.DataFrame) -> None: ...
+
+
+def suggest(
+    demand: Demand,
+    pages: Pages,
+    ranker: Ranker | ClassicRanker,
+    terms: Terms,
+    scope: Scope = EVERYTHING,
+    *,
+    sources_a_row: int = SOURCES_A_ROW,
+    memory: Memory | None = None,
+) -> list[Suggestion]:
+    """Best first: what readers wanted, and then what a scan finds."""
+    shortlist = Shortlist(pages, ranker, demand.traffic, scope, terms)
+    reader = _Reader(pages, ranker, shortlist, scope, memory)
+    try:
+        reader.read(demand, terms.limit * sources_a_row)
+    except BudgetSpentError as spent:
+        reader.spent = spent
+    if reader.spent:
+        log.warning("Stopped reading, since %s. The next run goes on from here", reader.spent)
+    found = shortlist.suggestions
+    if scope.drafts or not scope.is_empty:
+        _report(shortlist, len(found), ranker, scanned=demand.scan)
+    return found
+
+
+def resolved(pairs: pl.DataFrame, corpus: Corpus) -> pl.DataFrame:
+    """The demand's rows between two articles, by their own titles. That for a title and for its redirects adds up."""
+    known = between_articles(pairs, corpus)
+    return merge_pairs(known) if known.select(IDS).is_duplicated().any() else known.drop(IDS)
+
+
+class _Reader:
+    """A queue has the rows that `Shortlist.add` takes, in order of their `bound`: the most that one can gain."""
+
+    def __init__(
+        self, pages: Pages, ranker: Ranker | ClassicRanker, shortlist: Shortlist, scope: Scope, memory: Memory | None
+    ) -> None:
+        self._pages, self._ranker, self._knowledge, self._shortlist = pages, ranker, ranker.knowledge, shortlist
+        self._scope, self._memory, self._drafts = scope, memory, {draft.title for draft in scope.drafts}
+        self.spent: BudgetSpentError | None = None
+        self._queue = pl.DataFrame()
+        """What is left of the one that is being worked through."""
+
+    def read(self, demand: Demand, depth: int) -> None:
+        """Once the list is full, a large wiki is read only to that `depth`, in sources."""
+        scope, whole = self._scope, self._pages.whole()
+        if scope.drafts:
+            self._scan(pl.DataFrame([{"source": draft.title} for draft in scope.drafts], TO_SCAN), scope)
+        if scope.is_empty:
+            return
+        wanted = scope.keep(demand.pairs)
+        if whole and len(wanted) and (wanted := resolved(wanted, whole)).is_empty():
+            log.warning("The pages hold none of the pairs in the traces. Are both from the same wiki?")
+        if whole:
+            self._work_through(_by_source(wanted.with_columns(bound=READERS_WORTH)))
+        elif len(wanted):
+            self._descend(wanted.with_columns(bound=READERS_WORTH), depth)
+        if (scanned := scope if demand.scan else scope.always_scanned()) and not self._shortlist.is_full:
+            self._scan(self._knowledge.to_scan(scanned), scanned)
+
+    def _descend(self, queue: pl.DataFrame, depth: int) -> None:
+        """Fetching a target costs as much as fetching a source, so a source's less wanted pairs wait their turn."""
+        self._queue = queue = queue.with_columns(depth=pl.col("source").is_first_distinct().cum_sum())
+        if self._memory:
+            self._queue = queue.filter(~self._memory.holds(queue) | (pl.int_range(pl.len()) < LEADING_PAIRS))
+        try:
+            self._work_through(self._queue, depth)
+        except BudgetSpentError as spent:
+            self.spent = spent
+        # The sources that it has passed cost no download, and may give what the budget or the depth leaves short.
+        passed = queue.filter(pl.col("depth") < self._queue["depth"].first())["source"].implode()
+        self._work_through(_by_source(self._queue.filter(pl.col("source").is_in(passed))))
+
+    def _scan(self, found: pl.DataFrame, scope: Scope) -> None:
+        views = self._pages.views(
+            [title for title in found["source"].unique(maintain_order=True) if title not in self._drafts]
+        )
+        inlinks, viewed = (
+            pl.col("inlinks").fill_null(0) + 1,
+            pl.col("source").replace_strict(views, default=None, return_dtype=pl.Float64),
+        )
+        # Where the wiki has not told a page's views, they are taken to be usual for its inlinks.
+        queue = found.with_columns(importance=pl.coalesce(viewed, inlinks * (viewed / inlinks).median(), inlinks))
+        self._work_through(_by_source(queue.with_columns(bound=SCANNED_WORTH)), among=scope.targets)
+
+    def _work_through(self, queue: pl.DataFrame, depth: int | None = None, among: Titles | None = None) -> None:
+        """`among` are the targets of the rows that name none."""
+        size, most = FIRST_ROUND, LARGEST_ROUND
+        if not self._knowledge.is_whole:
+            size, most = (ASKING_ROUND, ASKING_ROUND) if queue["target"].has_nulls() else (size, most)
+        elif isinstance(self._ranker, ClassicRanker):
+            size = most = CLASSIC_ROUND
+        self._queue, shortlist = queue, self._shortlist
+        with progress("Looking for mentions", len(queue)) as advance:
+            while len(self._queue) and self._queue["bound"][0] > shortlist.bar:
+                if depth and shortlist.is_full and self._queue["depth"][0] > depth:
+                    break
+                part = self._queue.head(_length_of_round(self._queue["source"], size))
+                self._judge(part.filter(pl.col("bound") > shortlist.bar), among)
+                self._queue, size = self._queue.slice(len(part)), min(2 * size, most)
+                advance(len(part))
+
+    def _judge(self, part: pl.DataFrame, among: Titles | None) -> None:
+        found = self._shortlist.read(part["source"].unique(maintain_order=True).to_list())
+        documents = {document.title: document for document in found.values()}
+        own = {title: document.title for title, document in found.items()}
+        wanted = part.with_columns(pl.col("source").replace_strict(own, default=None, return_dtype=pl.String))
+        # A redirect's category or banner says nothing about the article that it leads to.
+        wanted = wanted.filter(pl.col("source").is_in([title for title in documents if self._may_get_links(title)]))
+        hopeful = self._shortlist.add(documents, Wanted(wanted, among)) if documents else set()
+        if self._memory and "demand" in part:
+            self._memory.add(part.filter(~pl.col("source").replace(own).is_in(list(hopeful))))
+
+    def _may_get_links(self, title: str) -> bool:
+        is_chosen = self._scope.sources is None or title in self._scope.sources
+        return (is_chosen and title != self._pages.site.main_page) or title in self._drafts
+
+
+def _by_source(queue: pl.DataFrame) -> pl.DataFrame:
+    """With all rows of a source together, at the place of its best."""
+    queue = queue.with_columns(pl.col("bound").max().over("source"), first=pl.int_range(pl.len()))
+    return queue.sort(-pl.col("bound"), pl.col("first").min().over("source"), maintain_order=True).drop("first")
+
+
+def _length_of_round(sources: pl.Series, size: int) -> int:
+    """How many of the rows have the first so many sources."""
+    return int((sources.head(100 * size).is_first_distinct().cum_sum() <= size).sum())
+
+
+def _report(shortlist: Shortlist, chosen: int, ranker: Ranker | ClassicRanker, *, scanned: bool) -> None:
+    counts = shortlist.counts
+    if counts["sources"] and isinstance(ranker, Ranker) and ranker.least_confidence is None:
+        if not ranker.trust:
+            log.warning("Too few links to learn from: every mention that passes the style rules counts")
+        elif ranker.trust < 1:
+            log.info(
+                "The wiki has few links to learn from, so the list goes down to a confidence of %s and more of it will "
+                "be wrong. A higher least_confidence keeps the surer links",
+                ranker.cut,
+            )
+    left_out = {
+        "doubtful": "with too low a confidence (`suggest --limit 0` shows them)",
+        "capped": f"beyond {MOST_FOR_AN_ARTICLE} for an article (--source with its title shows them)",
+        "barred": "proposed before or barred by editors",
+        "linked": "linked by a template",
+    }
+    log.info(
+        "Chose %s of %s candidates in %s article%s%s",
+        *(f"{count:,}" for count in (chosen, counts["candidates"], counts["sources"])),
+        "s" * (counts["sources"] != 1),
+        "".join(f"; {counts[key]:,} {why}" for key, why in left_out.items() if counts[key]),
+    )
+    if not chosen:
+        steps = ["`suggest --limit 0` shows the doubtful candidates too"] * bool(counts["doubtful"])
+        steps += ["--scan takes every mention, wanted or not"] * (not scanned)
+        steps += ["lists_and_tables = true also looks outside running text"] * (
+            not rules_for(ranker.knowledge.site.language).lists_and_tables
+        )
+        log.info(
+            "What to try: %s", "; ".join([*steps, "`desirelines explain SOURCE TARGET` says why a pair is missing"])
+        )

@@ -1,0 +1,217 @@
+"""The best suggestions of the documents that have been read so far."""
+
+from collections import Counter
+from collections.abc import Callable, Collection, Mapping
+from dataclasses import dataclass
+from typing import Any
+
+import numpy as np
+import polars as pl
+
+from config.messages import messages
+from miner.mentions.check import Wanted
+from miner.pages.corpus import Pages
+from miner.pages.scope import Scope
+from miner.proposing import edits
+from miner.ranking.benefit import expected_clicks
+from miner.ranking.clashes import without_clashes
+from miner.ranking.classic import ClassicRanker
+from miner.ranking.rank import LIKELY, MOST_LIFT, Ranker, after_verdicts, descriptions
+from miner.records import Document, Mention, Pair, Suggestion
+from miner.selection.order import (
+    MOST_FOR_AN_ARTICLE,
+    READERS_WORTH,
+    SCANNED_WORTH,
+    by_gain,
+    by_score,
+    few_for_each_article,
+)
+from miner.traces.demand import EVIDENCE, PAIR, Traffic
+from miner.traces.evidence import Reason, explain
+from miner.traces.privacy import only_articles
+
+CANDIDATES_A_PLACE = 8
+"""The paper's rankers have no bound that says when to stop, so they choose among this many."""
+MOST_CLOSER_LOOKS = 3_000
+KEPT = [*PAIR, "start", "end", "scanned", "score", "worth", "worthwhile", "demand", "source_visits", "source_views"]
+
+
+@dataclass(frozen=True)
+class Terms:
+    """What kind of list is wanted."""
+
+    limit: int
+    """0 is none."""
+    spares: int = 0
+    """They lengthen the list, but nothing is read for their sake."""
+    for_posting: bool = False
+    """Such a list has no doubtful links, even with no limit."""
+    allowed: Callable[[pl.DataFrame], pl.DataFrame] | None = None
+    """Takes candidates, with `source`, `target`, `anchor`, `start` and `end`, and gives those that may be proposed."""
+    verdicts: pl.DataFrame | None = None
+    """Editors' verdicts, with `source`, `target`, `anchor`, `accepted` and `fault`."""
+
+
+class Shortlist:
+    def __init__(
+        self, pages: Pages, ranker: Ranker | ClassicRanker, traffic: Traffic | None, scope: Scope, terms: Terms
+    ) -> None:
+        self._pages, self._ranker, self._traffic, self._terms = pages, ranker, traffic, terms
+        self._drafts = {draft.title: draft for draft in scope.drafts}
+        self._capped = bool(terms.limit) and not scope.names_every_source
+        self._rows: list[pl.DataFrame] = []
+        self._records: dict[tuple[str, str, bool], Suggestion] = {}
+        self.counts: Counter[str] = Counter()
+
+    @property
+    def suggestions(self) -> list[Suggestion]:
+        rows = self._cut(pl.concat(self._rows)).select(*PAIR, "scanned").rows() if self._rows else []
+        return [self._records[key] for key in rows]
+
+    @property
+    def is_full(self) -> bool:
+        return 0 < self._terms.limit <= sum(map(len, self._rows))
+
+    @property
+    def bar(self) -> float:
+        """What an unread pair must be worth to have a chance of a place."""
+        if not self.is_full:
+            return -np.inf
+        if isinstance(self._ranker, Ranker):
+            return float(by_gain(self._rows[0])["gain"][self._terms.limit - 1])
+        return np.inf if self.counts["candidates"] >= CANDIDATES_A_PLACE * self._terms.limit else -np.inf
+
+    def add(self, documents: Mapping[str, Document], wanted: Wanted) -> set[str]:
+        """Judges the documents, and gives those with a link that is or may yet be good enough.
+
+        The wanted pairs are part of a demand table, or for a scan have their source's `importance`.
+        """
+        ranker = self._ranker
+        if isinstance(ranker, Ranker):
+            least = self._least(ranker, is_draft=documents.keys() <= self._drafts.keys())
+            found = ranker.candidates(list(documents.values()), wanted, least)
+            rows, barred = self._new(self._sure(found, least - MOST_LIFT * ranker.can_look_closer))
+            rows, waiting = self._looked_closer(ranker, _with_worth(rows, wanted.pairs))
+            rows = self._sure(rows, least)
+            rows = rows.with_columns(self._scores(rows))
+        else:
+            found = ranker.candidates(list(documents.values()), wanted, self._traffic)
+            rows, barred = self._new(_with_worth(found.with_columns(worthwhile=1.0, density=1.0), wanted.pairs))
+            waiting = rows.clear()
+        self.counts.update(sources=len(documents), candidates=len(found))
+        kept = [*self._rows, rows.select(KEPT)]
+        kept = [self._cut(pl.concat(kept))] if self._size else kept
+        new = rows.join(kept[-1], [*PAIR, "scanned", "start"], "semi", maintain_order="left")
+        self._records, self._rows = self._recorded(new, documents) | self._records, kept
+        return {*rows["source"], *barred["source"], *waiting["source"]}
+
+    def read(self, titles: Collection[str]) -> dict[str, Document]:
+        drafts = {title: self._drafts[title] for title in titles if title in self._drafts}
+        return drafts | self._pages.documents([title for title in titles if title not in drafts])
+
+    def _least(self, ranker: Ranker, *, is_draft: bool) -> float:
+        """Somebody is at work on a draft, and can also check the likely links."""
+        if not (self._terms.limit or self._terms.for_posting):
+            return 0
+        return min(ranker.cut, LIKELY) if is_draft and ranker.least_confidence is None else ranker.cut
+
+    def _scores(self, rows: pl.DataFrame) -> pl.Series:
+        return rows["score"] if self._terms.verdicts is None else after_verdicts(rows, self._terms.verdicts)
+
+    def _sure(self, rows: pl.DataFrame, least: float) -> pl.DataFrame:
+        sure = rows.filter(self._scores(rows) >= least)
+        self.counts["doubtful"] += len(rows) - len(sure)
+        return sure
+
+    def _new(self, rows: pl.DataFrame) -> tuple[pl.DataFrame, pl.DataFrame]:
+        """Those that may be proposed, and those that are barred."""
+        allowed = self._terms.allowed(rows) if self._terms.allowed and len(rows) else rows
+        pairs = [Pair(*row) for row in allowed.select(PAIR).iter_rows()]
+        linked = self._pages.linked([pair for pair in pairs if pair.source not in self._drafts])
+        for title in self._drafts.keys() & {pair.source for pair in pairs}:
+            linked |= {Pair(title, target) for target in self._pages.linked_by(self._drafts[title])}
+        unlinked = allowed.filter(pl.Series([pair not in linked for pair in pairs], dtype=pl.Boolean))
+        self.counts.update(barred=len(rows) - len(allowed), linked=len(allowed) - len(unlinked))
+        return unlinked, rows.join(allowed, PAIR, "anti")
+
+    def _looked_closer(self, ranker: Ranker, rows: pl.DataFrame) -> tuple[pl.DataFrame, pl.DataFrame]:
+        """The rows to go on with, and those that must wait: a list with a limit has only links that were looked at."""
+        if not ranker.can_look_closer or rows.is_empty():
+            return rows, rows.clear()
+        if self._size:
+            hope = by_gain(rows.with_columns((pl.col("score") + MOST_LIFT / 2).clip(0, 1))).filter(
+                pl.col("gain") > self.bar
+            )
+            hope = (few_for_each_article(hope, 2 * MOST_FOR_AN_ARTICLE) if self._capped else hope).head(2 * self._size)
+        else:
+            doubt = (pl.col("score") - ranker.cut).abs()
+            hope = rows.filter(doubt <= MOST_LIFT).sort(doubt).head(MOST_CLOSER_LOOKS - self.counts["closer"])
+        self.counts["closer"] += len(hope)
+        looked_at = ranker.closer(rows.join(hope, PAIR, "semi", maintain_order="left"), self.read).drop("signals")
+        others = rows.join(hope, PAIR, "anti", maintain_order="left").drop("signals")
+        return (looked_at, others) if self._size else (pl.concat([looked_at, others]), others.clear())
+
+    @property
+    def _size(self) -> int:
+        return self._terms.limit and self._terms.limit + self._terms.spares
+
+    def _cut(self, rows: pl.DataFrame) -> pl.DataFrame:
+        """In order. A scan finds the wanted pairs again, and they keep their evidence."""
+        rows, is_learned = rows.unique(PAIR, keep="first", maintain_order=True), isinstance(self._ranker, Ranker)
+        if not self._size:
+            return without_clashes(by_score(rows)) if is_learned else by_score(rows)
+        if isinstance(self._ranker, Ranker):
+            ordered = by_gain(rows).drop("gain").sort(pl.col("score") < self._ranker.cut, maintain_order=True)
+        else:
+            ordered = by_score(rows).sort("scanned", maintain_order=True)
+        ordered = without_clashes(ordered, apart=True)
+        within_cap = few_for_each_article(ordered) if self._capped else ordered
+        self.counts["capped"] += len(ordered) - len(within_cap)
+        return within_cap.head(self._size)
+
+    def _recorded(
+        self, rows: pl.DataFrame, documents: Mapping[str, Document]
+    ) -> dict[tuple[str, str, bool], Suggestion]:
+        site, whole = self._ranker.knowledge.site, self._pages.whole()
+        about = descriptions(site, self._pages.documents(set(rows["target"])))
+        rows = only_articles(rows.drop("signals", strict=False), [], self._pages.article_titles)
+        is_orphan = pl.Series(whole.inlinks[whole.ids(rows["target"])] == 0) if whole else False
+        rows = rows.with_columns(expected_clicks=expected_clicks(), is_orphan=is_orphan)
+        return {
+            (row["source"], row["target"], row["scanned"]): self._record(row, edit, about.get(row["target"], ""))
+            for row, edit in zip(rows.iter_rows(named=True), edits(site, rows, documents), strict=True)
+        }
+
+    def _record(self, row: dict[str, Any], mention: Mention, description: str) -> Suggestion:
+        language, evidence = self._pages.site.language, {name: row[name] for name in EVIDENCE if row[name]}
+        is_sure = isinstance(self._ranker, ClassicRanker) or row["score"] >= self._ranker.cut
+        reason = explain(evidence, row["target"], language)
+        if row["scanned"]:
+            key = (
+                "check"
+                if row["source"] in self._drafts and not is_sure
+                else "scan_orphan"
+                if row["is_orphan"]
+                else "scan"
+            )
+            reason = Reason("scan", 0.0, messages(language, "evidence")[key].format(target=row["target"]))
+        return Suggestion(
+            source=row["source"],
+            target=row["target"],
+            mention=mention,
+            score=row["score"],
+            expected_clicks=row["expected_clicks"],
+            readers=reason.readers,
+            kind=reason.kind,
+            why=reason.why,
+            evidence=evidence,
+            description=description,
+            tier="sure" if is_sure else "check",
+        )
+
+
+def _with_worth(rows: pl.DataFrame, wanted: pl.DataFrame) -> pl.DataFrame:
+    if "importance" not in wanted:
+        return rows.with_columns(worth=READERS_WORTH)
+    sources = wanted.select("source", "importance").unique("source")
+    return rows.join(sources, "source", maintain_order="left").with_columns(worth=SCANNED_WORTH)
