@@ -5,18 +5,24 @@ import random
 import shutil
 import tempfile
 from dataclasses import dataclass
-from functools import cache
+from functools import cache, partial
 from pathlib import Path
 
 import polars as pl
-from miner.suggest import suggest
 
+from bot.rankers import read_model
 from config.settings import Settings
+from miner.encoder.reading import open_encoder
+from miner.knowledge.whole import WholeWiki
 from miner.pages.build import build_corpus
-from miner.pages.corpus import Allowance, Page
-from miner.pages.offline import open_offline
+from miner.pages.corpus import Page
+from miner.pages.offline import OfflinePages, PageFiles, open_offline
 from miner.pages.scope import EVERYTHING
-from miner.traces.demand import NO_PAIRS, PAIR, Demand, demand_table
+from miner.ranking.classic import ClassicRanker
+from miner.ranking.rank import Ranker
+from miner.selection.reading import suggest
+from miner.selection.shortlist import Terms
+from miner.traces.demand import PAIR, Demand, demand_table
 from miner.wikitext.site import Site
 from tests.miner.pages.exports import export, page, revision
 
@@ -73,8 +79,8 @@ def made_up():
     return MadeUp(texts, missed, everyday)
 
 
-def corpus_of(texts, *, complete=True, site=None):
-    return build_corpus(site or Site(), [Page(*item) for item in texts.items()], complete=complete)
+def corpus_of(texts, *, site=None):
+    return build_corpus(site or Site(), [Page(*item) for item in texts.items()])
 
 
 def demand_of(pairs, readers=20.0, views=10_000.0):
@@ -82,30 +88,15 @@ def demand_of(pairs, readers=20.0, views=10_000.0):
     return Demand(demand_table(found.with_columns(demand=readers, unlinked=readers, source_views=views)))
 
 
-class AtHand:
+class AtHand(OfflinePages):
     """A corpus as the miner's pages."""
 
     def __init__(self, corpus, template_links=()):
-        self.site, self._corpus, self._template_links = corpus.site, corpus, set(template_links)
-        self.article_titles = corpus.article_titles
-
-    def corpus(self, pairs):
-        return self._corpus
-
-    def corpus_to_scan(self, scope, pairs):
-        return self._corpus, scope
-
-    def views(self, titles):
-        return None
-
-    def budget(self):
-        return Allowance("no limit")
+        self.site, self._whole, self._linked = corpus.site, corpus, set(template_links)
+        self._files = PageFiles(corpus.site, [], None)
 
     def linked(self, pairs):
-        return self._template_links & set(pairs)
-
-    def redirects_to(self, articles):
-        return set(self._corpus.redirects.filter(pl.col("id").is_in(self._corpus.ids(pl.Series(articles))))["title"])
+        return self._linked & set(pairs)
 
 
 @cache
@@ -114,12 +105,22 @@ def made_up_corpus():
     folder = Path(tempfile.mkdtemp(prefix="desirelines-test-"))
     atexit.register(shutil.rmtree, folder)
     dump = write_dump(folder / "pages.xml", made_up().texts)
-    return open_offline(Settings(pages=[dump], cache_dir=folder)).corpus(NO_PAIRS)
+    return open_offline(Settings(pages=[dump], cache_dir=folder)).whole()
 
 
-def suggested(demand, corpus=None, *, verdicts=None, scope=EVERYTHING, **settings):
-    settings = Settings(**{"limit": 0, "encoder": "none"} | settings)
-    return suggest(demand, AtHand(corpus or made_up_corpus()), settings, scope=scope, verdicts=verdicts)
+def ranker_for(pages, **settings):
+    settings, knowledge = Settings(**{"encoder": "none"} | settings), WholeWiki(pages.whole())
+    if settings.ranker != "learned":
+        return ClassicRanker(settings.ranker, knowledge, pages)
+    encoder = partial(open_encoder, settings.encoder, pages.site.language, settings.cache_dir)
+    return Ranker(knowledge, settings.model and read_model(settings.model), encoder, settings.least_confidence)
+
+
+def suggested(demand, corpus=None, *, pages=None, scope=EVERYTHING, limit=0, **settings):
+    """The settings may include the fields of `Terms`."""
+    terms = {name: settings.pop(name) for name in ("spares", "for_posting", "allowed", "verdicts") if name in settings}
+    pages = pages or AtHand(corpus or made_up_corpus())
+    return suggest(demand, pages, ranker_for(pages, **settings), Terms(limit, **terms), scope)
 
 
 def pairs_of(suggestions):
