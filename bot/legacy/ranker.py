@@ -90,7 +90,7 @@ def _values(name: str, signals: pl.DataFrame) -> Values:
     if not all(term in signals for term in weights):
         return np.full(len(signals), usual)
     found = signals[list(weights)].to_numpy() @ np.array([*weights.values()]) + intercept if weights else usual
-    return np.nan_to_num(np.broadcast_to(found, len(signals)), nan=usual).astype(np.float64)
+    return np.asarray(np.nan_to_num(np.broadcast_to(found, len(signals)), nan=usual), np.float64)
 
 
 @cache

@@ -39,8 +39,8 @@ class Side:
 def closeness_signals(sample: Sample, batch: Batch, mentions: pl.DataFrame) -> pl.DataFrame:
     """For the mentions that `check` found in the batch."""
     hits, documents, corpus = batch.hits[mentions["hit"]], batch.documents, batch.lexicon.corpus
-    pages, t = np.unique(hits["target"].to_numpy(), return_inverse=True)
-    s, t = hits["text"].to_numpy().astype(np.int32), t.astype(np.int32)
+    pages, places = np.unique(hits["target"].to_numpy(), return_inverse=True)
+    s, t = hits["text"].to_numpy().astype(np.int32), places.astype(np.int32)
     titles, lengths = [it.title for it in documents], np.array([len(it.text) for it in documents], np.int32)
     profiles = sample.profiles_of(corpus.site, titles, lengths, documents.__getitem__)
     sources = Side(sample, profiles, [[corpus.site.subject(title)] for title in titles])

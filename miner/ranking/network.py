@@ -66,4 +66,4 @@ def scaled(signals: pl.DataFrame, scales: dict[str, Scale]) -> Floats:
     present = set(signals.columns)
     table = np.full((len(signals), len(scales)), np.nan, np.float32)
     table[:, [name in present for name in scales]] = signals[[name for name in scales if name in present]].to_numpy()
-    return np.nan_to_num((table.clip(low, high) - mean) / spread, copy=False)
+    return np.asarray(np.nan_to_num((table.clip(low, high) - mean) / spread, copy=False))
