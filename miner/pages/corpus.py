@@ -89,7 +89,7 @@ class Corpus:
             draft.mkdir()
             fill(draft)
 
-        return self._cache.get(self._entry, f"{name}-{digest(version)}", make) if self._cache else None
+        return self._cache.derived(self._entry, f"{name}-{digest(version)}", make) if self._cache else None
 
     def text(self, page: int, top: int | None = None) -> str:
         """All of it, or its first `top` characters."""

@@ -137,13 +137,7 @@ class OfflinePages:
 
     @cached_property
     def _whole(self) -> Corpus:
-        entry = index_name(self._files)
-        folder = self._cache.get(entry, INDEX, self._build)
-        try:
-            return Corpus(self.site, folder, self._cache)
-        except (OSError, ValueError, KeyError):  # The index is damaged.
-            self._cache.remove(entry)
-            return Corpus(self.site, self._cache.get(entry, INDEX, self._build), self._cache)
+        return Corpus(self.site, self._cache.derived(index_name(self._files), INDEX, self._build), self._cache)
 
     def _build(self, draft: Path) -> None:
         draft.mkdir()

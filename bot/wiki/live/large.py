@@ -17,7 +17,7 @@ from bot.wiki.live.pages import LivePages
 from bot.wiki.live.scan import Scanner
 from config.errors import BudgetSpentError
 from config.rules import rules_for
-from miner.files.cache import Cache, digest
+from miner.files.cache import Cache, digest, is_intact
 from miner.knowledge.guesses import guessed_titles
 from miner.knowledge.questions import Survey, lexicon_with
 from miner.knowledge.sample import MOST_CHARACTERS, Sample, anchors_to, counted_links, sample_version
@@ -59,7 +59,7 @@ class LargeWiki:
     def sample(self) -> Sample:
         """The same random articles on any day. Once it has them all, it is kept for as long as the cache keeps anything."""
         samples, key = Cache(self._cache.folder / "samples"), digest([sample_version(self.site), self._sample_articles])
-        if (name := self._cache.get("sample", [key]).get(key)) and (samples.root / name / "sample").exists():
+        if (name := self._cache.get("sample", [key]).get(key)) and is_intact(samples.root / name / "sample"):
             return Sample.load(samples.root / name / "sample")
         entries, is_complete = self._drawn()
         name = digest([key, [(entry.title, entry.sha1) for entry in entries]])
@@ -69,7 +69,7 @@ class LargeWiki:
             Sample.of(self.site, [it.length for it in entries], lambda row: self._document(entries[row])).save(folder)
 
         samples.keep_only(name)
-        folder = samples.get(name, "sample", learn)
+        folder = samples.derived(name, "sample", learn)
         self._cache.put("sample", {key: is_complete and name})
         return Sample.load(folder)
 

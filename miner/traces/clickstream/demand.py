@@ -94,7 +94,7 @@ def clickstream_demand(
         """Work for named pages is little, and seldom asked for twice."""
         if sources or targets:
             return work()
-        in_use.append(cache.get(entry, f"{name}-{digest(key)}.arrow", lambda draft: work().write_ipc(draft)))
+        in_use.append(cache.derived(entry, f"{name}-{digest(key)}.arrow", lambda draft: work().write_ipc(draft)))
         return pl.scan_ipc(in_use[-1], glob=False).collect()
 
     def pairs_of(folder: Path) -> pl.DataFrame:

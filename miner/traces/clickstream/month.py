@@ -127,7 +127,7 @@ def converted(file: Path, cache: Cache, wiki: WikiAddresses) -> Path:
     identity = (VERSION, pl.__version__, file.resolve(), status.st_size, status.st_mtime_ns, status.st_ctime_ns)
     # A pipe can be read only once, and addresses mean other titles on another wiki.
     read_as = wiki.key() if not file.is_file() or has_addresses(file) else None
-    folder = cache.get(f"mined-{digest([identity, read_as])}", "month", lambda draft: convert(file, wiki, draft))
+    folder = cache.derived(f"mined-{digest([identity, read_as])}", "month", lambda draft: convert(file, wiki, draft))
     if (folder / UNTYPED).exists():
         log.warning("%s has no type column, so every row is taken for a transition without a link", file)
     return folder

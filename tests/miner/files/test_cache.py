@@ -1,4 +1,5 @@
 import os
+import shutil
 
 import pytest
 
@@ -40,6 +41,14 @@ def test_an_interrupted_entry_is_made_again(tmp_path):
     with pytest.raises(KeyboardInterrupt):
         cache.get("entry", "file", interrupted)
     assert cache.get("entry", "file", kilobyte).stat().st_size == 1000
+
+
+def test_a_derived_file_is_made_again_when_it_has_changed_but_not_when_the_cache_was_copied(tmp_path):
+    Cache(tmp_path / "old").derived("entry", "file", kilobyte)
+    cache = Cache(shutil.copytree(tmp_path / "old", tmp_path / "new", copy_function=shutil.copy))
+    os.utime(cache.root / "entry/file", (0, 0))
+    cache.derived("entry", "file", lambda draft: pytest.fail("it was made again")).write_bytes(b"y" * 1000)
+    assert cache.derived("entry", "file", kilobyte).read_bytes() == b"x" * 1000
 
 
 def test_a_cache_that_cannot_be_written_names_the_setting(tmp_path):
