@@ -60,7 +60,7 @@ class Miner:
         from bot.wiki.live import LivePages
 
         assert isinstance(self.pages, LivePages)
-        self.pages.wiki.budget.restart(self.pages.wiki.usage)
+        self.pages.wiki.budget.restart()
         return self if self.pages.whole() else Miner(self._settings, self.pages.wiki)
 
     def demand(self) -> Demand:

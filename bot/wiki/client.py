@@ -10,10 +10,9 @@ from urllib.parse import unquote
 
 from bot.wiki import outcomes
 from bot.wiki.adapter import RequestCount
-from bot.wiki.budget import Budget
 from bot.wiki.replies import ApiError, Json, LostReplyError, NotAnApiError
 from bot.wiki.session import Pace, Session
-from config.errors import SettingsError, TemporaryError
+from config.errors import BudgetSpentError, SettingsError, TemporaryError
 from config.settings import ConnectionSettings, InputSettings
 from config.wikimedia import is_wikimedia
 from miner.wikitext.site import NEVER_CONTENT, Site
@@ -75,7 +74,7 @@ class Wiki:
         self._visitor: Session | None = None
         self.unreadable: set[str] = set()
         """The pages that were left out of replies, since this login may not read them."""
-        self.budget = Budget()
+        self.budget = session.budget
         self._edit_pace = Pace()
         self._warned_pages: dict[str, outcomes.Outcome] = {}
         self.api_url = session.address.api_url
@@ -130,10 +129,9 @@ class Wiki:
 
     def open_to_visitors(self, titles: Iterable[str]) -> set[str]:
         """Those that can be read without a login. The pages need not exist."""
-        visitor = self._visitor = self._visitor or Session(self._settings)
+        visitor = self._visitor = self._visitor or Session(self._settings, self.budget)
         found: set[str] = set()
         for batch in self.batches(titles, BATCH):
-            self.budget.check(self.usage)
             reply = visitor.call({"action": "query", "titles": batch, "prop": "info", "intestactions": "read"})
             if visitor.username:  # It had to log in.
                 return set()
@@ -144,7 +142,6 @@ class Wiki:
 
     def request(self, action: str, **params: object) -> Json:
         """One request that changes nothing."""
-        self.budget.check(self.usage)
         return self._session.call({"action": action, **params})
 
     def query(self, **params: object) -> Iterator[Json]:
@@ -242,6 +239,8 @@ class Wiki:
             return outcomes.from_error(error)
         except (LostReplyError, NotAnApiError) as error:
             return outcomes.Unknown(str(error))
+        except BudgetSpentError:
+            raise
         except TemporaryError as error:
             return outcomes.TryLater(str(error))
 

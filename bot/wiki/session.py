@@ -7,6 +7,7 @@ from collections.abc import Mapping
 
 from bot.wiki.adapter import Connection, RequestCount
 from bot.wiki.address import locate
+from bot.wiki.budget import Budget, Limits
 from bot.wiki.credentials import HOW_TO_LOG_IN, Credentials, find_credentials, gate_headers, stored_gate_headers
 from bot.wiki.replies import (
     ApiError,
@@ -19,7 +20,7 @@ from bot.wiki.replies import (
     UnreachableError,
 )
 from config.errors import RefusedError, SettingsError, TemporaryError
-from config.settings import ConnectionSettings, on_toolforge
+from config.settings import ConnectionSettings, LiveSettings, on_toolforge
 from config.wikimedia import is_wikimedia, user_agent
 
 log = logging.getLogger(__name__)
@@ -46,7 +47,10 @@ class Pace:
 
 
 class Session:
-    def __init__(self, settings: ConnectionSettings) -> None:
+    def __init__(self, settings: ConnectionSettings, budget: Budget | None = None) -> None:
+        self.budget = budget or Budget()
+        if isinstance(settings, LiveSettings):
+            self.budget.limits = Limits(settings.max_requests, settings.max_megabytes, settings.max_minutes)
         self.username = ""
         self.uses_oauth = False
         self.address = locate(settings.wiki)
@@ -102,8 +106,9 @@ class Session:
     def is_private(self) -> bool:
         """Whether the wiki, or a gate before it, turns away a reader who has no login."""
         url = self.address.api_url
+        stranger = Connection(url, user_agent(self._settings.contact, url), {})
         try:
-            Connection(url, user_agent(self._settings.contact, url), {}).send({"action": "query", "meta": "siteinfo"})
+            self._send_in_turn(stranger, {"action": "query", "meta": "siteinfo"})
         except (GateError, NotAnApiError):  # the second is a gate's sign-in page
             return not is_wikimedia(url)
         except ApiError as error:
@@ -143,7 +148,7 @@ class Session:
         attempt = 0
         while True:
             try:
-                reply = self._send_in_turn(params)
+                reply = self._send_in_turn(self._connection, params)
             except GateError:
                 # user-config.py is a program, so it is not run before a gate has asked for what it may hold.
                 stored = stored_gate_headers(self._settings)
@@ -159,12 +164,14 @@ class Session:
                 self._reached = True
                 return reply
 
-    def _send_in_turn(self, params: Mapping[str, object]) -> Json:
+    def _send_in_turn(self, connection: Connection, params: Mapping[str, object]) -> Json:
+        self.budget.check()
         self._pace.wait()
-        started = time.monotonic()
+        started, before = time.monotonic(), connection.usage.bytes
         try:
-            return self._connection.send(params)
+            return connection.send(params)
         finally:
+            self.budget.count(connection.usage.bytes - before)
             if is_wikimedia(self.address.api_url):
                 took = time.monotonic() - started
                 slow = took > SLOW_SECONDS and not on_toolforge()

@@ -80,6 +80,11 @@ class LiveCache:
         with self._reporting():
             return {hashed[key]: sha1 for key, sha1 in self._database.execute(query, [json.dumps(list(hashed))])}
 
+    def titles_with_text(self) -> list[str]:
+        query = "SELECT json_extract(value, '$.title') FROM facts WHERE kind = ? AND key IN (SELECT key FROM texts)"
+        with self._reporting():
+            return [title for (title,) in self._database.execute(query, [ARTICLE]) if title]
+
     def text(self, title: str) -> str:
         with self._reporting():
             rows = self._database.execute("SELECT text FROM texts WHERE key = ?", [_hashed(title)]).fetchall()

@@ -1,11 +1,15 @@
 """Which articles exist, under which names and in which revision."""
 
+import time
+from bisect import bisect_right
 from collections.abc import Callable, Collection, Iterable, Iterator
 from contextlib import nullcontext
 from dataclasses import asdict, dataclass
 from functools import cached_property
+from itertools import accumulate, repeat
 from zlib import crc32
 
+from bot.wiki.budget import MEGABYTE
 from bot.wiki.client import Wiki, merged_pages
 from bot.wiki.live import lists
 from bot.wiki.live.cache import ARTICLE, LiveCache
@@ -17,6 +21,10 @@ from miner.wikitext.site import NOT_IN_TITLES
 # A listing names 500 pages a request, but a large wiki counts its redirects among those, and they take more requests.
 ARTICLES_A_LISTING_REQUEST = 100
 QUIET_TITLES = 500
+LARGEST_REPLY = 8.4
+"""In MB, by MediaWiki's default."""
+BESIDE_A_TEXT = 500
+"""The bytes that a reply has for a page's other fields."""
 
 
 @dataclass(frozen=True)
@@ -53,7 +61,7 @@ class Catalogue:
     def look_up(
         self, titles: Collection[str], *, redirects: bool = False, text: bool = False, max_age: float = 0
     ) -> Entries:
-        """As they are now, or were up to `max_age` seconds ago. With `text`, the method of that name then has theirs."""
+        """As they are now, or were up to `max_age` seconds ago. With `text`, their texts are then at hand."""
         titles = sorted(titles)
         if titles and self.every_title is not None:
             found = {title: self._checked.get(title) for title in titles}
@@ -77,6 +85,19 @@ class Catalogue:
         by_title = {article.title: article for article in articles}
         kept = self._cache.sha1s(by_title)
         return {title: article for title, article in by_title.items() if kept.get(title) != article.sha1}
+
+    def recheck_texts(self, first: Collection[str]) -> None:
+        """Drops the kept texts that the wiki no longer shows: of these, and then of those unchecked for longest.
+
+        It is no use of a text, so it doesn't keep one for longer.
+        """
+        kept = [title for title in self._cache.titles_with_text() if title not in self._checked]
+        times = self._cache.get("rechecked", kept)
+        for batch in self._wiki.batches(sorted(kept, key=lambda title: (title not in first, times.get(title, 0)))):
+            pages = self._wiki.pages(batch, prop="revisions", rvprop="sha1")
+            shown = {title: page["revisions"][-1]["sha1"] for title, page in pages.items() if page.get("revisions")}
+            self._cache.drop_other_texts(dict.fromkeys(batch, "") | shown)
+            self._cache.put("rechecked", dict.fromkeys(batch, time.time()))
 
     def at_random(self) -> Iterator[Entry]:
         """Always in the same order."""
@@ -108,8 +129,9 @@ class Catalogue:
         titles = [title for title in titles if self._wiki.site.is_article(title) and not NOT_IN_TITLES.search(title)]
         task = f"{'Fetching' if text else 'Checking'} {len(titles):,} pages"
         with progress(task, len(titles)) if len(titles) > QUIET_TITLES else nullcontext(lambda _: None) as advance:
-            for batch in self._wiki.batches(titles):
-                pages = self._wiki.pages(batch, follow=True, **self._fields(redirects=redirects, text=text))
+            for batch, size in self._affordable(titles) if text else zip(self._wiki.batches(titles), repeat(0)):
+                with self._wiki.budget.foreseeing(size) if text else nullcontext():
+                    pages = self._wiki.pages(batch, follow=True, **self._fields(redirects=redirects, text=text))
                 articles = {title: self._entry(pages.get(title), redirects) for title in batch}
                 self._remember(articles)
                 self._cache.put_texts(
@@ -118,6 +140,20 @@ class Catalogue:
                 found |= articles
                 advance(len(batch))
         return found
+
+    def _affordable(self, titles: list[str]) -> Iterator[tuple[list[str], int]]:
+        """Batches with the size of their texts, which is asked for first once a reply could break the budget."""
+        budget = self._wiki.budget
+        for batch in self._wiki.batches(titles):
+            if budget.left.max_megabytes > LARGEST_REPLY:
+                yield batch, 0
+                continue
+            lengths = {title: it.length if it else 0 for title, it in self.look_up(batch).items()}
+            while batch:
+                sizes = list(accumulate(lengths[title] + BESIDE_A_TEXT for title in batch))
+                count = max(bisect_right(sizes, budget.left.max_megabytes * MEGABYTE), 1)
+                yield batch[:count], sizes[count - 1]
+                batch = batch[count:]
 
     def _remember(self, found: Entries, *, all_there_is: bool = False) -> None:
         found = found | {article.title: article for article in found.values() if article}

@@ -1,8 +1,7 @@
 """The knowledge of a wiki that is too large to fetch: a kept sample of it, and what its API tells cheaply."""
 
 import logging
-from collections.abc import Sequence
-from contextlib import suppress
+from collections.abc import Iterator, Sequence
 from functools import cached_property
 from itertools import islice
 from pathlib import Path
@@ -10,14 +9,14 @@ from pathlib import Path
 import numpy as np
 import polars as pl
 
+from bot.wiki.client import BATCH
 from bot.wiki.live import lists
 from bot.wiki.live.cache import WEEK
 from bot.wiki.live.catalogue import Entries, Entry, as_pages
 from bot.wiki.live.pages import LivePages
 from bot.wiki.live.scan import Scanner
-from config.errors import BudgetSpentError
 from config.rules import rules_for
-from miner.files.cache import Cache, digest, is_intact
+from miner.files.cache import digest, is_intact
 from miner.knowledge.guesses import guessed_titles
 from miner.knowledge.questions import Survey, lexicon_with
 from miner.knowledge.sample import MOST_CHARACTERS, Sample, anchors_to, counted_links, sample_version
@@ -37,6 +36,8 @@ log = logging.getLogger(__name__)
 
 SAMPLE_SHARE = SURVEY_SHARE = 0.25
 """Of the budget."""
+FEWEST_SAMPLED = 200
+"""Nothing is judged by fewer articles: the wiki would seem to have no habits, and every mention would pass."""
 WITH_REDIRECTS, FEW_PAIRS = 3, 250
 """Of many pairs, only each source's most wanted targets are looked for under their redirects too."""
 FEW_TARGETS, LINKING_PAGES = 20, 5
@@ -57,8 +58,8 @@ class LargeWiki:
 
     @cached_property
     def sample(self) -> Sample:
-        """The same random articles on any day. Once it has them all, it is kept for as long as the cache keeps anything."""
-        samples, key = Cache(self._cache.folder / "samples"), digest([sample_version(self.site), self._sample_articles])
+        """The same random articles on any day. Once it has them all, it is kept until a run finds one changed."""
+        samples, key = self._pages.samples, digest([sample_version(self.site), self._sample_articles])
         if (name := self._cache.get("sample", [key]).get(key)) and is_intact(samples.root / name / "sample"):
             return Sample.load(samples.root / name / "sample")
         entries, is_complete = self._drawn()
@@ -69,6 +70,7 @@ class LargeWiki:
             Sample.of(self.site, [it.length for it in entries], lambda row: self._document(entries[row])).save(folder)
 
         samples.keep_only(name)
+        self._cache.put("sampled", {"": {entry.title: entry.sha1 for entry in entries}})
         folder = samples.derived(name, "sample", learn)
         self._cache.put("sample", {key: is_complete and name})
         return Sample.load(folder)
@@ -128,17 +130,24 @@ class LargeWiki:
 
     def _drawn(self) -> tuple[list[Entry], bool]:
         """The articles that the budget allows, with their texts, and whether those are all."""
-        fetched: list[Entry] = []
-        with suppress(BudgetSpentError), self._wiki.budget.holding_back(1 - SAMPLE_SHARE):
-            entries, size = islice(self._catalogue.at_random(), self._sample_articles), 0
-            while size < MOST_CHARACTERS and (batch := list(islice(entries, self._wiki.batch_size))):
-                fetched += filter(None, self._catalogue.look_up([it.title for it in batch], text=True).values())
-                size += sum(entry.length for entry in batch)
+        batches, fetched = self._random_batches(), list[Entry]()
+        while len(fetched) < FEWEST_SAMPLED and (batch := next(batches, None)) is not None:
+            fetched += batch
+        with self._wiki.budget.at_most(SAMPLE_SHARE):
+            for batch in batches:
+                fetched += batch
             return fetched, True
         log.warning(
             "The budget leaves the sample at %s articles. Scores move a little as it grows", f"{len(fetched):,}"
         )
         return fetched, False
+
+    def _random_batches(self) -> Iterator[list[Entry]]:
+        """Their size is the same for any login, so that the sample ends at the same article."""
+        entries, size = islice(self._catalogue.at_random(), self._sample_articles), 0
+        while size < MOST_CHARACTERS and (batch := list(islice(entries, BATCH))):
+            yield list(filter(None, self._catalogue.look_up([it.title for it in batch], text=True).values()))
+            size += sum(entry.length for entry in batch)
 
     def _document(self, entry: Entry) -> Document:
         return Document(entry.title, self._catalogue.text(entry))

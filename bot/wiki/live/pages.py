@@ -32,6 +32,8 @@ MOST_WITH_REDIRECTS = 500
 """The redirects to more articles than these would take much of the budget. A clickstream has resolved them anyway."""
 BEST_PACKING = 1 / 3
 """What gzip makes of wikitext."""
+FOR_VIEWS = FOR_RECHECKING = 0.1
+"""Of the budget, at most."""
 FOR_WHAT_SOURCES_NEED = 0.05
 """Of the budget: their targets, and the link table."""
 
@@ -44,6 +46,7 @@ class LivePages:
         self.wiki, self.site = wiki, wiki.site
         self.cache = LiveCache(cache_dir, wiki.api_url)
         self.catalogue = Catalogue(wiki, self.cache, settings.whole_wiki_articles)
+        self.samples, self._indexes = Cache(self.cache.folder / "samples"), Cache(self.cache.folder / "indexes")
         self._link_table = LinkTable(wiki, self.catalogue, self.cache)
 
     def whole(self) -> Corpus | None:
@@ -81,7 +84,8 @@ class LivePages:
         if not self.wiki.has_page_views:
             return {}
         known = self.cache.get("views", titles, WEEK)
-        fetched = lists.views(self.wiki, [title for title in titles if title not in known], VIEW_REQUESTS)
+        requests = int(min(VIEW_REQUESTS, FOR_VIEWS * self.wiki.budget.left.max_requests))
+        fetched = lists.views(self.wiki, [title for title in titles if title not in known], requests)
         self.cache.put("views", fetched)
         return known | fetched
 
@@ -125,15 +129,21 @@ class LivePages:
         return set(self.article_titles(pl.Series(lists.created_within(self.wiki, days), dtype=pl.String)).drop_nulls())
 
     def forget_removed(self, titles: Collection[str]) -> None:
-        """Drops the texts that the wiki no longer shows: of a large wiki, those of these and of the logged pages."""
-        now = datetime.now(UTC)
-        if self.catalogue.every_title is None:
-            last = self.cache.get("forgotten", [""]).get("")
-            logged = lists.logged_since(self.wiki, datetime.fromisoformat(last)) if last else ()
-            self.catalogue.look_up(self.cache.sha1s({*titles, *logged}))
-            self.cache.put("forgotten", {"": now.isoformat()})
-        else:
-            Cache(self.cache.folder / "indexes").keep_only(index_name(self._files))
+        """Drops the texts that the wiki no longer shows, and what was made of them.
+
+        Of a large wiki, these and the logged pages come first, since a share of the budget may not reach all.
+        """
+        is_listed = self.catalogue.every_title is not None
+        if not is_listed:
+            now, last = datetime.now(UTC), self.cache.get("forgotten", [""]).get("")
+            with self.wiki.budget.at_most(FOR_RECHECKING):
+                logged = lists.logged_since(self.wiki, datetime.fromisoformat(last)) if last else ()
+                self.cache.put("forgotten", {"": now.isoformat()})
+                self.catalogue.recheck_texts({*titles, *logged})
+        self._indexes.keep_only(index_name(self._files) if is_listed else "")
+        sampled = self.cache.get("sampled", [""]).get("", {})
+        if not sampled or self.cache.sha1s(sampled) != sampled:
+            self.samples.keep_only("")
 
     def _normal(self, titles: Iterable[str]) -> list[str]:
         return normal_titles(self.site, pl.Series(list(titles), dtype=pl.String).fill_null("")).to_list()
@@ -153,17 +163,14 @@ class LivePages:
             return None
         lacking = self.catalogue.without_text(self._entries(titles)).values()
         if size := sum(entry.length for entry in lacking):
-            used, limits = self.wiki.usage, self.wiki.budget.limits
+            left = self.wiki.budget.left
             requests, megabytes = len(lacking) / self.wiki.batch_size, BEST_PACKING * size / MEGABYTE
-            if (
-                used.requests + requests > limits.max_requests
-                or used.bytes / MEGABYTE + megabytes > limits.max_megabytes
-            ):
+            if requests > left.max_requests or megabytes > left.max_megabytes:
                 log.warning("The whole wiki would take %s MB, which is over the budget", f"{size / MEGABYTE:,.0f}")
                 return None
             log.info("Fetching %s MB of the wiki's %s articles", f"{size / MEGABYTE:,.1f}", f"{len(titles):,}")
         self.catalogue.look_up(titles, text=True)
-        Cache(self.cache.folder / "indexes").keep_only(index_name(self._files))
+        self._indexes.keep_only(index_name(self._files))
         return OfflinePages(self._files, self.cache.folder)
 
     @property

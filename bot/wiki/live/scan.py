@@ -2,9 +2,8 @@
 
 import logging
 import time
-from collections.abc import Iterable, Sequence
-from contextlib import suppress
-from itertools import chain, zip_longest
+from collections.abc import Iterable, Iterator, Sequence
+from itertools import chain, islice, zip_longest
 from typing import TypeVar
 
 import polars as pl
@@ -12,7 +11,6 @@ import polars as pl
 from bot.wiki.live import lists
 from bot.wiki.live.cache import DAY
 from bot.wiki.live.pages import LivePages
-from config.errors import BudgetSpentError
 from miner.knowledge.questions import TO_SCAN
 from miner.pages.scope import Scope
 from miner.progress import progress
@@ -22,7 +20,7 @@ log = logging.getLogger(__name__)
 
 NAMES_SEARCHED = 3
 HITS_A_TARGET = 5
-FOR_SEARCHING = 0.5
+FOR_SEARCHING = 0.4
 """Of the budget."""
 TURNS_KEPT = 730 * DAY
 
@@ -40,6 +38,7 @@ class Scanner:
             share = self._share("searched", sorted(targets), scope.named_targets, max(1, self._size // HITS_A_TARGET))
             return pl.DataFrame([pair._asdict() for pair in self._by_search(scope, share)], TO_SCAN)
         pool = lists.prominent(self._wiki) if sources is None else sorted(sources)
+        pool = [title for title in pool if title != self._wiki.site.main_page]
         return pl.DataFrame(
             [{"source": it} for it in self._share("scanned", pool, scope.named_sources, self._size)], TO_SCAN
         )
@@ -55,7 +54,15 @@ class Scanner:
             log.info(
                 "The wiki is too large to fetch, so today's scan takes %s of %s articles", size, f"{len(others):,}"
             )
-        return sorted(named) + sorted(others, key=lambda it: -1 if turns.get(it) == today else turns.get(it, 0))[:size]
+        in_turn = sorted(others, key=lambda it: -1 if turns.get(it) == today else turns.get(it, 0))
+        return [*sorted(named), *islice(self._articles(kind, in_turn), size)]
+
+    def _articles(self, kind: str, titles: list[str]) -> Iterator[str]:
+        """The wiki's lists also hold red links and redirects. Those lose their turn."""
+        for batch in self._wiki.batches(titles):
+            articles = {entry.title for entry in self._catalogue.look_up(batch).values() if entry}
+            self.note_read([title for title in batch if title not in articles], kind)
+            yield from (title for title in batch if title in articles)
 
     def _by_search(self, scope: Scope, titles: list[str]) -> list[Pair]:
         """A target's title is searched for, and its first redirects too if there are few targets."""
@@ -63,8 +70,7 @@ class Scanner:
         names_searched = NAMES_SEARCHED if len(entries) * NAMES_SEARCHED * HITS_A_TARGET <= self._size else 1
         found: list[list[Pair]] = []
         with (
-            suppress(BudgetSpentError),
-            self._wiki.budget.holding_back(1 - FOR_SEARCHING),
+            self._wiki.budget.at_most(FOR_SEARCHING),
             lists.optional("the wiki's search"),
             progress("Searching the wiki for mentions", len(titles)) as advance,
         ):
