@@ -14,7 +14,7 @@ from miner.pages.corpus import Pages
 from miner.pages.scope import Scope
 from miner.proposing import edits
 from miner.ranking.benefit import expected_clicks
-from miner.ranking.clashes import without_clashes
+from miner.ranking.clashes import with_reach, without_clashes
 from miner.ranking.classic import ClassicRanker
 from miner.ranking.rank import LIKELY, MOST_LIFT, Ranker, after_verdicts, descriptions
 from miner.records import Document, Mention, Pair, Suggestion
@@ -99,7 +99,7 @@ class Shortlist:
             rows, barred = self._new(_with_worth(found.with_columns(worthwhile=1.0, density=1.0), wanted.pairs))
             waiting = rows.clear()
         self.counts.update(sources=len(documents), candidates=len(found))
-        kept = [*self._rows, rows.select(KEPT)]
+        kept = [*self._rows, with_reach(rows.select(KEPT), documents)]
         kept = [self._cut(pl.concat(kept))] if self._size else kept
         new = rows.join(kept[-1], [*PAIR, "scanned", "start"], "semi", maintain_order="left")
         self._records, self._rows = self._recorded(new, documents) | self._records, kept
