@@ -47,7 +47,7 @@ class Sample:
     """How many characters of each article `usage` counts."""
 
     @classmethod
-    def of(cls, site: Site, lengths: Sequence[int], read: Callable[[int], Document]) -> Self:
+    def of(cls, site: Site, lengths: Sequence[int] | Ids, read: Callable[[int], Document]) -> Self:
         """`read` gives the article that has each of the lengths."""
         titles, counted, links, parts = list[str](), [], [], batches(lengths) or [slice(0, 0)]
         top, tops = max(LEAST_TOP, MOST_CHARACTERS // max(len(lengths), 1)), []
@@ -139,7 +139,8 @@ class Sample:
     @cached_property
     def _phrases(self) -> pl.DataFrame:
         shown = self.links.select("count", target="title", words=pl.col("anchor").str.to_lowercase())
-        titles = shown.with_columns(words=pl.col("target").str.to_lowercase())
+        title = pl.col("target").str.to_lowercase()
+        titles = shown.filter(title != pl.col("words")).with_columns(words=title)
         return pl.concat([shown, titles]).group_by("words").agg(pl.col("count").sum(), pl.col("target").first())
 
 
