@@ -46,7 +46,8 @@ def first_mentions(knowledge: Knowledge, documents: Sequence[Document], wanted: 
 
 def edits(site: Site, rows: pl.DataFrame, documents: Mapping[str, Document]) -> list[Mention]:
     """For rows of mentions, in their order. Each document is parsed once."""
-    places, found = rows.select("source", "start", "end", "target").with_row_index().sort("source"), {}
+    places = rows.select("source", "start", "end", "target").with_row_index().sort("source")
+    found: dict[int, Mention] = {}
     for source, group in groupby(places.iter_rows(), key=lambda row: row[1]):
         prose = read_prose(site, documents[source].text, plain=documents[source].links is not None)
         found |= {index: mention_at(site, prose, start, end, target) for index, _, start, end, target in group}

@@ -100,7 +100,7 @@ def title_columns(rows: pl.Series, keys: pl.Series, size: int) -> csr_array:
 
 
 def _columns(words: pl.DataFrame) -> NDArray[np.int32]:
-    return (words["bucket"].to_numpy() % WORD_COLUMNS).astype(np.int32)
+    return np.asarray(words["bucket"].to_numpy() % WORD_COLUMNS, np.int32)
 
 
 def _facts(document: Document, links: int) -> Iterator[float]:

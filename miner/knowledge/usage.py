@@ -80,9 +80,9 @@ class Usage(NamedTuple):
         """
         forms = np.arange(2 * len(Treatment), dtype=np.uint64)
         places = find_keys(self.phrases, (_keys(words, first, last)[:, None] | forms).ravel())
-        counts = np.zeros(len(places), np.float32)
-        counts[places >= 0] = self.pages[places[places >= 0]]
-        counts = counts.reshape(len(first), len(Treatment), 2)
+        found = np.zeros(len(places), np.float32)
+        found[places >= 0] = self.pages[places[places >= 0]]
+        counts = found.reshape(len(first), len(Treatment), 2)
         if len(long := np.flatnonzero(last - first >= LONGEST_RUN)):
             opening = self.of_phrases(words, first[long], first[long] + LONGEST_RUN - 1)
             ending = self.of_phrases(words, last[long] - LONGEST_RUN + 1, last[long]).sum(axis=2, keepdims=True)

@@ -30,8 +30,7 @@ MOST_ANCHORS = 30
 MOST_NAMESAKES = 3
 LONGEST_ANCHOR = 100
 CHARACTERS_AT_ONCE = 2_000_000
-COUNTS = dict.fromkeys(["count", "total", "occurrences"], pl.Int32)
-NO_ANCHORS = pl.DataFrame(schema={"target": pl.Int32, "anchor": pl.String, **COUNTS})
+COUNTS = ("count", "total", "occurrences")
 
 
 class Targets(dict[int, Target]):
@@ -63,7 +62,7 @@ class Lexicon:
         """For each phrase and spelling met so far, its place in `fits`, or -1."""
 
     @classmethod
-    def of(cls, targets: Targets, anchors: pl.DataFrame = NO_ANCHORS) -> Self:
+    def of(cls, targets: Targets, anchors: pl.DataFrame) -> Self:
         """The names of all the targets, and these anchor texts.
 
         The columns are those of `Corpus.anchors`, and `occurrences`: about how many articles hold the words.

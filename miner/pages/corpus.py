@@ -91,16 +91,9 @@ class Corpus:
 
         return self._cache.derived(self._entry, f"{name}-{digest(version)}", make) if self._cache else None
 
-    def text(self, page: int, top: int | None = None) -> str:
-        """All of it, or its first `top` characters."""
+    def text(self, page: int) -> str:
         (compressed,) = self._columns.blobs("texts", [self._columns["text_rows"][page]])
-        if top is None or top >= self.lengths[page]:
-            return isal_zlib.decompress(compressed).decode()
-        # The first size is enough for Latin letters. The last character may be cut in two.
-        for size in (top + top // 8, 4 * top):
-            if len(text := isal_zlib.decompressobj().decompress(compressed, size).decode(errors="ignore")) >= top:
-                break
-        return text[:top]
+        return isal_zlib.decompress(compressed).decode()
 
     def document(self, page: int) -> Document:
         links = self.titles.gather(self.links[[page]].indices).to_list() if self.plain else None

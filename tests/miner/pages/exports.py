@@ -4,7 +4,6 @@ from pathlib import Path
 from xml.sax.saxutils import escape, quoteattr
 
 import numpy as np
-import polars as pl
 
 from config.settings import InputSettings
 from miner.pages.offline import open_offline
@@ -39,7 +38,7 @@ def pages_of(*paths, links=None, cache="cache", **settings):
 
 
 def corpus_of(*paths, **options):
-    return pages_of(*paths, **options).corpus(pl.DataFrame())
+    return pages_of(*paths, **options).whole()
 
 
 def texts_of(corpus):

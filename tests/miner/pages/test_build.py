@@ -16,7 +16,7 @@ from tests.miner.pages.exports import anchors_of, links_of, texts_of
 
 
 def build(*pages):
-    return build_corpus(Site(), pages, complete=True)
+    return build_corpus(Site(), pages)
 
 
 def test_a_corpus_of_no_pages_answers_everything():
@@ -25,7 +25,7 @@ def test_a_corpus_of_no_pages_answers_everything():
     assert corpus.titles.is_empty()
     assert corpus.redirects.is_empty()
     assert corpus.anchors(np.array([-1], np.int32)).columns == ["target", "anchor", "count", "total"]
-    assert corpus.vectorize(pl.Series(["words"])).shape == (1, 0)
+    assert corpus.terms.shape == (0, 0)
 
 
 def test_texts_come_back_unchanged_and_no_file_stays(tmp_path, monkeypatch):

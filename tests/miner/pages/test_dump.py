@@ -42,7 +42,6 @@ def test_every_form_of_a_dump_gives_the_same_wiki(name):
     corpus = corpus_of(write(name, FORMS[name]))
     assert texts_of(corpus) == TEXTS
     assert links_of(corpus) == {("Otter", "Fish")}
-    assert corpus.complete
     assert not corpus.plain
 
 

@@ -52,7 +52,7 @@ CASES = {
 @pytest.fixture(scope="module")
 def cases():
     sources = [Page(f"Case {number}", text) for number, text in enumerate(CASES)]
-    return build_corpus(Site(), [*sources, *(Page(title, "") for title in TARGETS)], complete=True)
+    return build_corpus(Site(), [*sources, *(Page(title, "") for title in TARGETS)])
 
 
 @pytest.mark.parametrize(("number", "text"), list(enumerate(CASES)))
@@ -85,32 +85,32 @@ def test_anchors_are_what_the_reader_sees(cases):
     ],
 )
 def test_the_link_trail_is_the_wikis_own(site, text, anchor):
-    corpus = build_corpus(site, [Page("A", text), Page("Fu", "")], complete=True)
+    corpus = build_corpus(site, [Page("A", text), Page("Fu", "")])
     assert list(anchors_of(corpus)) == [("Fu", anchor)]
 
 
 def test_a_link_in_the_other_script_leads_to_the_article_unless_it_has_its_own():
     pages = [Page("A", "[[燈塔]] [[铁路]] [[電視]]"), *(Page(title, "") for title in ["灯塔", "鐵路", "电视", "電視"])]
-    found = links_of(build_corpus(Site(language="zh"), pages, complete=True))
+    found = links_of(build_corpus(Site(language="zh"), pages))
     assert found == {("A", "灯塔"), ("A", "鐵路"), ("A", "電視")}
 
 
 def test_a_case_sensitive_wiki_keeps_first_letters():
     pages = [Page("A", "[[polish]]"), Page("Polish", ""), Page("polish", "")]
-    assert links_of(build_corpus(Site(capitalises=False), pages, complete=True)) == {("A", "polish")}
+    assert links_of(build_corpus(Site(capitalises=False), pages)) == {("A", "polish")}
 
 
 def test_link_counts_include_missing_articles_but_nothing_else():
     text = "[[B]] [[Bee]] [[Red]] [[red|again]] [[A]] [[File:X.png]] [[de:A]] [[:wikt:a]] [[Category:C]]"
-    corpus = build_corpus(Site(), [Page("A", text), Page("B", ""), Page("Bee", "", "B")], complete=False)
+    corpus = build_corpus(Site(), [Page("A", text), Page("B", ""), Page("Bee", "", "B")])
     assert corpus.link_counts.tolist() == [2, 0]
 
 
 def test_categories_are_known_by_any_name_of_their_namespace():
     site = Site(namespaces=CANONICAL_NAMESPACES | {"kategorie": CATEGORY})
     texts = ["[[Kategorie:Wilde Tiere|Key]]", "[[category : wilde_Tiere]] [[Category:Other]]", "[[:Category:Other]]"]
-    categories = build_corpus(site, [Page(str(n), text) for n, text in enumerate(texts)], complete=True).categories
-    assert (categories.astype(int) @ categories.T).toarray().tolist() == [[1, 1, 0], [1, 2, 0], [0, 0, 0]]
+    corpus = build_corpus(site, [Page(str(n), text) for n, text in enumerate(texts)])
+    assert [corpus.in_category(f"Category:{name}", 0).tolist() for name in ("Wilde Tiere", "Other")] == [[0, 1], [1]]
 
 
 @given(st.lists(st.text("aZ9 _#:&;%2éǄთßяЯǆ川\t\x1f\u00a0\u3000"), max_size=20), st.booleans())
@@ -122,7 +122,7 @@ def test_titles_in_bulk_agree_with_single_titles(written, capitalises):
 @pytest.mark.parametrize("piece", ["[[", "{{", "{{ {{a}}", "<nowiki><!---->", "<ref <b>", "[[a|[", '="&', "<pre "])
 def test_a_huge_page_of_broken_markup_is_indexed(piece):
     text = "[[B]] " + piece * (2**21 // len(piece))
-    assert links_of(build_corpus(Site(), [Page("A", text), Page("B", "")], complete=True)) == {("A", "B")}
+    assert links_of(build_corpus(Site(), [Page("A", text), Page("B", "")])) == {("A", "B")}
 
 
 def test_real_links_agree_with_mwparserfromhell(real_data):

@@ -6,7 +6,6 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from miner.pages import corpus as corpus_module
 from miner.pages import terms
 from miner.pages.build import build_corpus
 from miner.pages.corpus import Page
@@ -15,7 +14,7 @@ from miner.wikitext.site import Site
 
 
 def build(*texts):
-    return build_corpus(Site(), [Page(str(number), text) for number, text in enumerate(texts)], complete=True)
+    return build_corpus(Site(), [Page(str(number), text) for number, text in enumerate(texts)])
 
 
 def words(text):
@@ -62,28 +61,12 @@ def test_scripts_without_spaces_are_compared():
     assert similarity[0, 2] == 0
 
 
-def test_any_text_gets_the_row_that_an_article_would(monkeypatch):
-    monkeypatch.setattr(corpus_module, "TEXTS_AT_ONCE", 2)
-    texts = ["otter {{hidden}} river river", "", "stone <!-- otter --> river"]
-    corpus = build(*texts)
-    vectors = corpus.vectorize(pl.Series([*texts, "unheard", None])).toarray()
-    assert vectors[:3] == pytest.approx(corpus.terms.toarray())
-    assert not vectors[3:].any()
-
-
 def test_a_huge_wiki_keeps_only_each_articles_strongest_words(monkeypatch):
     monkeypatch.setattr(terms, "TERMS_IN_ALL", 80)
     corpus = build(" ".join(f"w{number}" for number in range(500)) + " otter" * 9, "otter")
     assert np.diff(corpus.terms.indptr).tolist() == [40, 1]
     assert np.linalg.norm(corpus.terms[[0]].data) == pytest.approx(1)
     assert (corpus.terms @ corpus.terms.T)[0, 1] > 0
-
-
-def test_the_top_of_a_text_is_counted_in_characters():
-    texts = ["otter " * 9, "выдра " * 9, "a川𝄞é" * 9, ""]
-    corpus = build(*texts)
-    for page, title in enumerate(corpus.titles):
-        assert [corpus.text(page, top) for top in range(1, 60)] == [texts[int(title)][:top] for top in range(1, 60)]
 
 
 def test_many_texts_in_one_batch_keep_their_rows():
