@@ -48,7 +48,7 @@ def _links(random: np.random.Generator, articles: int) -> list[str]:
 @click.command()
 @click.argument("articles", default=7_000_000)
 def main(articles: int) -> None:
-    corpus = build_corpus(Site(), made_up_pages(articles), complete=True)
+    corpus = build_corpus(Site(), made_up_pages(articles))
     peak = resource.getrusage(resource.RUSAGE_SELF).ru_maxrss * 1024
     click.echo(f"{len(corpus.titles):,} articles, {len(corpus.redirects):,} redirects, {corpus.links.nnz:,} links")
     click.echo(f"{time.process_time():.0f} CPU s, {peak / 1e9:.2f} GB")

@@ -23,8 +23,7 @@ INDEX = """
 import os, sys
 from config.settings import InputSettings
 from miner.pages.offline import open_offline
-from miner.traces.demand import NO_PAIRS
-open_offline(InputSettings(pages=sys.argv[1:], cache_dir=os.environ["DESIRELINES_CACHE_DIR"])).corpus(NO_PAIRS)
+open_offline(InputSettings(pages=sys.argv[1:], cache_dir=os.environ["DESIRELINES_CACHE_DIR"])).whole()
 """
 
 

@@ -12,12 +12,14 @@ from mwparserfromhell.parser import CTokenizer
 
 from benchmarks.measure import DESIRELINES, Bench, Result
 from config.settings import InputSettings
-from miner.mentions.check import find_candidates
+from miner.knowledge.whole import WholeWiki
+from miner.mentions.check import Wanted
 from miner.pages.corpus import Corpus
 from miner.pages.offline import open_offline
-from miner.traces.demand import NO_PAIRS
+from miner.proposing import first_mentions
 from miner.wikitext.prose import read_prose
 from tests.mediawiki.server import running_wiki
+from tests.miner.mentions.finding import mentions_of
 from tests.miner.mentions.hostile import HOSTILE, hostile_wiki
 from tests.miner.mentions.oracle import DUMPS, judge, with_linked_titles
 
@@ -58,7 +60,7 @@ def _on_real_articles(bench: Bench, data: Path) -> Iterator[Result]:
 
 
 def _open(bench: Bench, dump: Path) -> Corpus:
-    return open_offline(InputSettings(pages=(dump,), cache_dir=bench.scratch / "mentions")).corpus(NO_PAIRS)
+    return open_offline(InputSettings(pages=(dump,), cache_dir=bench.scratch / "mentions")).whole()
 
 
 def _wanted_pairs(corpus: Corpus) -> pl.DataFrame:
@@ -72,8 +74,11 @@ def _wanted_pairs(corpus: Corpus) -> pl.DataFrame:
 
 def _speed(name: str, corpus: Corpus) -> Result:
     pairs, megabytes = _wanted_pairs(corpus), corpus.lengths.sum() / 1e6
+    wanted = Wanted(pl.DataFrame({side: corpus.titles.gather(pairs[f"{side}_id"]) for side in ("source", "target")}))
+    knowledge = WholeWiki(corpus)
+    knowledge.lexicon(wanted)  # It is learned once for a dump, and kept.
     started = time.process_time()
-    found = find_candidates(corpus, pairs)
+    found = first_mentions(knowledge, list(map(corpus.document, range(len(corpus.titles)))), wanted)
     rate = megabytes / (time.process_time() - started)
     return Result(
         f"Text check, {name}: {megabytes:.0f} MB, {len(pairs):,} pairs, {len(found):,} kept", f"{rate:.0f} MB per CPU s"
@@ -118,7 +123,7 @@ def _hostile_pages() -> Result:
     for name, piece in HOSTILE.items():
         corpus, pairs = hostile_wiki(piece, size=2 << 20)
         started = time.process_time()
-        find_candidates(corpus, pairs)
+        mentions_of(corpus, pairs)
         seconds[name] = time.process_time() - started
     worst = max(seconds, key=seconds.__getitem__)
     return Result(f"The slowest of {len(seconds)} hostile pages of 2 MiB ({worst})", f"{seconds[worst]:.1f} CPU s")

@@ -14,9 +14,8 @@ from benchmarks.measure import DESIRELINES, Bench, Result, measure
 from bot.cli.labels import later_labels
 from config.settings import Settings
 from miner.pages.pairs import read_pairs
-from miner.ranking import classic
 from miner.ranking.benefit import clickthrough
-from miner.ranking.graph import LinkGraph
+from miner.ranking.classic import NAMES, ClassicRanker
 from miner.ranking.precedents import group_of
 from miner.studies.evaluation import judge
 from miner.studies.training import cross_validated
@@ -99,12 +98,14 @@ def _commands(kind: str, flags: list[str], cache: Path, truth: Truth) -> Iterato
 
 
 def _other_rankers(kind: str, settings: Settings, later_links: Path, truth: Truth) -> Iterator[Result]:
-    labelled, demand = later_labels(settings, later_links, ())
-    described = labelled.described(demand.traffic)
-    trained = described.mentions.with_columns(score=cross_validated(described, labelled.precedents))
+    labelled, demand, pages = later_labels(settings, later_links, ())
+    rows = labelled.rows.drop("signals")
+    trained = rows.with_columns(score=cross_validated(labelled))
     yield Result(f"{kind}, trained, cross-validated by source", truth.figure(trained))
-    for ranker in classic.RANKERS:
-        scored = classic.scored(ranker, described.mentions, LinkGraph(labelled.corpus.links))
+    for ranker in NAMES:
+        scored = ClassicRanker(ranker, labelled.ranker.knowledge, pages).scored(
+            rows.filter(rejections=""), demand.traffic
+        )
         yield Result(f"{kind}, {ranker}", f"{_precision(truth.judged(scored), DEPTH // 2)}, {truth.figure(scored)}")
 
 

@@ -9,7 +9,7 @@ from pathlib import Path
 
 import polars as pl
 
-from benchmarks.fit_weights import LABELS, read_labels
+from benchmarks.labelling.files import LABELS
 from benchmarks.measure import DESIRELINES, Bench, Result, measure
 from benchmarks.suites.mentions import PEER
 from miner.traces.demand import PAIR
@@ -47,7 +47,8 @@ def run(bench: Bench) -> Iterator[Result]:
 
 def _acceptance(file: Path, dump: Path, cache: Path) -> str:
     """A pair that was faulted for its words, and is now suggested in another place, can't be judged."""
-    labels, sources, output = read_labels(file), cache / "sources.txt", cache / "list.jsonl"
+    labels = pl.read_csv(file, separator="\t", quote_char=None)
+    sources, output = cache / "sources.txt", cache / "list.jsonl"
     sources.write_text("\n".join(labels["source"].unique()), encoding="utf-8")
     options = "--source", f"@{sources}", "--limit", "100000", "--format", "jsonl"
     measure(DESIRELINES, "suggest", "--pages", dump, *options, cache=cache, output=output)
