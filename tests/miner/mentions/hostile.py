@@ -1,7 +1,5 @@
 """Pages built to stall a parser: one piece of markup, repeated up to MediaWiki's size limit."""
 
-import polars as pl
-
 from miner.pages.build import build_corpus
 from miner.pages.corpus import Corpus, Page
 from miner.wikitext.site import Site
@@ -37,7 +35,7 @@ HOSTILE = {
 }
 
 
-def hostile_wiki(pieces: tuple[str, str], size: int) -> tuple[Corpus, pl.DataFrame]:
+def hostile_wiki(pieces: tuple[str, str], size: int) -> tuple[Corpus, list[tuple[str, str]]]:
     """The page mentions Basalt before the markup and Chalk after it, and is itself the target of another page."""
     markup = "".join(piece * (size // 2 // len(piece)) for piece in pieces)
     pages = [
@@ -45,5 +43,5 @@ def hostile_wiki(pieces: tuple[str, str], size: int) -> tuple[Corpus, pl.DataFra
         Page("Basalt", "A rock."),
         Page("Chalk", "A hostile rock."),
     ]
-    pairs = pl.DataFrame({"source_id": [0, 0, 2], "target_id": [1, 2, 0]})
-    return build_corpus(Site(), pages, complete=True), pairs
+    pairs = [("Hostile", "Basalt"), ("Hostile", "Chalk"), ("Chalk", "Hostile")]
+    return build_corpus(Site(), pages), pairs

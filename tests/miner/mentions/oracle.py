@@ -10,11 +10,8 @@ from typing import NamedTuple
 from urllib.parse import parse_qs, unquote, urlsplit
 
 import lxml.html
-import numpy as np
-import polars as pl
 
 from config.errors import InputError
-from miner.mentions.check import describe_all, find_candidates
 from miner.pages.build import build_corpus
 from miner.pages.corpus import Corpus, Page
 from miner.pages.dump import read_pages, read_site
@@ -22,6 +19,7 @@ from miner.records import Mention
 from miner.wikitext.links import LINK
 from miner.wikitext.site import Site
 from tests.mediawiki.server import MediaWiki
+from tests.miner.mentions.finding import edits_of, mentions_of
 
 DUMPS = {
     "en": "enwiki-2022-wp2txt.xml.bz2",
@@ -48,7 +46,7 @@ def with_linked_titles(dump: Path, articles: int) -> tuple[Corpus, int]:
         )
     linked = {site.title(link[1]) for page in pages for link in LINK.finditer(page.text)}
     stubs = [Page(title, "") for title in sorted(linked - {page.title for page in pages}) if _is_plain(title)]
-    return build_corpus(site, pages + stubs, complete=True), len(pages)
+    return build_corpus(site, pages + stubs), len(pages)
 
 
 def _is_plain(title: str) -> bool:
@@ -57,13 +55,11 @@ def _is_plain(title: str) -> bool:
 
 def suggestions_by_page(corpus: Corpus, sources: Sequence[int]) -> Iterator[tuple[int, list[tuple[str, Mention]]]]:
     """Each source against every title. Of suggestions that overlap or touch, the first."""
-    pairs = pl.DataFrame({"source_id": sources}).join(
-        pl.DataFrame({"target_id": np.arange(len(corpus.titles))}), how="cross"
-    )
-    found = find_candidates(corpus, pairs.filter(pl.col("source_id") != pl.col("target_id")))
+    found = mentions_of(corpus, [(corpus.titles[source], None) for source in sources])
+    found = found.with_columns(source_id=corpus.ids(found["source"]))
     for (source,), rows in found.sort("source_id", "start").group_by("source_id", maintain_order=True):
         apart: list[tuple[str, Mention]] = []
-        for target, mention in zip(corpus.titles.gather(rows["target_id"]), describe_all(corpus, rows), strict=True):
+        for target, mention in zip(rows["target"], edits_of(corpus, rows), strict=True):
             if not apart or mention.start > apart[-1][1].end:
                 apart.append((target, mention))
         yield source, apart

@@ -8,13 +8,13 @@ import json
 from functools import cache
 from pathlib import Path
 
-import polars as pl
 import pytest
 
-from miner.mentions.check import describe_all, find_candidates, relocate
+from miner.mentions.check import relocate
 from miner.pages.build import build_corpus
 from miner.pages.corpus import Page
 from miner.wikitext.site import Site
+from tests.miner.mentions.finding import edits_of, mentions_of
 
 CASES = {
     f"Case {file.stem} {number}": {"lang": "en"} | json.loads(line)
@@ -46,11 +46,9 @@ def mentions_in(language):
     # A target that several cases share gets the text that one of them gives it.
     in_order = sorted(cases.items(), key=lambda item: "target_text" in item[1])
     pages = {page.title: page for source, case in in_order for page in pages_of(source, case)}
-    corpus = build_corpus(Site(language=language), pages.values(), complete=True)
-    sources, targets = pl.Series(list(cases)), pl.Series([case["target"] for case in cases.values()])
-    pairs = pl.DataFrame({"source": sources, "source_id": corpus.ids(sources), "target_id": corpus.ids(targets)})
-    found = find_candidates(corpus, pairs.filter(pl.col("target_id") >= 0, pl.col("source_id") != pl.col("target_id")))
-    return dict(zip(found["source"], describe_all(corpus, found), strict=True))
+    corpus = build_corpus(Site(language=language), pages.values())
+    found = mentions_of(corpus, [(source, case["target"]) for source, case in cases.items()])
+    return dict(zip(found["source"], edits_of(corpus, found), strict=True))
 
 
 @pytest.mark.parametrize("source", CASES, ids=[f"{case['lang']}: {case['name']}" for case in CASES.values()])

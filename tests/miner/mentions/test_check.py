@@ -1,35 +1,39 @@
 import json
+from functools import partial
 from xml.sax.saxutils import escape
 from zlib import crc32
 
 import numpy as np
-import polars as pl
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from miner.mentions import phrases
-from miner.mentions.check import FACTS, Wanted, check, describe_all, find_candidates, longer_titles, relocate, search
-from miner.mentions.phrases import Lexicon, Targets, Wordings
+from miner import proposing
+from miner.knowledge.whole import WholeWiki
+from miner.mentions.check import FACTS, Wanted, relocate
+from miner.mentions.phrases import batches
 from miner.mentions.search import distinct
 from miner.pages.build import build_corpus
 from miner.pages.columns import sorting_order
 from miner.pages.corpus import Page
+from miner.proposing import first_mentions, propose
+from miner.records import Document
 from miner.wikitext.site import Site
+from tests.miner.mentions.finding import edits_of, mentions_of
 from tests.miner.mentions.hostile import HOSTILE, hostile_wiki
 
 
 def wiki(texts):
     """The first page is the source, and the second the target."""
-    return build_corpus(Site(), [Page(title, text) for title, text in texts.items()], complete=True)
+    return build_corpus(Site(), [Page(title, text) for title, text in texts.items()])
 
 
-def pairs(*rows):
-    return pl.DataFrame(list(rows), {"source_id": pl.Int32, "target_id": pl.Int32}, orient="row")
+def first_pair(corpus):
+    return mentions_of(corpus, [tuple(corpus.titles[:2])])
 
 
 def anchors(texts):
-    return find_candidates(wiki(texts), pairs((0, 1)))["anchor"].to_list()
+    return first_pair(wiki(texts))["anchor"].to_list()
 
 
 def pages(count, text):
@@ -94,21 +98,25 @@ def test_a_page_does_not_link_its_own_name():
     assert anchors({"Mercury (planet)": "So Mercury is small.", "Mercury (element)": ""}) == []
 
 
-def test_rows_keep_their_order_and_columns(monkeypatch):
+def test_rows_come_by_document_however_the_documents_are_batched(monkeypatch):
     corpus = wiki({"A": "Of basalt and chalk.", "B": "Of chalk.", "Basalt": "", "Chalk": ""})
-    wanted = pairs((1, 3), (0, 3), (1, 2), (0, 2)).with_columns(note=pl.Series(list("wxyz")))
-    found = find_candidates(corpus, wanted)
-    assert found.select("note", "anchor", "start").rows() == [("w", "chalk", 3), ("x", "chalk", 14), ("z", "basalt", 3)]
-    assert [mention.start for mention in describe_all(corpus, found)] == [3, 14, 3]
-    monkeypatch.setattr(phrases, "CHARACTERS_AT_ONCE", 1)
-    assert find_candidates(corpus, wanted).equals(found)
-    assert find_candidates(corpus, wanted.clear()).schema == found.schema
+    wanted = [("B", "Chalk"), ("A", "Chalk"), ("B", "Basalt"), ("A", "Basalt")]
+    found = mentions_of(corpus, wanted)
+    assert found.select("source", "anchor", "start").rows() == [
+        ("B", "chalk", 3),
+        ("A", "basalt", 3),
+        ("A", "chalk", 14),
+    ]
+    assert [mention.start for mention in edits_of(corpus, found[[2, 0, 1]])] == [14, 3, 3]
+    monkeypatch.setattr(proposing, "batches", partial(batches, size=1))
+    assert mentions_of(corpus, wanted).drop("hit").equals(found.drop("hit"))
+    assert mentions_of(corpus, []).schema == found.schema
 
 
 def test_facts():
     text = "Lead.\n== Life ==\nGrey otters swim. An otter dives.<ref>On the otter</ref>"
-    corpus = wiki({"River": text, "Otter": ""} | pages(3, "An [[otter]]."))
-    assert find_candidates(corpus, pairs((0, 1))).select(FACTS).row(0, named=True) == pytest.approx(
+    corpus = wiki({"River": text, "Otter": ""} | pages(3, "An [[otter]].") | pages(1, "Any otter."))
+    assert first_pair(corpus).select(FACTS).row(0, named=True) == pytest.approx(
         dict.fromkeys(FACTS, 0)
         | dict.fromkeys(["section", "is_title", "inflected", "anchor_words", "anchor_share"], 1)
         | dict.fromkeys(["word_before", "word_after"], 1)
@@ -117,19 +125,10 @@ def test_facts():
     )
 
 
-@pytest.mark.parametrize("others", [1, 2, 4])
-@pytest.mark.parametrize(
-    ("linked", "plain"), [("[[Otter|water dog]]", "water dog"), ("[[otter]]", "otter"), ("[[otter]]s", "otters")]
-)
-def test_with_links_hidden_a_linked_pair_looks_as_it_would_without_its_link(linked, plain, others):
-    def seen(words):
-        corpus = wiki({"River": f"A [[grey]] {words} swam by.", "Otter": ""} | pages(others, f"An {linked}."))
-        wanted = Wanted.of(pairs((0, 1)))
-        lexicon = Wordings(Targets(corpus)).lexicon(rare=False, without_links_of=wanted.sources)
-        return check(lexicon, next(search(lexicon, wanted, hide_links=True)))
-
-    assert seen(linked).equals(seen(plain))
-    assert len(seen(linked)) == (others > 1 or plain != "water dog")
+def test_a_document_is_judged_by_its_own_links_and_not_by_those_of_its_article():
+    knowledge = WholeWiki(wiki({"River": "An [[otter]] swam by basalt.", "Otter": "", "Basalt": ""}))
+    changed = Document("River", "An otter swam by [[basalt]] and more basalt.")
+    assert first_mentions(knowledge, [changed], Wanted.anything_in(["River"]))["target"].to_list() == ["Otter"]
 
 
 def test_the_record_shows_the_sentence_as_a_reader_sees_it():
@@ -139,22 +138,24 @@ def test_the_record_shows_the_sentence_as_a_reader_sees_it():
         "near [[Barre, Vermont|Barre]] [[cliff]]s. It rained."
     )
     corpus = wiki({"Head": text, "Basalt": ""})
-    [mention] = describe_all(corpus, find_candidates(corpus, pairs((0, 1))))
+    [mention] = edits_of(corpus, first_pair(corpus))
     assert mention.around == ("Dr. Holm saw sea stacks, 3 m high, of dark ", "basalt", " near Barre cliffs.")
     assert (mention.section, mention.heading) == (1, "The coast")
 
 
 def test_a_long_sentence_is_cut_at_words():
     corpus = wiki({"Head": "very " * 100 + "dark basalt" + " and so on" * 50, "Basalt": ""})
-    [mention] = describe_all(corpus, find_candidates(corpus, pairs((0, 1))))
+    [mention] = edits_of(corpus, first_pair(corpus))
     before, words, after = mention.around
     assert (before[:6], words, after[-4:]) == ("…very ", "basalt", " so…")
     assert len(mention.context) < 340
 
 
-def test_longer_titles_are_what_a_partial_corpus_should_look_up():
-    corpus = wiki({"Coast": "It is a salt marsh of note.", "Marsh": ""})
-    assert longer_titles(corpus, pairs((0, 1)), 2) == ["Marsh of note", "Salt marsh", "Salt marsh of note"]
+def test_the_wiki_is_asked_about_the_longer_titles_that_would_take_the_words():
+    knowledge, asked = WholeWiki(wiki({"Coast": "It is a salt marsh of note.", "Marsh": ""})), []
+    knowledge.article_titles = lambda titles: asked.extend(titles) or knowledge.corpus.article_titles(titles)
+    assert len(first_mentions(knowledge, [knowledge.corpus.document(0)], Wanted.anything_in(["Coast"]))) == 1
+    assert sorted(set(map(Site().title, asked))) == ["Marsh of note", "Salt marsh", "Salt marsh of note"]
 
 
 @pytest.mark.parametrize(
@@ -184,7 +185,7 @@ def test_relocating_prefers_the_same_sentence():
 @pytest.mark.parametrize("name", HOSTILE)
 def test_hostile_markup_spoils_nothing_before_it(name):
     corpus, wanted = hostile_wiki(HOSTILE[name], size=40_000)
-    mentions = describe_all(corpus, find_candidates(corpus, wanted))
+    mentions = edits_of(corpus, mentions_of(corpus, wanted))
     assert (mentions[0].context, mentions[-1].anchor) == ("The cliff is basalt here.", "hostile")
 
 
@@ -210,9 +211,9 @@ PIECES = st.sampled_from(
 )
 def test_any_text_gives_records_that_fit_it(texts, language):
     sources = [Page(f"Page {number}", text) for number, text in enumerate(texts)]
-    corpus = build_corpus(Site(language=language), [Page("Salt marsh", ""), Page("C++", ""), *sources], complete=True)
-    found = find_candidates(corpus, pairs(*[(source, target) for source in range(2, 22) for target in (0, 1)]))
-    for source, mention in zip(found["source_id"], describe_all(corpus, found), strict=True):
+    corpus = build_corpus(Site(language=language), [Page("Salt marsh", ""), Page("C++", ""), *sources])
+    found = mentions_of(corpus, [(source.title, target) for source in sources for target in ("Salt marsh", "C++")])
+    for source, mention in zip(corpus.ids(found["source"]), edits_of(corpus, found), strict=True):
         assert corpus.text(source)[mention.start : mention.end] == mention.anchor
         assert not set(mention.anchor) & set("[]{}<>|\n")
         assert mention.around[1].lower().startswith(("salt", "c++"))
@@ -255,9 +256,9 @@ def test_keys_are_grouped_as_numpy_does_even_if_only_their_low_bits_differ(size,
         assert ours.tolist() == numpys.tolist()
 
 
-def test_only_the_chosen_hits_are_tried_but_all_are_counted():
-    pages = [Page("Cliff", "It is basalt here, and basalt there, and basalt again."), Page("Basalt", "A rock.")]
-    lexicon = Lexicon.of(Targets(build_corpus(Site(), pages, complete=True)))
-    [batch] = search(lexicon, Wanted(np.array([0])))
-    found = check(lexicon, batch, most=3, only=np.array([False, True, False]))
-    assert found.select("hit", "start", "mention_count").rows() == [(1, 23, 3)]
+def test_only_the_first_hits_are_kept_but_all_are_counted():
+    knowledge = WholeWiki(
+        wiki({"Cliff": "It is basalt here, and basalt there, and basalt again.", "Basalt": "A rock."})
+    )
+    [(_, found)] = propose(knowledge, [knowledge.corpus.document(0)], Wanted.anything_in(["Cliff"]), most=2)
+    assert found.select("hit", "start", "mention_count").rows() == [(0, 6, 3), (1, 23, 3)]

@@ -1,15 +1,15 @@
 """Content namespaces, and mentions in lists and tables."""
 
-import polars as pl
 import pytest
 
 from config.own_files import use_own_files
 from config.settings import TextSettings
-from miner.mentions.check import describe_all, find_candidates, relocate
+from miner.mentions.check import relocate
 from miner.pages.build import build_corpus
 from miner.pages.corpus import Page
 from miner.wikitext.site import CANONICAL_NAMESPACES, Site
 from tests.miner.mentions import oracle
+from tests.miner.mentions.finding import edits_of, mentions_of
 
 SITE = Site(namespaces=CANONICAL_NAMESPACES | {"handbook": 3000}, content_namespaces={0: "", 3000: "Handbook"})
 TARGET = "Handbook:Expenses"
@@ -31,8 +31,8 @@ IN_LISTS = [
 
 def mention_in(text, *others):
     pages = [Page("Travel", text), Page(TARGET, "A policy.", namespace=3000), *others]
-    corpus = build_corpus(SITE, pages, complete=True)
-    found = describe_all(corpus, find_candidates(corpus, pl.DataFrame({"source_id": [0], "target_id": [1]})))
+    corpus = build_corpus(SITE, pages)
+    found = edits_of(corpus, mentions_of(corpus, [("Travel", TARGET)]))
     return found[0] if found else None
 
 

@@ -1,9 +1,7 @@
-import polars as pl
 import pytest
 
-from miner.mentions.holders import pairs_that_may_name
-from miner.mentions.phrases import Lexicon, Targets
-from miner.pages.corpus import with_ids
+from miner.knowledge.whole import WholeWiki
+from miner.mentions.holders import possible_names
 from tests.miner.ranking.wiki import corpus_of
 
 
@@ -18,5 +16,5 @@ from tests.miner.ranking.wiki import corpus_of
 )
 def test_references_are_passed_over_and_no_prose_with_them(text, may_name):
     corpus = corpus_of({"Cliff": text, "Basalt": "A rock."})
-    pairs = with_ids(pl.DataFrame({"source": ["Cliff"], "target": ["Basalt"]}), corpus)
-    assert len(pairs_that_may_name(Lexicon.of(Targets(corpus)), pairs)) == may_name
+    named = possible_names(WholeWiki(corpus).every_name, [text])
+    assert ("Basalt" in corpus.titles.gather(named["target"])) == may_name

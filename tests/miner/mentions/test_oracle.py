@@ -41,7 +41,7 @@ def test_replacements_of_the_cases_render_as_promised(mediawiki, language):
     }
     pages = [Page("All cases", "\n\n".join(unmarked(case) for case in by_target.values()))]
     pages += [Page(target, "") for target in by_target]
-    verdict = oracle.judge(mediawiki, build_corpus(Site(language=language), pages, complete=True), [0])
+    verdict = oracle.judge(mediawiki, build_corpus(Site(language=language), pages), [0])
     assert verdict.wrong_pages == []
     assert verdict.suggestions >= len(by_target) // 2
 
@@ -112,7 +112,7 @@ def test_apostrophes_are_read_as_mediawiki_renders_them(mediawiki):
 
 def test_the_oracle_notices_a_wrong_replacement(mediawiki, monkeypatch):
     monkeypatch.setattr("miner.mentions.record.written_link", lambda site, target, anchor: f"[[{target}]]")
-    corpus = build_corpus(Site(), [Page("River", "Two otters swam."), Page("Otter", "")], complete=True)
+    corpus = build_corpus(Site(), [Page("River", "Two otters swam."), Page("Otter", "")])
     assert len(oracle.judge(mediawiki, corpus, [0]).wrong_pages) == 1
 
 

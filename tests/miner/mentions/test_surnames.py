@@ -3,8 +3,8 @@
 import pytest
 
 from config.rules import rules_for
+from miner.knowledge.whole import WholeWiki
 from miner.mentions.page import Checks, Hit, SourcePage
-from miner.mentions.phrases import Lexicon, Targets
 from miner.mentions.rejections import DOUBTS, Rejection
 from miner.mentions.spelling import Speller
 from miner.mentions.targets import Origin, Phrase, Target
@@ -59,6 +59,6 @@ def test_the_end_of_a_long_article_is_read_behind_an_open_comment():
 def test_the_lexicon_has_the_surnames_that_few_titles_share():
     people = ["Ada Holmqvist", *(f"{name} Lind" for name in ("Ann", "Bo", "Cal", "Di"))]
     pages = [Page("Dyes", "It was found by Holmqvist, and sold by Lind."), *(Page(name, PERSON) for name in people)]
-    lexicon = Lexicon.of(Targets(build_corpus(Site(), pages, complete=True)), rare=True)
+    lexicon = WholeWiki(build_corpus(Site(), pages)).every_name
     hits = lexicon.hits(lexicon.reader.read([pages[0].text]))
     assert [lexicon.targets[target].title for target in hits["target"]] == ["Ada Holmqvist"]

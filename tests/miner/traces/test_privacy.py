@@ -4,9 +4,9 @@ import json
 import re
 
 import pytest
-from miner.suggest import suggest
 
-from bot.inputs import open_pages, read_demand
+from bot.inputs import read_demand
+from bot.mining import Miner
 from config.settings import Settings
 from miner.studies.patterns.find import find_patterns
 from miner.traces.games import read_games
@@ -51,9 +51,9 @@ def settings_for(kind, step, **more):
 @pytest.mark.parametrize("kind", ["paths", "paths with no target", "clickstream", "logs"])
 def test_the_pages_decide_what_is_shown(kind, step):
     settings = settings_for(kind, step, pages=[SAMPLE / "pages.xml"], ranker="frequency", limit=0)
-    pages = open_pages(settings)
-    found = suggest(read_demand(settings, pages), pages, settings)
-    patterns = find_patterns(settings, pages, ["Seabird"])
+    miner = Miner(settings)
+    found = miner.for_wiki()
+    patterns = find_patterns(settings, miner.pages, ["Seabird"])
     tables = [table.rows() for table in vars(patterns).values() if table is not None]
     assert not SECRET.search(repr([found, tables]))
     if (kind, step) != ("logs", PRIVATE[0]):

@@ -94,5 +94,5 @@ def test_disambiguation_templates_are_found_among_the_template_pages():
 def test_without_template_pages_they_are_known_by_the_shape_of_their_pages():
     senses = [Page(name, f"* [[{name} (a)]]\n* [[{name} (b)]]\n{{{{Db}}}}{{{{Stub}}}}") for name in ("A", "B", "C")]
     stubs = [Page(f"Stub {number}", "Words. {{Stub}}") for number in range(9)]
-    corpus = build_corpus(Site(), [*senses, Page("D", "Two things. {{db}}"), *stubs], complete=True)
+    corpus = build_corpus(Site(), [*senses, Page("D", "Two things. {{db}}"), *stubs])
     assert corpus.site.disambiguation_templates == {"db"}

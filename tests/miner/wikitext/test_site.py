@@ -56,5 +56,5 @@ def test_a_live_wiki_tells_its_content_namespaces(mediawiki):
 
 def test_the_index_has_the_links_into_content_namespaces():
     pages = [Page("Travel", "[[HB:expenses]] [[Handbook talk:Expenses]]"), Page("Handbook:Expenses", "[[travel]]")]
-    found = links_of(build_corpus(COMPANY, pages, complete=True))
+    found = links_of(build_corpus(COMPANY, pages))
     assert found == {("Travel", "Handbook:Expenses"), ("Handbook:Expenses", "Travel")}

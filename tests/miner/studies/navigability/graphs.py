@@ -37,4 +37,4 @@ def ring(size, seed=0):
 
 
 def wiki(texts):
-    return build_corpus(Site(), [Page(title, text) for title, text in texts.items()], complete=True)
+    return build_corpus(Site(), [Page(title, text) for title, text in texts.items()])

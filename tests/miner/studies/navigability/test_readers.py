@@ -4,7 +4,7 @@ import pytest
 
 from config.settings import Settings
 from miner.pages.offline import open_offline
-from miner.traces.demand import NO_PAIRS, SCHEMA
+from miner.traces.demand import SCHEMA
 from miner.traces.simulation import readers
 from miner.traces.simulation.readers import choose_goals, simulated_demand
 from tests.conftest import SAMPLE
@@ -43,7 +43,7 @@ def test_the_same_wiki_gives_the_same_demand(coast):
 
 
 def test_searches_are_played_once_for_an_index(monkeypatch, tmp_path):
-    corpus = open_offline(Settings(pages=[SAMPLE / "pages.xml"], cache_dir=tmp_path)).corpus(NO_PAIRS)
+    corpus = open_offline(Settings(pages=[SAMPLE / "pages.xml"], cache_dir=tmp_path)).whole()
     first, longer = (simulated_demand(corpus, searches).pairs for searches in (60, 600))
     monkeypatch.delattr(readers, "_simulate")
     assert simulated_demand(corpus, 60).pairs.equals(first)

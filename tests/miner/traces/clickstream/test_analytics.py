@@ -7,9 +7,8 @@ import polars as pl
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
-from miner.suggest import suggest
 
-from bot.inputs import open_pages, read_demand
+from bot.mining import Miner
 from config.errors import InputError
 from config.settings import Settings
 from miner.traces.clickstream.analytics import ANY_WIKI
@@ -57,8 +56,7 @@ def test_addresses_become_titles(write, mined, name, tmp_path):
 def test_with_pages_the_moves_also_give_detours(write):
     file = write(TABLES["Google Analytics"])
     settings = Settings(clickstream=[file], pages=[SAMPLE / "pages.xml"], ranker="frequency", limit=0)
-    pages = open_pages(settings)
-    [found] = suggest(read_demand(settings, pages), pages, settings)
+    [found] = Miner(settings).for_wiki()
     assert (found.pair, found.evidence["via"]) == (("Organ Cliffs", "Basalt"), ["Volcano"])
     link = pl.DataFrame({"source": ["Volcano"], "target": ["Basalt"]})
     assert link_clicks(file, link, cache_dir=Path("cache"))["clicks"].to_list() == [400]
