@@ -45,7 +45,8 @@ def test_words_go_to_one_link_and_a_pair_falls_back_on_its_next_mention():
     ]
     ordered = pl.DataFrame(rows, [*PAIR, "start", "end"], orient="row")
     assert without_clashes(ordered).rows() == [rows[0], rows[2], rows[4], rows[5]]
-    assert without_clashes(ordered, apart=True).rows() == [rows[0], rows[2], rows[5]]
+    spaced = ordered.with_columns(reach=pl.col("end") + 1)
+    assert without_clashes(spaced, apart=True).drop("reach").rows() == [rows[0], rows[2], rows[5]]
 
 
 def test_clicks_are_expected_only_from_monthly_counts():
