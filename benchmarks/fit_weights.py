@@ -2,7 +2,7 @@
 
     python -m benchmarks.fit_weights DATA_FOLDER WORK_FOLDER [--without WIKI] [--curve]
 
-It rewrites miner/ranking/weights, and prints figures that are cross-validated by source. The examples are kept in
+It rewrites miner/ranking/weights, and prints figures that are cross-validated by target, since other wikis have other targets. The examples are kept in
 WORK_FOLDER: empty it when the signals or the labels change.
 """
 
@@ -30,7 +30,7 @@ EXCERPTS = ("enwiki-2018-10-us-house", "enwiki-2025-09-rock-musicians", "enwiki-
 """Too few of their links lead to one another to teach habits."""
 EFFORTS = {
     "habits": Effort(units=96, members=1, passes=8, penalty=0.02),
-    "judgement": Effort(units=48, members=3, passes=8, penalty=0.3, linear_share=0.2),
+    "judgement": Effort(units=64, members=3, passes=14, penalty=0.5, linear_share=0.15),
     "reading": Effort(units=16, members=2, passes=15, penalty=0.01),
     "confidence": Effort(units=12, members=3, passes=30, penalty=0.01),
     "worth": Effort(units=24, members=2, passes=8, penalty=0.5, linear_share=0.4),
@@ -49,7 +49,8 @@ JUDGEMENT = {
 }
 NEGLECT = ["untouched", "paragraph_has_links", "page_has_links", "source_link_density", "source_density_share"]
 """Hiding links changes these, so they must not tell the habits which words were linked."""
-UNLINKED_DRAFTS = 0.1
+CLOSENESS = ["source_lead_in_target", "cited_with_source", "outlink_cosine", "closest_pages_link"]
+UNLINKED_DRAFTS = 0.05
 """How common articles are whose writer has not linked yet, beside those in which editors have had their say."""
 SIGNALS = pl.selectors.by_dtype(pl.Float32)
 READ_MENTION = ["wiki", "source", "target", "start"]
@@ -89,7 +90,7 @@ def _kept(data: Path, work: Path, wiki: str, kind: str) -> pl.DataFrame:
         labels = read_labels(LABELS / "training" / wiki)
         (examples.labelled(corpus, labels) if kind == "labelled" else examples.stripped(corpus)).write_parquet(file)
     table = pl.read_parquet(file)
-    folds = [zlib.crc32(source[::-1].encode()) % FOLDS for source in table["source"]]
+    folds = [zlib.crc32(target.encode()) % FOLDS for target in table["target"]]
     return table.with_columns(wiki=pl.lit(wiki), fold=pl.Series(folds, dtype=pl.Int8))
 
 
@@ -154,7 +155,7 @@ def fit_confidence(labelled: pl.DataFrame, stripped: pl.DataFrame) -> Network:
         .select((pl.col("weight") / pl.col("usual")).clip(0, 5))
         .to_series()
     )
-    signals = rows.select(*JUDGEMENT, *HABITS, *NEGLECT)
+    signals = rows.select(*JUDGEMENT, *HABITS, *NEGLECT, *CLOSENESS)
     return fit_network(signals, rows.select(**{RIGHT: LABEL == "ok"}), EFFORTS["confidence"], weights.to_numpy())
 
 
@@ -165,7 +166,7 @@ def fit_worth(labelled: pl.DataFrame) -> Network:
 
 
 def fit(labelled: pl.DataFrame, stripped: pl.DataFrame) -> tuple[list[Network], pl.DataFrame]:
-    """The stages after the habits, and the labelled rows with outputs that no label of their source has shaped."""
+    """The stages after the habits, and the labelled rows with outputs that no label of their target has shaped."""
     judgement = fit_judgement(labelled)
     labelled, stripped = _unseen(fit_judgement, labelled, stripped)
     labelled = labelled.with_columns(unread=pl.col("judged_right").cast(pl.Float64))
@@ -186,7 +187,7 @@ def _unseen(
 
 
 def learning_curve(labelled: pl.DataFrame) -> pl.DataFrame:
-    """The judgement's AUC on one fold's sources, by how many of the other folds' labels it was fitted to."""
+    """The judgement's AUC on one fold's targets, by how many of the other folds' labels it was fitted to."""
     held, known, points = labelled.filter(fold=0, view="whole"), labelled.filter(pl.col("fold") > 0), []
     is_english = held["wiki"].str.starts_with("enwiki")
     for step in (32, 16, 8, 4, 2, 1):
