@@ -7,7 +7,7 @@ from miner.traces.demand import PAIR
 
 MOST_FOR_AN_ARTICLE = 3
 CAUTION = 6
-"""A link's gain grows with this power of its chance, so a tenth more of that counts about as much as twice the worth."""
+"""A link's gain grows with this power of its chance, so an eighth more of that counts as twice the worth."""
 MOST_FAVOUR = 3
 """For an article with few links."""
 FOR_EACH_REPEAT = 0.5
@@ -15,7 +15,7 @@ FOR_EACH_REPEAT = 0.5
 
 READERS_WORTH = pl.col("demand") + 1
 """What a wanted pair's link is worth."""
-SCANNED_WORTH = (pl.col("importance") + 1).log1p() * (1 / pl.col("density").fill_null(0)).clip(1, MOST_FAVOUR)
+SCANNED_WORTH = pl.col("importance").sqrt() * (1 / pl.col("density").fill_null(0)).clip(1, MOST_FAVOUR)
 """The same where no readers can be counted. An article whose links are not yet counted may have few."""
 
 

@@ -32,7 +32,8 @@ from miner.traces.privacy import only_articles
 
 CANDIDATES_A_PLACE = 8
 """The paper's rankers have no bound that says when to stop, so they choose among this many."""
-MOST_CLOSER_LOOKS = 3_000
+LOOKS_A_PLACE, MOST_CLOSER_LOOKS = 6, 3_000
+"""A closer look takes as long as judging a hundred mentions. The second is for a list with no limit."""
 KEPT = [*PAIR, "start", "end", "scanned", "score", "worth", "worthwhile", "demand", "source_visits", "source_views"]
 
 
@@ -77,9 +78,10 @@ class Shortlist:
         """What an unread pair must be worth to have a chance of a place."""
         if not self.is_full:
             return -np.inf
-        if isinstance(self._ranker, Ranker):
+        if isinstance(self._ranker, Ranker) and self.counts["closer"] < LOOKS_A_PLACE * self._size:
             return float(by_gain(self._rows[0])["gain"][self._terms.limit - 1])
-        return np.inf if self.counts["candidates"] >= CANDIDATES_A_PLACE * self._terms.limit else -np.inf
+        is_enough = self.counts["closer"] or self.counts["candidates"] >= CANDIDATES_A_PLACE * self._terms.limit
+        return np.inf if is_enough else -np.inf
 
     def add(self, documents: Mapping[str, Document], wanted: Wanted) -> set[str]:
         """Judges the documents, and gives those with a link that is or may yet be good enough.
