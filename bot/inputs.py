@@ -96,7 +96,7 @@ def read_demand(settings: Settings, pages: Pages | None, scope: Scope = EVERYTHI
 
 
 def whole_corpus(settings: Settings, pages: Pages) -> Corpus:
-    """For agents, which may go anywhere."""
+    """All of the wiki's articles, which agents need since they may go anywhere. A large live wiki is refused."""
     if not (corpus := pages.whole()):
         raise SettingsError(
             f"agents need the whole wiki, and this one has more than {settings.whole_wiki_articles:,} articles: "

@@ -99,7 +99,7 @@ def _addresses(database: Database) -> list[str]:
 
 
 def _replace(database: Database, backup: Database) -> None:
-    """All or nothing."""
+    """Puts the backup in the store's place, whole or not at all."""
     with database.writing() as new, backup.reading() as old:
         for table in reversed(metadata.sorted_tables):
             new.execute(delete(table))

@@ -103,7 +103,7 @@ def _version(database: Database, *, needed: bool) -> str | None:
 
 
 def _stored_version(database: Database) -> str | None:
-    """None where a store may be made."""
+    """The store's version, or None where there is no store yet and one may be made."""
     if database.file and not database.file.exists():
         return None
     if database.file and database.file.stat().st_size == 1:  # SQLite would take it for empty, and overwrite it.

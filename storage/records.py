@@ -56,6 +56,27 @@ class Act(NamedTuple):
     """The kind of a decline's reason: everyday, sense or span."""
 
 
+@dataclass(frozen=True)
+class HeldUntil:
+    """The wiki refused the row, or its page can't take it yet. A run tries again from this moment on."""
+
+    moment: datetime
+
+    def lasts(self, at: datetime) -> bool:
+        return at < self.moment
+
+
+@dataclass(frozen=True)
+class FilterWarned:
+    """A second try would pass the filter's warning, so there is none until the operator reopens the row."""
+
+    def lasts(self, at: datetime) -> bool:
+        return True
+
+
+Hold = HeldUntil | FilterWarned
+
+
 @dataclass(frozen=True, slots=True)
 class Proposal:
     """A suggestion, what people have done about it, and the status that follows from that."""
@@ -75,8 +96,10 @@ class Proposal:
     page: str = ""
     """Where it was posted."""
     posted_at: datetime | None = None
-    retry_at: datetime | None = None
-    """Set while an edit is owed and must wait: a held-back row's posting, or a withdrawn row's removal."""
+    hold: Hold | None = None
+    """What keeps or last kept its row from being posted. Only posting, a verdict or reopening clears it."""
+    takedown_owed_since: datetime | None = None
+    """Set while a withdrawn row may still stand on the wiki."""
 
     link: Act | None = None
     removal: Act | None = None
@@ -115,8 +138,11 @@ class Proposal:
     def is_open(self) -> bool:
         return self.status in OPEN
 
+    def is_held(self, at: datetime) -> bool:
+        return self.hold is not None and self.hold.lasts(at)
+
     def act(self, status: str) -> Act | None:
-        """The act behind a verdict."""
+        """The act that would give it this status: its link, decline or removal. None for any other status."""
         acts: dict[str, Act | None] = dict(zip(JUDGED, (self.link, self.decline, self.removal), strict=True))
         return acts.get(status)
 

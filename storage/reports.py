@@ -51,7 +51,7 @@ class Overview(NamedTuple):
 
 
 def overviews(database: Database, wiki_id: int | None) -> list[Overview]:
-    """Of one wiki, or of all."""
+    """What `status` shows of one wiki, or with None of each."""
     found = []
     with database.reading() as connection:
         for wiki in connection.execute(select(wikis).order_by(wikis.c.name)).all():

@@ -74,7 +74,7 @@ proposals = Table(
     Column("changed_at", TIME, nullable=False),
     Column("posted_at", TIME),
     Column("linked_at", TIME),
-    Column("retry_at", TIME),
+    Column("retry_at", TIME),  # a hold, or an owed takedown: see `read_retry_at`
     Column("venue", TITLE),
     Column("page", Text),
     Column("revision", BigInteger),

@@ -9,14 +9,29 @@ from sqlalchemy import ColumnElement, Connection, Row, bindparam, delete, func, 
 
 from miner.records import Mention, Pair, Suggestion
 from storage.database import Database
-from storage.records import FINAL, JUDGED, OPEN, OPERATOR, SETTLING_TIME, Act, Key, Proposal, Status, VenueRecord, now
+from storage.records import (
+    FINAL,
+    JUDGED,
+    OPEN,
+    OPERATOR,
+    SETTLING_TIME,
+    Act,
+    FilterWarned,
+    HeldUntil,
+    Key,
+    Proposal,
+    Status,
+    VenueRecord,
+    now,
+)
 from storage.schema import bookmarks, changes, proposals, runs, venues, wikis
 
 log = logging.getLogger(__name__)
 
 VALUES_A_QUERY = 5000
 OLDER_A_RUN = 500
-_OF_PROPOSAL = ("venue", "revision", "reason", "changed_by", "page", "posted_at", "retry_at")
+_RETRY_AFTER_A_WARNING = datetime(9999, 1, 1)
+_OF_PROPOSAL = ("venue", "revision", "reason", "changed_by", "page", "posted_at")
 _OF_CHECK = (
     "place",
     "search",
@@ -211,6 +226,22 @@ def read_acts(stored: Mapping[str, list[Any]] | None) -> dict[str, Act]:
     return {name: Act(by, datetime.fromisoformat(at), *rest) for name, (by, at, *rest) in (stored or {}).items()}
 
 
+def read_retry_at(retry_at: datetime | None, status: str) -> dict[str, Any]:
+    """The fields of a `Proposal` that share this one column."""
+    if retry_at is None or status == Status.WITHDRAWN:
+        return {"hold": None, "takedown_owed_since": retry_at}
+    hold = FilterWarned() if retry_at == _RETRY_AFTER_A_WARNING else HeldUntil(retry_at)
+    return {"hold": hold, "takedown_owed_since": None}
+
+
+def _retry_at(proposal: Proposal) -> datetime | None:
+    if proposal.status == Status.WITHDRAWN:
+        return proposal.takedown_owed_since
+    if isinstance(proposal.hold, FilterWarned):
+        return _RETRY_AFTER_A_WARNING
+    return proposal.hold.moment if proposal.hold else None
+
+
 def act_columns(acts: Mapping[str, Act], deciding: Act | None) -> dict[str, Any]:
     link = acts.get("link")
     return {
@@ -277,6 +308,7 @@ def _to_row(proposal: Proposal) -> dict[str, Any]:
         "source_page": proposal.key.source,
         "target_page": proposal.key.target,
         "status": proposal.status.value,
+        "retry_at": _retry_at(proposal),
         "anchor": mention.anchor,
         "context": mention.context,
         "placement": placement | {name: getattr(proposal, name) for name in _OF_CHECK},
@@ -293,6 +325,7 @@ def _from_row(row: Row[Any]) -> Proposal:
         **{name: placement[name] for name in _OF_MENTION},
     )
     fields: dict[str, Any] = {name: values[name] for name in _OF_PROPOSAL} | read_acts(values["acts"])
+    fields |= read_retry_at(row.retry_at, row.status)
     return Proposal(
         key=Key(values["source_page"], values["target_page"]),
         suggestion=Suggestion(mention=mention, **{name: values[name] for name in _OF_SUGGESTION}),

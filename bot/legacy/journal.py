@@ -25,7 +25,7 @@ from storage import overrides
 from storage.outcomes import record_clicks
 from storage.records import OPEN, TALK, Key, Proposal, Status, VenueRecord
 from storage.schema import proposals
-from storage.wiki import ACTS, WikiStore, read_acts
+from storage.wiki import ACTS, WikiStore, read_acts, read_retry_at
 
 PAGES_AT_ONCE = 5
 LINES = re.compile(r'^<pre class="desirelines-journal">\n(.*?)\n</pre>', re.MULTILINE | re.DOTALL)
@@ -163,8 +163,8 @@ def _proposal(key: Key, entry: Entry, stored: Proposal | None) -> Proposal:
     proposal = stored or Proposal(key, bare, "", redirect=entry.get("redirect", ""), revision=entry.get("revision", 0))
     status, acts = Status(entry["status"]), read_acts(entry.get("acts"))
     fields: dict[str, Any] = {name: entry.get(name, "") for name in ("venue", "page", "changed_by")}
-    for name in ("posted_at", "retry_at"):
-        fields[name] = datetime.fromisoformat(entry[name]) if name in entry else None
+    times = {name: datetime.fromisoformat(entry[name]) for name in ("posted_at", "retry_at") if name in entry}
+    fields |= {"posted_at": times.get("posted_at")} | read_retry_at(times.get("retry_at"), status)
     for name in ACTS:  # The store's own copy of an act may have a reason that the entry lacks.
         own, told = getattr(proposal, name), acts.get(name)
         fields[name] = own if own and told and own[:3] == told[:3] else told

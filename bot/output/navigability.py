@@ -7,7 +7,7 @@ import numpy as np
 
 from bot.output import navigability_plots as plots
 from bot.output.navigability_plots import label
-from bot.output.pages import Headlines, Part, Subtitle, render_page
+from bot.output.pages import Content, Headlines, Subtitle, render_page
 from bot.output.tables import Cell, Column, Table, print_json, print_report
 from miner.studies.navigability.agents import BLIND, FEATURES, GUIDED, SHORTEST, Value
 from miner.studies.navigability.effect import BeforeAndAfter, Change, Effect
@@ -42,7 +42,7 @@ def print_navigability(wiki: str, study: Study, comparison: BeforeAndAfter | Non
         print_report(overview(study), search_times(study), power_laws(study), slope(study), weights(study), *compared)
 
 
-def _page_parts(study: Study, comparison: BeforeAndAfter | None) -> Iterator[Part]:
+def _page_parts(study: Study, comparison: BeforeAndAfter | None) -> Iterator[Content]:
     yardstick = HUMANS if HUMANS in study.times else SHORTEST
     duels = [*((name, yardstick) for name in GUIDED), ("td", "ds"), *((name, "ds") for name in BLIND)]
     yield Headlines({HEADLINES[who]: f"{study.performance(who).median:,g}" for who in HEADLINES if who in study.times})

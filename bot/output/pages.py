@@ -32,12 +32,12 @@ class Plot(NamedTuple):
     svg: Markup
 
 
-Part = str | Subtitle | Headlines | Table | list[Plot]
+Content = str | Subtitle | Headlines | Table | list[Plot]
 """A string is a paragraph. The plots of one list stand side by side where there is room."""
 
 
 def render_page(
-    title: str, lead: str, parts: Sequence[Part], footer: str = "", template: str = "page.html", **context: object
+    title: str, lead: str, parts: Sequence[Content], footer: str = "", template: str = "page.html", **context: object
 ) -> str:
     """Every value is escaped. Another template extends page.html, and may have a script of the same name."""
     environment = Environment(

@@ -4,6 +4,7 @@ from collections.abc import Callable, Collection, Iterator, Mapping, Sequence
 from dataclasses import replace
 from functools import partial
 from itertools import count, pairwise
+from typing import NamedTuple
 
 from bot.venues.never import NeverList
 from bot.venues.userscript.place import LINK_MARKUP, fingerprint, places_like
@@ -156,6 +157,16 @@ def _brought_up_to(proposal: Proposal, source: ArticleInfo | None, target: Artic
     return proposal
 
 
+class _Parsed(NamedTuple):
+    """What is kept of one version's text."""
+
+    linked: set[Key]
+    """The proposals whose link it has."""
+    size: int
+    is_redirect: bool
+    words_hash: int
+
+
 class _Article:
     """An article's text and history, fetched and parsed once for all of its proposals."""
 
@@ -174,8 +185,8 @@ class _Article:
         self._names = {one.key: names.get(one.pair.target, {one.pair.target}) for one, _ in wanted}
         self._linked = self._linked_in(page.text)
         self._versions = [history.latest_version(page)]
-        self._parsed: dict[int, tuple[set[Key], int, bool, int]] = {}
-        """By revision: whose links it has, and the last three fields of its `ArticleVersion`."""
+        self._parsed: dict[int, _Parsed] = {}
+        """By revision."""
 
     @property
     def next_older(self) -> int:
@@ -233,11 +244,18 @@ class _Article:
         for version, text in history.with_texts(self._wiki, unread, self._page):
             self._parse(version, text)
         parsed = ((one, self._parsed[one.id]) for one in wanted if one.id in self._parsed)
-        return [ArticleVersion(version, key in facts[0], *facts[1:]) for version, facts in parsed]
+        return [
+            ArticleVersion(version, key in text.linked, text.size, text.is_redirect, text.words_hash)
+            for version, text in parsed
+        ]
 
     def _parse(self, version: Version, text: str) -> None:
-        redirect = bool(articles.redirect_target(self._wiki.site, text))
-        self._parsed[version.id] = self._linked_in(text), len(text), redirect, hash(LINK_MARKUP.sub("", text))
+        self._parsed[version.id] = _Parsed(
+            linked=self._linked_in(text),
+            size=len(text),
+            is_redirect=bool(articles.redirect_target(self._wiki.site, text)),
+            words_hash=hash(LINK_MARKUP.sub("", text)),
+        )
 
     def _linked_in(self, text: str) -> set[Key]:
         links = linked_titles(self._wiki.site, text)

@@ -17,7 +17,7 @@ log = logging.getLogger(__name__)
 
 class Ledger:
     def __init__(self, store: WikiStore, run: int | None) -> None:
-        """A dry run has no `run`."""
+        """`run` is the number under which changes are saved. A dry run has none, and saves nothing."""
         self.store = store
         self._run = run
         self._proposals = {proposal.key: proposal for proposal in store.watched()}
@@ -42,9 +42,7 @@ class Ledger:
     def due(self, venue: str) -> list[Proposal]:
         """Queued, and not held back."""
         moment = now()
-        return [
-            one for one in self.watched(venue) if one.status == Status.QUEUED and (one.retry_at or moment) <= moment
-        ]
+        return [one for one in self.watched(venue) if one.status == Status.QUEUED and not one.is_held(moment)]
 
     def find(self, keys: Collection[Key]) -> dict[Key, Proposal]:
         if missing := [key for key in keys if key not in self._proposals]:

@@ -18,7 +18,7 @@ from storage.records import Key
 log = logging.getLogger(__name__)
 
 
-class _Edit(NamedTuple):
+class _PlannedEdit(NamedTuple):
     title: str
     draft: Draft
     before: str
@@ -41,7 +41,7 @@ class Previewer(Editor):
     def __init__(self, wiki: Wiki, settings: PostingSettings, username: str) -> None:
         super().__init__(wiki, settings)
         self.username = username
-        self._noted: list[_Edit] = []
+        self._noted: list[_PlannedEdit] = []
         try:
             super().check_stop_page()
         except RefusedError as error:
@@ -65,7 +65,7 @@ class Previewer(Editor):
                 print_suggestions(suggestions, self.wiki.site, output_format)
 
     def _send(self, title: str, draft: Draft, base: Revision | None) -> outcomes.Outcome:
-        self._noted.append(_Edit(title, draft, base.text if base else ""))
+        self._noted.append(_PlannedEdit(title, draft, base.text if base else ""))
         return outcomes.Saved(revision=0)
 
 

@@ -88,7 +88,7 @@ class _Postings:
 
 class Refill:
     def __init__(self, editor: Editor, ledger: Ledger, trust: Trust, venue: VenueRecord) -> None:
-        """`venue` is this run's."""
+        """`venue` is the one that this run posts to."""
         self._editor = editor
         self._wiki = editor.wiki
         self._ledger = ledger
@@ -168,7 +168,7 @@ class Refill:
                 # The marks that ended its earlier stay no longer count.
                 reopening = Act(OPERATOR, posting.since) if posting.is_a_return else None
                 posted = replace(proposal, status=Status.POSTED, posted_at=posting.since, reopening=reopening)
-                found.append(replace(posted, venue=venue, page=page, reason="", retry_at=None))
+                found.append(replace(posted, venue=venue, page=page, reason="", hold=None))
         on_own_lists = [one for one in found if one.venue in own_venues - {TALK}]
         on_talk = [one for one in found if one.venue == TALK] if TALK in own_venues else []
         on_talk = _within(scope(), on_talk) if on_talk else []

@@ -22,7 +22,7 @@ from bot.venues.never import NEVER, NeverList, own_part, read_never_list
 from bot.venues.statistics import STATISTICS, statistics_title, write_statistics
 from bot.venues.talk.venue import TalkPages
 from bot.venues.userscript.publishing import INDEX, script_to_offer, update_index
-from bot.venues.venue import UNTIL_REOPENED, Changes, PageNews
+from bot.venues.venue import Changes, PageNews
 from bot.venues.worklist.archive import Archive
 from bot.venues.worklist.render import BotPages
 from bot.venues.worklist.venue import Worklist, worklist_title
@@ -37,7 +37,7 @@ from config.messages import messages
 from config.settings import SCOPE_FILTERS, Settings
 from miner.traces.clickstream.month import month_of
 from storage.outcomes import statistics
-from storage.records import OPERATOR, TALK, Act, Proposal, Status, VenueRecord, now
+from storage.records import OPERATOR, TALK, Act, FilterWarned, Proposal, Status, VenueRecord, now
 
 log = logging.getLogger(__name__)
 
@@ -114,7 +114,7 @@ def run(settings: Settings, editor: Editor, ledger: Ledger) -> None:
     if len(venues) > 1:
         log.info("%s has %s open. The summary counts all %s lists", name, venues[name].occupied(), len(venues))
     _check_warnings(editor, ledger)
-    if editor.refusals and not ledger.changes[Status.POSTED] and any(one.retry_at for one in ledger.open()):
+    if editor.refusals and not ledger.changes[Status.POSTED] and any(one.hold for one in ledger.open()):
         raise RefusedError(f"the wiki refused every new row: {editor.refusals[-1]}")
 
 
@@ -191,7 +191,7 @@ def _refresh_evidence(chooser: Chooser, checker: Checker, ledger: Ledger, settin
 def _post(venue: Venue, chooser: Chooser, ledger: Ledger, settings: Settings) -> None:
     """Tops up again after proposals were held back, so that the next run has nothing left to add."""
     for top_up in range(MOST_TOP_UPS):
-        waiting = sum(proposal.retry_at is None for proposal in ledger.due(venue.name))
+        waiting = sum(proposal.hold is None for proposal in ledger.due(venue.name))
         room = settings.limit - venue.occupied() - waiting if settings.limit else None
         if room is not None and room <= 0 and not top_up:
             log.info("The list is full, with --limit %s suggestions open", settings.limit)
@@ -252,7 +252,7 @@ def _write_instructions(editor: Editor, ledger: Ledger, never: NeverList) -> Non
 
 
 def _check_warnings(editor: Editor, ledger: Ledger) -> None:
-    warned = [proposal for proposal in ledger.watched() if proposal.retry_at == UNTIL_REOPENED]
+    warned = [proposal for proposal in ledger.watched() if isinstance(proposal.hold, FilterWarned)]
     if warned and editor.wiki.uses_oauth:
         raise RefusedError(
             f"a filter warned of {', '.join(' → '.join(proposal.pair) for proposal in warned)}, and with OAuth "

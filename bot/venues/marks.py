@@ -122,7 +122,7 @@ class MarkReader:
         return self._user(link[1]) if link else ""
 
     def unsigned(self, lines: str) -> str:
-        """Their plain words."""
+        """The words of these comments, without markup and signatures."""
         return " ".join(self.plain(text) for line in standing_lines(lines) for text, _ in self.signed(line))
 
     def _comment(self, text: str, answers_the_bot: bool) -> Comment:

@@ -6,7 +6,7 @@ import re
 import zlib
 from collections.abc import Callable, Collection, Iterable, Iterator, Sequence
 from dataclasses import dataclass, field, replace
-from datetime import datetime, timedelta
+from datetime import timedelta
 from functools import cache
 from typing import Protocol
 
@@ -30,13 +30,12 @@ from bot.wiki.outcomes import Outcome
 from bot.wiki.readers import Readers
 from config.messages import messages
 from miner.wikitext.site import Site
-from storage.records import Act, Key, Proposal, Status, now
+from storage.records import Act, FilterWarned, HeldUntil, Hold, Key, Proposal, Status, now
 
 log = logging.getLogger(__name__)
 
 # Hitting a filter again and again gets a bot blocked.
 REST_AFTER_REFUSAL = timedelta(days=30)
-UNTIL_REOPENED = datetime(9999, 1, 1)
 MOST_NAMED = 20
 NOTICES = re.compile(r'\n<div class="desirelines-notices" data-sum="(\w+)"[^<>\n]*>([^\n]*?)</div>')
 
@@ -152,7 +151,7 @@ class PageReader:
 
 
 def _lacks_sentence(proposal: Proposal) -> bool:
-    """As one does that came from the journal."""
+    """True of an open proposal that was read from 0.2.0's journal, which held no sentences."""
     return proposal.is_open and not proposal.suggestion.mention.context
 
 
@@ -237,20 +236,20 @@ def _checksum(words: str) -> str:
 def posted(proposal: Proposal, venue: str, page: str) -> Proposal:
     when = proposal.posted_at if proposal.status == Status.POSTED else now()
     redacted = proposal.redacted if proposal.posted_at else ""  # The operator has reopened it.
-    cleared = replace(proposal, reason="", changed_by="", retry_at=None, left_comments=False, redacted=redacted)
+    cleared = replace(proposal, reason="", changed_by="", hold=None, left_comments=False, redacted=redacted)
     return replace(cleared, status=Status.POSTED, venue=venue, page=page, posted_at=when)
 
 
 def to_take_down(proposals: Iterable[Proposal]) -> list[Proposal]:
     """Withdrawn ones that may still stand on the wiki."""
-    return [proposal for proposal in proposals if proposal.status == Status.WITHDRAWN and proposal.retry_at]
+    return [proposal for proposal in proposals if proposal.takedown_owed_since]
 
 
-def held(proposals: Sequence[Proposal], reason: str, until: datetime | None = None) -> list[Proposal]:
-    """They stay queued, and leave their places on the list to others. Without `until`, the next run looks again."""
+def held(proposals: Sequence[Proposal], reason: str, hold: Hold | None = None) -> list[Proposal]:
+    """They stay queued, and leave their places on the list to others. Without a `hold`, the next run looks again."""
     if any(proposal.reason != reason for proposal in proposals):
         log.info("Holding back %s: %s", ", ".join(" → ".join(proposal.pair) for proposal in proposals), reason)
-    return [replace(one, reason=reason, retry_at=until or one.retry_at or now()) for one in proposals]
+    return [replace(one, reason=reason, hold=hold or one.hold or HeldUntil(now())) for one in proposals]
 
 
 def after_refusal(
@@ -262,6 +261,6 @@ def after_refusal(
         for start in range(0, len(rows), size):
             yield from post(rows[start : start + size])
         return
-    until = UNTIL_REOPENED if editor.would_pass_a_warning else now() + REST_AFTER_REFUSAL
-    for row in held(rows, refusal.reason, until):
+    hold = FilterWarned() if editor.would_pass_a_warning else HeldUntil(now() + REST_AFTER_REFUSAL)
+    for row in held(rows, refusal.reason, hold):
         yield [replace(row, status=Status.EXPIRED) if row.status == Status.POSTED else row]

@@ -46,11 +46,11 @@ def judge(proposal: Proposal, facts: WikiFacts, now: datetime) -> Proposal:
     if obstacle := _obstacle(proposal, facts):
         return replace(proposal, status=Status.EXPIRED, reason=obstacle, changed_by="")
     # The wiki's filters may have refused its text, which is then not tried again for a while.
-    if proposal.is_open or (proposal.posted_at and proposal.retry_at and proposal.retry_at > now):
+    if proposal.is_open or (proposal.posted_at and proposal.is_held(now)):
         return proposal
     status = Status.POSTED if proposal.posted_at else Status.QUEUED
     return replace(
-        proposal, status=status, reason="", changed_by="", retry_at=None if proposal.posted_at else proposal.retry_at
+        proposal, status=status, reason="", changed_by="", hold=None if proposal.posted_at else proposal.hold
     )
 
 
@@ -69,4 +69,4 @@ def _obstacle(proposal: Proposal, facts: WikiFacts) -> str:
 
 
 def _verdict(proposal: Proposal, status: Status, act: Act) -> Proposal:
-    return replace(proposal, status=status, reason=act.reason, changed_by=act.by, retry_at=None)
+    return replace(proposal, status=status, reason=act.reason, changed_by=act.by, hold=None)

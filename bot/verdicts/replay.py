@@ -46,7 +46,7 @@ class ArticleVersion(NamedTuple):
     """Whether its own text links the target."""
     size: int
     redirect: bool = False
-    words: Hashable = None
+    words_hash: int = 0
     """The same for versions that differ only in their links."""
 
 
@@ -135,7 +135,7 @@ def _leaves_no_verdict(link: Act, adding: ArticleVersion | None, before: Article
         return True
     if not adding or adding.version.trusted or not remover.undoes:
         return False
-    return adding.version.blocked or before.words != after.words
+    return adding.version.blocked or before.words_hash != after.words_hash
 
 
 def _first_remover(remover: Version, turns: Sequence[Version]) -> Version:

@@ -6,7 +6,7 @@ import logging
 import os
 import shutil
 import time
-from collections.abc import Callable
+from collections.abc import Callable, Mapping, Sequence
 from contextlib import ExitStack, suppress
 from dataclasses import dataclass
 from functools import partial
@@ -20,6 +20,8 @@ from config.errors import InputError
 log = logging.getLogger(__name__)
 
 Make = Callable[[Path], object]
+CacheKey = str | float | Path | None | Sequence["CacheKey"] | Mapping[str, "CacheKey"]
+"""What an entry depends on, in values whose `repr` is the same in every process. A set's is not."""
 """Writes a file or a folder at the path."""
 
 
@@ -92,7 +94,7 @@ class Cache:
             return lock
 
 
-def digest(value: object) -> str:
+def digest(value: CacheKey) -> str:
     """A name for an entry that depends on the value."""
     return hashlib.sha256(repr(value).encode()).hexdigest()[:24]
 

@@ -12,6 +12,7 @@ import polars as pl
 from scipy.sparse import csr_array, load_npz, save_npz
 
 from config.rules import rules_for
+from miner.files.cache import CacheKey
 from miner.knowledge.profiles import Counted, Profiles, Weights, word_weights
 from miner.knowledge.usage import Usage
 from miner.mentions.phrases import batches
@@ -31,7 +32,7 @@ LEAST_TOP = 8_000
 """How much of an article's text is counted, where there are many. Editors link most carefully at the top."""
 
 
-def sample_version(site: Site) -> object:
+def sample_version(site: Site) -> CacheKey:
     return VERSION, HASHING, rules_for(site.language).version
 
 

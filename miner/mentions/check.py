@@ -12,7 +12,7 @@ import polars as pl
 from numpy.typing import NDArray
 
 from miner.mentions.facts import MentionFacts, facts
-from miner.mentions.page import Checked, Checks, Hit, SourcePage
+from miner.mentions.page import CheckedHit, Checks, Hit, SourcePage
 from miner.mentions.phrases import Ids, Lexicon
 from miner.mentions.record import mention_at
 from miner.mentions.rejections import DOUBTS, Rejection
@@ -85,8 +85,8 @@ class Batch(NamedTuple):
 class _OpenPair(NamedTuple):
     page: SourcePage
     target: Target
-    untried: Iterator[tuple[int, Checked]]
-    kept: list[tuple[int, Checked]]
+    untried: Iterator[tuple[int, CheckedHit]]
+    kept: list[tuple[int, CheckedHit]]
 
 
 def search(lexicon: Lexicon, documents: Sequence[Document], wanted: Wanted) -> Batch:
@@ -136,7 +136,7 @@ def check(batch: Batch, claims: Claims, tolerated: Collection[Rejection] = (), m
     return _table(batch, [(pair, *kept) for pair in everything for kept in pair.kept[:most]])
 
 
-def _other_claims(claims: Claims, mentions: list[Checked], targets: pl.Series) -> tuple[list[int], list[int]]:
+def _other_claims(claims: Claims, mentions: list[CheckedHit], targets: pl.Series) -> tuple[list[int], list[int]]:
     """For each mention, how many of its rivals are another article's title, and how many are linked elsewhere."""
 
     def laid_out(lists: list[list[str]]) -> tuple[pl.Series, Places]:
@@ -152,7 +152,7 @@ def _other_claims(claims: Claims, mentions: list[Checked], targets: pl.Series) -
     return titles.tolist(), np.bincount(owners[is_other.to_numpy()], minlength=len(mentions)).tolist()
 
 
-def _table(batch: Batch, kept: list[tuple[_OpenPair, int, Checked]]) -> pl.DataFrame:
+def _table(batch: Batch, kept: list[tuple[_OpenPair, int, CheckedHit]]) -> pl.DataFrame:
     if not kept:
         return SCHEMA.to_frame()
     pairs, rows, mentions = zip(*kept, strict=True)
@@ -183,7 +183,7 @@ def _open_pairs(batch: Batch, tolerated: Collection[Rejection]) -> Iterator[_Ope
 
     def mentions(
         page: SourcePage, target: Target, places: range, rejections: list[Rejection]
-    ) -> Iterator[tuple[int, Checked]]:
+    ) -> Iterator[tuple[int, CheckedHit]]:
         for at in places[:MOST_TRIES]:
             if checked := page.check(target, Hit(starts[at], ends[at], lexicon.fits[fits[at]]), tolerated):
                 checked.rejections.extend(rejections)

@@ -8,7 +8,7 @@ import polars as pl
 from numpy.typing import ArrayLike as Column
 
 from config.rules import Rules, rules_for
-from miner.mentions.page import Checked
+from miner.mentions.page import CheckedHit
 from miner.mentions.targets import Origin, Target
 from miner.mentions.words import is_capitalised
 from miner.wikitext.prose import Prose
@@ -45,7 +45,7 @@ class MentionFacts(NamedTuple):
 
 
 def facts(
-    hits: pl.DataFrame, pages: Sequence[Prose], targets: Sequence[Target], mentions: Sequence[Checked]
+    hits: pl.DataFrame, pages: Sequence[Prose], targets: Sequence[Target], mentions: Sequence[CheckedHit]
 ) -> MentionFacts:
     """Each argument has one entry a mention. The hits have their pair's `count`."""
     rules, starts, around = rules_for(targets[0].site.language), hits["start"].to_list(), [it.near for it in mentions]

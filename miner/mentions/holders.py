@@ -47,7 +47,7 @@ def pages_that_may_name(lexicon: Lexicon, targets: Ids) -> Ids:
 
 
 def index_names(lexicon: Lexicon) -> Path | None:
-    """Once for each index that is kept."""
+    """Notes which articles hold which names, once for each index that is kept."""
     corpus = lexicon.corpus
 
     def fill(folder: Path) -> None:

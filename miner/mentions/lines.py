@@ -31,7 +31,7 @@ def _is_item(prose: Prose, line: int) -> bool:
 
 
 def line_rejection(rules: Rules, prose: Prose, first: int, last: int) -> Rejection | None:
-    """For a `passage`."""
+    """The rule, if any, that keeps links out of the whole `passage` from `first` to `last`."""
     if last - first > LONGEST_ENTRY:
         return None
     written, is_item = prose.mask[first:last], _is_item(prose, first)

@@ -37,7 +37,7 @@ class Hit(NamedTuple):
     fit: Fit
 
 
-class Checked(NamedTuple):
+class CheckedHit(NamedTuple):
     hit: Hit
     near: Neighbours
     rejections: list[Rejection]
@@ -67,17 +67,17 @@ class SourcePage:
         if self._senses.links_alike(target):
             yield Rejection.LINKED_ALIKE
 
-    def check(self, target: Target, hit: Hit, tolerated: Container[Rejection]) -> Checked | None:
+    def check(self, target: Target, hit: Hit, tolerated: Container[Rejection]) -> CheckedHit | None:
         """None as soon as the words break a rule that is not tolerated."""
-        checked = Checked(hit, neighbours(self.prose.mask, hit.start, hit.end), [], [], [])
+        checked = CheckedHit(hit, neighbours(self.prose.mask, hit.start, hit.end), [], [], [])
         for rejection in self._rejections(target, checked):
             if rejection not in tolerated:
                 return None
             checked.rejections.append(rejection)
         return checked
 
-    def _rejections(self, target: Target, checked: Checked) -> Iterator[Rejection]:
-        """Also fills in the rivals."""
+    def _rejections(self, target: Target, checked: CheckedHit) -> Iterator[Rejection]:
+        """Each rule that the hit breaks. On the way it notes the hit's rivals in `checked`."""
         hit, near, mask = checked.hit, checked.near, self.prose.mask
         anchor = mask[hit.start : hit.end]
         if not hit.fit.phrase.established:
@@ -161,7 +161,7 @@ class SourcePage:
             is_work = True
         return None, is_work
 
-    def _add_rivals(self, checked: Checked, anchor: str) -> None:
+    def _add_rivals(self, checked: CheckedHit, anchor: str) -> None:
         near, fit, rules = checked.near, checked.hit.fit, self._checks.rules
         if rules.spaced:
             longer = longer_phrases(rules, anchor, fit.phrase.text, near)

@@ -149,7 +149,7 @@ class PhraseTable(NamedTuple):
         return cls(different, bounds, np.concatenate(entries)[order])
 
     def matches(self, words: Words) -> Matches:
-        """Overlapping ones too."""
+        """Every run of words that has one of the spellings, overlapping ones too."""
         first, key, found = np.arange(len(words.keys)), words.keys, []
         for length in range(MOST_WORDS):
             if len(key) > len(self.keys):  # Most words begin no phrase, and their top bits tell that without a search.
@@ -189,7 +189,7 @@ def _spelling(sums: Hashes, starts: Places, ends: Places) -> Hashes:
 
 
 def _powers(base: int, count: int) -> Hashes:
-    """At least so many."""
+    """The base to the power of 1, 2 and so on: at least `count` of them."""
     if len(powers := _POWERS.get(base, np.empty(0, np.uint64))) < count:
         powers = _POWERS[base] = np.cumprod(np.broadcast_to(np.uint64(base), count + count // 8), dtype=np.uint64)
     return powers

@@ -71,7 +71,7 @@ class Traits(NamedTuple):
 
     @property
     def is_no_place(self) -> bool:
-        """Known to be something else."""
+        """Whether it is known to be a person, a group or a work."""
         return self.is_person or self.is_group or self.style in ("italic", "quotation")
 
 

@@ -76,7 +76,7 @@ def is_capitalised(word: str) -> bool:
 
 
 def is_name(word: str) -> bool:
-    """A link is taken for one."""
+    """Whether the word has a capital, or is a link, whose words the mask hides."""
     return word.startswith(LINK) or is_capitalised(word)
 
 

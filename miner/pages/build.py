@@ -25,7 +25,15 @@ from miner.pages.columns import ColumnWriter, MatrixWriter, TitleTable, find_key
 from miner.pages.corpus import Corpus, Page
 from miner.pages.groups import category_keys, template_keys
 from miner.pages.templates import append_templates
-from miner.pages.terms import BUCKETS, Cells, Vocabulary, count_words, terms_per_article, weigh_words, without_markup
+from miner.pages.terms import (
+    BUCKETS,
+    MatrixCells,
+    Vocabulary,
+    count_words,
+    terms_per_article,
+    weigh_words,
+    without_markup,
+)
 from miner.wikitext.bulk import listed_links, other_script_keys, sort_out, used_templates, written_links
 from miner.wikitext.kinds import DisambiguationTemplates
 from miner.wikitext.markup import without_inert_parts
@@ -164,7 +172,7 @@ def _write_terms(read: FirstPass, numbering: Numbering, writer: ColumnWriter) ->
     column_of_bucket = np.zeros(len(read.articles_with_word), np.int32)
     column_of_bucket[vocabulary.buckets] = np.arange(len(vocabulary.buckets))
 
-    def weigh(chunk: pl.DataFrame) -> Cells:
+    def weigh(chunk: pl.DataFrame) -> MatrixCells:
         words = numbering.with_ids(chunk)
         columns = column_of_bucket[words["bucket"].to_numpy()]
         return weigh_words(words, columns, vocabulary.idf, terms_per_article(numbering.articles))
@@ -234,7 +242,7 @@ def _read_other_pages(site: Site, pages: list[Page]) -> dict[str, pl.DataFrame]:
 
 
 def _active_texts(pages: list[Page]) -> pl.Series:
-    """Without their inert parts."""
+    """The pages' texts without their inert parts."""
     return pl.Series([without_inert_parts(page.text) for page in pages], dtype=pl.String)
 
 

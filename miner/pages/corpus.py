@@ -13,7 +13,7 @@ from isal import isal_zlib
 from numpy.typing import NDArray
 from scipy.sparse import csr_array
 
-from miner.files.cache import Cache, Make, digest
+from miner.files.cache import Cache, CacheKey, Make, digest
 from miner.pages import groups
 from miner.pages.anchors import read_anchors, read_phrases
 from miner.pages.columns import Columns, TitleTable, title_keys
@@ -79,7 +79,7 @@ class Corpus:
         """The own title of the article that each one leads to, or null."""
         return self.titles.gather(pl.Series(self.ids(titles)).replace(-1, None))
 
-    def derived(self, name: str, version: object, fill: Make) -> Path | None:
+    def derived(self, name: str, version: CacheKey, fill: Make) -> Path | None:
         """A folder that `fill` fills once, and that is kept as long as the index. None if the index isn't kept.
 
         `version` is any value that tells this content from another, such as a number and the settings behind it.
@@ -148,7 +148,7 @@ class Page(NamedTuple):
 
 
 class Pages(Directory, Protocol):
-    """A dump or a live wiki."""
+    """Where documents come from: a dump, a folder of texts or a live wiki."""
 
     def whole(self) -> Corpus | None:
         """All of the articles, unless they are too many to fetch."""

@@ -14,7 +14,7 @@ from miner.wikitext.site import Site
 
 
 class Links(NamedTuple):
-    """`row` is a document's place."""
+    """The links of some documents. `row` is a document's place among them."""
 
     to_articles: pl.DataFrame
     """`row`, `title`, its hash `key`, and `anchor`. The pages need not exist. With two scripts, each is in both."""

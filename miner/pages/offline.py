@@ -18,7 +18,7 @@ from numpy.typing import NDArray
 from config.errors import InputError, SettingsError
 from config.rules import rules_for
 from config.settings import InputSettings
-from miner.files.cache import Cache, digest
+from miner.files.cache import Cache, CacheKey, digest
 from miner.files.limits import MEGABYTE, PAGE_BYTES
 from miner.files.opening import check_readable, open_text, reading
 from miner.pages.build import write_index
@@ -58,7 +58,7 @@ class Stamp(NamedTuple):
 
     name: str
     size: int
-    version: object
+    version: CacheKey
 
 
 class PageFiles(NamedTuple):

@@ -115,7 +115,7 @@ def _character_codes() -> NDArray[np.uint8]:
     return np.where(characters.str.contains(r"[\p{L}\p{M}\p{Nd}]"), codes, GAP).astype(np.uint8)
 
 
-class Cells(NamedTuple):
+class MatrixCells(NamedTuple):
     rows: NDArray[np.integer]
     columns: NDArray[np.int32]
     weights: NDArray[np.float32]
@@ -139,7 +139,9 @@ class Vocabulary:
         return cls(buckets.astype(np.uint32), idf.astype(np.float32))
 
 
-def weigh_words(words: pl.DataFrame, columns: NDArray[np.int32], column_idf: NDArray[np.float32], most: int) -> Cells:
+def weigh_words(
+    words: pl.DataFrame, columns: NDArray[np.int32], column_idf: NDArray[np.float32], most: int
+) -> MatrixCells:
     """Rows of unit length from the `most` strongest words of each text. `columns` has each word's column."""
     rows, counts, idf = words["row"].to_numpy(), words["count"].to_numpy().astype(np.float32), column_idf[columns]
     texts = np.cumsum(np.diff(rows, prepend=rows[:1]) > 0, dtype=np.int64)
@@ -148,7 +150,7 @@ def weigh_words(words: pl.DataFrame, columns: NDArray[np.int32], column_idf: NDA
     kept[long] = _strongest(texts[long], columns[long], counts[long] * idf[long], most)
     weights = (1 + np.log(counts[kept])) * idf[kept]
     lengths = np.sqrt(np.bincount(texts[kept], weights * weights)).astype(np.float32)
-    return Cells(rows[kept], columns[kept], weights / lengths[texts[kept]])
+    return MatrixCells(rows[kept], columns[kept], weights / lengths[texts[kept]])
 
 
 def _strongest(

@@ -22,7 +22,7 @@ STRUCK_BY_THE_BOT = re.compile(rf'{STRIKE_OPENS}(.*?){STRIKE_CLOSES} data-label=
 
 
 def rows_of(text: str) -> list[Row]:
-    """Without the replies below them."""
+    """The rows of a talk page, without the replies below them."""
     return [row for line in as_people_left_it(text).split("\n") if (row := read_row(line))]
 
 

@@ -35,7 +35,7 @@ from bot.wiki.history import Trust, last_own_text, last_version_by
 from bot.wiki.readers import Readers
 from config.messages import messages
 from config.settings import PostingSettings
-from storage.records import FINAL, TALK, Key, Proposal, Status, now
+from storage.records import FINAL, TALK, HeldUntil, Key, Proposal, Status, now
 
 log = logging.getLogger(__name__)
 
@@ -117,7 +117,11 @@ class TalkPages:
             yield [replace(one, quoted=row_words(stale.pop(one.key)), page=self._place(one, title)) for one in seen]
         absent = self._record.find(stale.keys() - left).values()
         yield [replace(one, quoted=row_words(stale[one.key])) for one in absent]
-        yield [replace(one, retry_at=None) for one in to_take_down(self._record.watched(TALK)) if one.key not in left]
+        yield [
+            replace(one, takedown_owed_since=None)
+            for one in to_take_down(self._record.watched(TALK))
+            if one.key not in left
+        ]
 
     def _pages_with(self, stale: Mapping[Key, Proposal]) -> Iterator[tuple[str, Revision]]:
         """Those that were read, and those of these rows, wherever people have moved or archived them."""
@@ -162,7 +166,7 @@ class TalkPages:
         if not (new := [one for one in proposals if one.key not in there or one.reopening]):
             return
         if last_post and there and (until := last_post[0].timestamp + self._pause) > now():
-            yield held(new, f"{title} had a post lately", until)
+            yield held(new, f"{title} had a post lately", HeldUntil(until))
             return
         try:
             outcome = self._editor.revise(title, partial(self._with_post, new, last_post[1] if last_post else ""))

@@ -56,7 +56,7 @@ PEOPLES_MARKUP = re.compile(r" ?(?:\{\{[^{}]*\}\}|\[\[[^\[\]]*\]\]|<!--[^<>]*-->
 WORDS = re.compile(r"&#\d+;|\{\{|\}\}|\[\[|\]\]|<[^<>]*>|\w+|.")
 
 
-class Piece(NamedTuple):
+class FieldText(NamedTuple):
     field: str
     """Empty for what people wrote between the fields."""
     text: str
@@ -182,10 +182,12 @@ class Row:
         return _data(self.own)
 
     @cached_property
-    def _pieces(self) -> list[Piece]:
+    def _pieces(self) -> list[FieldText]:
         titles = [html.unescape(link(self._data.get(name, ""))) for name in ("source", "target")]
         found = _walk(_parse(STRIKE.sub("", self.own)), "", titles)
-        joined = (Piece(field, "".join(text for _, text in run)) for field, run in groupby(found, lambda one: one[0]))
+        joined = (
+            FieldText(field, "".join(text for _, text in run)) for field, run in groupby(found, lambda one: one[0])
+        )
         return [piece for piece in joined if piece.field or html.unescape(piece.text).strip(NO_WORDS)]
 
     @cached_property
@@ -251,26 +253,26 @@ def _attributes(tag: Any) -> dict[str, str]:
     return {str(one.name).strip().lower(): str(one.value or "") for one in tag.attributes}
 
 
-def _walk(nodes: list[Any], field: str, titles: list[str]) -> Iterator[Piece]:
+def _walk(nodes: list[Any], field: str, titles: list[str]) -> Iterator[FieldText]:
     """Sorts a row's text by the field that it stands in. The bot's own tags and links give nothing."""
     for node in nodes:
         name = str(node.tag).lower() if isinstance(node, Tag) else ""
         if field in PROSE and not (name and _field(node)):
-            yield Piece(field, str(node))
+            yield FieldText(field, str(node))
         elif name in LAYOUT_TAGS and (inner := _field(node) or (field == "edit" and name == "code" and "paste")):
             yield from _walk(node.contents.nodes, "" if inner == "row" else inner, titles)
         elif name in LAYOUT_TAGS and (name == "br" or _holds_own(node, titles)):
             yield from _walk(node.contents.nodes, field, titles)
         elif field == "edit" and isinstance(node, ExternalLink):
-            yield Piece("visual" if "veaction=" in node.url else "label", str(node.title or ""))
+            yield FieldText("visual" if "veaction=" in node.url else "label", str(node.title or ""))
         elif field == "edit" and isinstance(node, Wikilink) and node.title.startswith("Special:EditPage/"):
-            yield Piece("label", str(node.text or ""))
+            yield FieldText("label", str(node.text or ""))
         elif field == "paste":
-            yield Piece(field, str(node))
+            yield FieldText(field, str(node))
         elif isinstance(node, Text):
-            yield Piece("", _without_glue(str(node)))
+            yield FieldText("", _without_glue(str(node)))
         elif html.unescape(str(node)) not in titles:
-            yield Piece("", str(node))
+            yield FieldText("", str(node))
 
 
 def _field(tag: Any) -> str:
@@ -351,13 +353,13 @@ def row_id(key: Key) -> str:
 
 
 def table_row(site: Site, proposal: Proposal) -> str:
-    """For a worklist."""
+    """The proposal's line in a worklist's table."""
     heading = " → ".join(f"<b>{link(title)}</b>" for title in proposal.pair if title)
     return _row(site, proposal, '| style="padding:.6em .8em" | ', heading)
 
 
 def list_row(site: Site, proposal: Proposal) -> str:
-    """For the article's talk page."""
+    """The proposal's line in a post on the article's talk page."""
     return _row(site, proposal, "* ", proposal.pair.target and f"<b>{link(proposal.pair.target)}</b>")
 
 

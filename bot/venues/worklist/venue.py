@@ -168,7 +168,7 @@ class Worklist:
                 yield from self._write(name, page.title if page else name, plan, plan.put)
         staying = {block.row.key for block in written_on if block.row not in archived}
         withdrawn = to_take_down(self._record.watched(self.name))
-        yield [replace(proposal, retry_at=None) for proposal in withdrawn if proposal.key not in staying]
+        yield [replace(proposal, takedown_owed_since=None) for proposal in withdrawn if proposal.key not in staying]
 
     def _carried(self, blocks: Sequence[Block], leaving: Mapping[Key, Proposal]) -> set[Row]:
         """The rows whose comments have gone with them to another list, and so need no archive."""

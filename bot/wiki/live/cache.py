@@ -74,7 +74,7 @@ class LiveCache:
             self._change("DELETE FROM texts WHERE key NOT IN (SELECT value FROM json_each(?))", [(keys,)])
 
     def sha1s(self, titles: Iterable[str]) -> dict[str, str]:
-        """Of the texts that are kept for these."""
+        """By title, the SHA-1 of each text that the cache holds."""
         query = "SELECT key, sha1 FROM texts WHERE key IN (SELECT value FROM json_each(?))"
         hashed = {_hashed(title): title for title in titles}
         with self._reporting():

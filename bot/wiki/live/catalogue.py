@@ -100,7 +100,7 @@ class Catalogue:
             self._cache.put("rechecked", dict.fromkeys(batch, time.time()))
 
     def at_random(self) -> Iterator[Entry]:
-        """Always in the same order."""
+        """Random articles, of which an unchanged wiki gives the same ones in the same order."""
         for reply in lists.at_random(self._wiki, **self._fields(redirects=False, text=False)):
             listed = {title: self._entry(page, False) for title, page in merged_pages([reply]).items()}
             self._remember(listed)

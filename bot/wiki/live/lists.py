@@ -81,7 +81,7 @@ def logged_since(wiki: Wiki, since: datetime) -> set[str]:
 def _logged(
     wiki: Wiki, kind: str, since: datetime, until: str | None = None, namespace: int | None = None
 ) -> list[Json]:
-    """The newest first."""
+    """The log's entries of this kind, the newest first."""
     if until and datetime.fromisoformat(until) <= since:
         return []
     which = {"letype": kind, "lestart": until, "leend": since, "lenamespace": namespace}

@@ -6,7 +6,7 @@ from collections.abc import Sequence
 import polars as pl
 
 from bot.wiki.live.cache import DAY, LiveCache
-from miner.files.cache import digest
+from miner.files.cache import CacheKey, digest
 from miner.pages.columns import HASHING
 from miner.traces.demand import PAIR
 
@@ -15,7 +15,7 @@ KEY = pl.concat_str(PAIR, separator="|").hash()
 
 
 class PairMemory:
-    def __init__(self, cache: LiveCache, ways_of_judging: Sequence[object]) -> None:
+    def __init__(self, cache: LiveCache, ways_of_judging: Sequence[CacheKey]) -> None:
         """A pair is skipped only by commands that judge in all the same ways."""
         today, judged_by = int(time.time() // DAY), digest([HASHING, *ways_of_judging])
         self._cache, self._days = cache, [f"{judged_by}|{today - ago}" for ago in range(DAYS)]

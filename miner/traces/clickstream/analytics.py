@@ -10,6 +10,7 @@ import polars as pl
 
 from config.errors import InputError
 from config.settings import LogSettings
+from miner.files.cache import CacheKey
 from miner.traces.logs.urls import Addresses, wiki_host
 from miner.wikitext.site import Site
 
@@ -32,8 +33,8 @@ class WikiAddresses(NamedTuple):
     def of(cls, settings: LogSettings, site: Site) -> Self:
         return cls(site, settings.article_path, settings.log_hosts)
 
-    def key(self) -> object:
-        """The same in every process."""
+    def key(self) -> CacheKey:
+        """All that decides which title an address stands for."""
         site = self.site
         names = sorted(site.namespaces.items()), sorted(site.content_namespaces)
         return site.article_url, site.main_page, site.language, site.capitalises, names, self.article_path, self.hosts

@@ -29,7 +29,7 @@ _MOVES = ("link", "other")
 
 
 class Cells(NamedTuple):
-    """Some of a column's titles."""
+    """Some titles of one column of a clickstream: as written, with their rows and their hashes."""
 
     written: pl.Series
     rows: NDArray[np.intp]
@@ -55,7 +55,7 @@ class TitleNumbers:
 
     @property
     def hashes(self) -> NDArray[np.uint64]:
-        """By number."""
+        """Each title's hash, at the place of its number."""
         return np.frombuffer(self._hashes, np.uint64)
 
     def number(self, cells: Cells) -> NDArray[np.int32]:

@@ -12,7 +12,7 @@ from numpy.typing import NDArray
 
 from config.errors import InputError
 from config.settings import CACHE_GIGABYTES
-from miner.files.cache import digest
+from miner.files.cache import CacheKey, digest
 from miner.pages.columns import pair_key
 from miner.progress import progress
 from miner.traces.clickstream.analytics import ANY_WIKI, WikiAddresses
@@ -56,7 +56,7 @@ class Mined(NamedTuple):
     pairs: pl.DataFrame
 
 
-class Reading(NamedTuple):
+class PageFacts(NamedTuple):
     """All that the wiki's pages change about a month's pairs. Mostly they change nothing, and `mine`'s are reused."""
 
     closed: list[int]
@@ -88,9 +88,9 @@ def clickstream_demand(
     folders = {file: converted(file, cache, wiki) for file in _newest_first(files)}
     in_use, newest = [*files, *folders.values()], next(iter(folders.values()))
 
-    readings = {folder: Reading.of(Month(folder), main_page) for folder in folders.values()}
+    facts = {folder: PageFacts.of(Month(folder), main_page) for folder in folders.values()}
 
-    def once(entry: str, name: str, key: object, work: Callable[[], pl.DataFrame]) -> pl.DataFrame:
+    def once(entry: str, name: str, key: CacheKey, work: Callable[[], pl.DataFrame]) -> pl.DataFrame:
         """Work for named pages is little, and seldom asked for twice."""
         if sources or targets:
             return work()
@@ -98,8 +98,8 @@ def clickstream_demand(
         return pl.scan_ipc(in_use[-1], glob=False).collect()
 
     def pairs_of(folder: Path) -> pl.DataFrame:
-        reading = readings[folder]
-        return once(folder.parent.name, "pairs", reading, lambda: mine(Month(folder), reading, sources, targets))
+        of_month = facts[folder]
+        return once(folder.parent.name, "pairs", of_month, lambda: mine(Month(folder), of_month, sources, targets))
 
     def combined() -> pl.DataFrame:
         months = [Mined(month_of(file), folder, pairs_of(folder)) for file, folder in folders.items()]
@@ -110,9 +110,9 @@ def clickstream_demand(
 
     if len(folders) > 1:
         entry = f"combined-{digest([folder.parent.name for folder in folders.values()])}"
-        pairs = once(entry, "demand", list(readings.values()), combined)
+        pairs = once(entry, "demand", list(facts.values()), combined)
     else:  # The titles of a few pairs are quickly found, and a daily job wants them all.
-        pairs = of_one_month() if top else once(newest.parent.name, "demand", readings[newest], of_one_month)
+        pairs = of_one_month() if top else once(newest.parent.name, "demand", facts[newest], of_one_month)
     trim(cache, cache_gigabytes, keep=in_use)
     return Demand(with_all_columns(pairs.head(top or pairs.height)), traffic=Month(newest))
 
@@ -126,15 +126,15 @@ def _newest_first(files: Sequence[Path]) -> list[Path]:
     return sorted(distinct.values(), key=lambda file: month_of(file) or "", reverse=True)
 
 
-def mine(month: Month, reading: Reading, sources: Collection[str] = (), targets: Collection[str] = ()) -> pl.DataFrame:
-    closed = month.flags(np.array(reading.closed, np.int32))
+def mine(month: Month, facts: PageFacts, sources: Collection[str] = (), targets: Collection[str] = ()) -> pl.DataFrame:
+    closed = month.flags(np.array(facts.closed, np.int32))
     starts, ends = _chosen(month, sources) & ~closed, _chosen(month, targets) & ~closed
     rows = month.unlinked.tocoo()
     unlinked = pl.DataFrame({"pair": pair_key(rows.row, rows.col), "unlinked": rows.data.astype(np.float64)})
     unlinked = unlinked.filter(
         starts[rows.row] & ends[rows.col] & (clicks_between(month.clicks, rows.row, rows.col) == 0)
     )
-    links = month.moves if reading.follows_moves else month.clicks
+    links = month.moves if facts.follows_moves else month.clicks
     with progress("Following readers over links"), ThreadPoolExecutor(1) as aside:
         discounts = aside.submit(Discounts, month, closed)
         indirect = indirect_flows(month, links, starts, ends, closed, also=unlinked["pair"])

@@ -5,7 +5,7 @@ from dataclasses import replace
 import pytest
 
 from bot.verdicts.judge import WikiFacts, judge
-from storage.records import OPERATOR, Act, Status
+from storage.records import OPERATOR, Act, HeldUntil, Status
 from tests.bot.verdicts.model import BEGINNING, DAY, Article, checked, posted
 
 EDITS = {
@@ -127,8 +127,8 @@ def test_an_obstacle_lasts_as_long_as_its_cause_and_outranks_no_verdict(fact, st
         ({"status": Status.QUEUED, "posted_at": None}, "L", "expired"),
         ({"status": Status.WITHDRAWN}, "L", "withdrawn"),
         ({"status": Status.RETIRED}, "L", "retired"),
-        ({"status": Status.EXPIRED, "retry_at": BEGINNING + 9 * DAY}, "E", "expired"),
-        ({"status": Status.EXPIRED, "retry_at": BEGINNING + 9 * DAY}, "_E", "posted"),
+        ({"status": Status.EXPIRED, "hold": HeldUntil(BEGINNING + 9 * DAY)}, "E", "expired"),
+        ({"status": Status.EXPIRED, "hold": HeldUntil(BEGINNING + 9 * DAY)}, "_E", "posted"),
         # As the first release left them, with no acts.
         ({"status": Status.ACCEPTED, "size": 0}, "E", "posted"),
         ({"status": Status.ACCEPTED, "size": 0}, "LE", "accepted"),
