@@ -1,12 +1,10 @@
 """What the bot writes on a worklist around its rows."""
 
 import re
-import tomllib
 from collections.abc import Iterable
-from functools import cache
-from pathlib import Path
 from typing import NamedTuple
 
+from bot.legacy.worklist import without_old_instructions
 from bot.venues.worklist.inert import inert
 from bot.venues.worklist.rows import added_words, table_row
 from config.messages import messages, vocabulary
@@ -49,11 +47,7 @@ def introduction(site: Site, pages: BotPages | None = None) -> str:
 
 def with_instructions(site: Site, text: str, pages: BotPages) -> str:
     """Replaces an earlier release's instructions, and keeps the line that offers the script true."""
-    new = introduction(site, pages)
-    for old in _old_introduction().findall(text):
-        text, new = text.replace(old, f"{new}\n" if new else "", 1), ""
-    for texts in old_texts():
-        text = text.replace(texts["by_hand"], messages(site.language, "worklist")["by_hand"], 1)
+    text = without_old_instructions(text, introduction(site, pages), messages(site.language, "worklist")["by_hand"])
     if INSTALL.search(text):
         return with_true_install_lines(site, text, pages.script)
     return re.sub(rf"(?m)^(?=\{{\|.*{LIST_CLASS})", lambda _: install_line(site, pages.script), text, count=1)
@@ -97,16 +91,3 @@ def not_done_example(site: Site) -> str:
 
 def code(wikitext: str) -> str:
     return f"<code>{inert(wikitext)}</code>"
-
-
-@cache
-def old_texts() -> list[dict[str, str]]:
-    """The first format's introduction and column headings, in each language that it had."""
-    return list(tomllib.loads(Path(__file__).with_name("first_format.toml").read_text(encoding="utf-8")).values())
-
-
-@cache
-def _old_introduction() -> re.Pattern[str]:
-    """Matches each of its lines that people have not changed, up to anything that they added at the end."""
-    lines = (re.escape(line) for texts in old_texts() for line in texts["introduction"].split("\n") if line)
-    return re.compile(f"^(?:{'|'.join(lines)})\n{{0,2}}".replace("TITLE", r"[^|\n]+"), re.MULTILINE)

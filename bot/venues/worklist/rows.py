@@ -19,6 +19,7 @@ from urllib.parse import urlencode
 import mwparserfromhell
 from mwparserfromhell.nodes import ExternalLink, Tag, Text, Wikilink
 
+from bot.legacy.worklist import is_first_format, readers_in_cell
 from bot.venues.worklist.inert import attribute, inert, link
 from config.messages import messages, vocabulary
 from miner.records import Mention, Pair, Suggestion
@@ -99,7 +100,6 @@ class Row:
         before, words, after = (html.unescape(part) for part in (before, *rest.partition("</mark>")[::2]))
         highlight = len(before), len(before + words)
         heading, search = (_within(tag, fields.get("where", "")) for tag in ("b", "code"))
-        in_first_format = re.search(r'data-sort-value="(\d{1,15})"', self.own)
         try:
             if max(len(data["source"]), len(data["target"])) > LONGEST_TITLE:
                 return None
@@ -110,7 +110,7 @@ class Row:
                 data["target"],
                 mention,
                 score=0,
-                readers=int(in_first_format[1] if in_first_format else data.get("readers", "0")[:15]),
+                readers=int(readers_in_cell(self.own) or data.get("readers", "0")[:15]),
                 why=html.unescape(fields.get("why", "")),
                 description=html.unescape(fields.get("description", "")),
             )
@@ -123,7 +123,7 @@ class Row:
 
         None of the bot's old words go along, since the wiki may have removed them.
         """
-        notes = self.notes if "data-fields" in self.own else _without_cells(self.notes)
+        notes = _without_cells(self.notes) if is_first_format(self.own) else self.notes
         if self.intact:
             return Row(self.key, line, notes)
         texts, paste = messages(site.language, "worklist"), inert(self._data.get("replacement", ""))
@@ -169,7 +169,7 @@ class Row:
 
     def converted(self, site: Site) -> "Row":
         """A worklist's row in the current format, without asking the store. A spoilt one stays as it is."""
-        proposal = None if "data-fields" in self.own else self.proposal("")
+        proposal = self.proposal("") if is_first_format(self.own) else None
         return self.restored(site, table_row(site, proposal)) if proposal else self
 
     def _is_struck(self, site: Site) -> bool:

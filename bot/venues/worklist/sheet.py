@@ -4,7 +4,8 @@ import re
 from collections.abc import Collection, Mapping
 from dataclasses import dataclass
 
-from bot.venues.worklist.render import EMPTY, FORMAT, LIST_CLASS, empty_row, old_texts, table_head
+from bot.legacy.worklist import old_headings
+from bot.venues.worklist.render import EMPTY, FORMAT, LIST_CLASS, empty_row, table_head
 from bot.venues.worklist.rows import AsWritten, Row, added_words, read_row
 from miner.wikitext.site import Site
 from storage.records import Key
@@ -124,8 +125,8 @@ def _in_current_format(site: Site, part: Block | str) -> list[str]:
         return [str(Block(part.separator, part.row.converted(site)))]
     if part.startswith(EMPTY):
         words = added_words(empty_row(site), part)
-    elif part.startswith("!") and 'data-sort-type="number"' in part:
-        words = min((added_words(texts["headings"], part) for texts in old_texts()), key=len)
+    elif headings := old_headings(part):
+        words = min((added_words(own, part) for own in headings), key=len)
     else:
         return [part]
     return ["|-", f"| {words}"] if words else []
