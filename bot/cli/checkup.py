@@ -1,4 +1,4 @@
-"""The checks of `desirelines doctor`, which try what a run needs without changing anything."""
+"""The checks of `desirelines doctor`, which try what a run needs. They change nothing but the cache."""
 
 import math
 import os
@@ -21,13 +21,14 @@ from bot.venues.worklist.venue import read_lists
 from bot.wiki.address import locate
 from bot.wiki.client import Wiki, connect
 from bot.wiki.editor import Editor
-from config.errors import DesirelinesError, InputError, RefusedError, SettingsError, StoreError
+from config.errors import DesirelinesError, InputError, RefusedError, SettingsError, StoreError, TemporaryError
 from config.settings import SCOPE_FILTERS, Settings, on_toolforge
 from config.wikimedia import is_wikimedia, user_agent
+from miner.encoder.reading import check_encoder
 from miner.files.limits import GIGABYTE
 from miner.files.opening import reading
 from miner.pages.dump import added_for_articles
-from miner.pages.offline import sample_pages
+from miner.pages.offline import open_offline, sample_pages
 from miner.pages.scope import resolve_scope
 from miner.traces.clickstream.analytics import WikiAddresses
 from miner.traces.clickstream.month import published_name
@@ -88,9 +89,16 @@ def examine(settings: Settings) -> None:
     """Checks in the order in which things depend on each other. Fails with the exit code of the first problem."""
     settings = settings.model_copy(update={"retries": 0})  # someone is waiting
     findings = Findings()
-    _examine_wiki(settings, findings)
-    for check in (traces, pages, cache):
-        findings.check(check.__name__, partial(check, settings))
+    site = _examine_wiki(settings, findings)
+    findings.check("traces", partial(traces, settings))
+    if findings.check("pages", partial(pages, settings)) and settings.pages:
+        site = open_offline(settings).site
+    findings.check("cache", partial(cache, settings))
+    findings.check("ranker", partial(ranker, settings))
+    if site:
+        findings.check("encoder", partial(encoder, settings, site.language))
+    else:
+        findings.skip(["encoder"], until="pages" if settings.pages else "connection")
     if findings.check("store", partial(store, settings)):
         findings.check("backups", partial(backups, settings))
     if any(getattr(settings, name) for name in SCOPE_FILTERS):
@@ -101,16 +109,20 @@ def examine(settings: Settings) -> None:
         raise failure
 
 
-def _examine_wiki(settings: Settings, findings: Findings) -> None:
+def _examine_wiki(settings: Settings, findings: Findings) -> Site | None:
+    """Gives the wiki's site, if it answers."""
+
     @lru_cache
     def wiki(*, login: bool) -> Wiki:
         return connect(settings, login=login)
 
     if not findings.check("settings", partial(_address, settings)):
         findings.skip(["wiki", "login", *ACCOUNT_CHECKS], until="settings")
-    elif not findings.check("wiki", lambda: articles(wiki(login=False))):
+        return None
+    if not findings.check("wiki", lambda: articles(wiki(login=False))):
         findings.skip(["login", *ACCOUNT_CHECKS], until="connection")
-    elif not findings.check("login", lambda: f"logged in as {wiki(login=True).username}"):
+        return None
+    if not findings.check("login", lambda: f"logged in as {wiki(login=True).username}"):
         findings.skip(ACCOUNT_CHECKS, until="login")
     else:
         editor = Editor(wiki(login=True), settings)
@@ -120,6 +132,7 @@ def _examine_wiki(settings: Settings, findings: Findings) -> None:
         findings.check("worklist", partial(worklist, editor, settings))
         findings.check("templates", partial(templates, editor.wiki, settings))
         findings.check("script", partial(script, editor, settings))
+    return wiki(login=False).site
 
 
 def _address(settings: Settings) -> str:
@@ -236,12 +249,28 @@ def _published(settings: Settings) -> str | Note:
 
 
 def pages(settings: Settings) -> str:
-    if settings.model:
-        read_model(settings.model)
     if not settings.pages:
         return "read from the live wiki"
     sample_pages(settings)
     return f"{', '.join(path.name for path in settings.pages)} can be read"
+
+
+def ranker(settings: Settings) -> str | Note:
+    if not settings.model:
+        return f"{settings.ranker}, as it comes with desirelines"
+    read_model(settings.model)
+    if settings.ranker != "learned":
+        return Note(f"{settings.model.name} is not used, since ranker is {settings.ranker}")
+    return f"{settings.model.name} can be read"
+
+
+def encoder(settings: Settings, language: str) -> str | Note:
+    if settings.ranker != "learned":
+        return f"not used, since ranker is {settings.ranker}"
+    try:
+        return check_encoder(settings.encoder, language, settings.cache_dir)
+    except TemporaryError as problem:
+        return Note(f"{problem}. Until it can be fetched, a run ranks from the wiki alone")
 
 
 def scope(settings: Settings) -> str | Note:

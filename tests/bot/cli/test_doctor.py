@@ -4,10 +4,12 @@ from pathlib import Path
 import pytest
 from click.testing import CliRunner
 
-from bot.cli.checkup import traces
+from bot.cli.checkup import encoder, traces
 from bot.cli.starting import doctor
 from bot.venues.worklist.render import worklist_text
+from config.errors import TemporaryError
 from config.settings import Settings
+from miner.encoder import pretrained
 from miner.wikitext.site import Site
 from tests.conftest import SAMPLE
 from tests.mediawiki.install import BOT, BOT_PASSWORD
@@ -45,7 +47,7 @@ def test_a_sound_installation_is_left_as_it_was(desirelines, mediawiki, tmp_path
     mediawiki.human.edit("Template:Not done", "Not done")
     done = desirelines("doctor", *inputs, env=mediawiki.env)
 
-    assert [state for state, _ in lines(done.stdout).values()] == ["ok"] * 14
+    assert [state for state, _ in lines(done.stdout).values()] == ["ok"] * 16
     assert BOT_PASSWORD not in done.stdout + done.stderr
     assert not mediawiki.contributions(BOT)
     assert not list(tmp_path.iterdir())
@@ -119,6 +121,31 @@ def test_faulty_files(examine):
     )
     assert "folder is missing" in examine("--db=nowhere/store.sqlite")[1]["store"][1]
     assert "set backup_dir" in examine(DESIRELINES_BACKUP_DIR="notes.txt/x")[1]["backups"][1]
+
+
+def test_the_ranker_file_and_the_encoder_are_checked(examine, mediawiki):
+    Path("ranker.json").write_text('{"version": 2')
+    Path("model").mkdir()
+    Path("model/tokenizer.json").write_text("{}")
+    code, found = examine(DESIRELINES_MODEL="ranker.json", DESIRELINES_ENCODER="model")
+    assert (code, found.keys()) == (3, {"ranker", "encoder"})
+    assert found["ranker"][0] == "PROBLEM" and "cut off" in found["ranker"][1]
+    assert found["encoder"][0] == "PROBLEM" and pretrained.ENGLISH.name in found["encoder"][1]
+    assert examine(DESIRELINES_ENCODER="model", DESIRELINES_RANKER="svd") == (0, {})
+    mediawiki.configure("$wgLanguageCode = 'de';")
+    assert pretrained.MULTILINGUAL.name in examine(DESIRELINES_ENCODER="model")[1]["encoder"][1]
+    assert (
+        pretrained.ENGLISH.name in examine(f"--pages={SAMPLE}/pages.xml", DESIRELINES_ENCODER="model")[1]["encoder"][1]
+    )
+
+
+def test_an_encoder_that_is_out_of_reach_stops_no_run(monkeypatch, tmp_path):
+    def download(*_):
+        raise TemporaryError("the encoder is out of reach")
+
+    monkeypatch.setattr(pretrained, "_download", download)
+    note = encoder(Settings(cache_dir=tmp_path), "en")
+    assert "out of reach" in note.text and "from the wiki alone" in note.text
 
 
 def test_the_newest_mounted_month_is_found(tmp_path, mediawiki):
