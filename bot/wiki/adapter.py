@@ -9,7 +9,8 @@ import logging
 import os
 import re
 import sys
-from collections.abc import Mapping
+from collections.abc import Iterator, Mapping
+from contextlib import contextmanager
 from datetime import datetime
 from functools import cache
 from http.cookiejar import CookieJar
@@ -27,6 +28,8 @@ LONGEST_QUERY = 2000  # a longer one goes in a form, since servers limit the len
 
 @cache
 def pywikibot() -> Any:
+    if "pywikibot" in sys.modules:  # A program that uses it too keeps its own settings and output.
+        return sys.modules["pywikibot"]
     # On import it takes options from the command line, and runs any user-config.py in the folder that they name.
     arguments, sys.argv = sys.argv, [sys.argv[0], f"-dir:{Path(__file__).parent}"]
     os.environ["PYWIKIBOT_NO_USER_CONFIG"] = "2"
@@ -74,17 +77,17 @@ class Connection:
         headers = self._agent | self.gate_headers | self._bearer
         # Sent as a header, a gate's cookie would keep the wiki's own from being sent.
         gate_cookies = dict(re.findall(r"([^=;\s]+)=([^;]*)", headers.pop("cookie", "")))
-        self._http.session.cookies = self._cookies  # or else all connections would share one login
-        response = self._http.fetch(
-            f"{self._api_url}?{query}" if by_get else self._api_url,
-            method="GET" if by_get else "POST",
-            data=None if by_get else query,
-            headers=headers | ({} if by_get else {"Content-Type": "application/x-www-form-urlencoded"}),
-            cookies=gate_cookies,
-            auth=self._auth,
-            allow_redirects=False,
-            default_error_handling=False,
-        )
+        with _using(self._http.session, self._cookies):
+            response = self._http.fetch(
+                f"{self._api_url}?{query}" if by_get else self._api_url,
+                method="GET" if by_get else "POST",
+                data=None if by_get else query,
+                headers=headers | ({} if by_get else {"Content-Type": "application/x-www-form-urlencoded"}),
+                cookies=gate_cookies,
+                auth=self._auth,
+                allow_redirects=False,
+                default_error_handling=False,
+            )
         sizes = (0, 0) if isinstance(response, Exception) else (response.raw.tell(), len(response.content))
         self.usage = RequestCount(*map(add, self.usage, (1, *sizes)))
         if isinstance(response, requests.RequestException):
@@ -92,6 +95,16 @@ class Connection:
         if isinstance(response, Exception):
             raise response
         return replies.decode(response, str(params["action"]))
+
+
+@contextmanager
+def _using(session: Any, cookies: CookieJar) -> Iterator[None]:
+    """Or else all connections would share one login, with each other and with a program's own use of pywikibot."""
+    others, session.cookies = session.cookies, cookies
+    try:
+        yield
+    finally:
+        session.cookies = others
 
 
 def _as_text(value: object) -> str:
