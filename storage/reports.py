@@ -4,7 +4,7 @@ from collections.abc import Iterator, Sequence
 from datetime import datetime
 from typing import Any, NamedTuple
 
-from sqlalchemy import String, cast, column, func, select, table
+from sqlalchemy import Row, String, cast, column, func, select, table
 
 from config.errors import SettingsError
 from miner.records import Pair
@@ -24,11 +24,13 @@ AFTERWARDS: dict[str, str] = {
     Status.EXPIRED: "It comes back by itself if that changes.",
 }
 
-SUGGESTION_COLUMNS: dict[str, type] = {
+VIEW_COLUMNS: dict[str, type] = {
     "id": int, "wiki": str, "source": str, "target": str, "status": str, "reason": str, "changed_by": str, "kind": str,
     "why": str, "readers": float, "score": float, "expected_clicks": float, "clicks": int, "anchor": str,
     "context": str, "page": str, "proposed_at": str, "posted_at": str, "changed_at": str,
 }  # fmt: skip
+EDIT_COLUMNS: dict[str, type] = {"start": int, "end": int, "replacement": str, "revision": int}
+SUGGESTION_COLUMNS = VIEW_COLUMNS | EDIT_COLUMNS
 
 
 class Run(NamedTuple):
@@ -101,8 +103,11 @@ def what_is_known(store: WikiStore, pair: Pair) -> str:
 
 def suggestion_rows(database: Database, wiki_id: int | None, statuses: Sequence[str]) -> Iterator[Sequence[Any]]:
     """Batches of rows with SUGGESTION_COLUMNS. Each is its own transaction, so a slow reader holds up no run."""
-    view = table("suggestions", *map(column, SUGGESTION_COLUMNS))
+    view = table("suggestions", *map(column, VIEW_COLUMNS))
     query = select(*(cast(cell, String) if cell.name.endswith("_at") else cell for cell in view.c))
+    query = query.add_columns(*proposals.c["revision", "placement"]).join_from(
+        view, proposals, view.c.id == proposals.c.id
+    )
     with database.reading() as connection:
         last = connection.scalar(select(func.max(proposals.c.id))) or 0
         wiki = connection.scalar(select(wikis.c.name).where(wikis.c.id == wiki_id))
@@ -111,4 +116,12 @@ def suggestion_rows(database: Database, wiki_id: int | None, statuses: Sequence[
         with database.reading() as connection:
             rows = connection.execute(query.where(view.c.id.between(start + 1, start + ROWS_AT_ONCE))).all()
         wanted = (row for row in rows if wiki in (None, row.wiki) and (not statuses or row.status in statuses))
-        yield sorted(map(tuple, wanted))
+        yield sorted((*row[: len(VIEW_COLUMNS)], *_edit(row)) for row in wanted)
+
+
+def _edit(row: Row[Any]) -> tuple[Any, ...]:
+    """The EDIT_COLUMNS. They are empty unless the last check found the words, unlinked, in that revision."""
+    place = row.placement or {}
+    if row.revision and row.context and place.get("size") and not place.get("text_obstacle"):
+        return place["start"], place["end"], place["replacement"], row.revision
+    return (None,) * len(EDIT_COLUMNS)

@@ -9,8 +9,8 @@ from hypothesis import strategies as st
 from config.errors import SettingsError, StoreError
 from miner.records import Pair
 from storage import outcomes, overrides
-from storage.records import JUDGED, OPEN, Act, Key, Status, now
-from storage.reports import look_up
+from storage.records import JUDGED, OPEN, Act, FilterWarned, HeldUntil, Key, Status, now
+from storage.reports import look_up, suggestion_rows
 from storage.wiki import WikiStore
 from tests.storage.samples import add, change, proposal, sql
 
@@ -202,3 +202,27 @@ def test_verdicts_and_statistics(store):
     assert (figures.clicks, figures.best) == ({"2027-02": 30, "2027-03": 45}, [("Salt marsh", "Otter 2", 45)])
     assert outcomes.newest_counted_month(store) == "2027-03"
     assert sql(store.database, "SELECT clicks FROM suggestions WHERE status = 'accepted'") == [(75,)]
+
+
+@pytest.mark.parametrize(
+    ("fields", "stored"),
+    [
+        ({"hold": HeldUntil(ANN.at)}, "2027-01-02 00:00:00"),
+        ({"hold": FilterWarned()}, "9999-01-01 00:00:00"),
+        ({"status": Status.WITHDRAWN, "takedown_owed_since": ANN.at}, "2027-01-02 00:00:00"),
+        ({}, "None"),
+    ],
+)
+def test_holds_and_owed_takedowns_are_stored_as_earlier_releases_did(store, fields, stored):
+    add(store, new := proposal(**fields))
+    assert str(sql(store.database, "SELECT retry_at FROM proposals")[0][0]) == stored
+    assert store.by_keys([new.key]) == {new.key: new}
+
+
+def test_export_has_an_edit_only_where_its_revision_is_known_to_hold_the_words(store):
+    checked = {"revision": 7, "size": 90}
+    unsure = [{"revision": 7}, checked | {"revision": 0}, checked | {"text_obstacle": "the article links it already"}]
+    add(store, *(proposal(number, **fields) for number, fields in enumerate([checked, *unsure], 1)))
+    overrides.decline(store, Pair("Never", "Proposed"))
+    edits = [row[-4:] for rows in suggestion_rows(store.database, None, []) for row in rows]
+    assert edits == [(6, 12, "[[otters]]", 7), *[(None,) * 4] * 4]
