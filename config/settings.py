@@ -198,16 +198,16 @@ class RankingSettings(Group):
     """The learned ranker leaves out suggestions of which it is less sure. The default is 0.8, down to 0.5 on a wiki
     with few links, or 0.3 for a model that was trained on later links."""
     encoder: str = Field("auto", min_length=1)
-    """The pretrained model that reads sentences: its name on the model hub, a folder, or "none". "auto" is
-    Xenova/all-MiniLM-L6-v2 on an English wiki, and none on others."""
+    """The pretrained model that reads sentences: "auto", "none", or a folder with that model's files. "auto" fetches
+    all-MiniLM-L6-v2 for an English wiki, and paraphrase-multilingual-MiniLM-L12-v2 for others."""
 
 
 class ScopeSettings(Group):
     """Which articles to look at."""
 
     source: tuple[str, ...] = ()
-    """Only links from these: articles, drafts, Category:Name, Template:Name (on the article or its talk page), or @FILE with
-    one title a line."""
+    """Only links from these: articles, drafts, Category:Name, Template:Name (on the article or its talk page), or
+    @FILE with one title a line."""
     target: tuple[str, ...] = ()
     """Only links to these, named in the same ways."""
     category_depth: int = Field(2, ge=0, le=20)
