@@ -1,5 +1,6 @@
 """The miner, set up for the wiki that the settings name. The commands and the Python interface all use it."""
 
+import re
 import sys
 from dataclasses import replace
 from functools import cached_property, partial
@@ -7,7 +8,7 @@ from pathlib import Path
 from typing import TYPE_CHECKING
 
 from bot.inputs import open_pages, read_demand
-from config.errors import InputError
+from config.errors import InputError, SettingsError
 from config.rules import rules_for
 from config.settings import LiveSettings, Settings
 from miner.encoder.reading import open_encoder
@@ -19,15 +20,14 @@ from miner.pages.corpus import Pages
 from miner.pages.scope import Scope, resolve_scope
 from miner.ranking.classic import ClassicRanker
 from miner.ranking.rank import Ranker
-from miner.records import Document, Suggestion
+from miner.records import UNTITLED, Document, Suggestion
 from miner.selection.reading import Memory, suggest
 from miner.selection.shortlist import Terms
 from miner.traces.demand import NO_PAIRS, Demand
+from miner.wikitext.site import NOT_IN_TITLES
 
 if TYPE_CHECKING:
     from bot.wiki.client import Wiki
-
-UNTITLED = "(text)"
 
 
 class Miner:
@@ -70,9 +70,11 @@ class Miner:
         return self.suggest(self.demand(), Terms(self._settings.limit), self.scope)
 
     def for_text(self, wikitext: str, title: str = "") -> list[Suggestion]:
-        if len(wikitext) > PAGE_BYTES:
-            raise InputError("the text", f"this is too large: the limit for a page is {PAGE_BYTES // MEGABYTE} MB")
-        draft = Document(self.pages.site.title(title) or UNTITLED, wikitext)
+        _check_text(wikitext)
+        if NOT_IN_TITLES.search(title):
+            raise SettingsError(f"{title!r} is not a valid title")
+        # A byte order mark would hide a heading on the first line. A line break in its place keeps the offsets.
+        draft = Document(self.pages.site.title(title) or UNTITLED, re.sub("^\ufeff", "\n", wikitext))
         scope = replace(self.scope, sources=frozenset(), named_sources=frozenset(), drafts=(draft,))
         return self.suggest(Demand(NO_PAIRS, scan=True), Terms(self._settings.limit), scope)
 
@@ -104,8 +106,18 @@ def open_knowledge(settings: LiveSettings, pages: Pages) -> Knowledge:
 
 def read_text(path: Path) -> str:
     """With its line ends as they are, so that offsets count in the text as its owner has it."""
-    with (
-        reading(path),
-        open(sys.stdin.fileno() if str(path) == "-" else path, encoding="utf-8-sig", newline="") as text,
-    ):
-        return text.read(PAGE_BYTES + 1)
+    file = sys.stdin.fileno() if str(path) == "-" else path
+    with reading(path), open(file, encoding="utf-8-sig", newline="") as stream:  # noqa: PTH123 - it may be no path
+        text = stream.read(PAGE_BYTES + 1)
+    if not text:
+        raise InputError(path, "the file is empty")
+    return text
+
+
+def _check_text(wikitext: str) -> None:
+    try:
+        size = len(wikitext.encode())
+    except UnicodeEncodeError:
+        raise InputError("the text", "it has half a character, so it was not read in its own encoding") from None
+    if size > PAGE_BYTES:
+        raise InputError("the text", f"this is too large: the limit for a page is {PAGE_BYTES // MEGABYTE} MB")

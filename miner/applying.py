@@ -1,10 +1,14 @@
 """Makes the edits that suggestions propose."""
 
+import re
 from collections.abc import Iterable, Mapping
 from typing import Any, NamedTuple
 
 from config.errors import InputError
 from miner.records import Suggestion
+
+LINK_OPENING = re.compile(r"\[\[(?:[^\[\]|:\n]*\|)?\Z")
+"""What stands before a link's words. With a colon it may be a file, whose caption can take links."""
 
 
 class _Edit(NamedTuple):
@@ -24,7 +28,7 @@ def apply(wikitext: str, suggestions: Iterable[Suggestion | Mapping[str, Any]]) 
     for start, end, anchor, replacement in sorted(set(map(_edit, suggestions))):
         if not 0 <= start <= end <= len(wikitext) or wikitext[start:end] != anchor:
             raise InputError(replacement, "its words are not at their place, so the text has changed: suggest again")
-        if wikitext.endswith(("[[", "|"), 0, start) and wikitext.startswith(("]]", "|"), end):
+        if LINK_OPENING.search(wikitext, max(0, start - 300), start) and wikitext.startswith(("]]", "|"), end):
             raise InputError(replacement, "its words are in a link by now")
         if start < done:
             raise InputError(replacement, "another suggestion claims the same words")
@@ -34,7 +38,14 @@ def apply(wikitext: str, suggestions: Iterable[Suggestion | Mapping[str, Any]]) 
 
 
 def _edit(one: Suggestion | Mapping[str, Any]) -> _Edit:
-    start, end, anchor, replacement = (
-        getattr(one.mention, name) if isinstance(one, Suggestion) else one[name] for name in _Edit._fields
-    )
-    return _Edit(int(start), int(end), anchor, replacement)
+    if isinstance(one, Suggestion):
+        return _Edit(one.mention.start, one.mention.end, one.mention.anchor, one.mention.replacement)
+    try:
+        start, end, anchor, replacement = int(one["start"]), int(one["end"]), one["anchor"], one["replacement"]
+        is_whole = isinstance(anchor, str) and isinstance(replacement, str) and bool(replacement)
+    except (KeyError, TypeError, ValueError):
+        is_whole = False
+    if not is_whole:
+        raise InputError("a row", "it needs an anchor, a start, an end and a replacement")
+    # In CSV, words such as +44 have an apostrophe in front, so that a spreadsheet doesn't run them.
+    return _Edit(start, end, anchor.removeprefix("'") if len(anchor) > end - start else anchor, replacement)

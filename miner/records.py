@@ -4,6 +4,9 @@ from collections.abc import Sequence
 from dataclasses import dataclass, field
 from typing import Any, Literal, NamedTuple
 
+UNTITLED = "(text)"
+"""The title of a document that was given none."""
+
 
 class Document(NamedTuple):
     """An article, a draft or any other text that may get links."""
@@ -23,7 +26,7 @@ class Pair(NamedTuple):
 
 @dataclass(frozen=True, slots=True)
 class Mention:
-    """An edit that makes a link: `replacement` takes the place of `text[start:end]`, in code points. That is `anchor`."""
+    """An edit that makes a link: `replacement` takes the place of `anchor`, at `text[start:end]` in code points."""
 
     anchor: str
     start: int

@@ -12,7 +12,7 @@ from rich.cells import cell_len, chop_cells
 
 from bot.output.pages import Headlines, on_wiki, render_page
 from bot.output.tables import Column, Link, Table, print_csv, print_jsonl, print_report, printable
-from miner.records import Suggestion
+from miner.records import UNTITLED, Suggestion
 from miner.traces.demand import EVIDENCE, PAIR
 from miner.traces.evidence import explain
 from miner.wikitext.site import Site
@@ -73,7 +73,7 @@ def suggestions_page(suggestions: Sequence[Suggestion], site: Site) -> str:
         "The sentences are quoted from the articles, under the wiki's licence.",
         "suggestions.html",
         suggestions=suggestions,
-        link=lambda title: Link(title, site.url(title)),
+        link=lambda title: Link(title, "" if title == UNTITLED else site.url(title)),
         timed=bool(clicks),
     )
 
@@ -127,7 +127,8 @@ def _pair(suggestion: Suggestion) -> str:
     heading = suggestion.mention.heading
     source = click.style(printable(suggestion.source), bold=True)
     section = click.style(printable(f" § {heading}" if heading else ""), dim=True)
-    return f"{source}{section} → {click.style(printable(suggestion.target), 'cyan', bold=True)}"
+    tier = click.style(" [check]", "magenta") if suggestion.tier == "check" else ""
+    return f"{source}{section} → {click.style(printable(suggestion.target), 'cyan', bold=True)}{tier}"
 
 
 def _details(suggestion: Suggestion, width: int) -> Iterator[str]:

@@ -81,9 +81,11 @@ def read_pages(path: Path, site: Site, advance: Advance) -> Generator[Page, None
 
 def find_pages(path: Path, site: Site, titles: Collection[str]) -> Iterator[Page]:
     """Those of any namespace that have these titles and are no redirects."""
+    wanted = set(map(site.namespace_and_name, titles))
     with closing(read_elements(path, lambda _: None, usable_cores())) as elements:
         for parts in _newest_revisions(elements):
-            if (page := _page(site, *parts, lambda title, _: title in titles)) and not page.redirect:
+            page = _page(site, *parts, lambda title, _: site.namespace_and_name(title) in wanted)
+            if page and not page.redirect:
                 yield page
 
 

@@ -113,9 +113,10 @@ def resolve_scope(settings: ScopeSettings, directory: Directory, warn: Warn = lo
     """What is gone or empty is left out with a warning, so that a daily run goes on without it."""
     site, depth = directory.site, settings.category_depth
     named = _titles(site, settings.source)
-    others = [title for title in named if not site.is_article(title) and site.namespace(title) not in GROUPS]
+    others = [title for title in named if _may_be_a_draft(title, directory)]
     drafts = directory.drafts(others) if others else []
-    named = [title for title in named if all(title != draft.title for draft in drafts)]
+    found = {site.namespace_and_name(draft.title) for draft in drafts}
+    named = [title for title in named if site.namespace_and_name(title) not in found]
     sources, named_sources = _chosen(named, depth, directory, warn) if settings.source else ANY
     targets, named_targets = _chosen(_titles(site, settings.target), depth, directory, warn) if settings.target else ANY
     if settings.dead_ends:
@@ -134,6 +135,13 @@ def resolve_scope(settings: ScopeSettings, directory: Directory, warn: Warn = lo
         neglected=settings.orphans or settings.dead_ends or bool(settings.new_articles),
         drafts=tuple(drafts),
     )
+
+
+def _may_be_a_draft(title: str, directory: Directory) -> bool:
+    namespace, name = directory.site.namespace_and_name(title)
+    if namespace == PROJECT:  # It holds the wiki's sandbox as well as WikiProjects.
+        return not name.lower().startswith("wikiproj") and not _members(title, 0, directory)
+    return not directory.site.is_article(title) and namespace not in GROUPS
 
 
 def _narrowed(titles: Titles | None, kind: set[str], what: str, warn: Warn) -> Titles:
@@ -166,7 +174,7 @@ def _chosen(titles: list[str], depth: int, directory: Directory, warn: Warn) -> 
 
 
 def _members(title: str, depth: int, directory: Directory) -> set[str]:
-    namespace, name = directory.site.namespace(title), directory.site.capitalised(title.partition(":")[2].strip())
+    namespace, name = directory.site.namespace_and_name(title)
     if NOT_IN_TITLES.search(title) or title.endswith(":"):
         return set()
     if namespace == CATEGORY:

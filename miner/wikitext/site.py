@@ -109,6 +109,11 @@ class Site:
         prefix, colon, _ = title.partition(":")
         return self.namespaces.get(prefix.strip().lower(), 0) if colon else 0
 
+    def namespace_and_name(self, title: str) -> tuple[int, str]:
+        """The same for every way to write a page's namespace: `user:ann` and `Benutzer:Ann` give 2 and `Ann`."""
+        namespace = self.namespace(title)
+        return namespace, self.capitalised(title.partition(":")[2].strip() if namespace else title)
+
     def names_of(self, namespace: int) -> frozenset[str]:
         """In lower case. For files and categories also the language's names, which not every source of pages tells."""
         return self._names[namespace]

@@ -22,7 +22,7 @@ from mwparserfromhell.nodes import ExternalLink, Tag, Text, Wikilink
 from bot.legacy.worklist import is_first_format, readers_in_cell
 from bot.venues.worklist.inert import attribute, inert, link
 from config.messages import messages, vocabulary
-from miner.records import Mention, Pair, Suggestion
+from miner.records import UNTITLED, Mention, Pair, Suggestion
 from miner.wikitext.markup import TEMPLATE_NAME
 from miner.wikitext.site import Site
 from storage.records import Key, Proposal
@@ -354,7 +354,7 @@ def row_id(key: Key) -> str:
 
 def table_row(site: Site, proposal: Proposal) -> str:
     """The proposal's line in a worklist's table."""
-    heading = " → ".join(f"<b>{link(title)}</b>" for title in proposal.pair if title)
+    heading = " → ".join(f"<b>{link(title)}</b>" for title in proposal.pair if title and title != UNTITLED)
     return _row(site, proposal, '| style="padding:.6em .8em" | ', heading)
 
 
@@ -425,6 +425,8 @@ def _edit_links(site: Site, suggestion: Suggestion) -> str:
     `action=submit` opens the edit box with its summary, whatever the device and the preferences.
     """
     texts = messages(site.language, "worklist")
+    if suggestion.source == UNTITLED:
+        return ""
     if not site.article_url:
         return f"[[Special:EditPage/{inert(suggestion.source)}|{texts['edit']}]]"
     summary = texts["wanted_summary" if looked_for(suggestion) else "link_summary"].format(target=suggestion.target)
