@@ -79,7 +79,7 @@ EVERYTHING = Scope()
 class Directory(Protocol):
     """What a wiki can tell about its articles without their texts. Sets hold articles' own titles.
 
-    A large wiki doesn't check the members of a group, so there some may be redirects or gone.
+    A large wiki doesn't check the members of a large group, so some may be redirects or gone.
     """
 
     @property

@@ -106,12 +106,12 @@ class _Reader:
         if self._memory:
             self._queue = queue.filter(~self._memory.holds(queue) | (pl.int_range(pl.len()) < LEADING_PAIRS))
         try:
-            self._work_through(self._queue, depth)
+            self._work_through(self._queue, depth, self._scope.targets)
         except BudgetSpentError as spent:
             self.spent = spent
         # The sources that it has passed cost no download, and may give what the budget or the depth leaves short.
-        passed = queue.filter(pl.col("depth") < self._queue["depth"].first())["source"].implode()
-        self._work_through(_by_source(self._queue.filter(pl.col("source").is_in(passed))))
+        passed = queue.filter(pl.col("depth") < (self._queue["depth"].first() or 0))["source"].implode()
+        self._work_through(_by_source(self._queue.filter(pl.col("source").is_in(passed))), among=self._scope.targets)
 
     def _scan(self, found: pl.DataFrame, scope: Scope) -> None:
         views = self._pages.views(
@@ -126,7 +126,7 @@ class _Reader:
         self._work_through(_by_source(queue.with_columns(bound=SCANNED_WORTH)), among=scope.targets)
 
     def _work_through(self, queue: pl.DataFrame, depth: int | None = None, among: Titles | None = None) -> None:
-        """`among` are the targets of the rows that name none."""
+        """`among` are the articles that may be linked, if not all."""
         size, most = FIRST_ROUND, LARGEST_ROUND
         if not self._knowledge.is_whole:
             size, most = (ASKING_ROUND, ASKING_ROUND) if queue["target"].has_nulls() else (size, most)

@@ -198,10 +198,8 @@ class LargeWiki:
         return bool(len(self._more_links[-1]))
 
     def _lexicon(self, corpus: Corpus) -> Lexicon:
-        sample = self.sample
-        links = (
-            pl.concat([sample.links, *self._more_links]).unique(["anchor", "title"], keep="first", maintain_order=True)
-            if self._more_links
-            else sample.links
-        )
+        sample, links = self.sample, self.sample.links
+        if self._more_links:  # A page may be counted in both.
+            links = pl.concat([links, *self._more_links]).sort("count", descending=True, maintain_order=True)
+            links = links.unique(["anchor", "title"], keep="first", maintain_order=True)
         return lexicon_with(Targets(corpus, self._reader), anchors_to(corpus, links), sample, int(sample.lengths.sum()))

@@ -152,9 +152,10 @@ class LivePages:
         return list(filter(None, self.catalogue.look_up(titles, redirects=True).values()))
 
     def _articles_among(self, titles: list[str]) -> set[str]:
-        """A large wiki's are checked only if they are read."""
-        every = self.catalogue.every_title
-        return set(titles) if every is None else set(titles).intersection(every)
+        """Very many of a large wiki's are checked only if they are read."""
+        if len(titles) > MOST_WITH_REDIRECTS and self.catalogue.every_title is None:
+            return set(titles)
+        return {entry.title for entry in self._entries(titles)}.intersection(titles)
 
     @cached_property
     def _whole(self) -> OfflinePages | None:
