@@ -77,7 +77,12 @@ def test_the_wheel_holds_every_file_and_runs_the_docs_example(tmp_path):
             != []
         )
     shutil.copytree(SAMPLE, "sample")
-    shown = python("-c", f"{EXAMPLE}print(desirelines.__file__)", PYTHONPATH=str(tmp_path / "installed"))
+    shown = python(
+        "-c",
+        f"{EXAMPLE}print(desirelines.__file__)",
+        PYTHONPATH=str(tmp_path / "installed"),
+        DESIRELINES_LEAST_CONFIDENCE="0.1",
+    )
     assert "near [[Port Averil]]" in shown and str(tmp_path / "installed") in shown
 
 
