@@ -83,7 +83,7 @@ class TreeRanker(Checked):
 
 
 def _values(name: str, signals: pl.DataFrame) -> Values:
-    """A signal that is retired, or has changed, is estimated from today's. One that is missing here is taken as usual."""
+    """A retired or changed signal is estimated from today's. One that is missing here is taken as usual."""
     if name not in (estimates := _estimates()):
         raise InputError("the ranker", f"it needs a signal that this release lacks ({name!r}): upgrade")
     usual, intercept, weights = estimates[name]

@@ -5,13 +5,21 @@ from pathlib import Path
 import polars as pl
 import pytest
 
+from bot.legacy import ranker as legacy
+from bot.rankers import check_destination, read_model, write_model
 from config.errors import InputError
-from miner.ranking.model import check_destination, read_model, write_model
 from tests.miner.ranking.wiki import demand_of, made_up, pairs_of, suggested
 
 VERSION_1 = Path(__file__).with_name("version-1.json")
 FIELDS = json.loads(VERSION_1.read_text())
 TREE = FIELDS["trees"][0]
+NETWORK = {
+    "signals": {"right": {"low": -9, "high": 9, "mean": 0, "spread": 1}},
+    "outputs": ["accepted"],
+    "direct": [[1.0], [0.0]],
+    "inner": [[], []],
+    "outer": [],
+}
 
 
 def saved(content):
@@ -24,7 +32,8 @@ def ranked(model):
     return suggested(demand_of(made_up().wanted), model=model)
 
 
-def test_a_version_1_file_means_what_it_did():
+def test_a_version_1_file_means_what_it_did(monkeypatch):
+    monkeypatch.setattr(legacy, "_values", lambda name, signals: signals[name].to_numpy())
     model = read_model(VERSION_1)
     rows = [(2, 0.25, 4, 9, 9), (0, 0.5, 3, 9, 9), (0, 0.5, 4, 9, 9)]
     assert model.log_odds(pl.DataFrame(rows, model.signals, orient="row")).tolist() == [-0.75, 0.75, 1.5]
@@ -43,7 +52,7 @@ def test_a_version_1_file_still_ranks():
         (b"[1, 2]", "not a ranker"),
         (b'{"version": 1}', "not a ranker"),
         (b"[" * 100_000, "not a ranker"),
-        ({"version": 3}, "another release"),
+        ({"version": 4}, "another release"),
         ({"weights": [1.0]}, "one weight"),
         ({"intercept": float("nan")}, "damaged"),
         ({"trees": [TREE | {"left": [0, -1, 3, -1, -1]}]}, "children"),
@@ -56,6 +65,17 @@ def test_a_version_1_file_still_ranks():
 def test_a_bad_file_is_refused_with_its_cause(content, cause):
     with pytest.raises(InputError, match=rf"^model\.json: .*{cause}"):
         read_model(saved(content))
+
+
+@pytest.mark.parametrize(
+    ("change", "cause"),
+    [({"direct": [[1.0]]}, "don't fit"), ({"outer": [[1.0]]}, "don't fit"), ({"direct": [[1e99], [0]]}, "damaged")],
+)
+def test_a_damaged_network_is_refused(change, cause):
+    fields = {"format": "desirelines-ranker", "version": 3, "wiki": "", "precedents": {}}
+    assert ranked(saved(json.dumps(fields | {"network": NETWORK}).encode()))
+    with pytest.raises(InputError, match=cause):
+        read_model(saved(json.dumps(fields | {"network": NETWORK | change}).encode()))
 
 
 def test_an_unknown_signal_is_named():

@@ -1,15 +1,17 @@
 import polars as pl
-from miner.ranking.selection import READERS_WORTH, by_gain, few_for_each_article, without_clashes
 
 from miner.ranking.benefit import clickthrough, expected_clicks
+from miner.ranking.clashes import without_clashes
 from miner.ranking.verdicts import verdict_shifts
+from miner.selection.order import READERS_WORTH, by_gain, few_for_each_article
 from miner.traces.demand import PAIR, demand_table
 from storage.outcomes import VERDICT_SCHEMA
 
 
 def scored(*rows):
     found = pl.DataFrame(rows, [*PAIR, "demand", "source_views", "score"], orient="row")
-    return demand_table(found).join(found.select(*PAIR, "score"), PAIR).with_columns(worth=READERS_WORTH)
+    rows = demand_table(found).join(found.select(*PAIR, "score"), PAIR)
+    return rows.with_columns(worth=READERS_WORTH, scanned=False, worthwhile=1.0)
 
 
 def test_readers_order_links_that_are_as_sure_and_confidence_those_that_are_as_wanted():

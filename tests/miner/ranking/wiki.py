@@ -30,6 +30,9 @@ TOPICS, PAGES_IN_A_TOPIC = 8, 15
 EVERYDAY = ["Weather", "Table", "Window", "Garden"]
 FASHIONABLE = "Garden"
 """Nobody links it yet, and later everybody does. Only labels can tell."""
+# If every link stood between the same words, they would look like parts of one set phrase.
+BEFORE = ["It is like the", "It differs from the", "Some take it for a", "It is found with", "Its nearest kin is the"]
+AFTER = ["and the", "or the", "of the", "which has", "that grows", "in a"]
 
 
 @dataclass(frozen=True)
@@ -55,7 +58,7 @@ class MadeUp:
 
 @cache
 def made_up():
-    chance = random.Random(1)
+    chance, style = random.Random(1), random.Random(2)
 
     def word():
         return "".join(chance.choice("bdfgklmnprtvz") + chance.choice("aiou") for _ in range(4))
@@ -66,14 +69,14 @@ def made_up():
         jargon, titles = [word() for _ in range(30)], [word().title() for _ in range(PAGES_IN_A_TOPIC)]
         for title in titles:
             text = f"The {title.lower()} is " + " ".join(chance.sample(jargon, 18)) + "."
+            text += "\n\n== Kin =="
             for other in chance.sample([other for other in titles if other != title], 6):
-                if chance.random() < 0.8:
-                    text += f" It is like the [[{other.lower()}]] in a way."
-                else:
-                    text += f" It is like the {other.lower()} in a way."
+                if not (is_linked := chance.random() < 0.8):
                     missed.add((title, other))
+                words = f"[[{other.lower()}]]" if is_linked else other.lower()
+                text += f"\n\n{style.choice(BEFORE)} {words} {style.choice(AFTER)} {style.choice(jargon)}."
             for other in chance.sample(EVERYDAY, 2):
-                text += f" It is near the {other.lower()} in a way."
+                text += f"\n\nIt is near the {other.lower()} in a way."
                 everyday.add((title, other))
             texts[title] = text
     return MadeUp(texts, missed, everyday)

@@ -3,13 +3,12 @@ from pathlib import Path
 
 import pytest
 
-from config.settings import Settings
 from miner.pages.scope import EVERYTHING, Scope
 from miner.records import Pair
 from miner.studies.explanation import explain_pair
 from miner.traces.demand import NO_PAIRS, Demand
 from tests.conftest import SAMPLE
-from tests.miner.ranking.wiki import AtHand, corpus_of, demand_of, made_up, made_up_corpus
+from tests.miner.ranking.wiki import AtHand, corpus_of, demand_of, made_up, made_up_corpus, ranker_for
 
 SCAN = Demand(NO_PAIRS, scan=True)
 SMALL = AtHand(
@@ -24,7 +23,7 @@ SMALL = AtHand(
 
 
 def explained(pair, demand=SCAN, pages=SMALL, scope=EVERYTHING, **settings):
-    found = explain_pair(Pair(*pair), demand, pages, Settings(encoder="none", **settings), scope)
+    found = explain_pair(Pair(*pair), demand, pages, ranker_for(pages, **settings), scope, has_limit=True)
     return "\n".join([found.outcome, *(f"{topic}: {text}" for topic, text in found.facts)])
 
 

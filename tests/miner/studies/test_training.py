@@ -1,17 +1,19 @@
-from copy import copy
-from dataclasses import replace
 from pathlib import Path
+from types import SimpleNamespace
 
 import numpy as np
 import polars as pl
 import pytest
-from miner.ranking.learned import for_training, trained
 from polars.testing import assert_frame_equal
+from scipy.special import expit
 
+from bot.rankers import read_model, write_model
 from config.errors import InputError
-from miner.ranking.model import Model, read_model, write_model
-from miner.ranking.precedents import precedent_signals
-from miner.studies import training
+from miner.encoder.reading import READINGS
+from miner.knowledge.whole import WholeWiki
+from miner.mentions.check import Wanted
+from miner.ranking.precedents import AddedLinks
+from miner.ranking.rank import Ranker
 from miner.studies.labels import by_later_links, by_newer_dump, by_verdicts
 from miner.studies.training import cross_validated, train_model
 from miner.traces.demand import PAIR
@@ -22,14 +24,15 @@ WIKI = made_up()
 DEMAND = demand_of(WIKI.wanted)
 
 
-@pytest.fixture(autouse=True)
-def few_trees(monkeypatch):
-    monkeypatch.setitem(training.BOOSTED, "n_estimators", 20)
-    monkeypatch.setitem(training.BOOSTED, "learning_rate", 0.2)
+@pytest.fixture(scope="module")
+def model():
+    return train_model(described(WIKI.later))
 
 
 def pages(texts=WIKI.texts, redirects=()):
-    return pages_of(Path(write_dump("pages.xml", texts, redirects)))
+    """And what is known of them."""
+    found = pages_of(Path(write_dump("pages.xml", texts, redirects)))
+    return found, WholeWiki(found.whole())
 
 
 def frame(pairs):
@@ -37,19 +40,18 @@ def frame(pairs):
 
 
 def accepted(labelled):
-    return sorted(labelled.pairs.filter("accepted").select(PAIR).rows())
+    return sorted(labelled.rows.filter("accepted").select(PAIR).rows())
 
 
 def described(later):
-    labelled = by_later_links(frame(later), DEMAND, AtHand(made_up_corpus()))
-    return labelled.described(None), labelled.precedents
+    return by_later_links(frame(later), DEMAND, AtHand(made_up_corpus()), WholeWiki(made_up_corpus()))
 
 
 def test_only_listed_sources_are_labelled_and_redirects_are_followed():
     source, target = min(WIKI.missed)
     later = frame([("Old name", target), (source, "Not in this wiki"), ("Nor is this", target)])
-    labelled = by_later_links(later, DEMAND, pages(redirects=[("Old name", source)]))
-    assert sorted(labelled.pairs.select(PAIR).rows()) == [pair for pair in WIKI.wanted if pair[0] == source]
+    labelled = by_later_links(later, DEMAND, *pages(redirects=[("Old name", source)]))
+    assert sorted(labelled.rows.select(PAIR).rows()) == [pair for pair in WIKI.wanted if pair[0] == source]
     assert accepted(labelled) == [(source, target)]
     assert labelled.precedents == {source: [target]}
 
@@ -60,70 +62,85 @@ def test_a_newer_dump_labels_through_moves_and_leaves_out_deleted_pages():
     texts["New name"] = texts.pop(moved)
     del texts["Table"]
     newer = corpus_of(Path(write_dump("newer.xml", texts, [(moved, "New name")])))
-    labelled = by_newer_dump(newer, DEMAND, pages())
+    labelled = by_newer_dump(newer, DEMAND, *pages())
     assert accepted(labelled) == WIKI.later
-    assert "Table" not in labelled.pairs["target"]
+    assert "Table" not in labelled.rows["target"]
     assert sorted((source, target) for source, added in labelled.precedents.items() for target in added) == WIKI.later
 
 
 def test_verdicts_train_although_the_accepted_are_links_by_now():
     later = set(WIKI.later)
     verdicts = frame(WIKI.wanted).with_columns(accepted=pl.Series([pair in later for pair in WIKI.wanted]))
-    labelled = by_verdicts(verdicts, pages(WIKI.with_links(later)))
+    labelled = by_verdicts(verdicts, *pages(WIKI.with_links(later)))
     assert accepted(labelled) == WIKI.later
-    known = labelled.described(None)
-    right = train_model(known, {}).log_odds(for_training(known, {})) > 0
-    assert (right == known.mentions["accepted"].to_numpy()).mean() > 0.95
+    right = train_model(labelled).log_odds(labelled.ranker.training_signals(labelled.rows, {})) > 0
+    assert (right == labelled.rows["accepted"].to_numpy()).mean() > 0.95
 
 
 def test_labels_teach_what_the_links_could_not_on_unseen_sources():
-    known, precedents = described(WIKI.later)
-    confidence, truth = cross_validated(known, precedents), known.mentions["accepted"].to_numpy()
+    labelled = described(WIKI.later)
+    confidence, truth = cross_validated(labelled), labelled.rows["accepted"].to_numpy()
     assert ((confidence > 0.5) == truth).mean() > 0.97
-    assert ((known.signals["self_taught"].to_numpy() > 0) == truth).mean() < 0.9
+    assert ((labelled.rows["score"].to_numpy() > 0.5) == truth).mean() < 0.9
 
 
 def test_random_labels_teach_nothing_and_get_their_base_rate():
     chosen = np.random.default_rng(0).random(len(WIKI.wanted)) < 0.4
-    known, precedents = described(frame(WIKI.wanted).filter(chosen).rows())
-    confidence, truth = cross_validated(known, precedents), known.mentions["accepted"].to_numpy()
+    labelled = described(frame(WIKI.wanted).filter(chosen).rows())
+    confidence, truth = cross_validated(labelled), labelled.rows["accepted"].to_numpy()
     assert np.corrcoef(confidence, truth)[0, 1] < 0.15
     assert confidence.mean() == pytest.approx(truth.mean(), abs=0.05)
 
 
-def test_a_part_of_a_wiki_is_judged_without_the_precedents_that_it_lacks(caplog):
-    known, precedents = described(WIKI.later)
-    write_model(train_model(known, precedents), file := Path("ranker.json"))
-    model, corpus = read_model(file), copy(known.near.corpus)
-    corpus.complete = False
-    part = known._replace(near=replace(known.near, corpus=corpus))
-    elsewhere = model.model_copy(update={"precedents": {"Not at hand": ["Table"]}})
-    confidence, truth = trained(part, elsewhere, file), known.mentions["accepted"].to_numpy()
-    assert confidence.mean() == pytest.approx(truth.mean(), abs=0.03)
-    assert confidence.tolist() == trained(part, model, file).tolist() != trained(known, model, file).tolist()
-    assert "train it again" not in caplog.text
-    trained(part, model.model_copy(update={"for_a_part": None}), file)
-    assert "train it again" in caplog.text
+def test_a_part_of_a_wiki_is_judged_without_the_precedents_that_it_lacks(model):
+    def confidences(knowledge):
+        return expit(model.log_odds(Ranker(knowledge, model).training_signals(rows, model.precedents)))
+
+    write_model(model, file := Path("ranker.json"))
+    model, (ranker, rows, _) = read_model(file), described(WIKI.later)
+    of_a_part = confidences(SimpleNamespace(site=ranker.knowledge.site, is_whole=False))
+    assert of_a_part.mean() == pytest.approx(rows["accepted"].mean(), abs=0.03)
+    assert of_a_part.tolist() != confidences(ranker.knowledge).tolist()
 
 
 def test_a_source_never_sees_its_own_labels():
-    known, precedents = described(WIKI.later)
-    source = known.mentions["source"][0]
-    mine = known.mentions.filter(source=source)
-    changed = precedent_signals(mine, known.near, precedents | {source: ["Weather", "Table", "Window"]})
-    assert_frame_equal(changed, precedent_signals(mine, known.near, precedents))
+    ranker, rows, precedents = described(WIKI.later)
+    mine = rows.filter(source=(source := rows["source"][0]))
+    changed = AddedLinks(ranker.knowledge, precedents | {source: ["Weather", "Table", "Window"]})
+    assert_frame_equal(changed.signals(mine), AddedLinks(ranker.knowledge, precedents).signals(mine))
 
 
-def test_the_plain_trees_give_scikit_learns_numbers():
-    random = np.random.default_rng(0)
-    table = random.normal(size=(400, 5)).astype(np.float32)
-    fit = training._fit(table, table[:, 0] * table[:, 1] + table[:, 2] > 0, training.BOOSTED)
-    trees = [training._plain_tree(tree.tree_, fit.boosted.learning_rate) for (tree,) in fit.boosted.estimators_]
-    fields = {"signals": list("abcde"), "weights": fit.weights.tolist(), "intercept": fit.intercept, "trees": trees}
-    model = Model(format="desirelines-ranker", version=1, wiki="", precedents={}, **fields)
-    assert model.log_odds(pl.DataFrame(table, model.signals)) == pytest.approx(fit.log_odds(table))
+def candidate(model, text, encoder=None):
+    """For a missed link, whose source has this text. WORD is the target, OWN the usual text, REST that without it."""
+    (source, target), at_hand = min(WIKI.missed), AtHand(made_up_corpus())
+    usual = WIKI.texts[source]
+    text = text.replace("OWN", usual).replace("REST", usual.replace(target.lower(), "thing"))
+    document = at_hand.documents([source])[source]._replace(text=text.replace("WORD", target.lower()))
+    ranker = Ranker(WholeWiki(made_up_corpus()), model, lambda: encoder)
+    rows = ranker.candidates([document], Wanted(demand_of([(source, target)]).pairs))
+    return ranker.closer(rows, lambda titles: at_hand.documents(titles) | {source: document}).row(0, named=True)
+
+
+def test_a_trained_ranker_weighs_a_doubt(model):
+    doubted, plain = (candidate(model, f"REST\n\nIt is like the {words}.") for words in ("''WORD''", "WORD"))
+    assert (doubted["rejections"], plain["rejections"]) == ("ITALIC", "")
+    assert 0 < doubted["score"] < plain["score"]
+
+
+def test_a_trained_ranker_takes_a_later_mention_that_is_clearly_better(model):
+    found = candidate(model, "A WORD-like thing. OWN")
+    assert found["start"] > len("A WORD-like thing.")
+
+
+def test_a_trained_ranker_listens_to_the_encoder(model):
+    def saying(reading):
+        chances = {name: 0.96 if name == reading else 0.01 for name in READINGS}
+        return SimpleNamespace(read=lambda sentences: pl.DataFrame([chances] * len(sentences)))
+
+    right, wrong = (candidate(model, "OWN", saying(reading))["score"] for reading in ("read_valuable", "read_sense"))
+    assert right > wrong + 0.1
 
 
 def test_too_few_labels_are_refused():
     with pytest.raises(InputError, match=r"4 right and .* too few"):
-        train_model(*described(WIKI.later[:4]))
+        train_model(described(WIKI.later[:4]))

@@ -1,16 +1,18 @@
+from collections import Counter
+
 import polars as pl
 import pytest
 
 from config.settings import Settings
-from miner import suggest as pipeline
 from miner.mentions import holders
 from miner.pages.build import build_corpus
 from miner.pages.corpus import Page
 from miner.pages.offline import open_offline
 from miner.pages.scope import EVERYTHING, Scope
+from miner.selection import order, reading
 from miner.traces.demand import Demand, demand_table
 from miner.wikitext.site import Site
-from tests.miner.ranking.wiki import AtHand, write_dump
+from tests.miner.ranking.wiki import AtHand, corpus_of, suggested, write_dump
 
 WIKI = [
     *(Page(f"Cliff {number}", "The rock is basalt, and an otter lives below.") for number in range(40)),
@@ -22,14 +24,14 @@ WIKI = [
 ]
 
 
-CORPUS = build_corpus(Site(), WIKI, complete=True)
+CORPUS = build_corpus(Site(), WIKI)
 
 
 def suggest(rows, pages=None, allowed=None, scope=EVERYTHING, scan=False, **settings):
     found = pl.DataFrame(rows, {"source": str, "target": str, "unlinked": float}, orient="row")
     demand = Demand(demand_table(found.with_columns(demand="unlinked")), scan=scan)
-    settings = Settings(**{"ranker": "frequency", "limit": 0, "encoder": "none"} | settings)
-    return pipeline.suggest(demand, pages or AtHand(CORPUS), settings, scope=scope, allowed=allowed)
+    settings = {"ranker": "frequency"} | settings
+    return suggested(demand, pages=pages or AtHand(CORPUS), scope=scope, allowed=allowed, **settings)
 
 
 def test_a_title_and_its_redirects_are_one_pair():
@@ -59,8 +61,8 @@ def test_source_and_target_follow_redirects():
 
 @pytest.mark.parametrize(("ranker", "read"), [("frequency", 35), ("learned", 5)])
 def test_reading_stops_once_the_list_stands(monkeypatch, caplog, ranker, read):
-    monkeypatch.setattr(pipeline, "FIRST_ROUND", 5)
-    monkeypatch.setattr(pipeline, "CLASSIC_ROUND", 5)
+    monkeypatch.setattr(reading, "FIRST_ROUND", 5)
+    monkeypatch.setattr(reading, "CLASSIC_ROUND", 5)
     caplog.set_level("INFO")
     rows = [(f"Cliff {number}", "Basalt", 1e30 / 1e3**number if number < 5 else 0.1) for number in range(40)]
     found = suggest(rows, limit=2, ranker=ranker)
@@ -90,9 +92,25 @@ def test_a_scan_puts_important_articles_and_those_with_few_links_first():
     texts |= {"Hub": texts["Linked"], "Basalt": ""} | {
         f"Page {number}": "[[Hub]] or [[Kelp]], it is said." for number in range(30)
     }
-    pages = AtHand(build_corpus(Site(), [Page(*item) for item in texts.items()], complete=True))
+    pages = AtHand(build_corpus(Site(), [Page(*item) for item in texts.items()]))
     found = suggest([], pages, scope=Scope(targets=frozenset(["Basalt"])), scan=True, limit=9)
     assert [suggestion.source for suggestion in found] == ["Hub", "Bare", "Linked"]
+
+
+def test_one_target_does_not_fill_a_scans_list(monkeypatch):
+    def commonest_target():
+        found = suggest([], pages, scan=True, limit=10, ranker="learned")
+        return max(Counter(suggestion.target for suggestion in found).values())
+
+    sources = {f"Cliff {number}": "The rock is basalt, a dark lava." for number in range(20)}
+    others = ["Otter", "Kelp", "Puffin", "Heron", "Limpet", "Gannet", "Samphire", "Cormorant"]
+    sources |= {f"Bay {name[::-1]}": f"The bay has {name.lower()}, in the north." for name in others}
+    targets = {"Basalt": "The rock is a dark lava."} | dict.fromkeys(others, "The bay has it, in the north.")
+    index = {"Cliffs": " and ".join(f"[[Cliff {number}]]" for number in range(20))}
+    pages = AtHand(corpus_of(sources | targets | index))
+    assert commonest_target() <= 4
+    monkeypatch.setattr(order, "FOR_EACH_REPEAT", 1)
+    assert commonest_target() > 4
 
 
 def test_a_scan_for_one_target_reads_only_the_pages_that_may_name_it(monkeypatch, caplog, tmp_path):
@@ -106,7 +124,7 @@ def test_a_scan_for_one_target_reads_only_the_pages_that_may_name_it(monkeypatch
 
 
 def test_a_wiki_with_no_articles_gives_an_empty_list():
-    assert suggest([], AtHand(build_corpus(Site(), [], complete=True)), scan=True, ranker="learned") == []
+    assert suggest([], AtHand(build_corpus(Site(), [])), scan=True, ranker="learned") == []
 
 
 def test_an_empty_list_says_what_to_try(caplog):
@@ -117,7 +135,7 @@ def test_an_empty_list_says_what_to_try(caplog):
 
 
 def test_a_small_extract_is_searched_however_little_its_pages_are_wanted(monkeypatch, caplog):
-    monkeypatch.setattr(pipeline, "CLASSIC_ROUND", 1)
+    monkeypatch.setattr(reading, "CLASSIC_ROUND", 1)
     elsewhere = [(f"Elsewhere {number}", "Basalt", 100) for number in range(100)]
     [only] = suggest([*elsewhere, ("Cliff 7", "Basalt", 10)], limit=1)
     assert only.source == "Cliff 7"
