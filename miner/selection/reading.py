@@ -1,6 +1,7 @@
 """The one loop: reads the documents that are worth most, until the list stands or the budget is spent."""
 
 import logging
+from collections.abc import Callable
 from typing import Protocol
 
 import polars as pl
@@ -105,13 +106,20 @@ class _Reader:
         self._queue = queue = queue.with_columns(depth=pl.col("source").is_first_distinct().cum_sum())
         if self._memory:
             self._queue = queue.filter(~self._memory.holds(queue) | (pl.int_range(pl.len()) < LEADING_PAIRS))
+        self._descend_until(queue, lambda: 0 < depth < self._queue["depth"][0])
+        if not (self.spent or self._shortlist.is_full):
+            self._descend_until(queue, lambda: self._shortlist.is_full)
+
+    def _descend_until(self, queue: pl.DataFrame, is_enough: Callable[[], bool]) -> None:
         try:
-            self._work_through(self._queue, depth, self._scope.targets)
+            self._work_through(self._queue, is_enough, self._scope.targets)
         except BudgetSpentError as spent:
             self.spent = spent
         # The sources that it has passed cost no download, and may give what the budget or the depth leaves short.
         passed = queue.filter(pl.col("depth") < (self._queue["depth"].first() or 0))["source"].implode()
+        waiting = self._queue.filter(~pl.col("source").is_in(passed))
         self._work_through(_by_source(self._queue.filter(pl.col("source").is_in(passed))), among=self._scope.targets)
+        self._queue = waiting
 
     def _scan(self, found: pl.DataFrame, scope: Scope) -> None:
         views = self._pages.views(
@@ -125,7 +133,9 @@ class _Reader:
         queue = found.with_columns(importance=pl.coalesce(viewed, inlinks * (viewed / inlinks).median(), inlinks))
         self._work_through(_by_source(queue.with_columns(bound=SCANNED_WORTH)), among=scope.targets)
 
-    def _work_through(self, queue: pl.DataFrame, depth: int | None = None, among: Titles | None = None) -> None:
+    def _work_through(
+        self, queue: pl.DataFrame, is_enough: Callable[[], bool] = lambda: False, among: Titles | None = None
+    ) -> None:
         """`among` are the articles that may be linked, if not all."""
         size, most = FIRST_ROUND, LARGEST_ROUND
         if not self._knowledge.is_whole:
@@ -134,9 +144,7 @@ class _Reader:
             size = most = CLASSIC_ROUND
         self._queue, shortlist = queue, self._shortlist
         with progress("Looking for mentions", len(queue)) as advance:
-            while len(self._queue) and self._queue["bound"][0] > shortlist.bar:
-                if depth and shortlist.is_full and self._queue["depth"][0] > depth:
-                    break
+            while len(self._queue) and self._queue["bound"][0] > shortlist.bar and not is_enough():
                 part = self._queue.head(_length_of_round(self._queue["source"], size))
                 self._judge(part.filter(pl.col("bound") > shortlist.bar), among)
                 self._queue, size = self._queue.slice(len(part)), min(2 * size, most)
