@@ -1,5 +1,6 @@
 """The one trainer: fits a network to labelled signals with scikit-learn, and copies it into plain numbers."""
 
+import math
 import warnings
 from typing import NamedTuple
 
@@ -41,6 +42,8 @@ class Effort(NamedTuple):
 
 
 FOR_FEW_LABELS = Effort(linear_share=0.5, linear_c=0.003)
+FEWEST_STEPS, EXAMPLES_A_STEP = 200, 200
+"""A few passes over a few examples would leave a network as random as it began."""
 
 
 def fit_network(signals: pl.DataFrame, labels: pl.DataFrame, effort: Effort, weights: Values | None = None) -> Network:
@@ -78,11 +81,12 @@ def train_model(labelled: Labelled) -> Model:
     # Each fold gets its share of the right ones.
     by_right = rows.group_by("source").agg(pl.col("accepted").sum()).sort("accepted", "source")["source"]
     folds = rows["source"].replace_strict(by_right, np.arange(len(by_right)) % CALIBRATION_FOLDS).to_numpy()
-    unseen = np.zeros(len(rows))
+    passes = FEWEST_STEPS // math.ceil(len(rows) / EXAMPLES_A_STEP)
+    unseen, effort = np.zeros(len(rows)), FOR_FEW_LABELS._replace(passes=max(FOR_FEW_LABELS.passes, passes))
     for held in (folds == fold for fold in range(CALIBRATION_FOLDS)):
-        fitted = fit_network(signals.filter(~held), labels.filter(~held), FOR_FEW_LABELS)
+        fitted = fit_network(signals.filter(~held), labels.filter(~held), effort)
         unseen[held] = fitted.log_odds(signals.filter(held)).to_series()
-    network = fit_network(signals, labels, FOR_FEW_LABELS)
+    network = fit_network(signals, labels, effort)
     default = scaled(signals, {RIGHT: network.signals[RIGHT]})
     trust = LogisticRegression().fit(np.column_stack([unseen, default]), rows["accepted"])
     direct = trust.coef_[0, 0] * np.array(network.direct)
