@@ -5,7 +5,6 @@ from typing import NamedTuple
 
 import polars as pl
 
-from config.errors import InputError
 from miner.knowledge.questions import Knowledge
 from miner.knowledge.sample import Sample
 from miner.knowledge.whole import WholeWiki, sampled
@@ -13,7 +12,7 @@ from miner.mentions.check import Wanted
 from miner.numbers import cells
 from miner.pages.corpus import Corpus, Pages
 from miner.ranking.model import Precedents
-from miner.ranking.rank import Ranker
+from miner.ranking.rank import NO_CANDIDATES, Ranker
 from miner.records import Document
 from miner.selection.reading import LARGEST_ROUND
 from miner.traces.demand import PAIR, Demand, demand_table, merge_pairs
@@ -91,9 +90,7 @@ def _candidates(
             change(document) for document in pages.documents(part["source"].unique().sort().to_list()).values()
         ]
         parts += [rows] if len(rows := ranker.candidates(documents, Wanted(part))) else []
-    if not parts:
-        raise InputError("the labels", "none of them is about a mention in these pages")
-    return pl.concat(parts).unique(PAIR, keep="first").sort(PAIR)
+    return pl.concat(parts or [NO_CANDIDATES]).unique(PAIR, keep="first").sort(PAIR)
 
 
 def _by_own_titles(pairs: pl.DataFrame, pages: Pages) -> pl.DataFrame:
