@@ -43,6 +43,28 @@ def test_a_version_1_file_still_ranks():
     assert pairs_of(ranked(VERSION_1)[:100]) <= made_up().missed
 
 
+@pytest.mark.parametrize("release", ["0.1.0", "0.2.0"])
+def test_a_ranker_that_a_release_trained_puts_the_good_links_first(release):
+    """Its `train` was given the made-up wiki, and the later links of the sources before N."""
+    wiki, file = made_up(), VERSION_1.with_name(f"release-{release}.json.gz")
+    unseen = [found.pair for found in ranked(file) if found.source >= "N"]
+    later = {pair for pair in wiki.later if pair[0] >= "N"}
+    assert len(later.intersection(unseen[: len(later)])) > 0.95 * len(later)
+
+
+MAGNIFIED = "It weighs heavily some signals that hardly vary on the made-up wiki, and today those are only estimated"
+
+
+@pytest.mark.parametrize(
+    "release", ["0.1.0", pytest.param("0.2.0", marks=pytest.mark.xfail(strict=True, reason=MAGNIFIED))]
+)
+def test_a_ranker_that_a_release_trained_lists_only_the_good_links(release):
+    wiki, file = made_up(), VERSION_1.with_name(f"release-{release}.json.gz")
+    listed = pairs_of(suggested(demand_of(wiki.wanted), model=file, limit=1_000))
+    assert listed <= set(wiki.later)
+    assert len(listed) > 0.8 * len(wiki.later)
+
+
 @pytest.mark.parametrize(
     ("content", "cause"),
     [

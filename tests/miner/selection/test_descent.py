@@ -9,7 +9,7 @@ import pytest
 from config.errors import BudgetSpentError
 from miner.ranking.rank import Ranker
 from miner.records import Document
-from miner.selection.order import READERS_WORTH, by_gain
+from miner.selection.order import CAUTION, READERS_WORTH, by_gain
 from miner.selection.reading import suggest
 from miner.selection.shortlist import Terms
 from miner.traces.demand import PAIR, Demand, demand_table
@@ -53,7 +53,7 @@ class KnownScores(Ranker):
         return self.mentions.join(wanted.pairs, PAIR, "semi")
 
 
-def descend(seed, sources_a_row=1000, budget=10**9, pairs_a_source=3):
+def descend(seed, sources_a_row=1000, budget=10**9, pairs_a_source=3, all_as_sure=False):
     """The list, the list from all pairs, and how many sources were fetched."""
     chance, count = random.Random(seed), 100_000
     wanted = {
@@ -62,6 +62,7 @@ def descend(seed, sources_a_row=1000, budget=10**9, pairs_a_source=3):
         "demand": [10 * chance.paretovariate(2) for _ in range(count)],
     }
     scores = [chance.uniform(0.8, 1) if chance.random() < 0.03 else None for _ in range(count)]
+    scores = [score and float(score >= SURE) for score in scores] if all_as_sure else scores
     pairs = demand_table(pl.DataFrame(wanted)).with_columns(source_views=10_000.0)
     start = 10 * pl.int_range(pl.len()).over("source")
     mentions = pairs.with_columns(score=pl.Series(scores), start=start, end=start + 4, scanned=False, worthwhile=1.0)
@@ -75,6 +76,12 @@ def descend(seed, sources_a_row=1000, budget=10**9, pairs_a_source=3):
 @pytest.mark.parametrize("seed", range(3))
 def test_reading_stops_when_the_list_is_the_one_that_all_sources_would_give(seed):
     found, best, fetched = descend(seed)
+    assert found == best
+    assert fetched < 1.5 * 100 / (0.03 * 0.5) / SURE**CAUTION
+
+
+def test_it_stops_sooner_where_no_unread_link_can_be_surer():
+    found, best, fetched = descend(0, all_as_sure=True)
     assert found == best
     assert fetched < 1.5 * 100 / (0.03 * 0.5)
 

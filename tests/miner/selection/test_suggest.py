@@ -1,16 +1,17 @@
-from collections import Counter
-
 import polars as pl
 import pytest
 
 from config.settings import Settings
+from miner.knowledge.whole import WholeWiki
 from miner.mentions import holders
 from miner.pages.build import build_corpus
 from miner.pages.corpus import Page
 from miner.pages.offline import open_offline
 from miner.pages.scope import EVERYTHING, Scope
-from miner.selection import order, reading
-from miner.traces.demand import Demand, demand_table
+from miner.ranking.rank import Ranker
+from miner.selection import reading
+from miner.selection.shortlist import Terms
+from miner.traces.demand import NO_PAIRS, Demand, demand_table
 from miner.wikitext.site import Site
 from tests.miner.ranking.wiki import AtHand, corpus_of, suggested, write_dump
 
@@ -59,7 +60,7 @@ def test_source_and_target_follow_redirects():
     assert suggest(rows, scope=Scope(sources=frozenset())) == []
 
 
-@pytest.mark.parametrize(("ranker", "read"), [("frequency", 35), ("learned", 5)])
+@pytest.mark.parametrize(("ranker", "read"), [("frequency", 20), ("learned", 5)])
 def test_reading_stops_once_the_list_stands(monkeypatch, caplog, ranker, read):
     monkeypatch.setattr(reading, "FIRST_ROUND", 5)
     monkeypatch.setattr(reading, "CLASSIC_ROUND", 5)
@@ -97,20 +98,19 @@ def test_a_scan_puts_important_articles_and_those_with_few_links_first():
     assert [suggestion.source for suggestion in found] == ["Hub", "Bare", "Linked"]
 
 
-def test_one_target_does_not_fill_a_scans_list(monkeypatch):
-    def commonest_target():
-        found = suggest([], pages, scan=True, limit=10, ranker="learned")
-        return max(Counter(suggestion.target for suggestion in found).values())
+def test_one_target_does_not_fill_a_scans_list():
+    class EquallySure(Ranker):
+        def candidates(self, *arguments):
+            return super().candidates(*arguments).with_columns(score=1.0, worthwhile=1.0, density=1.0)
 
-    sources = {f"Cliff {number}": "The rock is basalt, a dark lava." for number in range(20)}
     others = ["Otter", "Kelp", "Puffin", "Heron", "Limpet", "Gannet", "Samphire", "Cormorant"]
-    sources |= {f"Bay {name[::-1]}": f"The bay has {name.lower()}, in the north." for name in others}
-    targets = {"Basalt": "The rock is a dark lava."} | dict.fromkeys(others, "The bay has it, in the north.")
-    index = {"Cliffs": " and ".join(f"[[Cliff {number}]]" for number in range(20))}
-    pages = AtHand(corpus_of(sources | targets | index))
-    assert commonest_target() <= 4
-    monkeypatch.setattr(order, "FOR_EACH_REPEAT", 1)
-    assert commonest_target() > 4
+    texts = {f"Cliff {number}": "The rock is basalt." for number in range(20)}
+    texts |= {"Cliffs": " and ".join(f"[[{title}]]" for title in texts), "Basalt": ""} | dict.fromkeys(others, "")
+    texts |= {f"Bay {number}": f"It is known for its {name.lower()}." for number, name in enumerate(others)}
+    pages = AtHand(corpus_of(texts))
+    found = reading.suggest(Demand(NO_PAIRS, scan=True), pages, EquallySure(WholeWiki(pages.whole())), Terms(10))
+    assert found[0].target == "Basalt"
+    assert {suggestion.target for suggestion in found} == {"Basalt", *others}
 
 
 def test_a_scan_for_one_target_reads_only_the_pages_that_may_name_it(monkeypatch, caplog, tmp_path):

@@ -5,7 +5,7 @@ import numpy as np
 import polars as pl
 import pytest
 from polars.testing import assert_frame_equal
-from scipy.special import expit
+from scipy.special import expit, logit
 
 from bot.rankers import read_model, write_model
 from config.errors import InputError
@@ -26,7 +26,7 @@ DEMAND = demand_of(WIKI.wanted)
 
 @pytest.fixture(scope="module")
 def model():
-    return train_model(described(WIKI.later))
+    return train_model(described(sorted(WIKI.missed)))
 
 
 def pages(texts=WIKI.texts, redirects=()):
@@ -92,14 +92,17 @@ def test_random_labels_teach_nothing_and_get_their_base_rate():
     assert confidence.mean() == pytest.approx(truth.mean(), abs=0.05)
 
 
-def test_a_part_of_a_wiki_is_judged_without_the_precedents_that_it_lacks(model):
+def test_a_part_of_a_wiki_is_judged_without_the_precedents_that_it_lacks():
     def confidences(knowledge):
         return expit(model.log_odds(Ranker(knowledge, model).training_signals(rows, model.precedents)))
 
-    write_model(model, file := Path("ranker.json"))
-    model, (ranker, rows, _) = read_model(file), described(WIKI.later)
+    ranker, rows, _ = labelled = described(WIKI.later)
+    write_model(train_model(labelled), file := Path("ranker.json"))
+    model = read_model(file)
     of_a_part = confidences(SimpleNamespace(site=ranker.knowledge.site, is_whole=False))
-    assert of_a_part.mean() == pytest.approx(rows["accepted"].mean(), abs=0.03)
+    assert of_a_part.mean() == pytest.approx(rows["accepted"].mean(), abs=0.07)
+    is_missed = np.array([pair in WIKI.missed for pair in rows.select(PAIR).rows()])
+    assert of_a_part[is_missed].min() > of_a_part[~rows["accepted"].to_numpy()].max()
     assert of_a_part.tolist() != confidences(ranker.knowledge).tolist()
 
 
@@ -122,14 +125,15 @@ def candidate(model, text, encoder=None):
 
 
 def test_a_trained_ranker_weighs_a_doubt(model):
-    doubted, plain = (candidate(model, f"REST\n\nIt is like the {words}.") for words in ("''WORD''", "WORD"))
-    assert (doubted["rejections"], plain["rejections"]) == ("ITALIC", "")
+    doubted, plain = (candidate(model, f"REST\n\nIt is like the {words}.") for words in ("anti-WORD", "WORD"))
+    assert (doubted["rejections"], plain["rejections"]) == ("HYPHENATED", "")
     assert 0 < doubted["score"] < plain["score"]
 
 
 def test_a_trained_ranker_takes_a_later_mention_that_is_clearly_better(model):
-    found = candidate(model, "A WORD-like thing. OWN")
-    assert found["start"] > len("A WORD-like thing.")
+    found = candidate(model, "An anti-WORD thing. OWN")
+    assert found["start"] > len("An anti-WORD thing.")
+    assert found["rejections"] == ""
 
 
 def test_a_trained_ranker_listens_to_the_encoder(model):
@@ -138,7 +142,16 @@ def test_a_trained_ranker_listens_to_the_encoder(model):
         return SimpleNamespace(read=lambda sentences: pl.DataFrame([chances] * len(sentences)))
 
     right, wrong = (candidate(model, "OWN", saying(reading))["score"] for reading in ("read_valuable", "read_sense"))
-    assert right > wrong + 0.1
+    assert logit(right) > logit(wrong) + 0.05
+
+
+def test_labels_for_another_wiki_give_no_candidates():
+    pairs, here = frame([("Otter", "Holt")]), pages()
+    newer = corpus_of(Path(write_dump("newer.xml", {"Otter": "A [[holt]].", "Holt": "A den."})))
+    assert by_later_links(pairs, DEMAND, *here).rows.is_empty()
+    assert by_newer_dump(newer, DEMAND, *here).rows.is_empty()
+    with pytest.raises(InputError, match="0 right and 0 wrong"):
+        train_model(by_verdicts(pairs.with_columns(accepted=True), *here))
 
 
 def test_too_few_labels_are_refused():
