@@ -47,7 +47,7 @@ class AddedLinks:
         self._by_keyword = keywords(corpus.terms[self._labelled], KEYWORDS).T.tocsr()
 
     def signals(self, pairs: pl.DataFrame) -> pl.DataFrame:
-        """A labelled source sees nothing of its own group's labels, so that it looks like any other. A draft has none."""
+        """A labelled source sees nothing of its own group's labels, so it looks like any other. A draft has none."""
         s, t = self._corpus.ids(pairs["source"]), self._corpus.ids(pairs["target"])
         parts = [pl.DataFrame({"row": np.flatnonzero(s < 0)}).with_columns(has_precedents=pl.lit(None, pl.Float32))]
         for group in np.unique(self._groups[s[s >= 0]]):

@@ -28,7 +28,7 @@ SIGNAL_GROUPS = {
     "the words before and after": "^(with|touches)_|word_(before|after)$|^(before|after)_|neighbours|_in_link$",
     "where the wiki's links with these words lead": "share_of_links|anchor_share",
     "how often the wiki links these words": "linked$|_odds$|link_rate|link_probability",
-    "how common the words are": "seen$|commonness|_with_words|target_(inlinks|prominence)|anchor_count|holders|backlinks",
+    "how common the words are": "seen$|commonness|_with_words|target_inlinks|prominence|anchor_count|holders|backlinks",
     "how close the two articles are": "cosine|related|_in_(target|source)|pages_link|reverse|shared|cited|routes",
     "the place and number of the mentions": "above|position|section|mention",
 }

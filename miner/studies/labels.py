@@ -52,7 +52,7 @@ def by_newer_dump(newer: Corpus, demand: Demand, pages: Pages, knowledge: Knowle
 
 
 def by_verdicts(verdicts: pl.DataFrame, pages: Pages, knowledge: Knowledge) -> Labelled:
-    """The accepted pairs are links by now, so those are taken out again. A link changes its traces, so these have none."""
+    """The accepted pairs are links by now, so those are taken out again. A link changes its traces, so none count."""
     pairs = _by_own_titles(verdicts, pages)
     added = dict(pairs.group_by("source").agg("target").iter_rows())
 
