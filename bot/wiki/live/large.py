@@ -82,13 +82,14 @@ class LargeWiki:
             guesses = self._guesses([it for it in documents if it.title in open_ended["source"]], wanted)
             pairs = pl.concat([pairs, open_ended.drop("target").join(guesses, "source")], how="diagonal")
         named = self._named(documents, pairs)
-        if 0 < pairs["target"].n_unique() <= FEW_TARGETS and self._read_backlinks(
-            set(pairs["target"]) - set(named["target"])
-        ):
+        nameless = set(pairs["target"]) - set(named.filter(~pl.col("rare"))["target"])
+        if nameless and pairs["target"].n_unique() <= FEW_TARGETS and self._read_backlinks(nameless):
             named = self._named(documents, pairs)
         found = self._catalogue.look_up(set(named["target"]), redirects=True, text=True)
         own = {title: entry.title for title, entry in found.items() if entry}
-        named = named.with_columns(pl.col("target").replace_strict(own, default=None, return_dtype=pl.String))
+        named = named.drop("rare").with_columns(
+            pl.col("target").replace_strict(own, default=None, return_dtype=pl.String)
+        )
         named = named.filter(
             pl.col("target").is_not_null() if wanted.among is None else pl.col("target").is_in(list(wanted.among))
         )
@@ -161,7 +162,10 @@ class LargeWiki:
         return guesses.filter(self.article_titles(guesses["target"]).is_not_null())
 
     def _named(self, documents: Sequence[Document], pairs: pl.DataFrame) -> pl.DataFrame:
-        """Those whose source names the target in its prose without linking it. No target is fetched to tell."""
+        """Those whose source names the target in its prose without linking it. No target is fetched to tell.
+
+        They are `rare` if it does so only in words that seldom mean the target.
+        """
         pairs = pairs.with_columns(target=normal_titles(self.site, pairs["target"]))
         first = pairs.filter((pl.int_range(pl.len()).over("source") < WITH_REDIRECTS) | (len(pairs) <= FEW_PAIRS))
         known = self._catalogue.look_up(set(first["target"]), redirects=True, max_age=WEEK * (len(pairs) > FEW_PAIRS))
@@ -171,21 +175,14 @@ class LargeWiki:
         lexicon, titles = self._lexicon(outline), pl.Series([document.title for document in documents])
         pairs = pairs.with_columns(page=outline.ids(pairs["target"]))
         maybe = possible_names(lexicon, [document.text for document in documents])
-        pairs = pairs.join(
-            maybe.select(page="target", source=titles.gather(maybe["row"])),
-            ["source", "page"],
-            "semi",
-            maintain_order="left",
-        )
-        if documents := [document for document in documents if document.title in pairs["source"]]:
-            hits, titles = search(lexicon, documents, Wanted(pairs)).hits, pl.Series([it.title for it in documents])
-            pairs = pairs.join(
-                hits.select(page="target", source=titles.gather(hits["text"])),
-                ["source", "page"],
-                "semi",
-                maintain_order="left",
-            )
-        return pairs.drop("page")
+        maybe = maybe.select(page="target", source=titles.gather(maybe["row"]))
+        pairs = pairs.join(maybe, ["source", "page"], "semi", maintain_order="left")
+        if not (documents := [document for document in documents if document.title in pairs["source"]]):
+            return pairs.drop("page").with_columns(rare=False)
+        hits, titles = search(lexicon, documents, Wanted(pairs)).hits, pl.Series([it.title for it in documents])
+        rare = pl.Series([not lexicon.fits[fit].phrase.established for fit in hits["fit"]], dtype=pl.Boolean)
+        hits = hits.select(rare=rare, page="target", source=titles.gather(hits["text"]))
+        return pairs.join(hits.group_by("source", "page").min(), ["source", "page"], maintain_order="left").drop("page")
 
     def _read_backlinks(self, targets: set[str]) -> bool:
         known: dict[str, list[str]] = self._cache.get("backlinks", targets)
