@@ -3,10 +3,10 @@
 from html import unescape
 from pathlib import Path
 
-import miner.suggest
 import pytest
 
 from bot.venues.worklist.sheet import rows_of
+from miner.selection import reading
 from storage.opening import open_store
 from storage.outcomes import verdicts
 from storage.overrides import stored_wiki
@@ -292,12 +292,12 @@ def test_a_list_that_cannot_be_filled_is_mined_once_unless_a_pair_drops_out(bot,
     answers = []
 
     def suggest(*arguments, **options):
-        answers.append(miner.suggest.suggest(*arguments, **options))
+        answers.append(reading.suggest(*arguments, **options))
         if len(answers) == 2:
             bot.link(answers[1][0].pair)  # so it fails the live check
         return answers[-1]
 
-    monkeypatch.setattr("bot.run.choosing.suggest", suggest)
+    monkeypatch.setattr("bot.mining.suggest", suggest)
     bot.run(limit=20, source=[bot.pairs[0][0]])
     assert [len(answer) for answer in answers] == [2]
     bot.run(limit=20)

@@ -1,7 +1,4 @@
-from pathlib import Path
-
-from bot.wiki.live.cache import LiveCache
-from bot.wiki.live.pages import linking_sample
+from bot.wiki.live import lists
 
 # Importing 600 pages would take too long.
 FANS = [
@@ -14,19 +11,16 @@ FANS = [
 ]
 
 
-def test_a_hub_does_not_crowd_out_the_others(mediawiki, monkeypatch):
+def test_a_hub_does_not_crowd_out_the_others(mediawiki):
     mediawiki.add_pages(
         {"A hub": "Big", "Lonely": "Small", "Niche": "Small", "Friend": "[[Niche]]", "Fan 0": "[[A hub]]"}
     )
     for statement in FANS:
         mediawiki.maintain("sql", f"--query={statement}")
-    wiki, cache = mediawiki.connect(login=False), LiveCache(Path("cache"), mediawiki.api_url)
-    mediawiki.requests.clear()
+    wiki, titles = mediawiki.connect(login=False), ["A hub", "Lonely", "Niche"]
+    assert lists.backlinks(wiki, titles, requests=1).keys() == {"A hub"}
 
-    with monkeypatch.context() as patched:
-        patched.setattr("bot.wiki.live.pages.BACKLINK_REQUESTS", 1)
-        assert "Friend" not in linking_sample(wiki, cache, {"A hub": [], "Niche": []}, size=4)
-    for _ in range(2):
-        sample = linking_sample(wiki, cache, {"A hub": [], "Lonely": [], "Niche": [], "Walked": ["Path"]}, size=4)
-        assert sample == ["Fan 0", "Friend", "Path", "Fan 1"]
+    mediawiki.requests.clear()
+    found = lists.backlinks(wiki, titles, requests=9)
+    assert (found["A hub"][:2], found["Lonely"], found["Niche"]) == (["Fan 0", "Fan 1"], [], ["Friend"])
     assert len(mediawiki.requests) == 2

@@ -5,12 +5,14 @@ from pathlib import Path
 import polars as pl
 import pytest
 
+from bot.mining import Miner
 from bot.wiki.live import LivePages
 from bot.wiki.live.cache import DAY
 from config.errors import InputError, TemporaryError
-from config.settings import LiveSettings
-from miner.mentions.check import find_candidates
+from config.settings import LiveSettings, Settings
 from miner.records import Pair
+from miner.selection.shortlist import Terms
+from miner.traces.demand import Demand, demand_table
 from tests.mediawiki import made_up
 
 PAGES = {
@@ -42,8 +44,13 @@ def new_run(wiki):
     return pages
 
 
-def frame(*pairs):
-    return pl.DataFrame(pairs, schema={"source": pl.String, "target": pl.String}, orient="row")
+def anchors(wiki, *pairs):
+    """Of the wanted pairs that have a mention. A large wiki's sample is one article."""
+    miner = Miner(Settings(wiki=wiki.api_url, ranker="frequency", sample_articles=1))
+    wanted = pl.DataFrame(pairs, ["source", "target"], orient="row").with_columns(unlinked=50, demand=50)
+    return {
+        one.source: one.mention.anchor for one in miner.suggest(Demand(demand_table(wanted)), Terms(0), miner.scope)
+    }
 
 
 def texts(corpus, *titles):
@@ -62,7 +69,7 @@ def days_later(monkeypatch, days):
 
 def test_a_corpus_holds_the_articles_under_all_their_names(wiki):
     others = ["Lighthouse", "Missing", "Elsewhere", "Project:About", "A|B", "wikt:otter"]
-    corpus = new_run(wiki).corpus(frame(*(("harbour", target) for target in ["Salt_marsh", *others]), ("", None)))
+    corpus = new_run(wiki).corpus(["harbour", "Salt_marsh", *others, "", None])
 
     assert texts(corpus, "Harbour", "Tidal marsh") == [PAGES["Harbour"], "Wet land."]
     assert texts(corpus, *others) == [None] * len(others)
@@ -70,16 +77,13 @@ def test_a_corpus_holds_the_articles_under_all_their_names(wiki):
 
 def test_words_that_are_part_of_another_title_are_not_suggested(wiki):
     wiki.add_pages({"Marsh": "Any wet land.", "Bay": "A bay with a marsh in it."})
-    corpus = new_run(wiki).corpus(frame(("Harbour", "Marsh"), ("Bay", "Marsh")))
-    harbour, bay, marsh = corpus.ids(pl.Series(["Harbour", "Bay", "Marsh"]))
-    found = find_candidates(corpus, pl.DataFrame({"source_id": [harbour, bay], "target_id": [marsh, marsh]}))
-    assert found["source_id"].to_list() == [bay]
+    assert anchors(wiki, ("Harbour", "Marsh"), ("Bay", "Marsh")) == {"Bay": "marsh"}
 
 
 def test_no_pairs_cost_a_large_wiki_no_request(mediawiki):
     mediawiki.claim_pages(1_000_000)
     pages = new_run(mediawiki)
-    assert (len(pages.corpus(frame()).titles), pages.linked([]), mediawiki.requests) == (0, set(), [])
+    assert (len(pages.corpus([]).titles), pages.linked([]), mediawiki.requests) == (0, set(), [])
 
 
 def test_what_is_no_article_is_not_kept(mediawiki):
@@ -91,14 +95,9 @@ def test_what_is_no_article_is_not_kept(mediawiki):
 
 
 def test_anchors_are_learned_from_pages_that_link_to_the_target(wiki):
-    corpus = new_run(wiki).corpus(frame(("Cliff", "Otter")))
-    assert corpus.anchors(corpus.ids(pl.Series(["Otter"])))["anchor"].to_list() == ["water dog"]
-
-
-def test_the_pages_that_readers_went_through_need_no_backlinks(wiki):
-    corpus = new_run(wiki).corpus(frame(("Cliff", "Otter")).with_columns(via=pl.lit(["River"])))
-    assert texts(corpus, "River") == [PAGES["River"]]
-    assert not any("linkshere" in request.params.get("prop", "") for request in wiki.requests)
+    wiki.add_pages({"Lake": "A [[Otter|water dog]] swims.", "Bay": "In the bay a water dog hunts for fish."})
+    # The sample is Lake, and its one link is too few to go by.
+    assert anchors(wiki, ("Bay", "Otter")) == {"Bay": "water dog"}
 
 
 def test_the_link_table_sees_templates_and_redirects(wiki):
@@ -107,40 +106,40 @@ def test_the_link_table_sees_templates_and_redirects(wiki):
 
 
 def test_a_rerun_fetches_only_what_changed_and_never_a_stale_source(wiki):
-    pairs = frame(("Harbour", "Otter"), ("Cliff", "Basalt"), ("River", "Cliff"), ("Otter", "Harbour"))
-    new_run(wiki).corpus(pairs)
-    new_run(wiki).corpus(pairs)
+    titles = ["Harbour", "Otter", "Cliff", "Basalt", "River"]
+    new_run(wiki).corpus(titles)
+    new_run(wiki).corpus(titles)
     assert fetched_texts(wiki) == []
 
     wiki.human.edit("Cliff", "Rewritten.")
     wiki.admin.delete("Otter")
     wiki.human.move("Harbour", "Port")
     wiki.human.append("Port", " Moved.")
-    corpus = new_run(wiki).corpus(pairs)
+    corpus = new_run(wiki).corpus(titles)
     assert texts(corpus, "Cliff", "Otter", "Harbour") == ["Rewritten.", None, PAGES["Harbour"] + " Moved."]
     assert sorted(fetched_texts(wiki)) in (["Cliff", "Harbour"], ["Cliff", "Port"])
 
 
 def test_the_next_days_run_sees_changed_targets(wiki, monkeypatch):
-    pairs = frame(("Cliff", "Basalt"), ("Cliff", "Otter"), ("Cliff", "Gull"))
-    new_run(wiki).corpus(pairs)
+    titles = ["Cliff", "Basalt", "Otter", "Gull"]
+    new_run(wiki).corpus(titles)
     wiki.admin.delete("Basalt")
     wiki.human.edit("Lutra", "#REDIRECT [[Otter]]")
     wiki.human.edit("Gull", "A bird.")
     days_later(monkeypatch, 1)
-    assert texts(new_run(wiki).corpus(pairs), "Basalt", "Lutra", "Gull") == [None, "An animal.", "A bird."]
+    assert texts(new_run(wiki).corpus(titles), "Basalt", "Lutra", "Gull") == [None, "An animal.", "A bird."]
 
 
 def test_a_target_that_was_just_deleted_is_gone(wiki):
-    pairs = frame(("Cliff", "Basalt"), ("Cliff", "Harbour"))
-    new_run(wiki).corpus(pairs)
+    titles = ["Cliff", "Basalt", "Harbour"]
+    new_run(wiki).corpus(titles)
     wiki.admin.delete("Basalt")
-    assert texts(new_run(wiki).corpus(pairs), "Basalt", "Harbour") == [None, PAGES["Harbour"]]
+    assert texts(new_run(wiki).corpus(titles), "Basalt", "Harbour") == [None, PAGES["Harbour"]]
 
 
 def test_the_cache_drops_what_is_no_longer_used(mediawiki, monkeypatch):
     mediawiki.add_pages({"Long": " ".join(map(str, range(50_000)))}, links=False)
-    new_run(mediawiki).corpus(frame(("Long", "Main Page")))
+    new_run(mediawiki).corpus(["Long", "Main Page"])
     [file] = Path("cache/live").glob("*.sqlite")
     size = file.stat().st_size
     days_later(monkeypatch, 15)
@@ -152,7 +151,7 @@ def test_a_faulty_cache(mediawiki):
     new_run(mediawiki)
     [file] = Path("cache/live").glob("*.sqlite")
     file.write_text("damaged" * 999)
-    assert texts(new_run(mediawiki).corpus(frame(("Main Page", "Otter"))), "Main Page") != [None]
+    assert texts(new_run(mediawiki).corpus(["Main Page", "Otter"]), "Main Page") != [None]
     with pytest.raises(InputError, match="cache"):
         LivePages(mediawiki.connect(login=False), file, LiveSettings())
 
@@ -161,17 +160,17 @@ def test_a_wiki_that_is_larger_than_it_says(mediawiki):
     mediawiki.add_pages(PAGES)
     mediawiki.claim_pages(1)
     pages = LivePages(mediawiki.connect(login=False), Path("cache"), LiveSettings(whole_wiki_articles=3))
-    corpus = pages.corpus(frame(("Cliff", "Basalt")))
-    assert (texts(corpus, "Basalt"), corpus.complete) == (["A rock."], False)
+    corpus = pages.corpus(["Cliff", "Basalt"])
+    assert (texts(corpus, "Basalt"), pages.whole()) == (["A rock."], None)
 
 
 def test_a_run_that_broke_off_keeps_what_it_fetched(mediawiki):
     mediawiki.add_pages({f"Page {number}": f"Text {number}" for number in range(60)}, links=False)
-    pairs = frame(*((f"Page {number}", "Missing") for number in range(60)))
+    titles = [f"Page {number}" for number in range(60)]
     mediawiki.fail("429", action="query", skip=3, retry_after="9999")
     with pytest.raises(TemporaryError):
-        new_run(mediawiki).corpus(pairs)
-    new_run(mediawiki).corpus(pairs)
+        new_run(mediawiki).corpus(titles)
+    new_run(mediawiki).corpus(titles)
     assert len(fetched_texts(mediawiki)) == 11
 
 
@@ -188,10 +187,14 @@ def test_requests_for_a_hundred_sources(mediawiki, desirelines):
 
     listed, listed_requests = suggest("small")
     mediawiki.claim_pages(1_000_000)
-    (first, first_requests), (again, rerun_requests) = suggest("large"), suggest("large")
+    first, first_requests = suggest("large")
+    surveys = sum("srsearch" in request.params for request in mediawiki.requests)
+    again, rerun_requests = suggest("large")
 
     for output in (listed, first):
         assert {(row["source"], row["target"]) for row in map(json.loads, output.splitlines())} == missing_links
     assert first == again
-    assert max(listed_requests, first_requests) <= 30
-    assert rerun_requests <= 10
+    assert surveys <= len(missing_links)
+    assert listed_requests <= 30
+    assert first_requests <= 40 + surveys  # 14 are for the sample
+    assert rerun_requests <= 15

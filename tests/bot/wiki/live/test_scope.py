@@ -8,12 +8,12 @@ import polars as pl
 import pytest
 
 from bot.inputs import open_pages
+from bot.mining import Miner
 from bot.wiki.live import lists
 from bot.wiki.live.cache import DAY, LiveCache
 from config.errors import InputError, SettingsError
 from config.settings import Settings
 from miner.pages.scope import resolve_scope
-from miner.traces.demand import NO_PAIRS
 from tests.miner.pages.exports import export, page, revision
 
 PAGES = {
@@ -129,7 +129,17 @@ def test_what_is_gone_is_a_warning_and_never_means_everything(scope, caplog):
     assert scope(source=["Dodo", "Wren"]).sources == {"Wren"}
     assert "no article called 'Dodo'" in caplog.text
     pairs = pl.DataFrame({"source": ["Wren"], "target": ["Otter"]})
-    for written in ("Dodo", "Category:Dodos", "Template:Dodo", "", "A|B", "Category:A|B", "Category:", "User:Human"):
+    for written in (
+        "Dodo",
+        "Category:Dodos",
+        "Template:Dodo",
+        "",
+        "A|B",
+        "Category:A|B",
+        "Category:",
+        "User:Human",
+        "User:Nobody",
+    ):
         nothing = scope(source=[written])
         assert nothing.is_empty
         assert nothing.keep(pairs).is_empty()
@@ -152,35 +162,50 @@ def test_a_group_past_the_limit_is_refused(wiki, monkeypatch):
 
 def test_a_small_wiki_is_indexed_once_for_as_long_as_it_stays_the_same(mediawiki):
     def index():
-        corpus = opened(mediawiki)[0].corpus(NO_PAIRS)
-        assert corpus.complete
-        return corpus.text(corpus.ids(pl.Series(["Otter"]))[0]), len(list(Path("cache/live/indexes").glob("*/")))
+        corpus = opened(mediawiki)[0].whole()
+        return corpus.text(corpus.ids(pl.Series(["Otter"]))[0]), len(list(Path("cache/live").glob("*/indexes/*/")))
 
     mediawiki.human.edit("Otter", "One")
     assert index() == index() == ("One", 1)
     assert len(mediawiki.requests) == 1
     mediawiki.human.edit("Otter", "Two")
-    assert index() == ("Two", 2)
+    assert index() == ("Two", 1)
+
+
+def mined(wiki, **settings):
+    """The sample is drawn beforehand, so that the requests are the scan's."""
+    miner = Miner(Settings(wiki=wiki.api_url, **{"ranker": "frequency", "limit": 0} | LARGE | settings))
+    assert len(miner.ranker.knowledge.sample.titles)
+    wiki.requests.clear()
+    return miner
 
 
 def scanned(wiki, **settings):
-    pages, scope = opened(wiki, **LARGE, **settings)
-    corpus, covered = pages.corpus_to_scan(scope, NO_PAIRS)
-    assert all(corpus.text(page) for page in corpus.ids(pl.Series([*covered.sources, *covered.targets], dtype=str)))
-    return covered
+    """The sources that today's scan takes, and then reads."""
+    miner = mined(wiki, **settings)
+    sources = set(miner.ranker.knowledge.to_scan(miner.scope)["source"])
+    miner.for_wiki()
+    return sources
 
 
 def test_a_large_wiki_is_asked_for_a_sources_phrases(wiki):
-    assert scanned(wiki, source=["Gull"]).targets == {"Otter", "Organ Cliffs"}
-    assert scanned(wiki, source=["Puffin"]).targets == {"Handbook:Expenses"}
+    assert {one.target for one in mined(wiki, source=["Gull"]).for_wiki()} == {"Otter", "Organ Cliffs"}
+    assert {one.target for one in mined(wiki, source=["Puffin"]).for_wiki()} == {"Handbook:Expenses"}
     assert len(wiki.requests) <= 8
 
 
 def test_a_large_wiki_is_searched_for_a_targets_mentions(wiki):
-    assert scanned(wiki, target=["Salt marsh"]).sources == {"Wren", "Organ Cliffs", "Handbook:Expenses"}
-    assert scanned(wiki, target=["Otter"]).sources == {"Gull", "Salt marsh"}
-    assert scanned(wiki, target=["Otter"], source=["Category:Birds"], scan_articles=2).sources == {"Gull"}
-    assert scanned(wiki, target=["Dodo"]).is_empty
+    assert scanned(wiki, target=["Salt marsh"]) == {"Wren", "Organ Cliffs", "Handbook:Expenses"}
+    assert scanned(wiki, target=["Otter"]) == {"Gull", "Salt marsh"}
+    assert scanned(wiki, target=["Otter"], source=["Category:Birds"], scan_articles=2) == {"Gull"}
+    assert scanned(wiki, target=["Dodo"]) == set()
+
+
+def test_a_scan_takes_no_red_link_or_redirect_for_an_article(mediawiki):
+    links = "[[Red one]] [[Red two]] [[Lutra]] [[Main Page]]"
+    pages = {"Lutra": "#REDIRECT [[Otter]]", "Otter": links, "Gull": f"{links} [[Wren]]"}
+    mediawiki.add_pages(pages | {"Wren": f"{links} [[Gull]]", "Tern": f"{links} [[Wren]] [[Gull]]"})
+    assert scanned(mediawiki, scan_articles=2) == {"Gull", "Wren"}
 
 
 def test_each_days_scan_of_a_large_scope_goes_on_from_the_last(wiki, monkeypatch):
@@ -188,7 +213,7 @@ def test_each_days_scan_of_a_large_scope_goes_on_from_the_last(wiki, monkeypatch
 
     def share(day):
         monkeypatch.setattr("bot.wiki.live.scan.time.time", lambda: start + day * DAY)
-        return scanned(wiki, source=["Category:Birds"], scan_articles=1).sources
+        return scanned(wiki, source=["Category:Birds"], scan_articles=1)
 
     assert [share(day) for day in (0, 0, 1, 2, 3)] == [{"Gull"}, {"Gull"}, {"Puffin"}, {"Wren"}, {"Gull"}]
 
@@ -198,8 +223,8 @@ def test_a_scan_that_the_budget_cuts_short_goes_on_the_next_day(wiki, monkeypatc
 
     def searched(day):
         monkeypatch.setattr("bot.wiki.live.scan.time.time", lambda: start + day * DAY)
-        monkeypatch.setattr("bot.wiki.live.budget.Budget.exhausted", lambda *_: searches() and "max_requests")
-        scanned(wiki, target=["Category:Birds"])
+        monkeypatch.setattr("bot.wiki.live.scan.FOR_SEARCHING", 1.5 / 2000)
+        mined(wiki, target=["Category:Birds"], max_requests=2000).for_wiki()
         return searches()
 
     def searches():
@@ -208,31 +233,48 @@ def test_a_scan_that_the_budget_cuts_short_goes_on_the_next_day(wiki, monkeypatc
     assert [searched(day) for day in range(4)] == [["Gull*"], ["Puffin*"], ["Wren*"], ["Gull*"]]
 
 
-def test_a_large_wikis_new_articles_are_in_scope_without_waiting_for_the_cache(mediawiki, monkeypatch):
-    def sources(entry):
-        return opened(mediawiki, **LARGE, source=[entry])[1].sources
-
+def test_a_large_wikis_new_articles_are_in_scope_without_waiting_for_the_cache(mediawiki):
     mediawiki.add_pages({"Eel": "[[Category:Eels]]", "Hagfish": "#REDIRECT [[Eel]] [[Category:Eels]]"})
-    assert (sources("Category:Eels"), sources("Moray")) == ({"Eel"}, set())
+    assert (scanned(mediawiki, source=["Category:Eels"]), scanned(mediawiki, source=["Moray"])) == ({"Eel"}, set())
     mediawiki.human.edit("Moray", "A fish.")
-    assert sources("Moray") == {"Moray"}
+    assert scanned(mediawiki, source=["Moray"]) == {"Moray"}
     mediawiki.human.edit("Hagfish", "A fish. [[Category:Eels]]")
-    tomorrow = time.time() + DAY
-    monkeypatch.setattr("bot.wiki.live.cache.time.time", lambda: tomorrow)
-    assert sources("Category:Eels") == {"Eel", "Hagfish"}
+    assert scanned(mediawiki, source=["Category:Eels"]) == {"Eel", "Hagfish"}
 
 
 def test_page_views(wiki, mediawiki):
-    titles = pl.Series([*(f"Page {number}" for number in range(7)), "Missing"])
-    assert opened(wiki)[0].views(titles) is None
-    assert scanned(wiki, scan_articles=2).sources == {"Organ Cliffs", "Gull"}  # the most linked
+    titles = [*(f"Page {number}" for number in range(7)), "Missing"]
+    assert opened(wiki)[0].views(titles) == {}
+    assert scanned(wiki, scan_articles=2) == {"Organ Cliffs", "Gull"}  # the most linked
 
     mediawiki.add_pages({f"Page {number}": "It is like a gull." for number in range(7)} | {"Gull": "A bird"})
-    mediawiki.offer_page_views({"Special:Search": 99, "Page 1": 1, "Page 6": 2})
+    mediawiki.offer_page_views({"Special:Search": 99, "Page 0": 0, "Page 1": 1, "Page 6": 2})
     for requests in (2, 1):
-        assert opened(mediawiki)[0].views(titles).to_list() == [0, 30, 0, 0, 0, 0, 60, None]
+        assert opened(mediawiki)[0].views(titles) == {"Page 0": 0, "Page 1": 30, "Page 6": 60}
         assert len(mediawiki.requests) == requests
-    assert scanned(mediawiki, scan_articles=1, cache_dir=Path("other")).sources == {"Page 6"}
+    assert scanned(mediawiki, scan_articles=1, cache_dir=Path("other")) == {"Page 6"}
+
+
+def test_views_that_were_not_told_are_asked_for_again_and_never_taken_as_0(mediawiki, monkeypatch):
+    titles = [f"Page {letter}" for letter in "GFEDCBA"]
+    mediawiki.add_pages(dict.fromkeys(titles, "Text."), links=False)
+    mediawiki.offer_page_views(dict.fromkeys(titles, 1))
+    monkeypatch.setattr("bot.wiki.live.pages.VIEW_REQUESTS", 1)
+    assert opened(mediawiki)[0].views(titles) == dict.fromkeys(titles[2:], 30)
+    assert opened(mediawiki)[0].views(titles) == dict.fromkeys(titles, 30)
+
+
+def test_a_small_wiki_in_miser_mode_is_listed_whole(mediawiki):
+    """It drops the redirects after it has counted a reply's rows, so the first reply here is empty."""
+    mediawiki.add_pages({"Otter": "An animal.", "Wren": "A bird."})
+    redirects = """INSERT INTO page (page_namespace, page_title, page_is_redirect, page_random, page_touched,
+        page_latest, page_len) WITH RECURSIVE alias(n) AS (SELECT 1 UNION SELECT n + 1 FROM alias WHERE n < 600)
+        SELECT 0, 'Alias_' || n, 1, 0, '20200101000000', 1, 1 FROM alias"""
+    mediawiki.maintain("sql", f"--query={redirects}")
+    mediawiki.configure("$wgMiserMode = true;")
+    pages = opened(mediawiki)[0]
+    assert pages.catalogue.every_title == ["Main Page", "Otter", "Wren"]
+    assert len(mediawiki.requests) == 2
 
 
 def test_agents_need_no_dump_of_a_small_wiki(wiki, desirelines):
