@@ -29,10 +29,10 @@ FOLDS = 4
 EXCERPTS = ("enwiki-2018-10-us-house", "enwiki-2025-09-rock-musicians", "enwiki-gensim-shortened")
 """Too few of their links lead to one another to teach habits."""
 EFFORTS = {
-    "habits": Effort(units=96, members=1, passes=8, penalty=0.02),
+    "habits": Effort(units=128, members=1, passes=12, penalty=0.02),
     "judgement": Effort(units=64, members=3, passes=14, penalty=0.5, linear_share=0.15),
     "reading": Effort(units=16, members=2, passes=15, penalty=0.01),
-    "confidence": Effort(units=12, members=3, passes=30, penalty=0.01),
+    "confidence": Effort(units=24, members=2, passes=25, penalty=0.01),
     "worth": Effort(units=24, members=2, passes=8, penalty=0.5, linear_share=0.4),
 }
 LABEL, DONE = pl.col("label"), pl.col("done")
@@ -50,8 +50,8 @@ JUDGEMENT = {
 NEGLECT = ["untouched", "paragraph_has_links", "page_has_links", "source_link_density", "source_density_share"]
 """Hiding links changes these, so they must not tell the habits which words were linked."""
 CLOSENESS = ["source_lead_in_target", "cited_with_source", "outlink_cosine", "closest_pages_link"]
-UNLINKED_DRAFTS = 0.05
-"""How common articles are whose writer has not linked yet, beside those in which editors have had their say."""
+DRAFT_WEIGHT, MOST_WEIGHT = 4, 10
+"""The labels have few openings and pages that nobody has linked yet, so the stripped ones count for more."""
 SIGNALS = pl.selectors.by_dtype(pl.Float32)
 READ_MENTION = ["wiki", "source", "target", "start"]
 READINGS = pl.selectors.starts_with("read_")
@@ -129,34 +129,19 @@ def fit_reading(judged: pl.DataFrame) -> Network:
 
 
 def fit_confidence(labelled: pl.DataFrame, stripped: pl.DataFrame) -> Network:
-    """Each row counts for the candidates that it stands for. In a stripped article, the hidden links are right too."""
-    pair = ["wiki", "source", "target", "anchor"]
-    labels = (
-        labelled.filter(view="whole").select(*pair, "label", "weight").unique(pair, keep="first", maintain_order=True)
-    )
-    drafts = stripped.filter(pl.col("hidden") != "third", pl.col("view") == "whole").join(
-        labels, ["wiki", "source"], "semi"
-    )
-    plain = (
-        drafts.filter(DONE == "plain").unique([*pair, "hidden"], keep="first", maintain_order=True).join(labels, pair)
-    )
-    drafts = pl.concat(
-        [plain, drafts.filter(DONE == "linked").with_columns(label=pl.lit("ok"), weight=1.0)], how="diagonal"
-    )
-    views = labelled["view"].n_unique()
-    rows = pl.concat(
-        [labelled, drafts.with_columns(pl.col("weight") * UNLINKED_DRAFTS * views / examples.STRIPPED_SHARE / 2)],
-        how="diagonal",
-    )
+    """Each row counts for the candidates that it stands for. Where links were hidden, those are right too."""
+    pair, whole = ["wiki", "source", "target", "anchor"], labelled.filter(view="whole")
+    labels = whole.select(*pair, "label", "weight").unique(pair, keep="first", maintain_order=True)
+    drafts = stripped.filter(untouched=1, view="whole").join(labels, ["wiki", "source"], "semi", maintain_order="left")
+    plain = drafts.filter(DONE == "plain").unique([*pair, "hidden"], keep="first", maintain_order=True)
+    hidden = drafts.filter(DONE == "linked").with_columns(label=pl.lit("ok"), weight=1.0)
+    drafts = pl.concat([plain.join(labels, pair, maintain_order="left"), hidden], how="diagonal")
+    rows = pl.concat([labelled, drafts.with_columns(pl.col("weight") * DRAFT_WEIGHT)], how="diagonal")
     # Every wiki counts by its labels, however many candidates they stand for.
-    usual = labelled.group_by("wiki").agg(usual=pl.col("weight").mean())
-    weights = (
-        rows.join(usual, "wiki", maintain_order="left")
-        .select((pl.col("weight") / pl.col("usual")).clip(0, 5))
-        .to_series()
-    )
+    rows = rows.join(whole.group_by("wiki").agg(usual=pl.col("weight").mean()), "wiki", maintain_order="left")
+    weights = (rows["weight"] / rows["usual"]).clip(0, MOST_WEIGHT).to_numpy()
     signals = rows.select(*JUDGEMENT, *HABITS, *NEGLECT, *CLOSENESS)
-    return fit_network(signals, rows.select(**{RIGHT: LABEL == "ok"}), EFFORTS["confidence"], weights.to_numpy())
+    return fit_network(signals, rows.select(**{RIGHT: LABEL == "ok"}), EFFORTS["confidence"], weights)
 
 
 def fit_worth(labelled: pl.DataFrame) -> Network:

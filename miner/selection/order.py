@@ -6,8 +6,8 @@ from miner.ranking.benefit import SOURCE_READERS, clickthrough
 from miner.traces.demand import PAIR
 
 MOST_FOR_AN_ARTICLE = 3
-CAUTION = 6
-"""A link's gain grows with this power of its chance, so an eighth more of that counts as twice the worth."""
+CAUTION = 3
+"""A link's gain grows with this power of its chance, so a quarter more of that counts as twice the worth."""
 MOST_FAVOUR = 3
 """For an article with few links."""
 FOR_EACH_REPEAT = 0.5
@@ -28,7 +28,8 @@ def by_gain(scored: pl.DataFrame) -> pl.DataFrame:
     """Adds `gain`, which is at most `worth`, and orders by it. What readers wanted comes before what a scan found."""
     gain, scanned = pl.col("gain"), pl.col("scanned")
     # That readers looked for a link shows that it is worth their while.
-    chance = pl.col("score") * pl.when(scanned).then("worthwhile").otherwise(1)
+    # A scan's worth says far less than readers do, so there the chance counts twice.
+    chance = pl.when(scanned).then((pl.col("score") * pl.col("worthwhile")) ** 2).otherwise("score")
     taken = pl.col("score") * clickthrough(pl.col("demand") / pl.max_horizontal(SOURCE_READERS, "demand", 1))
     left_by_better_links = (1 - taken).cum_prod().shift(fill_value=1).over("source")
     repeats = pl.int_range(pl.len()).over("target") * scanned
