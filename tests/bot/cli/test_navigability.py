@@ -30,8 +30,7 @@ def chain(tmp_path):
 @pytest.fixture
 def suggestions(desirelines, tmp_path):
     path = tmp_path / "suggestions.jsonl"
-    options = "--ranker", "frequency", "--limit", 5, "--format", "jsonl"
-    path.write_text(desirelines("suggest", *PAGES, *PATHS, *options).stdout)
+    path.write_text(desirelines("suggest", *PAGES, *PATHS, "--limit", 5, "--format", "jsonl").stdout)
     return path
 
 
