@@ -2,8 +2,8 @@
 
     python -m benchmarks.fit_weights DATA_FOLDER WORK_FOLDER [--without WIKI] [--curve]
 
-It rewrites miner/ranking/weights, and prints figures that are cross-validated by target, since other wikis have other targets. The examples are kept in
-WORK_FOLDER: empty it when the signals or the labels change.
+It rewrites miner/ranking/weights, and prints figures that are cross-validated by target, since other wikis have other
+targets. The examples are kept in WORK_FOLDER: empty it when the signals or the labels change.
 """
 
 import json

@@ -88,7 +88,6 @@ def test_a_later_mention_wins_over_half_of_a_term():
     assert (found.mention.anchor, found.mention.start) == (word, texts[source].rindex(word))
 
 
-@pytest.mark.xfail(strict=True, reason="The same sentences score about 0.2 lower in an article with no links")
 def test_a_new_article_is_not_marked_down():
     text = WIKI.texts[max(WIKI.missed)[0]].replace("[[", "").replace("]]", "")
     corpus = corpus_of(WIKI.texts | {"New article": text})
