@@ -31,7 +31,7 @@ from miner.traces.evidence import Reason, explain
 from miner.traces.privacy import only_articles
 
 CANDIDATES_A_PLACE = 8
-"""The paper's rankers have no bound that says when to stop, so they choose among this many."""
+"""The paper's rankers have no bound that says when to stop, and a scan only a loose one. They choose among so many."""
 LOOKS_A_PLACE, MOST_CLOSER_LOOKS = 6, 3_000
 """A closer look takes as long as judging a hundred mentions. The second is for a list with no limit."""
 KEPT = [*PAIR, "start", "end", "scanned", "score", "worth", "worthwhile", "demand", "source_visits", "source_views"]
@@ -78,10 +78,10 @@ class Shortlist:
         """What an unread pair must be worth to have a chance of a place."""
         if not self.is_full:
             return -np.inf
-        if isinstance(self._ranker, Ranker) and self.counts["closer"] < LOOKS_A_PLACE * self._size:
-            return float(by_gain(self._rows[0])["gain"][self._terms.limit - 1])
-        is_enough = self.counts["closer"] or self.counts["candidates"] >= CANDIDATES_A_PLACE * self._terms.limit
-        return np.inf if is_enough else -np.inf
+        counts, limit = self.counts, self._terms.limit
+        if counts["unbounded"] >= CANDIDATES_A_PLACE * limit or counts["closer"] >= LOOKS_A_PLACE * self._size:
+            return np.inf
+        return float(by_gain(self._rows[0])["gain"][limit - 1]) if isinstance(self._ranker, Ranker) else -np.inf
 
     def add(self, documents: Mapping[str, Document], wanted: Wanted) -> set[str]:
         """Judges the documents, and gives those with a link that is or may yet be good enough.
@@ -93,6 +93,7 @@ class Shortlist:
             least = self._least(ranker, is_draft=documents.keys() <= self._drafts.keys())
             found = ranker.candidates(list(documents.values()), wanted, least)
             rows, barred = self._new(self._sure(found, least - MOST_LIFT * ranker.can_look_closer))
+            self.counts["unbounded"] += len(rows.filter("scanned", pl.col("score") >= least))
             rows, waiting = self._looked_closer(ranker, _with_worth(rows, wanted.pairs))
             rows = self._sure(rows, least)
             rows = rows.with_columns(self._scores(rows))
@@ -100,6 +101,7 @@ class Shortlist:
             found = ranker.candidates(list(documents.values()), wanted, self._traffic)
             rows, barred = self._new(_with_worth(found.with_columns(worthwhile=1.0, density=1.0), wanted.pairs))
             waiting = rows.clear()
+            self.counts["unbounded"] += len(found)
         self.counts.update(sources=len(documents), candidates=len(found))
         kept = [*self._rows, with_reach(rows.select(KEPT), documents)]
         kept = [self._cut(pl.concat(kept))] if self._size else kept
