@@ -13,6 +13,7 @@ from pathlib import Path
 
 import click
 import polars as pl
+from matplotlib.figure import Figure
 from scipy.special import expit
 from sklearn.metrics import roc_auc_score
 
@@ -25,6 +26,7 @@ from miner.ranking.rank import LEAST_CONFIDENCE
 from miner.ranking.scorer import RIGHT, STAGES, WORTHWHILE, with_outputs
 from miner.studies.training import Effort, fit_network
 
+READER = Path(__file__).with_name("reader")
 FOLDS = 4
 EXCERPTS = ("enwiki-2018-10-us-house", "enwiki-2025-09-rock-musicians", "enwiki-gensim-shortened")
 """Too few of their links lead to one another to teach habits."""
@@ -61,7 +63,7 @@ READINGS = pl.selectors.starts_with("read_")
 @click.argument("data", type=click.Path(path_type=Path, exists=True))
 @click.argument("work", type=click.Path(path_type=Path))
 @click.option("--without", multiple=True, help="Leave out this wiki, to measure how the weights carry over to it.")
-@click.option("--curve", is_flag=True, help="Write the learning curve instead of the weights.")
+@click.option("--curve", is_flag=True, help="Plot the learning curve instead of writing the weights.")
 def main(data: Path, work: Path, without: tuple[str, ...], curve: bool) -> None:
     wikis = [wiki for wiki in wikis_in(LABELS / "training") if wiki not in without]
     labelled, stripped = (
@@ -74,7 +76,7 @@ def main(data: Path, work: Path, without: tuple[str, ...], curve: bool) -> None:
         with_outputs(stripped, [habits]),
     )
     if curve:
-        learning_curve(labelled).write_csv(LABELS / "scorer-curve.tsv", separator="\t", float_precision=4)
+        plot(learning_curve(labelled))
         return
     stages, unseen = fit(labelled, stripped)
     report(unseen)
@@ -101,7 +103,7 @@ def _readings() -> pl.DataFrame:
     """
     parts = []
     for name, language in ("readings-new-targets", "en"), ("readings", "en"), ("readings-multilingual", "mul"):
-        chances = pl.read_csv(Path(__file__).with_name("reader") / f"{name}.tsv", separator="\t")
+        chances = pl.read_csv(READER / f"{name}.tsv", separator="\t")
         parts.append(chances.select(READ_MENTION).hstack(reading_signals(chances, language)))
     return pl.concat(parts).unique(READ_MENTION, keep="first", maintain_order=True)
 
@@ -183,6 +185,20 @@ def learning_curve(labelled: pl.DataFrame) -> pl.DataFrame:
         english, others = (roc_auc_score(*scored.filter(rows)) for rows in (is_english, ~is_english))
         points.append({"labels": len(part.filter(view="whole")), "english": english, "others": others})
     return pl.DataFrame(points)
+
+
+def plot(scorer_curve: pl.DataFrame) -> None:
+    """Beside the encoder's own curve, which its training notes."""
+    encoder_curve = pl.read_csv(READER / "curve.tsv", separator="\t").filter(pl.col("after").str.ends_with("labels"))
+    figure = Figure(figsize=(6.4, 3.6), layout="constrained")
+    axes = figure.subplots()
+    axes.plot(encoder_curve["labels"], encoder_curve["auc"], "o-", label="The encoder alone, English, on new sources")
+    for column, name in ("english", "English"), ("others", "other languages"):
+        axes.plot(scorer_curve["labels"], scorer_curve[column], "o-", label=f"No encoder, {name}, on new targets")
+    axes.set(xscale="log", xlabel="Model labels fitted to", ylabel="AUC")
+    axes.legend(frameon=False)
+    figure.savefig(Path(__file__).parents[1] / "docs/learning-curve.png", dpi=110)
+    print(scorer_curve)
 
 
 def report(unseen: pl.DataFrame) -> None:
