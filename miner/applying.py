@@ -24,7 +24,7 @@ def apply(wikitext: str, suggestions: Iterable[Suggestion | Mapping[str, Any]]) 
     Raises a `DesirelinesError` if a suggestion's words are not at their place, as when the text has changed since, or
     if two claim the same words.
     """
-    pieces, done = [], 0
+    pieces, done = list[str](), 0
     for start, end, anchor, replacement in sorted(set(map(_edit, suggestions))):
         if not 0 <= start <= end <= len(wikitext) or wikitext[start:end] != anchor:
             raise InputError(replacement, "its words are not at their place, so the text has changed: suggest again")

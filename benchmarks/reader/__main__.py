@@ -18,7 +18,7 @@ from benchmarks.reader.examples import Example
 from benchmarks.reader.lessons import FIRST_HALF, HELD_OUT, SECOND_HALF, auc_of, in_parts, readings_of
 from benchmarks.reader.material import Material
 from benchmarks.reader.training import Trainer
-from miner.encoder.pretrained import ENGLISH, MULTILINGUAL, Model, model_folder
+from miner.encoder.pretrained import ENGLISH, MULTILINGUAL, Pretrained, model_folder
 from miner.encoder.reading import READINGS
 from miner.encoder.tokens import Sentence
 
@@ -69,7 +69,7 @@ def english(material: Material) -> None:
     write_for_tests(trainer, ENGLISH)
 
 
-def write_for_tests(trainer: Trainer, model: Model) -> None:
+def write_for_tests(trainer: Trainer, model: Pretrained) -> None:
     trainer.load(model.adapters)
     cases = json.loads(FOR_TESTS.read_text(encoding="utf-8"))
     read = trainer.read([Example("", "", "", 0, "", Sentence(*case["sentence"])) for case in cases])

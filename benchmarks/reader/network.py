@@ -1,4 +1,4 @@
-"""The encoder in PyTorch, with what is trained on top of it. miner/encoder/network.py computes the same in NumPy."""
+"""The encoder in PyTorch, with what is trained on top of it. miner.encoder.transformer.py computes the same in NumPy."""
 
 from collections.abc import Sequence
 from pathlib import Path
@@ -8,8 +8,8 @@ from safetensors.torch import load_file
 from torch import Tensor, nn
 from torch.nn import functional
 
-from miner.encoder.network import ADAPTED, CLASSES, HEADS, LAYERS
 from miner.encoder.tokens import FIRST_OF_TARGET, MARKS, PARTS, Tokens
+from miner.encoder.transformer import ADAPTED, CLASSES, HEADS, LAYERS
 
 WIDTH, RANK = 384, 16
 LOWER_LAYERS = 2

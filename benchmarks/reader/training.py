@@ -14,9 +14,9 @@ from safetensors.torch import load_file, save_file
 
 from benchmarks.reader.examples import CLASSES_OF, Example
 from benchmarks.reader.network import Network, padded
-from miner.encoder.network import CLASSES
 from miner.encoder.pretrained import TOKENIZER, WEIGHTS
 from miner.encoder.tokens import Layout, Tokens
+from miner.encoder.transformer import CLASSES
 
 log = logging.getLogger(__name__)
 

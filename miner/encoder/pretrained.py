@@ -16,14 +16,14 @@ log = logging.getLogger(__name__)
 TOKENIZER, WEIGHTS = "tokenizer.json", "model.safetensors"
 
 
-class Model(NamedTuple):
+class Pretrained(NamedTuple):
     name: str
     revision: str
     checksums: dict[str, str]
     adapters: Path
 
 
-ENGLISH = Model(
+ENGLISH = Pretrained(
     "sentence-transformers/all-MiniLM-L6-v2",
     "1110a243fdf4706b3f48f1d95db1a4f5529b4d41",
     {
@@ -32,7 +32,7 @@ ENGLISH = Model(
     },
     Path(__file__).with_name("adapters.safetensors"),
 )
-MULTILINGUAL = Model(
+MULTILINGUAL = Pretrained(
     "sentence-transformers/paraphrase-multilingual-MiniLM-L12-v2",
     "e8f8c211226b894fcb81acc59f3b34ba3efd5f42",
     {
@@ -43,11 +43,11 @@ MULTILINGUAL = Model(
 )
 
 
-def model_for(language: str) -> Model:
+def model_for(language: str) -> Pretrained:
     return ENGLISH if language.split("-")[0] in ("en", "simple") else MULTILINGUAL
 
 
-def model_folder(model: Model, name: str, cache_dir: Path) -> Path:
+def model_folder(model: Pretrained, name: str, cache_dir: Path) -> Path:
     """`name` is "auto", the model's name or a folder. What is damaged in the cache is fetched again."""
     if name in ("auto", model.name):
         cache, download = Cache(cache_dir / "encoders"), partial(_download, model, cache_dir)
@@ -63,7 +63,7 @@ def model_folder(model: Model, name: str, cache_dir: Path) -> Path:
     return folder
 
 
-def _unsound_file(model: Model, folder: Path) -> str | None:
+def _unsound_file(model: Pretrained, folder: Path) -> str | None:
     for name, checksum in model.checksums.items():
         try:
             with (folder / name).open("rb") as file:
@@ -74,7 +74,7 @@ def _unsound_file(model: Model, folder: Path) -> str | None:
     return None
 
 
-def _download(model: Model, cache_dir: Path, folder: Path) -> None:
+def _download(model: Pretrained, cache_dir: Path, folder: Path) -> None:
     os.environ.setdefault("HF_HUB_DISABLE_PROGRESS_BARS", "1")
     os.environ.setdefault("HF_HUB_DISABLE_TELEMETRY", "1")
     os.environ.setdefault("HF_HUB_VERBOSITY", "error")

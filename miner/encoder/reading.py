@@ -10,10 +10,10 @@ import polars as pl
 from threadpoolctl import threadpool_limits
 
 from config.errors import DesirelinesError
-from miner.encoder.network import CLASSES, Network
 from miner.encoder.pretrained import TOKENIZER, WEIGHTS, model_folder, model_for
 from miner.encoder.tokens import Layout
 from miner.encoder.tokens import Sentence as Sentence
+from miner.encoder.transformer import CLASSES, Transformer
 from miner.workers import in_order
 
 log = logging.getLogger(__name__)
@@ -23,7 +23,7 @@ READINGS = tuple(f"read_{name}" for name in CLASSES)
 
 class Encoder:
     def __init__(self, folder: Path, adapters: Path) -> None:
-        self._layout, self._network = Layout(folder / TOKENIZER), Network(folder / WEIGHTS, adapters)
+        self._layout, self._network = Layout(folder / TOKENIZER), Transformer(folder / WEIGHTS, adapters)
 
     def read(self, sentences: Sequence[Sentence]) -> pl.DataFrame:
         """The chance of each class, in the columns of `READINGS`. A row adds up to 1."""

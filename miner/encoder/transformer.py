@@ -30,7 +30,7 @@ Floats = NDArray[np.float32]
 Weights = Mapping[str, Floats]
 
 
-class Network:
+class Transformer:
     def __init__(self, model: Path, adapters: Path) -> None:
         file: Any = safe_open(model, "numpy")
         self._words = file.get_slice(WORDS)  # Most of the file, so it stays on disk.
