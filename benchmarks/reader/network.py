@@ -1,4 +1,4 @@
-"""The encoder in PyTorch, with what is trained on top of it. miner.encoder.transformer.py computes the same in NumPy."""
+"""The encoder in PyTorch, with what is trained on top of it. miner.encoder.transformer is the same in NumPy."""
 
 from collections.abc import Sequence
 from pathlib import Path
