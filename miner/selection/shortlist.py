@@ -94,24 +94,43 @@ class Shortlist:
             found = ranker.candidates(list(documents.values()), wanted, least)
             rows, barred = self._new(self._sure(found, least - MOST_LIFT * ranker.can_look_closer))
             self.counts["unbounded"] += len(rows.filter("scanned", pl.col("score") >= least))
-            rows, waiting = self._looked_closer(ranker, _with_worth(rows, wanted.pairs))
-            rows = self._sure(rows, least)
-            rows = rows.with_columns(self._scores(rows))
+            hopeful = self._keep_the_sure(ranker, _with_worth(rows, wanted.pairs), least, documents)
         else:
             found = ranker.candidates(list(documents.values()), wanted, self._traffic)
             rows, barred = self._new(_with_worth(found.with_columns(worthwhile=1.0, density=1.0), wanted.pairs))
-            waiting = rows.clear()
             self.counts["unbounded"] += len(found)
+            self._keep(rows, documents)
+            hopeful = set(rows["source"])
         self.counts.update(sources=len(documents), candidates=len(found))
-        kept = [*self._rows, with_reach(rows.select(KEPT), documents)]
-        kept = [self._cut(pl.concat(kept))] if self._size else kept
-        new = rows.join(kept[-1], [*PAIR, "scanned", "start"], "semi", maintain_order="left")
-        self._records, self._rows = self._recorded(new, documents) | self._records, kept
-        return {*rows["source"], *barred["source"], *waiting["source"]}
+        return hopeful.union(barred["source"])
 
     def read(self, titles: Collection[str]) -> dict[str, Document]:
         drafts = {title: self._drafts[title] for title in titles if title in self._drafts}
         return drafts | self._pages.documents([title for title in titles if title not in drafts])
+
+    def _keep_the_sure(
+        self, ranker: Ranker, waiting: pl.DataFrame, least: float, documents: Mapping[str, Document]
+    ) -> set[str]:
+        """Looks on while the list is short, since no document is read twice. Gives those that still have hope."""
+        hopeful: set[str] = set()
+        while len(waiting):
+            rows, waiting = self._looked_closer(ranker, waiting)
+            rows = self._sure(rows, least)
+            self._keep(rows.with_columns(self._scores(rows)), documents)
+            hopeful.update(rows["source"])
+            if self.is_full:
+                break
+            if self._capped:
+                full = self._rows[0].filter(pl.len().over("source") >= MOST_FOR_AN_ARTICLE)
+                hopeful.update(full["source"])
+                waiting = waiting.join(full, "source", "anti", maintain_order="left")
+        return hopeful.union(waiting["source"])
+
+    def _keep(self, rows: pl.DataFrame, documents: Mapping[str, Document]) -> None:
+        kept = [*self._rows, with_reach(rows.select(KEPT), documents)]
+        kept = [self._cut(pl.concat(kept))] if self._size else kept
+        new = rows.join(kept[-1], [*PAIR, "scanned", "start"], "semi", maintain_order="left")
+        self._records, self._rows = self._recorded(new, documents) | self._records, kept
 
     def _least(self, ranker: Ranker, *, is_draft: bool) -> float:
         """Somebody is at work on a draft, and can also check the likely links."""
@@ -140,7 +159,7 @@ class Shortlist:
 
     def _looked_closer(self, ranker: Ranker, rows: pl.DataFrame) -> tuple[pl.DataFrame, pl.DataFrame]:
         """The rows to go on with, and those that must wait: a list with a limit has only links that were looked at."""
-        if not ranker.can_look_closer or rows.is_empty():
+        if not ranker.can_look_closer:
             return rows, rows.clear()
         if self._size:
             hope = by_gain(rows.with_columns((pl.col("score") + MOST_LIFT / 2).clip(0, 1))).filter(
@@ -152,8 +171,8 @@ class Shortlist:
             hope = rows.filter(doubt <= MOST_LIFT).sort(doubt).head(MOST_CLOSER_LOOKS - self.counts["closer"])
         self.counts["closer"] += len(hope)
         looked_at = ranker.closer(rows.join(hope, PAIR, "semi", maintain_order="left"), self.read).drop("signals")
-        others = rows.join(hope, PAIR, "anti", maintain_order="left").drop("signals")
-        return (looked_at, others) if self._size else (pl.concat([looked_at, others]), others.clear())
+        others = rows.join(hope, PAIR, "anti", maintain_order="left")
+        return (looked_at, others) if self._size else (pl.concat([looked_at, others.drop("signals")]), others.clear())
 
     @property
     def _size(self) -> int:
