@@ -71,7 +71,9 @@ class Shortlist:
 
     @property
     def is_full(self) -> bool:
-        return 0 < self._terms.limit <= sum(map(len, self._rows))
+        """A draft's links to check don't count, since any sure link takes their place."""
+        least = self._ranker.cut if isinstance(self._ranker, Ranker) else -np.inf
+        return 0 < self._terms.limit <= sum((rows["score"] >= least).sum() for rows in self._rows)
 
     @property
     def bar(self) -> float:

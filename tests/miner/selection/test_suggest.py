@@ -9,6 +9,7 @@ from miner.pages.corpus import Page
 from miner.pages.offline import open_offline
 from miner.pages.scope import EVERYTHING, Scope
 from miner.ranking.rank import Ranker
+from miner.records import Document
 from miner.selection import reading
 from miner.selection.shortlist import Terms
 from miner.traces.demand import NO_PAIRS, Demand, demand_table
@@ -111,6 +112,19 @@ def test_one_target_does_not_fill_a_scans_list():
     found = reading.suggest(Demand(NO_PAIRS, scan=True), pages, EquallySure(WholeWiki(pages.whole())), Terms(10))
     assert found[0].target == "Basalt"
     assert {suggestion.target for suggestion in found} == {"Basalt", *others}
+
+
+def test_a_drafts_links_to_check_do_not_keep_an_articles_sure_ones_unread():
+    class SureOfArticles(Ranker):
+        cut = 0.8
+
+        def candidates(self, *arguments):
+            return super().candidates(*arguments).with_columns(score=0.6 + 0.3 * (pl.col("source") == "Cliff 3"))
+
+    named, draft = frozenset(["Cliff 3"]), Document("Draft:Cove", WIKI[0].text)
+    scope, ranker = Scope(sources=named, named_sources=named, drafts=(draft,)), SureOfArticles(WholeWiki(CORPUS))
+    found = reading.suggest(Demand(NO_PAIRS, scan=True), AtHand(CORPUS), ranker, Terms(2), scope)
+    assert [(suggestion.source, suggestion.tier) for suggestion in found] == [("Cliff 3", "sure")] * 2
 
 
 def test_a_scan_for_one_target_reads_only_the_pages_that_may_name_it(monkeypatch, caplog, tmp_path):
