@@ -28,7 +28,7 @@ from bot.venues.worklist.render import BotPages
 from bot.venues.worklist.venue import Worklist, worklist_title
 from bot.verdicts.judge import WikiFacts, judge
 from bot.wiki.client import Wiki
-from bot.wiki.editor import CapReachedError, Draft, Editor
+from bot.wiki.editor import CapReachedError, Editor
 from bot.wiki.history import Trust
 from bot.wiki.live import LivePages
 from bot.wiki.readers import Readers
@@ -61,7 +61,8 @@ def run(settings: Settings, editor: Editor, ledger: Ledger) -> None:
     refill = Refill(editor, ledger, trust, VenueRecord(name, scope))
     refill.catch_up(lambda: miner.scope)
     statistics_page = statistics_title(editor, ledger.token)
-    titles = BotPages(worklist, statistics_page, never.page, editor.stop_page, script_to_offer(editor))
+    script, stop_size = script_to_offer(editor), editor.quiet_stop_size()
+    titles = BotPages(worklist, statistics_page, never.page, editor.stop_page, script, stop_size)
     marks = MarkReader.of(wiki)
     venues: dict[str, Venue] = {
         one.name: TalkPages(editor, ledger, trust, readers, marks, titles.script, settings)
@@ -239,9 +240,11 @@ def _write_instructions(editor: Editor, ledger: Ledger, never: NeverList) -> Non
     """On the two pages by which editors steer the bot. Each is created once, so that a deletion stands."""
     texts = messages(editor.wiki.site.language, "notices")
     summary, in_use = texts["instructions_summary"], any(one.posted_at for one in ledger.watched())
-    if in_use and editor.stop_page not in ledger.bookmarks:
-        editor.revise(editor.stop_page, lambda page: None if page else Draft(texts["stop_instructions"], summary))
-        ledger.set_bookmarks({editor.stop_page: 0})
+    if in_use:
+        is_new = editor.stop_page not in ledger.bookmarks
+        editor.write_stop_instructions(summary, create=is_new)
+        if is_new:
+            ledger.set_bookmarks({editor.stop_page: 0})
     if in_use and (never.exists or never.page not in ledger.bookmarks):
         try:
             editor.write_own_page(never.page, own_part(editor.wiki.site, never), summary)

@@ -1,6 +1,7 @@
 """Every edit goes through here: the stop page, the caps, conflicts and lost replies."""
 
 import logging
+import re
 from collections.abc import Callable, Collection, Iterable, Iterator
 from itertools import count
 from typing import NamedTuple
@@ -11,14 +12,16 @@ from bot.wiki.history import last_own_text, own_text_as_shown
 from config.errors import RefusedError, TemporaryError
 from config.messages import messages
 from config.settings import PostingSettings
+from miner.wikitext.links import LINK
 from miner.wikitext.markup import without_inert_parts
-from miner.wikitext.site import USER
+from miner.wikitext.site import CATEGORY, USER
 
 log = logging.getLogger(__name__)
 
 ATTEMPTS = 5
 MOST_REFUSALS = 4
 END_OF_OWN_PART = "<!-- desirelines rewrites everything above this line. Write below it. -->"
+NOINCLUDE = re.compile(r"</?noinclude>")
 
 Done = outcomes.Saved | outcomes.Unchanged
 
@@ -80,13 +83,41 @@ class Editor:
     def check_stop_page(self) -> None:
         """As it was last read. Every edit reads it again."""
         page = self.read([self.stop_page]).get(self.stop_page)
-        words = page.text if page else ""
-        for language in (self.wiki.site.language, "en"):  # The page may be older than the translation.
-            words = words.replace(messages(language, "notices")["stop_instructions"], "", 1)
-        if page and without_inert_parts(words).strip():
+        if page and self._stops(page.text):
             raise RefusedError(
                 f"{page.user or 'someone'} has stopped the bot: read {page.title}, then remove those words"
             )
+
+    def quiet_stop_size(self) -> int:
+        """The stop page's size in bytes, once it has its instructions. 0 if it is missing or stops the bot."""
+        page = self.read([self.stop_page]).get(self.stop_page)
+        if not page or self._stops(page.text):
+            return 0
+        return len(self._with_stop_instructions(page.text).encode())
+
+    def write_stop_instructions(self, summary: str, *, create: bool) -> None:
+        def change(page: Revision | None) -> Draft | None:
+            old = page.text if page else ""
+            new = self._with_stop_instructions(old)
+            return Draft(new, summary) if new != old and (page or create) else None
+
+        if change(self.read([self.stop_page]).get(self.stop_page)):
+            self.revise(self.stop_page, change)
+
+    def _stop_instructions(self) -> list[str]:
+        """Also in English, since the page may be older than the translation."""
+        return [messages(language, "notices")["stop_instructions"] for language in (self.wiki.site.language, "en")]
+
+    def _with_stop_instructions(self, text: str) -> str:
+        known = self._stop_instructions()
+        return text if any(one.strip() in text for one in known) else f"{known[0]}\n{text}".rstrip()
+
+    def _stops(self, text: str) -> bool:
+        """Anything does but the instructions, comments, and the categories that the page is filed in."""
+        for instructions in self._stop_instructions():
+            text = text.replace(instructions, "", 1)
+        text = NOINCLUDE.sub("", without_inert_parts(text))
+        return bool(LINK.sub(lambda link: link[0] * (self.wiki.site.namespace(link[1]) != CATEGORY), text).strip())
 
     def revise(self, title: str, change: Change) -> outcomes.Outcome:
         """Returns `Done`, or a refusal of this one page or text. Anything that would stop all edits is raised."""

@@ -19,6 +19,9 @@ INSTALL = re.compile(r'^<div class="desirelines-install"[^<>\n]*>(.*?)</div>(.*)
 TO_A_SCRIPT = re.compile(r"<code.*?</code>|\[\[[^\[\]]*\.js\b[^\[\]]*\]\]|(?:importScript|mw\.loader)\S*?\(.*?\);?")
 """Code and links that could lead editors to another script, and so are never taken for a comment."""
 INSTALL_STYLE = "margin:1em 0;padding:.2em .8em;border-inline-start:4px solid var(--color-progressive,#36c)"
+STOPPED_CLASS = "desirelines-stopped"
+STOPPED_STYLE = "margin:1em 0;padding:.5em .8em;border:2px solid var(--color-error,#bf3c2c)"
+STOP_TEST = re.compile(r"\{\{PLURAL:\{\{PAGESIZE:[^{}\n]*\}\}(?:\|\d+=)+")
 
 
 class BotPages(NamedTuple):
@@ -30,6 +33,8 @@ class BotPages(NamedTuple):
     stop: str
     script: str = ""
     """Empty until the operator has published it."""
+    stop_size: int = 0
+    """In bytes, while the stop page doesn't stop the bot."""
 
 
 def worklist_text(site: Site, suggestions: Iterable[Suggestion]) -> str:
@@ -46,11 +51,32 @@ def introduction(site: Site, pages: BotPages | None = None) -> str:
 
 
 def with_instructions(site: Site, text: str, pages: BotPages) -> str:
-    """Replaces an earlier release's instructions, and keeps the line that offers the script true."""
+    """Replaces an earlier release's instructions, and keeps the lines about the script and the stop page true."""
     text = without_old_instructions(text, introduction(site, pages), messages(site.language, "worklist")["by_hand"])
     if INSTALL.search(text):
-        return with_true_install_lines(site, text, pages.script)
-    return re.sub(rf"(?m)^(?=\{{\|.*{LIST_CLASS})", lambda _: install_line(site, pages.script), text, count=1)
+        text = with_true_install_lines(site, text, pages.script)
+    else:
+        text = _above_the_table(text, install_line(site, pages.script))
+    return _with_stop_notice(site, text, pages)
+
+
+def _above_the_table(text: str, lines: str) -> str:
+    return re.sub(rf'(?m)^(?=\{{\|.*{LIST_CLASS}|<div class="{STOPPED_CLASS}")', lambda _: lines, text, count=1)
+
+
+def _with_stop_notice(site: Site, text: str, pages: BotPages) -> str:
+    """A stopped bot can't edit, so the wiki shows the notice whenever the stop page has an unexpected size.
+
+    PLURAL is the one switch that needs no extension. Transcluding the page would put anyone's text on the list.
+    """
+    usual = len(messages(site.language, "notices")["stop_instructions"].rstrip().encode())
+    quiet = "".join(f"|{size}=" for size in sorted({0, usual, pages.stop_size}))
+    test = "{{PLURAL:{{PAGESIZE:" + pages.stop + "|R}}" + quiet
+    if STOP_TEST.search(text):
+        return STOP_TEST.sub(lambda _: test, text)
+    words = messages(site.language, "worklist")["stopped"].format(stop=pages.stop)
+    notice = f'<div style="{STOPPED_STYLE}">{words}</div>'
+    return _above_the_table(text, f'<div class="{STOPPED_CLASS}">{test}|{notice}}}}}</div>\n')
 
 
 def install_line(site: Site, script: str) -> str:
