@@ -6,7 +6,7 @@ from functools import partial
 from itertools import count, pairwise
 from typing import NamedTuple
 
-from bot.venues.never import NeverList
+from bot.venues.never import BarredCategories, NeverList
 from bot.venues.userscript.place import LINK_MARKUP, fingerprint, places_like
 from bot.venues.worklist.search import search_phrase
 from bot.verdicts.judge import WikiFacts, judge
@@ -38,6 +38,7 @@ class Checker:
     def __init__(self, wiki: Wiki, live: Pages, never: NeverList, trust: Trust, readers: Readers) -> None:
         self.wiki = wiki
         self.never = never
+        self.categories = BarredCategories(wiki, never)
         self.names: dict[str, set[str]] = {}
         """The titles of each article that was looked up, by its own."""
         self._looked_up: dict[int, ArticleInfo] = {}
@@ -87,8 +88,14 @@ class Checker:
 
         unjudged = [one for one in latest.values() if not (one.link or one.decline or one.text_obstacle)]
         in_link_table = self._live.linked([one.pair for one in unjudged if facts[one.key] == WikiFacts()])
+        in_category = self.categories.barred([one.pair for one in unjudged])
         for key, proposal in latest.items():
-            barred = self.never.forbids(*proposal.pair, proposal.suggestion.mention.anchor)
+            mention = proposal.suggestion.mention
+            barred = (
+                proposal.pair in in_category
+                or self.never.forbids(*proposal.pair, mention.anchor)
+                or self.never.forbids_section(mention.section, mention.heading)
+            )
             facts[key] = replace(facts[key], barred=barred, in_link_table=proposal.pair in in_link_table)
         # A redaction is judged by the new description, which only an open row needs.
         shown = [one for key, one in latest.items() if judge(replace(one, redacted=""), facts[key], now()).is_open]

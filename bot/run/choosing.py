@@ -23,6 +23,7 @@ from miner.selection.shortlist import Terms
 from miner.traces.demand import EVIDENCE, PAIR, Demand, merge_pairs
 from miner.traces.evidence import KINDS, explain
 from miner.traces.privacy import only_articles
+from miner.wikitext.prose import read_prose
 from miner.wikitext.site import split_qualifier
 from storage.outcomes import VERDICT_SCHEMA, verdicts
 from storage.records import SETTLING_TIME, Key, Proposal, Status, now
@@ -155,6 +156,21 @@ class Chooser:
             and not self._never.forbids(source, target, anchor)
             and claimed.isdisjoint((source, place) for place in range(start, end))
             for source, target, anchor, start, end in candidates.select(*PAIR, "anchor", "start", "end").iter_rows()
+        ]
+        candidates = self._outside_barred_sections(candidates.filter(pl.Series(wanted, dtype=pl.Boolean)))
+        pairs = [Pair(*row) for row in candidates.select(PAIR).iter_rows()]
+        barred = self._checker.categories.barred(pairs)
+        return candidates.filter(pl.Series([pair not in barred for pair in pairs], dtype=pl.Boolean))
+
+    def _outside_barred_sections(self, candidates: pl.DataFrame) -> pl.DataFrame:
+        """The miner has just read these sources, so they cost no request."""
+        if not self._never.sections:
+            return candidates
+        site, documents = self._pages.site, self._pages.documents(set(candidates["source"]))
+        prose = {title: read_prose(site, one.text, plain=one.links is not None) for title, one in documents.items()}
+        wanted = [
+            source in prose and not self._never.forbids_place(site, prose[source], start)
+            for source, start in candidates.select("source", "start").iter_rows()
         ]
         return candidates.filter(pl.Series(wanted, dtype=pl.Boolean))
 

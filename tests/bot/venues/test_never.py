@@ -2,7 +2,7 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from bot.venues.never import NeverEntry, NeverList, entries, own_part
+from bot.venues.never import NeverEntry, NeverList, Phrases, entries, own_part
 from miner.wikitext.site import Site
 
 SITE = Site()
@@ -33,7 +33,19 @@ SITE = Site()
         ("Use <code>* target: [[Example]]</code>.", None),
         ("<!-- * target: [[Hidden]] -->", None),
         ("<pre>\n* target: [[Hidden]]\n</pre>", None),
-        ("[[Sea]] is a word that we discussed.\n*: I agree", None),
+        ("[[Sea]] is a word that we discussed.\n*: I agree", ("target", "Sea")),
+        (": [[Sea]] is a word that we discussed.", None),
+        ('"the island" is vague', ("phrase", "the island")),
+        ("== Phrases ==\nThese are too vague.\nlong ago", ("phrase", "long ago")),
+        ("* [[:category:cold_bays]] too many", ("category", "Category:Cold bays")),
+        ("[[Category:Cold bays]]", ("category", "Category:Cold bays")),
+        ("Category:Cold bays", ("category", "Category:Cold bays")),
+        ("== Categories ==\n* Cold bays", ("category", "Category:Cold bays")),
+        ("* source: [[:Category:Cold bays]]", ("source", "Category:Cold bays")),
+        ("* prefix: List_of* -- no lists", ("prefix", "list of")),
+        ('* section: "Early life"', ("section", "early life")),
+        ("section: == Plot ==", ("section", "plot")),
+        ("* section: [[Sea#Salt]]", ("", "* section: [[Sea#Salt]]")),
         ("#REDIRECT [[Sea]]", None),
     ],
 )
@@ -41,11 +53,46 @@ def test_lines_as_people_write_them(text, expected):
     assert list(entries(SITE, text)) == ([expected] if expected else [])
 
 
+@pytest.mark.parametrize(
+    ("language", "phrase", "words", "is_barred"),
+    [
+        ("en", "byte", "Bytes", True),
+        ("en", "bytes", "byte", True),
+        ("en", "grey wolf", "grey wolves", True),
+        ("en", "universe", "university", False),
+        ("en", "byte", "byte order", False),
+        ("en", "art school", "arts school", False),
+        ("es", "puerto grande", "puertos grandes", True),
+    ],
+)
+def test_a_phrase_bars_its_inflections(language, phrase, words, is_barred):
+    assert (words in Phrases(language, [phrase])) == is_barred
+
+
 @pytest.mark.parametrize("language", ["en", "de", "es", "fr"])
 @given(
-    st.lists(st.sampled_from(["* ", "target: ", "phrase: ", "[[", "]]", '"', "a", ":", "'", "&", "~", "\n", "="])).map(
-        "".join
-    )
+    st.lists(
+        st.sampled_from(
+            [
+                "* ",
+                "target: ",
+                "phrase: ",
+                "category: ",
+                "prefix: ",
+                "section: ",
+                "[[",
+                "]]",
+                '"',
+                "a",
+                ":",
+                "'",
+                "&",
+                "~",
+                "\n",
+                "=",
+            ]
+        )
+    ).map("".join)
 )
 def test_the_bots_own_part_has_no_entries_but_those_that_it_restores(language, text):
     site = Site(language=language)
