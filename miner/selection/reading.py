@@ -81,8 +81,8 @@ class _Reader:
         self._pages, self._ranker, self._knowledge, self._shortlist = pages, ranker, ranker.knowledge, shortlist
         self._scope, self._memory, self._drafts = scope, memory, {draft.title for draft in scope.drafts}
         self.spent: BudgetSpentError | None = None
-        self._queue = pl.DataFrame()
-        """What is left of the one that is being worked through."""
+        self._wanted = self._queue = pl.DataFrame()
+        """A large wiki's demand, and what is left of the queue that is being worked through."""
 
     def read(self, demand: Demand, depth: int) -> None:
         """Once the list is full, a large wiki is read only to that `depth`, in sources."""
@@ -97,15 +97,17 @@ class _Reader:
         if whole:
             self._work_through(_by_source(wanted.with_columns(bound=READERS_WORTH)))
         elif len(wanted):
-            self._descend(wanted.with_columns(bound=READERS_WORTH), depth)
+            self._descend(wanted, depth)
         if (scanned := scope if demand.scan else scope.always_scanned()) and not self._shortlist.is_full:
             self._scan(self._knowledge.to_scan(scanned), scanned)
 
-    def _descend(self, queue: pl.DataFrame, depth: int) -> None:
+    def _descend(self, wanted: pl.DataFrame, depth: int) -> None:
         """Fetching a target costs as much as fetching a source, so a source's less wanted pairs wait their turn."""
-        self._queue = queue = queue.with_columns(depth=pl.col("source").is_first_distinct().cum_sum())
+        # A month has a million rows, so the queue only points to their evidence.
+        self._wanted, first = wanted, pl.col("source").hash().is_first_distinct()
+        self._queue = queue = wanted.select("source", bound=READERS_WORTH, depth=first.cum_sum()).with_row_index("row")
         if self._memory:
-            self._queue = queue.filter(~self._memory.holds(queue) | (pl.int_range(pl.len()) < LEADING_PAIRS))
+            self._queue = queue.filter(~self._memory.holds(wanted) | (pl.col("row") < LEADING_PAIRS))
         self._descend_until(queue, lambda: 0 < depth < self._queue["depth"][0])
         if not (self.spent or self._shortlist.is_full):
             self._descend_until(queue, lambda: self._shortlist.is_full)
@@ -139,14 +141,17 @@ class _Reader:
         """`among` are the articles that may be linked, if not all."""
         size, most = FIRST_ROUND, LARGEST_ROUND
         if not self._knowledge.is_whole:
-            size, most = (ASKING_ROUND, ASKING_ROUND) if queue["target"].has_nulls() else (size, most)
+            size, most = (
+                (ASKING_ROUND, ASKING_ROUND) if "target" in queue and queue["target"].has_nulls() else (size, most)
+            )
         elif isinstance(self._ranker, ClassicRanker):
             size = most = CLASSIC_ROUND
         self._queue, shortlist = queue, self._shortlist
         with progress("Looking for mentions", len(queue)) as advance:
             while len(self._queue) and self._queue["bound"][0] > shortlist.bar and not is_enough():
                 part = self._queue.head(_length_of_round(self._queue["source"], size))
-                self._judge(part.filter(pl.col("bound") > shortlist.bar), among)
+                hopeful = part.filter(pl.col("bound") > shortlist.bar)
+                self._judge(self._wanted[hopeful["row"]] if "row" in part else hopeful, among)
                 self._queue, size = self._queue.slice(len(part)), min(2 * size, most)
                 advance(len(part))
 

@@ -8,10 +8,9 @@ import polars as pl
 from bot.wiki.live.cache import DAY, LiveCache
 from miner.files.cache import CacheKey, digest
 from miner.pages.columns import HASHING
-from miner.traces.demand import PAIR
 
 KIND, DAYS = "gave nothing", 31
-KEY = pl.concat_str(PAIR, separator="|").hash()
+KEY = pl.col("source").hash(1) ^ pl.col("target").hash(2)
 
 
 class PairMemory:

@@ -358,4 +358,6 @@ def test_an_ordinary_day_takes_few_requests(mediawiki):
     bot.write_on(bot.pairs[1], "{{not done}} too common")
     mediawiki.requests.clear()
     assert "5 posted, 4 accepted, 1 declined" in bot.run()
-    assert len(mediawiki.requests) <= 41
+    surveys = [sent for sent in mediawiki.requests if sent.params.get("list") == "search|backlinks"]
+    assert len(surveys) <= 5  # one for each new row
+    assert len(mediawiki.requests) - len(surveys) <= 41
