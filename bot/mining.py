@@ -20,7 +20,7 @@ from miner.pages.corpus import Pages
 from miner.pages.scope import Scope, resolve_scope
 from miner.ranking.classic import ClassicRanker
 from miner.ranking.rank import Ranker
-from miner.records import UNTITLED, Document, Suggestion
+from miner.records import UNTITLED, Document, Selection, Suggestion
 from miner.selection.reading import Memory, suggest
 from miner.selection.shortlist import Terms
 from miner.traces.demand import NO_PAIRS, Demand
@@ -78,9 +78,9 @@ class Miner:
         scope = replace(self.scope, sources=frozenset(), named_sources=frozenset(), drafts=(draft,))
         return self.suggest(Demand(NO_PAIRS, scan=True), Terms(self._settings.limit), scope)
 
-    def suggest(self, demand: Demand, terms: Terms, scope: Scope) -> list[Suggestion]:
+    def suggest(self, demand: Demand, terms: Terms, scope: Scope) -> Selection:
         if scope.is_empty and not scope.drafts:
-            return []
+            return Selection()
         memory = None if self.ranker.knowledge.is_whole else self._memory(terms)
         return suggest(
             demand, self.pages, self.ranker, terms, scope, sources_a_row=self._settings.sources_a_row, memory=memory

@@ -213,7 +213,9 @@ class ScopeSettings(Group):
     category_depth: int = Field(2, ge=0, le=20)
     """How many levels of subcategories belong to a category."""
     orphans: bool = False
-    """Only links to articles that no article links."""
+    """Only links to articles that no article links, also from sources that don't name them."""
+    unmentioned: bool = False
+    """Only links whose source doesn't name the target, so that it needs a sentence or a line under See also."""
     dead_ends: bool = False
     """Only links from articles that link no article."""
     new_articles: int = Field(0, ge=0, le=36_500)

@@ -21,11 +21,13 @@ class _Edit(NamedTuple):
 def apply(wikitext: str, suggestions: Iterable[Suggestion | Mapping[str, Any]]) -> str:
     """The text with those links in it. They may also be rows that `suggest` or `export` printed, as JSON or CSV.
 
+    Those with no anchor are left out, since their words are yet to be written.
+
     Raises a `DesirelinesError` if a suggestion's words are not at their place, as when the text has changed since, or
     if two claim the same words.
     """
     pieces, done = list[str](), 0
-    for start, end, anchor, replacement in sorted(set(map(_edit, suggestions))):
+    for start, end, anchor, replacement in sorted(set(filter(None, map(_edit, suggestions)))):
         if not 0 <= start <= end <= len(wikitext) or wikitext[start:end] != anchor:
             raise InputError(replacement, "its words are not at their place, so the text has changed: suggest again")
         if LINK_OPENING.search(wikitext, max(0, start - 300), start) and wikitext.startswith(("]]", "|"), end):
@@ -37,10 +39,13 @@ def apply(wikitext: str, suggestions: Iterable[Suggestion | Mapping[str, Any]]) 
     return "".join([*pieces, wikitext[done:]])
 
 
-def _edit(one: Suggestion | Mapping[str, Any]) -> _Edit:
+def _edit(one: Suggestion | Mapping[str, Any]) -> _Edit | None:
     if isinstance(one, Suggestion):
-        return _Edit(one.mention.start, one.mention.end, one.mention.anchor, one.mention.replacement)
+        words = one.mention
+        return _Edit(words.start, words.end, words.anchor, words.replacement) if words.anchor else None
     try:
+        if one["anchor"] == "" and not one["replacement"]:
+            return None
         start, end, anchor, replacement = int(one["start"]), int(one["end"]), one["anchor"], one["replacement"]
         is_whole = isinstance(anchor, str) and isinstance(replacement, str) and bool(replacement)
     except (KeyError, TypeError, ValueError):

@@ -62,6 +62,7 @@ scope = together(
     click.option("--category-depth", type=int, metavar="N", help="How many levels of subcategories count."),
     click.option("--lists-and-tables", is_flag=True, help="Also suggest links in list items and table cells."),
     click.option("--orphans", is_flag=True, help="Only links to articles that no article links."),
+    click.option("--unmentioned", is_flag=True, help="Only links whose source doesn't name the target."),
     click.option("--dead-ends", is_flag=True, help="Only links from articles that link no article."),
     click.option(
         "--new-articles", type=int, metavar="DAYS", help="Only links from articles created in these last days."

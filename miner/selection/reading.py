@@ -15,7 +15,7 @@ from miner.pages.scope import EVERYTHING, Scope, Titles
 from miner.progress import progress
 from miner.ranking.classic import ClassicRanker
 from miner.ranking.rank import Ranker
-from miner.records import Suggestion
+from miner.records import Selection
 from miner.selection.order import MOST_FOR_AN_ARTICLE, READERS_WORTH, SCANNED_WORTH
 from miner.selection.shortlist import Shortlist, Terms
 from miner.traces.demand import Demand, merge_pairs
@@ -50,7 +50,7 @@ def suggest(
     *,
     sources_a_row: int = SOURCES_A_ROW,
     memory: Memory | None = None,
-) -> list[Suggestion]:
+) -> Selection:
     """Best first: what readers wanted, and then what a scan finds."""
     shortlist = Shortlist(pages, ranker, demand.traffic, scope, terms)
     reader = _Reader(pages, ranker, shortlist, scope, memory)
@@ -60,7 +60,7 @@ def suggest(
         reader.spent = spent
     if reader.spent:
         log.warning("Stopped reading, since %s. The next run goes on from here", reader.spent)
-    found = shortlist.suggestions
+    found = Selection(shortlist.suggestions)
     if scope.drafts or not scope.is_empty:
         _report(shortlist, len(found), ranker, scanned=demand.scan)
     return found

@@ -72,3 +72,10 @@ def test_a_whole_cell_or_caption_is_not_taken_for_a_link(text):
 def test_what_does_not_fit_is_refused(text, rows, cause):
     with pytest.raises(InputError, match=cause):
         apply(text, rows)
+
+
+def test_a_row_with_no_anchor_is_left_out():
+    text = "Otters eat crabs."
+    place = Suggestion("S", "T", Mention("", 17, 17, "", text, (17, 17), 0, ""), 1)
+    exported = {"anchor": "", "start": "", "end": "", "replacement": ""}
+    assert apply(text, [place, exported, row(text, "crabs")]) == "Otters eat [[crabs]]."
