@@ -1,17 +1,20 @@
 """An operator's own rules and message texts: checks their files, and lays them over those of the package."""
 
 import re
+import tomllib
+from importlib.resources import files
 from pathlib import Path
 from string import Formatter
 from typing import Any
 
 from config.errors import SettingsError
-from config.messages import messages, topics, use_own_messages
+from config.messages import PLURAL, message, shipped, use_own_messages
 from config.rules import PATTERNS, SCRIPTS, read_rules, use_own_rules
 from config.settings import TextSettings
 from config.settings_file import did_you_mean, read_toml
 
 KINDS = {bool: "true or false", str: "a text in quotation marks", list: 'a list of texts, such as ["one", "two"]'}
+NO_LONGER_USED = {"evidence": ["thousands"], "journal": ["introduction", "summary"]}
 
 
 def use_own_files(settings: TextSettings) -> None:
@@ -20,7 +23,7 @@ def use_own_files(settings: TextSettings) -> None:
     if settings.lists_and_tables:
         rules.setdefault("words", {})["lists_and_tables"] = True
     use_own_rules(rules)
-    use_own_messages({})  # The texts are checked against those of the package.
+    use_own_messages({})
     if settings.messages_file:
         use_own_messages(_messages(settings.messages_file))
 
@@ -39,26 +42,33 @@ def _rules(path: Path) -> dict[str, dict[str, Any]]:
     return tables
 
 
-def _messages(path: Path) -> dict[str, dict[str, str]]:
-    known = {topic: messages("en", topic) for topic in topics()}
-    tables = _read_like(path, known)
-    for topic, texts in tables.items():
-        for name, text in texts.items():
-            allowed = _blanks(known[topic][name])
-            try:
-                is_right = _blanks(text) <= allowed
-            except ValueError:
-                is_right = False
-            if not is_right:
-                blanks = ", ".join(sorted(f"{{{blank[0]}}}" for blank in allowed)) or "nothing"
+def _messages(path: Path) -> dict[str, str]:
+    """The file names its blanks, as in `{target}`, and may word a single reader apart, as in `unlinked_one`."""
+    names = tomllib.loads((files("config") / "blanks.toml").read_text("utf-8"))
+    known = {topic: dict.fromkeys(unused, "") for topic, unused in NO_LONGER_USED.items()}
+    for key, text in shipped("en").items():
+        topic, name = key.split(".")
+        known.setdefault(topic, {}).update(dict.fromkeys([name, f"{name}_one"] if PLURAL.search(text) else [name], ""))
+    texts = {}
+    for topic, table in _read_like(path, known).items():
+        for name, text in table.items():
+            blanks = names.get(topic, {}).get(name.removesuffix("_one"), [])
+            if not _has_only(blanks, text):
+                allowed = ", ".join(sorted(f"{{{blank}}}" for blank in blanks)) or "nothing"
                 raise SettingsError(
-                    f"{path}: [{topic}] {name} may have {blanks} in braces. Write every other brace twice."
+                    f"{path}: [{topic}] {name} may have {allowed} in braces. Write every other brace twice."
                 )
-    return tables
+            texts[f"{topic}.{name}"] = text.format_map({blank: f"${at}" for at, blank in enumerate(blanks, 1)})
+    for key in [key.removesuffix("_one") for key in texts if key.endswith("_one")]:
+        texts[key] = f"{{{{PLURAL:$2|1={texts[f'{key}_one']}|{texts.get(key) or message('en', key)}}}}}"
+    return texts
 
 
-def _blanks(text: str) -> set[tuple[str | None, ...]]:
-    return {tuple(part[1:]) for part in Formatter().parse(text) if part[1] is not None}
+def _has_only(blanks: list[str], text: str) -> bool:
+    try:
+        return all(part[1] is None or (part[1] in blanks and not any(part[2:])) for part in Formatter().parse(text))
+    except ValueError:
+        return False
 
 
 def _read_like(path: Path, model: dict[str, dict[str, Any]]) -> dict[str, dict[str, Any]]:

@@ -6,7 +6,7 @@ import polars as pl
 
 from bot.output.pages import on_wiki, render_page
 from bot.output.tables import Cell, Column, Link, Table, print_json, print_report
-from config.messages import messages
+from config.messages import message
 from miner.studies.patterns.find import Patterns
 from miner.traces.logs.demand import DIFFERENCE
 from miner.wikitext.site import Site
@@ -45,7 +45,6 @@ def print_patterns(patterns: Patterns, site: Site, output_format: str) -> None:
 
 def pattern_tables(patterns: Patterns, site: Site, language: str = "en") -> Iterator[Table]:
     """What editors can act on comes first. A table that was looked for and is empty has no rows."""
-    texts = messages(language, "patterns")
 
     def table(name: str, rows: pl.DataFrame, headings: dict[str, str], start: str = "") -> Table:
         shown = [column for column in headings if column in rows.columns]
@@ -53,8 +52,9 @@ def pattern_tables(patterns: Patterns, site: Site, language: str = "en") -> Iter
             [Link(row[column], site.url(row[column])) if column in TITLES else row[column] for column in shown]
             for row in rows.iter_rows(named=True)
         ]
-        columns = [Column(texts[headings[column]], NUMBERS.get(column)) for column in shown]
-        return Table(texts[name].format(start=start), columns, cells, texts[f"{name}_note" if cells else "none"])
+        columns = [Column(message(language, f"patterns.{headings[column]}"), NUMBERS.get(column)) for column in shown]
+        note = message(language, f"patterns.{name}_note" if cells else "patterns.none")
+        return Table(message(language, f"patterns.{name}", start), columns, cells, note)
 
     if patterns.reading_lists is not None:
         for (start,), pages in patterns.reading_lists.group_by("start", maintain_order=True):

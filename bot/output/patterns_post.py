@@ -11,7 +11,7 @@ from bot.output.tables import Link, Table
 from bot.venues.worklist.inert import inert, link
 from bot.wiki.client import Wiki
 from bot.wiki.editor import Editor
-from config.messages import messages
+from config.messages import message
 from miner.studies.patterns.find import Patterns
 from miner.studies.patterns.people import knows_biographies, may_be_living
 
@@ -25,11 +25,9 @@ MOST_ROWS = 200
 def post_patterns(patterns: Patterns, editor: Editor) -> str:
     """Returns the page's title."""
     site, title = editor.wiki.site, editor.user_page(PAGE)
-    texts = messages(site.language, "patterns")
+    intro, summary = message(site.language, "patterns.intro"), message(site.language, "patterns.summary")
     tables = pattern_tables(without_living_people(patterns, editor.wiki), site, site.language)
-    editor.write_own_page(
-        title, "\n".join([inert(texts["intro"]), "__NOINDEX__", *map(_section, tables)]), texts["summary"]
-    )
+    editor.write_own_page(title, "\n".join([inert(intro), "__NOINDEX__", *map(_section, tables)]), summary)
     return title
 
 

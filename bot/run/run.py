@@ -33,7 +33,7 @@ from bot.wiki.history import Trust
 from bot.wiki.live import LivePages
 from bot.wiki.readers import Readers
 from config.errors import BudgetSpentError, RefusedError
-from config.messages import messages
+from config.messages import message
 from config.settings import SCOPE_FILTERS, Settings
 from miner.traces.clickstream.month import month_of
 from storage.outcomes import statistics
@@ -238,8 +238,8 @@ def _record(changes: Changes, ledger: Ledger) -> None:
 
 def _write_instructions(editor: Editor, ledger: Ledger, never: NeverList) -> None:
     """On the two pages by which editors steer the bot. Each is created once, so that a deletion stands."""
-    texts = messages(editor.wiki.site.language, "notices")
-    summary, in_use = texts["instructions_summary"], any(one.posted_at for one in ledger.watched())
+    summary = message(editor.wiki.site.language, "notices.instructions_summary")
+    in_use = any(one.posted_at for one in ledger.watched())
     if in_use:
         is_new = editor.stop_page not in ledger.bookmarks
         editor.write_stop_instructions(summary, create=is_new)

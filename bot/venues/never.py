@@ -13,7 +13,7 @@ from bot.wiki import articles
 from bot.wiki.client import Revision, Wiki
 from bot.wiki.editor import END_OF_OWN_PART, Editor
 from bot.wiki.history import MOST_VERSIONS, Trust, versions, with_texts
-from config.messages import messages, vocabulary
+from config.messages import message, vocabulary
 from config.rules import rules_for
 from miner.mentions.spelling import Inflection, spelled
 from miner.records import Pair
@@ -26,7 +26,7 @@ from miner.wikitext.site import CATEGORY, NOT_IN_TITLES, Site, decode_entities
 
 NEVER = "Never suggest"
 SIDES, WORDS = ("target", "source"), ("phrase", "prefix", "section")
-KINDS = (*SIDES, "category", *WORDS)
+KINDS = ("target", "source", "phrase", "category", "prefix", "section")
 UNNAMED = "unnamed"
 """The kind of a line with no keyword and no heading, until its value tells."""
 LONGEST_LINE, MOST_NOTICES, LONGEST_QUOTE = 1000, 20, 100
@@ -171,7 +171,7 @@ def read_never_list(editor: Editor, trust: Trust) -> NeverList:
         return "no_category" if entry.value in categories else "no_article"
 
     above, marker, below = page.text.partition(END_OF_OWN_PART)
-    restored = messages(site.language, "notices")["never_missing"]
+    restored = message(site.language, "notices.never_missing")
     peoples = set(entries(site, f"{above.partition(restored)[0]}\n{below}"))
     prose = (entry for entry in entries(site, below if marker else above, with_prose=True) if not entry.kind)
     return NeverList(
@@ -259,16 +259,15 @@ def _entry(site: Site, kind: str, written: str, line: str) -> NeverEntry:
 
 def own_part(site: Site, never: NeverList) -> str:
     """What the bot keeps at the page's top: how to use it, and what it made of the lines that did not go as meant."""
-    texts = messages(site.language, "notices")
-    examples = {kind: code(_line(site, NeverEntry(kind, texts[f"example_{kind}"]))) for kind in KINDS}
-    lines = [texts["never_instructions"].format(**examples)]
+    examples = (NeverEntry(kind, message(site.language, f"notices.example_{kind}")) for kind in KINDS)
+    lines = [message(site.language, "notices.never_instructions", *(code(_line(site, one)) for one in examples))]
     for why, entry in never.ignored[:MOST_NOTICES]:
         quoted = _line(site, entry) if entry.kind else entry.value
-        lines += ["", texts[f"never_{why}"].format(line=code(quoted[:LONGEST_QUOTE]))]
+        lines += ["", message(site.language, f"notices.never_{why}", code(quoted[:LONGEST_QUOTE]))]
     if more := len(never.ignored[MOST_NOTICES:]):
-        lines += ["", texts["never_more"].format(count=more)]
+        lines += ["", message(site.language, "notices.never_more", more)]
     if never.missing:
-        lines += ["", texts["never_missing"], *(_line(site, entry) for entry in never.missing)]
+        lines += ["", message(site.language, "notices.never_missing"), *(_line(site, entry) for entry in never.missing)]
     return "\n".join([*lines, "----"])
 
 

@@ -7,7 +7,7 @@ from dataclasses import replace
 from bot.venues.worklist.inert import link
 from bot.wiki.editor import Editor
 from bot.wiki.readers import Readers
-from config.messages import messages, number
+from config.messages import message, number
 from miner.wikitext.site import Site
 from storage.outcomes import Statistics
 from storage.records import JUDGED, TALK, Status
@@ -34,13 +34,16 @@ def write_statistics(editor: Editor, readers: Readers, title: str, token: str, s
     by_venue = {group: count for group, count in statistics.by_venue.items() if group[0] in shown}
     best = [one for one in statistics.best if shown.issuperset(one[:2])]
     if text := statistics_text(site, replace(statistics, by_venue=by_venue, best=best)):
-        summary = messages(editor.wiki.site.language, "statistics")["summary"]
+        summary = message(editor.wiki.site.language, "statistics.summary")
         editor.write_own_page(title, f"{text}\n<!-- From the store {token} -->", summary)
 
 
 def statistics_text(site: Site, statistics: Statistics) -> str:
     """Empty until an editor has judged something. It names no date, so it changes only when a figure does."""
-    texts = messages(site.language, "statistics")
+
+    def text(name: str, *values: str | int) -> str:
+        return message(site.language, f"statistics.{name}", *values)
+
     months: dict[str, Counter[Status]] = {month: Counter() for month in statistics.clicks}
     months |= _grouped(statistics.finished)
     total = sum(months.values(), Counter())
@@ -48,15 +51,11 @@ def statistics_text(site: Site, statistics: Statistics) -> str:
         return ""
     clicks = sum(statistics.clicks.values())
     lines = [
-        texts["introduction"].format(
-            accepted=number(site.language, total[Status.ACCEPTED]),
-            judged=number(site.language, _judged(total)),
-            rate=_rate(total),
-        ),
-        texts["clicks_gained"].format(clicks=number(site.language, clicks)) if clicks else texts["no_clicks"],
+        text("introduction", total[Status.ACCEPTED], _judged(total), _rate(total)),
+        text("clicks_gained", round(clicks)) if clicks else text("no_clicks"),
         "",
         TABLE,
-        "! " + " !! ".join(texts[name] for name in ("month", *COLUMNS, "rate", "clicks")),
+        "! " + " !! ".join(text(name) for name in ("month", *COLUMNS, "rate", "clicks")),
     ]
     for month, counts in sorted(months.items(), reverse=True):
         gained = number(site.language, statistics.clicks[month]) if month in statistics.clicks else ""
@@ -64,16 +63,16 @@ def statistics_text(site: Site, statistics: Statistics) -> str:
         lines += ["|-", "| " + " || ".join(cells)]
     lines.append("|}")
     if len(venues := _grouped(statistics.by_venue)) > 1:
-        lines += [TABLE, "! " + " !! ".join(texts[name] for name in ("venue", *JUDGED, "rate"))]
+        lines += [TABLE, "! " + " !! ".join(text(name) for name in ("venue", *JUDGED, "rate"))]
         for venue, counts in sorted(venues.items()):
             cells = [number(site.language, counts[status]) for status in JUDGED]
             lines += [
                 "|-",
-                "| " + " || ".join([texts["talk"] if venue == TALK else link(venue), *cells, _rate(counts)]),
+                "| " + " || ".join([text("talk") if venue == TALK else link(venue), *cells, _rate(counts)]),
             ]
         lines.append("|}")
     if statistics.best:
-        lines += ["", f"== {texts['best'].format(month=max(statistics.clicks))} =="]
+        lines += ["", f"== {text('best', max(statistics.clicks))} =="]
         lines += [
             f"# {link(source)} → {link(target)}: {number(site.language, gain)}"
             for source, target, gain in statistics.best

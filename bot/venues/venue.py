@@ -28,7 +28,7 @@ from bot.wiki.history import (
 )
 from bot.wiki.outcomes import Outcome
 from bot.wiki.readers import Readers
-from config.messages import messages
+from config.messages import message
 from miner.wikitext.site import Site
 from storage.records import Act, FilterWarned, HeldUntil, Hold, Key, Proposal, Status, now
 
@@ -196,12 +196,13 @@ def mark_notices(site: Site, proposals: Collection[Proposal], first: Iterable[st
 
     It gives the script those rows' ids, and the status of each row that is not open.
     """
-    texts, notices = messages(site.language, "notices"), list(filter(None, first))
+    notices = list(filter(None, first))
     marked = [proposal for proposal in proposals if proposal.is_open and proposal.shown_mark]
     for kind in ("not_done", "done"):
         rows = [" → ".join(map(link, proposal.pair)) for proposal in marked if proposal.shown_mark == kind]
         if rows:
-            notices.append(texts[kind].format(rows="; ".join(rows[:MOST_NAMED] + ["…"] * (len(rows) > MOST_NAMED))))
+            named = rows[:MOST_NAMED] + ["…"] * (len(rows) > MOST_NAMED)
+            notices.append(message(site.language, f"notices.{kind}", "; ".join(named)))
     uncounted = [proposal.key for proposal in marked if proposal.shown_mark == "not_done"]
     return notices_line(notices, uncounted, [proposal for proposal in proposals if not proposal.is_open])
 

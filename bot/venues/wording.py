@@ -4,7 +4,7 @@ import re
 from collections.abc import Collection, Iterable
 from functools import cache
 
-from config.messages import messages, vocabulary
+from config.messages import vocabulary, word_lists
 
 FAULTS = ("everyday", "sense", "span")
 FIRST_UNSPACED_LETTER = "\u0e00"
@@ -32,7 +32,7 @@ class Wording:
         self.done = self._opening(["done"], done_templates)
         self.no = self._opening(["no", "unwanted"])
         self._bare_no = self._opening(["no"])
-        lists = (messages(code, "marks")["ordinal_words"].split("|") for code in ("en", language))
+        lists = reversed(word_lists(language, "ordinal_words"))
         places = {word: at for forms in lists for at, form in enumerate(forms) for word in form.split(",")}
         self.ordinals = places | dict.fromkeys(self.words("last"), -1)
         """Each with the place in a list that it names."""

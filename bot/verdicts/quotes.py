@@ -8,7 +8,7 @@ import zlib
 from collections.abc import Collection, Mapping
 from dataclasses import replace
 
-from config.messages import messages
+from config.messages import message
 from miner.records import Mention, Suggestion
 from miner.traces.evidence import explain
 from miner.wikitext.links import written_link
@@ -32,13 +32,12 @@ def detours(language: str, proposal: Proposal) -> list[str]:
     """The third pages in its evidence. One that was read back from its row has them only in its words."""
     if proposal.suggestion.evidence:
         return list(proposal.suggestion.evidence.get("via", ()))
-    texts = messages(language, "evidence")
     named: list[str] = []
-    for key, field in (("via", "pages"), ("triangle", "middle")):
-        pattern = re.sub(r"\\\{(\w+)\\\}", r"(?P<\1>.+)", re.escape(texts[key]))
-        if f"{{{field}}}" in texts[key] and (found := re.search(pattern, proposal.suggestion.why)):
-            named += found[field].split(texts["or"])
-    return [title for title in named if title != texts["another_page"]]
+    for key, values in (("evidence.via", ["\1"]), ("evidence.triangle", ["\0", "\1", "\0", "\0"])):
+        sentence = re.escape(message(language, key, *values)).replace("\0", ".+").replace("\1", "(.+)")
+        if (found := re.search(sentence, proposal.suggestion.why)) and found.groups():
+            named += found[1].split(message(language, "evidence.or"))
+    return [title for title in named if title != message(language, "evidence.another_page")]
 
 
 def with_why(language: str, proposal: Proposal, old_target: str | None, unshown: Collection[str]) -> Proposal:
@@ -63,7 +62,7 @@ def finished(site: Site, proposal: Proposal, titles: Mapping[int, str]) -> Propo
     source, target = ("" if proposal.reason == REDACTED else titles.get(page, "") for page in proposal.key)
     anchor = old.mention.anchor if source and target and old.mention.context and proposal.status not in FINAL else ""
     mention = Mention(anchor, 0, 0, anchor and written_link(site, target, anchor), "", (0, 0), old.mention.section, "")
-    note = "" if source and target else messages(site.language, "notices")["removed"]
+    note = "" if source and target else message(site.language, "notices.removed")
     bare = Suggestion(source, target, mention, old.score, readers=old.readers, kind=old.kind, description=note)
     return replace(proposal, suggestion=bare, search="")
 

@@ -10,7 +10,7 @@ from bot.wiki import outcomes
 from bot.wiki.client import Revision, Wiki
 from bot.wiki.history import last_own_text, own_text_as_shown
 from config.errors import RefusedError, TemporaryError
-from config.messages import messages
+from config.messages import message
 from config.settings import PostingSettings
 from miner.wikitext.links import LINK
 from miner.wikitext.markup import without_inert_parts
@@ -106,7 +106,7 @@ class Editor:
 
     def _stop_instructions(self) -> list[str]:
         """Also in English, since the page may be older than the translation."""
-        return [messages(language, "notices")["stop_instructions"] for language in (self.wiki.site.language, "en")]
+        return [message(language, "notices.stop_instructions") for language in (self.wiki.site.language, "en")]
 
     def _with_stop_instructions(self, text: str) -> str:
         known = self._stop_instructions()

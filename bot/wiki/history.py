@@ -1,22 +1,17 @@
 """Reads the earlier versions of a page, and asks who their authors are."""
 
-import re
 from collections.abc import Callable, Collection, Iterable, Iterator, Sequence
 from datetime import datetime
 from typing import NamedTuple
 
 from bot.wiki.client import EDIT_FIELDS, Revision, Wiki
 from bot.wiki.replies import Json
-from config.messages import messages
+from config.messages import BLANK, PLURAL, pattern
 from storage.records import SETTLING_TIME
 
 MOST_VERSIONS = 500
 TEXTS_A_REQUEST = 20
-OWN_SUMMARIES = {
-    "worklist": ["update_summary"],
-    "talk": ["summary"],
-    "notices": ["talk_summary", "instructions_summary"],
-}
+OWN_SUMMARIES = ("worklist.update_summary", "talk.summary", "notices.talk_summary", "notices.instructions_summary")
 UNDO_TAGS = {"mw-undo", "mw-rollback", "mw-manual-revert"}
 ADMIN_GROUPS = {"sysop", "suppress", "oversight"}
 
@@ -140,8 +135,8 @@ class Trust:
         self._blocked_at: dict[str, datetime] = {}
         self._expected: set[str] = set()
         # A person may share the bot's account, so a run's edits are known by their summaries.
-        texts = (messages(wiki.site.language, topic)[key] for topic, keys in OWN_SUMMARIES.items() for key in keys)
-        self._own_summaries = [max(re.split(r"\{\w+\}", text), key=len) for text in texts]
+        texts = (PLURAL.sub("$1", pattern(wiki.site.language, key)) for key in OWN_SUMMARIES)
+        self._own_summaries = [max(BLANK.split(text), key=len) for text in texts]
 
     def vouch(self, history: Sequence[Version]) -> list[Version]:
         """The same versions, with `trusted`, `by_a_run` and `blocked` set."""

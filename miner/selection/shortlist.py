@@ -8,7 +8,7 @@ from typing import Any
 import numpy as np
 import polars as pl
 
-from config.messages import messages
+from config.messages import message
 from miner.mentions.check import Wanted
 from miner.pages.corpus import Pages
 from miner.pages.scope import Scope
@@ -219,7 +219,7 @@ class Shortlist:
                 if row["is_orphan"]
                 else "scan"
             )
-            reason = Reason("scan", 0.0, messages(language, "evidence")[key].format(target=row["target"]))
+            reason = Reason("scan", 0.0, message(language, f"evidence.{key}", row["target"]))
         return Suggestion(
             source=row["source"],
             target=row["target"],

@@ -3,7 +3,7 @@
 from collections.abc import Mapping
 from typing import Any, NamedTuple
 
-from config.messages import messages, number
+from config.messages import message
 
 # The demand table's columns that count readers, and the kind of trace that each comes from.
 KINDS = {
@@ -31,7 +31,6 @@ class Reason(NamedTuple):
 
 
 def explain(evidence: Mapping[str, Any], target: str, language: str) -> Reason:
-    texts = messages(language, "evidence")
     counts = {name: evidence[name] for name in KINDS if evidence.get(name)}
     if counts.keys() & {"paths", "later"}:
         counts.pop("two_click", None)  # an estimate of the readers that these two count
@@ -39,21 +38,19 @@ def explain(evidence: Mapping[str, Any], target: str, language: str) -> Reason:
     told = strongest[:1] + [name for name in strongest[1:MOST_SENTENCES] if counts[name] >= 1]
     sentences = [_sentence(language, name, evidence, target) for name in told]
     if evidence.get("via") and "triangle" not in told and not _WITHOUT_DETOUR.issuperset(told):
-        sentences.append(texts["via"].format(pages=texts["or"].join(evidence["via"][:MOST_DETOURS])))
+        pages = message(language, "evidence.or").join(evidence["via"][:MOST_DETOURS])
+        sentences.append(message(language, "evidence.via", pages))
     readers = sum(count for name, count in counts.items() if name != "simulated")
     return Reason(KINDS[strongest[0]] if strongest else "", round(readers, 2), " ".join(sentences))
 
 
 def _sentence(language: str, name: str, evidence: Mapping[str, Any], target: str) -> str:
-    texts = messages(language, "evidence")
-    fields = {"target": target, "count": number(language, evidence[name])}
     if name == "triangle":
-        fields["middle"] = evidence["via"][0] if evidence.get("via") else texts["another_page"]
-        for part in ("triangle", "baseline"):
-            hits, tries = evidence.get(part) or 0, evidence[f"{part}_of"]
-            fields[part] = texts["share"].format(
-                percent=round(100 * hits / tries), hits=number(language, hits), of=number(language, tries)
-            )
-    # An estimate below one reader, and a single reader, have wordings of their own.
-    form = {0: f"{name}_few", 1: f"{name}_one"}.get(round(evidence[name]), name)
-    return texts.get(form, texts[name]).format_map(fields)
+        middle = evidence["via"][0] if evidence.get("via") else message(language, "evidence.another_page")
+        counts = ((round(evidence.get(part) or 0), round(evidence[f"{part}_of"])) for part in (name, "baseline"))
+        shares = (message(language, "evidence.share", round(100 * hits / of), hits, of) for hits, of in counts)
+        return message(language, "evidence.triangle", target, middle, *shares)
+    count = round(evidence[name])
+    # An estimate below one reader has a wording of its own.
+    key = f"{name}_few" if not count and name in ("unlinked", "indirect") else name
+    return message(language, f"evidence.{key}", target, count)

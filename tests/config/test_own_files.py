@@ -4,7 +4,7 @@ from pathlib import Path
 import pytest
 
 from config.errors import SettingsError
-from config.messages import messages
+from config.messages import message, vocabulary
 from config.own_files import use_own_files
 from config.rules import rules_for
 from config.settings import TextSettings
@@ -27,10 +27,10 @@ def test_own_rules_add_to_the_pages_and_replace_the_words():
 
 
 def test_own_texts_replace_ours_and_own_marks_are_added():
-    marks = messages("de", "marks")["not_done_templates"]
+    marks = vocabulary("de", "not_done_templates")
     use("messages_file", '[talk]\nsummary = "{{{{idea}}}} {targets}"\n[marks]\nnot_done_templates = "nope"\n')
-    assert messages("de", "talk")["summary"].format(targets="A") == "{{idea}} A"
-    assert messages("de", "marks")["not_done_templates"] == f"nope|{marks}"
+    assert message("de", "talk.summary", "A") == "{{idea}} A"
+    assert vocabulary("de", "not_done_templates") == ["nope", *marks]
 
 
 @pytest.mark.parametrize(
@@ -66,3 +66,15 @@ def test_the_command_follows_the_files_that_the_settings_name(desirelines):
     assert "rules.toml: No such file" in desirelines(*command, code=2).stderr
     Path("rules.toml").write_text(f'[pages]\neveryday_titles = ["{min(before)}"]')
     assert targets() == before - {min(before)}
+
+
+def test_a_file_of_release_0_2_gives_the_same_words():
+    use(
+        "messages_file",
+        '[evidence]\nthousands = ","\nlater = "{count} came for {target}, at $100."\nlater_one = "One for {target}."\n'
+        '[journal]\nsummary = "Noted"\n',
+    )
+    assert [message("en", "evidence.later", "A", count) for count in (1, 1200)] == [
+        "One for A.",
+        "1,200 came for A, at $100.",
+    ]

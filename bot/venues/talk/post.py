@@ -6,7 +6,7 @@ from bot.venues.venue import mark_notices
 from bot.venues.worklist.inert import inert, link
 from bot.venues.worklist.render import FORMAT, code, install_line, not_done_example
 from bot.venues.worklist.rows import list_row, looked_for
-from config.messages import messages
+from config.messages import message
 from miner.wikitext.site import Site
 from storage.records import FINAL, Key, Proposal, Status
 
@@ -15,14 +15,13 @@ FOOTER = '<small class="desirelines-footer"'
 
 def post_text(site: Site, bot: str, proposals: Sequence[Proposal], script: str = "") -> str:
     """A whole section, signed. `script` is the title of the user script, if one is published."""
-    texts = _texts(site, proposals)
-    by_hand, opt_out = messages(site.language, "worklist")["by_hand"], code(f"{{{{bots|deny={bot}}}}}")
-    footer = texts["footer"].format(by_hand=by_hand, not_done=not_done_example(site), opt_out=opt_out)
+    by_hand, opt_out = message(site.language, "worklist.by_hand"), code(f"{{{{bots|deny={bot}}}}}")
+    footer = message(site.language, "talk.footer", by_hand, not_done_example(site), opt_out)
     lines = [
         # Beside the Reply tool's figures, Minerva squeezes a plain heading to one letter a line on a phone.
-        f'== <span style="word-break:normal">{texts["heading"]}</span> ==',
+        f'== <span style="word-break:normal">{_text(site, proposals, "heading")}</span> ==',
         "",
-        texts["introduction"],
+        _text(site, proposals, "introduction"),
         *(list_row(site, proposal) for proposal in proposals),
         f'{install_line(site, script)}{FOOTER} data-format="{FORMAT}">{footer}</small> ~~~~',
     ]
@@ -31,7 +30,7 @@ def post_text(site: Site, bot: str, proposals: Sequence[Proposal], script: str =
 
 def post_notices(site: Site, proposals: Sequence[Proposal], answered: Mapping[Key, bool]) -> str:
     """What the bot has understood, once a post has an answer or a finished row. `answered` says which are in doubt."""
-    texts, groups = messages(site.language, "notices"), dict[str, list[str]]()
+    groups = dict[str, list[str]]()
     shown = [one for one in proposals if one.status not in FINAL]
     if all(one.is_open and one.key not in answered for one in shown):
         return mark_notices(site, proposals)
@@ -39,21 +38,22 @@ def post_notices(site: Site, proposals: Sequence[Proposal], answered: Mapping[Ke
     for one in named:
         kind = "open" if one.is_open else one.status if one.status in (Status.DECLINED, Status.ACCEPTED) else "ended"
         groups.setdefault(kind, []).append(link(one.pair.target))
-    statuses = " ".join(texts[f"status_{kind}"].format(rows=", ".join(rows)) for kind, rows in sorted(groups.items()))
+    statuses = " ".join(
+        message(site.language, f"notices.status_{kind}", ", ".join(rows)) for kind, rows in sorted(groups.items())
+    )
     unclear = [one.pair.target for one in named if one.is_open and answered.get(one.key) and not one.shown_mark]
-    doubt = texts["unclear"].format(rows=", ".join(map(link, unclear)), example=inert(unclear[0])) if unclear else ""
+    doubt = (
+        message(site.language, "notices.unclear", ", ".join(map(link, unclear)), inert(unclear[0])) if unclear else ""
+    )
     return mark_notices(site, proposals, [statuses, doubt])
 
 
 def post_summary(site: Site, proposals: Sequence[Proposal]) -> str:
-    texts = _texts(site, proposals)
     targets = ", ".join(f"[[{proposal.pair.target}]]" for proposal in proposals)
-    return f"/* {texts['heading']} */ {texts['summary'].format(targets=targets)}"
+    return f"/* {_text(site, proposals, 'heading')} */ {message(site.language, 'talk.summary', targets)}"
 
 
-def _texts(site: Site, proposals: Sequence[Proposal]) -> dict[str, str]:
+def _text(site: Site, proposals: Sequence[Proposal], name: str) -> str:
     """A post says that readers looked for its links only if that is true of them all."""
-    texts = messages(site.language, "talk")
-    if all(looked_for(proposal.suggestion) for proposal in proposals):
-        return texts | {name: texts[f"wanted_{name}"] for name in ("heading", "introduction")}
-    return texts
+    is_wanted = all(looked_for(proposal.suggestion) for proposal in proposals)
+    return message(site.language, f"talk.wanted_{name}" if is_wanted else f"talk.{name}")

@@ -12,7 +12,7 @@ from bot.venues.worklist.inert import attribute
 from bot.venues.worklist.render import INSTALL
 from bot.venues.worklist.rows import Row, added_words, read_row
 from bot.verdicts.replay import Marks
-from config.messages import messages
+from config.messages import message
 from miner.wikitext.site import Site
 from storage.records import Key
 
@@ -38,7 +38,7 @@ def as_people_left_it(text: str) -> str:
 
 def struck(site: Site, row: Row) -> str:
     """The label stands in an attribute too, so that words which people add to it can be told from the bot's."""
-    label = messages(site.language, "notices")["withdrawn"]
+    label = message(site.language, "notices.withdrawn")
     bullet = len(row.own) - len(row.own.lstrip("*: "))
     closing = f'{STRIKE_CLOSES} data-label="{attribute(label)}">{label}</small>'
     return f"{row.own[:bullet]}{STRIKE_OPENS}{row.own[bullet:]}{closing}{row.notes}"

@@ -33,7 +33,7 @@ from bot.wiki.editor import Done, Draft, Editor
 from bot.wiki.exclusion import Exclusions
 from bot.wiki.history import Trust, last_own_text, last_version_by
 from bot.wiki.readers import Readers
-from config.messages import messages
+from config.messages import message
 from config.settings import PostingSettings
 from storage.records import FINAL, TALK, HeldUntil, Key, Proposal, Status, now
 
@@ -206,7 +206,7 @@ class TalkPages:
                 return None
             sources = {one.pair.source for one in self._record.find({row.key for row in rows_of(page.text)}).values()}
             self._check_welcome(page, *self._wiki.read(sources, follow=True).values())
-            return Draft(self._tidied(page, shown), messages(self._wiki.site.language, "notices")["talk_summary"])
+            return Draft(self._tidied(page, shown), message(self._wiki.site.language, "notices.talk_summary"))
 
         try:
             outcome = self._editor.revise(title, change)

@@ -62,6 +62,9 @@
   }
 
   // texts.ts
+  var PLURAL = /\{\{\s*PLURAL:\s*\$(\d+)\s*\|([^{}]*)\}\}/gi;
+  var BETWEEN_FORMS = /\|(?![^[]*\]\])/;
+  var PLURAL_ORDER = ["zero", "one", "two", "few", "many", "other"];
   function language(code) {
     var _a4;
     return (_a4 = SETUP.languages[code]) != null ? _a4 : SETUP.languages[code.split("-")[0]];
@@ -73,16 +76,28 @@
   var WIKI = (_a2 = language(mw.config.get("wgContentLanguage"))) != null ? _a2 : SETUP.languages.en;
   var _a3;
   var USER = (_a3 = language(mw.config.get("wgUserLanguage"))) != null ? _a3 : WIKI;
-  function fill(texts, key, values) {
+  function pluralForm(code, count, forms) {
+    var _a4, _b;
+    const exact = forms.find((form) => form.startsWith(`${count}=`));
+    const rules = new Intl.PluralRules(code);
+    const kinds = PLURAL_ORDER.filter((kind) => rules.resolvedOptions().pluralCategories.includes(kind));
+    const usual = forms.filter((form) => !/^\d+=/.test(form)).slice(0, kinds.indexOf(rules.select(count)) + 1);
+    return (_b = (_a4 = exact == null ? void 0 : exact.replace(/^\d+=/, "")) != null ? _a4 : usual.pop()) != null ? _b : "";
+  }
+  function fill({ texts, plurals }, key, values) {
     var _a4;
-    const text = ((_a4 = window.desirelinesTexts) == null ? void 0 : _a4[key]) || texts[key];
-    return text.replace(/\{(\w+)\}/g, (_, name) => String(values[name]));
+    const inOrder = Object.values(values);
+    return (((_a4 = window.desirelinesTexts) == null ? void 0 : _a4[key]) || texts[key]).replace(PLURAL, (_, at, forms) => pluralForm(plurals, Number(inOrder[at - 1]), forms.split(BETWEEN_FORMS))).replace(/\$(\d+)|\{(\w+)\}/g, (blank, at, name) => {
+      var _a5;
+      const value = (_a5 = at ? inOrder[at - 1] : values[name]) != null ? _a5 : blank;
+      return typeof value === "number" ? String(mw.language.convertNumber(value)) : value;
+    });
   }
   function say(key, values = {}) {
-    return fill(USER.texts, key, values);
+    return fill(USER, key, values);
   }
   function write(key, values = {}) {
-    return fill(WIKI.texts, key, values);
+    return fill(WIKI, key, values);
   }
   var Notice = class extends Error {
     constructor(key, values = {}) {
@@ -694,7 +709,7 @@ ${unmarked}`);
           yield revise(state === "added" ? source : suggestion.page, (page) => __async(null, null, function* () {
             return {
               text: state === "added" ? unlinked(page.text, suggestion) : yield withoutMark(page, suggestion),
-              summary: write(state === "added" ? "undo_add_summary" : "undo_decline_summary", { source, target })
+              summary: state === "added" ? write("undo_add_summary", { target }) : write("undo_decline_summary", { source, target })
             };
           }));
           update(suggestion, { state: "open", listed: "open", undone: true });
@@ -1337,7 +1352,7 @@ ${unmarked}`);
     const start2 = button(say("review"), () => new Review(open()).open(), "primary");
     const count = element("span");
     const draw = () => {
-      count.textContent = say("open_count", { count: mw.language.convertNumber(open().length) });
+      count.textContent = say("open_count", { count: open().length });
       start2.disabled = !open().length;
     };
     draw();

@@ -15,7 +15,7 @@ from bot.wiki.client import Revision, Wiki
 from bot.wiki.editor import END_OF_OWN_PART, Done, Draft, Editor
 from bot.wiki.readers import Readers
 from config.errors import RefusedError
-from config.messages import messages
+from config.messages import message
 from storage.records import TALK, Proposal, Status
 
 log = logging.getLogger(__name__)
@@ -51,7 +51,7 @@ def publish_script(bot: Editor, publisher: Editor, trusted_groups: Collection[st
     def change(page: Revision | None) -> Draft:
         if page and page.text.strip() and not page.text.startswith(SIGNATURE):
             raise RefusedError(f"{title} holds something else: move or blank it first")
-        return Draft(script_for(bot, trusted_groups, title), messages(wiki.site.language, "worklist")["script_summary"])
+        return Draft(script_for(bot, trusted_groups, title), message(wiki.site.language, "worklist.script_summary"))
 
     if not isinstance(outcome := publisher.revise(title, change), Done):
         raise RefusedError(f"{title}: {outcome.reason}")
@@ -126,13 +126,13 @@ def _read_index(bot: Editor) -> Index:
 
 
 def _write_index(bot: Editor, change: Callable[[Index], Index]) -> None:
-    texts = messages(bot.wiki.site.language, "worklist")
+    language = bot.wiki.site.language
 
     def text() -> str:
         data = json.dumps(change(_read_index(bot)), ensure_ascii=False, sort_keys=True)
-        return f"{texts['index']}\n<pre>{data}</pre>"
+        return f"{message(language, 'worklist.index')}\n<pre>{data}</pre>"
 
-    bot.write_own_page(bot.user_page(INDEX), text, texts["index_summary"])
+    bot.write_own_page(bot.user_page(INDEX), text, message(language, "worklist.index_summary"))
 
 
 def _may_edit(wiki: Wiki, title: str) -> bool:

@@ -7,10 +7,11 @@ import json
 from collections.abc import Collection
 from importlib.resources import files
 
-from config.messages import messages, vocabulary
+from config.messages import languages, locale, message, pattern, shipped, vocabulary
 
 SIGNATURE = "// desirelines: review suggested links on their list and in the articles. MIT licence."
 """The first line, by which a page is known to hold the script."""
+SUMMARIES = ("worklist.link_summary", "worklist.wanted_summary")
 
 
 def script_text(trusted_groups: Collection[str], language: str = "en", index: str = "", title: str = "") -> str:
@@ -19,12 +20,11 @@ def script_text(trusted_groups: Collection[str], language: str = "en", index: st
     With the `title` of its own page, it begins with the line that installs it.
     """
     folder = files(__package__)
-    shipped = (one.name for one in files("config.messages").iterdir() if (one / "script.toml").is_file())
-    languages = {code: _language(code) for code in sorted({language, *shipped})}
+    translated = (code for code in languages() if "script.title" in shipped(code))
     setup = {
         "index": index,
         "trusted": [group.lower() for group in trusted_groups],
-        "languages": languages,
+        "languages": {code: _language(code) for code in sorted({language, *translated})},
         "style": (folder / "source" / "style.css").read_text("utf-8").split("\n"),
     }
     return "\n".join(
@@ -48,14 +48,18 @@ def install_code(title: str) -> str:
 
 def _how_to_install(language: str, title: str) -> str:
     """Editors copy the line from here, since few can change this page and anyone can change a list."""
-    words = f"{messages(language, 'worklist')['script_heading']}\n\n{install_code(title)}"
+    words = f"{message(language, 'worklist.script_heading')}\n\n{install_code(title)}"
     return "/* " + words.replace("*/", r"*\/") + "\n\n*/"  # A user's name may end in a star.
 
 
 def _language(code: str) -> dict[str, object]:
-    summaries = {name: messages(code, "worklist")[name] for name in ("link_summary", "wanted_summary")}
+    keys = [key for key in shipped("en") if key.startswith("script.") or key in SUMMARIES]
     decline = {"template": vocabulary(code, "not_done_templates")[0], "words": vocabulary(code, "not_done_words")[0]}
-    return {"texts": messages(code, "script") | summaries, "decline": decline}
+    return {
+        "texts": {key.partition(".")[2]: pattern(code, key) for key in keys},
+        "plurals": locale(code).language,
+        "decline": decline,
+    }
 
 
 def _literal(value: object) -> str:

@@ -18,7 +18,7 @@ from bot.wiki.client import Revision
 from bot.wiki.editor import Done, Draft, Editor
 from bot.wiki.outcomes import Outcome
 from bot.wiki.readers import Readers
-from config.messages import messages
+from config.messages import message
 from storage.records import OPEN, OPERATOR, TALK, Act, Key, Proposal, Status, now
 
 log = logging.getLogger(__name__)
@@ -35,7 +35,7 @@ class Archive:
         """`worklist` is the title that the archives lie below."""
         self._editor = editor
         self._worklist = worklist
-        self._texts = messages(editor.wiki.site.language, "worklist")
+        self._language = editor.wiki.site.language
         self._count = 0
         existing = set(subpages)
         while self._title(self._count + 1) in existing:
@@ -99,7 +99,8 @@ class Archive:
                     part, row=up_to_date(site, part.row, proposal, table_row(site, proposal), as_written)
                 )
         text = "\n".join(map(str, parts))
-        return Draft(text, self._texts["removal_summary"]) if page and parts != parts_of(page.text) else None
+        summary = message(self._language, "worklist.removal_summary")
+        return Draft(text, summary) if page and parts != parts_of(page.text) else None
 
     def keep(self, found: Sequence[Block], finished: Mapping[Key, Proposal], as_written: AsWritten) -> set[Row]:
         """Takes the proposals as `as_finished` gives them. Returns the rows whose comments are now in an archive."""
@@ -128,11 +129,13 @@ class Archive:
         def change(page: Revision | None) -> Draft:
             text = page.text if page else ""
             if not has_list(text):
-                text = f"{text}\n{self._texts['archive_introduction'].format(worklist=self._worklist)}\n".lstrip("\n")
+                introduction = message(self._language, "worklist.archive_introduction", self._worklist)
+                text = f"{text}\n{introduction}\n".lstrip("\n")
             held = _comments(text)
             new = [str(block) for block in blocks if _comment(block.row) not in held]
             return Draft(
-                with_rows(self._editor.wiki.site, parts_of(text), new, ARCHIVE_CLASS), self._texts["archive_summary"]
+                with_rows(self._editor.wiki.site, parts_of(text), new, ARCHIVE_CLASS),
+                message(self._language, "worklist.archive_summary"),
             )
 
         return self._editor.revise(title, change)

@@ -7,7 +7,7 @@ from typing import NamedTuple
 from bot.legacy.worklist import without_old_instructions
 from bot.venues.worklist.inert import inert
 from bot.venues.worklist.rows import added_words, table_row
-from config.messages import messages, vocabulary
+from config.messages import message, vocabulary
 from miner.records import Suggestion
 from miner.wikitext.site import Site
 from storage.records import Key, Proposal
@@ -45,14 +45,14 @@ def worklist_text(site: Site, suggestions: Iterable[Suggestion]) -> str:
 
 def introduction(site: Site, pages: BotPages | None = None) -> str:
     """Written once, and then people's to change. It claims no readers, since each row tells its own evidence."""
-    texts = messages(site.language, "worklist")
-    text = texts["introduction"].format(by_hand=texts["by_hand"], not_done=not_done_example(site))
-    return f"{text}\n{texts['companions'].format(**pages._asdict())}" if pages else text
+    by_hand = message(site.language, "worklist.by_hand")
+    text = message(site.language, "worklist.introduction", by_hand, not_done_example(site))
+    return f"{text}\n{message(site.language, 'worklist.companions', pages.never, pages.stop)}" if pages else text
 
 
 def with_instructions(site: Site, text: str, pages: BotPages) -> str:
     """Replaces an earlier release's instructions, and keeps the lines about the script and the stop page true."""
-    text = without_old_instructions(text, introduction(site, pages), messages(site.language, "worklist")["by_hand"])
+    text = without_old_instructions(text, introduction(site, pages), message(site.language, "worklist.by_hand"))
     if INSTALL.search(text):
         text = with_true_install_lines(site, text, pages.script)
     else:
@@ -69,19 +69,19 @@ def _with_stop_notice(site: Site, text: str, pages: BotPages) -> str:
 
     PLURAL is the one switch that needs no extension. Transcluding the page would put anyone's text on the list.
     """
-    usual = len(messages(site.language, "notices")["stop_instructions"].rstrip().encode())
+    usual = len(message(site.language, "notices.stop_instructions").rstrip().encode())
     quiet = "".join(f"|{size}=" for size in sorted({0, usual, pages.stop_size}))
     test = "{{PLURAL:{{PAGESIZE:" + pages.stop + "|R}}" + quiet
     if STOP_TEST.search(text):
         return STOP_TEST.sub(lambda _: test, text)
-    words = messages(site.language, "worklist")["stopped"].format(stop=pages.stop)
+    words = message(site.language, "worklist.stopped", pages.stop)
     notice = f'<div style="{STOPPED_STYLE}">{words}</div>'
     return _above_the_table(text, f'<div class="{STOPPED_CLASS}">{test}|{notice}}}}}</div>\n')
 
 
 def install_line(site: Site, script: str) -> str:
     """It holds no code, since anyone can edit it. Editors copy that from the script's own page."""
-    words = messages(site.language, "worklist")["install"].format(script=inert(script))
+    words = message(site.language, "worklist.install", inert(script))
     return script and f'<div class="desirelines-install" style="{INSTALL_STYLE}">{words}</div>\n'
 
 
@@ -103,7 +103,7 @@ def table_head(css_class: str) -> str:
 
 
 def empty_row(site: Site) -> str:
-    return f"{EMPTY} {messages(site.language, 'worklist')['empty']}"
+    return f"{EMPTY} {message(site.language, 'worklist.empty')}"
 
 
 def not_done_template(site: Site) -> str:

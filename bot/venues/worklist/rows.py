@@ -21,7 +21,7 @@ from mwparserfromhell.nodes import ExternalLink, Tag, Text, Wikilink
 
 from bot.legacy.worklist import is_first_format, readers_in_cell
 from bot.venues.worklist.inert import attribute, inert, link
-from config.messages import messages, vocabulary
+from config.messages import message, vocabulary
 from miner.records import UNTITLED, Mention, Pair, Suggestion
 from miner.wikitext.markup import TEMPLATE_NAME
 from miner.wikitext.site import Site
@@ -126,8 +126,8 @@ class Row:
         notes = _without_cells(self.notes) if is_first_format(self.own) else self.notes
         if self.intact:
             return Row(self.key, line, notes)
-        texts, paste = messages(site.language, "worklist"), inert(self._data.get("replacement", ""))
-        usual = {"label": texts["edit"], "visual": texts["edit_visually"], "paste": paste}
+        label, visual = _edit_labels(site)
+        usual = {"label": label, "visual": visual, "paste": inert(self._data.get("replacement", ""))}
         fresh = usual | Row(self.key, line, "")._fields
         sums = dict(zip(PROSE, self._data.get("fields", "").split("-"), strict=False))
 
@@ -412,11 +412,16 @@ def _context(mention: Mention) -> str:
 
 
 def _where(site: Site, proposal: Proposal) -> str:
-    texts, mention = messages(site.language, "worklist"), proposal.suggestion.mention
-    section = mention.heading and texts["section"].format(heading=f"<b>{inert(mention.heading[:LONGEST_TITLE])}</b>")
+    language, mention = site.language, proposal.suggestion.mention
+    heading = f"<b>{inert(mention.heading[:LONGEST_TITLE])}</b>"
+    section = mention.heading and message(language, "worklist.section", heading)
     phrase = "" if proposal.search == mention.anchor else proposal.search
-    search = phrase and texts["search"].format(phrase=f"<code>{inert(phrase)}</code>")
-    return mention.context and f"{section if mention.section else texts['lead']} {search}".strip()
+    search = phrase and message(language, "worklist.search", f"<code>{inert(phrase)}</code>")
+    return mention.context and f"{section if mention.section else message(language, 'worklist.lead')} {search}".strip()
+
+
+def _edit_labels(site: Site) -> tuple[str, str]:
+    return message(site.language, "worklist.edit"), message(site.language, "worklist.edit_visually")
 
 
 def _edit_links(site: Site, suggestion: Suggestion) -> str:
@@ -424,16 +429,17 @@ def _edit_links(site: Site, suggestion: Suggestion) -> str:
 
     `action=submit` opens the edit box with its summary, whatever the device and the preferences.
     """
-    texts = messages(site.language, "worklist")
+    label, visual = _edit_labels(site)
     if suggestion.source == UNTITLED:
         return ""
     if not site.article_url:
-        return f"[[Special:EditPage/{inert(suggestion.source)}|{texts['edit']}]]"
-    summary = texts["wanted_summary" if looked_for(suggestion) else "link_summary"].format(target=suggestion.target)
+        return f"[[Special:EditPage/{inert(suggestion.source)}|{label}]]"
+    key = "worklist.wanted_summary" if looked_for(suggestion) else "worklist.link_summary"
+    summary = message(site.language, key, suggestion.target)
     query = urlencode({"section": suggestion.mention.section, "summary": summary})
     url = f"{site.url(suggestion.source)}{'&' if '?' in site.article_url else '?'}{query}"
     url = url.replace("~", "%7E").replace("__", "%5F%5F")
-    return f"[{url}&action=edit&veaction=edit {texts['edit_visually']}] · [{url}&action=submit {texts['edit']}]"
+    return f"[{url}&action=edit&veaction=edit {visual}] · [{url}&action=submit {label}]"
 
 
 def _sum(text: str) -> str:

@@ -11,7 +11,7 @@ from bot.venues.worklist.sheet import HEAD
 from bot.wiki.articles import talk_page
 from bot.wiki.client import Wiki
 from config.errors import SettingsError
-from config.messages import messages
+from config.messages import message
 from config.settings import PostingSettings
 from miner.wikitext.site import CATEGORY, TEMPLATE, Site
 from storage.records import Proposal
@@ -106,6 +106,6 @@ def with_page_links(site: Site, text: str, worklist: str, pages: Sequence[str]) 
         return text
     if PAGE_LINKS.search(text):
         return PAGE_LINKS.sub(lambda line: " · ".join([line[1], *links]) + line[2], text, count=1)
-    label = messages(site.language, "worklist")["more_pages"]
+    label = message(site.language, "worklist.more_pages")
     line = f'<div class="desirelines-pages">{label} {" · ".join(links)}</div>\n'
     return HEAD.sub(lambda head: line + head[0], text, count=1)

@@ -37,7 +37,7 @@ from bot.wiki.editor import Done, Draft, Editor
 from bot.wiki.history import Trust, last_own_text, versions, with_texts
 from bot.wiki.readers import Readers
 from config.errors import RefusedError, SettingsError
-from config.messages import messages
+from config.messages import message
 from config.settings import PostingSettings
 from storage.records import JUDGED, OPERATOR, TALK, Key, Proposal, Status, VenueRecord
 
@@ -246,13 +246,13 @@ class Worklist:
         old, new = ({row.key for row in rows_of(version)} for version in (page.text if page else "", text))
         notices = mark_notices(site, self._record.find(sorted(new & (old | plan.earlier.keys()))).values())
         if self._moved_to:
-            notices = notices_line([messages(site.language, "notices")["moved"].format(worklist=link(self._moved_to))])
+            notices = notices_line([message(site.language, "notices.moved", link(self._moved_to))])
         below_the_table = re.compile(r"^\s*\|\}.*", re.MULTILINE).search(
             text, head.end() if (head := HEAD.search(text)) else 0
         )
         at = below_the_table.end() if below_the_table else len(text)
-        summary = messages(site.language, "worklist")["update_summary"]
-        return Draft(text[:at] + notices + text[at:], summary.format(added=len(new - old), finished=len(old - new)))
+        summary = message(site.language, "worklist.update_summary", len(new - old), len(old - new))
+        return Draft(text[:at] + notices + text[at:], summary)
 
     def _whole_text(self, page: Revision | None) -> str:
         """The page's text with a list in it. After a blanking the last list comes back, unless an admin removed it."""

@@ -185,7 +185,8 @@ export async function undo(suggestion: Suggestion): Promise<void> {
     await inTurn([suggestion], async () => {
       await revise(state === 'added' ? source : suggestion.page, async (page) => ({
         text: state === 'added' ? unlinked(page.text, suggestion) : await withoutMark(page, suggestion),
-        summary: write(state === 'added' ? 'undo_add_summary' : 'undo_decline_summary', { source, target }),
+        summary:
+          state === 'added' ? write('undo_add_summary', { target }) : write('undo_decline_summary', { source, target }),
       }));
       update(suggestion, { state: 'open', listed: 'open', undone: true });
       await read(suggestion.page).then(suggestionsOn).catch(mw.log.warn);

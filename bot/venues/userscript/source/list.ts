@@ -57,7 +57,7 @@ function reviewBar(all: Suggestion[]): HTMLElement {
   const start = button(say('review'), () => new Review(open()).open(), 'primary');
   const count = element('span');
   const draw = () => {
-    count.textContent = say('open_count', { count: mw.language.convertNumber(open().length) });
+    count.textContent = say('open_count', { count: open().length });
     start.disabled = !open().length;
   };
   draw();

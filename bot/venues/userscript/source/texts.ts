@@ -5,6 +5,8 @@ type Values = Record<string, string | number>;
 
 interface Language {
   texts: Texts;
+  /** The language whose plural rules they follow. */
+  plurals: string;
   /** How the wiki's editors decline: a template's name, and the words for a wiki that lacks it. */
   decline: { template: string; words: string };
 }
@@ -17,6 +19,10 @@ declare global {
   }
 }
 
+const PLURAL = /\{\{\s*PLURAL:\s*\$(\d+)\s*\|([^{}]*)\}\}/gi;
+const BETWEEN_FORMS = /\|(?![^[]*\]\])/;
+const PLURAL_ORDER = ['zero', 'one', 'two', 'few', 'many', 'other'] as const;
+
 function language(code: string): Language | undefined {
   return SETUP.languages[code] ?? SETUP.languages[code.split('-')[0]];
 }
@@ -27,19 +33,34 @@ export const BOT = /:([^/]+)/.exec(INDEX)?.[1];
 export const WIKI = language(mw.config.get('wgContentLanguage')) ?? SETUP.languages.en;
 const USER = language(mw.config.get('wgUserLanguage')) ?? WIKI;
 
-function fill(texts: Texts, key: string, values: Values): string {
-  const text = window.desirelinesTexts?.[key] || texts[key];
-  return text.replace(/\{(\w+)\}/g, (_, name) => String(values[name]));
+/** As MediaWiki chooses: a form such as `1=…` first, then by the language's rules, and the last for any missing. */
+function pluralForm(code: string, count: number, forms: string[]): string {
+  const exact = forms.find((form) => form.startsWith(`${count}=`));
+  const rules = new Intl.PluralRules(code);
+  const kinds = PLURAL_ORDER.filter((kind) => rules.resolvedOptions().pluralCategories.includes(kind));
+  const usual = forms.filter((form) => !/^\d+=/.test(form)).slice(0, kinds.indexOf(rules.select(count)) + 1);
+  return exact?.replace(/^\d+=/, '') ?? usual.pop() ?? '';
+}
+
+/** `$1` is the first of the values. An editor's own text may call it by its name, in braces. */
+function fill({ texts, plurals }: Language, key: string, values: Values): string {
+  const inOrder = Object.values(values);
+  return (window.desirelinesTexts?.[key] || texts[key])
+    .replace(PLURAL, (_, at, forms) => pluralForm(plurals, Number(inOrder[at - 1]), forms.split(BETWEEN_FORMS)))
+    .replace(/\$(\d+)|\{(\w+)\}/g, (blank, at, name) => {
+      const value = (at ? inOrder[at - 1] : values[name]) ?? blank;
+      return typeof value === 'number' ? String(mw.language.convertNumber(value)) : value;
+    });
 }
 
 /** A text for the screen, in the editor's language. */
 export function say(key: string, values: Values = {}): string {
-  return fill(USER.texts, key, values);
+  return fill(USER, key, values);
 }
 
 /** A text to save, in the wiki's language. */
 export function write(key: string, values: Values = {}): string {
-  return fill(WIKI.texts, key, values);
+  return fill(WIKI, key, values);
 }
 
 /** Something to tell the editor, in so many words. */

@@ -2,7 +2,7 @@ import re
 from pathlib import Path
 
 from bot.venues.userscript.script import SIGNATURE
-from config.messages import messages
+from config.messages import shipped
 from tests.bot.run.harness import Bot
 from tests.bot.venues.userscript.scene import SCRIPT, WORKLIST, command, publish
 from tests.mediawiki.install import BOT, BOT_LOGIN, BOT_PASSWORD, HUMAN
@@ -85,4 +85,4 @@ def test_who_may_publish(mediawiki, tmp_path):
 def test_every_text_that_the_script_names_exists():
     source = "".join(part.read_text("utf-8") for part in SOURCE.glob("*.ts"))
     named = set(re.findall(r"(?:say|Notice)\('(\w+)'", source))
-    assert len(named) > 20 and named <= messages("en", "script").keys()
+    assert len(named) > 20 and {f"script.{name}" for name in named} <= shipped("en").keys()

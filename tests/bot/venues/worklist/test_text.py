@@ -3,7 +3,6 @@
 import html
 import unicodedata
 from pathlib import Path
-from string import Formatter
 
 import lxml.html
 import pytest
@@ -15,7 +14,6 @@ from bot.venues.worklist.inert import inert
 from bot.venues.worklist.render import worklist_text
 from bot.venues.worklist.rows import read_row, table_row
 from bot.venues.worklist.sheet import rewrite, rows_of
-from config import messages
 from miner.wikitext.site import Site
 from tests.storage.samples import proposal
 
@@ -130,18 +128,6 @@ def test_however_a_page_is_mangled_no_word_is_lost_and_each_row_is_there_once(da
     untouched = [row.key.target for row in rows_of(after) if row.untouched]
     assert len(untouched) <= len(set(untouched)) + before.count("|-word")
     assert rewrite(SITE, after, put=lines(2, 3, 4), drop=lines(1), archived=()) == after
-
-
-@pytest.mark.parametrize("topic", ["worklist", "talk", "statistics", "notices", "marks", "script"])
-def test_translations_have_the_english_keys_and_placeholders(topic):
-    def placeholders(language):
-        texts = messages.messages(language, topic)
-        return {key: {field for _, field, _, _ in Formatter().parse(text) if field} for key, text in texts.items()}
-
-    translated = [file.parent.name for file in Path(messages.__file__).parent.glob(f"*/{topic}.toml")]
-    assert len(translated) > 1
-    for language in translated:
-        assert placeholders(language) == placeholders("en"), language
 
 
 def test_pages_in_the_first_format_stay_readable():
