@@ -54,14 +54,14 @@ def with_traces(settings: Settings, pages: Pages | None = None, *, or_scan: bool
     check_floor(settings)
     if has_traces(settings):
         return settings
-    if months := _published_months(settings, pages):
+    if months := published_for(settings, pages):
         return settings.model_copy(update={"clickstream": months})
     if pages is None or not or_scan:
         raise SettingsError(
             "say which traces to read: --paths, --clickstream or --logs. "
             "With --wiki, a published clickstream is used, but Wikimedia makes one for about 40 Wikipedias only"
         )
-    if not settings.scan:
+    if not (settings.scan or settings.borrow):
         log.info("No traces are given or published, so the articles are scanned for mentions")
     return settings.model_copy(update={"scan": True})
 
@@ -70,7 +70,7 @@ def has_traces(settings: Settings) -> bool:
     return bool(settings.paths or settings.clickstream or settings.logs or settings.simulate)
 
 
-def _published_months(settings: Settings, pages: Pages | None) -> tuple[Path, ...]:
+def published_for(settings: Settings, pages: Pages | None) -> tuple[Path, ...]:
     if not settings.wiki:
         return ()
     from bot.wiki.address import locate

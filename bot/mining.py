@@ -7,6 +7,7 @@ from functools import cached_property, partial
 from pathlib import Path
 from typing import TYPE_CHECKING
 
+from bot.borrowing import with_borrowed
 from bot.inputs import open_pages, read_demand
 from config.errors import InputError, SettingsError
 from config.rules import rules_for
@@ -34,7 +35,7 @@ class Miner:
     """What is slow is opened when it is first needed."""
 
     def __init__(self, settings: Settings, wiki: "Wiki | None" = None) -> None:
-        self._settings, self._trained = settings, None
+        self._settings, self._wiki, self._trained = settings, wiki, None
         if settings.model and settings.ranker == "learned":  # A wrong one should not wait for the traces to be mined.
             from bot.rankers import read_model
 
@@ -63,8 +64,11 @@ class Miner:
         self.pages.wiki.budget.restart()
         return self if self.pages.whole() else Miner(self._settings, self.pages.wiki)
 
-    def demand(self) -> Demand:
-        return read_demand(self._settings, self.pages, self.scope)
+    def demand(self, scope: Scope | None = None) -> Demand:
+        return self.with_borrowed(read_demand(self._settings, self.pages, scope or self.scope), scope or self.scope)
+
+    def with_borrowed(self, demand: Demand, scope: Scope) -> Demand:
+        return with_borrowed(demand, self._settings, self.pages, scope, self._wiki)
 
     def for_wiki(self) -> list[Suggestion]:
         return self.suggest(self.demand(), Terms(self._settings.limit), self.scope)
@@ -76,7 +80,7 @@ class Miner:
         # A byte order mark would hide a heading on the first line. A line break in its place keeps the offsets.
         draft = Document(self.pages.site.title(title) or UNTITLED, re.sub("^\ufeff", "\n", wikitext))
         scope = replace(self.scope, sources=frozenset(), named_sources=frozenset(), drafts=(draft,))
-        return self.suggest(Demand(NO_PAIRS, scan=True), Terms(self._settings.limit), scope)
+        return self.suggest(self.with_borrowed(Demand(NO_PAIRS, scan=True), scope), Terms(self._settings.limit), scope)
 
     def suggest(self, demand: Demand, terms: Terms, scope: Scope) -> Selection:
         if scope.is_empty and not scope.drafts:
@@ -90,7 +94,7 @@ class Miner:
         from bot.wiki.live import LivePages, PairMemory
 
         assert isinstance(self.pages, LivePages)
-        ranking = self._settings.model_dump(include={"ranker", "model", "least_confidence", "encoder"})
+        ranking = self._settings.model_dump(include={"ranker", "model", "least_confidence", "encoder", "borrow"})
         rules = rules_for(self.pages.site.language).version
         return PairMemory(self.pages.cache, [ranking, rules, terms.for_posting, bool(terms.limit)])
 

@@ -2,7 +2,7 @@
 
 import os
 from pathlib import Path
-from typing import Annotated, Literal
+from typing import Annotated, Any, Literal
 
 import platformdirs
 from pydantic import (
@@ -12,6 +12,7 @@ from pydantic import (
     NonNegativeInt,
     PositiveFloat,
     PositiveInt,
+    PrivateAttr,
     SecretStr,
     StringConstraints,
     field_validator,
@@ -89,6 +90,10 @@ class InputSettings(Group):
     """Clickstream files, one a month. With no traces at all, the wiki's newest published months are used."""
     logs: tuple[Path, ...] = ()
     """Web server logs."""
+    borrow: tuple[str, ...] = ()
+    """Wikis in other languages whose clicks and links count too: each a database name, the URL of an api.php, a
+    section of this file, a dump or a published month. With no traces, a Wikimedia wiki borrows from English and its
+    fallback languages, unless this is "none"."""
     pages: tuple[Path, ...] = ()
     """An XML dump, its parts, or a folder of plain texts. Without it, pages come from the live wiki."""
     links: Path | None = None
@@ -276,3 +281,9 @@ class Settings(
     ConnectionSettings,
 ):
     """Built by `config.settings_file.load_settings`."""
+
+    _sections: dict[str, Any] = PrivateAttr(default_factory=dict)
+
+
+class LenderSettings(Settings):
+    """Those of a wiki that is borrowed from."""

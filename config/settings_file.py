@@ -17,8 +17,8 @@ from pydantic import ValidationError
 from pydantic.fields import FieldInfo
 
 from config.errors import SettingsError
-from config.settings import Group, Settings, home
-from config.wikimedia import WIKIMEDIA_DOMAINS
+from config.settings import DownloadSettings, Group, LenderSettings, Settings, home
+from config.wikimedia import WIKIMEDIA_DOMAINS, WIKIMEDIA_PROJECTS
 
 PREFIX = "DESIRELINES_"
 FILE_VARIABLE = f"{PREFIX}CONFIG"
@@ -26,6 +26,7 @@ FILE_NAME = "desirelines.toml"
 WIKIS = "wikis"
 GATE = ("basic_auth", "headers")
 LOGIN = ("password", *(name for name in Settings.model_fields if name.startswith("oauth")))
+FOR_LENDERS, BUDGET = ("contact", "retries", "retry_seconds"), ("max_requests", "max_megabytes", "max_minutes")
 LONGEST_FILE = 2_000_000
 _DEEP_KEY = re.compile(r"""(?:\.[ \t]*+(?:[\w-]++|"(?:[^"\\\n]|\\.)*+"|'[^'\n]*+')[ \t]*+){30}""")
 # Kubernetes sets these in every job of a tool that has a web service of our name.
@@ -69,8 +70,33 @@ def load_settings(flags: Mapping[str, object], file: Path | None = None) -> Sett
                 place.pop(name, None)
     # A section may be a nickname, and give the wiki's real address itself.
     given = shared | section | overriding | {name: section[name] for name in section.keys() & {"wiki"}}
+    settings = _validated(Settings, given)
+    settings._sections = sections
+    return settings
+
+
+def has_section(settings: Settings, name: str) -> bool:
+    return name in settings._sections
+
+
+def lender_settings(own: Settings, wiki: str | None = None, **inputs: object) -> Settings:
+    """Only the wiki's own section gives it a login, a header or a file. The budget is always the common one."""
+    common = own.model_dump(include={*FOR_LENDERS, *DownloadSettings.model_fields}, exclude_unset=True)
+    budget = own.model_dump(include=set(BUDGET)) | {"whole_wiki_articles": 0, "cache_dir": own.cache_dir}
+    section = own._sections.get(wiki or "", {})
+    is_nickname = "pages" in section and not re.fullmatch(
+        rf"\w+(wiki|{'|'.join(WIKIMEDIA_PROJECTS)})|.*[./].*", wiki or ""
+    )
+    first, last = (
+        {name: Given(value, "borrow") for name, value in values.items()}
+        for values in (common | inputs | {"wiki": None if is_nickname else wiki}, budget)
+    )
+    return _validated(LenderSettings, first | section | last)
+
+
+def _validated(kind: type[Settings], given: Mapping[str, Given]) -> Settings:
     try:
-        return Settings.model_validate({name: _chosen(name, entry.value) for name, entry in given.items()})
+        return kind.model_validate({name: _chosen(name, entry.value) for name, entry in given.items()})
     except ValidationError as error:
         # Never the value itself, which may be a secret.
         faults = [
@@ -179,6 +205,8 @@ def _anchored(name: str, value: object, folder: Path) -> object:
         return [_anchored(name, item, folder) if isinstance(item, str) else item for item in value]
     if name in ("source", "target") and isinstance(value, str) and value.startswith("@"):
         return f"@{folder / Path(value[1:]).expanduser()}"
+    if name == "borrow" and isinstance(value, str) and value and os.path.exists(folder / value):  # noqa: PTH110 - it never raises
+        return str(folder / value)
     if name == "encoder" and isinstance(value, str) and (folder / value).is_dir():
         return str(folder / value)
     is_path = Settings.model_fields[name].annotation in (Path, Path | None, tuple[Path, ...])

@@ -51,6 +51,13 @@ ranking = together(
     limit,
 )
 inputs = together(wiki, traces, simulate, pages)
+borrow = click.option(
+    "--borrow",
+    multiple=True,
+    metavar="WIKI",
+    help="Also go by another language's clicks and links: a database name, a URL, a section of the settings, a dump, "
+    "or none. May be repeated.",
+)
 scope = together(
     click.option(
         "--source",

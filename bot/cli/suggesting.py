@@ -22,6 +22,7 @@ FORMATS = ("table", "jsonl", "csv", "wikitext", "html")
 
 @click.command()
 @options.inputs
+@options.borrow
 @options.scope
 @options.ranking
 @click.option(
@@ -52,6 +53,7 @@ def suggest(settings: "Settings", text: Path | None, title: str, output_format: 
 @click.argument("source_title", metavar="SOURCE")
 @click.argument("target_title", metavar="TARGET")
 @options.inputs
+@options.borrow
 @options.scope
 @options.ranking
 @options.store
@@ -62,7 +64,6 @@ def explain(settings: "Settings", source_title: str, target_title: str, output_f
 
     It takes the options of suggest, and adds what the store knows of the pair.
     """
-    from bot.inputs import read_demand
     from bot.mining import Miner
     from bot.output.suggestions import print_explanation
     from config.settings import ScopeSettings
@@ -73,9 +74,7 @@ def explain(settings: "Settings", source_title: str, target_title: str, output_f
     pages = (miner := Miner(settings)).pages
     pair = Pair(pages.site.title(source_title), pages.site.title(target_title))
     one = resolve_scope(ScopeSettings(source=(pair.source,)), pages, warn=lambda _: None)
-    found = explain_pair(
-        pair, read_demand(settings, pages, one), pages, miner.ranker, miner.scope, has_limit=bool(settings.limit)
-    )
+    found = explain_pair(pair, miner.demand(one), pages, miner.ranker, miner.scope, has_limit=bool(settings.limit))
     known = ""
     # Importing the store's libraries takes a third of the command's time.
     if "://" in settings.db or Path(settings.db).expanduser().exists():
@@ -90,6 +89,7 @@ def explain(settings: "Settings", source_title: str, target_title: str, output_f
 
 @click.command()
 @options.inputs
+@options.borrow
 @options.scope
 @options.ranking
 @options.store
@@ -116,6 +116,7 @@ def run(settings: "Settings", dry_run: bool, output_format: str) -> None:
 @options.traces
 @options.wiki
 @options.pages
+@options.borrow
 @options.limit
 @options.formats("table", "jsonl", "csv")
 @options.with_settings
@@ -127,7 +128,12 @@ def mine(settings: "Settings", output_format: str) -> None:
     from bot.inputs import read_demand
     from bot.output.suggestions import print_demand
 
-    if settings.pages or settings.wiki:
+    if settings.borrow:
+        from bot.mining import Miner
+        from miner.pages.scope import EVERYTHING
+
+        pairs = _unlinked(Miner(settings).demand(EVERYTHING).pairs, settings)
+    elif settings.pages or settings.wiki:
         pairs = _unlinked(read_demand(settings, None).pairs, settings)
     else:
         pairs = read_demand(settings, None, top=settings.limit).pairs

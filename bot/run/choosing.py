@@ -21,7 +21,7 @@ from miner.records import Pair, Suggestion
 from miner.selection.order import MOST_FOR_AN_ARTICLE
 from miner.selection.shortlist import Terms
 from miner.traces.demand import EVIDENCE, PAIR, Demand, merge_pairs
-from miner.traces.evidence import KINDS, explain
+from miner.traces.evidence import BORROWED, KINDS, explain
 from miner.traces.privacy import only_articles
 from miner.wikitext.prose import read_prose
 from miner.wikitext.site import split_qualifier
@@ -95,7 +95,8 @@ class Chooser:
             old, row = proposal.suggestion, found.get(proposal.pair, {})
             evidence = {name: row[name] for name in EVIDENCE if row.get(name)}
             kind, readers, why = explain(evidence, old.target, self._pages.site.language)
-            if kind or old.kind in KINDS.values():
+            is_all_known = self._demand.lenders and not self._demand.lenders.any_is_down
+            if kind or old.kind in KINDS.values() or (old.kind == BORROWED and is_all_known):
                 new = replace(old, kind=kind or old.kind, readers=readers, why=why, evidence=evidence)
                 fresh.append(replace(proposal, suggestion=new))
         return fresh
@@ -132,7 +133,7 @@ class Chooser:
 
     @cached_property
     def _demand(self) -> Demand:
-        return read_demand(self._settings, self._pages, self._scope)
+        return self._miner.with_borrowed(read_demand(self._settings, self._pages, self._scope), self._scope)
 
     def _unspent_demand(self) -> Demand:
         """The miner reads the most wanted sources first, and after some months those have nothing left to give."""

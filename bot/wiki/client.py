@@ -49,8 +49,8 @@ class Account:
     """Who blocked the account from the whole wiki, and why."""
 
 
-def connect(settings: ConnectionSettings, *, login: bool) -> "Wiki":
-    session = Session(settings)
+def connect(settings: ConnectionSettings, *, login: bool, beside: "Wiki | None" = None) -> "Wiki":
+    session = Session(settings, beside._session if beside else None)
     if login:
         session.log_in()
     wiki = Wiki(session, settings)
@@ -129,7 +129,7 @@ class Wiki:
 
     def open_to_visitors(self, titles: Iterable[str]) -> set[str]:
         """Those that can be read without a login. The pages need not exist."""
-        visitor = self._visitor = self._visitor or Session(self._settings, self.budget)
+        visitor = self._visitor = self._visitor or Session(self._settings, self._session)
         found: set[str] = set()
         for batch in self.batches(titles, BATCH):
             reply = visitor.call({"action": "query", "titles": batch, "prop": "info", "intestactions": "read"})

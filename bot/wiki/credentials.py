@@ -16,7 +16,7 @@ from typing import Any
 from bot.wiki.adapter import pywikibot
 from bot.wiki.address import Address, locate
 from config.errors import SettingsError
-from config.settings import ConnectionSettings
+from config.settings import ConnectionSettings, LenderSettings
 from config.wikimedia import is_wikimedia
 
 HOW_TO_LOG_IN = (
@@ -54,7 +54,7 @@ def configured_username(settings: ConnectionSettings) -> str:
     """The bot's name as far as it can be told without logging in, or an empty string."""
     if settings.username:
         return Credentials(settings.username).username
-    return _stored_credentials(locate(settings.wiki), None).username
+    return _stored_credentials(settings).username
 
 
 def find_credentials(settings: ConnectionSettings) -> Credentials:
@@ -71,7 +71,7 @@ def find_credentials(settings: ConnectionSettings) -> Credentials:
             raise SettingsError(f"OAuth also needs {', '.join(missing)}")
         return Credentials(name, http_auth=tuple(secret.get_secret_value().strip() for secret in oauth.values()))
     if not settings.password:
-        return _stored_credentials(locate(settings.wiki), settings.username)
+        return _stored_credentials(settings)
     if not name:
         raise SettingsError("there is a password but no name: set DESIRELINES_USERNAME, in the form User@appid")
     return Credentials(name, settings.password.get_secret_value().strip("\r\n"))
@@ -93,7 +93,7 @@ def gate_headers(settings: ConnectionSettings) -> dict[str, str]:
 
 def stored_gate_headers(settings: ConnectionSettings) -> dict[str, str]:
     """The same from `authenticate` in user-config.py."""
-    stored = _stored_credentials(locate(settings.wiki), settings.username)
+    stored = _stored_credentials(settings)
     return _basic(":".join(stored.http_auth)) if stored.http_auth and not stored.uses_oauth else {}
 
 
@@ -101,11 +101,12 @@ def _basic(login: str) -> dict[str, str]:
     return {"authorization": f"Basic {b64encode(login.encode()).decode()}"}
 
 
-def _stored_credentials(address: Address, username: str | None) -> Credentials:
-    """The login that pywikibot's own scripts would use for this wiki."""
+def _stored_credentials(settings: ConnectionSettings) -> Credentials:
+    """The login that pywikibot's own scripts would use for this wiki. It may be for any, so no lender gets it."""
+    address, username = locate(settings.wiki), settings.username
     folders = [os.environ.get("PYWIKIBOT_DIR", "."), ".", os.path.expanduser("~/.pywikibot")]  # noqa: PTH111 - a job may have no home
     path = next((path for folder in folders if (path := Path(folder, "user-config.py")).is_file()), None)
-    if path is None:
+    if path is None or isinstance(settings, LenderSettings):
         return Credentials(username or "")
     stored = _run_user_config(path)
     family, code, stored_name = _entry_for(address, stored["usernames"])

@@ -47,8 +47,9 @@ class Pace:
 
 
 class Session:
-    def __init__(self, settings: ConnectionSettings, budget: Budget | None = None) -> None:
-        self.budget = budget or Budget()
+    def __init__(self, settings: ConnectionSettings, beside: "Session | None" = None) -> None:
+        """It shares the budget and the pace of the one `beside` it, and nothing else."""
+        self.budget: Budget = beside.budget if beside else Budget()
         if isinstance(settings, LiveSettings):
             self.budget.limits = Limits(settings.max_requests, settings.max_megabytes, settings.max_minutes)
         self.username = ""
@@ -57,7 +58,7 @@ class Session:
         self._settings = settings
         url = self.address.api_url
         self._connection = Connection(url, user_agent(settings.contact, url), gate_headers(settings))
-        self._pace = Pace()
+        self._pace: Pace = beside._pace if beside else Pace()
         self._reached = False
         self._warned = False
         self._edit_token = ""

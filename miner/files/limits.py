@@ -26,6 +26,7 @@ class Limit(NamedTuple):
 PATHS = Limit("a file of paths", 100 * MEGABYTE, 1_000_000)
 LISTS = Limit("a file of titles or links", 300 * MEGABYTE, 10_000_000)
 CLICKSTREAM = Limit("a month of clickstream", 4 * GIGABYTE, 80_000_000)
+LANGUAGE_LINKS = Limit("a dump of language links", 10 * GIGABYTE, 500_000_000)
 LOG = Limit("one log file", 500 * GIGABYTE, 2_000_000_000)
 # Of a dump's page, or of a plain text. MediaWiki allows 2 MiB unless it is told otherwise.
 PAGE_BYTES = 10 * MEGABYTE

@@ -168,6 +168,9 @@ class Pages(Directory, Protocol):
     def linked_by(self, draft: Document) -> set[str]:
         """The articles that its templates would link, and perhaps those that its text does."""
 
+    def language_links(self, other: Site, titles: Collection[str] | None) -> pl.DataFrame:
+        """Each `title` with its `other` one as it is written: of these articles at least, or else of all."""
+
 
 def with_ids(pairs: pl.DataFrame, corpus: Corpus) -> pl.DataFrame:
     """Adds `source_id` and `target_id`, which are -1 where there is no such article."""

@@ -103,6 +103,7 @@ def _site(first: Element, content: Sequence[str] | None) -> Site:
     address = MAIN_PAGE_URL.fullmatch(_text(first, "{*}base"))
     return Site(
         name=_text(first, "{*}dbname"),
+        sitename=_text(first, "{*}sitename"),
         language=language,
         main_page=unquote(address[2]).replace("_", " ") if address else Site.main_page,
         article_url=f"{address[1]}$1" if address else "",

@@ -6,7 +6,7 @@ import time
 from collections import defaultdict, deque
 from collections.abc import Callable, Collection, Generator, Iterable, Sequence
 from contextlib import closing
-from functools import cached_property, partial
+from functools import cache, cached_property, partial
 from itertools import count, islice, pairwise
 from pathlib import Path
 from typing import NamedTuple
@@ -25,6 +25,7 @@ from miner.pages.build import write_index
 from miner.pages.columns import HASHING, ColumnWriter
 from miner.pages.corpus import Corpus, Page
 from miner.pages.dump import find_pages, read_pages, read_site
+from miner.pages.languages import COUNTERPARTS, TABLE_NAME, prefix_of, tabled_language_links, written_language_links
 from miner.pages.pairs import read_pairs
 from miner.pages.scope import Titles
 from miner.pages.templates import TemplateLinks
@@ -67,6 +68,7 @@ class PageFiles(NamedTuple):
     """Of every file that `read` reads."""
     read: Callable[[Advance], Generator[Page, None, None]]
     dumps: Sequence[Path] = ()
+    language_tables: Sequence[Path] = ()
 
 
 def open_offline(settings: InputSettings) -> "OfflinePages":
@@ -79,6 +81,7 @@ class OfflinePages:
         self.site = files.site
         self._files = files
         self._cache = Cache(cache_dir / "indexes")
+        self._language_links = cache(self._read_language_links)
 
     def whole(self) -> Corpus:
         return self._whole
@@ -103,6 +106,27 @@ class OfflinePages:
 
     def linked_by(self, draft: Document) -> set[str]:
         return self._titles(self._template_links.of(draft))
+
+    def language_links(self, other: Site, titles: Collection[str] | None) -> pl.DataFrame:
+        return self._language_links(prefix_of(other))
+
+    def _read_language_links(self, prefix: str) -> pl.DataFrame:
+        corpus, tables = self._whole, self._files.language_tables
+
+        def write(folder: Path) -> None:
+            # The index doesn't keep the pages' numbers, so the dump is read again.
+            others = tabled_language_links(tables, prefix)
+            pages = self._files.read(lambda _: None) if others else ()
+            rows = [(page.title, others[page.number]) for page in pages if page.number in others]
+            tabled = pl.DataFrame(rows, COUNTERPARTS, orient="row").filter(
+                pl.col("title").is_in(corpus.titles.implode())
+            )
+            written = written_language_links(map(corpus.document, range(len(corpus.titles))), prefix)
+            pl.concat([tabled, written]).write_ipc(folder / "links.arrow")
+
+        folder = corpus.derived("languages", [prefix, list(map(_stamp, tables))], write)
+        assert folder
+        return pl.read_ipc(folder / "links.arrow")
 
     def views(self, titles: Sequence[str]) -> dict[str, int]:
         return {}
@@ -186,7 +210,12 @@ def find_page_files(settings: InputSettings) -> PageFiles:
     for path in paths:
         check_readable(path)
     if links is None:
-        return _dump_files(_each_once(file for path in paths for file in _dumps_at(path)), settings.content_namespaces)
+        tables = [path for path in paths if TABLE_NAME.search(path.name)]
+        if not (dumps := _each_once(file for path in paths if path not in tables for file in _dumps_at(path))):
+            raise InputError(tables[0], "it holds only language links: also name the wiki's XML dump with --pages")
+        if not tables and (dump := DUMP_KIND.match(dumps[0].name)):
+            tables = sorted(dumps[0].parent.glob(f"{dump[0].partition(dump[1])[0]}{dump[1]}-langlinks.sql*"))[:1]
+        return _dump_files(dumps, settings.content_namespaces)._replace(language_tables=tables)
     texts = _each_once(file for path in paths for file in _texts_at(path, links))
     return PageFiles(Site(), [_stamp(file) for file in [*texts, links]], partial(read_texts, texts, links))
 

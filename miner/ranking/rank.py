@@ -15,6 +15,7 @@ from miner.mentions.check import FACTS, SCHEMA, Wanted
 from miner.mentions.rejections import DOUBTS, Rejection
 from miner.pages.documents import Links, read_links
 from miner.proposing import edits, propose
+from miner.ranking.borrowing import with_borrowed_signals
 from miner.ranking.clashes import without_clashes
 from miner.ranking.closeness import closeness_signals, survey_signals
 from miner.ranking.model import Precedents, Trained, reader_signals
@@ -23,7 +24,7 @@ from miner.ranking.scorer import RIGHT, WORTHWHILE, with_outputs
 from miner.ranking.verdicts import verdict_shifts
 from miner.ranking.wording import wording_signals
 from miner.records import Document
-from miner.traces.demand import NO_PAIRS, PAIR
+from miner.traces.demand import NO_PAIRS, PAIR, OtherWikis
 from miner.wikitext.reading import short_description
 from miner.wikitext.site import Site
 
@@ -40,6 +41,8 @@ LIKELY = 0.5
 FEWEST_LINKS, LINKS_FOR_FULL_TRUST = 50, 500
 MOST_LIFT = 0.25
 """A closer look seldom raises a confidence by more."""
+MOST_BORROWED_LIFT = 10
+"""Another wiki is not asked about what it would have to make so many times as likely."""
 NO_CANDIDATES = SCHEMA.to_frame().drop("hit", *FACTS).with_columns(score=0.0, worthwhile=0.0, density=0.0)
 
 
@@ -86,7 +89,9 @@ class Ranker:
             return LEAST_BY_LATER_LINKS
         return round(float(np.interp(self.trust, [0, 1], [LIKELY, LEAST_CONFIDENCE])), 2) if self.trust else 0
 
-    def candidates(self, documents: Sequence[Document], wanted: Wanted, least: float = 0) -> pl.DataFrame:
+    def candidates(
+        self, documents: Sequence[Document], wanted: Wanted, least: float = 0, lenders: OtherWikis | None = None
+    ) -> pl.DataFrame:
         """One mention for each pair. Some far below `least` are skipped."""
         wanted = self.knowledge.sift(documents, wanted)
         hopeful = least >= LIKELY and self.trust == 1 and not self.trained
@@ -94,6 +99,9 @@ class Ranker:
             _scored(*part) for part in described(self.knowledge, documents, wanted, self.tolerated, hopeful=hopeful)
         ]
         found = pl.concat(parts) if parts else NO_CANDIDATES
+        if lenders and parts:
+            known = lenders.about(found.filter(pl.col("score") >= least / MOST_BORROWED_LIFT), documents)
+            found = _scored(*with_borrowed_signals(found, known, wanted.pairs, self.tolerated))
         earlier = pl.int_range(pl.len()).over(PAIR)
         preferred = pl.col("score") * FOR_EACH_EARLIER_MENTION**earlier
         best = without_clashes(found.sort(preferred, *PAIR, "start", descending=[True, False, False, False]))

@@ -19,10 +19,13 @@ reading     The same, revised where the encoder has read the sentence.
 confidence  The calibrated chance, given how much editors have linked around the words.
 worth       Whether a right link is worth a reader's while.
 """
+BORROWING, BORROWED_LINK = "borrowing", "borrowed_link"
+"""A last stage revises the confidence where that signal is known. `benchmarks/fit_borrowing.py` fits it."""
 RIGHT, WORTHWHILE = "right", "worthwhile"
 FAULTS = {"wrong_sense": "the right sense", "wrong_span": "the whole words", "not_needed": "a link that readers need"}
 """Outputs, each with the words for its opposite."""
 SIGNAL_GROUPS = {
+    "what other languages do with the two articles": "^borrowed_",
     "the style rules' doubts": "^doubt_",
     "the sentence, as the encoder reads it": "^read_",
     "the words before and after": "^(with|touches)_|word_(before|after)$|^(before|after)_|neighbours|_in_link$",
@@ -36,16 +39,27 @@ SIGNAL_GROUPS = {
 
 
 @cache
+def weights_of(name: str) -> Network:
+    return Network.model_validate_json((files("miner.ranking") / f"weights/{name}.json").read_bytes())
+
+
 def shipped() -> tuple[Network, ...]:
-    folder = files("miner.ranking") / "weights"
-    return tuple(Network.model_validate_json((folder / f"{name}.json").read_bytes()) for name in STAGES)
+    return tuple(map(weights_of, STAGES))
 
 
 def with_outputs(signals: pl.DataFrame, stages: Iterable[Network] | None = None) -> pl.DataFrame:
     """The signals, and each stage's log-odds."""
     for stage in shipped() if stages is None else stages:
         signals = signals.drop(stage.outputs, strict=False).hstack(stage.log_odds(signals))
+    if stages is None and BORROWED_LINK in signals:
+        signals = signals.with_columns(after_borrowing(signals, weights_of(BORROWING)))
     return signals
+
+
+def after_borrowing(signals: pl.DataFrame, stage: Network) -> pl.Series:
+    """Its few labels can't calibrate a confidence anew, so it moves each by as much as it would an even chance."""
+    shift = stage.log_odds(signals.with_columns(**{RIGHT: pl.lit(0, pl.Float32)}))[RIGHT]
+    return signals[RIGHT] + shift * signals[BORROWED_LINK].is_not_null()
 
 
 def influences(signals: pl.DataFrame) -> dict[str, float]:

@@ -3,7 +3,7 @@
 import polars as pl
 
 from miner.ranking.benefit import SOURCE_READERS, clickthrough
-from miner.traces.demand import PAIR
+from miner.traces.demand import PAIR, WANTED
 
 MOST_FOR_AN_ARTICLE = 3
 CAUTION = 3
@@ -13,7 +13,7 @@ MOST_FAVOUR = 3
 FOR_EACH_REPEAT = 0.5
 """What a scanned link keeps of its gain for each better one to the same target."""
 
-READERS_WORTH = pl.col("demand") + 1
+READERS_WORTH = WANTED + 1
 """What a wanted pair's link is worth."""
 SCANNED_WORTH = pl.col("importance").sqrt() * (1 / pl.col("density").fill_null(0)).clip(1, MOST_FAVOUR)
 """The same where no readers can be counted. An article whose links are not yet counted may have few."""
@@ -25,20 +25,23 @@ def by_score(scored: pl.DataFrame) -> pl.DataFrame:
 
 
 def by_gain(scored: pl.DataFrame) -> pl.DataFrame:
-    """Adds `gain`, which is at most `worth`, and orders by it. What readers wanted comes before what a scan found."""
+    """Adds `gain`, which is at most `worth`, and orders by it. First its own readers, then borrowed, then a scan."""
     gain, scanned = pl.col("gain"), pl.col("scanned")
     # That readers looked for a link shows that it is worth their while.
     # A scan's worth says far less than readers do, so there the chance counts twice.
     chance = pl.when(scanned).then((pl.col("score") * pl.col("worthwhile")) ** 2).otherwise("score")
+    # Another wiki's clicks add so little to the worth that any chance would outweigh them.
+    borrowed = ~scanned & (pl.col("demand") == 0) & (pl.col("worth") > 1)
+    chance = pl.when(borrowed).then(1).otherwise(chance)
     taken = pl.col("score") * clickthrough(pl.col("demand") / pl.max_horizontal(SOURCE_READERS, "demand", 1))
     left_by_better_links = (1 - taken).cum_prod().shift(fill_value=1).over("source")
     repeats = pl.int_range(pl.len()).over("target") * scanned
     return (
         by_score(scored)
         .with_columns(gain=pl.col("worth") * chance**CAUTION)
-        .sort(scanned, -gain, maintain_order=True)
+        .sort(scanned, borrowed, -gain, maintain_order=True)
         .with_columns(gain * left_by_better_links * FOR_EACH_REPEAT**repeats)
-        .sort(scanned, -gain, maintain_order=True)
+        .sort(scanned, borrowed, -gain, maintain_order=True)
     )
 
 

@@ -52,7 +52,7 @@ def suggest(
     memory: Memory | None = None,
 ) -> Selection:
     """Best first: what readers wanted, and then what a scan finds."""
-    shortlist = Shortlist(pages, ranker, demand.traffic, scope, terms)
+    shortlist = Shortlist(pages, ranker, demand.traffic, scope, terms, demand.lenders)
     reader = _Reader(pages, ranker, shortlist, scope, memory)
     try:
         reader.read(demand, terms.limit * sources_a_row)

@@ -26,7 +26,7 @@ from miner.selection.order import (
     by_score,
     few_for_each_article,
 )
-from miner.traces.demand import EVIDENCE, PAIR, Traffic
+from miner.traces.demand import EVIDENCE, PAIR, OtherWikis, Traffic
 from miner.traces.evidence import Reason, explain
 from miner.traces.privacy import only_articles
 
@@ -55,9 +55,16 @@ class Terms:
 
 class Shortlist:
     def __init__(
-        self, pages: Pages, ranker: Ranker | ClassicRanker, traffic: Traffic | None, scope: Scope, terms: Terms
+        self,
+        pages: Pages,
+        ranker: Ranker | ClassicRanker,
+        traffic: Traffic | None,
+        scope: Scope,
+        terms: Terms,
+        lenders: OtherWikis | None = None,
     ) -> None:
         self._pages, self._ranker, self._traffic, self._terms = pages, ranker, traffic, terms
+        self._lenders = lenders
         self._drafts = {draft.title: draft for draft in scope.drafts}
         self._capped = bool(terms.limit) and not scope.names_every_source
         self._rows: list[pl.DataFrame] = []
@@ -93,7 +100,7 @@ class Shortlist:
         ranker = self._ranker
         if isinstance(ranker, Ranker):
             least = self._least(ranker, is_draft=documents.keys() <= self._drafts.keys())
-            found = ranker.candidates(list(documents.values()), wanted, least)
+            found = ranker.candidates(list(documents.values()), wanted, least, self._lenders)
             rows, barred = self._new(self._sure(found, least - MOST_LIFT * ranker.can_look_closer))
             self.counts["unbounded"] += len(rows.filter("scanned", pl.col("score") >= least))
             hopeful = self._keep_the_sure(ranker, _with_worth(rows, wanted.pairs), least, documents)
@@ -219,7 +226,9 @@ class Shortlist:
                 if row["is_orphan"]
                 else "scan"
             )
-            reason = Reason("scan", 0.0, message(language, f"evidence.{key}", row["target"]))
+            why = [message(language, f"evidence.{key}", row["target"])]
+            why += [message(language, "evidence.borrowed_link", row["lender"])] if row.get("lender") else []
+            reason = Reason("scan", 0.0, " ".join(why))
         return Suggestion(
             source=row["source"],
             target=row["target"],

@@ -120,7 +120,7 @@ def _score(
         if (best := ranker.candidates([document], wanted, demand.traffic)).is_empty():
             return [], "where paths are the only evidence, this ranker takes only sources in their second half"
         return [Fact("Score", f"{best['score'][0]:.2f} by the {ranker.name} ranker, for “{best['anchor'][0]}”")], ""
-    if (best := ranker.candidates([document], wanted)).is_empty():
+    if (best := ranker.candidates([document], wanted, 0, demand.lenders)).is_empty():
         return [], "the style rules reject every mention"
     if best["score"][0] >= ranker.cut - MOST_LIFT:
         best = ranker.closer(best, lambda titles: pages.documents(titles) | {document.title: document})
@@ -128,7 +128,9 @@ def _score(
     facts = [Fact("Score", f"{row['score']:.2f} by the learned ranker, for “{row['anchor']}”"), *_reasons(best)]
     if has_limit and row["score"] < ranker.cut:
         return facts, f"its confidence is under least_confidence, which is {ranker.cut}"
-    rivals = ranker.candidates([document], others).filter(pl.col("start") < row["end"], pl.col("end") > row["start"])
+    rivals = ranker.candidates([document], others, 0, demand.lenders).filter(
+        pl.col("start") < row["end"], pl.col("end") > row["start"]
+    )
     if len(rivals) and row["target"] not in rivals["target"]:
         return facts, f"a surer link, to {rivals['target'][0]}, takes the same words"
     return facts, ""

@@ -6,6 +6,8 @@ from typing import TYPE_CHECKING, Protocol
 
 import polars as pl
 
+from miner.records import Document
+
 if TYPE_CHECKING:
     import numpy as np
     from numpy.typing import NDArray
@@ -39,11 +41,18 @@ EVIDENCE: dict[str, pl.DataType] = {
     "baseline_of": pl.Int64(),  # clients who saw the middle
     # Agents
     "simulated": pl.Int64(),  # simulated readers who passed through the source on their way to the target
+    # Another wiki's clickstream, all a month. These readers are never this wiki's, and no part of `demand`.
+    "borrowed": pl.Float64(),  # the next two, after discounts for noise
+    "borrowed_clicks": pl.Float64(),  # clicks on the link between the same two articles
+    "borrowed_unlinked": pl.Float64(),  # readers who went between them with no link
+    "borrowed_from": pl.String(),  # that wiki's name
     # Any trace
     "via": pl.List(pl.String()),  # pages that readers went through, the most used first
 }
 SCHEMA = pl.Schema({"source": pl.String(), "target": pl.String(), "demand": pl.Float64(), **EVIDENCE})
 NO_PAIRS = SCHEMA.to_frame()
+WANTED = pl.col("demand") + (pl.col("borrowed") / (pl.col("borrowed") + 1000)).fill_null(0)
+"""What orders the pairs. However many readers another wiki has, they count for less than one of this wiki's own."""
 
 
 class Traffic(Protocol):
@@ -57,6 +66,15 @@ class Traffic(Protocol):
         """Rows of `clicks`, and -1 for a page without traffic."""
 
 
+class OtherWikis(Protocol):
+    """Those that are borrowed from: `miner.knowledge.lenders`."""
+
+    @property
+    def any_is_down(self) -> bool: ...
+
+    def about(self, pairs: pl.DataFrame, documents: Sequence[Document] = ()) -> pl.DataFrame: ...
+
+
 @dataclass(frozen=True)
 class Demand:
     pairs: pl.DataFrame
@@ -64,6 +82,7 @@ class Demand:
     traffic: Traffic | None = None
     scan: bool = False
     """Whether every other mention is a candidate too."""
+    lenders: OtherWikis | None = None
 
 
 def demand_table(found: pl.DataFrame) -> pl.DataFrame:
@@ -80,7 +99,7 @@ def with_all_columns(found: pl.DataFrame) -> pl.DataFrame:
 
 
 def most_wanted_first(pairs: pl.DataFrame) -> pl.DataFrame:
-    return pairs.sort(["demand", *PAIR], descending=[True, False, False])
+    return pairs.sort([WANTED if "borrowed" in pairs else "demand", *PAIR], descending=[True, False, False])
 
 
 def with_titles(pairs: pl.DataFrame, titles: Callable[[pl.Series], pl.Series]) -> pl.DataFrame:
@@ -93,6 +112,7 @@ def merge_pairs(table: pl.DataFrame) -> pl.DataFrame:
     """Joins the rows of one pair: from several kinds of trace, or from a title and its redirects."""
     # These describe a page or one triangle, so they come from the most wanted row that has them.
     kept = ["position", "months", "via", "triangle", "triangle_of", "baseline", "baseline_of"]
+    kept += [name for name in EVIDENCE if name.startswith("borrowed")]
     largest = ["target_paths", "source_visits", "source_views", "target_views"]
     summed = [name for name in ["demand", *EVIDENCE] if name not in kept + largest]
     repeated = pl.struct(PAIR).is_duplicated()

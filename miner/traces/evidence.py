@@ -18,6 +18,8 @@ KINDS = {
     "two_click": "paths",
     "simulated": "simulated",
 }
+BORROWED = "borrowed"
+"""The kind of a pair that only another wiki's readers want."""
 MOST_SENTENCES = 2
 MOST_DETOURS = 2
 _WITHOUT_DETOUR = {"unlinked", "searches", "triangle", "abandoned", "back_clicks", "simulated"}
@@ -41,7 +43,14 @@ def explain(evidence: Mapping[str, Any], target: str, language: str) -> Reason:
         pages = message(language, "evidence.or").join(evidence["via"][:MOST_DETOURS])
         sentences.append(message(language, "evidence.via", pages))
     readers = sum(count for name, count in counts.items() if name != "simulated")
-    return Reason(KINDS[strongest[0]] if strongest else "", round(readers, 2), " ".join(sentences))
+    kind = KINDS[strongest[0]] if strongest else ""
+    if evidence.get("borrowed"):
+        name = max("borrowed_clicks", "borrowed_unlinked", key=lambda name: evidence.get(name) or 0)
+        sentences.append(
+            message(language, f"evidence.{name}", evidence["borrowed_from"], round(evidence[name]), target)
+        )
+        kind = kind or BORROWED
+    return Reason(kind, round(readers, 2), " ".join(sentences))
 
 
 def _sentence(language: str, name: str, evidence: Mapping[str, Any], target: str) -> str:

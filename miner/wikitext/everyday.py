@@ -20,6 +20,7 @@ ROMAN_NUMBER = re.compile(r"([IVX]+)(?:e|er)?")
 ROMAN_UNITS = ["", "I", "II", "III", "IV", "V", "VI", "VII", "VIII", "IX"]
 ROMAN_NUMBERS = {"X" * (number // 10) + ROMAN_UNITS[number % 10]: number for number in range(1, 31)}
 NUMBER = re.compile(r"\d{1,4}")
+NUMBER_IN_ENGLISH = re.compile(r"\d+ \(number\)")
 MODEL_NUMBER = re.compile(r"[A-Z]-?\d|\d[A-Z]")
 WITHOUT_FIELDS = str.maketrans("yMd'", "    ")
 VOWELS = re.compile("[aeiouy]+")
@@ -96,7 +97,7 @@ class Everyday:
 
     def is_date(self, title: str) -> bool:
         """A year, decade, century, month, weekday or day of the year. Bare numbers count too."""
-        if title.lower() in self.calendar:
+        if title.lower() in self.calendar or NUMBER_IN_ENGLISH.fullmatch(title):
             return True
         if MODEL_NUMBER.search(title):
             return False

@@ -46,6 +46,10 @@ class Site:
     """Those whose pages are articles, each with the name that titles give it."""
     disambiguation_templates: frozenset[str] = frozenset()
     """In lower case. Those that the wiki's own template pages show, beside those in the language's rules."""
+    sitename: str = ""
+    """What it calls itself."""
+    fallbacks: tuple[str, ...] = ()
+    """The languages whose messages it shows where its own lack one. A dump doesn't tell."""
 
     @classmethod
     def from_siteinfo(cls, info: Mapping[str, Any]) -> Self:
@@ -61,7 +65,9 @@ class Site:
         server = general["server"]
         return cls(
             name=general["wikiid"],
+            sitename=general.get("sitename", ""),
             language=general["lang"],
+            fallbacks=tuple(entry["code"] for entry in general.get("fallback", ())),
             main_page=general["mainpage"],
             article_url=("https:" if server.startswith("//") else "") + server + general["articlepath"],
             capitalises=general["case"] == "first-letter",

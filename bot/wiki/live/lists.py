@@ -1,6 +1,7 @@
 """The lists that a wiki keeps: categories, uses of templates, backlinks, search hits and page views."""
 
 import logging
+import re
 import time
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
@@ -11,8 +12,10 @@ from bot.wiki.client import Wiki, merged_pages
 from bot.wiki.live.cache import DAY, KEPT_SECONDS, LiveCache
 from bot.wiki.replies import ApiError, Json
 from config.errors import BudgetSpentError, SettingsError, TemporaryError
+from config.wikimedia import is_wikimedia
 from miner.knowledge.questions import MOST_BACKLINKS
-from miner.wikitext.site import CATEGORY, split_qualifier
+from miner.pages.languages import prefix_of
+from miner.wikitext.site import CATEGORY, Site, split_qualifier
 
 log = logging.getLogger(__name__)
 
@@ -22,6 +25,7 @@ SPECIAL_PAGE_REQUESTS = 10
 BACKLINKS_A_TARGET = 100
 VIEW_DAYS, VIEWS_A_BATCH = 30, 50
 DAYS_SHARE = 500
+AROUND_THE_SITE = re.compile(r"^\w*:?//|(?:/w|/wiki)?(?:/index\.php)?(?:/|\?title=)\$1$")
 
 
 def in_category(wiki: Wiki, title: str, depth: int) -> list[str]:
@@ -167,6 +171,31 @@ def mentioning(wiki: Wiki, name: str, names: Sequence[str]) -> list[str]:
     links = {"prop": "links", "pltitles": list(names[: wiki.batch_size]), "pllimit": "max"}
     pages = merged_pages(islice(wiki.query(**hits, **links, gsrlimit=500), 1)).values()
     return [page["title"] for page in sorted(pages, key=lambda page: page.get("index", 0)) if not page.get("links")]
+
+
+def language_prefix(wiki: Wiki, other: Site) -> str:
+    """That of the wiki's links to the other one. Off Wikimedia, its interwiki table may have any code for it."""
+    if is_wikimedia(wiki.api_url):
+        return prefix_of(other)
+    table = wiki.request("query", meta="siteinfo", siprop="interwikimap")["query"]["interwikimap"]
+    address = AROUND_THE_SITE.sub("", other.article_url)
+    fitting = [row["prefix"] for row in table if "language" in row and AROUND_THE_SITE.sub("", row["url"]) == address]
+    return prefix_of(other) if prefix_of(other) in fitting or not fitting else str(fitting[0])
+
+
+def language_links(wiki: Wiki, cache: LiveCache, prefix: str, max_age: float) -> Iterator[list[str]]:
+    """Every article that has one, with its title there. Each reply is kept, so that the next command gets further."""
+    position: Json | None = {}
+    while position is not None:
+        key = f"{prefix}|{position}"
+        if not (part := cache.get("language links", [key], max_age).get(key)):
+            every = {"list": "langbacklinks", "lbllang": prefix, "lblprop": "lltitle", "lbllimit": "max"}
+            reply = wiki.request("query", **every, **position)
+            pages = (page for page in reply["query"]["langbacklinks"] if not page.get("redirect"))
+            part = [[it["title"], it["lltitle"]] for it in pages if it["ns"] in _articles(wiki)], reply.get("continue")
+            cache.put("language links", {key: part})
+        rows, position = part
+        yield from rows
 
 
 def views(wiki: Wiki, titles: Sequence[str], requests: int) -> dict[str, int]:

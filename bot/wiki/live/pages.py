@@ -3,7 +3,7 @@
 import logging
 from collections.abc import Collection, Generator, Iterable, Sequence
 from datetime import UTC, datetime
-from functools import cached_property
+from functools import cache, cached_property
 from pathlib import Path
 
 import polars as pl
@@ -11,19 +11,21 @@ import polars as pl
 from bot.wiki.budget import MEGABYTE, Limits
 from bot.wiki.client import Wiki
 from bot.wiki.live import lists
-from bot.wiki.live.cache import WEEK, LiveCache
+from bot.wiki.live.cache import KEPT_SECONDS, WEEK, LiveCache
 from bot.wiki.live.catalogue import Catalogue, Entry, as_pages
 from bot.wiki.live.link_table import LinkTable
 from config.settings import LiveSettings
 from miner.files.cache import Cache
 from miner.pages.build import build_corpus
 from miner.pages.corpus import Corpus, Page
+from miner.pages.languages import COUNTERPARTS
 from miner.pages.offline import OfflinePages, PageFiles, Stamp, index_name
 from miner.pages.scope import Titles
 from miner.progress import Advance
 from miner.records import Document, Pair
 from miner.wikitext.bulk import normal_titles
 from miner.wikitext.links import linked_titles
+from miner.wikitext.site import Site
 
 log = logging.getLogger(__name__)
 
@@ -36,6 +38,8 @@ FOR_VIEWS = FOR_RECHECKING = 0.1
 """Of the budget, at most."""
 FOR_WHAT_SOURCES_NEED = 0.05
 """Of the budget: their targets, and the link table."""
+FOR_LANGUAGE_LINKS, LISTED_AFRESH = 0.25, 10_000
+"""Of the budget, and in articles."""
 
 
 class LivePages:
@@ -48,6 +52,8 @@ class LivePages:
         self.catalogue = Catalogue(wiki, self.cache, settings.whole_wiki_articles)
         self.samples, self._indexes = Cache(self.cache.folder / "samples"), Cache(self.cache.folder / "indexes")
         self._link_table = LinkTable(wiki, self.catalogue, self.cache)
+        self._prefixes: dict[str, str] = {}
+        self._all_language_links = cache(self._list_language_links)
 
     def whole(self) -> Corpus | None:
         return self._whole.whole() if self._whole else None
@@ -79,6 +85,27 @@ class LivePages:
         links = self.wiki.request("parse", prop="links", **text)["parse"]["links"]
         written = {link["title"] for link in links if link.get("exists")} - linked_titles(self.site, draft.text)
         return {entry.title for entry in self._entries(written)}
+
+    def language_links(self, other: Site, titles: Collection[str] | None) -> pl.DataFrame:
+        if other.article_url not in self._prefixes:
+            self._prefixes[other.article_url] = lists.language_prefix(self.wiki, other)
+        prefix = self._prefixes[other.article_url]
+        if titles is None or self.catalogue.every_title is not None:
+            return self._all_language_links(prefix)
+        known = self.cache.get(f"title in {prefix}", titles, WEEK)
+        asked = [title for title in titles if title not in known and self.site.is_article(title)]
+        pages = self.wiki.pages(asked, prop="langlinks", lllang=prefix, lllimit="max")
+        new = {title: next((it["title"] for it in pages.get(title, {}).get("langlinks", ())), None) for title in asked}
+        self.cache.put(f"title in {prefix}", new)
+        return pl.DataFrame(list((known | new).items()), COUNTERPARTS, orient="row").drop_nulls()
+
+    def _list_language_links(self, prefix: str) -> pl.DataFrame:
+        rows, max_age = list[list[str]](), KEPT_SECONDS * (self.wiki.article_count > LISTED_AFRESH)
+        with self.wiki.budget.at_most(FOR_LANGUAGE_LINKS):
+            rows.extend(lists.language_links(self.wiki, self.cache, prefix, max_age))
+            return pl.DataFrame(rows, COUNTERPARTS, orient="row")
+        log.warning("The budget ends the language links at %s. The next run gets further", f"{len(rows):,}")
+        return pl.DataFrame(rows, COUNTERPARTS, orient="row")
 
     def views(self, titles: Sequence[str]) -> dict[str, int]:
         if not self.wiki.has_page_views:
