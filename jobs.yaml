@@ -11,3 +11,14 @@
   timeout: 7200
   emails: onfailure
   filelog: true
+# Serves what editors ask for on the wiki. Leave this job out to take no requests.
+- name: requests
+  image: tool-mytool/tool-mytool:latest
+  command: true; exec requests
+  schedule: "*/10 * * * *"
+  mount: all
+  mem: 2Gi
+  cpu: 1
+  timeout: 1500
+  emails: none  # The daily job tells of a lasting fault, once a day.
+  filelog: true

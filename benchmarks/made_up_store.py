@@ -27,6 +27,7 @@ INSERT INTO changes (proposal_id, changed_at, status, changed_by, reason) SELECT
     FROM proposals;
 INSERT INTO clicks SELECT id, '2020-01', 10 + id % 500 FROM proposals WHERE status = 'accepted';
 INSERT INTO counted_months SELECT 1, month, SUM(clicks) FROM clicks GROUP BY month;
+INSERT INTO venue_clicks (wiki_id, venue, month, clicks) SELECT 1, '{WORKLIST}', month, clicks FROM counted_months;
 """
 
 

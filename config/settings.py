@@ -255,6 +255,21 @@ class PostingSettings(Group):
     """The most edits that one run tries. What is left stays queued for the next."""
 
 
+class RequestSettings(Group):
+    """What editors may ask of `run --requests`."""
+
+    requests_a_day: NonNegativeInt = 10
+    """How many requests one editor may make in 24 hours. 0 takes none, and hides the script's button."""
+    rows_a_request: int = Field(default=10, ge=1, le=100)
+    """The most suggestions that a request leaves open for one article or draft."""
+    requested_rows: NonNegativeInt = 500
+    """When so many of those are open in all, no more pages are taken."""
+    requested_lists: int = Field(default=5, ge=0, le=1000)
+    """How many lists of their own WikiProjects may have."""
+    rows_a_list: int = Field(default=30, ge=1, le=1000)
+    """How many suggestions each of those keeps open."""
+
+
 class StoreSettings(Group):
     """Where the store is."""
 
@@ -269,6 +284,7 @@ class StoreSettings(Group):
 
 class Settings(
     StoreSettings,
+    RequestSettings,
     PostingSettings,
     ScopeSettings,
     RankingSettings,

@@ -11,7 +11,7 @@ from sqlalchemy import delete, select
 
 from config.errors import StoreError
 from config.settings import home
-from storage.database import Database, explained, file_url
+from storage.database import POSTING, Database, explained, file_url
 from storage.opening import copy_rows, open_store, write_copy
 from storage.records import now
 from storage.schema import metadata, wikis
@@ -68,6 +68,7 @@ class Backups:
             backup.check_integrity()
             for address in _addresses(backup):
                 held.enter_context(store.lock(address))
+                held.enter_context(store.lock(POSTING.format(address)))
             if store.file:
                 self._move_aside(store.file.resolve(), aside)
             database = held.enter_context(open_store(store.engine.url, "create"))

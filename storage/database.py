@@ -28,6 +28,9 @@ CONNECTION_FAULTS: dict[object, str] = {
     2003: "no MariaDB server answers at that address",
 }
 
+POSTING = "{}, posting"
+"""With a wiki's address, the lock that every run holds. The daily one first takes that of the address alone."""
+
 _to_json = partial(json.dumps, ensure_ascii=False, separators=(",", ":"))
 
 

@@ -1,32 +1,41 @@
 """What came of the suggestions: verdicts for the ranker, clicks, and the figures for the statistics page."""
 
-from collections.abc import Iterable, Iterator, Mapping
-from dataclasses import dataclass
-from datetime import datetime, timedelta
+from collections import Counter, defaultdict
+from collections.abc import Iterable, Mapping
+from dataclasses import dataclass, field
 
 from sqlalchemy import Connection, bindparam, delete, func, insert, select, update
 
 from miner.records import Pair
-from storage.records import JUDGED, OPERATOR, Key, Status
-from storage.schema import clicks, counted_months, proposals
-from storage.wiki import WikiStore
+from storage.records import JUDGED, LOGGED_OUT, OPERATOR, Key, Status
+from storage.schema import clicks, counted_months, proposals, venue_clicks
+from storage.wiki import WikiStore, among
 
 MOST_VERDICTS = 10_000
 """The ranker gets only the newest, so that a run's cost doesn't grow with the store."""
+MOST_HELPERS = 10
+FINISHED = (*JUDGED, Status.EXPIRED, Status.RETIRED)
+"""The statuses that the statistics count."""
 
 BY_EDITORS = proposals.c.posted_at.is_not(None) & (proposals.c.changed_by != OPERATOR)
 """The proposals that count in an acceptance rate: editors saw them, and the operator did not decide them."""
 VERDICT_SCHEMA = {"source": str, "target": str, "accepted": bool, "anchor": str, "fault": str}
 
 
+@dataclass
+class Month:
+    """What came of one venue's suggestions in one month."""
+
+    finished: Counter[Status] = field(default_factory=Counter)
+    clicks: int = 0
+    helpers: list[int] = field(default_factory=list)
+    """For each of those who judged most, the revision of one of their verdicts. Only the wiki knows whom to name."""
+
+
 @dataclass(frozen=True)
 class Statistics:
-    finished: dict[tuple[str, Status], int]
-    """By month and status."""
-    by_venue: dict[tuple[str, Status], int]
-    """The verdicts, by venue and status."""
-    clicks: dict[str, int]
-    """By month."""
+    months: dict[tuple[str, str], Month]
+    """By venue and month."""
     best: list[tuple[str, str, int]]
     """Source, target and clicks of the most used links in the newest month."""
 
@@ -83,46 +92,51 @@ def record_clicks(store: WikiStore, month: str, counts: Iterable[tuple[int, int]
         largest = dict(connection.execute(select(clicks.c.proposal_id, clicks.c.clicks).where(of_month)).all())
         largest |= {link: count for link, count in counts if count > largest.get(link, -1)}
         connection.execute(delete(clicks).where(of_month))
-        connection.execute(delete(counted_months).filter_by(wiki_id=store.wiki_id, month=month))
+        for totals in (counted_months, venue_clicks):
+            connection.execute(delete(totals).filter_by(wiki_id=store.wiki_id, month=month))
         if rows := [{"proposal_id": link, "clicks": count} for link, count in largest.items()]:
             connection.execute(insert(clicks).values(month=month), rows)
         total = sum(largest.values())
         connection.execute(insert(counted_months).values(wiki_id=store.wiki_id, month=month, clicks=total))
+        groups = proposals.c.wiki_id, proposals.c.venue, clicks.c.month
+        sums = select(*groups, func.sum(clicks.c.clicks)).join_from(clicks, proposals).group_by(*groups)
+        sums = sums.where(store.mine, clicks.c.month == month)
+        connection.execute(insert(venue_clicks).from_select(["wiki_id", "venue", "month", "clicks"], sums))
 
 
 def statistics(store: WikiStore) -> Statistics:
-    totals = select(counted_months.c.month, counted_months.c.clicks).filter_by(wiki_id=store.wiki_id)
+    gained = select(*venue_clicks.c["venue", "month", "clicks"]).filter_by(wiki_id=store.wiki_id)
     # The wiki is tested inside a subquery, so that the database walks the index of clicks and stops at ten.
     wiki = select(proposals.c.wiki_id).where(proposals.c.id == clicks.c.proposal_id).scalar_subquery()
     best = select(clicks).where(wiki == store.wiki_id).order_by(clicks.c.clicks.desc()).limit(10)
-    by_venue = select(proposals.c.venue, proposals.c.status, func.count()).group_by("venue", "status")
-    by_venue = by_venue.where(store.mine, proposals.c.status.in_(JUDGED), BY_EDITORS)
     with store.database.reading() as connection:
-        by_month = dict(connection.execute(totals.where(counted_months.c.clicks > 0)).all())
-        top = best.where(clicks.c.month == max(by_month, default="")).subquery()
+        months = _verdicts_by_month(connection, store)
+        for venue, month, count in connection.execute(gained.where(venue_clicks.c.clicks > 0)):
+            months[venue, month].clicks += count
+        newest = max((month for (_, month), figures in months.items() if figures.clicks), default="")
+        top = best.where(clicks.c.month == newest).subquery()
         titled = select(proposals.c.source, proposals.c.target, top.c.clicks).join_from(top, proposals)
-        return Statistics(
-            finished={
-                (month, status): count
-                for status in (*JUDGED, Status.EXPIRED, Status.RETIRED)
-                for month, count in _count_by_month(connection, store.wiki_id, status)
-            },
-            by_venue={(venue, Status(status)): count for venue, status, count in connection.execute(by_venue)},
-            clicks=by_month,
-            best=[
-                (source, target, count)
-                for source, target, count in connection.execute(titled.order_by(top.c.clicks.desc(), proposals.c.id))
-            ],
-        )
+        most_used = connection.execute(titled.order_by(top.c.clicks.desc(), proposals.c.id))
+        return Statistics(dict(months), [(source, target, count) for source, target, count in most_used])
 
 
-def _count_by_month(connection: Connection, wiki_id: int, status: Status) -> Iterator[tuple[str, int]]:
-    """Counting ranges of the index is much faster than grouping by a part of the date."""
-    wanted = (proposals.c.wiki_id == wiki_id) & (proposals.c.status == status) & BY_EDITORS
-    time, end = proposals.c.changed_at, datetime(1970, 1, 1)
-    while first := connection.scalar(select(func.min(time)).where(wanted, time >= end)):
-        end = (datetime(first.year, first.month, 1) + timedelta(days=31)).replace(day=1)
-        yield (
-            f"{first:%Y-%m}",
-            connection.execute(select(func.count()).where(wanted, time >= first, time < end)).scalar_one(),
-        )
+def _verdicts_by_month(connection: Connection, store: WikiStore) -> defaultdict[tuple[str, str], Month]:
+    """In one pass over an index."""
+    in_month = func.substr(proposals.c.changed_at, 1, 7).label("month")
+    groups = proposals.c.status, proposals.c.venue, proposals.c.changed_by, in_month
+    query = select(*groups, func.count(), func.max(proposals.c.id)).group_by(*groups)
+    months: defaultdict[tuple[str, str], Month] = defaultdict(Month)
+    judged: defaultdict[tuple[str, str], Counter[str]] = defaultdict(Counter)
+    example: dict[tuple[tuple[str, str], str], int] = {}
+    for status, venue, name, month, count, newest in connection.execute(query.where(store.mine, BY_EDITORS)):
+        if status in FINISHED:
+            months[venue, month].finished[Status(status)] += count
+        if status in JUDGED and name not in ("", LOGGED_OUT):
+            judged[venue, month][name] += count
+            example[(venue, month), name] = newest
+    rows = {example[key, name]: key for key, names in judged.items() for name, _ in names.most_common(MOST_HELPERS)}
+    acts = select(proposals.c.id, proposals.c.changed_revision)
+    revisions = {row: at for some in among(proposals.c.id, rows) for row, at in connection.execute(acts.where(some))}
+    for row, key in rows.items():
+        months[key].helpers += filter(None, [revisions[row]])
+    return months

@@ -10,6 +10,8 @@ from miner.records import Pair, Suggestion
 OPERATOR, LOGGED_OUT = "(operator)", "(logged out)"
 TALK = "talk"
 """The venue of proposals on talk pages. Any other venue is a worklist's title."""
+ASKED_FOR = "asked:"
+"""So begins the scope of a list that editors asked for."""
 SETTLING_TIME = timedelta(days=30)
 """For this long a finished proposal is checked on every run, and the removal of its link is a revert."""
 
@@ -155,6 +157,15 @@ class VenueRecord(NamedTuple):
     """Set until the old pages have been tidied."""
     evidence: str = ""
     """The month whose figures its open rows quote."""
+
+    @property
+    def is_asked_for(self) -> bool:
+        return self.scope.startswith(ASKED_FOR)
+
+    @property
+    def group(self) -> str:
+        """The category or banner for which an asked list is topped up, if it is."""
+        return self.scope.removeprefix(ASKED_FOR) if self.is_asked_for else ""
 
 
 def now() -> datetime:

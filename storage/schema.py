@@ -17,7 +17,7 @@ from sqlalchemy import (
 )
 from sqlalchemy.dialects import sqlite
 
-VERSION = "0004"
+VERSION = "0005"
 DROPPED_TABLES = ("journal_queue",)
 """A first upgrade that is cut short may leave them."""
 
@@ -126,6 +126,17 @@ counted_months = Table(
     metadata,
     Column("wiki_id", ForeignKey("wikis.id"), primary_key=True),
     Column("month", String(7), primary_key=True),
+    Column("clicks", BigInteger, nullable=False),
+)
+
+# The same totals for each venue. One that has moved may have several rows for a month.
+venue_clicks = Table(
+    "venue_clicks",
+    metadata,
+    Column("id", Integer, primary_key=True),
+    Column("wiki_id", ForeignKey("wikis.id"), nullable=False),
+    Column("venue", TITLE),
+    Column("month", String(7), nullable=False),
     Column("clicks", BigInteger, nullable=False),
 )
 

@@ -24,7 +24,7 @@ from storage.records import (
     VenueRecord,
     now,
 )
-from storage.schema import bookmarks, changes, proposals, runs, venues, wikis
+from storage.schema import bookmarks, changes, proposals, runs, venue_clicks, venues, wikis
 
 log = logging.getLogger(__name__)
 
@@ -182,8 +182,8 @@ class WikiStore:
             connection.execute(delete(venues).where(venues.c.wiki_id == self.wiki_id, venues.c.name.in_(names)))
             for venue in changed:
                 connection.execute(insert(venues).values(wiki_id=self.wiki_id, **venue._asdict()))
-                if venue.moved_to:
-                    theirs = update(proposals).where(self.mine, proposals.c.venue == venue.name)
+                for table in (proposals, venue_clicks) if venue.moved_to else ():
+                    theirs = update(table).filter_by(wiki_id=self.wiki_id, venue=venue.name)
                     connection.execute(theirs.values(venue=venue.moved_to))
 
     def bookmarks(self) -> dict[str, int]:

@@ -30,13 +30,13 @@ def test_the_version_needs_no_installed_package():
     assert re.search(r"version \d+\.\d+\.\d+", done.stdout), done.stderr
 
 
+@pytest.mark.parametrize("command", re.findall(r"(?m)^  command: (.*)", (ROOT / "jobs.yaml").read_text()))
 @pytest.mark.parametrize("launcher", ["", "env "])
-def test_the_job_takes_the_place_of_toolforges_shell(tmp_path, launcher):
+def test_the_job_takes_the_place_of_toolforges_shell(tmp_path, launcher, command):
     """Only that process is sent SIGTERM. The image has a program for each line of the Procfile."""
     for name in PROCESSES:
         (tmp_path / name).write_text("#!/bin/sh\necho $$\n")
         (tmp_path / name).chmod(0o755)
-    [command] = re.findall(r"(?m)^  command: (.*)", (ROOT / "jobs.yaml").read_text())
     wrapped = f"exec 1>>job.out;exec 2>>job.err;{launcher}{command}"
     shell = subprocess.Popen(["/bin/sh", "-c", "--", wrapped], env={"PATH": f"{tmp_path}:{os.defpath}"})
     assert (shell.wait(), int((tmp_path / "job.out").read_text())) == (0, shell.pid)

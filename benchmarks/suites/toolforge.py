@@ -91,7 +91,8 @@ def _changing_the_cache(tool: Path) -> Iterator[sqlite3.Connection]:
 
 def _job(wiki: MediaWiki, checkout: Path, variables: dict[str, str], limit: int, *, capped: bool = False) -> str:
     """`capped` has the kernel refuse more memory than jobs.yaml allows."""
-    job = dict(re.findall(r"(?m)^[- ] (\w+): (?:true; exec )?(\S+)", (ROOT / "jobs.yaml").read_text()))
+    daily = (ROOT / "jobs.yaml").read_text().split("- name:")[1]
+    job = dict(re.findall(r"(?m)^  (\w+): (?:true; exec )?(\S+)", daily))
     command = dict(re.findall(r"(?m)^(\w+): (.*)", (ROOT / "Procfile").read_text()))[job["command"]]
     allowed = float(job["mem"].removesuffix("Gi")) * 2**30 / 1e9
     own = {"DESIRELINES_LIMIT": limit, "DESIRELINES_CLICKSTREAM_URL": f"{wiki.url}/nothing-to-download/"}

@@ -95,19 +95,27 @@ def explain(settings: "Settings", source_title: str, target_title: str, output_f
 @options.store
 @click.option("--worklist", metavar="TITLE", help="The worklist's page. [default: User:<the bot>/Worklist]")
 @click.option("--talk/--no-talk", help="Post to each article's talk page instead of the worklist.")
+@click.option("--requests", is_flag=True, help="Only serve what editors have asked for. Cheap enough to run often.")
 @click.option("--dry-run", is_flag=True, help="Print what would be posted. Needs no login, and changes nothing.")
 @options.formats(*FORMATS)
 @options.with_settings
-def run(settings: "Settings", dry_run: bool, output_format: str) -> None:
+def run(settings: "Settings", requests: bool, dry_run: bool, output_format: str) -> None:
     """Read editors' verdicts, and post new suggestions.
 
     This is the daily job. --limit is how many suggestions are kept open on the wiki, so a run with nothing new makes
     no edit. --format is for --dry-run.
     """
+    if requests and not dry_run:
+        from bot.run.polling import requests_job
+
+        requests_job(settings, click.echo)
+        return
+    from bot.run.asking import serve
+    from bot.run.run import run as daily
     from bot.run.session import preview_job, run_job
 
     if dry_run:
-        preview_job(settings, output_format, partial(click.echo, err=True))
+        preview_job(settings, output_format, partial(click.echo, err=True), serve if requests else daily)
     else:
         run_job(settings, click.echo)
 

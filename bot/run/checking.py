@@ -71,7 +71,7 @@ class Checker:
             )
             facts[key] = WikiFacts(
                 source_gone=not source,
-                target_gone=not target or target.disambiguates or target == source,
+                target_gone=not target or target.disambiguates or target == source or self.wiki.is_draft(target.title),
                 list_deleted=old.page in deleted_pages,
             )
             latest[key] = new = _brought_up_to(old, source, target)
@@ -106,7 +106,7 @@ class Checker:
     def _hidden(self, proposals: Collection[Proposal], titles: Callable[[Proposal], list[str]]) -> dict[str, set[str]]:
         """For each venue, those of its proposals' titles that its readers may not read."""
         return {
-            venue: self._readers.hidden(
+            venue: self._readers.closed(
                 venue, {title for one in proposals if one.venue == venue for title in titles(one)}
             )
             for venue in {one.venue for one in proposals}

@@ -2,7 +2,7 @@
 
 import logging
 from collections import Counter
-from collections.abc import Iterable, Sequence
+from collections.abc import Callable, Iterable, Sequence
 from dataclasses import replace
 from datetime import timedelta
 from functools import cached_property
@@ -54,8 +54,19 @@ def _redirect_used(anchor: str, target: str, names: set[str]) -> str:
 class Chooser:
     """Chooses for one venue."""
 
-    def __init__(self, checker: Checker, miner: Miner, settings: Settings, ledger: Ledger, venue: str) -> None:
+    def __init__(
+        self,
+        checker: Checker,
+        miner: Miner,
+        settings: Settings,
+        ledger: Ledger,
+        venue: str,
+        scope: Callable[[], Scope] | None = None,
+        demand: Demand | None = None,
+    ) -> None:
+        """The scope and the demand are the settings' unless they are given, and are looked up only when needed."""
         self.venue = venue
+        self._find_scope, self._given_demand = scope, demand
         self._checker = checker
         self._never = checker.never
         self._miner, self._pages = miner, miner.pages
@@ -127,12 +138,12 @@ class Chooser:
 
     @cached_property
     def _scope(self) -> Scope:
-        if drafts := (scope := self._miner.scope).drafts:
-            log.warning("%s is no article, so only `suggest` takes it", drafts[0].title)
-        return replace(scope, drafts=())
+        return self._find_scope() if self._find_scope else self._miner.scope
 
     @cached_property
     def _demand(self) -> Demand:
+        if self._given_demand:
+            return self._given_demand
         return self._miner.with_borrowed(read_demand(self._settings, self._pages, self._scope), self._scope)
 
     def _unspent_demand(self) -> Demand:
@@ -167,7 +178,8 @@ class Chooser:
         """The miner has just read these sources, so they cost no request."""
         if not self._never.sections:
             return candidates
-        site, documents = self._pages.site, self._pages.documents(set(candidates["source"]))
+        site, drafts = self._pages.site, {draft.title: draft for draft in self._scope.drafts}
+        documents = self._pages.documents(set(candidates["source"]) - drafts.keys()) | drafts
         prose = {title: read_prose(site, one.text, plain=one.links is not None) for title, one in documents.items()}
         wanted = [
             source in prose and not self._never.forbids_place(site, prose[source], start)

@@ -15,6 +15,7 @@ from hashlib import sha256
 
 from bot.legacy.journal import unread_journals
 from bot.run.ledger import Ledger
+from bot.venues.request_page import REQUESTS
 from bot.venues.statistics import OWNER, STATISTICS
 from bot.venues.talk.replies import STRUCK_BY_THE_BOT
 from bot.venues.talk.replies import rows_of as talk_rows_of
@@ -144,7 +145,7 @@ class Refill:
                 revision: title
                 for revision, title in edits.items()
                 if revision > max(read_up_to, self._ledger.bookmarks.get(title, 0))
-                and not self._wiki.site.is_article(title)
+                and not (self._wiki.site.is_article(title) or title.startswith(self._editor.user_page(REQUESTS)))
             }
             self._newest_edit = max([self._newest_edit, *edits])
             if min(edits, default=0) <= read_up_to:

@@ -8,33 +8,29 @@ import logging
 from collections.abc import Iterable
 from dataclasses import replace
 from datetime import timedelta
+from functools import partial
 from hashlib import sha256
 
 from bot.inputs import with_traces
-from bot.mining import Miner
 from bot.run.checking import Checker
 from bot.run.choosing import Chooser, worth
 from bot.run.clicks import count_clicks
+from bot.run.desk import Desk, Venue
 from bot.run.ledger import Ledger
-from bot.run.refill import Refill
-from bot.venues.marks import MarkReader
-from bot.venues.never import NEVER, NeverList, own_part, read_never_list
-from bot.venues.statistics import STATISTICS, statistics_title, write_statistics
-from bot.venues.talk.venue import TalkPages
-from bot.venues.userscript.publishing import INDEX, script_to_offer, update_index
+from bot.venues.never import NEVER, NeverList, own_part
+from bot.venues.statistics import STATISTICS, write_statistics
+from bot.venues.userscript.publishing import INDEX
 from bot.venues.venue import Changes, PageNews
 from bot.venues.worklist.archive import Archive
-from bot.venues.worklist.render import BotPages
 from bot.venues.worklist.venue import Worklist, worklist_title
 from bot.verdicts.judge import WikiFacts, judge
 from bot.wiki.client import Wiki
 from bot.wiki.editor import CapReachedError, Editor
 from bot.wiki.history import Trust
-from bot.wiki.live import LivePages
-from bot.wiki.readers import Readers
-from config.errors import BudgetSpentError, RefusedError
+from config.errors import BudgetSpentError, RefusedError, SettingsError
 from config.messages import message
-from config.settings import SCOPE_FILTERS, Settings
+from config.settings import SCOPE_FILTERS, ScopeSettings, Settings
+from miner.pages.scope import Scope, resolve_scope
 from miner.traces.clickstream.month import month_of
 from storage.outcomes import statistics
 from storage.records import OPERATOR, TALK, Act, FilterWarned, Proposal, Status, VenueRecord, now
@@ -43,55 +39,26 @@ log = logging.getLogger(__name__)
 
 MOST_TOP_UPS = 10
 
-Venue = TalkPages | Worklist
-
 
 def run(settings: Settings, editor: Editor, ledger: Ledger) -> None:
     wiki = editor.wiki
     own_pages = [editor.stop_page, *map(editor.user_page, (NEVER, STATISTICS, INDEX))]
     worklist = worklist_title(editor, settings.worklist, along=own_pages)
     editor.check_stop_page()
-    name, scope, readers = TALK if settings.talk else worklist, _scope_name(settings), Readers(wiki)
-    settings = readers.narrowed(name, settings)
-    pages = (miner := Miner(settings, wiki)).pages
-    live = pages if isinstance(pages, LivePages) else LivePages(wiki, settings.cache_dir, settings)
-    trust = Trust(wiki, settings.trusted_groups, editor.username)
+    name, trust = TALK if settings.talk else worklist, Trust(wiki, settings.trusted_groups, editor.username)
     trust.expect(act.by for _, act in _declines(ledger))
-    never = read_never_list(editor, trust)
-    refill = Refill(editor, ledger, trust, VenueRecord(name, scope))
-    refill.catch_up(lambda: miner.scope)
-    statistics_page = statistics_title(editor, ledger.token)
-    script, stop_size = script_to_offer(editor), editor.quiet_stop_size()
-    titles = BotPages(worklist, statistics_page, never.page, editor.stop_page, script, stop_size)
-    marks = MarkReader.of(wiki)
-    venues: dict[str, Venue] = {
-        one.name: TalkPages(editor, ledger, trust, readers, marks, titles.script, settings)
-        if one.name == TALK
-        else Worklist(one, ledger.venues, titles, editor, ledger, trust, readers, marks, settings)
-        for one in ledger.venues.values()
-        if one.name in (name, TALK) or wiki.readable([one.name])
-    }
+    desk = Desk(settings, editor, ledger, trust, VenueRecord(name, _scope_name(settings)))
+    venues, checker, readers = desk.venues, desk.checker, desk.readers
 
-    # Read and judge. Verdicts count wherever they are made, also on the store's other lists.
-    _reread_after_blocks(trust, ledger)
-    told = _read(venues.values(), ledger)
-    _take_over_queue(ledger, name)
-    checker = Checker(wiki, live, never, trust, readers)
-    ledger.find(told.declines)
-    marked = [_with_decline(one, told.declines.get(one.key, one.decline), trust) for one in ledger.watched()]
-    ours = {one.key: one for one in marked if _is_ours(one, name, wiki, readers)}
-    ledger.record(judge(one, WikiFacts(), now()) if one.decline else one for one in marked if one.key not in ours)
-    ledger.record(checker.judged(list(ours.values()), told.deleted))
-    refill.finish()
-    ledger.set_bookmarks(told.bookmarks)  # Only now, so that a crash loses no verdict.
-    live.forget_removed({title for proposal in marked for title in proposal.pair})
-    settings = with_traces(settings, pages)
+    read_and_judge(desk)
+    desk.live.forget_removed({title for proposal in ledger.watched() for title in proposal.pair})
+    settings = with_traces(desk.settings, desk.miner.pages)
     if not ledger.is_dry:
         count_clicks(wiki, ledger.store, settings)
 
     # Take out what the wiki no longer shows, then top up and post. A list that has moved is emptied last.
-    _check_warnings(editor, ledger)
-    chooser = Chooser(checker, miner, settings, ledger, name)
+    check_warnings(editor, ledger)
+    chooser = Chooser(checker, desk.miner, settings, ledger, name)
     moved = [venue for venue in venues.values() if ledger.venues[venue.name].moved_to]
     try:
         ledger.find(ledger.store.posted_to(TALK) if TALK in venues else ())
@@ -103,26 +70,75 @@ def run(settings: Settings, editor: Editor, ledger: Ledger) -> None:
         _post(venues[name], chooser, ledger, settings)
         for venue in moved:
             _tidy(venue, editor, ledger)
+        _keep_asked_lists(desk, settings)
         for archive in Archive.below(editor, _list_titles(ledger, wiki)):
             _record(archive.tidy(ledger, readers), ledger)
         if not ledger.is_dry:
-            write_statistics(editor, readers, titles.statistics, ledger.token, statistics(ledger.store))
-            if editor.read([editor.user_page(INDEX)]):
-                update_index(editor, readers, venues, ledger.open())
-            _write_instructions(editor, ledger, never)
+            write_statistics(editor, readers, desk.titles.statistics, ledger.token, statistics(ledger.store))
+            desk.update_index()
+            _write_instructions(editor, ledger, checker.never)
     except (CapReachedError, BudgetSpentError) as cap:
         log.warning("%s. The rest waits for the next run.", cap)
     if len(venues) > 1:
         log.info("%s has %s open. The summary counts all %s lists", name, venues[name].occupied(), len(venues))
-    _check_warnings(editor, ledger)
+    check_warnings(editor, ledger)
     if editor.refusals and not ledger.changes[Status.POSTED] and any(one.hold for one in ledger.open()):
         raise RefusedError(f"the wiki refused every new row: {editor.refusals[-1]}")
 
 
-def _is_ours(proposal: Proposal, venue: str, wiki: Wiki, readers: Readers) -> bool:
+def read_and_judge(desk: Desk) -> None:
+    """Verdicts count wherever they are made, also on the store's other lists."""
+    ledger, trust = desk.ledger, desk.trust
+    _reread_after_blocks(trust, ledger)
+    told = _read(desk.venues.values(), ledger)
+    _take_over_queue(ledger, desk.name)
+    ledger.find(told.declines)
+    marked = [_with_decline(one, told.declines.get(one.key, one.decline), trust) for one in ledger.watched()]
+    ours = {one.key: one for one in marked if _is_ours(one, desk)}
+    ledger.record(judge(one, WikiFacts(), now()) if one.decline else one for one in marked if one.key not in ours)
+    ledger.record(desk.checker.judged(list(ours.values()), told.deleted))
+    desk.refill.finish()
+    ledger.set_bookmarks(told.bookmarks)  # Only now, so that a crash loses no verdict.
+
+
+def _is_ours(proposal: Proposal, desk: Desk) -> bool:
     """Another list may have namespaces that this run doesn't read. Those rows are checked only if they must go."""
-    others = [title for title in proposal.pair if not wiki.site.is_article(title)]
-    return proposal.venue == venue or not others or bool(readers.hidden(proposal.venue, others))
+    if proposal.venue == desk.name:
+        return True
+    wiki, venue = desk.editor.wiki, desk.ledger.venues.get(proposal.venue)
+    is_asked_draft = venue and venue.is_asked_for and wiki.is_draft(proposal.pair.source)
+    others = [title for title in proposal.pair[1 if is_asked_draft else 0 :] if not wiki.site.is_article(title)]
+    return not others or bool(desk.readers.hidden(proposal.venue, others))
+
+
+def group_scope(desk: Desk, group: str) -> Scope:
+    chosen = ScopeSettings(source=(group,), category_depth=desk.settings.category_depth)
+    return resolve_scope(chosen, desk.miner.pages)
+
+
+def _keep_asked_lists(desk: Desk, settings: Settings) -> None:
+    """Tops up those of WikiProjects. The others get no better rows, so their untouched ones just go in time."""
+    ledger, readers, site = desk.ledger, desk.readers, desk.editor.wiki.site
+    asked = [one for one in ledger.venues.values() if one.is_asked_for]
+    kept = sorted(one.name for one in asked if one.group)[: settings.requested_lists]
+    settings = settings.model_copy(update={"limit": settings.rows_a_list, "scan": True})
+    patience = timedelta(days=settings.retire_days)
+    for name, group in ((one.name, one.group) for one in asked):
+        if not isinstance(worklist := desk.venues.get(name), Worklist):
+            continue
+        if (readers.closed_namespaces(name) - readers.closed_namespaces(desk.name)) & site.content_namespaces.keys():
+            continue  # This job reads articles that are closed to that list's readers.
+        try:
+            if name in kept:
+                chooser = Chooser(desk.checker, desk.miner, settings, ledger, name, partial(group_scope, desk, group))
+                _refresh_evidence(chooser, desk.checker, ledger, settings)
+                _post(worklist, chooser, ledger, settings)
+            else:
+                ledger.record(_retired(one, patience) for one in _passed_over(worklist, ledger, patience) if patience)
+                _record(worklist.publish(), ledger)
+        except (RefusedError, SettingsError) as error:
+            desk.editor.check_stop_page()
+            log.warning("%s could not be kept up: %s", name, error)
 
 
 def _list_titles(ledger: Ledger, wiki: Wiki) -> list[str]:
@@ -207,16 +223,22 @@ def _post(venue: Venue, chooser: Chooser, ledger: Ledger, settings: Settings) ->
 
 def _retire(worklist: Worklist, chooser: Chooser, ledger: Ledger, patience: timedelta) -> None:
     """Rows that have stood untouched give way to better ones, the weakest first."""
-    posted = [one for one in ledger.watched(worklist.name) if one.status == Status.POSTED]
-    old = [one for one in posted if one.posted_at and one.posted_at <= now() - patience]
-    untouched = worklist.untouched() if old else set()
-    stale = sorted((one for one in old if one.key in untouched), key=lambda one: worth(one, patience))
+    stale = sorted(_passed_over(worklist, ledger, patience), key=lambda one: worth(one, patience))
     best = sorted(chooser.choose(len(stale)), key=lambda one: -worth(one, patience))
     for row, new in zip(stale, best, strict=False):
         if worth(new, patience) > worth(row, patience):
-            ledger.record(
-                [replace(row, status=Status.RETIRED, reason=f"it stood untouched for {patience.days} days"), new]
-            )
+            ledger.record([_retired(row, patience), new])
+
+
+def _passed_over(worklist: Worklist, ledger: Ledger, patience: timedelta) -> list[Proposal]:
+    posted = [one for one in ledger.watched(worklist.name) if one.status == Status.POSTED]
+    old = [one for one in posted if one.posted_at and one.posted_at <= now() - patience]
+    untouched = worklist.untouched() if old else set()
+    return [one for one in old if one.key in untouched]
+
+
+def _retired(proposal: Proposal, patience: timedelta) -> Proposal:
+    return replace(proposal, status=Status.RETIRED, reason=f"it stood untouched for {patience.days} days")
 
 
 def _tidy(venue: Venue, editor: Editor, ledger: Ledger) -> None:
@@ -254,7 +276,7 @@ def _write_instructions(editor: Editor, ledger: Ledger, never: NeverList) -> Non
         ledger.set_bookmarks({never.page: 0})
 
 
-def _check_warnings(editor: Editor, ledger: Ledger) -> None:
+def check_warnings(editor: Editor, ledger: Ledger) -> None:
     warned = [proposal for proposal in ledger.watched() if isinstance(proposal.hold, FilterWarned)]
     if warned and editor.wiki.uses_oauth:
         raise RefusedError(

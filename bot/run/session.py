@@ -21,14 +21,18 @@ from config.errors import DesirelinesError, StoreError, TemporaryError
 from config.settings import Settings
 from miner.wikitext.site import USER
 from storage.backups import Backups
-from storage.database import Database, file_url
+from storage.database import POSTING, Database, file_url
 from storage.opening import open_store
 from storage.records import JUDGED, Status
 from storage.wiki import WikiStore
 
 log = logging.getLogger(__name__)
 
+WAIT_FOR_REQUESTS = 1800
+"""In seconds. It is longer than their job's timeout in jobs.yaml."""
+
 Report = Callable[[str], None]
+Work = Callable[[Settings, Editor, Ledger], None]
 
 
 class _Terminated(BaseException):
@@ -38,31 +42,52 @@ class _Terminated(BaseException):
 def run_job(settings: Settings, report: Report) -> None:
     """Calls `report` with one line, however the run ends once it has begun."""
     with _ending_on_signals():
-        wiki = connect(settings, login=True)
-        editor = Editor(wiki, settings)
-        with open_store(settings.db, "create") as database, database.lock(_address(wiki)):
-            backups = Backups(database, settings.backup_dir)
-            backups.restore_if_lost()
-            store = WikiStore.register(database, wiki.site.name, _address(wiki))
-            number = store.start_run()
-            ledger = Ledger(store, number)
-            try:
-                with _ending_on_signals():
-                    run(settings, editor, ledger)
-            except Exception as error:
-                summary = _summary(editor, ledger)
-                report(f"{summary}; did not finish")
-                known = error if isinstance(error, DesirelinesError) else DesirelinesError(type(error).__name__)
-                # The store may be the very thing that failed.
-                database.patience_seconds = 0
-                with suppress(StoreError, TemporaryError):
-                    store.finish_run(number, known.exit_code, f"{summary}; {known}")
-                if not isinstance(error, StoreError | TemporaryError):
-                    _back_up(backups, settings.backups)
-                raise
-            store.finish_run(number, 0, _summary(editor, ledger))
-            report(_summary(editor, ledger))
-            _back_up(backups, settings.backups)
+        editor = Editor(connect(settings, login=True), settings)
+        address = _address(editor.wiki)
+        with (
+            open_store(settings.db, "create") as database,
+            database.lock(address),
+            database.lock(POSTING.format(address), wait=WAIT_FOR_REQUESTS),
+        ):
+            _recorded(settings, editor, database, run, report, settings.backups)
+
+
+def run_between(settings: Settings, editor: Editor, work: Work, report: Report) -> None:
+    """For the frequent job. It gives way to any other run without failing, and leaves backups to the daily one."""
+    with _ending_on_signals(), open_store(settings.db, "create") as database, ExitStack() as held:
+        try:
+            held.enter_context(database.lock(POSTING.format(_address(editor.wiki))))
+        except TemporaryError as busy:
+            log.info("The requests wait: %s", busy)
+        else:
+            _recorded(settings, editor, database, work, report, backups_kept=0)
+
+
+def _recorded(
+    settings: Settings, editor: Editor, database: Database, work: Work, report: Report, backups_kept: int
+) -> None:
+    backups = Backups(database, settings.backup_dir)
+    backups.restore_if_lost()
+    store = WikiStore.register(database, editor.wiki.site.name, _address(editor.wiki))
+    number = store.start_run()
+    ledger = Ledger(store, number)
+    try:
+        with _ending_on_signals():
+            work(settings, editor, ledger)
+    except Exception as error:
+        summary = _summary(editor, ledger)
+        report(f"{summary}; did not finish")
+        known = error if isinstance(error, DesirelinesError) else DesirelinesError(type(error).__name__)
+        # The store may be the very thing that failed.
+        database.patience_seconds = 0
+        with suppress(StoreError, TemporaryError):
+            store.finish_run(number, known.exit_code, f"{summary}; {known}")
+        if not isinstance(error, StoreError | TemporaryError):
+            _back_up(backups, backups_kept)
+        raise
+    store.finish_run(number, 0, _summary(editor, ledger))
+    report(_summary(editor, ledger))
+    _back_up(backups, backups_kept)
 
 
 def _back_up(backups: Backups, keep: int) -> None:
@@ -74,7 +99,7 @@ def _back_up(backups: Backups, keep: int) -> None:
         log.warning("No backup was taken: %s", error)
 
 
-def preview_job(settings: Settings, output_format: str, report: Report) -> None:
+def preview_job(settings: Settings, output_format: str, report: Report, work: Work = run) -> None:
     """Prints the edits that a run would make."""
     if settings.pages and not settings.wiki:
         miner = Miner(settings)
@@ -88,7 +113,7 @@ def preview_job(settings: Settings, output_format: str, report: Report) -> None:
         if backup := Backups(Database.at(settings.db, read_only=True), settings.backup_dir).stand_in(database):
             database = opened.enter_context(open_store(file_url(backup), "read"))
         ledger = Ledger(WikiStore.find(database, _address(wiki)), run=None)
-        run(settings, editor, ledger)
+        work(settings, editor, ledger)
         editor.show(ledger, output_format)
         report(f"Dry run, nothing saved. {_summary(editor, ledger)}")
 

@@ -1,21 +1,27 @@
 """The statistics page."""
 
 import re
-from collections import Counter
+from collections import Counter, defaultdict
+from collections.abc import Mapping
 from dataclasses import replace
+from itertools import islice
 
-from bot.venues.worklist.inert import link
+from bot.venues.worklist.inert import inert, link
 from bot.wiki.editor import Editor
+from bot.wiki.history import authors
 from bot.wiki.readers import Readers
 from config.messages import message, number
 from miner.wikitext.site import Site
-from storage.outcomes import Statistics
+from storage.outcomes import FINISHED, Month, Statistics
 from storage.records import JUDGED, TALK, Status
 
 STATISTICS = "Statistics"
-COLUMNS = (*JUDGED, Status.EXPIRED, Status.RETIRED)
+MONTHS_WITH_HELPERS = 12
 TABLE = '{| class="wikitable sortable" style="text-align: end"'
 OWNER = re.compile(r"<!-- From the store (\w+) -->")
+
+Months = Mapping[str, Month]
+"""The newest first."""
 
 
 def statistics_title(editor: Editor, token: str) -> str:
@@ -27,52 +33,38 @@ def statistics_title(editor: Editor, token: str) -> str:
 
 def write_statistics(editor: Editor, readers: Readers, title: str, token: str, statistics: Statistics) -> None:
     """It names only the articles and lists that its own readers can find. The others count in the totals."""
-    site, venues = editor.wiki.site, {venue for venue, _ in statistics.by_venue}
-    named = {page for *pair, _ in statistics.best for page in map(str, pair)} | (venues if len(venues) > 1 else set())
-    closed = readers.closed_namespaces(title) if named else set()
-    shown = {page for page in readers.shown(title, named) if site.namespace(page) not in closed} | {TALK}
-    by_venue = {group: count for group, count in statistics.by_venue.items() if group[0] in shown}
+    site, venues = editor.wiki.site, {venue for venue, _ in statistics.months}
+    if not any(_judged(month.finished) for month in statistics.months.values()):
+        return
+    named = {page for *pair, _ in statistics.best for page in map(str, pair)} | venues
+    closed = readers.closed_namespaces(title)
+    shown = {page for page in readers.shown(title, named - {TALK}) if site.namespace(page) not in closed} | {TALK}
+    lists = {
+        venue: dict(sorted(((month, one) for (own, month), one in statistics.months.items() if own == venue))[::-1])
+        for venue in sorted(venues & shown)
+    }
+    recent = [month for months in lists.values() for month in islice(months.values(), MONTHS_WITH_HELPERS)]
+    names = authors(editor.wiki, {revision for month in recent for revision in month.helpers})
     best = [one for one in statistics.best if shown.issuperset(one[:2])]
-    if text := statistics_text(site, replace(statistics, by_venue=by_venue, best=best)):
-        summary = message(editor.wiki.site.language, "statistics.summary")
-        editor.write_own_page(title, f"{text}\n<!-- From the store {token} -->", summary)
+    text = _text(site, replace(statistics, best=best), lists, names)
+    summary = _say(site, "summary")
+    editor.write_own_page(title, f"{text}\n<!-- From the store {token} -->", summary)
 
 
-def statistics_text(site: Site, statistics: Statistics) -> str:
-    """Empty until an editor has judged something. It names no date, so it changes only when a figure does."""
-
-    def text(name: str, *values: str | int) -> str:
-        return message(site.language, f"statistics.{name}", *values)
-
-    months: dict[str, Counter[Status]] = {month: Counter() for month in statistics.clicks}
-    months |= _grouped(statistics.finished)
-    total = sum(months.values(), Counter())
-    if not _judged(total):
-        return ""
-    clicks = sum(statistics.clicks.values())
-    lines = [
-        text("introduction", total[Status.ACCEPTED], _judged(total), _rate(total)),
-        text("clicks_gained", round(clicks)) if clicks else text("no_clicks"),
-        "",
-        TABLE,
-        "! " + " !! ".join(text(name) for name in ("month", *COLUMNS, "rate", "clicks")),
-    ]
-    for month, counts in sorted(months.items(), reverse=True):
-        gained = number(site.language, statistics.clicks[month]) if month in statistics.clicks else ""
-        cells = [month, *(number(site.language, counts[status]) for status in COLUMNS), _rate(counts), gained]
-        lines += ["|-", "| " + " || ".join(cells)]
-    lines.append("|}")
-    if len(venues := _grouped(statistics.by_venue)) > 1:
-        lines += [TABLE, "! " + " !! ".join(text(name) for name in ("venue", *JUDGED, "rate"))]
-        for venue, counts in sorted(venues.items()):
-            cells = [number(site.language, counts[status]) for status in JUDGED]
-            lines += [
-                "|-",
-                "| " + " || ".join([text("talk") if venue == TALK else link(venue), *cells, _rate(counts)]),
-            ]
-        lines.append("|}")
+def _text(site: Site, statistics: Statistics, lists: Mapping[str, Months], names: Mapping[int, str]) -> str:
+    """It names no date, so it changes only when a figure does."""
+    totals: defaultdict[str, Month] = defaultdict(Month)
+    for (_, month), figures in sorted(statistics.months.items(), key=lambda item: item[0][1], reverse=True):
+        totals[month].finished += figures.finished
+        totals[month].clicks += figures.clicks
+    lines = _sums(site, totals)
+    if not lists or len({venue for venue, _ in statistics.months}) > 1:
+        lines += _table(site, totals, {})
+    for venue, months in lists.items():
+        lines += ["", f"== {_say(site, 'talk') if venue == TALK else link(venue)} =="]
+        lines += [*(_sums(site, months) if len(lists) > 1 else ()), *_table(site, months, names)]
     if statistics.best:
-        lines += ["", f"== {text('best', max(statistics.clicks))} =="]
+        lines += ["", f"== {_say(site, 'best', next(month for month in totals if totals[month].clicks))} =="]
         lines += [
             f"# {link(source)} → {link(target)}: {number(site.language, gain)}"
             for source, target, gain in statistics.best
@@ -80,11 +72,31 @@ def statistics_text(site: Site, statistics: Statistics) -> str:
     return "\n".join(line.rstrip() for line in lines)
 
 
-def _grouped(counts: dict[tuple[str, Status], int]) -> dict[str, Counter[Status]]:
-    groups: dict[str, Counter[Status]] = {}
-    for (group, status), total in counts.items():
-        groups.setdefault(group, Counter())[status] = total
-    return groups
+def _sums(site: Site, months: Months) -> list[str]:
+    total = sum((month.finished for month in months.values()), Counter[Status]())
+    clicks = sum(month.clicks for month in months.values())
+    sums = _say(site, "introduction", total[Status.ACCEPTED], _judged(total), _rate(total))
+    gain = _say(site, "clicks_gained", clicks) if clicks else _say(site, "no_clicks")
+    return [sums, gain, ""] if _judged(total) else []
+
+
+def _table(site: Site, months: Months, names: Mapping[int, str]) -> list[str]:
+    """Helpers have a row of their own, so that the table fits a phone."""
+    columns = ("month", *FINISHED, "rate", "clicks")
+    lines = [TABLE, "! " + " !! ".join(_say(site, name) for name in columns)]
+    for month, figures in months.items():
+        counts = (number(site.language, figures.finished[status]) for status in FINISHED)
+        gained = number(site.language, figures.clicks) if figures.clicks else ""
+        lines += ["|-", "| " + " || ".join([month, *counts, _rate(figures.finished), gained])]
+        if helpers := dict.fromkeys(inert(names[revision]) for revision in figures.helpers if revision in names):
+            links = ", ".join(f"[[Special:Contributions/{name}|{name}]]" for name in helpers)
+            cell = f'colspan="{len(columns)}" style="text-align: start" | {_say(site, "helpers", links)}'
+            lines += ['|- class="expand-child"', f"| {cell}"]  # When the table is sorted, it stays with its month.
+    return [*lines, "|}"]
+
+
+def _say(site: Site, name: str, *values: str | int) -> str:
+    return message(site.language, f"statistics.{name}", *values)
 
 
 def _judged(counts: Counter[Status]) -> int:

@@ -31,15 +31,16 @@ def by_id(wiki: Wiki, titles: Mapping[int, str]) -> dict[int, ArticleInfo]:
     """Takes page ids with their last known titles, which find the pages that were deleted and made anew.
 
     A page that has become a redirect is left out: it may be back tomorrow, and where it leads is another article.
+    A draft counts as an article, for as long as it stays in its namespace or becomes one.
     """
     replies = (reply for batch in wiki.batches(map(str, titles)) for reply in wiki.query(pageids=batch, **FIELDS))
     pages: dict[int, Json] = {}
     for part in (part for reply in replies for part in reply.get("pages", ())):
         pages[part["pageid"]] = pages.get(part["pageid"], {}) | part
-    found = {page_id: article for page_id, page in pages.items() if (article := _article(wiki, page))}
+    found = {page_id: article for page_id, page in pages.items() if (article := _article(wiki, page, titles[page_id]))}
     lost = {page_id: title for page_id, title in titles.items() if page_id not in found}
     successors = {
-        title: _article(wiki, page) for title, page in wiki.pages(lost.values(), follow=False, **FIELDS).items()
+        title: _article(wiki, page, title) for title, page in wiki.pages(lost.values(), follow=False, **FIELDS).items()
     }
     return found | {page_id: article for page_id, title in lost.items() if (article := successors.get(title))}
 
@@ -57,10 +58,10 @@ def spellings(wiki: Wiki, titles: Collection[str]) -> dict[str, set[str]]:
 
 
 def with_spellings(wiki: Wiki, titles: Collection[str]) -> tuple[dict[str, ArticleInfo], dict[str, set[str]]]:
-    """What `by_title` gives, and the spellings of those articles' own titles, from the same requests."""
+    """What `by_title` gives, and the spellings of those articles' own titles, from the same requests. Drafts too."""
     fields = FIELDS | _redirect_fields(wiki) | {"prop": f"{FIELDS['prop']}|redirects"}
     pages = wiki.pages(titles, follow=True, **fields)
-    found = {title: article for title, page in pages.items() if (article := _article(wiki, page))}
+    found = {title: article for title, page in pages.items() if (article := _article(wiki, page, title))}
     return found, {article.title: _names(article.title, pages[title]) for title, article in found.items()}
 
 
@@ -86,8 +87,13 @@ def _names(title: str, page: Json) -> set[str]:
     return {title, *(alias["title"] for alias in page.get("redirects", ()))}
 
 
-def _article(wiki: Wiki, page: Json) -> ArticleInfo | None:
-    if page.get("ns") not in wiki.site.content_namespaces or page.get("redirect") or not page.get("revisions"):
+def _article(wiki: Wiki, page: Json, known_as: str = "") -> ArticleInfo | None:
+    is_draft = wiki.is_draft(known_as) and page.get("ns") == wiki.site.namespace(known_as)
+    if (
+        not (is_draft or page.get("ns") in wiki.site.content_namespaces)
+        or page.get("redirect")
+        or not page.get("revisions")
+    ):
         return None
     latest = page["revisions"][0]
     disambiguates = "disambiguation" in page.get("pageprops", {})

@@ -15,8 +15,9 @@ from bot.wiki.session import Pace, Session
 from config.errors import BudgetSpentError, SettingsError, TemporaryError
 from config.settings import ConnectionSettings, InputSettings
 from config.wikimedia import is_wikimedia
-from miner.wikitext.site import NEVER_CONTENT, Site
+from miner.wikitext.site import CATEGORY, FILE, NEVER_CONTENT, TEMPLATE, Site
 
+MEDIAWIKI = 8
 BATCH, HIGH_BATCH = 50, 500
 EDIT_SECONDS, UNFLAGGED_EDIT_SECONDS = 10, 60
 EDIT_FIELDS = "ids|user|timestamp|comment|sha1|tags"
@@ -198,6 +199,12 @@ class Wiki:
         blocked = "blockid" in user and not user.get("blockpartial")
         block = f"by {user.get('blockedby')}: {user.get('blockreason') or 'no reason given'}" if blocked else None
         return Account(user["name"], frozenset(user["rights"]), frozenset(user["groups"]), block)
+
+    def is_draft(self, title: str) -> bool:
+        """Whether it is in a namespace that holds no articles, and where people may be writing one."""
+        namespace = self.site.namespace(title)
+        is_technical = namespace < 0 or namespace % 2 or namespace in (FILE, MEDIAWIKI, TEMPLATE, CATEGORY)
+        return not (is_technical or namespace in self._content_namespaces)
 
     def check_editable(self, title: str) -> None:
         namespace = self.site.namespace(self.site.title(title))

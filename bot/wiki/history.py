@@ -11,7 +11,13 @@ from storage.records import SETTLING_TIME
 
 MOST_VERSIONS = 500
 TEXTS_A_REQUEST = 20
-OWN_SUMMARIES = ("worklist.update_summary", "talk.summary", "notices.talk_summary", "notices.instructions_summary")
+OWN_SUMMARIES = (
+    "worklist.update_summary",
+    "talk.summary",
+    "notices.talk_summary",
+    "notices.instructions_summary",
+    "requests.summary",
+)
 UNDO_TAGS = {"mw-undo", "mw-rollback", "mw-manual-revert"}
 ADMIN_GROUPS = {"sysop", "suppress", "oversight"}
 
@@ -78,6 +84,15 @@ def by_id(wiki: Wiki, ids: Iterable[int]) -> Iterator[tuple[Version, str]]:
     for batch in wiki.batches(map(str, ids)):
         for reply in wiki.query(revids=batch, prop="revisions", rvprop=f"{EDIT_FIELDS}|content", rvslots="main"):
             yield from ((_version(one), text) for one in _revisions(reply) if (text := _text(one)) is not None)
+
+
+def authors(wiki: Wiki, ids: Iterable[int]) -> dict[int, str]:
+    """By revision, the account's name as the wiki shows it now. Hiding a user hides their name on every edit."""
+    asked = wiki.batches(map(str, sorted(ids)))
+    replies = (
+        one for batch in asked for one in wiki.query(revids=batch, prop="revisions", rvprop="ids|user|timestamp")
+    )
+    return {one.id: one.user for reply in replies for one in map(_version, _revisions(reply)) if one.user}
 
 
 def last_version_by(wiki: Wiki, title: str, user: str) -> tuple[Version, str] | None:

@@ -35,6 +35,12 @@ class Readers:
             return set(titles) - self._among_public(titles)
         return set()
 
+    def closed(self, page: str, titles: Collection[str]) -> set[str]:
+        """The hidden ones, and those in a closed namespace. For articles, `narrowed` has seen to that."""
+        site, others = self._wiki.site, [title for title in titles if not self._wiki.site.is_article(title)]
+        namespaces = self.closed_namespaces(page) if others else set()
+        return self.hidden(page, titles) | {title for title in others if site.namespace(title) in namespaces}
+
     def closed_namespaces(self, page: str) -> set[int]:
         """Beside the main one: those that some of the page's readers may be unable to read."""
         if not self._wiki.restricts_reading:

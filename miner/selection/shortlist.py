@@ -145,7 +145,8 @@ class Shortlist:
         """Somebody is at work on a draft, and can also check the likely links."""
         if not (self._terms.limit or self._terms.for_posting):
             return 0
-        return min(ranker.cut, LIKELY) if is_draft and ranker.least_confidence is None else ranker.cut
+        takes_likely = is_draft and ranker.least_confidence is None and not self._terms.for_posting
+        return min(ranker.cut, LIKELY) if takes_likely else ranker.cut
 
     def _scores(self, rows: pl.DataFrame) -> pl.Series:
         return rows["score"] if self._terms.verdicts is None else after_verdicts(rows, self._terms.verdicts)

@@ -246,7 +246,8 @@ class Query:
         return [self._account(name) for name in given.several("users")]
 
     def _list_logevents(self, given):
-        return [event for event in self._events(given) if given["type"] in (None, event["type"])]
+        kind, title = given["type"], given["title"]
+        return [one for one in self._events(given) if kind in (None, one["type"]) and title in (None, one["title"])]
 
     def _list_recentchanges(self, given):
         """Without edits to pages that exist."""

@@ -138,7 +138,8 @@ def test_the_operators_declines_are_in_no_rate(filled):
     for pair in (proposal(5).pair, Pair("Mistyped", "Title")):
         overrides.decline(filled, pair)
     assert reports.overviews(filled.database, None)[0].acceptance == 1 / 3
-    assert sum(statistics(filled).finished.values()) == len(sql(filled.database, "SELECT * FROM verdicts")) == 3
+    finished = sum(month.finished.total() for month in statistics(filled).months.values())
+    assert finished == len(sql(filled.database, "SELECT * FROM verdicts")) == 3
 
 
 def test_a_backup_is_a_whole_store_and_replaces_no_file(filled, location, desirelines):

@@ -12,6 +12,7 @@ from bot.venues.worklist.sheet import format_of, rows_of
 from storage import migrations
 from storage.database import Database
 from storage.opening import back_up, open_store
+from storage.outcomes import statistics
 from storage.overrides import stored_wiki
 from tests.bot.run.harness import ARCHIVE, STATISTICS, WORKLIST, Bot
 from tests.storage.samples import sql
@@ -54,7 +55,7 @@ def views(database):
 
 
 @pytest.mark.parametrize(
-    ("reached", "noted"), [("0001", "0001"), ("0002", "0002"), ("0003", "0001"), ("0003", "0002"), ("0004", "0002")]
+    ("reached", "noted"), [("0001", "0001"), ("0002", "0002"), ("0003", "0001"), ("0003", "0002"), ("0005", "0002")]
 )
 def test_the_views_keep_their_columns_and_rows(location, reached, noted):
     """An upgrade that was interrupted has got further than it has noted."""
@@ -65,6 +66,8 @@ def test_the_views_keep_their_columns_and_rows(location, reached, noted):
         connection.exec_driver_sql(f"UPDATE alembic_version SET version_num = '{noted}'")
     with open_store(location, "write") as database:
         assert views(database) == before
+        months = statistics(stored_wiki(database, None)).months.values()
+        assert 0 < sum(month.clicks for month in months) == sql(database, "SELECT SUM(clicks) FROM clicks")[0][0]
         [decline] = [one.decline for one in stored_wiki(database, None).watched() if one.decline]
         assert (decline.by, decline.reason) == ("Human", "too common")
 

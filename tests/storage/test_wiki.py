@@ -166,7 +166,7 @@ def test_a_pair_can_be_declined_before_it_is_proposed(store):
     pair = Pair("Salt marsh", "Water")
     assert overrides.decline(store, pair) is None
     assert (store.pairs_from([pair.source]), store.watched()) == ({pair: "declined"}, [])
-    assert outcomes.verdicts(store) == [] and not outcomes.statistics(store).finished
+    assert outcomes.verdicts(store) == [] and not outcomes.statistics(store).months
     assert overrides.reopen(store, overrides.Selection(users=["(operator)"])) == [Status.DECLINED]
     assert store.pairs_from([pair.source]) == {}
 
@@ -177,7 +177,7 @@ def test_finished_pairs_are_counted_by_month(store):
     with store.database.writing() as connection:
         for number, time in enumerate(times):
             connection.exec_driver_sql(f"UPDATE proposals SET changed_at = '{time}' WHERE target_page = {number}")
-    counts = {month: count for (month, _), count in outcomes.statistics(store).finished.items()}
+    counts = {month: one.finished.total() for (_, month), one in outcomes.statistics(store).months.items()}
     assert counts == {"2025-12": 1, "2026-01": 2, "2026-03": 1}
 
 
@@ -192,14 +192,15 @@ def test_verdicts_and_statistics(store):
     outcomes.record_clicks(store, "2027-02", [(link, 30)])
     outcomes.record_clicks(store, "2027-03", [(link, 45)])
     figures = outcomes.statistics(store)
-    assert sorted(status for _, status in figures.finished) == [
+    assert sorted(status for month in figures.months.values() for status in month.finished) == [
         "accepted",
         "declined",
         "expired",
         "retired",
         "reverted",
     ]
-    assert (figures.clicks, figures.best) == ({"2027-02": 30, "2027-03": 45}, [("Salt marsh", "Otter 2", 45)])
+    gained = {month: one.clicks for (_, month), one in figures.months.items() if one.clicks}
+    assert (gained, figures.best) == ({"2027-02": 30, "2027-03": 45}, [("Salt marsh", "Otter 2", 45)])
     assert outcomes.newest_counted_month(store) == "2027-03"
     assert sql(store.database, "SELECT clicks FROM suggestions WHERE status = 'accepted'") == [(75,)]
 

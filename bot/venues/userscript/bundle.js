@@ -20,6 +20,18 @@
     return a;
   };
   var __spreadProps = (a, b) => __defProps(a, __getOwnPropDescs(b));
+  var __objRest = (source, exclude) => {
+    var target = {};
+    for (var prop in source)
+      if (__hasOwnProp.call(source, prop) && exclude.indexOf(prop) < 0)
+        target[prop] = source[prop];
+    if (source != null && __getOwnPropSymbols)
+      for (var prop of __getOwnPropSymbols(source)) {
+        if (exclude.indexOf(prop) < 0 && __propIsEnum.call(source, prop))
+          target[prop] = source[prop];
+      }
+    return target;
+  };
   var __async = (__this, __arguments, generator) => {
     return new Promise((resolve, reject) => {
       var fulfilled = (value) => {
@@ -115,6 +127,7 @@
 
   // wiki.ts
   var SAVE_ATTEMPTS = 4;
+  var TECHNICAL_NAMESPACES = [6, 8, 10, 14];
   var Refusal = class extends Error {
     constructor(code, html) {
       super(html ? shortened(parseHtml(html.replace(new RegExp("<style.*?<\\/style>", "gs"), "")).textContent) : say("no_reply"));
@@ -135,11 +148,14 @@
       );
     });
   }
-  function remembering(ask) {
+  function mayHoldLinks(ns, model) {
+    return model === "wikitext" && ns >= 0 && ns % 2 === 0 && !TECHNICAL_NAMESPACES.includes(ns);
+  }
+  function remembering(ask2) {
     const answers = /* @__PURE__ */ new Map();
     return (key) => {
       var _a4;
-      const answer = (_a4 = answers.get(key)) != null ? _a4 : ask(key);
+      const answer = (_a4 = answers.get(key)) != null ? _a4 : ask2(key);
       answers.set(key, answer);
       answer.catch(() => answers.delete(key));
       return answer;
@@ -175,7 +191,14 @@
       }
       const [{ revid, slots }] = data.revisions;
       const editable = Boolean((_b = data.actions) == null ? void 0 : _b.edit);
-      const page = { title: data.title, ns: data.ns, id: revid, text: (_c = slots.main.content) != null ? _c : "", editable };
+      const page = {
+        title: data.title,
+        ns: data.ns,
+        id: revid,
+        text: (_c = slots.main.content) != null ? _c : "",
+        model: data.contentmodel,
+        editable
+      };
       pagesRead.set(title, page);
       return page;
     });
@@ -507,7 +530,8 @@ ${below.shift()}`;
       if (suggestion.altered || !(names.includes(linked) || (yield namesOf(linked))[0] === names[0])) {
         throw new Notice("altered");
       }
-      if (!mw.config.get("wgContentNamespaces").includes(article.ns)) {
+      const isInPlace = mw.config.get("wgContentNamespaces").includes(article.ns) || article.title === suggestion.source;
+      if (!isInPlace || !mayHoldLinks(article.ns, article.model)) {
         throw new Notice("missing", { title: suggestion.source });
       }
       if (yield isLinkedIn(article, suggestion)) {
@@ -799,6 +823,61 @@ ${unmarked}`);
   }
   function announceFailure({ id, source, target, notice }) {
     mw.notify(notice, { title: `${source} → ${target}`, type: "error", autoHide: false, tag: `desirelines-${id}` });
+  }
+
+  // ask.ts
+  var WAITING_SECONDS = 3600;
+  var askedKey = () => `desirelines:${INDEX}:asked:${mw.config.get("wgArticleId")}`;
+  function hasAsked() {
+    return Boolean(mw.storage.get(askedKey()));
+  }
+  function ask(requests) {
+    return __async(this, null, function* () {
+      var _a4;
+      const title = mw.config.get("wgPageName").replace(/_/g, " ");
+      const [start2, user] = [`* [[:${title}]] `, (_a4 = mw.config.get("wgUserName")) != null ? _a4 : ""];
+      yield revise(requests, (page) => __async(null, null, function* () {
+        if (page.title !== requests) {
+          throw new Notice("missing", { title: requests });
+        }
+        const lines = page.text.split("\n");
+        const isOurs = (line) => line.startsWith(start2) && line.includes(user, start2.length);
+        const waits = lines.some((line, at) => {
+          var _a5;
+          return isOurs(line) && !((_a5 = lines[at + 1]) == null ? void 0 : _a5.includes("desirelines-answer"));
+        });
+        return waits ? void 0 : { text: `${page.text}
+${start2}~~~~`, summary: write("ask_summary", { title }) };
+      }));
+      mw.storage.set(askedKey(), "1", WAITING_SECONDS);
+    });
+  }
+  function offerToAsk(requests) {
+    const corner = element("div", "corner asking");
+    const showAsked = () => {
+      const link = Object.assign(pageLink(requests, say("asked")), { className: "desirelines-button" });
+      fillWith(corner, element("span", "", { role: "status" }, link));
+    };
+    const start2 = button(say("ask"), () => __async(null, null, function* () {
+      start2.disabled = true;
+      try {
+        yield ask(requests);
+        showAsked();
+      } catch (error) {
+        start2.disabled = false;
+        mw.notify(say("failed", { error: wordsOf(error) }), { type: "error", tag: "desirelines-asking" });
+      }
+    }));
+    if (hasAsked()) {
+      showAsked();
+    } else {
+      corner.append(start2);
+    }
+    document.body.append(corner);
+  }
+  function withdrawOffer() {
+    var _a4;
+    (_a4 = document.querySelector(".desirelines-asking")) == null ? void 0 : _a4.remove();
   }
 
   // highlight.ts
@@ -1233,22 +1312,25 @@ ${unmarked}`);
       const reply = yield fetch(`${mw.config.get("wgScriptPath")}/api.php?${query}&${rest}`);
       const [page] = (yield reply.json()).query.pages;
       const data = (_c = (_b = page.revisions) == null ? void 0 : _b[0].slots.main.content) == null ? void 0 : _c.match(/<pre>(\{.*\})<\/pre>/);
-      return data && JSON.parse(data[1]).open || {};
+      return data ? JSON.parse(data[1]) : {};
     });
   }
   function forgetIndex() {
     mw.storage.remove(STORED_INDEX);
   }
-  function listsForArticle() {
+  function currentIndex() {
     return __async(this, null, function* () {
       let stored = mw.storage.getObject(STORED_INDEX);
-      if (!stored || Math.abs(Date.now() - stored.time) > INDEX_MINUTES * 6e4) {
-        stored = { time: Date.now(), open: yield fetchIndex() };
+      if (!stored || Math.abs(Date.now() - stored.time) > INDEX_MINUTES * 6e4 || hasAsked()) {
+        stored = __spreadProps(__spreadValues({}, yield fetchIndex()), { time: Date.now() });
         mw.storage.setObject(STORED_INDEX, stored);
       }
-      const pages = Object.values(stored.open).flatMap((venue) => Object.entries(venue));
-      return [...new Set(pages.filter(([, ids]) => ids.includes(mw.config.get("wgArticleId"))).map(([title]) => title))];
+      return stored;
     });
+  }
+  function listsForArticle({ open = {} }) {
+    const pages = Object.values(open).flatMap((venue) => Object.entries(venue));
+    return [...new Set(pages.filter(([, ids]) => ids.includes(mw.config.get("wgArticleId"))).map(([title]) => title))];
   }
   function openSuggestions(lists) {
     return __async(this, null, function* () {
@@ -1301,6 +1383,7 @@ ${unmarked}`);
         corner.remove();
         review.close();
       };
+      return open.length > 0;
     });
   }
 
@@ -1420,6 +1503,7 @@ ${unmarked}`);
   }
 
   // start.ts
+  var [USERS, ADDED_NAMESPACES] = [2, 100];
   var prepare = remembering(() => __async(null, null, function* () {
     yield mw.loader.using(["mediawiki.api", "mediawiki.language", "mediawiki.Title", "mediawiki.util"]);
     mw.util.addCSS(STYLE.join("\n"));
@@ -1429,21 +1513,30 @@ ${unmarked}`);
   function start(content) {
     return __async(this, null, function* () {
       const spans = content.querySelectorAll(".desirelines-worklist .desirelines-row, li .desirelines-row");
-      const isArticle = mw.config.get("wgContentNamespaces").includes(mw.config.get("wgNamespaceNumber"));
       if (spans.length || content.querySelector(".desirelines-install")) {
         yield prepare();
         yield mw.loader.using("mediawiki.storage");
         forgetIndex();
         yield showOnList([...spans]);
-      } else if (INDEX && isArticle && !content.querySelector(".desirelines-words")) {
+      } else if (INDEX && isArticleOrDraft() && !content.querySelector(".desirelines-words")) {
         yield mw.loader.using("mediawiki.storage");
-        const lists = yield listsForArticle();
-        if (lists.length) {
+        const index = yield currentIndex();
+        const [lists, requests] = [listsForArticle(index), isTrusted() && index.requests];
+        if (lists.length || requests) {
           yield prepare();
-          yield showInArticle(content, lists);
+          withdrawOffer();
+          if (!(lists.length && (yield showInArticle(content, lists))) && requests) {
+            offerToAsk(requests);
+          }
         }
       }
     });
+  }
+  function isArticleOrDraft() {
+    const _a4 = mw.config.get(), { wgNamespaceNumber: ns, wgTitle: title } = _a4, page = __objRest(_a4, ["wgNamespaceNumber", "wgTitle"]);
+    const isDraft = ns === USERS ? title.includes("/") && !title.startsWith(`${BOT}/`) : ns >= ADDED_NAMESPACES;
+    const isText = page.wgArticleId > 0 && !page.wgIsRedirect && mayHoldLinks(ns, page.wgPageContentModel);
+    return isText && (isDraft || page.wgContentNamespaces.includes(ns));
   }
   function report(error, content) {
     mw.log.error(error);

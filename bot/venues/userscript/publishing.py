@@ -92,10 +92,13 @@ def user_scripts_are_off(wiki: Wiki) -> bool:
     return "editintro" in page and "userjsyoucanpreview" not in page["editintro"]
 
 
-def update_index(bot: Editor, readers: Readers, venues: Collection[str], proposals: Iterable[Proposal]) -> None:
+def update_index(
+    bot: Editor, readers: Readers, venues: Collection[str], proposals: Iterable[Proposal], requests: str | None = None
+) -> None:
     """Replaces the entries of these venues and leaves those of other stores. Each names a page's articles by id.
 
-    A page that has gone, or that the index's own readers may not read, is not named.
+    A page that has gone, or that the index's own readers may not read, is not named. `requests` is the page on
+    which the script may ask: empty for none, and None if this store has no say.
     """
     articles: dict[str, dict[str, set[int]]] = {}
     for proposal in proposals:
@@ -112,7 +115,8 @@ def update_index(bot: Editor, readers: Readers, venues: Collection[str], proposa
             for venue, pages in (others | ours).items()
             if venue in shown
         }
-        return index | {"open": named}
+        asking = {} if requests is None else {"requests": "".join(readers.shown(bot.user_page(INDEX), [requests]))}
+        return index | {"open": named} | asking
 
     try:
         _write_index(bot, updated)

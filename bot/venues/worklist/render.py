@@ -35,6 +35,8 @@ class BotPages(NamedTuple):
     """Empty until the operator has published it."""
     stop_size: int = 0
     """In bytes, while the stop page doesn't stop the bot."""
+    requests: str = ""
+    """Empty unless the bot takes any."""
 
 
 def worklist_text(site: Site, suggestions: Iterable[Suggestion]) -> str:

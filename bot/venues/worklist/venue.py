@@ -160,7 +160,7 @@ class Worklist:
             plans[name].put.append(marked.get(proposal.key, proposal))
         links = [name for name in plans if name != self.name] + archive.titles
         judged = any(one.status in JUDGED and one.changed_by != OPERATOR for one in leaving.values())
-        plans[self.name].links = links + [self._titles.statistics] * judged
+        plans[self.name].links = links + [self._titles.statistics] * judged + [*filter(None, [self._titles.requests])]
         for name, plan in plans.items():
             page = pages.get(name)
             # Trying the plan on the text at hand saves reading the page again, and waiting for a turn to edit.

@@ -17,6 +17,7 @@ from click.testing import CliRunner
 from sqlalchemy import Engine, event
 
 from bot.cli.main import cli
+from bot.run.polling import requests_job
 from bot.run.session import run_job
 from config.errors import DesirelinesError
 from config.settings import Settings
@@ -24,6 +25,7 @@ from config.settings import Settings
 WORKLIST = "User:TestBot/Worklist"
 ARCHIVE = f"{WORKLIST}/Archive 1"
 NEVER, STATISTICS, STOP = (f"User:TestBot/{name}" for name in ("Never suggest", "Statistics", "Stop"))
+REQUESTS, REQUESTED = "User:TestBot/Requests", "User:TestBot/Requested links"
 NAMES = [f"{start}{end}" for start, end in product(["Bram", "Cald", "Dorn", "Fenn", "Garl", "Holt"], "aeiouy")]
 ROW = re.compile(r'data-id="([\d-]+)" data-source="([^"]*)" data-target="([^"]*)"')
 
@@ -64,12 +66,16 @@ class Bot:
         files = {"db": str(self.db), "cache_dir": self.folder / "cache", "clickstream": [self.month]}
         return Settings.model_validate(login | files | {"ranker": "frequency", "retries": 2} | self.defaults | changes)
 
-    def run(self, code=0, **changes):
+    def run(self, code=0, job=run_job, **changes):
         """In this process. Returns the summary and any error."""
         said = []
-        found = _exit_code(self.settings(**changes), said.append)
+        found = _exit_code(self.settings(**changes), said.append, job)
         assert code in (None, found), said
         return "\n".join(said)
+
+    def serve(self, code=0, **changes):
+        """The job for requests."""
+        return self.run(code, requests_job, **changes)
 
     def process(self, die_at_write=None, **changes):
         """Not yet started."""
@@ -183,9 +189,9 @@ class Bot:
         assert all(title.startswith(("User:TestBot/", "Talk:")) for title in self.edits())
 
 
-def _exit_code(settings, say):
+def _exit_code(settings, say, job=run_job):
     try:
-        run_job(settings, say)
+        job(settings, say)
     except DesirelinesError as error:
         say(str(error))
         return error.exit_code

@@ -265,7 +265,7 @@ def test_each_store_and_list_has_its_own_statistics(bot):
     for settings in lists:
         bot.run(**settings)
     assert all("0 edits" in bot.run(**settings) for settings in lists)
-    assert "| [[:User:TestBot/A]] || 1 || 0 || 0 || 100%" in unescape(bot.wiki.text(STATISTICS))
+    assert "|| 1 || 0 || 0 || 0 || 0 || 100%" in unescape(bot.wiki.text(STATISTICS)).split("== [[:User:TestBot/")[1]
     assert "'''0%'''" in bot.wiki.text(f"{STATISTICS} 2") and f"[[{STATISTICS} 2|" in bot.wiki.text("User:TestBot/C")
 
 

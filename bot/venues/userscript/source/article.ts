@@ -1,5 +1,6 @@
 // In an article: its open suggestions, highlighted where they stand.
 
+import { hasAsked } from './ask';
 import { button } from './controls';
 import { element, fillWith } from './elements';
 import { highlight } from './highlight';
@@ -11,8 +12,12 @@ import { namesOf, type PageData, read } from './wiki';
 const INDEX_MINUTES = 60;
 const STORED_INDEX = `desirelines:${INDEX}`;
 
-/** For each venue, its pages with the ids of their articles. */
-type Index = Record<string, Record<string, number[]>>;
+interface Index {
+  /** For each venue, its pages with the ids of their articles. */
+  open?: Record<string, Record<string, number[]>>;
+  /** The page on which editors can ask for suggestions, if they can. */
+  requests?: string;
+}
 
 /** As the bot last wrote it. Most articles need nothing else, so it does without the API's module. */
 async function fetchIndex(): Promise<Index> {
@@ -21,21 +26,26 @@ async function fetchIndex(): Promise<Index> {
   const reply = await fetch(`${mw.config.get('wgScriptPath')}/api.php?${query}&${rest}`);
   const [page]: PageData[] = (await reply.json()).query.pages;
   const data = page.revisions?.[0].slots.main.content?.match(/<pre>(\{.*\})<\/pre>/);
-  return (data && JSON.parse(data[1]).open) || {};
+  return data ? JSON.parse(data[1]) : {};
 }
 
 export function forgetIndex(): void {
   mw.storage.remove(STORED_INDEX);
 }
 
-/** The pages that hold suggestions for this article. The bot's index is asked for once an hour at most. */
-export async function listsForArticle(): Promise<string[]> {
-  let stored: { time: number; open: Index } | null = mw.storage.getObject(STORED_INDEX);
-  if (!stored || Math.abs(Date.now() - stored.time) > INDEX_MINUTES * 60_000) {
-    stored = { time: Date.now(), open: await fetchIndex() };
+/** The bot's index is asked for once an hour at most, except on a page for which the editor has asked. */
+export async function currentIndex(): Promise<Index> {
+  let stored: (Index & { time: number }) | null = mw.storage.getObject(STORED_INDEX);
+  if (!stored || Math.abs(Date.now() - stored.time) > INDEX_MINUTES * 60_000 || hasAsked()) {
+    stored = { ...(await fetchIndex()), time: Date.now() };
     mw.storage.setObject(STORED_INDEX, stored);
   }
-  const pages = Object.values(stored.open).flatMap((venue) => Object.entries(venue));
+  return stored;
+}
+
+/** The pages that hold suggestions for this article. */
+export function listsForArticle({ open = {} }: Index): string[] {
+  const pages = Object.values(open).flatMap((venue) => Object.entries(venue));
   return [...new Set(pages.filter(([, ids]) => ids.includes(mw.config.get('wgArticleId'))).map(([title]) => title))];
 }
 
@@ -53,7 +63,8 @@ async function openSuggestions(lists: string[]): Promise<Suggestion[]> {
 
 let leaveArticle = () => {};
 
-export async function showInArticle(content: Element, lists: string[]): Promise<void> {
+/** Whether it has any. */
+export async function showInArticle(content: Element, lists: string[]): Promise<boolean> {
   leaveArticle();
   const open = await openSuggestions(lists);
   const marks = new Map<Suggestion, HTMLElement>();
@@ -89,4 +100,5 @@ export async function showInArticle(content: Element, lists: string[]): Promise<
     corner.remove();
     review.close();
   };
+  return open.length > 0;
 }

@@ -1,11 +1,14 @@
 // Decides what this page needs. Most need nothing, and load nothing.
 
-import { forgetIndex, listsForArticle, showInArticle } from './article';
-import { warnOfUnsavedWork } from './edits';
+import { currentIndex, forgetIndex, listsForArticle, showInArticle } from './article';
+import { offerToAsk, withdrawOffer } from './ask';
+import { isTrusted, warnOfUnsavedWork } from './edits';
 import { showOnList } from './list';
 import { ignoreSecondTaps } from './taps';
-import { INDEX, STYLE, say, wordsOf } from './texts';
-import { remembering } from './wiki';
+import { BOT, INDEX, STYLE, say, wordsOf } from './texts';
+import { mayHoldLinks, remembering } from './wiki';
+
+const [USERS, ADDED_NAMESPACES] = [2, 100];
 
 const prepare = remembering<void, void>(async () => {
   await mw.loader.using(['mediawiki.api', 'mediawiki.language', 'mediawiki.Title', 'mediawiki.util']);
@@ -16,20 +19,31 @@ const prepare = remembering<void, void>(async () => {
 
 async function start(content: Element): Promise<void> {
   const spans = content.querySelectorAll<HTMLElement>('.desirelines-worklist .desirelines-row, li .desirelines-row');
-  const isArticle = mw.config.get('wgContentNamespaces').includes(mw.config.get('wgNamespaceNumber'));
   if (spans.length || content.querySelector('.desirelines-install')) {
     await prepare();
     await mw.loader.using('mediawiki.storage');
     forgetIndex(); // the list may be newer
     await showOnList([...spans]);
-  } else if (INDEX && isArticle && !content.querySelector('.desirelines-words')) {
+  } else if (INDEX && isArticleOrDraft() && !content.querySelector('.desirelines-words')) {
     await mw.loader.using('mediawiki.storage');
-    const lists = await listsForArticle();
-    if (lists.length) {
+    const index = await currentIndex();
+    const [lists, requests] = [listsForArticle(index), isTrusted() && index.requests];
+    if (lists.length || requests) {
       await prepare();
-      await showInArticle(content, lists);
+      withdrawOffer();
+      if (!(lists.length && (await showInArticle(content, lists))) && requests) {
+        offerToAsk(requests);
+      }
     }
   }
+}
+
+/** Drafts are users' subpages, and the pages of namespaces that a wiki has added. */
+function isArticleOrDraft(): boolean {
+  const { wgNamespaceNumber: ns, wgTitle: title, ...page } = mw.config.get();
+  const isDraft = ns === USERS ? title.includes('/') && !title.startsWith(`${BOT}/`) : ns >= ADDED_NAMESPACES;
+  const isText = page.wgArticleId > 0 && !page.wgIsRedirect && mayHoldLinks(ns, page.wgPageContentModel);
+  return isText && (isDraft || page.wgContentNamespaces.includes(ns));
 }
 
 function report(error: unknown, content: Element): void {

@@ -3,7 +3,7 @@
 import { parseHtml } from './elements';
 import { type Remarks, type Row, remarkedRows } from './rows';
 import { Notice } from './texts';
-import { namesOf, type Page, PERMISSION, queryPages, read } from './wiki';
+import { mayHoldLinks, namesOf, type Page, PERMISSION, queryPages, read } from './wiki';
 import { findPlace, linkedTitle, linksTo, type Mention } from './wikitext';
 
 const ROWS_AT_ONCE = 25; // each has two titles, and the API takes fifty
@@ -144,7 +144,9 @@ export async function placeIn(article: Page, suggestion: Suggestion): Promise<nu
   if (suggestion.altered || !(names.includes(linked) || (await namesOf(linked))[0] === names[0])) {
     throw new Notice('altered');
   }
-  if (!mw.config.get('wgContentNamespaces').includes(article.ns)) {
+  // An article that has become a draft has lost its suggestions.
+  const isInPlace = mw.config.get('wgContentNamespaces').includes(article.ns) || article.title === suggestion.source;
+  if (!isInPlace || !mayHoldLinks(article.ns, article.model)) {
     throw new Notice('missing', { title: suggestion.source });
   }
   if (await isLinkedIn(article, suggestion)) {

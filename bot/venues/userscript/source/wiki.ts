@@ -4,6 +4,7 @@ import { parseHtml } from './elements';
 import { BOT, Notice, say, shortened } from './texts';
 
 const SAVE_ATTEMPTS = 4;
+const TECHNICAL_NAMESPACES = [6, 8, 10, 14];
 
 type Parameters = Record<string, string | number | boolean | string[] | undefined>;
 
@@ -11,6 +12,7 @@ type Parameters = Record<string, string | number | boolean | string[] | undefine
 export interface PageData {
   title: string;
   ns: number;
+  contentmodel?: string;
   pageid?: number;
   lastrevid?: number;
   actions?: { edit: boolean };
@@ -32,6 +34,7 @@ export interface Page {
   ns: number;
   id: number;
   text: string;
+  model?: string;
   /** By this editor. */
   editable: boolean;
 }
@@ -60,6 +63,11 @@ function request(method: 'post' | 'postWithEditToken', parameters: Parameters): 
       (code, reply) => reject(new Refusal(code, (reply as { errors?: { html: string }[] })?.errors?.[0].html)),
     );
   });
+}
+
+/** An article or a draft, and so no script, template, message or talk page. */
+export function mayHoldLinks(ns: number, model?: string): boolean {
+  return model === 'wikitext' && ns >= 0 && ns % 2 === 0 && !TECHNICAL_NAMESPACES.includes(ns);
 }
 
 /** Asks once for each key, and again only after a failure. */
@@ -102,7 +110,14 @@ export async function read(title: string): Promise<Page> {
   }
   const [{ revid, slots }] = data.revisions;
   const editable = Boolean(data.actions?.edit);
-  const page = { title: data.title, ns: data.ns, id: revid, text: slots.main.content ?? '', editable };
+  const page = {
+    title: data.title,
+    ns: data.ns,
+    id: revid,
+    text: slots.main.content ?? '',
+    model: data.contentmodel,
+    editable,
+  };
   pagesRead.set(title, page);
   return page;
 }
