@@ -163,7 +163,8 @@ def _instructions(site: Site) -> str:
     """Written once, and then people's to change."""
     page, group = (message(site.language, f"requests.example_{kind}") for kind in ("page", "category"))
     lines = (f"[[{page}]]", f"[[:{group}]]", f"{vocabulary(site.language, 'request_end')[0]}: [[:{group}]]")
-    words = message(site.language, "requests.instructions", *(f"<code>{inert(f'* {one}')}</code>" for one in lines))
+    examples = (f'<code style="display:inline-block">{inert(f"* {one}")}</code>' for one in lines)
+    words = message(site.language, "requests.instructions", *examples)
     paragraphs = "".join(f"<p>{one}</p>" for one in words.split("\n") if one)
     return f'<div class="{INSTRUCTIONS}">{paragraphs}</div>'
 

@@ -17,7 +17,7 @@ from storage.records import JUDGED, TALK, Status
 
 STATISTICS = "Statistics"
 MONTHS_WITH_HELPERS = 12
-TABLE = '{| class="wikitable sortable" style="text-align: end"'
+TABLE = '{| class="wikitable" style="text-align: end"'
 OWNER = re.compile(r"<!-- From the store (\w+) -->")
 
 Months = Mapping[str, Month]
@@ -77,11 +77,11 @@ def _sums(site: Site, months: Months) -> list[str]:
     clicks = sum(month.clicks for month in months.values())
     sums = _say(site, "introduction", total[Status.ACCEPTED], _judged(total), _rate(total))
     gain = _say(site, "clicks_gained", clicks) if clicks else _say(site, "no_clicks")
-    return [sums, gain, ""] if _judged(total) else []
+    return [sums, gain] if _judged(total) else []
 
 
 def _table(site: Site, months: Months, names: Mapping[int, str]) -> list[str]:
-    """Helpers have a row of their own, so that the table fits a phone."""
+    """Helpers have a row of their own, which a phone shows without scrolling."""
     columns = ("month", *FINISHED, "rate", "clicks")
     lines = [TABLE, "! " + " !! ".join(_say(site, name) for name in columns)]
     for month, figures in months.items():
@@ -91,7 +91,7 @@ def _table(site: Site, months: Months, names: Mapping[int, str]) -> list[str]:
         if helpers := dict.fromkeys(inert(names[revision]) for revision in figures.helpers if revision in names):
             links = ", ".join(f"[[Special:Contributions/{name}|{name}]]" for name in helpers)
             cell = f'colspan="{len(columns)}" style="text-align: start" | {_say(site, "helpers", links)}'
-            lines += ['|- class="expand-child"', f"| {cell}"]  # When the table is sorted, it stays with its month.
+            lines += ["|-", f"| {cell}"]
     return [*lines, "|}"]
 
 

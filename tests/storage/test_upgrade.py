@@ -66,10 +66,14 @@ def test_the_views_keep_their_columns_and_rows(location, reached, noted):
         connection.exec_driver_sql(f"UPDATE alembic_version SET version_num = '{noted}'")
     with open_store(location, "write") as database:
         assert views(database) == before
-        months = statistics(stored_wiki(database, None)).months.values()
-        assert 0 < sum(month.clicks for month in months) == sql(database, "SELECT SUM(clicks) FROM clicks")[0][0]
         [decline] = [one.decline for one in stored_wiki(database, None).watched() if one.decline]
         assert (decline.by, decline.reason) == ("Human", "too common")
+
+
+def test_the_clicks_that_were_counted_go_to_their_list(location):
+    old_store(location, SECOND_RELEASE, "0003")
+    with open_store(location, "write") as database:
+        assert statistics(stored_wiki(database, None)).months[WORKLIST, "2020-02"].clicks == 70
 
 
 def test_reading_and_copying_leave_an_old_store_as_it_is(location):

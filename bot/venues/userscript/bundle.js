@@ -835,7 +835,7 @@ ${unmarked}`);
     return __async(this, null, function* () {
       var _a4;
       const title = mw.config.get("wgPageName").replace(/_/g, " ");
-      const [start2, user] = [`* [[:${title}]] `, (_a4 = mw.config.get("wgUserName")) != null ? _a4 : ""];
+      const [start2, user] = [`* [[:${title}]] – `, (_a4 = mw.config.get("wgUserName")) != null ? _a4 : ""];
       yield revise(requests, (page) => __async(null, null, function* () {
         if (page.title !== requests) {
           throw new Notice("missing", { title: requests });
@@ -853,10 +853,11 @@ ${start2}~~~~`, summary: write("ask_summary", { title }) };
     });
   }
   function offerToAsk(requests) {
-    const corner = element("div", "corner asking");
+    const status = element("span", "", { role: "status" });
+    const corner = element("div", "corner asking", {}, status);
     const showAsked = () => {
-      const link = Object.assign(pageLink(requests, say("asked")), { className: "desirelines-button" });
-      fillWith(corner, element("span", "", { role: "status" }, link));
+      start2.remove();
+      fillWith(status, Object.assign(pageLink(requests, say("asked")), { className: "desirelines-button" }));
     };
     const start2 = button(say("ask"), () => __async(null, null, function* () {
       start2.disabled = true;
@@ -865,13 +866,12 @@ ${start2}~~~~`, summary: write("ask_summary", { title }) };
         showAsked();
       } catch (error) {
         start2.disabled = false;
-        mw.notify(say("failed", { error: wordsOf(error) }), { type: "error", tag: "desirelines-asking" });
+        fillWith(status, element("span", "warning", {}, say("failed", { error: wordsOf(error) })));
       }
     }));
+    corner.append(start2);
     if (hasAsked()) {
       showAsked();
-    } else {
-      corner.append(start2);
     }
     document.body.append(corner);
   }

@@ -16,7 +16,7 @@ export function hasAsked(): boolean {
 /** Adds the editor's line, unless it is there and still waits. */
 async function ask(requests: string): Promise<void> {
   const title = mw.config.get('wgPageName').replace(/_/g, ' ');
-  const [start, user] = [`* [[:${title}]] `, mw.config.get('wgUserName') ?? ''];
+  const [start, user] = [`* [[:${title}]] – `, mw.config.get('wgUserName') ?? ''];
   await revise(requests, async (page) => {
     if (page.title !== requests) {
       throw new Notice('missing', { title: requests });
@@ -31,10 +31,11 @@ async function ask(requests: string): Promise<void> {
 
 /** `requests` is the title of the page for them. */
 export function offerToAsk(requests: string): void {
-  const corner = element('div', 'corner asking');
+  const status = element('span', '', { role: 'status' });
+  const corner = element('div', 'corner asking', {}, status);
   const showAsked = () => {
-    const link = Object.assign(pageLink(requests, say('asked')), { className: 'desirelines-button' });
-    fillWith(corner, element('span', '', { role: 'status' }, link));
+    start.remove();
+    fillWith(status, Object.assign(pageLink(requests, say('asked')), { className: 'desirelines-button' }));
   };
   const start = button(say('ask'), async () => {
     start.disabled = true;
@@ -43,13 +44,12 @@ export function offerToAsk(requests: string): void {
       showAsked();
     } catch (error) {
       start.disabled = false;
-      mw.notify(say('failed', { error: wordsOf(error) }), { type: 'error', tag: 'desirelines-asking' });
+      fillWith(status, element('span', 'warning', {}, say('failed', { error: wordsOf(error) })));
     }
   });
+  corner.append(start);
   if (hasAsked()) {
     showAsked();
-  } else {
-    corner.append(start);
   }
   document.body.append(corner);
 }

@@ -49,7 +49,7 @@ def test_from_a_double_tap_to_a_stored_verdict(bot, browser, device):
     tab.goto(wiki.page_url(source))
     wiki.fail("readonly")
     twice(tab, ASK)
-    expect(tab.locator(".mw-notification")).to_contain_text("Nothing was saved")
+    shows(tab.locator(".desirelines-asking"), "Nothing was saved")
     picture(tab, f"ask-{device}")
     before = len(wiki.history(REQUESTS))
     shows(twice(tab, ASK).locator(".desirelines-asking"), "Asked")
