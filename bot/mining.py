@@ -50,6 +50,8 @@ class Miner:
     def ranker(self) -> Ranker | ClassicRanker:
         settings, knowledge = self._settings, open_knowledge(self._settings, self.pages)
         if settings.ranker != "learned":
+            if settings.unmentioned:
+                raise SettingsError(f"--unmentioned needs the learned ranker: {settings.ranker} ranks only mentions")
             return ClassicRanker(settings.ranker, knowledge, self.pages)
         encoder = partial(open_encoder, settings.encoder, knowledge.site.language, settings.cache_dir)
         return Ranker(knowledge, self._trained, encoder, settings.least_confidence)
@@ -94,7 +96,9 @@ class Miner:
         from bot.wiki.live import LivePages, PairMemory
 
         assert isinstance(self.pages, LivePages)
-        ranking = self._settings.model_dump(include={"ranker", "model", "least_confidence", "encoder", "borrow"})
+        ranking = self._settings.model_dump(
+            include={"ranker", "model", "least_confidence", "encoder", "borrow", "unmentioned", "orphans"}
+        )
         rules = rules_for(self.pages.site.language).version
         return PairMemory(self.pages.cache, [ranking, rules, terms.for_posting, bool(terms.limit)])
 

@@ -54,6 +54,12 @@ def row_products(left: csr_array, left_rows: Ids, right: csr_array, right_rows: 
     return products
 
 
+def by_rarity(rows: csr_array, holders: csr_array) -> csr_array:
+    """With each entry divided by one more than the entries that `holders` has in the row for its column."""
+    counts = holders.indptr[rows.indices + 1] - holders.indptr[rows.indices]
+    return csr_array((rows.data / (counts + 1).astype(np.float32), rows.indices, rows.indptr), rows.shape)
+
+
 def milne_witten(shared: Values, one: Values, other: Values, pages: int) -> Values:
     """Relatedness from 0 to 1 of two sets of these sizes, which have `shared` members in common."""
     larger, smaller = np.maximum(one, other).clip(1), np.minimum(one, other).clip(1)

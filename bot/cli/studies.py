@@ -107,6 +107,7 @@ def patterns(settings: "Settings", starts: tuple[str, ...], output_format: str, 
     of first links, and reading lists. --limit is the most rows in each table.
     """
     from bot.inputs import open_pages, with_traces
+    from bot.mining import open_knowledge
     from bot.output.patterns import print_patterns
     from miner.studies.patterns.find import find_patterns
     from miner.wikitext.site import Site
@@ -127,7 +128,8 @@ def patterns(settings: "Settings", starts: tuple[str, ...], output_format: str, 
     pages = open_pages(settings, wiki) if has_pages else None
     if pages is None:
         log.warning("With no --wiki or --pages, only walks through lists and reading lists can be found")
-    found = find_patterns(with_traces(settings.model_copy(update={"simulate": 0}), pages, or_scan=False), pages, starts)
+    settings = with_traces(settings.model_copy(update={"simulate": 0}), pages, or_scan=False)
+    found = find_patterns(settings, pages, starts, open_knowledge(settings, pages) if pages else None)
     print_patterns(found, pages.site if pages else Site(), output_format)
     if wiki:
         from bot.output.patterns_post import post_patterns

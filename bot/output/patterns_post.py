@@ -1,19 +1,26 @@
 """Posts the patterns to a page in the bot's user space, without living people."""
 
 import logging
-from collections.abc import Collection
 from dataclasses import replace
+from functools import partial
+from itertools import permutations
 
 import polars as pl
 
 from bot.output.patterns import pattern_tables
 from bot.output.tables import Link, Table
 from bot.venues.worklist.inert import inert, link
+from bot.wiki import articles
 from bot.wiki.client import Wiki
 from bot.wiki.editor import Editor
 from config.messages import message
+from miner.knowledge.whole import WholeWiki
+from miner.mentions.people import may_be_posted
+from miner.mentions.ties import said_of
+from miner.pages.build import build_corpus
+from miner.pages.corpus import Page
+from miner.records import Document
 from miner.studies.patterns.find import Patterns
-from miner.studies.patterns.people import knows_biographies, may_be_living
 
 log = logging.getLogger(__name__)
 
@@ -47,13 +54,12 @@ def _section(table: Table) -> str:
 
 
 def without_living_people(patterns: Patterns, wiki: Wiki) -> Patterns:
-    """Real traffic pairs them with drugs and scandals. The other tables show only links that editors made."""
+    """By the pages as they are now. The other tables show only links that editors made."""
 
     def cleared(rows: pl.DataFrame | None, *columns: str) -> pl.DataFrame | None:
         if rows is None:
             return None
-        safe = _not_living(wiki, {title for column in columns for title in rows[column]})
-        kept = rows.filter(pl.all_horizontal(pl.col(columns).is_in(pl.Series(list(safe), dtype=pl.String).implode())))
+        kept = rows.filter(_may_be_posted(wiki, rows.select(source=columns[0], target=columns[1])))
         if len(kept) < len(rows):
             log.info("Rows not posted, because a page may be about a living person: %s", f"{len(rows) - len(kept):,}")
         # The evidence may name a third page.
@@ -66,15 +72,13 @@ def without_living_people(patterns: Patterns, wiki: Wiki) -> Patterns:
     )
 
 
-def _not_living(wiki: Wiki, titles: Collection[str]) -> set[str]:
-    """By the pages as they are now, with the categories that their templates add."""
-    if not knows_biographies(wiki.site.language):
-        return set()
-    filed = wiki.pages(sorted(titles), follow=True, prop="categories", cllimit="max")
-    return {
-        title
-        for title, page in wiki.read(sorted(filed), follow=True).items()
-        if not may_be_living(
-            wiki.site, title, page.text, [found["title"] for found in filed[title].get("categories", [])]
-        )
-    }
+def _may_be_posted(wiki: Wiki, pairs: pl.DataFrame) -> pl.Series:
+    found = wiki.read(sorted({*pairs["source"], *pairs["target"]}), follow=True)
+    pages = {title: Document(page.title, page.text) for title, page in found.items()}
+    lexicon = WholeWiki(build_corpus(wiki.site, [Page(it.title, it.text) for it in set(pages.values())])).every_name
+    turns = [turn for pair in pairs.rows() if pages.keys() >= set(pair) for turn in permutations(pair)]
+    said = said_of(lexicon, [pages[page] for page, _ in turns], [pages[subject].title for _, subject in turns])
+    connected = {frozenset(turn) for turn, it in zip(turns, said, strict=True) if any(it)}
+    is_connected = pl.Series([frozenset(pair) in connected for pair in pairs.rows()], dtype=pl.Boolean)
+    pairs = pairs.with_columns(is_connected=is_connected, scanned=False)
+    return may_be_posted(wiki.site, pairs, lambda _: pages, partial(articles.categories, wiki))

@@ -24,7 +24,7 @@ if TYPE_CHECKING:
 
 CSV_COLUMNS = [
     "source", "target", "score", "expected_clicks", "readers", "why", "heading", "anchor", "replacement", "context",
-    "start", "end", "kind", "description", "tier",
+    "start", "end", "kind", "description", "tier", "quote",
 ]  # fmt: skip
 
 
@@ -68,7 +68,7 @@ def suggestions_page(suggestions: Sequence[Suggestion], site: Site) -> str:
         figures["clicks a month expected"] = round(sum(clicks))
     return render_page(
         on_wiki("Missing links", site.name),
-        "Each article mentions the target without linking it. The bot only proposes these links: people add them.",
+        "Each article lacks a link to the target. The bot only proposes these links: people add them.",
         [Headlines({label: f"{figure:,}" for label, figure in figures.items()})],
         "The sentences are quoted from the articles, under the wiki's licence.",
         "suggestions.html",
@@ -98,6 +98,7 @@ def _row(suggestion: Suggestion) -> dict[str, Any]:
         "why": suggestion.why,
         "evidence": suggestion.evidence,
         "tier": suggestion.tier,
+        "quote": suggestion.quote,
     }
 
 
@@ -134,13 +135,16 @@ def _pair(suggestion: Suggestion) -> str:
 def _details(suggestion: Suggestion, width: int) -> Iterator[str]:
     """The sentence has the wikitext to paste in the words' place, which also stands out where there is no colour."""
     before, _, after = suggestion.mention.around
-    sentence = printable(before + suggestion.mention.replacement + after)
+    words = suggestion.mention.replacement
+    if not words:
+        before, words = f"Perhaps after: {before} " * bool(before), f"[[{suggestion.target}]]"
+    sentence = printable(before + words + after)
     start, end = len(before), len(sentence) - len(after)
     for line in _wrap(sentence, width):
         left, right, shown = max(start, 0), max(end, 0), line.rstrip()
         yield shown[:left] + click.style(shown[left:right], "yellow", bold=True) + shown[right:]
         start, end = start - len(line), end - len(line)
-    for line in _wrap(printable(suggestion.why), width):
+    for line in _wrap(printable(suggestion.why + f" “{suggestion.quote}”" * bool(suggestion.quote)), width):
         yield click.style(line.rstrip(), dim=True)
 
 

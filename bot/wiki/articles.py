@@ -65,6 +65,12 @@ def with_spellings(wiki: Wiki, titles: Collection[str]) -> tuple[dict[str, Artic
     return found, {article.title: _names(article.title, pages[title]) for title, article in found.items()}
 
 
+def categories(wiki: Wiki, titles: Collection[str]) -> dict[str, list[str]]:
+    """Also those that templates add."""
+    pages = wiki.pages(sorted(titles), follow=True, prop="categories", cllimit="max")
+    return {title: [found["title"] for found in page.get("categories", [])] for title, page in pages.items()}
+
+
 def talk_page(wiki: Wiki, title: str) -> str:
     """Empty where the article's namespace has no talk pages."""
     number = wiki.site.namespace(title)

@@ -10,7 +10,7 @@ from miner.knowledge.sample import Sample
 from miner.mentions.check import Claims, Wanted
 from miner.mentions.phrases import Lexicon, Targets
 from miner.numbers import Values
-from miner.pages.scope import Scope
+from miner.pages.scope import Scope, Titles
 from miner.records import Document
 from miner.wikitext.site import Site
 
@@ -19,6 +19,9 @@ MOST_BACKLINKS = 500
 HOPELESS = 0.03
 TO_SCAN = pl.Schema({"source": pl.String(), "target": pl.String(), "inlinks": pl.Float64(), "density": pl.Float64()})
 """A null target is any. `density` is the source's links for its length, as a share of the usual. Null is unknown."""
+OF_EACH_KIND, LARGEST_CATEGORY = 8, 200
+"""So many related articles are taken from reverse links, from similar articles and from shared categories."""
+RELATED = pl.Schema({"document": pl.String(), "article": pl.String()})
 
 
 class Survey(NamedTuple):
@@ -51,6 +54,9 @@ class Knowledge(Claims, Protocol):
 
     def survey(self, mentions: pl.DataFrame, links: pl.DataFrame) -> Survey:
         """The mentions have `source`, `target` and `anchor`. `links` has each `source` with every `title` it links."""
+
+    def related(self, documents: Sequence[Document], among: Titles | None, *, as_targets: bool) -> pl.DataFrame:
+        """Pairs, as RELATED, of each document and some articles that might belong with it. They may be linked."""
 
     def to_scan(self, scope: Scope) -> pl.DataFrame:
         """What a scan of the scope should read, as TO_SCAN, the most prominent first."""

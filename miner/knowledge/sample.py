@@ -13,7 +13,7 @@ from scipy.sparse import csr_array, load_npz, save_npz
 
 from config.rules import rules_for
 from miner.files.cache import CacheKey
-from miner.knowledge.profiles import Counted, Profiles, Weights, word_weights
+from miner.knowledge.profiles import Counted, Profiles, Weights, title_columns, word_weights
 from miner.knowledge.usage import Usage
 from miner.mentions.phrases import batches
 from miner.mentions.search import WordReader
@@ -132,6 +132,15 @@ class Sample:
     @cached_property
     def by_link(self) -> csr_array:
         return self.profiles.links.T.tocsr()
+
+    @cached_property
+    def by_category(self) -> csr_array:
+        return self.profiles.categories.T.tocsr()
+
+    @cached_property
+    def by_title(self) -> csr_array:
+        size = len(self.titles)
+        return title_columns(pl.int_range(size, eager=True), self.titles.hash(), size).T.tocsr()
 
     @cached_property
     def _rows(self) -> dict[str, int]:

@@ -17,6 +17,10 @@ class Nearest(NamedTuple):
     pages: Ids
     similarity: NDArray[np.float32]
 
+    def matrix(self, pages: int) -> csr_array:
+        starts = np.arange(len(self.pages) + 1, dtype=np.int32) * self.pages.shape[1]
+        return csr_array((self.similarity.ravel(), self.pages.ravel(), starts), (len(self.pages), pages), copy=True)
+
 
 def keywords(terms: csr_array, most: int) -> csr_array:
     """Each row's strongest terms, at unit length. Common words make a product of rows slow and say little."""
@@ -42,3 +46,12 @@ def nearest(rows: csr_array, columns: csr_array, own: Ids, count: int) -> Neares
         best = np.take_along_axis(best, np.argsort(-np.take_along_axis(cosines, best, 1), 1, kind="stable"), 1)
         found.pages[part], found.similarity[part] = best, np.take_along_axis(cosines, best, 1)
     return found
+
+
+def strongest(matrix: csr_array, most: int, columns: Ids | None = None) -> tuple[Ids, Ids]:
+    """The rows and columns of each row's highest entries above 0. Only in these `columns`, if they are given."""
+    found = matrix.tocoo()
+    kept = np.flatnonzero((found.data > 0) & (columns is None or np.isin(found.col, columns)))
+    kept = kept[np.lexsort((found.col[kept], -found.data[kept], found.row[kept]))]
+    kept = kept[np.arange(len(kept)) - np.searchsorted(found.row[kept], found.row[kept]) < most]
+    return found.row[kept], found.col[kept]

@@ -6,11 +6,20 @@ from pathlib import Path
 
 import numpy as np
 import polars as pl
-from scipy.sparse import csr_array
+from scipy.sparse import csr_array, diags_array
 
 from config.rules import rules_for
-from miner.knowledge.questions import MOST_BACKLINKS, TO_SCAN, Survey, lexicon_with
+from miner.knowledge.questions import (
+    LARGEST_CATEGORY,
+    MOST_BACKLINKS,
+    OF_EACH_KIND,
+    RELATED,
+    TO_SCAN,
+    Survey,
+    lexicon_with,
+)
 from miner.knowledge.sample import LEAST_TOP, MOST_CHARACTERS, MOST_PAGES, Sample, anchors_to, sample_version
+from miner.knowledge.similarity import nearest, strongest
 from miner.mentions.check import Wanted
 from miner.mentions.holders import index_names, pages_that_may_name
 from miner.mentions.phrases import Lexicon, Targets
@@ -20,6 +29,7 @@ from miner.pages.corpus import Corpus
 from miner.pages.scope import Scope, Titles
 from miner.records import Document
 
+SIMILAR = 40
 NAMES_INDEXED_AT_ONCE = 200_000_000
 """Characters. A wiki this small is made ready for a quick --target by its first scan."""
 
@@ -103,6 +113,42 @@ class WholeWiki:
             cells(routes.sorted_indices(), mentions["source"].replace_strict(sources, numbers).to_numpy(), targets),
         )
 
+    def related(self, documents: Sequence[Document], among: Titles | None, *, as_targets: bool) -> pl.DataFrame:
+        corpus, sample, titles = self.corpus, self.sample, [document.title for document in documents]
+        lengths, own = np.array([len(it.text) for it in documents], np.int32), corpus.ids(pl.Series(titles))
+        profiles = sample.profiles_of(self.site, titles, lengths, documents.__getitem__)
+        similar = nearest(profiles.keywords, sample.by_keyword, sample.rows(titles), SIMILAR).matrix(len(sample.titles))
+        filed = profiles.categories @ self._by_small_category
+        similar, filed = (found @ self._sampled for found in (similar, filed + filed * similar))
+        onward, back = (self._backlinks, corpus.links) if as_targets else (corpus.links, self._backlinks)
+        mine = _selector(own, len(corpus.lengths))
+        # Where the likeness is unknown, a link counts for more the fewer its like are.
+        reverse = (mine @ back).multiply(1 / (corpus.inlinks if as_targets else corpus.link_counts).clip(1)).tocsr()
+        reverse, taken = reverse + reverse.sign() * similar, mine + mine @ onward
+        allowed = None if among is None else self._ids(among)
+        rows, pages = np.hstack(
+            [
+                strongest(found - found * taken.sign(), OF_EACH_KIND, allowed)
+                for found in (reverse, similar, filed, similar @ onward)
+            ]
+        )
+        columns = [pl.Series(titles).gather(rows), corpus.titles.gather(pages)]
+        return pl.DataFrame(columns, RELATED).unique(maintain_order=True)
+
+    @cached_property
+    def _backlinks(self) -> csr_array:
+        return self.corpus.links.T.tocsr()
+
+    @cached_property
+    def _sampled(self) -> csr_array:
+        return _selector(self.corpus.ids(self.sample.titles), len(self.corpus.lengths))
+
+    @cached_property
+    def _by_small_category(self) -> csr_array:
+        """Each member counts for more the smaller its category is."""
+        sizes = np.diff(self.sample.by_category.indptr)
+        return diags_array((sizes <= LARGEST_CATEGORY) / sizes.clip(1), format="csr") @ self.sample.by_category
+
     def to_scan(self, scope: Scope) -> pl.DataFrame:
         corpus, sources = self.corpus, self._ids(scope.sources)
         if scope.targets is not None and scope.sources is None:
@@ -120,3 +166,9 @@ class WholeWiki:
         corpus = self.corpus
         ids = np.arange(len(corpus.lengths)) if titles is None else corpus.ids(pl.Series(list(titles), dtype=pl.String))
         return np.setdiff1d(ids, [-1, *corpus.ids(pl.Series([self.site.main_page]))]).astype(np.int32)
+
+
+def _selector(ids: Ids, size: int) -> csr_array:
+    """A row for each id, with a 1 in that column. None for -1."""
+    rows = np.flatnonzero(ids >= 0).astype(np.int32)
+    return csr_array((np.ones(len(rows), np.float32), (rows, ids[rows])), (len(ids), size))

@@ -10,10 +10,14 @@ from miner.wikitext.site import Site
 
 CONTEXT = 160
 """The most characters to show on either side of the words."""
+UP_TO_LAST_WORD = re.compile(r"(?s).*\w")
 EMPTY_BRACKETS = re.compile(r" ?[(（][ ,;]*[)）]")
 
 
 def mention_at(site: Site, prose: Prose, start: int, end: int, target: str) -> Mention:
+    """With no words between `start` and `end`, it is the place behind a paragraph."""
+    if start == end:
+        return _place_at(site, prose, end)
     first, last = sentence(prose, start, end)
     before = EMPTY_BRACKETS.sub("", visible(site, prose, first, start)).lstrip()
     after = EMPTY_BRACKETS.sub("", visible(site, prose, end, last)).rstrip()
@@ -32,3 +36,15 @@ def mention_at(site: Site, prose: Prose, start: int, end: int, target: str) -> M
         section=prose.heading(start).number,
         heading=heading_words(site, prose, start),
     )
+
+
+def sentence_at(site: Site, prose: Prose, start: int, end: int) -> str:
+    """The one around these characters, as a mention's `context` has it."""
+    return mention_at(site, prose, start, end, "").context
+
+
+def _place_at(site: Site, prose: Prose, end: int) -> Mention:
+    last_word = UP_TO_LAST_WORD.match(prose.mask, prose.paragraph(max(end - 1, 0))[0], end)
+    words = sentence_at(site, prose, last_word.end() - 1, last_word.end()) if last_word else ""
+    heading = prose.heading(end).number, heading_words(site, prose, end)
+    return Mention("", end, end, "", words, (len(words), len(words)), *heading)

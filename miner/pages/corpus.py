@@ -165,6 +165,9 @@ class Pages(Directory, Protocol):
     def linked(self, pairs: Collection[Pair]) -> set[Pair]:
         """The pairs that the wiki's link table holds, directly or through a redirect. A dump works it out."""
 
+    def categories(self, titles: Collection[str]) -> dict[str, list[str]]:
+        """The titles of each article's, with those that templates add. A dump tells none."""
+
     def linked_by(self, draft: Document) -> set[str]:
         """The articles that its templates would link, and perhaps those that its text does."""
 

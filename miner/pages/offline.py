@@ -128,6 +128,9 @@ class OfflinePages:
         assert folder
         return pl.read_ipc(folder / "links.arrow")
 
+    def categories(self, titles: Collection[str]) -> dict[str, list[str]]:
+        return {}
+
     def views(self, titles: Sequence[str]) -> dict[str, int]:
         return {}
 

@@ -40,6 +40,10 @@ class Scope:
     """Whether it is confined to orphans, dead ends or new articles, of which traces say little."""
     drafts: tuple[Document, ...] = ()
     """More sources, which are no articles."""
+    orphans: bool = False
+    """Whether the targets are orphans, whose sources need not name them."""
+    unmentioned: bool = False
+    """Whether a source must not name its target."""
 
     @property
     def is_empty(self) -> bool:
@@ -134,6 +138,8 @@ def resolve_scope(settings: ScopeSettings, directory: Directory, warn: Warn = lo
         frozenset(directory.redirects_to(targets) if targets else ()),
         neglected=settings.orphans or settings.dead_ends or bool(settings.new_articles),
         drafts=tuple(drafts),
+        orphans=settings.orphans,
+        unmentioned=settings.unmentioned,
     )
 
 

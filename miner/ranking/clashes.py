@@ -25,7 +25,8 @@ def without_clashes(ordered: pl.DataFrame, *, apart: bool = False) -> pl.DataFra
     """
     taken: dict[str, tuple[set[str], set[int]]] = {}
     kept = []
-    for source, target, start, end in ordered.select(*PAIR, "start", pl.col("reach") + 1 if apart else "end").rows():
+    ends = pl.when(pl.col("start") < pl.col("end")).then(pl.col("reach") + 1 if apart else "end").otherwise("end")
+    for source, target, start, end in ordered.select(*PAIR, "start", ends).rows():
         targets, characters = taken.setdefault(source, (set(), set()))
         kept.append(target not in targets and characters.isdisjoint(range(start, end)))
         if kept[-1]:

@@ -3,6 +3,9 @@
 Each is scaled (by a root or a logarithm) so that a few extreme pairs don't decide.
 """
 
+from functools import cached_property
+from typing import NamedTuple, Self
+
 import numpy as np
 import polars as pl
 from scipy.sparse import csr_array
@@ -12,7 +15,7 @@ from miner.knowledge.questions import Survey
 from miner.knowledge.sample import Sample
 from miner.knowledge.similarity import Nearest, nearest
 from miner.mentions.check import Batch
-from miner.numbers import Ids, Signals, cells, milne_witten, row_products, table_of
+from miner.numbers import Ids, Signals, by_rarity, cells, milne_witten, row_products, table_of
 from miner.pages.terms import count_words
 from miner.wikitext.site import split_qualifier
 
@@ -33,31 +36,52 @@ class Side:
         """The pages of the sample that link each."""
         words = count_words(pl.Series([split_qualifier(title)[0] for title in titles]))
         self.title_terms = weighed(words, len(titles), sample.weights)
-        self.sample_rows = sample.rows(titles)
+        self.sample_rows, self._sample = sample.rows(titles), sample
+
+    @cached_property
+    def similar(self) -> Nearest:
+        return nearest(self.profiles.keywords, self._sample.by_keyword, self.sample_rows, SIMILAR_PAGES)
+
+    @cached_property
+    def outlinks(self) -> csr_array:
+        """The pages of the sample that each links."""
+        return (self.profiles.links @ self._sample.by_title).sorted_indices()
+
+
+class Sides(NamedTuple):
+    """Some pairs: `s` and `t` have each one's row among the sources and among the targets."""
+
+    sources: Side
+    s: Ids
+    targets: Side
+    t: Ids
+
+    @classmethod
+    def of(cls, sample: Sample, batch: Batch, pairs: pl.DataFrame) -> Self:
+        """The pairs have `text` and `target`, as the batch's hits do."""
+        documents, corpus = batch.documents, batch.lexicon.corpus
+        pages, places = np.unique(pairs["target"].to_numpy(), return_inverse=True)
+        titles, lengths = [it.title for it in documents], np.array([len(it.text) for it in documents], np.int32)
+        profiles = sample.profiles_of(corpus.site, titles, lengths, documents.__getitem__)
+        sources = Side(sample, profiles, [[corpus.site.subject(title)] for title in titles])
+        names = [[it.title, *it.redirects] for it in map(batch.lexicon.targets.__getitem__, pages.tolist())]
+        profiles = sample.profiles_of(
+            corpus.site, [own for own, *_ in names], corpus.lengths[pages], lambda row: corpus.document(int(pages[row]))
+        )
+        targets = Side(sample, profiles, names)
+        return cls(sources, pairs["text"].to_numpy().astype(np.int32), targets, places.astype(np.int32))
 
 
 def closeness_signals(sample: Sample, batch: Batch, mentions: pl.DataFrame) -> pl.DataFrame:
     """For the mentions that `check` found in the batch."""
-    hits, documents, corpus = batch.hits[mentions["hit"]], batch.documents, batch.lexicon.corpus
-    pages, places = np.unique(hits["target"].to_numpy(), return_inverse=True)
-    s, t = hits["text"].to_numpy().astype(np.int32), places.astype(np.int32)
-    titles, lengths = [it.title for it in documents], np.array([len(it.text) for it in documents], np.int32)
-    profiles = sample.profiles_of(corpus.site, titles, lengths, documents.__getitem__)
-    sources = Side(sample, profiles, [[corpus.site.subject(title)] for title in titles])
-    names = [[target.title, *target.redirects] for target in map(batch.lexicon.targets.__getitem__, pages.tolist())]
-    titles = [own for own, *_ in names]
-    profiles = sample.profiles_of(
-        corpus.site, titles, corpus.lengths[pages], lambda row: corpus.document(int(pages[row]))
-    )
-    targets = Side(sample, profiles, names)
-    similar = nearest(sources.profiles.keywords, sample.by_keyword, sources.sample_rows, SIMILAR_PAGES)
-    return table_of(
-        _text(sources, s, targets, t, similar),
-        _context(sample, batch, hits, targets.profiles, t),
-        _graph(sources, s, targets, t, len(sample.titles)),
-        _habits(targets, t, Nearest(similar.pages[s], similar.similarity[s])),
-        _pages(sources.profiles, s, targets.profiles, t, sample),
-    )
+    hits = batch.hits[mentions["hit"]]
+    sides = Sides.of(sample, batch, hits)
+    return table_of(_pair(sample, sides), _context(sample, batch, hits, sides.targets.profiles, sides.t))
+
+
+def connection_signals(sample: Sample, sides: Sides) -> pl.DataFrame:
+    """For pairs, whatever their words. With none to go by, it also matters how the pair looks from the target."""
+    return table_of(_pair(sample, sides), _from_target(sample, *sides), _neighbours(*sides))
 
 
 def survey_signals(survey: Survey) -> pl.DataFrame:
@@ -73,6 +97,15 @@ def survey_signals(survey: Survey) -> pl.DataFrame:
             }.items()
         )
     )
+
+
+def _pair(sample: Sample, sides: Sides) -> Signals:
+    sources, s, targets, t = sides
+    yield from _text(*sides, sources.similar)
+    yield from _graph(*sides, len(sample.titles))
+    yield from _among_similar("pages_link", targets.inlinks, t, sources.similar, s)
+    yield "similar_pages_alike", np.sqrt(sources.similar.similarity[s, :CLOSEST].sum(axis=1) / CLOSEST)
+    yield from _pages(sources.profiles, s, targets.profiles, t, sample)
 
 
 def _text(sources: Side, s: Ids, targets: Side, t: Ids, similar: Nearest) -> Signals:
@@ -121,13 +154,41 @@ def _graph(sources: Side, s: Ids, targets: Side, t: Ids, pages: int) -> Signals:
     yield "target_prominence", np.log((in_t + 0.5) / (pages + 1))
 
 
-def _habits(targets: Side, t: Ids, similar: Nearest) -> Signals:
-    """Whether the pages that are like the source link the target."""
-    linking = similar.similarity * cells(targets.inlinks, t[:, None], similar.pages)
+def _among_similar(what: str, pages: csr_array, rows: Ids, similar: Nearest, others: Ids) -> Signals:
+    """How many of the pages that are like one side of a pair are among these pages of its other side."""
+    similarity = similar.similarity[others]
+    found = similarity * cells(pages, rows[:, None], similar.pages[others])
     for name, count in (("closest", CLOSEST), ("similar", None)):
-        total = similar.similarity[:, :count].sum(axis=1)
-        yield f"{name}_pages_link", np.sqrt(linking[:, :count].sum(axis=1) / (total + 0.01))
-    yield "similar_pages_alike", np.sqrt(similar.similarity[:, :CLOSEST].sum(axis=1) / CLOSEST)
+        yield f"{name}_{what}", np.sqrt(found[:, :count].sum(axis=1) / (similarity[:, :count].sum(axis=1) + 0.01))
+
+
+def _from_target(sample: Sample, sources: Side, s: Ids, targets: Side, t: Ids) -> Signals:
+    source, target = sources.profiles, targets.profiles
+    closest = targets.similar.similarity[:, :CLOSEST].sum(axis=1) / CLOSEST + 0.01
+    yield "cosine_for_target", np.sqrt(row_products(source.keywords, s, target.keywords, t) / closest[t])
+    yield "pages_like_target_alike", np.sqrt(closest[t])
+    yield "source_title_in_lead", np.sqrt(row_products(target.leads, t, sources.title_terms, s))
+    yield "source_title_in_opening", np.sqrt(row_products(target.openings, t, sources.title_terms, s))
+    yield "source_title_whole", row_products(target.terms.sign(), t, sources.title_terms.power(2), s)
+    yield "target_title_whole", row_products(source.terms.sign(), s, targets.title_terms.power(2), t)
+    yield "source_links", np.log1p(source.fact("link_count"))[s]
+    yield "target_links", np.log1p(target.fact("link_count"))[t]
+    rarity = by_rarity(source.categories, sample.by_category)
+    yield "shared_small_categories", np.sqrt(row_products(rarity, s, target.categories, t))
+
+
+def _neighbours(sources: Side, s: Ids, targets: Side, t: Ids) -> Signals:
+    """A source that links the target's like, or most of what links it, has a place for the target too."""
+    yield from _among_similar("linked_by_source", sources.outlinks, s, targets.similar, t)
+    yield from _among_similar("link_source", sources.inlinks, s, targets.similar, t)
+    yield from _among_similar("linked_by_target", targets.outlinks, t, sources.similar, s)
+    mutual = sources.inlinks.multiply(sources.outlinks).tocsr()
+    yield from _among_similar("link_both_ways", mutual, s, targets.similar, t)
+    yield "source_links_back", np.sqrt(mutual.sum(axis=1) / (sources.inlinks.sum(axis=1) + 2))[s]
+    for name, one, rows, other, columns in (("routes", sources, s, targets, t), ("back", targets, t, sources, s)):
+        routes = row_products(one.outlinks, rows, other.inlinks, columns)
+        yield f"{name}_of_outlinks", np.sqrt(routes / (np.diff(one.outlinks.indptr)[rows] + 2))
+        yield f"{name}_of_inlinks", np.sqrt(routes / (np.diff(other.inlinks.indptr)[columns] + 2))
 
 
 def _pages(sources: Profiles, s: Ids, targets: Profiles, t: Ids, sample: Sample) -> Signals:

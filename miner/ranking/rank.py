@@ -18,13 +18,15 @@ from miner.proposing import edits, propose
 from miner.ranking.borrowing import with_borrowed_signals
 from miner.ranking.clashes import without_clashes
 from miner.ranking.closeness import closeness_signals, survey_signals
+from miner.ranking.connecting import connections
 from miner.ranking.model import Precedents, Trained, reader_signals
 from miner.ranking.precedents import AddedLinks
 from miner.ranking.scorer import RIGHT, WORTHWHILE, with_outputs
 from miner.ranking.verdicts import verdict_shifts
 from miner.ranking.wording import wording_signals
 from miner.records import Document
-from miner.traces.demand import NO_PAIRS, PAIR, OtherWikis
+from miner.traces.demand import NO_PAIRS, PAIR, OtherWikis, merge_pairs
+from miner.traces.logs.habits import in_series
 from miner.wikitext.reading import short_description
 from miner.wikitext.site import Site
 
@@ -36,6 +38,8 @@ MENTIONS_A_PAIR = 3
 FOR_EACH_EARLIER_MENTION = 0.8
 """Style guides ask for the first mention, so a later one must be clearly better."""
 LEAST_CONFIDENCE, LEAST_BY_LATER_LINKS = 0.8, 0.3
+LEAST_WITHOUT_WORDS = 0.6
+"""Such links are for whoever asks for them, and an orphan may have no better."""
 LIKELY = 0.5
 """However few links a wiki has to judge by, a listed link should be likelier right than wrong."""
 FEWEST_LINKS, LINKS_FOR_FULL_TRUST = 50, 500
@@ -88,6 +92,25 @@ class Ranker:
         if self.trained and self.trained.predicts_later_links:
             return LEAST_BY_LATER_LINKS
         return round(float(np.interp(self.trust, [0, 1], [LIKELY, LEAST_CONFIDENCE])), 2) if self.trust else 0
+
+    @property
+    def cut_without_words(self) -> float:
+        return LEAST_WITHOUT_WORDS if self.least_confidence is None else self.least_confidence
+
+    @property
+    def is_sure(self) -> pl.Expr:
+        has_words = pl.col("start") < pl.col("end")
+        return pl.col("score") >= pl.when(has_words).then(self.cut).otherwise(self.cut_without_words)
+
+    def connections(self, documents: Sequence[Document], pairs: pl.DataFrame, least: float = 0) -> pl.DataFrame:
+        """The pairs whose source doesn't name the target, as CONNECTIONS with evidence. The sources are own titles."""
+        pairs = pairs.with_columns(target=self.knowledge.article_titles(pairs["target"])).drop_nulls("target")
+        pairs = merge_pairs(pairs) if "demand" in pairs else pairs
+        self.knowledge.sift(documents, Wanted(pairs))  # A large wiki then knows the same names as for mentions.
+        rows = with_evidence(connections(self.knowledge, documents, pairs, least), pairs)
+        # Readers who walk through a list miss no link.
+        walks = [in_series(pair, self.knowledge.site.language) for pair in rows.select(PAIR).iter_rows()]
+        return rows.filter(pl.col("scanned") | ~pl.Series(walks, dtype=pl.Boolean))
 
     def candidates(
         self, documents: Sequence[Document], wanted: Wanted, least: float = 0, lenders: OtherWikis | None = None

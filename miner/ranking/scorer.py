@@ -21,7 +21,14 @@ worth       Whether a right link is worth a reader's while.
 """
 BORROWING, BORROWED_LINK = "borrowing", "borrowed_link"
 """A last stage revises the confidence where that signal is known. `benchmarks/fit_borrowing.py` fits it."""
-RIGHT, WORTHWHILE = "right", "worthwhile"
+WITHOUT_WORDS = ("connection", "welcome")
+"""The stages for a pair whose source doesn't name the target. `benchmarks/fit_connections.py` fits them, and `place`.
+
+connection  Whether editors would come to link the two unasked. Fitted to later links, and to hidden ones.
+welcome     The calibrated chance that an editor who is asked adds the link. Fitted to labels.
+place       Whether a paragraph is the one for the link. Fitted to sentences that were taken out.
+"""
+RIGHT, WORTHWHILE, CONNECTED = "right", "worthwhile", "connected"
 FAULTS = {"wrong_sense": "the right sense", "wrong_span": "the whole words", "not_needed": "a link that readers need"}
 """Outputs, each with the words for its opposite."""
 SIGNAL_GROUPS = {

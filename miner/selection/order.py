@@ -1,5 +1,7 @@
 """What a link is worth, and so in what order the candidates stand."""
 
+from collections import Counter
+
 import polars as pl
 
 from miner.ranking.benefit import SOURCE_READERS, clickthrough
@@ -13,6 +15,8 @@ MOST_FAVOUR = 3
 FOR_EACH_REPEAT = 0.5
 """What a scanned link keeps of its gain for each better one to the same target."""
 
+TURN = pl.int_range(pl.len()).over("target")
+"""How many links to the same target come before."""
 READERS_WORTH = WANTED + 1
 """What a wanted pair's link is worth."""
 SCANNED_WORTH = pl.col("importance").sqrt() * (1 / pl.col("density").fill_null(0)).clip(1, MOST_FAVOUR)
@@ -35,7 +39,7 @@ def by_gain(scored: pl.DataFrame) -> pl.DataFrame:
     chance = pl.when(borrowed).then(1).otherwise(chance)
     taken = pl.col("score") * clickthrough(pl.col("demand") / pl.max_horizontal(SOURCE_READERS, "demand", 1))
     left_by_better_links = (1 - taken).cum_prod().shift(fill_value=1).over("source")
-    repeats = pl.int_range(pl.len()).over("target") * scanned
+    repeats = TURN * scanned
     return (
         by_score(scored)
         .with_columns(gain=pl.col("worth") * chance**CAUTION)
@@ -47,3 +51,15 @@ def by_gain(scored: pl.DataFrame) -> pl.DataFrame:
 
 def few_for_each_article(ordered: pl.DataFrame, most: int = MOST_FOR_AN_ARTICLE) -> pl.DataFrame:
     return ordered.filter(pl.int_range(pl.len()).over("source") < most)
+
+
+def in_turns(ordered: pl.DataFrame, most_from_a_source: int) -> pl.DataFrame:
+    """A source for each target before any has a second, and so on up to MOST_FOR_AN_ARTICLE."""
+    pairs, kept, from_source, to_target = ordered.select(PAIR).rows(), dict[int, None](), Counter[str](), Counter[str]()
+    for turn in range(MOST_FOR_AN_ARTICLE):
+        for row, (source, target) in enumerate(pairs):
+            if to_target[target] == turn and from_source[source] < most_from_a_source and row not in kept:
+                kept[row] = None
+                from_source[source] += 1
+                to_target[target] += 1
+    return ordered[list(kept)] if kept else ordered.clear()

@@ -2,20 +2,22 @@
 
 import logging
 from collections.abc import Callable
+from dataclasses import replace
+from itertools import product
 from typing import Protocol
 
 import polars as pl
 
 from config.errors import BudgetSpentError
 from config.rules import rules_for
-from miner.knowledge.questions import TO_SCAN
+from miner.knowledge.questions import RELATED, TO_SCAN
 from miner.mentions.check import Wanted
 from miner.pages.corpus import IDS, Corpus, Pages, between_articles
 from miner.pages.scope import EVERYTHING, Scope, Titles
 from miner.progress import progress
 from miner.ranking.classic import ClassicRanker
 from miner.ranking.rank import Ranker
-from miner.records import Selection
+from miner.records import Document, Selection
 from miner.selection.order import MOST_FOR_AN_ARTICLE, READERS_WORTH, SCANNED_WORTH
 from miner.selection.shortlist import Shortlist, Terms
 from miner.traces.demand import Demand, merge_pairs
@@ -28,7 +30,12 @@ ASKING_ROUND = 25
 """For a scan of a large wiki, which asks for each source's phrases."""
 CLASSIC_ROUND = 10_000
 """The paper's scores of different rounds don't compare exactly."""
+TARGETS_AT_ONCE = SOURCES_AT_ONCE = 2_000
+"""Where the sources are found from the targets."""
+FEW_ARTICLES = 25
+"""A scope with no more on one side has all of its pairs judged."""
 SOURCES_A_ROW = 100
+ORPHANS_SHOWN = 10
 LEADING_PAIRS = 250
 """The most wanted are always judged afresh."""
 
@@ -61,8 +68,9 @@ def suggest(
     if reader.spent:
         log.warning("Stopped reading, since %s. The next run goes on from here", reader.spent)
     found = Selection(shortlist.suggestions)
+    found.unhelped = frozenset(reader.judged_targets - shortlist.helped if scope.orphans else ())
     if scope.drafts or not scope.is_empty:
-        _report(shortlist, len(found), ranker, scanned=demand.scan)
+        _report(shortlist, found, ranker, scope, scanned=demand.scan)
     return found
 
 
@@ -81,6 +89,8 @@ class _Reader:
         self._pages, self._ranker, self._knowledge, self._shortlist = pages, ranker, ranker.knowledge, shortlist
         self._scope, self._memory, self._drafts = scope, memory, {draft.title for draft in scope.drafts}
         self.spent: BudgetSpentError | None = None
+        self.judged_targets: set[str] = set()
+        """Those whose likely sources have all been judged."""
         self._wanted = self._queue = pl.DataFrame()
         """A large wiki's demand, and what is left of the queue that is being worked through."""
 
@@ -98,8 +108,37 @@ class _Reader:
             self._work_through(_by_source(wanted.with_columns(bound=READERS_WORTH)))
         elif len(wanted):
             self._descend(wanted, depth)
-        if (scanned := scope if demand.scan else scope.always_scanned()) and not self._shortlist.is_full:
+        if not (scanned := scope if demand.scan else scope.always_scanned()) or self._shortlist.is_full:
+            return
+        sources, targets = scanned.sources, scanned.targets
+        from_targets = targets is not None and (scope.orphans or sources is None or len(targets) < len(sources))
+        if not scope.unmentioned:
             self._scan(self._knowledge.to_scan(scanned), scanned)
+        elif not from_targets:
+            self._scan(self._knowledge.to_scan(replace(scanned, targets=None)), scanned)
+        if from_targets and (scope.unmentioned or scope.orphans) and isinstance(self._ranker, Ranker):
+            self._find_sources(scanned)
+
+    def _find_sources(self, scope: Scope) -> None:
+        """For targets that need not be named, some at a time."""
+        todays = self._knowledge.to_scan(Scope(sources=scope.targets, named_sources=scope.named_targets))
+        with progress("Looking for related articles", len(todays)) as advance:
+            for part in todays.iter_slices(TARGETS_AT_ONCE if self._knowledge.is_whole else ASKING_ROUND):
+                targets = list(self._shortlist.read(part["source"].to_list()).values())
+                pairs = self._related(targets, scope.sources, as_targets=True)
+                pairs = pairs.select(source="article", target="document", importance=1.0).sort("source", "target")
+                while length := _length_of_round(pairs["source"], SOURCES_AT_ONCE):
+                    self._judge(pairs.head(length), None)
+                    pairs = pairs.slice(length)
+                self.judged_targets.update(target.title for target in targets)
+                advance(len(part))
+                if self._shortlist.is_full:
+                    break
+
+    def _related(self, documents: list[Document], among: Titles | None, *, as_targets: bool) -> pl.DataFrame:
+        if among is not None and len(among) <= FEW_ARTICLES:
+            return pl.DataFrame(list(product([it.title for it in documents], sorted(among))), RELATED, orient="row")
+        return self._knowledge.related(documents, among, as_targets=as_targets)
 
     def _descend(self, wanted: pl.DataFrame, depth: int) -> None:
         """Fetching a target costs as much as fetching a source, so a source's less wanted pairs wait their turn."""
@@ -162,7 +201,15 @@ class _Reader:
         wanted = part.with_columns(pl.col("source").replace_strict(own, default=None, return_dtype=pl.String))
         # A redirect's category or banner says nothing about the article that it leads to.
         wanted = wanted.filter(pl.col("source").is_in([title for title in documents if self._may_get_links(title)]))
-        hopeful = self._shortlist.add(documents, Wanted(wanted, among)) if documents else set()
+        hopeful, scope = set[str](), self._scope
+        if documents and not scope.unmentioned:
+            hopeful = self._shortlist.add(documents, Wanted(wanted, among))
+        if documents and scope.unmentioned and wanted["target"].has_nulls():
+            related = self._related(list(documents.values()), among, as_targets=False)
+            wanted = wanted.drop("target").join(related.select(source="document", target="article"), "source")
+        if len(pairs := wanted.drop_nulls("target")) and (scope.unmentioned or scope.orphans):
+            hopeful |= self._shortlist.add_unmentioned(documents, pairs)
+        self._shortlist.counts["sources"] += len(documents)
         if self._memory and "demand" in part:
             self._memory.add(part.filter(~pl.col("source").replace(own).is_in(list(hopeful))))
 
@@ -182,9 +229,11 @@ def _length_of_round(sources: pl.Series, size: int) -> int:
     return int((sources.head(100 * size).is_first_distinct().cum_sum() <= size).sum())
 
 
-def _report(shortlist: Shortlist, chosen: int, ranker: Ranker | ClassicRanker, *, scanned: bool) -> None:
-    counts = shortlist.counts
-    if counts["sources"] and isinstance(ranker, Ranker) and ranker.least_confidence is None:
+def _report(
+    shortlist: Shortlist, found: Selection, ranker: Ranker | ClassicRanker, scope: Scope, *, scanned: bool
+) -> None:
+    counts, chosen = shortlist.counts, len(found)
+    if counts["sources"] and not scope.unmentioned and isinstance(ranker, Ranker) and ranker.least_confidence is None:
         if not ranker.trust:
             log.warning("Too few links to learn from: every mention that passes the style rules counts")
         elif ranker.trust < 1:
@@ -198,6 +247,7 @@ def _report(shortlist: Shortlist, chosen: int, ranker: Ranker | ClassicRanker, *
         "capped": f"beyond {MOST_FOR_AN_ARTICLE} for an article (--source with its title shows them)",
         "barred": "proposed before or barred by editors",
         "linked": "linked by a template",
+        "living": "that may pair a living person with something that the wiki's text doesn't",
     }
     log.info(
         "Chose %s of %s candidates in %s article%s%s",
@@ -205,8 +255,13 @@ def _report(shortlist: Shortlist, chosen: int, ranker: Ranker | ClassicRanker, *
         "s" * (counts["sources"] != 1),
         "".join(f"; {counts[key]:,} {why}" for key, why in left_out.items() if counts[key]),
     )
+    if unhelped := sorted(found.unhelped):
+        more = f" and {len(unhelped) - ORPHANS_SHOWN:,} more" * (len(unhelped) > ORPHANS_SHOWN)
+        log.info("No good source was found for these orphans: %s%s", "; ".join(unhelped[:ORPHANS_SHOWN]), more)
     if not chosen:
-        steps = ["`suggest --limit 0` shows the doubtful candidates too"] * bool(counts["doubtful"])
+        steps = ["`suggest --limit 0` shows the doubtful candidates too"] * bool(
+            counts["doubtful"] or scope.unmentioned
+        )
         steps += ["--scan takes every mention, wanted or not"] * (not scanned)
         steps += ["lists_and_tables = true also looks outside running text"] * (
             not rules_for(ranker.knowledge.site.language).lists_and_tables

@@ -10,6 +10,7 @@ import polars as pl
 
 from config.messages import message
 from miner.mentions.check import Wanted
+from miner.mentions.people import may_be_posted
 from miner.pages.corpus import Pages
 from miner.pages.scope import Scope
 from miner.proposing import edits
@@ -22,11 +23,13 @@ from miner.selection.order import (
     MOST_FOR_AN_ARTICLE,
     READERS_WORTH,
     SCANNED_WORTH,
+    TURN,
     by_gain,
     by_score,
     few_for_each_article,
+    in_turns,
 )
-from miner.traces.demand import EVIDENCE, PAIR, OtherWikis, Traffic
+from miner.traces.demand import EVIDENCE, PAIR, OtherWikis, Traffic, most_wanted_first
 from miner.traces.evidence import Reason, explain
 from miner.traces.privacy import only_articles
 
@@ -34,6 +37,8 @@ CANDIDATES_A_PLACE = 8
 """The paper's rankers have no bound that says when to stop, and a scan only a loose one. They choose among so many."""
 LOOKS_A_PLACE, MOST_CLOSER_LOOKS = 6, 3_000
 """A closer look takes as long as judging a hundred mentions. The second is for a list with no limit."""
+WANTED_A_SOURCE = 40
+"""Of the targets that a source doesn't name, which are thousands, only its most wanted are judged."""
 KEPT = [*PAIR, "start", "end", "scanned", "score", "worth", "worthwhile", "demand", "source_visits", "source_views"]
 
 
@@ -67,6 +72,9 @@ class Shortlist:
         self._lenders = lenders
         self._drafts = {draft.title: draft for draft in scope.drafts}
         self._capped = bool(terms.limit) and not scope.names_every_source
+        self._for_orphans = scope.orphans
+        self.helped: set[str] = set()
+        """The targets with a link that is or may yet be good enough, whether or not it finds room."""
         self._rows: list[pl.DataFrame] = []
         self._records: dict[tuple[str, str, bool], Suggestion] = {}
         self.counts: Counter[str] = Counter()
@@ -79,8 +87,7 @@ class Shortlist:
     @property
     def is_full(self) -> bool:
         """A draft's links to check don't count, since any sure link takes their place."""
-        least = self._ranker.cut if isinstance(self._ranker, Ranker) else -np.inf
-        return 0 < self._terms.limit <= sum((rows["score"] >= least).sum() for rows in self._rows)
+        return 0 < self._terms.limit <= sum(len(rows.filter(self._is_sure)) for rows in self._rows)
 
     @property
     def bar(self) -> float:
@@ -110,8 +117,25 @@ class Shortlist:
             self.counts["unbounded"] += len(found)
             self._keep(rows, documents)
             hopeful = set(rows["source"])
-        self.counts.update(sources=len(documents), candidates=len(found))
+        self.counts.update(candidates=len(found))
         return hopeful.union(barred["source"])
+
+    def add_unmentioned(self, documents: Mapping[str, Document], pairs: pl.DataFrame) -> set[str]:
+        """The same for those of the pairs whose source doesn't name the target."""
+        if not isinstance(ranker := self._ranker, Ranker):
+            return set()
+        is_strict = bool(self._terms.limit or self._terms.for_posting)
+        least = ranker.cut_without_words * is_strict
+        if "demand" in pairs and self._capped:
+            pairs = few_for_each_article(most_wanted_first(pairs.filter(self.bar < READERS_WORTH)), WANTED_A_SOURCE)
+        found = ranker.connections(list(documents.values()), pairs, least)
+        rows, barred = self._new(self._sure(_with_worth(found, pairs), least))
+        rows = rows.with_columns(self._scores(rows))
+        is_safe = may_be_posted(self._pages.site, rows, self.read, self._pages.categories)
+        rows = rows.filter(is_safe) if is_strict else rows.with_columns(pl.col("score") * is_safe)
+        self.counts.update(candidates=len(found), living=int((~is_safe).sum()), unbounded=len(rows.filter("scanned")))
+        self._keep(rows, documents)
+        return {*rows["source"], *barred["source"]}
 
     def read(self, titles: Collection[str]) -> dict[str, Document]:
         drafts = {title: self._drafts[title] for title in titles if title in self._drafts}
@@ -133,9 +157,11 @@ class Shortlist:
                 full = self._rows[0].filter(pl.len().over("source") >= MOST_FOR_AN_ARTICLE)
                 hopeful.update(full["source"])
                 waiting = waiting.join(full, "source", "anti", maintain_order="left")
+        self.helped.update(waiting["target"])
         return hopeful.union(waiting["source"])
 
     def _keep(self, rows: pl.DataFrame, documents: Mapping[str, Document]) -> None:
+        self.helped.update(rows.filter(self._is_sure)["target"])
         kept = [*self._rows, with_reach(rows.select(KEPT), documents)]
         kept = [self._cut(pl.concat(kept))] if self._size else kept
         new = rows.join(kept[-1], [*PAIR, "scanned", "start"], "semi", maintain_order="left")
@@ -185,6 +211,10 @@ class Shortlist:
         return (looked_at, others) if self._size else (pl.concat([looked_at, others.drop("signals")]), others.clear())
 
     @property
+    def _is_sure(self) -> pl.Expr:
+        return self._ranker.is_sure if isinstance(self._ranker, Ranker) else pl.col("score").is_not_null()
+
+    @property
     def _size(self) -> int:
         return self._terms.limit and self._terms.limit + self._terms.spares
 
@@ -192,13 +222,18 @@ class Shortlist:
         """In order. A scan finds the wanted pairs again, and they keep their evidence."""
         rows, is_learned = rows.unique(PAIR, keep="first", maintain_order=True), isinstance(self._ranker, Ranker)
         if not self._size:
-            return without_clashes(by_score(rows)) if is_learned else by_score(rows)
-        if isinstance(self._ranker, Ranker):
-            ordered = by_gain(rows).drop("gain").sort(pl.col("score") < self._ranker.cut, maintain_order=True)
+            ordered = without_clashes(by_score(rows)) if is_learned else by_score(rows)
+            is_kept = (pl.col("start") < pl.col("end")) | (TURN < MOST_FOR_AN_ARTICLE)
+            return ordered.filter(is_kept) if self._for_orphans else ordered
+        if is_learned:
+            ordered = by_gain(rows).drop("gain").sort(~self._is_sure, maintain_order=True)
         else:
             ordered = by_score(rows).sort("scanned", maintain_order=True)
         ordered = without_clashes(ordered, apart=True)
-        within_cap = few_for_each_article(ordered) if self._capped else ordered
+        if self._for_orphans:
+            within_cap = in_turns(ordered, MOST_FOR_AN_ARTICLE if self._capped else len(ordered))
+        else:
+            within_cap = few_for_each_article(ordered) if self._capped else ordered
         self.counts["capped"] += len(ordered) - len(within_cap)
         return within_cap.head(self._size)
 
@@ -209,7 +244,9 @@ class Shortlist:
         about = descriptions(site, self._pages.documents(set(rows["target"])))
         rows = only_articles(rows.drop("signals", strict=False), [], self._pages.article_titles)
         is_orphan = pl.Series(whole.inlinks[whole.ids(rows["target"])] == 0) if whole else False
-        rows = rows.with_columns(expected_clicks=expected_clicks(), is_orphan=is_orphan)
+        rows = rows.with_columns(
+            expected_clicks=expected_clicks(), is_orphan=is_orphan | self._for_orphans, is_sure=self._is_sure
+        )
         return {
             (row["source"], row["target"], row["scanned"]): self._record(row, edit, about.get(row["target"], ""))
             for row, edit in zip(rows.iter_rows(named=True), edits(site, rows, documents), strict=True)
@@ -217,9 +254,13 @@ class Shortlist:
 
     def _record(self, row: dict[str, Any], mention: Mention, description: str) -> Suggestion:
         language, evidence = self._pages.site.language, {name: row[name] for name in EVIDENCE if row[name]}
-        is_sure = isinstance(self._ranker, ClassicRanker) or row["score"] >= self._ranker.cut
-        reason = explain(evidence, row["target"], language)
-        if row["scanned"]:
+        is_sure, reason = row["is_sure"], explain(evidence, row["target"], language)
+        if not mention.anchor:
+            lonely = message(language, "evidence.orphan", row["target"]) * row["is_orphan"]
+            reason = Reason(
+                reason.kind or "scan", reason.readers, " ".join(filter(None, [reason.why, row["ties"], lonely]))
+            )
+        elif row["scanned"]:
             key = (
                 "check"
                 if row["source"] in self._drafts and not is_sure
@@ -242,6 +283,7 @@ class Shortlist:
             evidence=evidence,
             description=description,
             tier="sure" if is_sure else "check",
+            quote=row.get("quote", ""),
         )
 
 

@@ -8,11 +8,12 @@ from scipy.special import expit
 
 from config.rules import rules_for
 from miner.mentions.check import MOST_TRIES, Wanted, check, search
+from miner.mentions.people import may_be_posted
 from miner.mentions.rejections import Rejection
 from miner.pages.corpus import Pages
 from miner.pages.documents import read_links
 from miner.pages.scope import Scope
-from miner.proposing import edits
+from miner.proposing import edits, named_anywhere
 from miner.ranking.classic import ClassicRanker
 from miner.ranking.rank import MOST_LIFT, Ranker
 from miner.ranking.scorer import FAULTS, influences
@@ -20,10 +21,10 @@ from miner.records import Document, Pair
 from miner.traces.demand import EVIDENCE, PAIR, Demand, merge_pairs
 from miner.traces.evidence import explain
 from miner.traces.privacy import only_articles
-from miner.wikitext.prose import decode_in_place
 from miner.wikitext.site import HOW_TO_ADD_A_NAMESPACE
 
 MOST_PHRASES_SHOWN, MOST_INFLUENCES = 8, 3
+NEVER_MENTIONED = "the source never mentions the target"
 
 
 class Fact(NamedTuple):
@@ -64,7 +65,15 @@ def explain_pair(
     evidence = {name: value for row in wanted.to_dicts() for name in EVIDENCE if (value := row[name])}
     facts = [Fact("Demand", explain(evidence, pair.target, "en").why or "No trace shows that readers want it.")]
     mentions, cause = _mentions(ranker, document, Wanted(frame))
-    if not cause:
+    if isinstance(ranker, Ranker) and (scope.unmentioned or (scope.orphans and cause == NEVER_MENTIONED)):
+        if cause == NEVER_MENTIONED:
+            asked = wanted if len(wanted) else frame
+            mentions, cause = _connection(ranker, document, pages, asked, has_limit=has_limit)
+        else:
+            cause = "the source names the target, and --unmentioned takes only those that it doesn't"
+    elif cause == NEVER_MENTIONED:
+        mentions.append(Fact("Try", "--unmentioned takes pairs whose source doesn't name the target."))
+    elif not cause:
         looked_for = (
             (Wanted(wanted), Wanted(of_source)) if len(wanted) else (Wanted(frame), Wanted.anything_in([pair.source]))
         )
@@ -87,12 +96,12 @@ def _mentions(ranker: Ranker | ClassicRanker, document: Document, wanted: Wanted
     rows = check(search(lexicon, [document], wanted), knowledge, set(Rejection), MOST_TRIES)
     if rows.is_empty():
         [target] = lexicon.corpus.ids(wanted.pairs["target"])
-        if target in lexicon.hits(lexicon.reader.read([decode_in_place(document.text)]))["target"]:
+        if target in named_anywhere(lexicon, [document])["target"]:
             advice = Fact("Try", "lists_and_tables = true allows mentions in lists and tables.")
             cause = "the target is named only outside running text, as in a heading, list, table, template or link"
             return [] if rules_for(knowledge.site.language).lists_and_tables else [advice], cause
         phrases = ", ".join(map(repr, lexicon.phrases.filter(target=target)["text"].head(MOST_PHRASES_SHOWN)))
-        return [Fact("Looked for", phrases)], "the source never mentions the target"
+        return [Fact("Looked for", phrases)], NEVER_MENTIONED
     facts, any_passes = [], False
     for names, mention in zip(rows["rejections"], edits(knowledge.site, rows, {document.title: document}), strict=True):
         rejections = [Rejection[name] for name in names.split()]
@@ -133,6 +142,26 @@ def _score(
     )
     if len(rivals) and row["target"] not in rivals["target"]:
         return facts, f"a surer link, to {rivals['target'][0]}, takes the same words"
+    return facts, ""
+
+
+def _connection(
+    ranker: Ranker, document: Document, pages: Pages, pair: pl.DataFrame, *, has_limit: bool
+) -> tuple[list[Fact], str]:
+    if (rows := ranker.connections([document], pair)).is_empty():
+        return [], "a hatnote links it, a page is a date or a disambiguation, or its readers only walk through a list"
+    row, [place] = rows.row(0, named=True), edits(pages.site, rows, {document.title: document})
+    facts = [
+        Fact("Score", f"{row['score']:.2f} by the learned ranker, with no words to link"),
+        Fact("Ties", " ".join([row["ties"], *(f"“{it}”" for it in [row["quote"]] if it)])),
+        Fact("Place", f"Perhaps in {place.heading or 'the lead'}, after: {place.context}"),
+    ]
+    if not may_be_posted(
+        pages.site, rows, lambda it: pages.documents(it) | {document.title: document}, pages.categories
+    )[0]:
+        return facts, "a page may be about a living person, and the target neither links nor names the source"
+    if has_limit and row["score"] < ranker.cut_without_words:
+        return facts, f"its confidence is under least_confidence, which is {ranker.cut_without_words} for such links"
     return facts, ""
 
 

@@ -47,7 +47,11 @@ def _compiled_trail(php_pattern: str | None, language: str) -> re.Pattern[str]:
 
 def categories(site: Site, text: str) -> list[str]:
     """In lower case, for a text without inert parts."""
-    return [decode_title(name).lower() for name in _category_link(site.names_of(CATEGORY)).findall(text)]
+    return [name.lower() for name in category_names(site, text)]
+
+
+def category_names(site: Site, text: str) -> list[str]:
+    return [site.capitalised(decode_title(name)) for name in _category_link(site.names_of(CATEGORY)).findall(text)]
 
 
 @cache

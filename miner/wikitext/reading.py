@@ -44,6 +44,7 @@ WORD, SHOWN = re.compile(r"[^\W\d]"), re.compile(r"[\w\x02]")
 PAGE_NAME = re.compile(r"\{\{ *(?:FULL|BASE|SUB)?PAGENAME *\}\}")
 ITALIC_PARAGRAPH = re.compile(r"[\s\x00\x01\x03]*+''(?!')(?:[^'\n]|'(?!')|'''(?!'))++''[.\s\x00\x01\x03]*+")
 """A hatnote or a motto."""
+RUNNING_LINE = re.compile(r"(?m)^[^\w\n]*+\w[^\n]*+")
 DEBRIS = re.compile(r"\{[{|]|[|}]\}|\[\[|\]\]|\|[^|=]{1,40}=|^[|!]")
 LOOSE_MARK = re.compile(r" ?,(?= ?[,.])| (?=[,.](?: |$))")
 ASIDE = re.compile(r" ?[(（][^()（）]*[)）]")
@@ -93,6 +94,17 @@ def sentence(prose: Prose, start: int, end: int) -> Span:
         elif stop.end() >= end:
             return first, stop.end()
     return first, last
+
+
+def paragraphs(prose: Prose) -> Iterator[Span]:
+    """Those of running text, without the lines of templates, pictures and categories at their edges."""
+    end = 0
+    while line := RUNNING_LINE.search(prose.mask, end):
+        end = min(prose.paragraph(line.end())[1], len(prose.mask))
+        *_, last = RUNNING_LINE.finditer(prose.mask, line.start(), end)
+        if not ITALIC_PARAGRAPH.fullmatch(prose.mask, line.start(), last.end()):
+            yield line.start(), last.start() + len(last[0].rstrip())
+        end = last.end()
 
 
 def short_description(site: Site, text: str, title: str = "", *, plain: bool = False) -> str:

@@ -18,7 +18,7 @@ from bot.wiki.live.scan import Scanner
 from config.rules import rules_for
 from miner.files.cache import digest, is_intact
 from miner.knowledge.guesses import guessed_titles
-from miner.knowledge.questions import Survey, lexicon_with
+from miner.knowledge.questions import OF_EACH_KIND, RELATED, Survey, lexicon_with
 from miner.knowledge.sample import MOST_CHARACTERS, Sample, anchors_to, counted_links, sample_version
 from miner.mentions.check import Wanted, search
 from miner.mentions.holders import possible_names
@@ -27,10 +27,12 @@ from miner.mentions.search import WordReader
 from miner.pages.build import build_corpus
 from miner.pages.corpus import Corpus
 from miner.pages.documents import read_links
-from miner.pages.scope import Scope
+from miner.pages.scope import Scope, Titles
 from miner.records import Document
 from miner.traces.demand import PAIR, merge_pairs
 from miner.wikitext.bulk import normal_titles
+from miner.wikitext.links import category_names
+from miner.wikitext.markup import without_inert_parts
 
 log = logging.getLogger(__name__)
 
@@ -40,6 +42,7 @@ FEWEST_SAMPLED = 200
 """Nothing is judged by fewer articles: the wiki would seem to have no habits, and every mention would pass."""
 WITH_REDIRECTS, FEW_PAIRS = 3, 250
 """Of many pairs, only each source's most wanted targets are looked for under their redirects too."""
+CATEGORIES_READ = 2
 FEW_TARGETS, LINKING_PAGES = 20, 5
 """For so few targets that no name finds, some pages that link each are read for the words that they use."""
 
@@ -125,6 +128,28 @@ class LargeWiki:
             if holders:
                 found[row] = len(backlinks), holders, len(linked.get(source, set()).intersection(backlinks))
         return Survey(*found.T)
+
+    def related(self, documents: Sequence[Document], among: Titles | None, *, as_targets: bool) -> pl.DataFrame:
+        titles, links = [it.title for it in documents], read_links(self.site, documents).to_articles
+        known: dict[str, list[list[str]]] = self._cache.get("related", titles, WEEK)
+        linking = {} if as_targets else lists.backlinks(self._wiki, titles, requests=4)
+        pairs = []
+        for row, document in enumerate(documents):
+            if (title := document.title) not in known:
+                filed = category_names(self.site, without_inert_parts(document.text))[:CATEGORIES_READ]
+                known[title] = [lists.similar(self._wiki, title), lists.in_small_categories(self._wiki, filed)]
+                self._cache.put("related", {title: known[title]})
+            linked = links.filter(row=row)["title"].unique(maintain_order=True).to_list()
+            for kind in (linked if as_targets else linking.get(title, []), *known[title]):
+                new = (it for it in kind if it != title and (as_targets or it not in linked))
+                pairs += [
+                    (title, it) for it in islice((it for it in new if among is None or it in among), OF_EACH_KIND)
+                ]
+        self._scanner.note_read(titles)
+        found = pl.DataFrame(pairs, RELATED, orient="row")
+        return (
+            found.with_columns(article=self.article_titles(found["article"])).drop_nulls().unique(maintain_order=True)
+        )
 
     def to_scan(self, scope: Scope) -> pl.DataFrame:
         return self._scanner.todays(scope)

@@ -13,7 +13,7 @@ from bot.wiki.live.cache import DAY, KEPT_SECONDS, LiveCache
 from bot.wiki.replies import ApiError, Json
 from config.errors import BudgetSpentError, SettingsError, TemporaryError
 from config.wikimedia import is_wikimedia
-from miner.knowledge.questions import MOST_BACKLINKS
+from miner.knowledge.questions import LARGEST_CATEGORY, MOST_BACKLINKS
 from miner.pages.languages import prefix_of
 from miner.wikitext.site import CATEGORY, Site, split_qualifier
 
@@ -26,6 +26,7 @@ BACKLINKS_A_TARGET = 100
 VIEW_DAYS, VIEWS_A_BATCH = 30, 50
 DAYS_SHARE = 500
 AROUND_THE_SITE = re.compile(r"^\w*:?//|(?:/w|/wiki)?(?:/index\.php)?(?:/|\?title=)\$1$")
+MOST_SIMILAR = 20
 
 
 def in_category(wiki: Wiki, title: str, depth: int) -> list[str]:
@@ -196,6 +197,23 @@ def language_links(wiki: Wiki, cache: LiveCache, prefix: str, max_age: float) ->
             cache.put("language links", {key: part})
         rows, position = part
         yield from rows
+
+
+def similar(wiki: Wiki, title: str) -> list[str]:
+    """The articles whose texts are most like this one's, where the search can tell."""
+    search = {"srsearch": f"morelike:{title}", "srnamespace": _articles(wiki), "srprop": "", "srlimit": MOST_SIMILAR}
+    found: list[Json] = []
+    with optional("the wiki's search"):
+        found.extend(islice(_listed(wiki, "search", **search), MOST_SIMILAR * ("CirrusSearch" in wiki.extensions)))
+    return [page["title"] for page in found]
+
+
+def in_small_categories(wiki: Wiki, names: Sequence[str]) -> list[str]:
+    """Their articles, those of the smallest first."""
+    asked = {"list": "categorymembers", "cmnamespace": _articles(wiki), "cmlimit": LARGEST_CATEGORY}
+    replies = (wiki.request("query", cmtitle=f"Category:{name}", **asked) for name in names)
+    members = [reply["query"]["categorymembers"] for reply in replies if "continue" not in reply]
+    return [page["title"] for pages in sorted(members, key=len) for page in pages]
 
 
 def views(wiki: Wiki, titles: Sequence[str], requests: int) -> dict[str, int]:

@@ -8,6 +8,7 @@ from pathlib import Path
 
 import polars as pl
 
+from bot.wiki import articles
 from bot.wiki.budget import MEGABYTE, Limits
 from bot.wiki.client import Wiki
 from bot.wiki.live import lists
@@ -106,6 +107,9 @@ class LivePages:
             return pl.DataFrame(rows, COUNTERPARTS, orient="row")
         log.warning("The budget ends the language links at %s. The next run gets further", f"{len(rows):,}")
         return pl.DataFrame(rows, COUNTERPARTS, orient="row")
+
+    def categories(self, titles: Collection[str]) -> dict[str, list[str]]:
+        return articles.categories(self.wiki, titles)
 
     def views(self, titles: Sequence[str]) -> dict[str, int]:
         if not self.wiki.has_page_views:

@@ -4,15 +4,15 @@ from functools import lru_cache, partial
 
 import polars as pl
 
-from miner.knowledge.whole import WholeWiki
-from miner.pages.corpus import Corpus, Pages, first_between_articles
+from miner.pages.corpus import Pages, first_between_articles
 from miner.pages.link_places import LinkPlaces
+from miner.ranking.rank import Ranker
 from miner.records import Pair
+from miner.selection.order import READERS_WORTH, by_gain
 from miner.traces.demand import PAIR
 from miner.traces.evidence import explain
 from miner.traces.privacy import only_articles
 from miner.wikitext.kinds import PageKind
-from miner.wikitext.prose import decode_in_place
 from miner.wikitext.reading import heading_words
 
 LATE_LINKS = pl.Schema(
@@ -62,36 +62,18 @@ def late_links(used: pl.DataFrame, pages: Pages) -> pl.DataFrame:
     return pl.DataFrame(late, LATE_LINKS).sort("clicks", "source", "target", descending=[True, False, False])
 
 
-def should_mention(wanted: pl.DataFrame, pages: Pages, floor: int) -> pl.DataFrame:
-    """The rows of a demand table that have neither a link nor words to link, in its order."""
+def should_mention(wanted: pl.DataFrame, pages: Pages, ranker: Ranker, floor: int) -> pl.DataFrame:
+    """The rows of a demand table that have neither a link nor words to link, in the order of `--unmentioned`."""
 
     def explained(rows: pl.DataFrame) -> pl.DataFrame:
         reasons = ((row, explain(row, row["target"], pages.site.language)) for row in rows.iter_rows(named=True))
         cells = [(row["source"], row["target"], round(reason.readers), reason.why) for row, reason in reasons]
         return pl.DataFrame(cells, SHOULD_MENTION, orient="row")
 
-    busy = wanted.filter(explained(wanted)["readers"] >= floor)
-    corpus = pages.corpus([*busy["source"], *busy["target"]])
-    pairs = first_between_articles(busy, corpus)
-    silent = _never_mentioned(pairs, corpus)
-    silent -= pages.linked(sorted(silent))
-    pairs = pairs.filter(pl.Series([pair in silent for pair in pairs[PAIR].rows()], dtype=pl.Boolean))
-    return explained(only_articles(pairs, [], pages.article_titles))
-
-
-def _never_mentioned(pairs: pl.DataFrame, corpus: Corpus) -> set[Pair]:
-    lexicon, silent = WholeWiki(corpus).every_name, set()
-    for source, page, target_ids in pairs.group_by("source", "source_id").agg("target_id").iter_rows():
-        text = decode_in_place(corpus.text(page))
-        kind = PageKind(corpus.site, source, text)
-        if kind.is_disambiguation:
-            continue
-        # Nothing is masked: a name in a table, an infobox or a reference is a mention too.
-        named = {*lexicon.hits(lexicon.reader.read([text]))["target"], *corpus.links[[page]].indices.tolist()}
-        others = (lexicon.targets[target] for target in target_ids if target not in named)
-        silent |= {
-            Pair(source, target.title)
-            for target in others
-            if target.title not in kind.template_links and not target.traits.rejection
-        }
-    return silent
+    busy = only_articles(wanted.filter(explained(wanted)["readers"] >= floor), PAIR, pages.article_titles)
+    documents = pages.documents(set(busy["source"]) - {pages.site.main_page})
+    rows = ranker.connections(list(documents.values()), busy).filter(~pl.col("is_everyday"))
+    pairs = [Pair(*row) for row in rows.select(PAIR).iter_rows()]
+    linked = pages.linked(pairs)
+    rows = rows.filter(pl.Series([pair not in linked for pair in pairs], dtype=pl.Boolean))
+    return explained(by_gain(rows.with_columns(worth=READERS_WORTH)))

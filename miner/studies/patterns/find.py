@@ -8,9 +8,12 @@ from typing import NamedTuple
 import polars as pl
 
 from config.settings import ScopeSettings, Settings
+from miner.knowledge.questions import Knowledge
+from miner.knowledge.whole import WholeWiki
 from miner.pages.corpus import Pages
 from miner.pages.scope import resolve_scope
 from miner.progress import progress
+from miner.ranking.rank import Ranker
 from miner.studies.patterns.articles import late_links, much_used, should_mention
 from miner.traces.clickstream.month import Month
 from miner.traces.collect import collect_demand, game_demands
@@ -53,8 +56,10 @@ class Trace(NamedTuple):
     readings: pl.DataFrame | None = None
 
 
-def find_patterns(settings: Settings, pages: Pages | None, starts: Sequence[str]) -> Patterns:
-    """`starts` are the articles that reading lists are wanted for."""
+def find_patterns(
+    settings: Settings, pages: Pages | None, starts: Sequence[str], knowledge: Knowledge | None = None
+) -> Patterns:
+    """`starts` are the articles that reading lists are wanted for. A large wiki's pages need their `knowledge`."""
     if pages:
         starts = sorted(resolve_scope(ScopeSettings(source=tuple(starts)), pages).source_names)
     else:
@@ -77,7 +82,8 @@ def find_patterns(settings: Settings, pages: Pages | None, starts: Sequence[str]
         pairs = combine([trace.demand for trace in traces]).pairs.filter(pl.col("demand") > 0)
         used = much_used(pl.concat(trace.clicks for trace in traces), settings.min_clients)
         with progress("Reading articles"):
-            silent = first(should_mention(first(pairs, PAIRS_A_PLACE), pages, settings.min_clients))
+            ranker = Ranker(knowledge or WholeWiki(pages.corpus([])))
+            silent = first(should_mention(first(pairs, PAIRS_A_PLACE), pages, ranker, settings.min_clients))
             buried = first(late_links(first(used, PAIRS_A_PLACE), pages))
     ordered = reading_lists(only_articles(pl.concat(readings), ["page"], articles)) if readings and starts else None
     if ordered is not None and ordered.is_empty():

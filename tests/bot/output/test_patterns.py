@@ -13,10 +13,13 @@ TEXTS |= dict.fromkeys(["1990", "1991", "1992"], "A year.") | {
     "Sea": "Much [[water]].",
     "Ann Quick": "A singer.\n[[Category:Living people]]",
     "Bo Stern": "A banker. {{Alive}}",
+    "Eve Tern": "A keeper.\n[[Category:Living people]]",
+    "Beacon": "A light that Eve Tern keeps.",
     "Cy Vague": "{{Infobox person}}A painter.",
     "Di Olde": "{{Infobox person}}A queen.\n[[Category:1700 births]][[Category:1760 deaths]]",
 }
 WANTED = [("Otter", "Kelp"), ("Di Olde", "Gout"), ("Ann Quick", "Opium"), ("Fraud", "Bo Stern"), ("Cy Vague", "Opium")]
+WANTED += [("Eve Tern", "Beacon")]
 
 
 def access_log():
@@ -38,7 +41,8 @@ def test_posting_is_on_request_and_spares_living_people(desirelines, mediawiki):
     text = mediawiki.text(PAGE)
     rendered = mediawiki.render(text, PAGE)
     assert {link["title"] for link in rendered["links"]} == {
-        *("Otter", "Kelp", "Di Olde", "Gout", "Lighthouse", "Sea", "Water", "1990", "1991", "1992")
+        *("Otter", "Kelp", "Di Olde", "Gout", "Lighthouse", "Sea", "Water", "1990", "1991", "1992"),
+        *("Eve Tern", "Beacon"),
     }
     assert "Ann Quick" not in text
     assert "Otter]] || [[Sea]] || [[Water]] || 19% (25 / 130) || 67% (20 / 30)" in text

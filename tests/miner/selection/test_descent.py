@@ -48,7 +48,7 @@ class KnownScores(Ranker):
         super().__init__(SimpleNamespace(site=Site(), is_whole=False), least_confidence=SURE)
         self.mentions, self.asked = mentions, []
 
-    def candidates(self, documents, wanted, least=0):
+    def candidates(self, documents, wanted, least=0, lenders=None):
         self.asked += wanted.pairs.select(PAIR).rows()
         return self.mentions.join(wanted.pairs, PAIR, "semi")
 

@@ -50,3 +50,13 @@ def test_explain_on_a_large_wiki(wiki, desirelines):
     output = desirelines("explain", "Organ Cliffs", "Basalt", "--wiki", wiki.api_url, env=LARGE).stdout
     assert "Suggested, if" in output
     assert "⟦basalt⟧" in output
+
+
+@pytest.mark.parametrize("scope", [("--source", "Basalt"), ("--target", "Mount Harrow"), ()], ids=str)
+@pytest.mark.parametrize("env", [{}, LARGE], ids=["small", "large"])
+def test_pairs_with_no_words_on_a_live_wiki(wiki, desirelines, scope, env):
+    wiki.requests.clear()
+    done = desirelines("suggest", "--wiki", wiki.api_url, "--unmentioned", *scope, "--format", "jsonl", env=env)
+    assert ("Basalt", "Mount Harrow") in pairs(done)
+    assert ("Organ Cliffs", "Basalt") not in pairs(done)
+    assert len(wiki.requests) <= (20 if scope else 100)

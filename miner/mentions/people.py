@@ -1,8 +1,12 @@
-"""Whether an article may be about a living person. A doubt counts as yes."""
+"""The rule for living people, whom traffic pairs with drugs and scandals. In doubt, a page is about one."""
 
 import re
+from collections.abc import Callable, Collection, Mapping
+
+import polars as pl
 
 from config.rules import rules_for
+from miner.records import Document
 from miner.wikitext.kinds import PageKind
 from miner.wikitext.prose import BLOCK, HIDDEN, TEMPLATE, read_prose
 from miner.wikitext.reading import visible
@@ -19,6 +23,24 @@ WORDS_OF_A_NAME = range(2, 5)
 FIRST_ASIDE = re.compile(r"[^(（\n]{1,80}[(（]([^)）]*)")
 YEAR = re.compile(r"(?<!\d)(?:1\d|20)\d\d(?!\d)")
 LIFE_SPAN = re.compile(r"\d{4}.*[-–—－†].*\d{4}")
+
+
+def may_be_posted(
+    site: Site,
+    pairs: pl.DataFrame,
+    read: Callable[[Collection[str]], Mapping[str, Document]],
+    categories: Callable[[Collection[str]], Mapping[str, list[str]]],
+) -> pl.Series:
+    """For pairs that no link joins. If either page may be about a living person, the pair must be `is_connected`.
+
+    Where biographies can't be told, so must any pair that came from traffic, and was not `scanned`.
+    """
+    is_connected, is_clear = pl.col("is_connected"), pl.col("scanned") | knows_biographies(site.language)
+    pages = read({*(asked := pairs.filter(~is_connected, is_clear))["source"], *asked["target"]})
+    filed = categories(pages.keys())
+    safe = [title for title, it in pages.items() if not may_be_living(site, it.title, it.text, filed.get(title, []))]
+    is_safe = pl.all_horizontal(pl.col("source", "target").is_in(pl.Series(safe, dtype=pl.String).implode()))
+    return pairs.select(is_connected | (is_clear & is_safe)).to_series()
 
 
 def knows_biographies(language: str) -> bool:

@@ -1,6 +1,6 @@
 import pytest
 
-from miner.studies.patterns.people import knows_biographies, may_be_living
+from miner.mentions.people import knows_biographies, may_be_living
 from miner.wikitext.site import Site
 from tests.miner.studies.patterns.wiki import FILLER
 
