@@ -8,7 +8,7 @@ import polars as pl
 
 from miner.knowledge.questions import Knowledge, are_hopeless
 from miner.knowledge.usage import Treatment
-from miner.mentions.check import SCHEMA, Batch, Wanted, check, search
+from miner.mentions.check import SCHEMA, Batch, Wanted, check, search, translated_targets
 from miner.mentions.page import Checks, SourcePage
 from miner.mentions.phrases import Filter, Lexicon, batches
 from miner.mentions.record import mention_at
@@ -57,7 +57,7 @@ def unmentioned(
     documents = [document for document in documents if document.title in sources]
     for part in batches([len(document.text) for document in documents]):
         batch = search(lexicon, documents[part], Wanted(pairs))
-        if len(found := _unnamed(batch, pairs)):
+        if len(found := _unnamed(batch, pairs, knowledge)):
             yield batch, found
 
 
@@ -74,11 +74,11 @@ def first_mentions(knowledge: Knowledge, documents: Sequence[Document], wanted: 
 
 def edits(site: Site, rows: pl.DataFrame, documents: Mapping[str, Document]) -> list[Mention]:
     """For rows of mentions, in their order. Each document is parsed once."""
-    places = rows.select("source", "start", "end", "target").with_row_index().sort("source")
+    places = rows.select("source", "start", "end", "link").with_row_index().sort("source")
     found: dict[int, Mention] = {}
     for source, group in groupby(places.iter_rows(), key=lambda row: row[1]):
         prose = read_prose(site, documents[source].text, plain=documents[source].links is not None)
-        found |= {index: mention_at(site, prose, start, end, target) for index, _, start, end, target in group}
+        found |= {index: mention_at(site, prose, start, end, link) for index, _, start, end, link in group}
     return [found[index] for index in range(len(rows))]
 
 
@@ -91,7 +91,7 @@ def _hopeful(batch: Batch, knowledge: Knowledge) -> pl.DataFrame:
     return hits.with_columns(hope=has_hope).filter(pl.col("hope").any().over("text", "target")).drop("hope")
 
 
-def _unnamed(batch: Batch, pairs: pl.DataFrame) -> pl.DataFrame:
+def _unnamed(batch: Batch, pairs: pl.DataFrame, knowledge: Knowledge) -> pl.DataFrame:
     lexicon, documents, corpus = batch.lexicon, batch.documents, batch.lexicon.corpus
     site, titles = corpus.site, pl.DataFrame({"source": [document.title for document in documents]})
     rows = titles.with_row_index("text").join(pairs, "source", maintain_order="left_right")
@@ -110,4 +110,6 @@ def _unnamed(batch: Batch, pairs: pl.DataFrame) -> pl.DataFrame:
     pages = [SourcePage(checks, site.subject(it.title), text) for it, text in zip(documents, batch.prose, strict=True)]
     against = [set(pages[text].pair_rejections(lexicon.targets[target])) for text, target in rows.iter_rows()]
     rows = rows.with_columns(is_everyday=pl.Series(map(bool, against), dtype=pl.Boolean))
-    return rows.filter(pl.Series([found <= EVERYDAY for found in against], dtype=pl.Boolean))
+    translated = translated_targets(batch, rows, knowledge)
+    kept = [found <= EVERYDAY and row[:2] not in translated for found, row in zip(against, rows.rows(), strict=True)]
+    return rows.filter(pl.Series(kept, dtype=pl.Boolean))

@@ -82,7 +82,7 @@ def _load(corpus: Corpus, wiki: MediaWiki) -> None:
                 page = add_page(tables, document.title, max(len(document.text.encode()), 1))
                 fill_page(tables, page, document.text, read_links(corpus.site, [document]).to_articles["title"])
                 make_searchable(tables, page, document.title, document.text)
-        for title, target in corpus.redirects.iter_rows():
+        for title, target, _ in corpus.redirects.iter_rows():
             if not page_id(tables, title):
                 add_redirect(tables, title, corpus.titles[target])
     wiki.claim_pages(1_000_000)

@@ -141,7 +141,7 @@ def _address(settings: Settings) -> str:
 
 
 def articles(wiki: Wiki) -> str | Note:
-    added = {} if is_wikimedia(wiki.api_url) else added_for_articles(wiki.namespace_names)
+    added = {} if is_wikimedia(wiki.api_url) else added_for_articles(wiki.namespace_names, wiki.api_url)
     if skipped := [name for number, name in added.items() if number not in wiki.site.content_namespaces]:
         return Note(f"{wiki.site.name} answers, but {', '.join(skipped)} is left out. {HOW_TO_ADD_A_NAMESPACE}")
     return f"{wiki.site.name} answers"

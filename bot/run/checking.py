@@ -26,11 +26,12 @@ from bot.wiki.client import Revision, Wiki
 from bot.wiki.history import Trust, Version
 from bot.wiki.readers import Readers
 from miner.mentions.check import relocate
-from miner.mentions.record import mention_at
+from miner.mentions.record import mention_at, relinked
 from miner.pages.corpus import Pages
-from miner.wikitext.links import linked_titles
+from miner.wikitext.links import link_in, linked_titles
 from miner.wikitext.prose import read_prose
 from miner.wikitext.reading import short_description
+from miner.wikitext.site import Site
 from storage.records import FINAL, Key, Proposal, now
 
 
@@ -74,7 +75,7 @@ class Checker:
                 target_gone=not target or target.disambiguates or target == source or self.wiki.is_draft(target.title),
                 list_deleted=old.page in deleted_pages,
             )
-            latest[key] = new = _brought_up_to(old, source, target)
+            latest[key] = new = _brought_up_to(self.wiki.site, old, source, target)
             lacks_sentence = not (new.suggestion.mention.context or new.text_obstacle)
             is_stale = not old.size or old.pair != new.pair or lacks_sentence or (new.is_open and not new.search)
             if source and target and (is_stale or old.revision != source.revision):
@@ -153,14 +154,16 @@ class Checker:
             read = [waiting[one.id].with_older(one, text) for one, text in history.by_id(self.wiki, waiting)]
 
 
-def _brought_up_to(proposal: Proposal, source: ArticleInfo | None, target: ArticleInfo | None) -> Proposal:
+def _brought_up_to(site: Site, proposal: Proposal, source: ArticleInfo | None, target: ArticleInfo | None) -> Proposal:
     """With its articles' present titles, and without the words that they may no longer have."""
     if not source or proposal.text_obstacle == MENTION_GONE:
         proposal = without_sentence(proposal)
     if not target or target.revision != proposal.described:
         proposal = with_description(proposal, "", 0)
     if source and target:
-        return replace(proposal, suggestion=replace(proposal.suggestion, source=source.title, target=target.title))
+        old = proposal.suggestion
+        mention = relinked(site, old.mention, old.target, target.title)
+        return replace(proposal, suggestion=replace(old, source=source.title, target=target.title, mention=mention))
     return proposal
 
 
@@ -219,7 +222,9 @@ class _Article:
             context = mention_at(
                 site, read_prose(site, text), standing[0], standing[0] + len(old.anchor), target
             ).context
-        mention = relocate(site, source, text, target, old.anchor, context) if old.anchor and not linked else None
+        link = link_in(site, old.replacement)
+        link = link if site.title(link) in self._names[proposal.key] else target
+        mention = relocate(site, source, text, target, old.anchor, context, link) if old.anchor and not linked else None
         if mention:
             place = fingerprint(text, mention.start, mention.end)
             proposal = replace(proposal, suggestion=replace(proposal.suggestion, mention=mention), place=place)
@@ -265,5 +270,5 @@ class _Article:
         )
 
     def _linked_in(self, text: str) -> set[Key]:
-        links = linked_titles(self._wiki.site, text)
+        links = linked_titles(self._wiki.site, text, self._page.title)
         return {key for key, names in self._names.items() if not names.isdisjoint(links)}

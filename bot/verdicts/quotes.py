@@ -11,7 +11,7 @@ from dataclasses import replace
 from config.messages import message
 from miner.records import Mention, Suggestion
 from miner.traces.evidence import explain
-from miner.wikitext.links import written_link
+from miner.wikitext.links import link_in, written_link
 from miner.wikitext.site import Site
 from storage.records import FINAL, Proposal
 
@@ -61,7 +61,8 @@ def finished(site: Site, proposal: Proposal, titles: Mapping[int, str]) -> Propo
     old = proposal.suggestion
     source, target = ("" if proposal.reason == REDACTED else titles.get(page, "") for page in proposal.key)
     anchor = old.mention.anchor if source and target and old.mention.context and proposal.status not in FINAL else ""
-    mention = Mention(anchor, 0, 0, anchor and written_link(site, target, anchor), "", (0, 0), old.mention.section, "")
+    link = (target == old.target and link_in(site, old.mention.replacement)) or target
+    mention = Mention(anchor, 0, 0, anchor and written_link(site, link, anchor), "", (0, 0), old.mention.section, "")
     note = "" if source and target else message(site.language, "notices.removed")
     bare = Suggestion(source, target, mention, old.score, readers=old.readers, kind=old.kind, description=note)
     return replace(proposal, suggestion=bare, search="")

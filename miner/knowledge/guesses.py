@@ -32,6 +32,8 @@ def guessed_titles(
     )
     prefixed = [f"{name}:" + own if name else own for name in site.content_namespaces.values()]
     titles = pl.concat([linked.drop_nulls(), *prefixed]).unique(maintain_order=True)
+    if language := site.translated(document.title)[1]:
+        titles = pl.concat([titles, titles + language])
     titles = titles if among is None else titles.filter(titles.is_in(list(among)))
     return pl.DataFrame(
         {"source": pl.repeat(document.title, len(titles), dtype=pl.String, eager=True), "target": titles}

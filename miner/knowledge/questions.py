@@ -72,6 +72,10 @@ def lexicon_with(targets: Targets, anchors: pl.DataFrame, sample: Sample, charac
     holding = np.concatenate([np.empty(0), *(part.sum(axis=1) for part in parts)])
     # A single article in the sample is no sign of many more outside it.
     estimates = pl.DataFrame({"anchor": words, "occurrences": ((holding - 1).clip(0) * scale + 1).astype(np.int32)})
+    sections = sample.links.drop_nulls("section")
+    sections = sections.select("anchor", "section", target=targets.corpus.ids(sections["title"]))
+    sections = sections.unique(["anchor", "target"], keep="first", maintain_order=True)
+    anchors = anchors.join(sections, ["anchor", "target"], "left", maintain_order="left")
     return Lexicon.of(targets, anchors.join(estimates, "anchor", maintain_order="left"))
 
 

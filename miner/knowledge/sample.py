@@ -26,7 +26,7 @@ from miner.records import Document
 from miner.wikitext.site import Site
 
 # Raise it whenever the same articles would give another sample.
-VERSION = 1
+VERSION = 2
 MOST_CHARACTERS, MOST_PAGES = 48_000_000, 20_000
 LEAST_TOP = 8_000
 """How much of an article's text is counted, where there are many. Editors link most carefully at the top."""
@@ -43,7 +43,8 @@ class Sample:
     weights: Weights
     profiles: Profiles
     links: pl.DataFrame
-    """For each `anchor` and `title`, the `count` of pages that link it so, and the `total` that link those words."""
+    """For each `anchor` and `title`, the `count` of pages that link it so, the `total` that link those words, and
+    the `section` that most of them name, if any."""
     top: int
     """How many characters of each article `usage` counts."""
 
@@ -167,4 +168,8 @@ def counted_links(links: pl.DataFrame) -> pl.DataFrame:
     counts = (
         links.group_by("anchor", "title").agg(count=pages).join(links.group_by("anchor").agg(total=pages), "anchor")
     )
+    sections = links.drop_nulls("section").group_by("anchor", "title", "section").agg(naming=pages)
+    sections = sections.sort("naming", "section").unique(["anchor", "title"], keep="last")
+    counts = counts.join(sections, ["anchor", "title"], "left")
+    counts = counts.with_columns(section=pl.when(2 * pl.col("naming") > pl.col("count")).then("section")).drop("naming")
     return counts.sort("count", "title", "anchor", descending=[True, False, False])

@@ -30,10 +30,11 @@ FACTS = MentionFacts._fields
 """The numeric columns of a mention."""
 SCHEMA = pl.Schema(
     {"source": pl.String(), "target": pl.String(), "anchor": pl.String(), "start": pl.Int32(), "end": pl.Int32()}
-    | {"hit": pl.Int32(), "rejections": pl.String()}
+    | {"hit": pl.Int32(), "link": pl.String(), "rejections": pl.String()}
     | dict.fromkeys(FACTS, pl.Float32())
 )
-"""`hit` is the row among the batch's hits, and `rejections` has the names of the tolerated ones, with spaces."""
+"""`hit` is the row among the batch's hits, `rejections` has the names of the tolerated ones, with spaces, and `link`
+is what `Target.link` gives."""
 
 MOST_TRIES = 40
 """Mentions of one target to try on one page."""
@@ -118,7 +119,7 @@ def search(lexicon: Lexicon, documents: Sequence[Document], wanted: Wanted) -> B
 
 def check(batch: Batch, claims: Claims, tolerated: Collection[Rejection] = (), most: int = 1) -> pl.DataFrame:
     """Each pair's first so many mentions that break none but the tolerated rules, as SCHEMA."""
-    everything = waiting = list(_open_pairs(batch, tolerated))
+    everything = waiting = list(_open_pairs(batch, claims, tolerated))
     more = 0
     # Longer titles are looked up in bulk, so the pairs take their turns together.
     while tries := [(pair, tried) for pair in waiting for tried in islice(pair.untried, most - len(pair.kept) + more)]:
@@ -165,13 +166,26 @@ def _table(batch: Batch, kept: list[tuple[_OpenPair, int, CheckedHit]]) -> pl.Da
         "start": hits["start"],
         "end": hits["end"],
         "hit": rows,
+        "link": [pair.target.link(it.hit.fit.phrase) for pair, it in zip(pairs, mentions, strict=True)],
         "rejections": [" ".join([rejection.name for rejection in it.rejections]) for it in mentions],
     }
     numbers = facts(hits, pages, [pair.target for pair in pairs], mentions)
     return pl.DataFrame(columns | dict(zip(FACTS, np.array(numbers, np.float32), strict=True))).cast(SCHEMA)
 
 
-def _open_pairs(batch: Batch, tolerated: Collection[Rejection]) -> Iterator[_OpenPair]:
+def translated_targets(batch: Batch, rows: pl.DataFrame, claims: Claims) -> set[tuple[int, int]]:
+    """The `text` and `target` of the rows whose target is in another language, and exists in the text's own too."""
+    site, targets = batch.lexicon.corpus.site, batch.lexicon.targets
+    suffixes = [site.translated(document.title)[1] for document in batch.documents]
+    pairs = [] if site.is_wikipedia else rows.select("text", "target").unique(maintain_order=True).rows()
+    pairs = [(text, page) for text, page in pairs if targets[page].translated[1] != suffixes[text]]
+    if not pairs:
+        return set()
+    own = claims.article_titles(pl.Series([targets[page].translated[0] + suffixes[text] for text, page in pairs]))
+    return {pair for pair, title in zip(pairs, own, strict=True) if title not in (None, targets[pair[1]].title)}
+
+
+def _open_pairs(batch: Batch, claims: Claims, tolerated: Collection[Rejection]) -> Iterator[_OpenPair]:
     lexicon, hits, site = batch.lexicon, batch.hits, batch.lexicon.corpus.site
     checks = Checks(site, plain=batch.documents[0].links is not None)
     pages = [
@@ -189,22 +203,28 @@ def _open_pairs(batch: Batch, tolerated: Collection[Rejection]) -> Iterator[_Ope
                 checked.rejections.extend(rejections)
                 yield at, checked
 
+    translated = translated_targets(batch, hits, claims)
     for first, end in pairwise([*np.flatnonzero(np.diff(keys, prepend=-1)).tolist(), len(hits)]):
         page, target = pages[texts[first]], lexicon.targets[targets[first]]
         rejections = list(page.pair_rejections(target))
+        if (texts[first], targets[first]) in translated:
+            rejections.append(Rejection.TRANSLATED)
         if all(rejection in tolerated for rejection in rejections):
             yield _OpenPair(page, target, mentions(page, target, range(first, end), rejections), [])
 
 
-def relocate(site: Site, source: str, text: str, target: str, anchor: str, context: str = "") -> Mention | None:
+def relocate(
+    site: Site, source: str, text: str, target: str, anchor: str, context: str = "", link: str = ""
+) -> Mention | None:
     """Places the same words again in a source that may have changed. None if they are gone, or linked by now.
 
     Of several places, the one whose sentence is most like `context` wins, and else the first. A doubt about the
-    words counts only in another sentence, since the ranker has weighed it in this one.
+    words counts only in another sentence, since the ranker has weighed it in this one. `link` is the way to the
+    target, if not its title.
     """
     prose, wanted = read_prose(site, text), Target(site, target, read=str)
     page = SourcePage(Checks(site), source, prose)
-    if target in linked_titles(site, text):
+    if target in linked_titles(site, text, source):
         return None
     fit = Fit(Phrase(html.unescape(anchor), Origin.TITLE), inflected=False, exact_case=True)
     hits = [Hit(*found.span(), fit) for found in re.finditer(re.escape(anchor), text)]
@@ -214,7 +234,7 @@ def relocate(site: Site, source: str, text: str, target: str, anchor: str, conte
         wanted.traits = traits
         for hit in () if any(page.pair_rejections(wanted)) else hits:
             if checked := page.check(wanted, hit, DOUBTS):
-                mention = mention_at(site, prose, hit.start, hit.end, target)
+                mention = mention_at(site, prose, hit.start, hit.end, link or target)
                 likeness = SequenceMatcher(a=context, b=mention.context).ratio()
                 if likeness >= SAME_SENTENCE or not checked.rejections:
                     places.append((likeness, not checked.rejections, mention))

@@ -13,6 +13,18 @@ AUTHOR_AND_YEAR = re.compile(r"[^\W\d][\w'’-]++, [^\W\d](?:\.|\w++[.,: ])[^()]
 """As in "Holm, A. (1999)."."""
 IMPRINT = re.compile(r"""(?:''|["”»])[^\n]{0,120}?(?:[^\W\d][.,]|\x02,) \(?[12]\d{3}\)?[.,]?(?: p+\. ?[\d–-]+\.?)?$""")
 """A title, and at the end a publisher and a year."""
+_NAME, _INITIALS = r"(?:(?:v[ao]n|de[nr]?) )*+[^\W\d_a-z][\w'’-]++", r"(?:[^\W\d_a-z]\.[ -]?){1,3}"
+AUTHORS = re.compile(
+    rf"(?:\[\w{{1,12}}\] |\d{{1,3}}\. )?(?:{_NAME},? {_INITIALS}|{_NAME} [A-Z]{{1,3}}\b|{_INITIALS}{_NAME}"
+    rf"|{_NAME}(?:,? {_NAME})?(?=,? et al\.))(?:[,.;:]| ?(?:and|&|et al|\(?[12]\d{{3}}))"
+)
+"""As in "Holm, A. &", "Holm AB,", "A. Holm." and "Ann Holm et al."."""
+YEAR = re.compile(r"\b(?:1[5-9]|20)\d\d[a-z]?\b")
+SOURCE = re.compile(
+    r"(?i:\b(?:doi[: ]|arxiv:|pmid|pp?\. ?\d|vol\. ?\d|in:? proc))|\d(?:\(\d+\)[:,]?|[:,]) ?\d+ ?[-–]+ ?\d+"
+)
+"""An identifier, a volume or pages."""
+ENDS_IN_YEAR = re.compile(r"[.”\"] .*[.,] \(?(?:[A-Z][a-z]+\.? )?[12]\d{3}\)?\.?$")
 STOP = re.compile(r"[.!?:;…؟।。！？：]")
 SET_APART = re.compile(r"(?i)<(center|small)>[^\n]*</\1>\s*")
 
@@ -36,6 +48,11 @@ def line_rejection(rules: Rules, prose: Prose, first: int, last: int) -> Rejecti
         return None
     written, is_item = prose.mask[first:last], _is_item(prose, first)
     seen = written.strip(f"\n {BLOCK}{HIDDEN}{TEMPLATE}")
+    if (authors := AUTHORS.match(seen)) and YEAR.search(seen):
+        if SOURCE.search(seen) or (is_item and ENDS_IN_YEAR.search(seen, authors.end() - 1)):
+            return Rejection.BIBLIOGRAPHY
+    elif is_item and YEAR.search(seen) and SOURCE.search(seen):
+        return Rejection.CITATION
     if BOOK_NUMBER.search(seen) or AUTHOR_AND_YEAR.match(seen) or (is_item and IMPRINT.search(seen)):
         return Rejection.CITATION
     if rules.lists_and_tables:

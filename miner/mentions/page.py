@@ -1,6 +1,7 @@
 """One source page, and the rules that a mention on it must pass."""
 
 from collections.abc import Container, Iterator
+from functools import cached_property
 from typing import NamedTuple
 
 from config.rules import rules_for
@@ -9,11 +10,11 @@ from miner.mentions.names import NameCheck, longer_phrases
 from miner.mentions.rejections import Rejection
 from miner.mentions.senses import Senses, yields_to_article
 from miner.mentions.spelling import Fit
-from miner.mentions.targets import Origin, Target
-from miner.mentions.words import Neighbours, WordCheck, is_glossed, neighbours, touches_link
+from miner.mentions.targets import Origin, Phrase, Target
+from miner.mentions.words import Neighbours, WordCheck, is_glossed, is_piece_of_code, neighbours, touches_link
 from miner.wikitext.enclosures import APOSTROPHE, Enclosures
 from miner.wikitext.kinds import PageKind
-from miner.wikitext.links import link_trail
+from miner.wikitext.links import link_trail, linked_titles
 from miner.wikitext.prose import PADDING, Prose
 from miner.wikitext.site import Site
 
@@ -51,7 +52,8 @@ class SourcePage:
     def __init__(self, checks: Checks, title: str, prose: Prose) -> None:
         self.prose = prose
         self._kind = PageKind(checks.site, title, prose.text)
-        self._checks = checks
+        self._checks, self._title = checks, title
+        self._original, self._language = checks.site.translated(title)
         self._senses = Senses(checks.rules, checks.site.bare_title(title), prose, self._kind)
         self._enclosures: dict[int, Enclosures] = {}
         self._lines: dict[int, Rejection | None] = {}
@@ -64,8 +66,18 @@ class SourcePage:
             yield Rejection.SOURCE_DISAMBIGUATES
         if not self._kind.template_links.isdisjoint([target.title, *target.redirects]):
             yield Rejection.HATNOTE
-        if self._senses.links_alike(target):
+        original, language = target.translated
+        if self._senses.links_alike(target) or (self._language and original in self._linked_originals):
             yield Rejection.LINKED_ALIKE
+        if (language or self._language) and original == self._original:
+            yield Rejection.OWN_ORIGINAL
+        if language and language.lower() not in (self._language.lower(), f"/{self._checks.site.language}"):
+            yield Rejection.OTHER_LANGUAGE
+
+    @cached_property
+    def _linked_originals(self) -> set[str]:
+        site = self._checks.site
+        return {site.translated(title)[0] for title in linked_titles(site, self.prose.text, self._title)}
 
     def check(self, target: Target, hit: Hit, tolerated: Container[Rejection]) -> CheckedHit | None:
         """None as soon as the words break a rule that is not tolerated."""
@@ -80,10 +92,8 @@ class SourcePage:
         """Each rule that the hit breaks. On the way it notes the hit's rivals in `checked`."""
         hit, near, mask = checked.hit, checked.near, self.prose.mask
         anchor = mask[hit.start : hit.end]
-        if not hit.fit.phrase.established:
-            yield Rejection.RARE_ANCHOR
-        if hit.fit.phrase.origin == Origin.SURNAME and self._senses.has_longer_name(hit.fit.phrase.text):
-            yield Rejection.NAMED_IN_FULL
+        if hit.fit.phrase.origin >= Origin.ANCHOR:
+            yield from self._doubts_about_phrase(target, hit.fit.phrase)
         if not self._can_be_bracketed(hit):
             yield Rejection.SPLIT_MARKUP
         enclosure, is_work = self._enclosure(target, hit)
@@ -93,6 +103,8 @@ class SourcePage:
             yield Rejection.BESIDE_LINK
         if in_word := self._checks.words.rejection(anchor, near):
             yield in_word
+        if (near.prefix or near.suffix) and is_piece_of_code(self.prose.text, hit.start, hit.end):
+            yield Rejection.PART_OF_WORD
         if taken := self._senses.taken(anchor):
             yield taken
         if line := self._line(hit.start):
@@ -103,6 +115,15 @@ class SourcePage:
         # A magazine's name in italics may begin the name of its chart.
         elif not near.suffix and near.after and (near.after[0][0].isupper() or near.after[0][0].isdigit()):
             yield Rejection.PART_OF_NAME
+
+    def _doubts_about_phrase(self, target: Target, phrase: Phrase) -> Iterator[Rejection]:
+        """For one that is no title or redirect."""
+        if not phrase.established:
+            yield Rejection.RARE_ANCHOR
+        if phrase.origin == Origin.ANCHOR and target.lacks(phrase):
+            yield Rejection.UNRELATED_ANCHOR
+        if phrase.origin == Origin.SURNAME and self._senses.has_longer_name(phrase.text):
+            yield Rejection.NAMED_IN_FULL
 
     def _doubts_about_words(self, target: Target, hit: Hit, anchor: str, near: Neighbours) -> Iterator[Rejection]:
         """For words that are not set as the title of a work."""
@@ -117,6 +138,8 @@ class SourcePage:
             yield Rejection.AFTER_HEAD
         if self._checks.words.is_in_term(anchor, near, mask):
             yield Rejection.COMPOUND
+        if common := self._common_word(target, anchor, near):
+            yield common
         if hit.fit.unaccented and " " not in anchor and not self._is_plainly_a_name(target, anchor, near):
             yield Rejection.MISSING_ACCENT
         is_term = not traits.is_name and (traits.is_common or not anchor[0].isupper())
@@ -125,6 +148,13 @@ class SourcePage:
         if linked := self._senses.linked_in_effect(target, phrase, is_term=is_term):
             yield linked
         yield from self._senses.other_subjects(target, phrase, hit.start)
+
+    def _common_word(self, target: Target, anchor: str, near: Neighbours) -> Rejection | None:
+        checks = self._checks
+        is_housekeeping = not checks.site.is_wikipedia and target.translated[0].lower() in checks.rules.housekeeping
+        if is_housekeeping and not self._is_plainly_a_name(target, anchor, near):
+            return Rejection.HOUSEKEEPING
+        return Rejection.VERB if checks.words.is_verb(anchor, near) else None
 
     def _is_plainly_a_name(self, target: Target, anchor: str, near: Neighbours) -> bool:
         has_telling_capital = not near.opens_sentence() and not self._checks.rules.capitalises_nouns

@@ -2,7 +2,7 @@
 
 from collections.abc import Callable, Sequence
 from functools import cached_property, partial
-from itertools import pairwise, starmap
+from itertools import compress, pairwise, starmap
 from typing import Self
 
 import numpy as np
@@ -15,7 +15,7 @@ from miner.mentions.spelling import Fit, Speller
 from miner.mentions.targets import LEAST_COUNT, Origin, Phrase, Target
 from miner.pages.corpus import Corpus
 from miner.wikitext.everyday import everyday
-from miner.wikitext.site import split_qualifier
+from miner.wikitext.site import Site, split_qualifier
 
 Ids = NDArray[np.int32]
 Filter = Callable[[Places, Ids], NDArray[np.bool_]]
@@ -40,15 +40,16 @@ class Targets(dict[int, Target]):
         self.corpus, self.reader = corpus, reader
 
     @cached_property
-    def _redirects(self) -> tuple[Ids, pl.Series]:
+    def _redirects(self) -> tuple[Ids, pl.Series, NDArray[np.bool_]]:
         redirects = self.corpus.redirects.sort("id")
-        return redirects["id"].to_numpy(), redirects["title"]
+        return redirects["id"].to_numpy(), redirects["title"], redirects["to_section"].to_numpy()
 
     def __missing__(self, page: int) -> Target:
-        corpus, (ids, titles) = self.corpus, self._redirects
+        corpus, (ids, titles, to_section) = self.corpus, self._redirects
         start, end = np.searchsorted(ids, np.array([page, page + 1], ids.dtype)).tolist()
         redirects = titles.slice(start, end - start).to_list()
-        self[page] = Target(corpus.site, corpus.titles[page], partial(corpus.text, page), redirects)
+        to_sections = list(compress(redirects, to_section[start:end]))
+        self[page] = Target(corpus.site, corpus.titles[page], partial(corpus.text, page), redirects, to_sections)
         return self[page]
 
 
@@ -65,7 +66,7 @@ class Lexicon:
     def of(cls, targets: Targets, anchors: pl.DataFrame) -> Self:
         """The names of all the targets, and these anchor texts.
 
-        The columns are those of `Corpus.anchors`, and `occurrences`: about how many articles hold the words.
+        The columns are those of `Corpus.anchors`, `occurrences`, about how many articles hold the words, and `section`.
         """
         corpus, reader = targets.corpus, targets.reader
         names = _names(corpus)
@@ -153,7 +154,25 @@ def _names(corpus: Corpus) -> pl.DataFrame:
     parts = pl.DataFrame(
         [split_qualifier(corpus.site.bare_title(title)) for title in names["title"]], schema, orient="row"
     )
-    return names.hstack(parts).drop("title").unique(["target", "text"], keep="first", maintain_order=True)
+    names = names.hstack(parts)
+    names = names if corpus.site.is_wikipedia else pl.concat([names, _subpage_names(corpus.site, names)])
+    return names.drop("title").unique(["target", "text"], keep="first", maintain_order=True)
+
+
+def _subpage_names(site: Site, names: pl.DataFrame) -> pl.DataFrame:
+    """`Engine/Mapgen` is as good as a redirect `Mapgen (engine)`. A part that many pages have, as `/Gallery`, is not.
+
+    Nor is the end of `TCP/IP` or `Scroll left/right`, unless other titles show that the start is a parent.
+    """
+    parent, leaf, original = pl.col("parent"), pl.col("leaf"), pl.col("original")
+    parts = pl.col("text").str.extract_groups(r"^(?<parent>.*\S)/(?<leaf>\pL[^/]+)$").struct.unnest()
+    found = names.filter(pl.col("text").str.contains("/")).with_columns(parts).drop_nulls("leaf")
+    found = found.with_columns(original=pl.Series([site.translated(it)[0] for it in found["title"]], dtype=pl.String))
+    is_parent = parent.is_in(names["text"].implode()) | (leaf.n_unique().over(parent) > 1)
+    looks_so = pl.col("text").str.contains(r"^\S+/\p{Lu}\p{Ll}{2}[^/]+$")
+    found = found.filter(is_parent | looks_so, original.n_unique().over(leaf.str.to_lowercase()) == 1)
+    origin = pl.lit(Origin.REDIRECT.value, pl.Int8)
+    return found.with_columns(text=leaf, qualifier=parent.str.to_lowercase(), origin=origin).select(names.columns)
 
 
 def _surnames(names: pl.DataFrame, speller: Speller) -> pl.DataFrame:
@@ -162,7 +181,7 @@ def _surnames(names: pl.DataFrame, speller: Speller) -> pl.DataFrame:
     found = titles.select("target", text=pl.Series(map(speller.surname, titles["text"]), dtype=pl.String))
     found = found.filter(pl.col("text") != "", pl.len().over("text") <= MOST_NAMESAKES)
     found = found.with_columns(origin=pl.lit(Origin.SURNAME.value, pl.Int8), qualifier=pl.lit(""))
-    return found.with_columns(count=0, total=0, occurrences=0, established=False)
+    return found.with_columns(count=0, total=0, occurrences=0, section=pl.lit(""), established=False)
 
 
 def _commonest(anchors: pl.DataFrame) -> pl.DataFrame:
@@ -172,19 +191,21 @@ def _commonest(anchors: pl.DataFrame) -> pl.DataFrame:
         anchors.filter(anchor.str.len_chars().is_between(1, LONGEST_ANCHOR))
         .sort("count", "anchor", descending=[True, False])
         .group_by("target", anchor.str.to_lowercase().alias("small"), maintain_order=True)
-        .agg(anchor.first().alias("text"), pl.col("count", "total").sum(), pl.col("occurrences").max())
+        .agg(anchor.first().alias("text"), pl.col("count", "total").sum(), pl.max("occurrences"), pl.first("section"))
         .filter(pl.int_range(pl.len()).over("target") < MOST_ANCHORS)
     )
 
 
 def _phrases(names: pl.DataFrame, anchors: pl.DataFrame) -> pl.DataFrame:
     counted = names.with_columns(small=pl.col("text").str.to_lowercase()).join(
-        anchors.drop("text"), ["target", "small"], "left", maintain_order="left"
+        anchors.drop("text", "section"), ["target", "small"], "left", maintain_order="left"
     )
     others = anchors.join(names, ["target", "text"], "anti", maintain_order="left")
     others = others.with_columns(origin=pl.lit(Origin.ANCHOR.value, pl.Int8), qualifier=pl.lit(""))
     phrases = pl.concat([counted, others], how="diagonal")
-    phrases = phrases.select("target", "text", "origin", "qualifier", pl.col(*COUNTS).fill_null(0))
+    phrases = phrases.select(
+        "target", "text", "origin", "qualifier", pl.col(*COUNTS).fill_null(0), pl.col("section").fill_null("")
+    )
     return phrases.with_columns(pl.col("occurrences").clip(pl.col("total")))
 
 

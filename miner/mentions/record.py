@@ -1,9 +1,10 @@
 """Builds the record that tells an editor where a link goes and what to paste."""
 
 import re
+from dataclasses import replace
 
 from miner.records import Mention
-from miner.wikitext.links import written_link
+from miner.wikitext.links import link_in, written_link
 from miner.wikitext.prose import Prose
 from miner.wikitext.reading import heading_words, sentence, visible
 from miner.wikitext.site import Site
@@ -14,8 +15,8 @@ UP_TO_LAST_WORD = re.compile(r"(?s).*\w")
 EMPTY_BRACKETS = re.compile(r" ?[(（][ ,;]*[)）]")
 
 
-def mention_at(site: Site, prose: Prose, start: int, end: int, target: str) -> Mention:
-    """With no words between `start` and `end`, it is the place behind a paragraph."""
+def mention_at(site: Site, prose: Prose, start: int, end: int, link: str) -> Mention:
+    """`link` is as `Target.link` gives it. With no words between `start` and `end`, it is a paragraph's end."""
     if start == end:
         return _place_at(site, prose, end)
     first, last = sentence(prose, start, end)
@@ -30,7 +31,7 @@ def mention_at(site: Site, prose: Prose, start: int, end: int, target: str) -> M
         anchor=anchor,
         start=start,
         end=end,
-        replacement=written_link(site, target, anchor),
+        replacement=written_link(site, link, anchor),
         context=before + words + after,
         highlight=(len(before), len(before) + len(words)),
         section=prose.heading(start).number,
@@ -48,3 +49,11 @@ def _place_at(site: Site, prose: Prose, end: int) -> Mention:
     words = sentence_at(site, prose, last_word.end() - 1, last_word.end()) if last_word else ""
     heading = prose.heading(end).number, heading_words(site, prose, end)
     return Mention("", end, end, "", words, (len(words), len(words)), *heading)
+
+
+def relinked(site: Site, mention: Mention, old_title: str, title: str) -> Mention:
+    """For a target that may have moved. A link to a section still leads there."""
+    linked, mark, section = link_in(site, mention.replacement).partition("#")
+    if title == old_title or linked != old_title or not mention.anchor:
+        return mention
+    return replace(mention, replacement=written_link(site, title + mark + section, mention.anchor))

@@ -14,13 +14,18 @@ class Rejection(Enum):
     EVERYDAY = "the target is a common unit, a major country or a continent"
     MAJOR_LANGUAGE = "the target is a major language, or the wiki's own"
     HATNOTE = "a template such as a hatnote links the target already"
-    LINKED_ALIKE = "the source links the same name, but for its case, its script or a leading article"
+    LINKED_ALIKE = "the source links the same name, but for its case, its script, its language or a leading article"
+    POINTER = "the target only points to an address elsewhere"
+    OWN_ORIGINAL = "the two are one page in different languages"
+    OTHER_LANGUAGE = "the target is a translation into another language than the source's"
+    TRANSLATED = "the target exists in the source's own language too"
     # The place
     SPLIT_MARKUP = "brackets there would cut through a line break, an entity, a formula or a link trail"
     BOLD = "the words are in bold type"
     QUOTATION = "the words are inside a quotation"
     ITALIC = "the words are in italics, as the title of some other work would be"
     BESIDE_LINK = "the words stand right beside a link, and the two would look like one"
+    BIBLIOGRAPHY = "the line lists a publication, with its authors, its year and where it appeared"
     CITATION = "the line seems to be an entry of a bibliography"
     CAPTION = "the paragraph seems to be a caption"
     LIST_ITEM = "the words are in an item of a list that is no sentence"
@@ -40,10 +45,12 @@ class Rejection(Enum):
     LINKED_AS_WHOLE = "the words are part of a longer phrase that the wiki links as a whole"
     OTHER_TITLE = "the words, alone or with their neighbours, are the title of another article"
     GRAMMAR = "the words are only function words"
+    VERB = "the word seems to be a verb here"
     # The sense
     OWN_NAME = "the words are the source's own name"
     LINKED_ELSEWHERE = "the source links these words to another article"
     UNMARKED_WORK = "the target is a work, and the words lack its italics or quotation marks"
+    HOUSEKEEPING = "the target is one of the pages that any site has, and this seems to be the common word"
     COMMON_WORD = "the target has a proper name, and this seems to be the common word"
     PROPER_NAME = "the target is a common noun, and the capital makes this somebody's name"
     SURNAME = "a surname on its own means whoever the page has named in full"
@@ -53,6 +60,7 @@ class Rejection(Enum):
     OTHER_TIME = "the passage is about a time before the target existed"
     SHORT_FORM = "the page has used a longer name, for which these words are short"
     RARE_SENSE = "these words usually mean something else"
+    UNRELATED_ANCHOR = "like “this page”, these words mostly lead elsewhere, or are nowhere in the target"
     RARE_ANCHOR = "too few of the wiki's links use these words for the target"
 
 
@@ -85,6 +93,7 @@ DOUBTS = frozenset(
         Rejection.LONE_SURNAME,
         Rejection.OTHER_THING,
         Rejection.OTHER_TIME,
+        Rejection.VERB,
     }
 )
 """These rules guess. The learned ranker weighs them, while for the others every rule is a veto."""

@@ -31,7 +31,7 @@ SPELLING = str.maketrans(
 STROKES = str.maketrans("łŁøØđĐı", "lLoOdDi")
 SHORTEST_UNACCENTED = 4
 SURNAME = re.compile(r"(?:[^\W\d_][\w.'’-]* ){1,4}([^\W\d_][\w'’-]{2,})")
-HYPHEN = re.compile(r"(?<=\S)-(?=\S)")
+HYPHEN = re.compile(r"(?<=\S)[-_](?=\S)")
 
 
 class Fit(NamedTuple):
@@ -258,10 +258,10 @@ def is_letter(character: str) -> bool:
 
 
 def spelled(phrase: str) -> list[str]:
-    """The words, with one spelling for each dash, apostrophe and space. A hyphen parts words as a space does."""
+    """The words, with one spelling for each dash, apostrophe and space. A hyphen or underscore is a space."""
     if not phrase.isascii() or PADDING in phrase:
         phrase = unicodedata.normalize("NFC", phrase).translate(SPELLING)
-    return (HYPHEN.sub(" ", phrase) if "-" in phrase else phrase).split()
+    return (HYPHEN.sub(" ", phrase) if "-" in phrase or "_" in phrase else phrase).split()
 
 
 def lower(rules: Rules, words: str) -> str:

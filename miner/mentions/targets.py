@@ -20,6 +20,9 @@ DEFINITION = 400
 ENOUGH_USES = 3
 LEAST_COUNT = 2
 """Links with the same words. One editor's wording is not yet the wiki's."""
+LINKS_FOR_ANY_WORDS = 5
+HOLDS_ITS_NAMES = 1_000
+"""Characters. A shorter page may lack a name of its subject."""
 
 
 class Origin(IntEnum):
@@ -44,6 +47,8 @@ class Phrase:
     """Articles that link anything with them."""
     occurrences: float = 0.0
     """Articles that hold them, linked or not. An estimate."""
+    section: str = ""
+    """To which most links with this anchor text lead."""
     established: bool = True
     """False for an anchor text that seldom means the target."""
 
@@ -82,6 +87,36 @@ class Target:
     read: Callable[[], str]
     """Gives its article, which is read only if the target is mentioned."""
     redirects: list[str] = field(default_factory=list)
+    to_sections: list[str] = field(default_factory=list)
+    """Those of the redirects that lead to a section."""
+
+    @cached_property
+    def translated(self) -> tuple[str, str]:
+        return self.site.translated(self.title)
+
+    def link(self, phrase: Phrase) -> str:
+        """What to link so that readers land where the phrase leads: the title, a redirect, or a section."""
+        if phrase.section:
+            return f"{self.title}#{phrase.section}"
+        for title in self.to_sections if phrase.origin == Origin.REDIRECT else ():
+            if phrase.text in (name := split_qualifier(self.site.bare_title(title))[0], name.rpartition("/")[2]):
+                return title
+        return self.title
+
+    def lacks(self, anchor: Phrase) -> bool:
+        """Whether the words only point, as "here" does. Wikipedia's style forbids such links, and others' doesn't."""
+        if self.site.is_wikipedia or not self.site.article_url:
+            return False
+        is_untold = len(self._small_text) > HOLDS_ITS_NAMES and anchor.text.lower() not in self._small_text
+        return 2 * anchor.count <= anchor.total or (is_untold and anchor.count < LINKS_FOR_ANY_WORDS)
+
+    @cached_property
+    def _small_text(self) -> str:
+        return "\n".join([self.title, *self.redirects, self.read()[:OPENING]]).lower()
+
+    @cached_property
+    def introduces_subject(self) -> bool:
+        return PageKind(self.site, self.title, self.read()[:TOP]).introduces_subject
 
     @cached_property
     def traits(self) -> Traits:
@@ -116,6 +151,8 @@ def _rejection(kind: PageKind) -> Rejection | None:
         return Rejection.TARGET_DISAMBIGUATES
     if kind.is_given_name:
         return Rejection.GIVEN_NAME
+    if kind.is_pointer:
+        return Rejection.POINTER
     if kind.is_date:
         return Rejection.DATE
     if kind.is_everyday:

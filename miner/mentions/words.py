@@ -8,7 +8,7 @@ from config.rules import Rules
 from miner.mentions.rejections import Rejection
 from miner.mentions.spelling import INVISIBLE, is_letter
 from miner.wikitext.links import MEDIA_FILE
-from miner.wikitext.prose import BLOCK, LINK
+from miner.wikitext.prose import BLOCK, CODE_NAME, LINK
 
 WINDOW = 90
 PAST_REFERENCES = 2_000
@@ -20,10 +20,12 @@ HYPHENS = "-‐‑–"
 JOINERS = HYPHENS + "_"
 APOSTROPHES = "'’ʼʻ"
 ADDRESS_BEFORE = re.compile(
-    r"(?:www\.|\w\.\w+/|\w=)[!-~]*.$|[a-z0-9][.:·][a-z0-9]$|(?:\b[A-Z]\.|[@#\\\[<{$%|=]|^[./]).$"
+    r"(?:www\.|\w\.\w+/|\w=)[!-~]*.$|[a-z0-9][.:·][a-z0-9]$|(?:\b[A-Z]\.|::|[@#\\\[<{$%|=]|^[./]).$"
+    r"""|^[("'“`]*(?:~\w*|\.[\w.-]*|[$%]\{?\w+[%}]?|[A-Z]:)?/[!-~]*.$"""  # A file's path.
 )
 """Ends with the mention's first character."""
-ADDRESS_AFTER = re.compile(r"[.:·][a-z0-9]|\.[A-Z]\b|,\d|[@#+\\\]>}|=]|\(\)")
+ADDRESS_AFTER = re.compile(r"[.:·][a-z0-9]|\.[A-Z]\b|,\d|::|[@#+\\\]>}|=]|/[!-~]*\.[a-z]|(?:/[!-~]*)?/[.,;)]?$")
+IN_CODE = re.compile(r"<(?:code|tt)>([\w.:]*)$")
 LINK_BEFORE = re.compile(r"\x02(?:[a-zß-ÿа-я]*|[\"”»/]?)$")
 FILE_NAME = re.compile(r"[\w \-]{0,40}" + MEDIA_FILE.pattern, re.IGNORECASE)
 LATIN_NAME = re.compile(r"[a-zA-Z][ -][a-zA-Z0-9]")
@@ -95,6 +97,8 @@ class WordCheck:
         prefix, suffix = near.prefix, near.suffix
         if (prefix and ADDRESS_BEFORE.search(prefix + anchor[0])) or (suffix and ADDRESS_AFTER.match(suffix)):
             return Rejection.PART_OF_WORD
+        if suffix.startswith("()") and not CODE_NAME.fullmatch(anchor):
+            return Rejection.PART_OF_WORD
         if "." in (ahead := " ".join([suffix, *near.after[:4]])) and FILE_NAME.match(ahead):
             return Rejection.PART_OF_WORD
         if not self._rules.spaced:
@@ -106,6 +110,14 @@ class WordCheck:
         if not (left or right):
             return None
         return Rejection.PART_OF_WORD if (left + right).strip(HYPHENS) else Rejection.HYPHENATED
+
+    def is_verb(self, anchor: str, near: Neighbours) -> bool:
+        """As in "this may help", "to help you" and "it helps the crew"."""
+        if " " in anchor or near.prefix or not (anchor.islower() or near.opens_sentence()):
+            return False
+        before = "" if near.opens_sentence() else near.before[0].lower()
+        has_object = not near.suffix and bool(near.after) and near.after[0].rstrip(".,") in self._rules.after_verbs
+        return before in self._rules.before_verbs or (has_object and before in self._rules.may_precede_verbs)
 
     def is_in_term(self, anchor: str, near: Neighbours, page: str) -> bool:
         """Whether the page repeats the words with their neighbour, or abbreviates them together."""
@@ -177,6 +189,12 @@ class WordCheck:
 
 def _repeats(page: str, words: str) -> bool:
     return page.find(words, page.find(words) + 1) >= 0
+
+
+def is_piece_of_code(text: str, start: int, end: int) -> bool:
+    """Whether the words are only some of a name that is set as code."""
+    inside = IN_CODE.search(text, max(start - WINDOW, 0), start)
+    return bool(inside and (inside[1] or not text.startswith(("(", "<"), end)))
 
 
 def is_glossed(text: str, start: int, end: int) -> bool:

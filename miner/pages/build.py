@@ -34,7 +34,7 @@ from miner.pages.terms import (
     weigh_words,
     without_markup,
 )
-from miner.wikitext.bulk import listed_links, other_script_keys, sort_out, used_templates, written_links
+from miner.wikitext.bulk import links_of_pages, listed_links, other_script_keys, sort_out, used_templates, written_links
 from miner.wikitext.kinds import DisambiguationTemplates
 from miner.wikitext.markup import without_inert_parts
 from miner.wikitext.site import CATEGORY, TEMPLATE, Site
@@ -205,13 +205,14 @@ def _read_batch(site: Site, pages: list[Page]) -> ParsedPages:
         written, templates = listed_links([page.links for page in articles]), used_templates(site, texts.clear())
     else:
         texts = _active_texts(articles)
-        written, templates, texts = written_links(site, texts), used_templates(site, texts), without_markup(texts)
+        written = links_of_pages(site, [page.title for page in articles], texts)
+        templates, texts = used_templates(site, texts), without_markup(texts)
     links, categories = sort_out(site, written)
     if rules_for(site.language).two_scripts:
         links = links.with_columns(other_key=other_script_keys(site, links["title"]))
     tables = {
         "names": _names(site, content),
-        "links": links.with_columns(phrase=phrase_key(pl.col("title"))).drop("title"),
+        "links": links.with_columns(phrase=phrase_key(pl.col("title"))).drop("title", "written"),
         "categories": categories,
         "templates": templates,
         "words": count_words(texts),
@@ -261,6 +262,7 @@ def _names(site: Site, pages: list[Page]) -> pl.DataFrame:
             "key": title_keys(site, titles),
             "is_article": redirects.is_null(),
             "leads_to": title_keys(site, redirects),
+            "to_section": redirects.str.contains("#", literal=True),
             "saved": _seconds([page.saved for page in pages]),
             "first_saved": _seconds([page.first_saved for page in pages]),
             "number": pl.Series([page.number for page in pages], dtype=pl.UInt32, strict=False).fill_null(0),
@@ -327,4 +329,4 @@ def _write_titles(names: Spill, ids: NDArray[np.int32], writer: ColumnWriter) ->
         articles = pages.filter("is_article")
         writer.append_frame("titles", articles.select("title"))
         writer.append("lengths", articles["length"].to_numpy(), np.int32)
-        writer.append_frame("redirects", pages.filter(~pl.col("is_article")).select("title", "id"))
+        writer.append_frame("redirects", pages.filter(~pl.col("is_article")).select("title", "id", "to_section"))

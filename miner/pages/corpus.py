@@ -68,7 +68,7 @@ class Corpus:
 
     @cached_property
     def redirects(self) -> pl.DataFrame:
-        """Columns `title` and `id`, the article that it leads to."""
+        """Columns `title`, `id`, the article that it leads to, and whether it leads `to_section` of that."""
         return self._columns.frame("redirects")
 
     def ids(self, titles: pl.Series) -> NDArray[np.int32]:
@@ -136,6 +136,7 @@ class Page(NamedTuple):
     title: str
     text: str
     redirect: str | None = None
+    """Where it leads, with a # if that is a section."""
     saved: str = ""
     """When, as a dump writes it. Of two pages with one title the newer counts."""
     links: Sequence[str] | None = None

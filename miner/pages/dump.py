@@ -17,6 +17,7 @@ from miner.files.limits import MEGABYTE, PAGE_BYTES, check_expansion
 from miner.files.opening import reading
 from miner.pages.corpus import Page
 from miner.progress import Advance
+from miner.wikitext.links import LINK_START
 from miner.wikitext.site import CANONICAL_NAMESPACES, CATEGORY, FILE, NEVER_CONTENT, TEMPLATE, Site
 from miner.workers import usable_cores
 
@@ -30,6 +31,11 @@ FIRST_ADDED_NAMESPACE = 100
 WIKIMEDIA_CONTENT = {"anexo"}
 # Widgets, maps, campaigns, subtitles, modules, translations, message walls, forums, gadgets and topics.
 OF_EXTENSIONS = {274, 420, 460, 710, 828, 1198, 1200, 1202, 2000, 2300, 2302, 2600, 2900}
+# Other wikis use these numbers for articles, and the names differ by language, so each set goes with a telltale.
+FANDOM_HOST, MESSAGE_WALL = re.compile(r"\.(?:fandom\.com|wikia\.(?:com|org))/"), 1200
+OF_FANDOM = {110, 400, 500, 502, 700, 1100, 2002}
+"""Forums, videos, blogs, polls and topics."""
+OF_SEMANTIC_MEDIAWIKI = {102, 104, 106, 108, 112, 114}
 NO_ARTICLES = re.compile(
     r"(?i)(?:portal|portail|draft|entwurf|brouillon|borrador|sandbox|archive?|wikiproject|forum|blog|module|user.*)s?"
     r"|property|attribut|type|form|formular|concept|konzept|filter|rule|smw/.*"  # Semantic MediaWiki's
@@ -127,15 +133,18 @@ def _content_namespaces(names: dict[str, int], chosen: Sequence[str] | None, bas
         return dict(possible[name] for name in wanted)
     if is_wikimedia(base):
         return dict(space for name, space in possible.items() if name in WIKIMEDIA_CONTENT)
-    return added_for_articles(dict(possible.values()))
+    return added_for_articles(dict(possible.values()), base)
 
 
-def added_for_articles(namespaces: Mapping[int, str]) -> dict[int, str]:
+def added_for_articles(namespaces: Mapping[int, str], url: str) -> dict[int, str]:
     """Those that a wiki has added, and that probably hold articles."""
     added = [
         (number, name) for number, name in namespaces.items() if number >= FIRST_ADDED_NAMESPACE and not number % 2
     ]
-    return {number: name for number, name in added if number not in OF_EXTENSIONS and not NO_ARTICLES.fullmatch(name)}
+    is_fandom = MESSAGE_WALL in namespaces or FANDOM_HOST.search(url)
+    is_semantic = any(name.lower().startswith("smw/") for name in namespaces.values())
+    taken = OF_EXTENSIONS.union(OF_FANDOM if is_fandom else (), OF_SEMANTIC_MEDIAWIKI if is_semantic else ())
+    return {number: name for number, name in added if number not in taken and not NO_ARTICLES.fullmatch(name)}
 
 
 def _newest_revisions(elements: Iterator[Element]) -> Iterator[tuple[Element, Element, str]]:
@@ -170,6 +179,8 @@ def _page(
     redirect = next((element.get("title") for element in page.iterchildren("{*}redirect")), None)
     if redirect is None and (linked := REDIRECT.match(text)):
         redirect = linked[1]
+    elif redirect and (linked := LINK_START.search(text)) and (section := linked[1].partition("#")[2].strip()):
+        redirect += f"#{section}"  # The element leaves it out.
     return Page(
         title,
         text,

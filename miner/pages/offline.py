@@ -46,7 +46,7 @@ CHECKSUMS, CHECKSUMS_OF_PARTS = "SHA256SUMS", re.compile(r"-(md5|sha1)sums\.txt$
 SAMPLED_PAGES = 500
 
 # Raise it whenever the same input would give another index.
-FORMAT = 10
+FORMAT = 11
 INDEX, ENTRY_NAME = "index", re.compile(r"(\w*)-[0-9a-f]{24}")
 # Training on a newer dump uses two indexes of one wiki.
 KEPT_FOR_A_WIKI = 2
@@ -187,6 +187,7 @@ def index_name(files: PageFiles) -> str:
     rules = rules_for(files.site.language)
     syntax = (
         (rules.dotless_i, rules.two_scripts, sorted(rules.my_language_pages)),
+        (files.site.is_wikipedia, sorted(rules.language_names)),
         link_trail(files.site).pattern,
         sorted(files.site.namespaces.items()),
         sorted(files.site.content_namespaces),

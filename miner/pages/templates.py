@@ -52,7 +52,8 @@ class TemplateLinks:
         """The ids of the articles that it links once its templates are expanded. None if there are no templates."""
         if "{{" not in document.text or not len(self._columns["template_keys"]):
             return np.empty(0, np.int32)
-        titles = linked_titles(self._site, expanded(self._site, document.title, document.text, self._library))
+        text = expanded(self._site, document.title, document.text, self._library)
+        titles = linked_titles(self._site, text, document.title)
         return np.setdiff1d(self._corpus.ids(pl.Series(list(titles), dtype=pl.String)), [-1])
 
     def _article(self, title: str) -> str | None:

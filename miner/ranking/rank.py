@@ -21,6 +21,7 @@ from miner.ranking.closeness import closeness_signals, survey_signals
 from miner.ranking.connecting import connections
 from miner.ranking.model import Precedents, Trained, reader_signals
 from miner.ranking.precedents import AddedLinks
+from miner.ranking.prior import trust_in, with_prior
 from miner.ranking.scorer import RIGHT, WORTHWHILE, with_outputs
 from miner.ranking.verdicts import verdict_shifts
 from miner.ranking.wording import wording_signals
@@ -41,8 +42,7 @@ LEAST_CONFIDENCE, LEAST_BY_LATER_LINKS = 0.8, 0.3
 LEAST_WITHOUT_WORDS = 0.6
 """Such links are for whoever asks for them, and an orphan may have no better."""
 LIKELY = 0.5
-"""However few links a wiki has to judge by, a listed link should be likelier right than wrong."""
-FEWEST_LINKS, LINKS_FOR_FULL_TRUST = 50, 500
+"""A link to check should be likelier right than wrong."""
 MOST_LIFT = 0.25
 """A closer look seldom raises a confidence by more."""
 MOST_BORROWED_LIFT = 10
@@ -72,12 +72,7 @@ class Ranker:
     @cached_property
     def trust(self) -> float:
         """From 0 to 1. A wiki with few links has yet to show what it leaves plain on purpose."""
-        links = max(int(self.knowledge.sample.links["count"].sum()), 1)
-        return (
-            1.0
-            if self.trained
-            else float(np.interp(np.log(links), np.log([FEWEST_LINKS, LINKS_FOR_FULL_TRUST]), [0, 1]))
-        )
+        return 1.0 if self.trained else trust_in(self.knowledge.sample)
 
     @property
     def tolerated(self) -> frozenset[Rejection]:
@@ -91,7 +86,7 @@ class Ranker:
             return self.least_confidence
         if self.trained and self.trained.predicts_later_links:
             return LEAST_BY_LATER_LINKS
-        return round(float(np.interp(self.trust, [0, 1], [LIKELY, LEAST_CONFIDENCE])), 2) if self.trust else 0
+        return LEAST_CONFIDENCE
 
     @property
     def cut_without_words(self) -> float:
@@ -107,7 +102,7 @@ class Ranker:
         pairs = pairs.with_columns(target=self.knowledge.article_titles(pairs["target"])).drop_nulls("target")
         pairs = merge_pairs(pairs) if "demand" in pairs else pairs
         self.knowledge.sift(documents, Wanted(pairs))  # A large wiki then knows the same names as for mentions.
-        rows = with_evidence(connections(self.knowledge, documents, pairs, least), pairs)
+        rows = with_evidence(connections(self.knowledge, documents, pairs, least), pairs).with_columns(link="target")
         # Readers who walk through a list miss no link.
         walks = [in_series(pair, self.knowledge.site.language) for pair in rows.select(PAIR).iter_rows()]
         return rows.filter(pl.col("scanned") | ~pl.Series(walks, dtype=pl.Boolean))
@@ -145,11 +140,10 @@ class Ranker:
         if self.encoder:
             about = descriptions(site, read(set(rows["target"])))
             sentences = [
-                Sentence(
-                    site.bare_title(site.subject(source)), *edit.around, site.bare_title(target), about.get(target, "")
-                )
-                for (source, target), edit in zip(
-                    rows.select(PAIR).iter_rows(), edits(site, rows, documents), strict=True
+                # A redirect to a section names another subject than its article does.
+                Sentence(site.bare_title(site.subject(source)), *edit.around, site.bare_title(led), about.get(led, ""))
+                for source, led, edit in zip(
+                    rows["source"], rows["link"].str.replace("#.*", ""), edits(site, rows, documents), strict=True
                 )
             ]
             signals = signals.hstack(reading_signals(self.encoder.read(sentences), site.language))
@@ -169,8 +163,10 @@ class Ranker:
         return AddedLinks(self.knowledge, self.trained.precedents)
 
     def _revised(self, rows: pl.DataFrame) -> pl.DataFrame:
-        if not self.trained or rows.is_empty():
+        if rows.is_empty():
             return rows
+        if not self.trained:
+            return rows if self.trust == 1 else rows.with_columns(with_prior(rows, self.trust))
         return rows.with_columns(
             score=expit(self.trained.log_odds(self.training_signals(rows, self.trained.precedents)))
         )

@@ -70,7 +70,9 @@ def _phrase(batch: Batch, hits: pl.DataFrame) -> Signals:
     yield "share_of_links", (count + 0.2) / (total + 0.5)
     yield "share_linked", np.sqrt((total + 0.1) / (holding + 1))
     yield "pages_with_words", np.log1p(holding)
-    traits = [batch.lexicon.targets[target].traits for target in hits["target"]]
+    targets = [batch.lexicon.targets[target] for target in hits["target"]]
+    traits = [it.traits for it in targets]
+    yield "target_introduces_subject", np.array([it.introduces_subject for it in targets])
     yield "target_is_person", np.array([it.is_person for it in traits])
     yield "target_is_common", np.array([it.is_common for it in traits])
 

@@ -13,6 +13,7 @@ from config.rules import rules_for
 from miner.knowledge.questions import RELATED, TO_SCAN
 from miner.mentions.check import Wanted
 from miner.pages.corpus import IDS, Corpus, Pages, between_articles
+from miner.pages.documents import written_by_translate
 from miner.pages.scope import EVERYTHING, Scope, Titles
 from miner.progress import progress
 from miner.ranking.classic import ClassicRanker
@@ -196,7 +197,8 @@ class _Reader:
 
     def _judge(self, part: pl.DataFrame, among: Titles | None) -> None:
         found = self._shortlist.read(part["source"].unique(maintain_order=True).to_list())
-        documents = {document.title: document for document in found.values()}
+        locked = written_by_translate(self._pages.site, found.values(), self._pages.documents) - self._drafts
+        documents = {document.title: document for document in found.values() if document.title not in locked}
         own = {title: document.title for title, document in found.items()}
         wanted = part.with_columns(pl.col("source").replace_strict(own, default=None, return_dtype=pl.String))
         # A redirect's category or banner says nothing about the article that it leads to.
@@ -215,7 +217,8 @@ class _Reader:
 
     def _may_get_links(self, title: str) -> bool:
         is_chosen = self._scope.sources is None or title in self._scope.sources
-        return (is_chosen and title != self._pages.site.main_page) or title in self._drafts
+        site = self._pages.site
+        return (is_chosen and site.main_page not in (title, site.translated(title)[0])) or title in self._drafts
 
 
 def _by_source(queue: pl.DataFrame) -> pl.DataFrame:
@@ -233,15 +236,9 @@ def _report(
     shortlist: Shortlist, found: Selection, ranker: Ranker | ClassicRanker, scope: Scope, *, scanned: bool
 ) -> None:
     counts, chosen = shortlist.counts, len(found)
-    if counts["sources"] and not scope.unmentioned and isinstance(ranker, Ranker) and ranker.least_confidence is None:
-        if not ranker.trust:
-            log.warning("Too few links to learn from: every mention that passes the style rules counts")
-        elif ranker.trust < 1:
-            log.info(
-                "The wiki has few links to learn from, so the list goes down to a confidence of %s and more of it will "
-                "be wrong. A higher least_confidence keeps the surer links",
-                ranker.cut,
-            )
+    has_judged = counts["sources"] and not scope.unmentioned
+    if has_judged and isinstance(ranker, Ranker) and ranker.least_confidence is None and ranker.trust < 1:
+        log.info("The wiki has few links to learn from, so the list keeps to words that clearly name their target")
     left_out = {
         "doubtful": "with too low a confidence (`suggest --limit 0` shows them)",
         "capped": f"beyond {MOST_FOR_AN_ARTICLE} for an article (--source with its title shows them)",

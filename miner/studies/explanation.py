@@ -11,7 +11,7 @@ from miner.mentions.check import MOST_TRIES, Wanted, check, search
 from miner.mentions.people import may_be_posted
 from miner.mentions.rejections import Rejection
 from miner.pages.corpus import Pages
-from miner.pages.documents import read_links
+from miner.pages.documents import read_links, written_by_translate
 from miner.pages.scope import Scope
 from miner.proposing import edits, named_anywhere
 from miner.ranking.classic import ClassicRanker
@@ -50,9 +50,11 @@ def explain_pair(
         hints = [] if pages.site.is_article(missing) else [Fact("Try", HOW_TO_ADD_A_NAMESPACE)]
         return Explanation(pair, f"Not suggested: there is no article called {missing!r}.", hints)
     pair = Pair(document.title, target)
-    if pair.source == pair.target or pages.site.main_page in pair:
+    if pair.source == pair.target or pages.site.main_page in (*pair, pages.site.translated(pair.source)[0]):
         cause = "both titles lead to one article" if pair.source == pair.target else "the main page is left alone"
         return Explanation(pair, f"Not suggested: {cause}.", [])
+    if written_by_translate(pages.site, [document], pages.documents):
+        return Explanation(pair, "Not suggested: Translate writes the source, so the link belongs in its original.", [])
     names = [target, *pages.redirects_to([target])]
     in_text = read_links(pages.site, [document]).to_articles["title"].is_in(names).any()
     if in_text or (target in pages.linked_by(document) if is_draft else pages.linked([pair])):

@@ -6,7 +6,7 @@ from functools import partial
 import polars as pl
 
 from config.rules import rules_for
-from miner.wikitext.links import LINK, OTHER_WIKI, link_trail, shown_label
+from miner.wikitext.links import INDIRECT_LINK, LINK, OTHER_WIKI, link_trail, shown_label, with_direct_links
 from miner.wikitext.markup import template_name
 from miner.wikitext.scripts import in_other_script
 from miner.wikitext.site import CATEGORY, Site
@@ -49,6 +49,20 @@ def written_links(site: Site, texts: pl.Series) -> pl.DataFrame:
     return links.select("row", "written", anchor=rewrite(labels + trails, MAYBE_NOT_AS_SHOWN, shown_label))
 
 
+def links_of_pages(site: Site, titles: Sequence[str], texts: pl.Series) -> pl.DataFrame:
+    """The same, with the links that only a page's title explains. Words in one language name no page in another."""
+    if site.is_wikipedia:
+        return written_links(site, texts)
+    rows = texts.str.contains(INDIRECT_LINK.pattern).arg_true()
+    direct = pl.Series([with_direct_links(site, titles[row], texts[row]) for row in rows], dtype=pl.String)
+    links = written_links(site, texts.clone().scatter(rows, direct))
+    languages = pl.Series([site.translated(title)[1] for title in titles], dtype=pl.String).gather(links["row"])
+    is_own = pl.col("written").str.replace("#.*", "").str.replace_all("_", " ").str.ends_with(pl.lit(languages))
+    # Translate copies each original to the subpage of the wiki's own language.
+    counts = is_own & (languages != f"/{site.language}")
+    return links.with_columns(anchor=pl.when(counts).then("anchor").otherwise(pl.lit("")))
+
+
 def listed_links(lists: Sequence[Sequence[str] | None]) -> pl.DataFrame:
     """The same columns for plain texts, whose anchors are the linked titles."""
     rows = [row for row, titles in enumerate(lists) for _ in titles or ()]
@@ -58,7 +72,7 @@ def listed_links(lists: Sequence[Sequence[str] | None]) -> pl.DataFrame:
 
 
 def sort_out(site: Site, links: pl.DataFrame) -> tuple[pl.DataFrame, pl.DataFrame]:
-    """Links to articles (`row`, `key`, `title`, `anchor`, `other_wiki`) and categories (`row`, `key`)."""
+    """Links to articles (`row`, `written`, `key`, `title`, `anchor`, `other_wiki`) and categories (`row`, `key`)."""
     title, written = pl.col("title"), pl.col("written")
     links = links.with_columns(title=normal_titles(site, links["written"])).filter(title != "")
     prefixed = links["title"].str.contains(":", literal=True)
@@ -68,7 +82,9 @@ def sort_out(site: Site, links: pl.DataFrame) -> tuple[pl.DataFrame, pl.DataFram
     filed = with_colon.filter(spaces == CATEGORY, ~written.str.contains(r"^\s*:"))
     names = normal_titles(site, filed["title"].str.replace("^[^:]*:", ""))
     return (
-        articles.select("row", "anchor", key=title.hash(), title=title, other_wiki=written.str.contains(OTHER_WIKI)),
+        articles.select(
+            "row", "anchor", written, key=title.hash(), title=title, other_wiki=written.str.contains(OTHER_WIKI)
+        ),
         filed.select("row", key=names.hash()),
     )
 

@@ -58,9 +58,14 @@ class _Expansion:
     def __init__(self, site: Site, title: str, library: Library) -> None:
         self._library, self._work, self._depth = library, 0, 0
         self._asked: set[str] = set()
-        name, namespace = site.bare_title(title), site.namespace(title)
+        name, namespace = site.unprefixed(title), site.namespace(title)
         self._namespaces = {str(number): prefix for number, prefix in site.content_namespaces.items()}
-        self._words = dict.fromkeys(["PAGENAME", "BASEPAGENAME", "SUBPAGENAME", "ROOTPAGENAME"], name) | {
+        parts = [name] if site.is_wikipedia else name.split("/")
+        self._words = {
+            "PAGENAME": name,
+            "BASEPAGENAME": "/".join(parts[:-1]) or name,
+            "SUBPAGENAME": parts[-1],
+            "ROOTPAGENAME": parts[0],
             "FULLPAGENAME": title,
             "NAMESPACE": self._namespaces.get(str(namespace), ""),
             "NAMESPACENUMBER": str(namespace),

@@ -4,6 +4,7 @@ import re
 from collections import Counter, defaultdict
 from collections.abc import Sequence
 from functools import cache, cached_property
+from itertools import pairwise
 
 from config.rules import rules_for
 from miner.wikitext.everyday import everyday, spans_period
@@ -38,6 +39,13 @@ LIFE = re.compile(r"[^\n]{1,100}?''' ?\(([^()\n]{4,200}+)\)")
 YEAR, DAY = re.compile(r"\b\d{3,4}\b"), re.compile(r"\b\d\d?\b")
 LIFETIMES = range(15, 111)
 LAST_AMBIGUOUS_YEAR = 1000
+LONGEST_POINTER, POINTERS_WORDS, POINTERS_WORDS_AN_ADDRESS = 1_000, 10, 12
+ADDRESS = re.compile(r"\[(?:https?:)?//[^\]\n]*+\]|https?://\S++|\{\{\s*(?i:soft ?redirect)\s*\|[^{}]*+\}\}")
+WORD, SENTENCE_BREAK = re.compile(r"[\u3040-\u9fff]{1,2}|[^\W\d]+"), re.compile(r"[.!?] |[。\n]")
+NO_SENTENCE = re.compile(r"(?m)^=.*|\[\[[^\]|]*+\]\]$|\{\{[^{}|]*+\}\}|<[^<>]*+>|__[A-Z]+__")
+"""Headings, categories, bare templates and tags."""
+BOLD_OPENING, OPENS = re.compile(r"'''(?:\w{1,3} )?$"), re.compile(r"(?:\n|[.。>] ?)(?:\w{1,3} )?$")
+SAYS_MORE = re.compile(r"(?:\w{0,2}[ ,]|[^\x00-\u2fff])(?![^\n.]{0,40}//)")
 PRESENT_COUNTRIES = 1800
 """Before this year, a people's name seldom means the state of today."""
 
@@ -89,6 +97,27 @@ class PageKind:
         is_formula = len(lead) - len(name) < LONGEST_FORMULA
         is_marked = is_formula and not self._categories and ("{{" in text or lead.strip("' :：") == name)
         return introduces and bool(is_marked or 2 * sum(name in sense for sense in senses) > len(senses))
+
+    @property
+    def is_pointer(self) -> bool:
+        """Whether all that the page says is where else to look. A stub says something of its subject first."""
+        if len(self._text) > LONGEST_POINTER or not ADDRESS.search(text := self._templates.text):
+            return False
+        rest = NO_SENTENCE.sub("", ADDRESS.sub("\0", text)).strip()
+        if SIGN_OF_ARTICLE.search(text) or "{{" in rest or self.introduces_subject:
+            return False
+        sentences = [(part.count("\0"), len(WORD.findall(part))) for part in SENTENCE_BREAK.split(rest)]
+        return sum(max(words - POINTERS_WORDS_AN_ADDRESS * links, 0) for links, words in sentences) <= POINTERS_WORDS
+
+    @property
+    def introduces_subject(self) -> bool:
+        """Whether the page sets its name in bold type, or opens a sentence with it that is more than an address."""
+        name, text = self._name.rpartition("/")[2].lower(), self._templates.text[:FIRST_PICTURE].lower()
+        parts = text.replace("_", " ").split(name.removesuffix("s") or name)
+        return any(
+            BOLD_OPENING.search(before[-9:]) or (OPENS.search(f"\n{before}"[-9:]) and SAYS_MORE.match(after))
+            for before, after in pairwise(parts)
+        )
 
     @property
     def is_given_name(self) -> bool:

@@ -3,11 +3,11 @@
 import re
 from collections.abc import Callable
 from functools import cache, partial
-from itertools import accumulate
+from itertools import accumulate, chain
 from typing import NamedTuple
 
 from config.rules import rules_for
-from miner.wikitext.markup import without_inert_parts
+from miner.wikitext.markup import outermost, without_inert_parts
 from miner.wikitext.scripts import converts_surely, in_other_script
 from miner.wikitext.site import CATEGORY, FILE, Site, decode_entities, decode_title
 
@@ -19,12 +19,52 @@ LINK = re.compile(rf"{LINK_START.pattern}(?:\|({_BRACKET}?[^\[\]]+(?:{_BRACKET}[
 OTHER_WIKI = r"^:?[a-z][a-z-]*:\S"
 OTHER_LANGUAGE = re.compile(r"[a-z]{2,3}(?:-[a-z]+)*|simple")
 MEDIA_FILE = re.compile(r"\.(?:jpe?g|png|svg|gif|tiff?|webp|og[gav]|webm|pdf|djvu|mp3|wav)\b", re.IGNORECASE)
+INDIRECT_LINK = re.compile(r"\[\[ *(?:/|\.\./|[^\[\]|:]+:[:=])")
+"""The start of a relative link, or of an annotation of Semantic MediaWiki's. Polars reads it too."""
+PROPERTIES = re.compile(r"(?:[^:#]+:[:=])+(?=.)")
+QUERY = re.compile(r"\{\{\s*#(?:ask|show|concept|compound_query)\s*:", re.IGNORECASE)
+PROPERTY_NAMESPACE = 102
 
 
-def linked_titles(site: Site, text: str) -> set[str]:
-    """Of every link in the wikitext, in any namespace. Where a wiki has two scripts, each is given in both."""
-    titles = {site.title(written) for written, _ in set(LINK.findall(without_inert_parts(text)))}
+def linked_titles(site: Site, text: str, title: str = "") -> set[str]:
+    """Of every link in a page's wikitext, in any namespace. Where a wiki has two scripts, each is given in both."""
+    links = LINK.findall(with_direct_links(site, title, without_inert_parts(text)))
+    titles = {site.title(written) for written, _ in set(links)}
     return titles.union(map(partial(in_other_script, rules_for(site.language)), titles))
+
+
+def with_direct_links(site: Site, title: str, text: str) -> str:
+    """For reading what a page links: adds the plain form of each relative link and annotation.
+
+    Each also stays as written, since a dump doesn't tell whether `/dev/null` and `std::map` are just titles.
+    """
+    if site.is_wikipedia or not INDIRECT_LINK.search(text):
+        return text
+    # In a query, an annotation is a condition.
+    queries = [span for span in outermost(text, "{{", "}}") if QUERY.match(text, span[0])]
+    edges = [0, *chain.from_iterable(queries), len(text)]
+    added = []
+    for start, end in zip(edges[::2], edges[1::2], strict=True):
+        for written, label in LINK.findall(text, start, end):
+            if (target := _led_to(title, written.strip())) and not label.isspace():
+                added.append(f"[[{target}|{label}]]" if label else f"[[{target}]]")
+    return " ".join([text, *added])
+
+
+def _led_to(title: str, written: str) -> str:
+    """Empty for a plain link."""
+    if not written.startswith(("/", "../")):
+        return written[found.end() :] if (found := PROPERTIES.match(written)) else ""
+    path, parents = written.partition("#")[0], title.split("/")
+    while path.startswith("../") and parents:
+        path, parents = path[3:], parents[:-1]
+    return "/".join([*parents, path.strip("/ ")]).rstrip("/") if any(parents) else ""
+
+
+def shown_title(site: Site, written: str) -> str:
+    """The words of a link that has no label."""
+    is_semantic = ":" in written and PROPERTY_NAMESPACE in site.namespaces.values() and not site.is_wikipedia
+    return written[found.end() :] if is_semantic and (found := PROPERTIES.match(written)) else written.removeprefix(":")
 
 
 def shown_label(label: str) -> str:
@@ -91,7 +131,7 @@ def without_links(site: Site, text: str, only: Callable[[str], bool] | None = No
         if (only and not only(written)) or (":" in written and is_outside_sentence(site, inside)):
             pieces[-1] += f"[[{inside}]]{after}"
         else:
-            pieces += label or written.removeprefix(":"), after
+            pieces += label or shown_title(site, written), after
             targets.append(written)
     return Unlinked("".join(pieces), list(accumulate(map(len, pieces[:-1]))), targets)
 
@@ -101,6 +141,13 @@ def written_link(site: Site, target: str, anchor: str) -> str:
     words, rest = anchor[: len(target)], anchor[len(target) :]
     if site.capitalised(words) == target and (not rest or link_trail(site).fullmatch(rest)):
         return f"[[{words}]]{rest}"
-    if converts_surely(rules_for(site.language), site.capitalised(anchor), target):
+    title = site.capitalised(anchor.replace("_", " "))
+    if title == target or converts_surely(rules_for(site.language), title, target):
         return f"[[{anchor}]]"
     return f"[[{target}|{anchor}]]"
+
+
+def link_in(site: Site, replacement: str) -> str:
+    """The title that a `written_link` has, with its section if it names one. Empty if there is no link."""
+    title, mark, section = found[1].partition("#") if (found := LINK.search(replacement)) else ("", "", "")
+    return site.title(title) + mark + section

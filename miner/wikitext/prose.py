@@ -29,6 +29,9 @@ BARE_URL = re.compile(r'://[^\s<>\[\]"\x00-\x02]++')
 """From the colon on, which is quick to search for."""
 LINE_BREAK = re.compile(r"</?(?i:br|hr|p|div)\b[^<>]*+>")
 LINE_BREAK_OR_LIST = re.compile(r"</?(?i:br|hr|p|div|[uod]l|li|dd|table|t[rd])\b[^<>]*+>")
+CODE_NAME = re.compile(r"(?=\w*?(?:[^\W_](?:[_.:]|::)[^\W\d]|[a-z][A-Z]))[^\W\d]\w*+(?:(?:[.:]|::)\w++)*+")
+"""A name that is no word: `sound_play`, `vector.new`, `VoxelArea`."""
+NAME_AS_CODE = re.compile(rf"<(code|tt)>({CODE_NAME.pattern}(?:\([^()<\n]{{0,80}}+\))?)</\1>")
 BEHAVIOUR_SWITCH = re.compile(r"__[^\W_]\w{1,40}?__")
 HEADING = re.compile(r"\n\x00*+(=[^\n]*=)[ \t\x00]*+(?=\n|\Z)")
 ODD_LINE = re.compile(r"\n\x00*+(?:\x01++(?=[*#:;|!{=])|)((?:[=*#:;|!]|\{\||----|[ \t]++[^\n])[^\n]*+)")
@@ -120,11 +123,17 @@ def read_prose(site: Site, text: str, *, plain: bool = False) -> Prose:
         blocks = list(_odd_lines(mask))
     if "<" in mask:
         mask = (LINE_BREAK_OR_LIST if rules.lists_and_tables else LINE_BREAK).sub(lambda tag: BLOCK * len(tag[0]), mask)
+        mask = NAME_AS_CODE.sub(_as_prose, mask)
         mask = fill(mask, html_tags(mask), HIDDEN)
     if "_" in mask:
         mask = BEHAVIOUR_SWITCH.sub(lambda switch: HIDDEN * len(switch[0]), mask)
     mask = fill(mask, blocks, BLOCK)
     return Prose(text, decode_in_place(fill(mask, shown_apostrophes(mask), APOSTROPHE)), headings, written)
+
+
+def _as_prose(code: re.Match[str]) -> str:
+    """A lone name in the type of code may have a page. Its arguments stay hidden."""
+    return (HIDDEN * (code.start(2) - code.start()) + code[2].partition("(")[0]).ljust(len(code[0]), HIDDEN)
 
 
 def _read_plain(rules: Rules, text: str) -> Prose:

@@ -12,7 +12,7 @@ from mwparserfromhell.wikicode import Wikicode
 
 from config.rules import rules_for
 from miner.wikitext.enclosures import APOSTROPHE
-from miner.wikitext.links import is_outside_sentence
+from miner.wikitext.links import is_outside_sentence, shown_title
 from miner.wikitext.markup import HTML_TAG, TRANSPARENT_TAGS, Span, Templates, extensions, outermost, template_name
 from miner.wikitext.prose import BLOCK, HIDDEN, LINK, TEMPLATE, Prose, fill, read_prose
 from miner.wikitext.site import Site, decode_entities, split_qualifier
@@ -175,7 +175,7 @@ def _node_words(site: Site, node: Node) -> str:
         case Text() | HTMLEntity():
             return decode_entities(re.sub("''+", "", HTML_TAG.sub("", str(node))))
         case Wikilink() if not is_outside_sentence(site, str(node)[2:-2]):
-            return _words(site, node.text) or _words(site, node.title).removeprefix(":")
+            return _words(site, node.text) or shown_title(site, _words(site, node.title))
         case ExternalLink():
             return _words(site, node.title) if node.brackets else str(node)
         case Tag() if str(node.tag).lower() in TRANSPARENT_TAGS or INLINE_END.match(f"</{node.tag}>"):

@@ -9,16 +9,22 @@ from typing import Any, Self
 from unicodedata import normalize
 from urllib.parse import quote, unquote
 
+from babel import localedata
+
 from config.rules import rules_for
 
 SPECIAL, USER, USER_TALK, PROJECT, FILE, TEMPLATE, CATEGORY = -1, 2, 3, 4, 6, 10, 14
 NEVER_CONTENT = (USER, FILE, TEMPLATE, CATEGORY)
 """Some wikis count these as content. But a user page names a person, and a link to the others is no plain link."""
+BLOGS = ("User blog", "Blog")
+"""Fandom may count these as content too, but a post is its author's own."""
 HOW_TO_ADD_A_NAMESPACE = "A namespace holds articles if content_namespaces lists it, or else $wgContentNamespaces."
 NOT_IN_TITLES = re.compile(r"[\[\]{}<>|\x00-\x1f\x7f\ufffd]")
 ENTITY = re.compile(r"&(?:[a-zA-Z][a-zA-Z0-9]{1,30}|#[0-9]{1,7}|#[xX][0-9a-fA-F]{1,6});")
 DIRECTION_MARKS = re.compile("[\u200e\u200f\u202a-\u202e]")
 QUALIFIER = re.compile(r"(.+?) ?[(（]([^()（）]+)[)）]")
+LANGUAGE_SUFFIX = re.compile(r"(?:/(?:([a-z]{2,3}|[A-Z][A-Za-z])(?:[- ][A-Za-z]{2,8})?|([^/()]+))| \(([^()]+)\))$")
+"""Its groups are a possible code, and two places for a language's name."""
 
 # Every MediaWiki understands these, whatever its language.
 CANONICAL_NAMESPACES = {
@@ -61,7 +67,8 @@ class Site:
             for key in ("name", "canonical", "alias")
             if (name := namespace.get(key))
         }
-        content = {space["id"]: space["name"] for space in info["namespaces"].values() if space.get("content")}
+        spaces = (space for space in info["namespaces"].values() if space.get("canonical") not in BLOGS)
+        content = {space["id"]: space["name"] for space in spaces if space.get("content")}
         server = general["server"]
         return cls(
             name=general["wikiid"],
@@ -77,6 +84,11 @@ class Site:
             | {number: name for number, name in content.items() if number not in NEVER_CONTENT},
         )
 
+    @cached_property
+    def is_wikipedia(self) -> bool:
+        """Its articles have no subpages, translations or annotations, whatever their titles look like."""
+        return ".wikipedia.org/" in self.article_url
+
     def title(self, written: str) -> str:
         """The page that a link or a person means: `salt_marsh#Plants` is `Salt marsh`."""
         title = decode_title(written).partition("#")[0].removeprefix(":").strip()
@@ -85,7 +97,7 @@ class Site:
             if page.strip().lower() in rules_for(self.language).my_language_pages:
                 title = translated.strip()
         if ":" in title and (prefix := self.content_namespaces.get(self.namespace(title))):
-            return f"{prefix}:{self.capitalised(self.bare_title(title))}"
+            return f"{prefix}:{self.capitalised(self.unprefixed(title))}"
         return self.capitalised(title)
 
     def is_article(self, title: str) -> bool:
@@ -93,7 +105,21 @@ class Site:
         return self.namespace(title) in self.content_namespaces
 
     def bare_title(self, title: str) -> str:
-        """What a text calls the article: `Handbook:Expenses` is `Expenses`."""
+        """What a text calls the article: `Handbook:Expenses` and `Expenses/fr` are `Expenses`."""
+        return self.unprefixed(self.translated(title)[0])
+
+    def translated(self, title: str) -> tuple[str, str]:
+        """The original's title and what a translation adds to it, such as `/ru` or ` (Español)`, or else nothing."""
+        is_possible = ("/" in title or title.endswith(")")) and not self.is_wikipedia
+        if not (found := is_possible and LANGUAGE_SUFFIX.search(title, 1)):
+            return title, ""
+        rules, code = rules_for(self.language), (found[1] or "").lower()
+        # As in "Yes/No".
+        is_code = code and localedata.exists(code) and (code == found[1] or code not in rules.function_words)
+        is_language = is_code or (found[2] or found[3] or "").lower() in rules.language_names
+        return (title[: found.start()], found[0]) if is_language else (title, "")
+
+    def unprefixed(self, title: str) -> str:
         is_prefixed = ":" in title and self.content_namespaces.get(self.namespace(title))
         return title.partition(":")[2].lstrip() if is_prefixed else title
 

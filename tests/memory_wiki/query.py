@@ -157,7 +157,11 @@ class Query:
         else:  # The wiki has no other languages.
             titles = getattr(content, name)(page) if page and name != "langlinks" else []
         among = {normal(one) for one in given.several("titles" if name == "links" else name)}
-        return self._filtered([one for one in titles if not among or one in among], given)
+        rows = self._filtered([one for one in titles if not among or one in among], given)
+        for row in rows if name == "redirects" and "fragment" in given.several("prop") else ():
+            if fragment := self._pages[row["title"]].text.partition("]]")[0].partition("[[")[2].partition("#")[2]:
+                row["fragment"] = fragment
+        return rows
 
     def _prop_info(self, pages):
         actions, extras = self._given.several("intestactions"), self._given.several("inprop")

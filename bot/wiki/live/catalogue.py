@@ -2,7 +2,7 @@
 
 import time
 from bisect import bisect_right
-from collections.abc import Callable, Collection, Iterable, Iterator
+from collections.abc import Callable, Collection, Iterable, Iterator, Sequence
 from contextlib import nullcontext
 from dataclasses import asdict, dataclass
 from functools import cached_property
@@ -39,6 +39,8 @@ class Entry:
     """Changes with the text, and also when one of the page's templates does."""
     redirects: list[str] | None = None
     """None if they were not asked for."""
+    to_sections: Sequence[str] = ()
+    """Those of them that lead to a section."""
 
     @property
     def names(self) -> list[str]:
@@ -172,12 +174,14 @@ class Catalogue:
         return {title: fact and Entry(**fact) for title, fact in facts.items()}
 
     def _fields(self, *, redirects: bool, text: bool) -> dict[str, object]:
+        spaces = list(self._wiki.site.content_namespaces)
+        of_redirects = {"rdnamespace": spaces, "rdprop": "title|fragment", "rdlimit": "max"}
         return {
             "prop": "info|pageprops|revisions" + ("|redirects" if redirects else ""),
             "ppprop": "disambiguation",
             "rvprop": "sha1|content" if text else "sha1",
             "rvslots": "main",
-            **({"rdnamespace": list(self._wiki.site.content_namespaces), "rdlimit": "max"} if redirects else {}),
+            **(of_redirects if redirects else {}),
         }
 
     def _entry(self, page: Json | None, with_redirects: bool) -> Entry | None:
@@ -186,14 +190,18 @@ class Catalogue:
         if page.get("redirect") or "disambiguation" in page.get("pageprops", {}) or not page.get("revisions"):
             return None
         redirects = sorted(redirect["title"] for redirect in page.get("redirects", ())) if with_redirects else None
-        return Entry(page["title"], page["revisions"][-1]["sha1"], page["length"], page["touched"], redirects)
+        partial = sorted(redirect["title"] for redirect in page.get("redirects", ()) if redirect.get("fragment"))
+        return Entry(page["title"], page["revisions"][-1]["sha1"], page["length"], page["touched"], redirects, partial)
 
 
 def as_pages(found: Entries, text: Callable[[Entry], str] | None) -> Iterator[Page]:
     """The articles, and a redirect for each of their other names. With no way to read them, the articles are empty."""
     articles = {name: article for title, article in found.items() if article for name in (*article.names, title)}
     for title, article in sorted(articles.items()):
-        yield Page(title, "", article.title) if title != article.title else Page(title, text(article) if text else "")
+        if title == article.title:
+            yield Page(title, text(article) if text else "")
+        else:
+            yield Page(title, "", article.title + "#" * (title in article.to_sections))
 
 
 def _text(page: Json) -> str:

@@ -73,7 +73,7 @@ class LinkTable:
             if "{{" in (text := self._catalogue.text(source) if source else ""):
                 templated.add(title)
             else:
-                names[title] &= linked_titles(self._wiki.site, text)
+                names[title] &= linked_titles(self._wiki.site, text, title)
         complete = self._all_links([question for question in questions if question.source.title in templated])
         return complete | self._links_among({title: names[title] for title in names.keys() - complete.keys()})
 

@@ -214,5 +214,6 @@ class LivePages:
                 yield page
                 advance(1)
 
-        entries = filter(None, found.values())
-        return PageFiles(self.site, [Stamp(name, 1, (it.title, it.sha1)) for it in entries for name in it.names], read)
+        names = [(name, entry) for entry in filter(None, found.values()) for name in entry.names]
+        stamps = [Stamp(name, 1, (it.title, it.sha1, name in it.to_sections)) for name, it in names]
+        return PageFiles(self.site, stamps, read)

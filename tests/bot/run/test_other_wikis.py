@@ -1,10 +1,13 @@
-"""Whole runs on a wiki with two scripts, and on one that keeps its text in lists."""
+"""Whole runs on a wiki with two scripts, on one that keeps its text in lists, and with a redirect to a section."""
 
 import sqlite3
 from contextlib import closing
+from html import unescape
 from pathlib import Path
 
 import pytest
+
+from tests.bot.run.harness import Bot
 
 WORKLIST = "User:TestBot/Worklist"
 
@@ -44,3 +47,17 @@ def test_a_suggestion_in_a_list_stays_open_and_is_posted_in_the_operators_words(
     assert run(pair) == {"Travel": "posted"}
     mediawiki.human.edit("Travel", "* Hotels\n* Tickets\n* Other [[Handbook:Expenses|expenses]]")
     assert run(pair) == {"Travel": "accepted"}
+
+
+def test_a_link_to_a_section_keeps_it_while_the_pages_change(some_wiki):
+    bot = Bot(some_wiki, sources=1)
+    texts = {"Rigs": "== Gaff ==\nA sail.", "Gaff sail": "#REDIRECT [[Rigs#Gaff]]", "Kestrel": "She has a gaff sail."}
+    some_wiki.add_pages(texts)
+    clicks = [bot.clickstream("2020-02", [("Kestrel", "Rigs", "other", 900)])]
+    for text in ("She has a gaff sail.", "A cutter. She has a gaff sail."):
+        some_wiki.human.edit("Kestrel", text)
+        bot.run(clickstream=clicks)
+        assert 'data-replacement="[[gaff sail]]"' in unescape(some_wiki.text(WORKLIST))
+    some_wiki.human.edit("Kestrel", "A cutter. She has a [[gaff sail]].")
+    bot.run(clickstream=clicks)
+    assert bot.having("accepted") == [("Kestrel", "Rigs")]

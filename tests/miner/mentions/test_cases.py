@@ -13,6 +13,7 @@ import pytest
 from miner.mentions.check import relocate
 from miner.pages.build import build_corpus
 from miner.pages.corpus import Page
+from miner.wikitext.links import link_in
 from miner.wikitext.site import Site
 from tests.miner.mentions.finding import edits_of, mentions_of
 
@@ -61,4 +62,5 @@ def test_case(source):
         assert mention.replacement == case["replacement"]
     if mention:
         site = Site(language=case["lang"])
-        assert relocate(site, source, text, case["target"], mention.anchor, mention.context) == mention
+        link = link_in(site, mention.replacement) if "#" in str(case.get("redirects")) else ""
+        assert relocate(site, source, text, case["target"], mention.anchor, mention.context, link) == mention

@@ -42,7 +42,7 @@ def test_redirects_are_followed_to_the_end():
     corpus = build(
         Page("A", "[[three]] [[Ping]]"), *(Page(title, "", to) for title, to in leads.items()), Page("B", "")
     )
-    assert corpus.redirects.rows() == [("One", 1), ("Two", 1), ("Three", 1)]
+    assert corpus.redirects.rows() == [("One", 1, True), ("Two", 1, False), ("Three", 1, False)]
     assert corpus.ids(pl.Series(["a", "three", "Ping", "Me", "Lost", "Gone", None])).tolist() == [0, 1] + [-1] * 5
     assert links_of(corpus) == {("A", "B")}
 

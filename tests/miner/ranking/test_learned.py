@@ -1,3 +1,6 @@
+from itertools import pairwise
+from statistics import median
+
 import polars as pl
 import pytest
 
@@ -100,11 +103,12 @@ def test_a_year_is_never_a_candidate_however_often_the_wiki_links_years():
     assert suggested(demand_of([("New article", "1939")]), corpus) == []
 
 
-def test_a_tiny_wiki_says_so_keeps_every_rule_and_rules_nothing_out(caplog):
+def test_a_tiny_wiki_says_so_and_keeps_every_rule(caplog):
+    caplog.set_level("INFO")
     texts = {"Cliff": "A steep face of basalt and a window in New York.", "Basalt": "A steep rock face."}
     chosen = suggested(SCAN, corpus_of(texts | {"Window": "Glass.", "York": ""}), limit=5)
     assert [found.target for found in chosen] == ["Basalt", "Window"]
-    assert "Too few links to learn from" in caplog.text
+    assert "few links to learn from" in caplog.text
 
 
 def on_a_sparse_wiki(limit):
@@ -114,24 +118,52 @@ def on_a_sparse_wiki(limit):
     return list(scores(suggested(demand_of(sorted(missed)), corpus_of(texts), limit=limit)).values())
 
 
-@pytest.mark.xfail(strict=True, reason="The cut leaps from 0 to 0.5 there, and such a wiki's scores are mostly lower")
 def test_a_wiki_that_links_sparsely_keeps_its_list_past_its_fiftieth_link():
     assert len(on_a_sparse_wiki(1_000)) > 0.8 * len(on_a_sparse_wiki(0))
 
 
-def test_a_wiki_that_links_sparsely_lists_what_is_likelier_right_than_wrong():
-    assert min(on_a_sparse_wiki(0)) < 0.5 <= min(on_a_sparse_wiki(1_000)) < 0.8
+def with_links_on(pages):
+    texts = {title: text.replace("[[", "").replace("]]", "") for title, text in WIKI.texts.items()}
+    return corpus_of(texts | {title: only_first_link(WIKI.texts[title]) for title in list(texts)[:pages]})
+
+
+def test_no_link_that_editors_add_costs_a_sparse_wiki_much_of_its_list():
+    lists = [pairs_of(suggested(SCAN, with_links_on(pages), for_posting=True)) for pages in (0, 50, 55, 60, 70, 80)]
+    assert all(len(after) > 0.8 * len(before) for before, after in pairwise(lists))
+    assert len(lists[-1] & WIKI.missed) > 0.8 * len(WIKI.missed)
 
 
 @pytest.mark.parametrize("linking", [0, 79], ids=["no links", "few links"])
 def test_an_explicit_least_confidence_holds_however_few_links_there_are(linking):
-    texts = {title: text.replace("[[", "").replace("]]", "") for title, text in WIKI.texts.items()}
-    corpus = corpus_of(texts | {title: only_first_link(WIKI.texts[title]) for title in list(texts)[:linking]})
-    usual = scores(suggested(SCAN, corpus, for_posting=True))
-    assert min(usual.values()) < 0.8
-    sure = {pair for pair, score in usual.items() if score >= 0.8}
-    assert pairs_of(suggested(SCAN, corpus, least_confidence=0.8, for_posting=True)) == sure
-    assert pairs_of(suggested(SCAN, corpus, least_confidence=0.8, limit=1_000)) <= sure
+    corpus = with_links_on(linking)
+    every = scores(suggested(SCAN, corpus))
+    least = median(every.values())
+    sure = {pair for pair, score in every.items() if score >= least}
+    assert sure < every.keys()
+    assert pairs_of(suggested(SCAN, corpus, least_confidence=least, for_posting=True)) == sure
+    assert pairs_of(suggested(SCAN, corpus, least_confidence=least, limit=1_000)) <= sure
+
+
+FILLING = " It has many steps, which follow one another." * 10
+
+
+@pytest.mark.parametrize(
+    ("words", "title", "text", "is_listed"),
+    [
+        ("Ask the harbour master first.", "Harbour master", FILLING, True),
+        ("The data goes to Tidewatch each hour.", "Tidewatch", FILLING, True),
+        ("Call tide_table with a date.", "Tide table", FILLING, True),
+        ("The seams need caulking.", "Caulking", "Caulking seals seams." + FILLING, True),
+        ("The fence has a simple structure.", "Structure", FILLING, False),
+        ("These notes may help.", "Help", "'''Help''' is here.", False),
+        ("Shout for help.", "Help", "'''Help''' is here.", False),
+        ("You can anchor here.", "Anchor", "An '''anchor''' holds a boat.", False),
+        ("Use it to anchor the boat.", "Anchor", "An '''anchor''' holds a boat.", False),
+        ("Drop the anchor you bought.", "Anchor", "An '''anchor''' holds a boat.", True),
+    ],
+)
+def test_a_wiki_without_links_lists_only_words_that_clearly_name_a_page(words, title, text, is_listed):
+    assert bool(suggested(SCAN, corpus_of({"Quay": words, title: text}), limit=5)) == is_listed
 
 
 @pytest.mark.parametrize("evidence", ["paths", "abandoned", "searches", "simulated"])

@@ -66,7 +66,7 @@ def descend(seed, sources_a_row=1000, budget=10**9, pairs_a_source=3, all_as_sur
     pairs = demand_table(pl.DataFrame(wanted)).with_columns(source_views=10_000.0)
     start = 10 * pl.int_range(pl.len()).over("source")
     mentions = pairs.with_columns(score=pl.Series(scores), start=start, end=start + 4, scanned=False, worthwhile=1.0)
-    pages, ranker = CostlyPages(budget), KnownScores(mentions.drop_nulls("score"))
+    pages, ranker = CostlyPages(budget), KnownScores(mentions.drop_nulls("score").with_columns(link="target"))
     found = suggest(Demand(pairs), pages, ranker, Terms(100), sources_a_row=sources_a_row)
     assert len(set(ranker.asked)) == len(ranker.asked)
     best = by_gain(mentions.filter(pl.col("score") >= SURE).with_columns(worth=READERS_WORTH)).head(100)
