@@ -33,8 +33,8 @@ Weights = Mapping[str, Floats]
 class Transformer:
     def __init__(self, model: Path, adapters: Path) -> None:
         file: Any = safe_open(model, "numpy")
-        self._words = file.get_slice(WORDS)  # Most of the file, so it stays on disk.
-        pretrained = {name: file.get_tensor(name) for name in {*file.keys()} - {WORDS}}
+        self._model, used = model, ("embeddings.", *(f"encoder.layer.{number}." for number in range(LAYERS)))
+        pretrained = {name: file.get_tensor(name) for name in {*file.keys()} - {WORDS} if name.startswith(used)}
         self._trained = {name: values.astype(np.float32) for name, values in load_file(adapters).items()}
         self._embeddings = _under("embeddings.", pretrained)
         self._layers = [
@@ -45,7 +45,9 @@ class Transformer:
     def chances(self, tokens: Tokens) -> Floats:
         """Of each class. One sentence at a time, so that no result depends on a batch."""
         ids, sides, parts, marks = tokens
-        words = np.concatenate([self._words[token : token + 1] for token in ids.tolist()])
+        # They are most of the file, and a map of it that stayed open would soon hold them all in memory.
+        file: Any = safe_open(self._model, "numpy")
+        words = np.concatenate([file.get_slice(WORDS)[token : token + 1] for token in ids.tolist()])
         places, types = (self._embeddings[f"{kind}_embeddings.weight"] for kind in ("position", "token_type"))
         states = _normalised(words + places[: len(ids)] + types[sides], self._embeddings)
         states += self._trained["marks"][marks]
