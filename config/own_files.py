@@ -11,7 +11,8 @@ from config.errors import SettingsError
 from config.messages import PLURAL, message, shipped, use_own_messages
 from config.rules import PATTERNS, SCRIPTS, read_rules, use_own_rules
 from config.settings import TextSettings
-from config.settings_file import did_you_mean, read_toml
+from config.settings_file import did_you_mean, read_text, read_toml
+from config.translations import read_translations
 
 KINDS = {bool: "true or false", str: "a text in quotation marks", list: 'a list of texts, such as ["one", "two"]'}
 NO_LONGER_USED = {"evidence": ["thousands"], "journal": ["introduction", "summary"]}
@@ -25,7 +26,8 @@ def use_own_files(settings: TextSettings) -> None:
     use_own_rules(rules)
     use_own_messages({})
     if settings.messages_file:
-        use_own_messages(_messages(settings.messages_file))
+        read = _translations if settings.messages_file.suffix.lower() == ".json" else _messages
+        use_own_messages(read(settings.messages_file))
 
 
 def _rules(path: Path) -> dict[str, dict[str, Any]]:
@@ -40,6 +42,16 @@ def _rules(path: Path) -> dict[str, dict[str, Any]]:
         except re.error as error:
             raise SettingsError(f"{path}: {name} is not a regular expression: {error.msg}") from None
     return tables
+
+
+def _translations(path: Path) -> dict[str, str]:
+    """In the form of the wiki's page of translations."""
+    found = read_translations(read_text(path))
+    if found is None:
+        raise SettingsError(f"{path}: this is not a JSON object of keys and texts")
+    for key, why in found.faults.items():
+        raise SettingsError(f"{path}: {key}: {message('en', f'notices.translation_{why}')}")
+    return found.texts
 
 
 def _messages(path: Path) -> dict[str, str]:

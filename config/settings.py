@@ -185,7 +185,7 @@ class TextSettings(Group):
     rules_file: Path | None = None
     """A TOML file of your own rules for mentions, laid over those of the wiki's language."""
     messages_file: Path | None = None
-    """A TOML file of your own texts for what the bot posts."""
+    """A JSON or TOML file of your own texts for what the bot posts."""
 
 
 class RankingSettings(Group):

@@ -107,20 +107,26 @@ def _validated(kind: type[Settings], given: Mapping[str, Given]) -> Settings:
         raise SettingsError("; ".join(faults)) from None
 
 
-def read_toml(path: Path) -> dict[str, Any]:
+def read_text(path: Path) -> str:
     """A file that an operator wrote."""
     try:
         with path.open(encoding="utf-8-sig") as file:
             text = file.read(LONGEST_FILE + 1)
-        if len(text) > LONGEST_FILE:
-            raise SettingsError(f"{path}: it has more than {LONGEST_FILE:,} characters, so it is no settings file")
-        if _DEEP_KEY.search(text):  # the parser would take minutes
-            raise RecursionError
-        return tomllib.loads(text)
     except OSError as error:
         raise SettingsError(f"{path}: {error.strerror}") from None
     except UnicodeDecodeError:
         raise SettingsError(f"{path}: this is not UTF-8 text: save it as UTF-8") from None
+    if len(text) > LONGEST_FILE:
+        raise SettingsError(f"{path}: it has more than {LONGEST_FILE:,} characters, so it is no settings file")
+    return text
+
+
+def read_toml(path: Path) -> dict[str, Any]:
+    text = read_text(path)
+    try:
+        if _DEEP_KEY.search(text):  # the parser would take minutes
+            raise RecursionError
+        return tomllib.loads(text)
     except RecursionError:
         raise SettingsError(f"{path}: its lists or tables are nested too deeply") from None
     except ValueError as error:

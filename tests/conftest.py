@@ -8,6 +8,7 @@ from pathlib import Path
 import pytest
 from hypothesis import HealthCheck, settings
 
+from config import messages
 from config.own_files import use_own_files
 from config.settings import TextSettings
 
@@ -45,6 +46,8 @@ def clean_surroundings(tmp_path, monkeypatch):
     monkeypatch.chdir(tmp_path)
     yield
     use_own_files(TextSettings())
+    messages._on_wiki.clear()
+    messages._fallbacks.clear()
 
 
 @pytest.fixture

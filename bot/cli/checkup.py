@@ -4,6 +4,7 @@ import math
 import os
 import secrets
 import shutil
+from collections import Counter
 from collections.abc import Callable
 from functools import lru_cache, partial
 from itertools import islice
@@ -22,7 +23,10 @@ from bot.wiki.address import locate
 from bot.wiki.client import Wiki, connect
 from bot.wiki.editor import Editor
 from config.errors import DesirelinesError, InputError, RefusedError, SettingsError, StoreError, TemporaryError
+from config.messages import chain, shipped
+from config.rules import rules_for
 from config.settings import SCOPE_FILTERS, Settings, on_toolforge
+from config.translations import untranslated
 from config.wikimedia import is_wikimedia, user_agent
 from miner.encoder.reading import check_encoder
 from miner.files.limits import GIGABYTE
@@ -41,7 +45,7 @@ from storage.backups import Backups
 from storage.database import Database
 from storage.opening import open_store
 
-ACCOUNT_CHECKS = ["rights", "block", "stop page", "worklist", "templates", "script"]
+ACCOUNT_CHECKS = ["rights", "block", "stop page", "worklist", "templates", "language", "script"]
 # The right, and the grant of a bot password that holds it.
 EDIT_GRANTS = {"edit": "Edit existing pages", "createpage": "Create, edit, and move pages"}
 TALK_GRANTS = {"createtalk": "Create, edit, and move pages"}
@@ -131,6 +135,7 @@ def _examine_wiki(settings: Settings, findings: Findings) -> Site | None:
         findings.check("stop page", partial(stop_page, editor))
         findings.check("worklist", partial(worklist, editor, settings))
         findings.check("templates", partial(templates, editor.wiki, settings))
+        findings.check("language", partial(language, editor))
         findings.check("script", partial(script, editor, settings))
     return wiki(login=False).site
 
@@ -200,6 +205,21 @@ def templates(wiki: Wiki, settings: Settings) -> str | Note:
     if missing := sorted(set(titles) - wiki.pages(titles).keys()):
         return Note(f"the instructions name {' and '.join(missing)}, which the wiki lacks: it counts, but shows in red")
     return f"the wiki has {' and '.join(titles)}"
+
+
+def language(editor: Editor) -> str | Note:
+    code, page = editor.language.code, editor.language.page
+    missing, total = (Counter(key.partition(".")[0] for key in keys) for keys in (untranslated(code), shipped("en")))
+    gaps = [editor.language.complaint()]
+    if missing:
+        counts = ", ".join(f"{topic} {count} of {total[topic]}" for topic, count in missing.items())
+        gaps.append(f"Only in English: {counts}. `desirelines messages` prints them, to translate on {page}.")
+    if "marks.not_done_words" in untranslated(code):
+        gaps.append("Until marks.not_done_words is among them, a decline in the wiki's own words doesn't count.")
+    if not rules_for(code).has_own_file:
+        gaps.append("No rules tell its closing sections, dates or titles of people: rules_file can add them.")
+    found = ", then ".join(chain(code))
+    return Note(" ".join([f"{found}.", *filter(None, gaps)])) if any(gaps) else f"{found}: nothing is missing"
 
 
 def script(editor: Editor, settings: Settings) -> str | Note:

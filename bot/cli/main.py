@@ -20,7 +20,7 @@ COMMANDS = [
     studies.train, studies.evaluate, studies.patterns, studies.navigability,
     starting.init, starting.doctor,
     operator.status, operator.export, operator.decline, operator.withdraw, operator.reopen,
-    operator.backup, operator.restore, starting.userscript,
+    operator.backup, operator.restore, starting.userscript, starting.messages,
 ]  # fmt: skip
 PACKAGES = ("bot", "config", "miner", "storage")
 

@@ -66,6 +66,23 @@ def doctor(settings: "Settings") -> None:
 
 
 @click.command()
+@options.wiki
+@options.with_settings
+def messages(settings: "Settings") -> None:
+    """Print the messages that the wiki's language lacks, with their explanations, as JSON to translate.
+
+    The wiki's admins keep the translations on User:<bot>/Messages.json.
+    """
+    from bot.wiki.client import connect
+    from bot.wiki.credentials import configured_username
+    from bot.wiki.editor import Editor
+    from config.translations import template
+
+    wiki = connect(settings, login=False)
+    click.echo(template(Editor(wiki, settings, configured_username(settings)).language.code))
+
+
+@click.command()
 @click.option("--publish", metavar="LOGIN", help="Put it on the wiki with this bot password, such as You@script.")
 @options.wiki
 @options.with_settings
@@ -89,13 +106,14 @@ def userscript(settings: "Settings", publish: str | None) -> None:
     from bot.wiki.credentials import OAUTH_SETTINGS
     from bot.wiki.editor import Editor
 
-    bot = Editor(connect(settings, login=True), settings)
+    wiki = connect(settings, login=True)
     asked = f"The password of {publish}"
     password = click.prompt(asked, hide_input=True, err=True) if sys.stdin.isatty() else sys.stdin.readline().strip()
     if not password:
         raise SettingsError(f"--publish needs the password of {publish} on standard input")
     login = {"username": publish, "password": SecretStr(password), **dict.fromkeys(OAUTH_SETTINGS)}
     publisher = Editor(connect(settings.model_copy(update=login), login=True), settings)
+    bot = Editor(wiki, settings)  # Last, so that the translations are those on its page.
     title = publish_script(bot, publisher, settings.trusted_groups)
     click.echo(
         f"{title} is up to date. After the next run, the list sends editors there for this line:\n{install_code(title)}"

@@ -41,14 +41,14 @@ class Desk:
         requests = editor.user_page(REQUESTS) if self.takes_requests and settings.requests_a_day else ""
         stop_size = editor.quiet_stop_size()
         self.titles = BotPages(own.name, statistics, never.page, editor.stop_page, script, stop_size, requests)
-        self._marks = MarkReader.of(wiki)
+        self.marks = MarkReader.of(wiki)
         self.venues: dict[str, Venue] = {}
         for one in ledger.venues.values():
             self.open(one)
 
     def open(self, venue: VenueRecord) -> Venue | None:
         """Adds it to `venues`, if the bot may use its page."""
-        common = self.editor, self.ledger, self.trust, self.readers, self._marks
+        common = self.editor, self.ledger, self.trust, self.readers, self.marks
         if venue.name == TALK:
             self.venues[TALK] = TalkPages(*common, self.titles.script, self.settings)
         elif (venue.name == self.name or self.editor.wiki.readable([venue.name])) and not self._is_led_astray(venue):

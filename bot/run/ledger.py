@@ -24,6 +24,8 @@ class Ledger:
         self._seals = stored_seals(store)
         self.token = store.token()
         self.bookmarks = store.bookmarks()
+        self.has_new_words = False
+        """Whether the messages or the marks have changed since the last run."""
         self.venues = {one.venue: VenueRecord(one.venue) for one in self.open()} | store.venues()
         self.changes: Counter[Status] = Counter()
         """How many proposals this run has moved to each status. Those that a lost store gets back don't count."""

@@ -39,8 +39,7 @@ class Previewer(Editor):
     """Notes each edit instead of saving it."""
 
     def __init__(self, wiki: Wiki, settings: PostingSettings, username: str) -> None:
-        super().__init__(wiki, settings)
-        self.username = username
+        super().__init__(wiki, settings, username)
         self._noted: list[_PlannedEdit] = []
         try:
             super().check_stop_page()

@@ -19,7 +19,7 @@ from bot.venues.request_page import REQUESTS
 from bot.venues.statistics import OWNER, STATISTICS
 from bot.venues.talk.replies import STRUCK_BY_THE_BOT
 from bot.venues.talk.replies import rows_of as talk_rows_of
-from bot.venues.worklist.archive import STAMP
+from bot.venues.worklist.archive import STAMP, endings
 from bot.venues.worklist.rows import Row
 from bot.venues.worklist.sheet import HEAD, blocks_of, rows_of
 from bot.venues.worklist.venue import read_lists
@@ -30,7 +30,6 @@ from storage.records import OPERATOR, TALK, Act, Key, Proposal, Status, VenueRec
 
 log = logging.getLogger(__name__)
 
-ARCHIVE = re.compile(r"/Archive \d+$")
 TAKEN_DOWN = "the bot had taken it down, and the store no longer knew why"
 
 
@@ -51,13 +50,15 @@ class _Posting:
 class _Postings:
     """What the bot's edits show, read oldest first."""
 
+    first_archives: tuple[str, ...]
+    """What their titles may end in."""
     by_key: dict[Key, _Posting] = field(default_factory=dict)
     first_edits: dict[str, Version] = field(default_factory=dict)
     """Of each page of a list."""
     _standing: dict[str, set[Key]] = field(default_factory=dict)
 
     def read(self, title: str, version: Version, text: str) -> None:
-        if ARCHIVE.search(title):
+        if re.sub(r"\d+$", "1", title).endswith(self.first_archives):
             self._read_stamps(text)
             return
         is_list = bool(HEAD.search(text))
@@ -108,7 +109,7 @@ class Refill:
             for journal in unread_journals(self._editor, ledger.token, self._venue, ledger.bookmarks):
                 log.info("Reading %s entries from %s", f"{len(journal.entries):,}", journal.page.title)
                 ledger.take_in(journal)
-        postings = _Postings()
+        postings = _Postings(tuple(endings(self._wiki.site.language, 1)))
         for edit in self._unread_edits():
             postings.read(*edit)
         found = self._unknown(postings, scope)

@@ -24,6 +24,7 @@ from bot.venues.venue import Changes, PageNews
 from bot.venues.worklist.archive import Archive
 from bot.venues.worklist.venue import Worklist, worklist_title
 from bot.verdicts.judge import WikiFacts, judge
+from bot.verdicts.quotes import retold
 from bot.wiki.client import Wiki
 from bot.wiki.editor import CapReachedError, Editor
 from bot.wiki.history import Trust
@@ -38,11 +39,14 @@ from storage.records import OPERATOR, TALK, Act, FilterWarned, Proposal, Status,
 log = logging.getLogger(__name__)
 
 MOST_TOP_UPS = 10
+WORDS = "Special:AllMessages"
+"""The bookmark for the checksum of the messages and marks that the last run knew."""
 
 
 def run(settings: Settings, editor: Editor, ledger: Ledger) -> None:
     wiki = editor.wiki
-    own_pages = [editor.stop_page, *map(editor.user_page, (NEVER, STATISTICS, INDEX))]
+    editor.language.stored_titles = {*ledger.venues, *ledger.bookmarks}
+    own_pages = [*editor.language.titles("Stop"), *map(editor.user_page, (NEVER, STATISTICS, INDEX))]
     worklist = worklist_title(editor, settings.worklist, along=own_pages)
     editor.check_stop_page()
     name, trust = TALK if settings.talk else worklist, Trust(wiki, settings.trusted_groups, editor.username)
@@ -90,6 +94,7 @@ def read_and_judge(desk: Desk) -> None:
     """Verdicts count wherever they are made, also on the store's other lists."""
     ledger, trust = desk.ledger, desk.trust
     _reread_after_blocks(trust, ledger)
+    _note_new_words(ledger, desk.editor.language.code, desk.marks.checksum)
     told = _read(desk.venues.values(), ledger)
     _take_over_queue(ledger, desk.name)
     ledger.find(told.declines)
@@ -98,7 +103,7 @@ def read_and_judge(desk: Desk) -> None:
     ledger.record(judge(one, WikiFacts(), now()) if one.decline else one for one in marked if one.key not in ours)
     ledger.record(desk.checker.judged(list(ours.values()), told.deleted))
     desk.refill.finish()
-    ledger.set_bookmarks(told.bookmarks)  # Only now, so that a crash loses no verdict.
+    ledger.set_bookmarks(told.bookmarks | {WORDS: desk.marks.checksum})  # Only now, so that a crash loses no verdict.
 
 
 def _is_ours(proposal: Proposal, desk: Desk) -> bool:
@@ -159,6 +164,12 @@ def _declines(ledger: Ledger) -> list[tuple[Proposal, Act]]:
     """Editors' declines, whether they still count or not."""
     acts = ((one, one.decline or one.former_decline) for one in ledger.watched())
     return [(proposal, act) for proposal, act in acts if act and act.by != OPERATOR]
+
+
+def _note_new_words(ledger: Ledger, language: str, checksum: int) -> None:
+    ledger.has_new_words = ledger.bookmarks.get(WORDS) != checksum
+    if ledger.has_new_words:
+        ledger.record(retold(language, one) for one in ledger.open())
 
 
 def _reread_after_blocks(trust: Trust, ledger: Ledger) -> None:

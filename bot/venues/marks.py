@@ -1,6 +1,7 @@
 """Reads what people write on a row or in a reply: their marks, and their reasons."""
 
 import re
+import zlib
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from enum import Enum
 from functools import lru_cache
@@ -13,7 +14,7 @@ from bot.venues.worklist.inert import inert
 from bot.venues.worklist.rows import STRIKE_END, Row
 from bot.verdicts.replay import Marks
 from bot.wiki.client import Wiki
-from config.messages import vocabulary
+from config.messages import shipped, sources, vocabulary
 from miner.wikitext.links import LINK
 from miner.wikitext.markup import TEMPLATE_NAME, template_name, without_inert_parts
 from miner.wikitext.site import FILE, SPECIAL, TEMPLATE, USER, USER_TALK, Site
@@ -72,6 +73,9 @@ class MarkReader:
         names = {mark: [name for name, its in self._templates.items() if its is mark] for mark in SIGNS}
         self.wording = Wording(site.language, names[Mark.NOT_DONE], names[Mark.DONE])
         self.comment = lru_cache(maxsize=4096)(self._comment)  # a page's history repeats its comments
+        words = sorted(self._templates), [sources(site.language, key) for key in shipped("en")]
+        self.checksum = zlib.crc32(repr(words).encode()) >> 1
+        """Of the templates and of every message. It fits a signed column."""
 
     @classmethod
     def of(cls, wiki: Wiki) -> "MarkReader":

@@ -6,6 +6,7 @@ from collections.abc import Collection, Iterator
 from dataclasses import dataclass
 from typing import NamedTuple
 
+from bot.venues.wording import any_of
 from bot.venues.worklist.inert import attribute, link
 from bot.venues.worklist.render import code
 from bot.verdicts.replay import standing_entries, telling_versions
@@ -13,7 +14,7 @@ from bot.wiki import articles
 from bot.wiki.client import Revision, Wiki
 from bot.wiki.editor import END_OF_OWN_PART, Editor
 from bot.wiki.history import MOST_VERSIONS, Trust, versions, with_texts
-from config.messages import message, vocabulary
+from config.messages import message, vocabulary, wordings
 from config.rules import rules_for
 from miner.mentions.spelling import Inflection, spelled
 from miner.records import Pair
@@ -171,8 +172,8 @@ def read_never_list(editor: Editor, trust: Trust) -> NeverList:
         return "no_category" if entry.value in categories else "no_article"
 
     above, marker, below = page.text.partition(END_OF_OWN_PART)
-    restored = message(site.language, "notices.never_missing")
-    peoples = set(entries(site, f"{above.partition(restored)[0]}\n{below}"))
+    restored = any_of(wordings(site.language, "notices.never_missing"))
+    peoples = set(entries(site, f"{re.split(restored, above)[0]}\n{below}"))
     prose = (entry for entry in entries(site, below if marker else above, with_prose=True) if not entry.kind)
     return NeverList(
         targets=frozenset(barred["target"]),

@@ -10,7 +10,7 @@ from bot.venues.worklist.inert import inert, link
 from bot.wiki.editor import Editor
 from bot.wiki.history import authors
 from bot.wiki.readers import Readers
-from config.messages import message, number
+from config.messages import arrow, message, number
 from miner.wikitext.site import Site
 from storage.outcomes import FINISHED, Month, Statistics
 from storage.records import JUDGED, TALK, Status
@@ -66,7 +66,7 @@ def _text(site: Site, statistics: Statistics, lists: Mapping[str, Months], names
     if statistics.best:
         lines += ["", f"== {_say(site, 'best', next(month for month in totals if totals[month].clicks))} =="]
         lines += [
-            f"# {link(source)} → {link(target)}: {number(site.language, gain)}"
+            f"# {link(source)} {arrow(site.language)} {link(target)}: {number(site.language, gain)}"
             for source, target, gain in statistics.best
         ]
     return "\n".join(line.rstrip() for line in lines)

@@ -10,7 +10,7 @@ from datetime import timedelta
 from functools import cache
 from typing import Protocol
 
-from bot.venues.worklist.inert import link
+from bot.venues.worklist.inert import inert, link
 from bot.venues.worklist.rows import AsWritten, Row, row_id
 from bot.verdicts.quotes import article_words, finished, row_words
 from bot.verdicts.replay import Marks, standing_declines, versions_to_replay, without_reverted
@@ -26,9 +26,10 @@ from bot.wiki.history import (
     versions,
     with_texts,
 )
+from bot.wiki.language import Language
 from bot.wiki.outcomes import Outcome
 from bot.wiki.readers import Readers
-from config.messages import message
+from config.messages import arrow, message
 from miner.wikitext.site import Site
 from storage.records import Act, FilterWarned, HeldUntil, Hold, Key, Proposal, Status, now
 
@@ -47,6 +48,7 @@ class Record(Protocol):
     """What a venue may look up. Only the run changes it."""
 
     bookmarks: dict[str, int]
+    has_new_words: bool
 
     def watched(self, venue: str) -> list[Proposal]: ...
     def due(self, venue: str) -> list[Proposal]: ...
@@ -93,7 +95,11 @@ class PageReader:
                 confirmed = posted(proposal, self.venue, name) if proposal.is_open else proposal
                 confirmed = replace(confirmed, redacted=article_words(proposal)) if key in redacted else confirmed
                 found.append(replace(confirmed, shown_mark=shown_mark(marks.get(key, Marks()))))
-        return PageNews(found, self._declines(page, self.record.bookmarks.get(name, 0), known), {name: page.id})
+        declines = self._declines(page, self.record.bookmarks.get(name, 0), known)
+        uncounted = {one.key for one in found if one.is_open and one.shown_mark == "not_done"} - declines.keys()
+        if uncounted and self.record.has_new_words:  # When they were made, the bot may not have known them for marks.
+            declines |= {key: act for key, act in self._declines(page, 0, known).items() if key in uncounted}
+        return PageNews(found, declines, {name: page.id})
 
     def _redacted(self, name: str, page: Revision) -> dict[Key, Proposal]:
         """The rows from which an admin has cut words, or that have gone while the bot's version was hidden."""
@@ -199,12 +205,19 @@ def mark_notices(site: Site, proposals: Collection[Proposal], first: Iterable[st
     notices = list(filter(None, first))
     marked = [proposal for proposal in proposals if proposal.is_open and proposal.shown_mark]
     for kind in ("not_done", "done"):
-        rows = [" → ".join(map(link, proposal.pair)) for proposal in marked if proposal.shown_mark == kind]
+        rows = [f" {arrow(site.language)} ".join(map(link, one.pair)) for one in marked if one.shown_mark == kind]
         if rows:
             named = rows[:MOST_NAMED] + ["…"] * (len(rows) > MOST_NAMED)
             notices.append(message(site.language, f"notices.{kind}", "; ".join(named)))
     uncounted = [proposal.key for proposal in marked if proposal.shown_mark == "not_done"]
     return notices_line(notices, uncounted, [proposal for proposal in proposals if not proposal.is_open])
+
+
+def translation_notice(language: Language) -> str:
+    """Empty while the wiki's translations have no fault."""
+    faults = (f"<code>{inert(key)}</code> " * bool(key) + inert(why) for key, why in language.faults(language.code))
+    named = " ".join(faults)
+    return named and message(language.code, "notices.translations", link(language.page), named)
 
 
 def notices_line(notices: Sequence[str], uncounted: Iterable[Key] = (), ended: Iterable[Proposal] = ()) -> str:

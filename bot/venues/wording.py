@@ -1,4 +1,4 @@
-"""Tells what the plain words of a comment say, by the lists in a language's marks.toml."""
+"""Tells what the plain words of a comment say, by the lists in the messages `marks.…`."""
 
 import re
 from collections.abc import Collection, Iterable

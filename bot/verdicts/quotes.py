@@ -8,7 +8,7 @@ import zlib
 from collections.abc import Collection, Mapping
 from dataclasses import replace
 
-from config.messages import message
+from config.messages import PLURAL, message, reworded, shipped, values_in, wordings
 from miner.records import Mention, Suggestion
 from miner.traces.evidence import explain
 from miner.wikitext.links import link_in, written_link
@@ -32,12 +32,24 @@ def detours(language: str, proposal: Proposal) -> list[str]:
     """The third pages in its evidence. One that was read back from its row has them only in its words."""
     if proposal.suggestion.evidence:
         return list(proposal.suggestion.evidence.get("via", ()))
-    named: list[str] = []
-    for key, values in (("evidence.via", ["\1"]), ("evidence.triangle", ["\0", "\1", "\0", "\0"])):
-        sentence = re.escape(message(language, key, *values)).replace("\0", ".+").replace("\1", "(.+)")
-        if (found := re.search(sentence, proposal.suggestion.why)) and found.groups():
-            named += found[1].split(message(language, "evidence.or"))
-    return [title for title in named if title != message(language, "evidence.another_page")]
+    why = proposal.suggestion.why
+    named = [found.get("2", "") for found in values_in(language, "evidence.triangle", why)]
+    for found in values_in(language, "evidence.via", why):
+        named += re.split("|".join(map(re.escape, wordings(language, "evidence.or"))), found.get("1", ""))
+    return [title for title in named if title not in ("", *wordings(language, "evidence.another_page"))]
+
+
+def retold(language: str, proposal: Proposal) -> Proposal:
+    """With its evidence in today's words."""
+    old = proposal.suggestion
+    why = old.why
+    if old.evidence and old.kind != "scan":
+        why = explain(old.evidence, old.target, language).why
+    else:
+        for key, english in shipped("en").items():
+            if key.startswith("evidence.") and english.endswith(".") and not PLURAL.search(english):
+                why = reworded(language, key, why)
+    return replace(proposal, suggestion=replace(old, why=why))
 
 
 def with_why(language: str, proposal: Proposal, old_target: str | None, unshown: Collection[str]) -> Proposal:

@@ -13,6 +13,7 @@ from bot.wiki.adapter import RequestCount
 from bot.wiki.replies import ApiError, Json, LostReplyError, NotAnApiError
 from bot.wiki.session import Pace, Session
 from config.errors import BudgetSpentError, SettingsError, TemporaryError
+from config.messages import use_fallbacks
 from config.settings import ConnectionSettings, InputSettings
 from config.wikimedia import is_wikimedia
 from miner.wikitext.site import CATEGORY, FILE, NEVER_CONTENT, TEMPLATE, Site
@@ -84,6 +85,7 @@ class Wiki:
         about += [] if is_wikimedia(self.api_url) else ["showhooks"]  # Wikimedia's wikis are open or closed as a whole.
         info = self.request("query", meta="siteinfo|userinfo", siprop=about, uiprop="rights")["query"]
         self.site = Site.from_siteinfo(info)
+        use_fallbacks(self.site.language, self.site.fallbacks)
         self.article_count: int = info["statistics"]["articles"]
         self.extensions = {extension.get("name") for extension in info.get("extensions", ())}
         self.restricts_reading = any(

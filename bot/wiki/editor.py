@@ -9,8 +9,9 @@ from typing import NamedTuple
 from bot.wiki import outcomes
 from bot.wiki.client import Revision, Wiki
 from bot.wiki.history import last_own_text, own_text_as_shown
+from bot.wiki.language import Language
 from config.errors import RefusedError, TemporaryError
-from config.messages import message
+from config.messages import wordings
 from config.settings import PostingSettings
 from miner.wikitext.links import LINK
 from miner.wikitext.markup import without_inert_parts
@@ -42,9 +43,10 @@ class CapReachedError(Exception):
 class Editor:
     """Makes the bot's edits. Everywhere else, an editor is a person."""
 
-    def __init__(self, wiki: Wiki, settings: PostingSettings) -> None:
+    def __init__(self, wiki: Wiki, settings: PostingSettings, username: str = "") -> None:
         self.wiki = wiki
-        self.username = wiki.username
+        self.username = username or wiki.username
+        self.language = Language(wiki, f"{wiki.namespace_names[USER]}:{self.username}/")
         self.edits = 0
         self.refusals: list[str] = []
         """Why the wiki's filters have refused texts in this run."""
@@ -54,11 +56,12 @@ class Editor:
         self._seen: dict[str, Revision | None] = {}
 
     def user_page(self, name: str) -> str:
-        return f"{self.wiki.namespace_names[USER]}:{self.username}/{name}"
+        """By its English name. Those among the messages `pages.…` have one in the wiki's language."""
+        return self.language.title(name)
 
     def numbered_pages(self, name: str) -> Iterator[str]:
         """The titles for a page of which each store has its own: `Statistics`, `Statistics 2`, and so on."""
-        return (self.user_page(f"{name} {number}".removesuffix(" 1")) for number in count(1))
+        return (f"{self.user_page(name)} {number}".removesuffix(" 1") for number in count(1))
 
     @property
     def stop_page(self) -> str:
@@ -81,12 +84,12 @@ class Editor:
         return last_own_text(self.wiki, self.read([title]).get(title), self.username)
 
     def check_stop_page(self) -> None:
-        """As it was last read. Every edit reads it again."""
-        page = self.read([self.stop_page]).get(self.stop_page)
-        if page and self._stops(page.text):
-            raise RefusedError(
-                f"{page.user or 'someone'} has stopped the bot: read {page.title}, then remove those words"
-            )
+        """As it was last read. Every edit reads it again. Words under any of its names count."""
+        for title, page in self.read(self.language.titles("Stop")).items():
+            if (title == self.stop_page or not page.redirect) and self._stops(page.text):
+                raise RefusedError(
+                    f"{page.user or 'someone'} has stopped the bot: read {page.title}, then remove those words"
+                )
 
     def quiet_stop_size(self) -> int:
         """The stop page's size in bytes, once it has its instructions. 0 if it is missing or stops the bot."""
@@ -105,16 +108,17 @@ class Editor:
             self.revise(self.stop_page, change)
 
     def _stop_instructions(self) -> list[str]:
-        """Also in English, since the page may be older than the translation."""
-        return [message(language, "notices.stop_instructions") for language in (self.wiki.site.language, "en")]
+        """The page may be older than the translation."""
+        return [one.strip() for one in wordings(self.wiki.site.language, "notices.stop_instructions")]
 
     def _with_stop_instructions(self, text: str) -> str:
         known = self._stop_instructions()
-        return text if any(one.strip() in text for one in known) else f"{known[0]}\n{text}".rstrip()
+        there = max((one for one in known if one in text), key=len, default=None)
+        return f"{known[0]}\n{text}".rstrip() if there is None else text.replace(there, known[0], 1)
 
     def _stops(self, text: str) -> bool:
         """Anything does but the instructions, comments, and the categories that the page is filed in."""
-        for instructions in self._stop_instructions():
+        for instructions in sorted(self._stop_instructions(), key=len, reverse=True):
             text = text.replace(instructions, "", 1)
         text = NOINCLUDE.sub("", without_inert_parts(text))
         return bool(LINK.sub(lambda link: link[0] * (self.wiki.site.namespace(link[1]) != CATEGORY), text).strip())
@@ -124,8 +128,9 @@ class Editor:
         outcome: outcomes.Outcome = outcomes.Unchanged()
         for attempt in range(ATTEMPTS + 1):
             self.wiki.wait_turn()
-            self.forget([title, self.stop_page])
-            base = self.read([title, self.stop_page]).get(title)
+            fresh = [title, *self.language.titles("Stop")]
+            self.forget(fresh)
+            base = self.read(fresh).get(title)
             draft = change(base)
             self.forget([title])
             if draft is None or (base and draft.text.rstrip() == base.text):

@@ -6,7 +6,7 @@ from typing import NamedTuple
 
 from bot.wiki.client import EDIT_FIELDS, Revision, Wiki
 from bot.wiki.replies import Json
-from config.messages import BLANK, PLURAL, pattern
+from config.messages import BLANK, PLURAL, other_wordings, wordings
 from storage.records import SETTLING_TIME
 
 MOST_VERSIONS = 500
@@ -109,8 +109,9 @@ def last_own_version(wiki: Wiki, page: Revision | None, bot: str, summary: str =
     if page is None:
         return None
     last = _last_by(wiki, page, bot)
-    if last and (summary not in last[0].summary or not last[0].digest):
-        generated = [one for one in versions(wiki, page) if one.user == bot and summary in one.summary]
+    summaries = other_wordings(wiki.site.language, summary) if summary else [""]
+    if last and not (any(map(last[0].summary.count, summaries)) and last[0].digest):
+        generated = [one for one in versions(wiki, page) if one.user == bot and any(map(one.summary.count, summaries))]
         return next(with_texts(wiki, generated[-1:], page), last)
     return last
 
@@ -150,7 +151,7 @@ class Trust:
         self._blocked_at: dict[str, datetime] = {}
         self._expected: set[str] = set()
         # A person may share the bot's account, so a run's edits are known by their summaries.
-        texts = (PLURAL.sub("$1", pattern(wiki.site.language, key)) for key in OWN_SUMMARIES)
+        texts = (PLURAL.sub("$1", text) for key in OWN_SUMMARIES for text in wordings(wiki.site.language, key))
         self._own_summaries = [max(BLANK.split(text), key=len) for text in texts]
 
     def vouch(self, history: Sequence[Version]) -> list[Version]:

@@ -22,7 +22,7 @@ from bot.venues.venue import (
     to_take_down,
     up_to_date,
 )
-from bot.venues.worklist.render import with_true_install_lines
+from bot.venues.worklist.render import in_todays_words, with_true_install_lines
 from bot.venues.worklist.rows import list_row, read_row
 from bot.venues.worklist.subpages import subpages_of
 from bot.verdicts.quotes import row_words
@@ -73,6 +73,7 @@ class TalkPages:
         """The pages that have changed or may need an edit. A run may have died just after posting a queued row."""
         mine = self._record.watched(TALK)
         unsettled = [one for one in mine if one.status == Status.QUEUED or (one.is_open and one.shown_mark)]
+        unsettled += [one for one in mine if one.is_open and self._record.has_new_words]
         wanted = self._titles([*unsettled, *to_take_down(mine)])
         changed = {
             page["title"]
@@ -222,13 +223,18 @@ class TalkPages:
         as_written = rows_as_written(self._editor, page, rows_of)
         lines = with_true_install_lines(site, as_people_left_it(page.text), self._script).split("\n")
         posts: dict[int, list[Proposal]] = {}
-        in_post = []
+        in_post: list[Proposal] = []
         for at, line in enumerate(lines):
             if (row := read_row(line)) and (proposal := shown.get(row.key)):
+                if at and not in_post:
+                    lines[at - 1] = in_todays_words(
+                        site, lines[at - 1], "talk.introduction", "talk.wanted_introduction"
+                    )
                 in_post.append(proposal)
                 row = up_to_date(site, row, proposal, list_row(site, proposal), as_written)
                 lines[at] = struck(site, row) if proposal.status in FINAL else str(row)
             elif FOOTER in line:
+                lines[at] = in_todays_words(site, line, "talk.footer") if in_post else line
                 posts[at], in_post = in_post, []
         answered = answered_rows(self._marks, "\n".join(lines))
         for at, proposals in posts.items():

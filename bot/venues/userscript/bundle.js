@@ -55,9 +55,9 @@
 
   // elements.ts
   function element(tag, classes = "", properties = {}, ...children) {
-    var _a4;
+    var _a3;
     const made = Object.assign(document.createElement(tag), properties);
-    made.classList.add(...((_a4 = classes.match(/\S+/g)) != null ? _a4 : []).map((name) => `desirelines-${name}`));
+    made.classList.add(...((_a3 = classes.match(/\S+/g)) != null ? _a3 : []).map((name) => `desirelines-${name}`));
     fillWith(made, ...children);
     return made;
   }
@@ -77,36 +77,38 @@
   var PLURAL = /\{\{\s*PLURAL:\s*\$(\d+)\s*\|([^{}]*)\}\}/gi;
   var BETWEEN_FORMS = /\|(?![^[]*\]\])/;
   var PLURAL_ORDER = ["zero", "one", "two", "few", "many", "other"];
-  function language(code) {
-    var _a4;
-    return (_a4 = SETUP.languages[code]) != null ? _a4 : SETUP.languages[code.split("-")[0]];
+  function language(...codes) {
+    return [...codes, codes[0].split("-")[0]].map((code) => SETUP.languages[code]).find(Boolean);
   }
   var { index: INDEX, trusted: TRUSTED_GROUPS, style: STYLE } = SETUP;
   var _a;
   var BOT = (_a = /:([^/]+)/.exec(INDEX)) == null ? void 0 : _a[1];
   var _a2;
   var WIKI = (_a2 = language(mw.config.get("wgContentLanguage"))) != null ? _a2 : SETUP.languages.en;
-  var _a3;
-  var USER = (_a3 = language(mw.config.get("wgUserLanguage"))) != null ? _a3 : WIKI;
+  function usersLanguage() {
+    var _a3, _b, _c;
+    const fallbacks = (_b = (_a3 = mw.language) == null ? void 0 : _a3.getFallbackLanguages().filter((code) => code !== "en")) != null ? _b : [];
+    return (_c = language(mw.config.get("wgUserLanguage"), ...fallbacks)) != null ? _c : WIKI;
+  }
   function pluralForm(code, count, forms) {
-    var _a4, _b;
+    var _a3, _b;
     const exact = forms.find((form) => form.startsWith(`${count}=`));
     const rules = new Intl.PluralRules(code);
     const kinds = PLURAL_ORDER.filter((kind) => rules.resolvedOptions().pluralCategories.includes(kind));
     const usual = forms.filter((form) => !/^\d+=/.test(form)).slice(0, kinds.indexOf(rules.select(count)) + 1);
-    return (_b = (_a4 = exact == null ? void 0 : exact.replace(/^\d+=/, "")) != null ? _a4 : usual.pop()) != null ? _b : "";
+    return (_b = (_a3 = exact == null ? void 0 : exact.replace(/^\d+=/, "")) != null ? _a3 : usual.pop()) != null ? _b : "";
   }
   function fill({ texts, plurals }, key, values) {
-    var _a4;
+    var _a3;
     const inOrder = Object.values(values);
-    return (((_a4 = window.desirelinesTexts) == null ? void 0 : _a4[key]) || texts[key]).replace(PLURAL, (_, at, forms) => pluralForm(plurals, Number(inOrder[at - 1]), forms.split(BETWEEN_FORMS))).replace(/\$(\d+)|\{(\w+)\}/g, (blank, at, name) => {
-      var _a5;
-      const value = (_a5 = at ? inOrder[at - 1] : values[name]) != null ? _a5 : blank;
+    return (((_a3 = window.desirelinesTexts) == null ? void 0 : _a3[key]) || texts[key]).replace(PLURAL, (_, at, forms) => pluralForm(plurals, Number(inOrder[at - 1]), forms.split(BETWEEN_FORMS))).replace(/\$(\d+)|\{(\w+)\}/g, (blank, at, name) => {
+      var _a4;
+      const value = (_a4 = at ? inOrder[at - 1] : values[name]) != null ? _a4 : blank;
       return typeof value === "number" ? String(mw.language.convertNumber(value)) : value;
     });
   }
   function say(key, values = {}) {
-    return fill(USER, key, values);
+    return fill(usersLanguage(), key, values);
   }
   function write(key, values = {}) {
     return fill(WIKI, key, values);
@@ -135,15 +137,15 @@
     }
   };
   function request(method, parameters) {
-    var _a4;
-    const assertuser = (_a4 = mw.config.get("wgUserName")) != null ? _a4 : "";
+    var _a3;
+    const assertuser = (_a3 = mw.config.get("wgUserName")) != null ? _a3 : "";
     const api = new mw.Api({ parameters: { formatversion: 2, errorformat: "html", errorsuselocal: true, assertuser } });
     return new Promise((resolve, reject) => {
       api[method](parameters).then(
         (reply) => resolve(reply),
         (code, reply) => {
-          var _a5;
-          return reject(new Refusal(code, (_a5 = reply == null ? void 0 : reply.errors) == null ? void 0 : _a5[0].html));
+          var _a4;
+          return reject(new Refusal(code, (_a4 = reply == null ? void 0 : reply.errors) == null ? void 0 : _a4[0].html));
         }
       );
     });
@@ -154,8 +156,8 @@
   function remembering(ask2) {
     const answers = /* @__PURE__ */ new Map();
     return (key) => {
-      var _a4;
-      const answer = (_a4 = answers.get(key)) != null ? _a4 : ask2(key);
+      var _a3;
+      const answer = (_a3 = answers.get(key)) != null ? _a3 : ask2(key);
       answers.set(key, answer);
       answer.catch(() => answers.delete(key));
       return answer;
@@ -163,12 +165,12 @@
   }
   function queryPages(_0) {
     return __async(this, arguments, function* (titles, parameters = {}) {
-      var _a4, _b;
+      var _a3, _b;
       const query = __spreadValues({ action: "query", titles, redirects: true, converttitles: true }, parameters);
       const pages = [];
       for (let position = {}; position; ) {
         const reply = yield request("post", __spreadValues(__spreadValues({}, query), position));
-        pages.push(...(_b = (_a4 = reply.query) == null ? void 0 : _a4.pages) != null ? _b : []);
+        pages.push(...(_b = (_a3 = reply.query) == null ? void 0 : _a3.pages) != null ? _b : []);
         position = reply.continue;
       }
       return pages;
@@ -179,10 +181,10 @@
   var pagesRead = /* @__PURE__ */ new Map();
   function read(title) {
     return __async(this, null, function* () {
-      var _a4, _b, _c;
+      var _a3, _b, _c;
       const known = pagesRead.get(title);
       const [info] = known ? yield queryPages([title], PERMISSION) : [];
-      if (known && (info == null ? void 0 : info.lastrevid) === known.id && ((_a4 = info.actions) == null ? void 0 : _a4.edit) === known.editable) {
+      if (known && (info == null ? void 0 : info.lastrevid) === known.id && ((_a3 = info.actions) == null ? void 0 : _a3.edit) === known.editable) {
         return known;
       }
       const [data] = yield queryPages([title], __spreadProps(__spreadValues(__spreadValues({}, CONTENT), PERMISSION), { prop: "info|revisions" }));
@@ -205,9 +207,9 @@
   }
   function firstText(parameters) {
     return __async(this, null, function* () {
-      var _a4, _b, _c, _d;
+      var _a3, _b, _c, _d;
       const reply = yield request("post", __spreadValues(__spreadValues({ action: "query" }, CONTENT), parameters));
-      return (_d = (_c = (_b = (_a4 = reply.query) == null ? void 0 : _a4.pages) == null ? void 0 : _b[0].revisions) == null ? void 0 : _c[0].slots.main.content) != null ? _d : "";
+      return (_d = (_c = (_b = (_a3 = reply.query) == null ? void 0 : _a3.pages) == null ? void 0 : _b[0].revisions) == null ? void 0 : _c[0].slots.main.content) != null ? _d : "";
     });
   }
   function textOf(revision) {
@@ -219,19 +221,19 @@
     })
   );
   var namesOf = remembering((title) => __async(null, null, function* () {
-    var _a4;
+    var _a3;
     const pages = yield queryPages([title], { prop: "redirects", rdprop: "title", rdlimit: "max" });
-    if (!((_a4 = pages[0]) == null ? void 0 : _a4.pageid)) {
+    if (!((_a3 = pages[0]) == null ? void 0 : _a3.pageid)) {
       throw new Notice("missing", { title });
     }
     return [pages[0], ...pages.flatMap((page) => {
-      var _a5;
-      return (_a5 = page.redirects) != null ? _a5 : [];
+      var _a4;
+      return (_a4 = page.redirects) != null ? _a4 : [];
     })].map((page) => page.title);
   }));
   var exists = remembering((title) => __async(null, null, function* () {
-    var _a4;
-    return Boolean((_a4 = (yield queryPages([title]))[0]) == null ? void 0 : _a4.pageid);
+    var _a3;
+    return Boolean((_a3 = (yield queryPages([title]))[0]) == null ? void 0 : _a3.pageid);
   }));
   function render(parameters) {
     return __async(this, null, function* () {
@@ -273,18 +275,18 @@
   }
   function savedAnyway(page, draft) {
     return __async(this, null, function* () {
-      var _a4, _b;
-      const mine = { prop: "revisions", rvprop: "ids|comment", rvuser: (_a4 = mw.config.get("wgUserName")) != null ? _a4 : "" };
+      var _a3, _b;
+      const mine = { prop: "revisions", rvprop: "ids|comment", rvuser: (_a3 = mw.config.get("wgUserName")) != null ? _a3 : "" };
       const pages = yield queryPages([page.title], __spreadProps(__spreadValues({}, mine), { rvendid: page.id })).catch(() => {
         throw new Notice("unsure");
       });
       const revisions = pages.flatMap((part) => {
-        var _a5;
-        return (_a5 = part.revisions) != null ? _a5 : [];
+        var _a4;
+        return (_a4 = part.revisions) != null ? _a4 : [];
       });
       return (_b = revisions.find((one) => {
-        var _a5;
-        return one.revid > page.id && ((_a5 = one.comment) == null ? void 0 : _a5.startsWith(draft.summary.slice(0, 200)));
+        var _a4;
+        return one.revid > page.id && ((_a4 = one.comment) == null ? void 0 : _a4.startsWith(draft.summary.slice(0, 200)));
       })) == null ? void 0 : _b.revid;
     });
   }
@@ -380,16 +382,16 @@ ${below.shift()}`;
   var SIGNED_FOOTER = /.*desirelines-footer.*?<\/small>(?:.*?\d\d?[:.h]\d\d[^()]{0,40}\([^()]{2,8}\))?/;
   var OWN_MARK = ".desirelines-reason:not(.desirelines-uncounted, s *, del *, strike *, nowiki *)";
   function idOf(data) {
-    var _a4, _b, _c;
-    return (_c = (_b = (_a4 = data.id) == null ? void 0 : _a4.match(/^[1-9].*/)) == null ? void 0 : _b[0]) != null ? _c : `${data.source}|${data.target}`;
+    var _a3, _b, _c;
+    return (_c = (_b = (_a3 = data.id) == null ? void 0 : _a3.match(/^[1-9].*/)) == null ? void 0 : _b[0]) != null ? _c : `${data.source}|${data.target}`;
   }
   function rowsIn(text) {
-    var _a4;
+    var _a3;
     const rows = [];
     let replies = [];
     for (const [number, line] of text.split("\n").entries()) {
       const parsed = line.includes("desirelines-row") ? parseHtml(line) : void 0;
-      const data = (_a4 = parsed == null ? void 0 : parsed.querySelector(".desirelines-row")) == null ? void 0 : _a4.dataset;
+      const data = (_a3 = parsed == null ? void 0 : parsed.querySelector(".desirelines-row")) == null ? void 0 : _a3.dataset;
       const last = rows[rows.length - 1];
       if (parsed && data) {
         rows.push({ id: idOf(data), line, number, parsed, data, below: [], replies });
@@ -403,21 +405,21 @@ ${below.shift()}`;
     return rows.filter(({ data, line }) => data.place && data.replacement && !line.includes("desirelines-withdrawn"));
   }
   function botsPartOf(row) {
-    var _a4, _b;
-    return (_b = (_a4 = BOTS_PART.exec(row.line)) == null ? void 0 : _a4[0]) != null ? _b : row.line;
+    var _a3, _b;
+    return (_b = (_a3 = BOTS_PART.exec(row.line)) == null ? void 0 : _a3[0]) != null ? _b : row.line;
   }
   function notesOn(row) {
     return [row.line.slice(botsPartOf(row).length), ...row.below, ...row.replies].filter((text) => text.trim());
   }
   function writingOn(row) {
-    var _a4;
+    var _a3;
     const own = botsPartOf(row);
-    const seal = (_a4 = SEAL.exec(own)) == null ? void 0 : _a4[1];
+    const seal = (_a3 = SEAL.exec(own)) == null ? void 0 : _a3[1];
     return seal && seal !== crc32(own.replace(SEAL, 'data-sum=""')) ? [own, ...notesOn(row)] : notesOn(row);
   }
   function ownMarks(row) {
-    var _a4;
-    return (_a4 = row == null ? void 0 : row.parsed.querySelectorAll(OWN_MARK).length) != null ? _a4 : 0;
+    var _a3;
+    return (_a3 = row == null ? void 0 : row.parsed.querySelectorAll(OWN_MARK).length) != null ? _a3 : 0;
   }
   function plainText(wikitext) {
     const text = wikitext.replace(/\{\{([^{}|]*)\|?([^{}]*)\}\}/g, "$1 $2").replace(/\[\[(?:[^[\]|]*\|)?([^[\]]*)\]\]|''+/g, "$1");
@@ -465,9 +467,9 @@ ${below.shift()}`;
     return state === "chosen" || state === "added" || state === "declined";
   }
   function newSuggestion(row, page) {
-    var _a4, _b, _c, _d, _e, _f, _g, _h;
+    var _a3, _b, _c, _d, _e, _f, _g, _h;
     const field = (name) => row.parsed.querySelector(`.desirelines-${name}`);
-    const sentence = (_b = (_a4 = field("context")) == null ? void 0 : _a4.innerHTML.split(/<\/?mark>/)) != null ? _b : [];
+    const sentence = (_b = (_a3 = field("context")) == null ? void 0 : _a3.innerHTML.split(/<\/?mark>/)) != null ? _b : [];
     const [before = "", words = "", after = ""] = sentence.map((html) => parseHtml(html).textContent);
     const { source = "", target = "", anchor = "", replacement = "", place = "", section = "0" } = row.data;
     const shows = (title) => row.parsed.textContent.replace(/\[\[:/g, "[[").includes(`[[${title}]]`);
@@ -502,8 +504,8 @@ ${below.shift()}`;
   function suggestionsOn(page) {
     return __async(this, null, function* () {
       const found = (yield remarkedRows(page)).map(([row, remarks]) => {
-        var _a4;
-        const suggestion = (_a4 = suggestions.get(row.id)) != null ? _a4 : newSuggestion(row, page);
+        var _a3;
+        const suggestion = (_a3 = suggestions.get(row.id)) != null ? _a3 : newSuggestion(row, page);
         const { comments, unread } = remarks;
         suggestions.set(row.id, suggestion);
         relist(suggestion, listedAs(remarks, suggestion.undone), { comments, unread, mayEditList: page.editable });
@@ -552,14 +554,14 @@ ${below.shift()}`;
         for (const one of batch) {
           const parts = pages.filter((page) => page.title === one.source);
           if (parts.some((page) => {
-            var _a4;
-            return ((_a4 = page.actions) == null ? void 0 : _a4.edit) === false;
+            var _a3;
+            return ((_a3 = page.actions) == null ? void 0 : _a3.edit) === false;
           })) {
             update(one, { mayEditArticle: false });
           }
           const isInTable = parts.some((page) => {
-            var _a4;
-            return (_a4 = page.links) == null ? void 0 : _a4.some((link) => titlesOf(one).includes(link.title));
+            var _a3;
+            return (_a3 = page.links) == null ? void 0 : _a3.some((link) => titlesOf(one).includes(link.title));
           });
           if (isInTable && linksTo((yield read(one.source)).text, titlesOf(one)) && canJudge(one)) {
             update(one, { state: "linked" });
@@ -652,8 +654,8 @@ ${below.shift()}`;
     }));
   }
   function isTrusted() {
-    var _a4;
-    return ((_a4 = mw.config.get("wgUserGroups")) != null ? _a4 : []).some((group) => TRUSTED_GROUPS.includes(group.toLowerCase()));
+    var _a3;
+    return ((_a3 = mw.config.get("wgUserGroups")) != null ? _a3 : []).some((group) => TRUSTED_GROUPS.includes(group.toLowerCase()));
   }
   function inertText(text) {
     return text.trim().replace(/[|{}<>[\]~&'_]/g, (character) => `&#${character.charCodeAt(0)};`);
@@ -703,7 +705,7 @@ ${below.shift()}`;
   }
   function withoutMark(page, suggestion) {
     return __async(this, null, function* () {
-      var _a4;
+      var _a3;
       const { unmarked = "", revision = 0 } = suggestion;
       const row = rowOf(page.text, suggestion);
       const tableEnd = page.text.indexOf("\n|}", page.text.indexOf("desirelines-worklist"));
@@ -712,7 +714,7 @@ ${below.shift()}`;
 |-
 ${unmarked}`);
       }
-      const mark = (_a4 = rowOf(yield textOf(revision), suggestion)) == null ? void 0 : _a4.line.slice(unmarked.length);
+      const mark = (_a3 = rowOf(yield textOf(revision), suggestion)) == null ? void 0 : _a3.line.slice(unmarked.length);
       if (!row || !mark || !row.line.includes(mark)) {
         throw new Notice("too_late");
       }
@@ -760,8 +762,8 @@ ${unmarked}`);
     const typed = /^\w+$/.test(event.key) ? event.key : event.code.replace(/^Key|^Digit/, "");
     const key = typed === "ArrowRight" ? "s" : typed.toLowerCase();
     const pressed = [...buttons.querySelectorAll("button")].find((one) => {
-      var _a4;
-      return ((_a4 = one.ariaKeyShortcuts) == null ? void 0 : _a4.toLowerCase()) === key;
+      var _a3;
+      return ((_a3 = one.ariaKeyShortcuts) == null ? void 0 : _a3.toLowerCase()) === key;
     });
     if (pressed) {
       event.preventDefault();
@@ -833,9 +835,9 @@ ${unmarked}`);
   }
   function ask(requests) {
     return __async(this, null, function* () {
-      var _a4;
+      var _a3;
       const title = mw.config.get("wgPageName").replace(/_/g, " ");
-      const [start2, user] = [`* [[:${title}]] – `, (_a4 = mw.config.get("wgUserName")) != null ? _a4 : ""];
+      const [start2, user] = [`* [[:${title}]] – `, (_a3 = mw.config.get("wgUserName")) != null ? _a3 : ""];
       yield revise(requests, (page) => __async(null, null, function* () {
         if (page.title !== requests) {
           throw new Notice("missing", { title: requests });
@@ -843,8 +845,8 @@ ${unmarked}`);
         const lines = page.text.split("\n");
         const isOurs = (line) => line.startsWith(start2) && line.includes(user, start2.length);
         const waits = lines.some((line, at) => {
-          var _a5;
-          return isOurs(line) && !((_a5 = lines[at + 1]) == null ? void 0 : _a5.includes("desirelines-answer"));
+          var _a4;
+          return isOurs(line) && !((_a4 = lines[at + 1]) == null ? void 0 : _a4.includes("desirelines-answer"));
         });
         return waits ? void 0 : { text: `${page.text}
 ${start2}~~~~`, summary: write("ask_summary", { title }) };
@@ -876,8 +878,8 @@ ${start2}~~~~`, summary: write("ask_summary", { title }) };
     document.body.append(corner);
   }
   function withdrawOffer() {
-    var _a4;
-    (_a4 = document.querySelector(".desirelines-asking")) == null ? void 0 : _a4.remove();
+    var _a3;
+    (_a3 = document.querySelector(".desirelines-asking")) == null ? void 0 : _a3.remove();
   }
 
   // highlight.ts
@@ -886,8 +888,8 @@ ${start2}~~~~`, summary: write("ask_summary", { title }) };
   var UNREAD = "style, .reference, .noprint";
   var NOT_PROSE = "a, .references, .mw-editsection, .navbox, .desirelines-words";
   function letters(text) {
-    var _a4;
-    return (_a4 = text.toLowerCase().match(/[\p{L}\p{N}]/gu)) != null ? _a4 : [];
+    var _a3;
+    return (_a3 = text.toLowerCase().match(/[\p{L}\p{N}]/gu)) != null ? _a3 : [];
   }
   function sharedStart(one, other) {
     const differs = one.findIndex((letter, at) => letter !== other[at]);
@@ -904,8 +906,8 @@ ${start2}~~~~`, summary: write("ask_summary", { title }) };
       nodes.push(walker.currentNode);
     }
     const read2 = nodes.filter((node) => {
-      var _a4;
-      return !((_a4 = node.parentElement) == null ? void 0 : _a4.closest(UNREAD));
+      var _a3;
+      return !((_a3 = node.parentElement) == null ? void 0 : _a3.closest(UNREAD));
     });
     return read2.flatMap((node) => Array.from({ length: node.length }, (_, offset) => ({ node, offset })));
   }
@@ -919,8 +921,8 @@ ${start2}~~~~`, summary: write("ask_summary", { title }) };
       const all = spaced(block.textContent).includes(words) ? spotsIn(block) : [];
       const text = spaced(all.map(({ node, offset }) => node.data[offset]).join(""));
       const isFree = ({ node }) => {
-        var _a4;
-        return ((_a4 = node.parentElement) == null ? void 0 : _a4.closest(`${BLOCKS}, ${NOT_PROSE}`)) === block;
+        var _a3;
+        return ((_a3 = node.parentElement) == null ? void 0 : _a3.closest(`${BLOCKS}, ${NOT_PROSE}`)) === block;
       };
       for (const start2 of block.closest(NOT_PROSE) ? [] : startsOf(text, words)) {
         const spots = all.slice(start2, start2 + words.length);
@@ -944,8 +946,8 @@ ${start2}~~~~`, summary: write("ask_summary", { title }) };
     return mark;
   }
   function reveal(words) {
-    var _a4, _b;
-    for (let folded = words.closest("[hidden]"); folded; folded = (_b = (_a4 = folded.parentElement) == null ? void 0 : _a4.closest("[hidden]")) != null ? _b : null) {
+    var _a3, _b;
+    for (let folded = words.closest("[hidden]"); folded; folded = (_b = (_a3 = folded.parentElement) == null ? void 0 : _a3.closest("[hidden]")) != null ? _b : null) {
       folded.dispatchEvent(new Event("beforematch", { bubbles: true }));
     }
     window.scrollBy(0, words.getBoundingClientRect().top - window.innerHeight / 4);
@@ -955,8 +957,8 @@ ${start2}~~~~`, summary: write("ask_summary", { title }) };
   function untilBack(onBack) {
     const step = Date.now();
     const isAtStep = () => {
-      var _a4;
-      return ((_a4 = history.state) == null ? void 0 : _a4.desirelines) === step;
+      var _a3;
+      return ((_a3 = history.state) == null ? void 0 : _a3.desirelines) === step;
     };
     const restoration = history.scrollRestoration;
     const onStep = () => {
@@ -976,18 +978,18 @@ ${start2}~~~~`, summary: write("ask_summary", { title }) };
   // card.ts
   var CLUTTER = 'style, link, table, figure, .thumb, .reference, .references, .mw-references-wrap, .error, .noprint, a.new[title^="Template:"]';
   var previewOf = remembering((title) => __async(null, null, function* () {
-    var _a4, _b;
+    var _a3, _b;
     const lead = yield render({ page: title, section: 0, redirects: true });
     const pictures = [...lead.querySelectorAll(".infobox img, figure img")];
     removeAll(lead, CLUTTER);
     const paragraphs = Array.from(lead.querySelectorAll("p"), (paragraph) => paragraph.textContent.trim());
     return {
-      text: shortened((_a4 = paragraphs.find((one) => one.length > 20)) != null ? _a4 : ""),
+      text: shortened((_a3 = paragraphs.find((one) => one.length > 20)) != null ? _a3 : ""),
       picture: (_b = pictures.find((image) => image.width >= 80)) == null ? void 0 : _b.getAttribute("src")
     };
   }));
   var paragraphOf = remembering((suggestion) => __async(null, null, function* () {
-    var _a4;
+    var _a3;
     const article = yield read(suggestion.source);
     const text = markedParagraph(article.text, yield placeIn(article, suggestion), suggestion.anchor);
     const body = yield render({ text, title: article.title, contentmodel: "wikitext" });
@@ -995,7 +997,7 @@ ${start2}~~~~`, summary: write("ask_summary", { title }) };
     for (const link of body.querySelectorAll("a")) {
       link.target = "_blank";
     }
-    return (_a4 = body.querySelector("mark")) == null ? void 0 : _a4.closest("p, li, dd, pre");
+    return (_a3 = body.querySelector("mark")) == null ? void 0 : _a3.closest("p, li, dd, pre");
   }));
   function paragraphBox({ before, words, after }) {
     const sentence = element("p", "", {}, before, element("mark", "", {}, words), after);
@@ -1003,13 +1005,13 @@ ${start2}~~~~`, summary: write("ask_summary", { title }) };
   }
   function obstacleTo(suggestion, box) {
     return __async(this, null, function* () {
-      var _a4, _b;
+      var _a3, _b;
       const wasOpen = canJudge(suggestion);
       try {
         const paragraph = box && (yield paragraphOf(suggestion));
         if (paragraph) {
           fillWith(box, element("p", "", {}, ...paragraph.cloneNode(true).childNodes));
-          box.scrollTop = ((_b = (_a4 = box.querySelector("mark")) == null ? void 0 : _a4.offsetTop) != null ? _b : 0) - box.clientHeight / 2;
+          box.scrollTop = ((_b = (_a3 = box.querySelector("mark")) == null ? void 0 : _a3.offsetTop) != null ? _b : 0) - box.clientHeight / 2;
         } else if (!box) {
           yield placeIn(yield read(suggestion.source), suggestion);
         }
@@ -1070,7 +1072,7 @@ ${start2}~~~~`, summary: write("ask_summary", { title }) };
         }
       };
       this.pressed = (event) => {
-        var _a4;
+        var _a3;
         const target = event.target;
         const form = this.actions.querySelector("form");
         const isOnControl = event.key === "Enter" && target.closest("a, button");
@@ -1079,7 +1081,7 @@ ${start2}~~~~`, summary: write("ask_summary", { title }) };
         }
         if (form) {
           if (event.key !== "Tab" && event.key !== "Enter") {
-            (_a4 = form.onkeydown) == null ? void 0 : _a4.call(form, event);
+            (_a3 = form.onkeydown) == null ? void 0 : _a3.call(form, event);
           }
         } else if (event.key === "Escape") {
           event.preventDefault();
@@ -1140,8 +1142,8 @@ ${start2}~~~~`, summary: write("ask_summary", { title }) };
       return at < 0 ? this.queue.length : at;
     }
     pointAt(suggestion) {
-      var _a4;
-      for (const [one, mark] of (_a4 = this.marks) != null ? _a4 : []) {
+      var _a3;
+      for (const [one, mark] of (_a3 = this.marks) != null ? _a3 : []) {
         mark.classList.toggle("desirelines-current", one === suggestion);
       }
     }
@@ -1167,8 +1169,8 @@ ${start2}~~~~`, summary: write("ask_summary", { title }) };
     }
     showCard(suggestion) {
       return __async(this, null, function* () {
-        var _a4, _b;
-        const mark = (_a4 = this.marks) == null ? void 0 : _a4.get(suggestion);
+        var _a3, _b;
+        const mark = (_a3 = this.marks) == null ? void 0 : _a3.get(suggestion);
         const text = mark ? void 0 : paragraphBox(suggestion);
         const why = suggestion.why && element("p", "why", { dir: "auto" }, suggestion.why);
         const remarks = element("div", "remarks");
@@ -1306,9 +1308,9 @@ ${start2}~~~~`, summary: write("ask_summary", { title }) };
   var STORED_INDEX = `desirelines:${INDEX}`;
   function fetchIndex() {
     return __async(this, null, function* () {
-      var _a4, _b, _c;
+      var _a3, _b, _c;
       const query = new URLSearchParams("action=query&format=json&formatversion=2&prop=revisions&rvprop=content");
-      const rest = new URLSearchParams({ titles: INDEX, rvslots: "main", rvlimit: "1", rvuser: (_a4 = BOT) != null ? _a4 : "" });
+      const rest = new URLSearchParams({ titles: INDEX, rvslots: "main", rvlimit: "1", rvuser: (_a3 = BOT) != null ? _a3 : "" });
       const reply = yield fetch(`${mw.config.get("wgScriptPath")}/api.php?${query}&${rest}`);
       const [page] = (yield reply.json()).query.pages;
       const data = (_c = (_b = page.revisions) == null ? void 0 : _b[0].slots.main.content) == null ? void 0 : _c.match(/<pre>(\{.*\})<\/pre>/);
@@ -1402,9 +1404,9 @@ ${start2}~~~~`, summary: write("ask_summary", { title }) };
     });
     const chosen = (reason) => act(decline(suggestion, reason));
     const cancel = () => {
-      var _a4;
+      var _a3;
       drawActions();
-      (_a4 = [...actions.querySelectorAll("button")].pop()) == null ? void 0 : _a4.focus();
+      (_a3 = [...actions.querySelectorAll("button")].pop()) == null ? void 0 : _a3.focus();
     };
     const drawActions = () => {
       const mayAdd = canJudge(suggestion) && suggestion.mayEditArticle;
@@ -1449,8 +1451,8 @@ ${start2}~~~~`, summary: write("ask_summary", { title }) };
       const isWhole = () => ids.every((id) => all.some((one) => one.id === id));
       const pages = isWhole() ? [] : yield queryPages([title], { prop: "templates", tllimit: "max" });
       const used = pages.flatMap((page) => {
-        var _a4;
-        return (_a4 = page.templates) != null ? _a4 : [];
+        var _a3;
+        return (_a3 = page.templates) != null ? _a3 : [];
       }).filter((one) => one.ns !== MODULES);
       for (const one of used.sort((a, b) => Number(a.ns === TEMPLATES) - Number(b.ns === TEMPLATES))) {
         const page = !isWhole() && (yield read(one.title).catch(() => void 0));
@@ -1461,7 +1463,7 @@ ${start2}~~~~`, summary: write("ask_summary", { title }) };
   }
   function showOnList(spans) {
     return __async(this, null, function* () {
-      var _a4;
+      var _a3;
       const all = yield suggestionsShown(spans.map((span) => idOf(span.dataset)));
       const groups = /* @__PURE__ */ new Map();
       for (const span of spans) {
@@ -1470,7 +1472,7 @@ ${start2}~~~~`, summary: write("ask_summary", { title }) };
         const list = span.closest("table, ul");
         if (suggestion && home && list && !home.querySelector(".desirelines-controls")) {
           home.append(rowControls(suggestion, home));
-          groups.set(list, [...(_a4 = groups.get(list)) != null ? _a4 : [], suggestion]);
+          groups.set(list, [...(_a3 = groups.get(list)) != null ? _a3 : [], suggestion]);
         }
       }
       for (const [list, group] of groups) {
@@ -1533,7 +1535,7 @@ ${start2}~~~~`, summary: write("ask_summary", { title }) };
     });
   }
   function isArticleOrDraft() {
-    const _a4 = mw.config.get(), { wgNamespaceNumber: ns, wgTitle: title } = _a4, page = __objRest(_a4, ["wgNamespaceNumber", "wgTitle"]);
+    const _a3 = mw.config.get(), { wgNamespaceNumber: ns, wgTitle: title } = _a3, page = __objRest(_a3, ["wgNamespaceNumber", "wgTitle"]);
     const isDraft = ns === USERS ? title.includes("/") && !title.startsWith(`${BOT}/`) : ns >= ADDED_NAMESPACES;
     const isText = page.wgArticleId > 0 && !page.wgIsRedirect && mayHoldLinks(ns, page.wgPageContentModel);
     return isText && (isDraft || page.wgContentNamespaces.includes(ns));

@@ -7,7 +7,7 @@ import json
 from collections.abc import Collection
 from importlib.resources import files
 
-from config.messages import languages, locale, message, pattern, shipped, vocabulary
+from config.messages import languages, locale, message, shipped, sources, vocabulary
 
 SIGNATURE = "// desirelines: review suggested links on their list and in the articles. MIT licence."
 """The first line, by which a page is known to hold the script."""
@@ -56,7 +56,7 @@ def _language(code: str) -> dict[str, object]:
     keys = [key for key in shipped("en") if key.startswith("script.") or key in SUMMARIES]
     decline = {"template": vocabulary(code, "not_done_templates")[0], "words": vocabulary(code, "not_done_words")[0]}
     return {
-        "texts": {key.partition(".")[2]: pattern(code, key) for key in keys},
+        "texts": {key.partition(".")[2]: sources(code, key)[0][1] for key in keys},
         "plurals": locale(code).language,
         "decline": decline,
     }

@@ -6,10 +6,11 @@ from collections.abc import Collection, Iterator, Mapping, Sequence
 from dataclasses import replace
 from datetime import datetime
 from functools import partial
+from itertools import count
 
 from bot.venues.marks import MarkReader
 from bot.venues.venue import Changes, Record, as_finished, rows_as_written, up_to_date
-from bot.venues.worklist.render import FORMAT
+from bot.venues.worklist.render import FORMAT, with_todays_introduction
 from bot.venues.worklist.rows import AsWritten, Row, table_row
 from bot.venues.worklist.sheet import ARCHIVE_CLASS, Block, blocks_of, format_of, has_list, parts_of, rows_of, with_rows
 from bot.venues.worklist.subpages import subpages_of
@@ -18,14 +19,13 @@ from bot.wiki.client import Revision
 from bot.wiki.editor import Done, Draft, Editor
 from bot.wiki.outcomes import Outcome
 from bot.wiki.readers import Readers
-from config.messages import message
+from config.messages import message, wordings
 from storage.records import OPEN, OPERATOR, TALK, Act, Key, Proposal, Status, now
 
 log = logging.getLogger(__name__)
 
 # Far below MediaWiki's limit, since people's templates are in here and a last batch can double the size.
 FULL_BYTES = 250_000
-FIRST = "/Archive 1"
 FINISHED = "|".join(status for status in Status if status not in OPEN)
 STAMP = re.compile(rf'data-status="({FINISHED})" data-posted="([\d: -]{{19}})"')
 
@@ -36,21 +36,22 @@ class Archive:
         self._editor = editor
         self._worklist = worklist
         self._language = editor.wiki.site.language
-        self._count = 0
+        self.titles: list[str] = []
+        """Oldest first. Each has the name that the wiki's language had for it when it was begun."""
         existing = set(subpages)
-        while self._title(self._count + 1) in existing:
-            self._count += 1
+        for number in count(1):
+            if not (found := [worklist + one for one in endings(self._language, number) if worklist + one in existing]):
+                break
+            self.titles += found
+        self._next = number
 
     @classmethod
     def below(cls, editor: Editor, titles: Collection[str]) -> list["Archive"]:
         """Of those of the titles that have archives, in their order. What was moved away is not counted."""
-        first = editor.wiki.pages([title + FIRST for title in titles], prop="info")
-        homes = (title.removesuffix(FIRST) for title, page in first.items() if not page.get("redirect"))
+        firsts = [title + ending for title in titles for ending in endings(editor.wiki.site.language, 1)]
+        pages = editor.wiki.pages(firsts, prop="info")
+        homes = dict.fromkeys(title.rpartition("/")[0] for title, page in pages.items() if not page.get("redirect"))
         return [cls(editor, title, subpages_of(editor.wiki, title)) for title in homes]
-
-    @property
-    def titles(self) -> list[str]:
-        return [self._title(number) for number in range(1, self._count + 1)]
 
     def recover(self, venue: str, record: Record, marks: MarkReader) -> Iterator[list[Proposal]]:
         """What a lost or restored store lacks, newest first, until an archive tells nothing new."""
@@ -82,7 +83,7 @@ class Archive:
         self.convert()
         pages = self._editor.read(self.titles)
         known = record.find({row.key for page in pages.values() for row in rows_of(page.text)})
-        shown = as_finished(self._editor.wiki.site, readers, self._title(1), known.values())
+        shown = as_finished(self._editor.wiki.site, readers, next(iter(self.titles), self._new_title()), known.values())
         change = partial(self._tidied, shown)
         for title, page in pages.items():
             if change(page) and not isinstance(outcome := self._editor.revise(title, change), Done):
@@ -107,21 +108,22 @@ class Archive:
         site = self._editor.wiki.site
         copies = {one.row: one.row.restored(site, table_row(site, finished[one.row.key]), as_written) for one in found}
         blocks = [Block(block.separator, copies[block.row]) for block in found]
-        newest = self._editor.read(self.titles[-1:]).get(self._title(self._count)) if blocks else None
+        newest = next(iter(self._editor.read(self.titles[-1:]).values()), None) if blocks else None
         held = _comments(newest.text if newest else "")
         kept = {block.row for block in blocks if _comment(block.row) in held}
         waiting = [block for block in blocks if block.row not in kept]
         has_room = newest is not None and not newest.redirect and len(newest.text.encode()) < FULL_BYTES
         for batch in _batches(waiting):
-            number = self._count if has_room else self._count + 1
+            title = self.titles[-1] if has_room else self._new_title()
             stamped = [_stamped(block, finished[block.row.key]) for block in batch]
-            outcome = self._add(self._title(number), stamped)
+            outcome = self._add(title, stamped)
             if not isinstance(outcome, Done):
-                log.warning(
-                    "Finished rows stay on the list, since %s refused them: %s", self._title(number), outcome.reason
-                )
+                log.warning("Finished rows stay on the list, since %s refused them: %s", title, outcome.reason)
                 break
-            self._count, has_room = number, False
+            if not has_room:
+                self.titles.append(title)
+                self._next += 1
+            has_room = False
             kept |= {block.row for block in batch}
         return {row for row, copy in copies.items() if copy in kept}
 
@@ -131,6 +133,7 @@ class Archive:
             if not has_list(text):
                 introduction = message(self._language, "worklist.archive_introduction", self._worklist)
                 text = f"{text}\n{introduction}\n".lstrip("\n")
+            text = with_todays_introduction(self._editor.wiki.site, text)
             held = _comments(text)
             new = [str(block) for block in blocks if _comment(block.row) not in held]
             return Draft(
@@ -140,8 +143,13 @@ class Archive:
 
         return self._editor.revise(title, change)
 
-    def _title(self, number: int) -> str:
-        return f"{self._worklist}/Archive {number}"
+    def _new_title(self) -> str:
+        return self._worklist + endings(self._language, self._next)[0]
+
+
+def endings(language: str, number: int) -> list[str]:
+    """What the title of an archive may end in, with today's first."""
+    return [f"/{name} {number}" for name in wordings(language, "pages.archive")]
 
 
 def _recovered(venue: str, block: Block, known: Proposal | None, marks: MarkReader) -> Proposal | None:

@@ -7,12 +7,13 @@ from typing import NamedTuple
 from bot.legacy.worklist import without_old_instructions
 from bot.venues.worklist.inert import inert
 from bot.venues.worklist.rows import added_words, table_row
-from config.messages import message, vocabulary
+from config.messages import message, reworded, shipped, vocabulary, word_lists, wordings
 from miner.records import Suggestion
 from miner.wikitext.site import Site
 from storage.records import Key, Proposal
 
 FORMAT = 2
+LONGEST_INTRODUCTION = 20_000
 LIST_CLASS = "desirelines-worklist"
 EMPTY = '| class="desirelines-empty" |'
 INSTALL = re.compile(r'^<div class="desirelines-install"[^<>\n]*>(.*?)</div>(.*)\n?', re.MULTILINE)
@@ -55,11 +56,32 @@ def introduction(site: Site, pages: BotPages | None = None) -> str:
 def with_instructions(site: Site, text: str, pages: BotPages) -> str:
     """Replaces an earlier release's instructions, and keeps the lines about the script and the stop page true."""
     text = without_old_instructions(text, introduction(site, pages), message(site.language, "worklist.by_hand"))
+    text = with_todays_introduction(site, text)
     if INSTALL.search(text):
         text = with_true_install_lines(site, text, pages.script)
     else:
         text = _above_the_table(text, install_line(site, pages.script))
     return _with_stop_notice(site, text, pages)
+
+
+def with_todays_introduction(site: Site, text: str) -> str:
+    """Only above the table, since people may quote the bot below."""
+    end = min(len(re.split(r"(?m)^\{\|", text, maxsplit=1)[0]), LONGEST_INTRODUCTION)
+    keys = (key for key in shipped("en") if re.fullmatch(r"worklist\.(\w*introduction|companions|stopped)", key))
+    return in_todays_words(site, text[:end], *keys) + text[end:]
+
+
+def in_todays_words(site: Site, text: str, *keys: str) -> str:
+    """Brings these messages up to date where they stand as the bot wrote them, with those that they hold."""
+    language = site.language
+    renewed = {
+        code(f"{{{{{names[0]}}}}}"): not_done_example(site) for names in word_lists(language, "not_done_templates")
+    }
+    for key in (key for key in shipped("en") if key.endswith("by_hand")):
+        renewed |= dict.fromkeys(wordings(language, key), message(language, key))
+    for key in keys:
+        text = reworded(language, key, text, lambda value: renewed.get(value, value))
+    return text
 
 
 def _above_the_table(text: str, lines: str) -> str:
@@ -89,10 +111,12 @@ def install_line(site: Site, script: str) -> str:
 
 def with_true_install_lines(site: Site, text: str, script: str) -> str:
     """People's words on such a line move below it."""
-    own = INSTALL.sub(r"\1", install_line(site, script or "….js"))
+    known = [one.replace("$1", "….js") for one in wordings(site.language, "worklist.install")]
 
     def restored(found: re.Match[str]) -> str:
-        comment = f"{added_words(TO_A_SCRIPT.sub('', own), TO_A_SCRIPT.sub('', found[1]))} {found[2].strip()}".strip()
+        words = TO_A_SCRIPT.sub("", found[1])
+        added = min((added_words(TO_A_SCRIPT.sub("", own), words) for own in known), key=len)
+        comment = f"{added} {found[2].strip()}".strip()
         return install_line(site, script) + (comment and f"{comment}\n")
 
     return INSTALL.sub(restored, text)

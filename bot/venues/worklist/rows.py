@@ -21,7 +21,7 @@ from mwparserfromhell.nodes import ExternalLink, Tag, Text, Wikilink
 
 from bot.legacy.worklist import is_first_format, readers_in_cell
 from bot.venues.worklist.inert import attribute, inert, link
-from config.messages import message, vocabulary
+from config.messages import arrow, message, vocabulary
 from miner.records import UNTITLED, Mention, Pair, Suggestion
 from miner.wikitext.markup import TEMPLATE_NAME
 from miner.wikitext.site import Site
@@ -36,7 +36,7 @@ PROSE = ("context", "description", "why", "where")
 LONGEST_FIELD = 1500
 """In characters, with what a person has written into it. A longer one is not searched for the bot's words."""
 BLANK_SUM = 'data-sum=""'
-NO_WORDS = " \t\xa0'*:|→·"
+NO_WORDS = " \t\xa0'*:|→←·"
 SUBTLE = "color:var(--color-subtle,#54595d)"
 
 DATA_TAG = re.compile(r"<span\s(?=[^<>]*desirelines-row)[^<>]*+>", re.IGNORECASE)
@@ -51,7 +51,7 @@ LAYOUT_TAGS = ("b", "br", "code", "mark", "q", "small", "span")
 LAYOUT = re.compile(rf"</?(?:{'|'.join(LAYOUT_TAGS)})\b[^<>]*>", re.IGNORECASE)
 # What the bot puts between its fields. In the first format that includes a cell with the number of readers.
 GLUE = re.compile(
-    r"""(?:data-sort-value|align|style) *= *["'][^"']*["'](?: *\|[\s\d,.]*(?=\|\|))?|(?<!\S)[|*→·]+|\|+$"""
+    r"""(?:data-sort-value|align|style) *= *["'][^"']*["'](?: *\|[\s\d,.]*(?=\|\|))?|(?<!\S)[|*→←·]+|\|+$"""
 )
 PEOPLES_MARKUP = re.compile(r" ?(?:\{\{[^{}]*\}\}|\[\[[^\[\]]*\]\]|<!--[^<>]*-->)")
 WORDS = re.compile(r"&#\d+;|\{\{|\}\}|\[\[|\]\]|<[^<>]*>|\w+|.")
@@ -132,7 +132,8 @@ class Row:
         sums = dict(zip(PROSE, self._data.get("fields", "").split("-"), strict=False))
 
         def own_words(field: str, text: str) -> str:
-            if field not in PROSE or _sum(fresh.get(field, "")) == sums.get(field):
+            is_other_label = field in ("label", "visual") and text != fresh[field]
+            if not is_other_label and (field not in PROSE or _sum(fresh.get(field, "")) == sums.get(field)):
                 return fresh.get(field, "")
             if (around := _around_insertion(text, sums.get(field, ""))) is not None:
                 return around
@@ -159,7 +160,8 @@ class Row:
         if self.intact:
             return False
         fields, data = Row(self.key, line, "")._fields, _data(line)
-        had_all = self._data.get("fields", "").count("-") == len(PROSE) - 1
+        # The last field is missing from older rows, and changes with its translation.
+        had_all = self._data.get("fields", "").split("-")[len(PROSE) - 1 :] == [_sum(fields.get(PROSE[-1], ""))]
         texts = " ".join(fields.get(name, "") for name in (PROSE if had_all else PROSE[:-1]))
         return bool(_words(texts) - _words(self.own)) or any(
             data[name] not in html.unescape(DATA_TAG.sub("", self.own))
@@ -354,7 +356,8 @@ def row_id(key: Key) -> str:
 
 def table_row(site: Site, proposal: Proposal) -> str:
     """The proposal's line in a worklist's table."""
-    heading = " → ".join(f"<b>{link(title)}</b>" for title in proposal.pair if title and title != UNTITLED)
+    titles = (f"<b>{link(title)}</b>" for title in proposal.pair if title and title != UNTITLED)
+    heading = f" {arrow(site.language)} ".join(titles)
     return _row(site, proposal, '| style="padding:.6em .8em" | ', heading)
 
 

@@ -7,6 +7,7 @@ from dataclasses import dataclass
 from bot.legacy.worklist import old_headings
 from bot.venues.worklist.render import EMPTY, FORMAT, LIST_CLASS, empty_row, table_head
 from bot.venues.worklist.rows import AsWritten, Row, added_words, read_row
+from config.messages import wordings
 from miner.wikitext.site import Site
 from storage.records import Key
 
@@ -124,7 +125,7 @@ def _in_current_format(site: Site, part: Block | str) -> list[str]:
     if isinstance(part, Block):
         return [str(Block(part.separator, part.row.converted(site)))]
     if part.startswith(EMPTY):
-        words = added_words(empty_row(site), part)
+        words = min((added_words(f"{EMPTY} {own}", part) for own in wordings(site.language, "worklist.empty")), key=len)
     elif headings := old_headings(part):
         words = min((added_words(own, part) for own in headings), key=len)
     else:

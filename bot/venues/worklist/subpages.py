@@ -11,7 +11,7 @@ from bot.venues.worklist.sheet import HEAD
 from bot.wiki.articles import talk_page
 from bot.wiki.client import Wiki
 from config.errors import SettingsError
-from config.messages import message
+from config.messages import message, reworded
 from config.settings import PostingSettings
 from miner.wikitext.site import CATEGORY, TEMPLATE, Site
 from storage.records import Proposal
@@ -95,6 +95,7 @@ def with_page_links(site: Site, text: str, worklist: str, pages: Sequence[str]) 
         for page in pages
     }
     links = []
+    text = PAGE_LINKS.sub(lambda line: reworded(site.language, "worklist.more_pages", line[0]), text, count=1)
     for page, label in labels.items():
         present, ending = PAGE_LINKS.search(text), f"|{inert(label)}]]"
         former = present and re.search(rf"\[\[([^\[\]|]+){re.escape(ending)}", present[1])

@@ -21,9 +21,11 @@ from bot.venues.venue import (
     rows_as_written,
     shown_mark,
     to_take_down,
+    translation_notice,
     without_notices,
 )
-from bot.venues.worklist.archive import FIRST, Archive
+from bot.venues.wording import any_of
+from bot.venues.worklist.archive import Archive, endings
 from bot.venues.worklist.inert import link
 from bot.venues.worklist.render import FORMAT, BotPages, introduction, with_instructions
 from bot.venues.worklist.rows import Row, table_row
@@ -43,7 +45,6 @@ from storage.records import JUDGED, OPERATOR, TALK, Key, Proposal, Status, Venue
 
 VERSIONS_SEARCHED = 50
 """How far back to look for the list when its page has been blanked."""
-FIRST_ARCHIVE_LINK = re.compile(rf"\[\[([^\[\]|]+){FIRST}\|")
 
 
 @dataclass
@@ -244,7 +245,8 @@ class Worklist:
         )
         text = with_page_links(site, with_instructions(site, text, self._titles), self.name, plan.links)
         old, new = ({row.key for row in rows_of(version)} for version in (page.text if page else "", text))
-        notices = mark_notices(site, self._record.find(sorted(new & (old | plan.earlier.keys()))).values())
+        faults = [translation_notice(self._editor.language)] * (name == self.name)
+        notices = mark_notices(site, self._record.find(sorted(new & (old | plan.earlier.keys()))).values(), faults)
         if self._moved_to:
             notices = notices_line([message(site.language, "notices.moved", link(self._moved_to))])
         below_the_table = re.compile(r"^\s*\|\}.*", re.MULTILINE).search(
@@ -309,7 +311,8 @@ class Worklist:
         """After a move on the wiki, the archives have either gone along, or stayed below a title that has no list."""
         if page is None:
             return None
-        linked = [title for title in FIRST_ARCHIVE_LINK.findall(page.text) if title != self.name]
+        first = any_of(endings(self._wiki.site.language, 1))
+        linked = [title for title in re.findall(rf"\[\[([^\[\]|]+){first}\|", page.text) if title != self.name]
         lists = self._editor.read(linked)
         former = [title for title in linked if title not in lists or lists[title].redirect]
         if not former and page.title == self.name:

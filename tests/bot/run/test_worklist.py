@@ -343,7 +343,7 @@ def test_a_wiki_in_another_language(bot):
     bot.write_on(bot.pairs[0], "Abgelehnt: kennt jeder ~~~~", title="Benutzer:TestBot/Liste")
     bot.run(worklist="Benutzer:TestBot/Liste")
     assert bot.verdict(bot.pairs[0]) == ("declined", "kennt jeder", "Human")
-    assert "Annahmequote" in bot.wiki.text("Benutzer:TestBot/Statistics")
+    assert "Annahmequote" in bot.wiki.text("Benutzer:TestBot/Statistik")
     bot.run(talk=True, limit=1)
     assert any(title.startswith("Diskussion:") for title in bot.edits())
 

@@ -23,15 +23,20 @@ const PLURAL = /\{\{\s*PLURAL:\s*\$(\d+)\s*\|([^{}]*)\}\}/gi;
 const BETWEEN_FORMS = /\|(?![^[]*\]\])/;
 const PLURAL_ORDER = ['zero', 'one', 'two', 'few', 'many', 'other'] as const;
 
-function language(code: string): Language | undefined {
-  return SETUP.languages[code] ?? SETUP.languages[code.split('-')[0]];
+function language(...codes: string[]): Language | undefined {
+  return [...codes, codes[0].split('-')[0]].map((code) => SETUP.languages[code]).find(Boolean);
 }
 
 export const { index: INDEX, trusted: TRUSTED_GROUPS, style: STYLE } = SETUP;
 /** The index is in the bot's user space. A copy that was not published knows neither. */
 export const BOT = /:([^/]+)/.exec(INDEX)?.[1];
 export const WIKI = language(mw.config.get('wgContentLanguage')) ?? SETUP.languages.en;
-const USER = language(mw.config.get('wgUserLanguage')) ?? WIKI;
+
+/** Every chain of fallbacks ends in English, but the wiki's own language is the better guess. */
+function usersLanguage(): Language {
+  const fallbacks = mw.language?.getFallbackLanguages().filter((code) => code !== 'en') ?? [];
+  return language(mw.config.get('wgUserLanguage'), ...fallbacks) ?? WIKI;
+}
 
 /** As MediaWiki chooses: a form such as `1=…` first, then by the language's rules, and the last for any missing. */
 function pluralForm(code: string, count: number, forms: string[]): string {
@@ -55,7 +60,7 @@ function fill({ texts, plurals }: Language, key: string, values: Values): string
 
 /** A text for the screen, in the editor's language. */
 export function say(key: string, values: Values = {}): string {
-  return fill(USER, key, values);
+  return fill(usersLanguage(), key, values);
 }
 
 /** A text to save, in the wiki's language. */
