@@ -154,7 +154,7 @@ def _changes(title: str, ours: Mapping[str, Change], chance: Mapping[str, Change
     columns = [Column("Who"), Column("Links"), *(Column(*number) for number in numbers.items())]
     rows: list[list[Cell]] = []
     for name in ours:
-        rows += [[label(name), "these", *ours[name]], ["", "random", *chance[name]]]
+        rows += [[label(name), "these", *ours[name]], [label(name), "random", *chance[name]]]
     return Table(title, columns, rows, note)
 
 

@@ -44,8 +44,10 @@ def histogram(study: Study) -> Plot:
 
     meaning = (
         f"With no map of the wiki, the median search visits {np.median(times):g} pages, where the shortest path has "
-        f"{np.median(shortest):g}. Not shown: the {np.mean(times > LONGEST_BAR):.1%} that take more than {LONGEST_BAR}."
+        f"{np.median(shortest):g}."
     )
+    if (times > LONGEST_BAR).any():
+        meaning += f" {_long_searches(times)} They are not shown."
     return plot(f"{_subject(name)} and the shortest paths", meaning, draw)
 
 
@@ -80,7 +82,7 @@ def tail(study: Study, name: str) -> Plot:
         axes.set(xlabel=TIME, ylabel="Searches", xlim=(1, max(lengths.max(initial=0) * 1.3, 10)))
         axes.set_ylim(0.7, max(counts.max(initial=0) * 2, 12))
 
-    meaning = f"{np.mean(times > LONGEST_BAR):.1%} of searches take more than {LONGEST_BAR} pages. "
+    meaning = f"{_long_searches(times)} "
     if law and (law.p or 0) < LEAST_P:
         meaning += "The dashed line is the closest power law, and the test rejects it."
     elif law:
@@ -185,6 +187,12 @@ def _net_gain(title: str, meaning: str, ours: dict[str, Change], chance: dict[st
 
 def _searches(study: Study, name: str) -> Floats:
     return study.game_times.astype(np.float64) if name == HUMANS else study.times[name]
+
+
+def _long_searches(times: np.ndarray) -> str:
+    """As a count, since a share of a few would round to nothing."""
+    long = int(np.sum(times > LONGEST_BAR))
+    return f"{f'{long:,}' if long else 'None'} of the {len(times):,} searches took more than {LONGEST_BAR} pages."
 
 
 def _subject(name: str) -> str:

@@ -5,6 +5,7 @@ import shutil
 import sys
 from collections.abc import Iterator, Sequence
 from typing import TYPE_CHECKING, Any
+from urllib.parse import quote
 
 import click
 import polars as pl
@@ -62,6 +63,11 @@ def print_demand(pairs: pl.DataFrame, output_format: str) -> None:
 
 def suggestions_page(suggestions: Sequence[Suggestion], site: Site) -> str:
     """One HTML page that can be sorted, filtered and shared."""
+
+    def link(title: str, heading: str = "") -> Link:
+        section = heading and f"#{quote(heading.replace(' ', '_'))}"
+        return Link(title, "" if title == UNTITLED else site.url(title) + section)
+
     clicks = [suggestion.expected_clicks for suggestion in suggestions if suggestion.expected_clicks is not None]
     figures = {"suggested links": len(suggestions), "articles": len({suggestion.source for suggestion in suggestions})}
     if clicks:
@@ -73,7 +79,7 @@ def suggestions_page(suggestions: Sequence[Suggestion], site: Site) -> str:
         "The sentences are quoted from the articles, under the wiki's licence.",
         "suggestions.html",
         suggestions=suggestions,
-        link=lambda title: Link(title, "" if title == UNTITLED else site.url(title)),
+        link=link,
         timed=bool(clicks),
     )
 

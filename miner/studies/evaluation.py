@@ -1,4 +1,4 @@
-"""Scores rankings against labels. Intervals are 95%, by resampling whole sources or whole targets."""
+"""Scores rankings against labels. Intervals are 95%."""
 
 from dataclasses import dataclass
 from typing import NamedTuple
@@ -6,14 +6,13 @@ from typing import NamedTuple
 import numpy as np
 import polars as pl
 
-from miner.numbers import Values
 from miner.selection.order import READERS_WORTH, by_score
 
 DEPTHS = (100, 250, 500, 1_000)
 SHORT_DEPTHS = (1, 5, 10, 25, 50)
 DEPTHS_FOR_A_TARGET = (1, 2, 3, 4, 5)
 POINTS_ON_A_CURVE = 100
-RESAMPLES = 400
+Z = 1.96
 CONFIDENCE_STEP = 0.2
 
 
@@ -71,34 +70,23 @@ def judge(ranker: str, scored: pl.DataFrame, depths: list[int], *, is_confidence
 
 
 def _overall(ordered: pl.DataFrame, depths: list[int]) -> list[Precision]:
-    """One source's links stand or fall together, so a resample repeats or drops all of them."""
-    top = ordered.head(4 * max(depths))
-    right = top["accepted"].to_numpy()
-    sources, groups = np.unique(top["source"].rank("dense").to_numpy(), return_inverse=True)
-
-    def precisions(times: np.ndarray) -> Values:
-        hits = np.concatenate([[0], np.cumsum(np.repeat(right, times[groups]))])
-        return np.asarray(hits[np.minimum(depths, len(hits) - 1)] / depths)
-
-    resampled = [precisions(times) for times in np.random.default_rng(0).poisson(1, (RESAMPLES, len(sources)))]
-    whole = precisions(np.ones(len(sources), int))
-    return [_with_interval(*point) for point in zip(depths, whole, np.transpose(resampled), strict=True)]
+    return [_precision(k, ordered.head(k), "source", places=k) for k in depths]
 
 
 def _per_target(ordered: pl.DataFrame) -> list[Precision]:
-    random, points = np.random.default_rng(0), []
-    for k in DEPTHS_FOR_A_TARGET:
-        by_target = ordered.group_by("target", maintain_order=True).agg(pl.col("accepted").head(k).mean(), pl.len())
-        shares = by_target.filter(pl.col("len") >= k)["accepted"].to_numpy()
-        if len(shares):
-            resampled = np.array([random.choice(shares, len(shares)).mean() for _ in range(RESAMPLES)])
-            points.append(_with_interval(k, shares.mean(), resampled))
-    return points
+    firsts = {k: ordered.filter(pl.len().over("target") >= k).group_by("target").head(k) for k in DEPTHS_FOR_A_TARGET}
+    return [_precision(k, rows, "target", places=len(rows)) for k, rows in firsts.items() if len(rows)]
 
 
-def _with_interval(k: int, precision: float, resampled: Values) -> Precision:
-    low, high = np.quantile(resampled, [0.025, 0.975])
-    return Precision(k, *(round(float(value), 4) for value in (precision, low, high)))
+def _precision(k: int, rows: pl.DataFrame, group: str, places: int) -> Precision:
+    """Wilson's interval. The rows of one group may stand or fall together, and then count as fewer."""
+    share = int(rows["accepted"].sum()) / places
+    surplus = rows.group_by(group).agg(surplus=(pl.col("accepted") - share).sum())["surplus"].to_numpy()
+    variance = (np.square(surplus).sum() + (places - len(rows)) * share**2) / places**2
+    size = min(places, share * (1 - share) / variance) if variance else places
+    spread = Z * np.sqrt(size * share * (1 - share) + Z**2 / 4)
+    low, high = (np.clip((size * share + Z**2 / 2 + side * spread) / (size + Z**2), 0, 1) for side in (-1, 1))
+    return Precision(k, *(round(float(value), 4) for value in (share, low, high)))
 
 
 def _calibration(ordered: pl.DataFrame) -> list[Band]:

@@ -14,7 +14,7 @@ function sort() {
   headings[column].setAttribute("aria-sort", descending ? "descending" : "ascending");
   const keyed = rows.map((row) => {
     const cell = row.cells[column];
-    return { row, key: isNumeric(column) ? Number(cell.dataset.value) : cell.textContent.trim() };
+    return { row, key: isNumeric(column) ? Number(cell.dataset.value) : (cell.dataset.value ?? cell.textContent.trim()) };
   });
   const compare = isNumeric(column) ? (a, b) => a - b : collator.compare;
   keyed.sort((a, b) => (descending ? -1 : 1) * compare(a.key, b.key));

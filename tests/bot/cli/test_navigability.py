@@ -1,4 +1,5 @@
 import json
+import re
 import sqlite3
 
 import pytest
@@ -83,6 +84,9 @@ def test_the_page_stands_alone_and_fits_a_phone(desirelines, suggestions, tmp_pa
         for figure in figures:
             assert figure.locator("svg").bounding_box()["height"] > 150
             assert figure.locator("figcaption").inner_text().endswith(".")
+        captions = " ".join(tab.locator("figcaption").all_inner_texts())
+        assert "None of the" in captions and not re.search(r"the 0\.0%|0\.0% of", captions)
+        assert {"", "–"}.isdisjoint(cell.strip() for cell in tab.locator("td:visible").all_inner_texts())
 
 
 def test_a_page_for_a_wiki_with_one_link(desirelines, tmp_path):

@@ -1,6 +1,7 @@
 import csv
 import io
 import json
+from dataclasses import replace
 from pathlib import Path
 
 import pytest
@@ -71,6 +72,22 @@ def test_the_page_sorts_and_filters_in_a_browser(printed, tab, tmp_path):
         assert articles() == order
     tab.get_by_label("Filter").fill("otter KELP")
     assert articles() == ["Kelp"]
+
+
+def test_the_page_sorts_by_titles_alone_and_links_the_section(printed, tab, tmp_path):
+    def row(title, heading):
+        one = suggestion(title, 0.5)
+        return replace(one, target=title, description=heading, mention=replace(one.mention, heading=heading))
+
+    rows = [row("Electronics", ""), row("Electron", "Uses & 50% more")]
+    (tmp_path / "page.html").write_text(printed("html", rows), encoding="utf-8")
+    tab.goto((tmp_path / "page.html").as_uri())
+    links = tab.locator("tbody td:nth-child(2) a")
+    for heading in ("Article", "Target"):
+        tab.get_by_role("button", name=heading).click()
+        assert links.all_inner_texts() == ["Electron", "Electronics"]
+    pages = [link.get_attribute("href").rpartition("/")[2] for link in links.all()]
+    assert pages == ["Electron#Uses_%26_50%25_more", "Electronics"]
 
 
 @pytest.mark.parametrize("before", ["word " * 60, "玄武岩" * 60, "x" * 300])

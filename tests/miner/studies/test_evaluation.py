@@ -37,6 +37,12 @@ def test_the_interval_is_binomial_for_lone_pairs_and_wider_where_sources_agree()
     assert grouped.high - grouped.low > 2 * (lone.high - lone.low)
 
 
+@pytest.mark.parametrize("targets", ["T", "TU"])
+def test_two_of_two_has_one_interval(targets):
+    result = judged([1, 1], [2], targets=targets)
+    assert result.overall[0][1:] == result.per_target[-1][1:] == pytest.approx((1, 0.3424, 1), abs=1e-4)
+
+
 def test_confidences_fall_into_five_bands():
     bands = judged([1] * 30 + [0] * 70, [10]).calibration
     assert [(band.least, band.candidates, band.precision) for band in bands] == [
