@@ -163,14 +163,33 @@ def _from_file(table: Mapping[str, Any], path: Path, place: str) -> dict[str, Gi
 
 def _from_variables() -> dict[str, Given]:
     known = [PREFIX + name.upper() for name in Settings.model_fields]
+    from_files = {f"{PREFIX}{name.upper()}_FILE": name for name in (*LOGIN, *GATE, "db")}
     given = {}
     for variable, value in os.environ.items():
-        if variable.startswith(PREFIX) and variable != FILE_VARIABLE and value and not _KUBERNETES.fullmatch(variable):
-            _check_name(variable, variable.upper(), known, "the environment")
+        if value and variable in from_files:
+            given[from_files[variable]] = Given(_secret_in(value, variable), variable)
+        elif (
+            variable.startswith(PREFIX) and variable != FILE_VARIABLE and value and not _KUBERNETES.fullmatch(variable)
+        ):
+            _check_name(variable, variable.upper(), [*known, *from_files], "the environment")
             name = variable.removeprefix(PREFIX).lower()
             # No title holds a bar, and hardly a path.
             given[name] = Given(value.split("|") if _is_list(name) else value, variable)
     return given
+
+
+def _secret_in(file: str, variable: str) -> str | list[str]:
+    """As systemd and container engines hand them over. No error names the file, which may be the secret by mistake."""
+    if os.environ.get(plain := variable.removesuffix("_FILE")):
+        raise SettingsError(f"{plain} and {variable} are both set: remove one")
+    try:
+        lines = [line for line in read_text(Path(file)).split("\n") if line.strip()]
+    except SettingsError as error:
+        raise SettingsError(f"the file that {variable} names{str(error).removeprefix(str(Path(file)))}") from None
+    is_list = _is_list(plain.removeprefix(PREFIX).lower())
+    if not lines or (len(lines) > 1 and not is_list):
+        raise SettingsError(f"the file that {variable} names must hold the value alone, on one line")
+    return lines if is_list else lines[0]
 
 
 def _check_name(written: str, name: str, known: Iterable[str], place: str) -> None:

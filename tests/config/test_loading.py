@@ -139,3 +139,30 @@ def test_init_writes_a_private_file_once(desirelines):
     assert Path("desirelines.toml").stat().st_mode & 0o077 == 0
     assert "exists already" in desirelines("init", code=2).stderr
     assert load_settings({}).wiki == "dewiki"
+
+
+def test_secrets_come_from_files(monkeypatch):
+    monkeypatch.setenv("DESIRELINES_PASSWORD_FILE", str(write("\ufeffs3cret |x\r\n", "password")))
+    monkeypatch.setenv("DESIRELINES_HEADERS_FILE", str(write("A: 1|2\nB: 3\n", "headers")))
+    monkeypatch.setenv("DESIRELINES_WIKI", "https://one.example/api.php")
+    settings = load_settings({})
+    assert settings.password.get_secret_value() == "s3cret |x"
+    assert [one.get_secret_value() for one in settings.headers] == ["A: 1|2", "B: 3"]
+    assert load_settings({"wiki": "https://other.example/api.php"}).password is None
+
+
+@pytest.mark.parametrize(
+    ("text", "also", "cause"),
+    [
+        (None, "", "No such file"),
+        ("\n", "", "on one line"),
+        ("Bot\ns3cret", "", "on one line"),
+        ("a", "s3cret", "both"),
+    ],
+)
+def test_a_fault_in_a_secrets_file_is_named_without_the_secret(monkeypatch, text, also, cause):
+    monkeypatch.setenv("DESIRELINES_PASSWORD_FILE", "s3cret" if text is None else str(write(text, "password")))
+    monkeypatch.setenv("DESIRELINES_PASSWORD", also)
+    with pytest.raises(SettingsError, match=f"DESIRELINES_PASSWORD_FILE.*{cause}") as refusal:
+        load_settings({})
+    assert "s3cret" not in str(refusal.value)
