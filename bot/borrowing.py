@@ -15,7 +15,7 @@ import polars as pl
 from bot.inputs import has_traces, published_for
 from bot.wiki.address import Address, locate
 from config.errors import SettingsError, TemporaryError
-from config.messages import locale, message, pattern
+from config.messages import locale, message, sources
 from config.settings import Settings
 from config.settings_file import has_section, lender_settings
 from miner.files.opening import check_readable
@@ -142,7 +142,7 @@ class _Opener:
     def _name(self, site: Site, given: str) -> str:
         language, key, edition = self._own.site.language, "evidence.wikipedia", EDITION.match(site.article_url)
         # An English sentence names the language in English.
-        names = locale("en" if pattern(language, key) == pattern("en", key) else language).languages
+        names = locale(sources(language, key)[0][0]).languages
         if edition and edition["project"] == "wikipedia" and edition["code"] in names:
             return message(language, key, names[edition["code"]])
         is_telling = site.sitename and site.sitename != self._own.site.sitename and not edition

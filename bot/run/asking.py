@@ -31,6 +31,7 @@ LONGEST_NAME = 120
 
 def serve(settings: Settings, editor: Editor, ledger: Ledger) -> None:
     """Rows are posted before the answer. If a run dies between the two, the next finds them open and adds none."""
+    editor.language.stored_titles = {*ledger.venues, *ledger.bookmarks}
     editor.forget([editor.user_page(REQUESTS)])  # Another run may have answered before this one had the store.
     trust = Trust(editor.wiki, settings.trusted_groups, editor.username)
     if not (waiting := waiting_requests(editor, trust)):
@@ -148,7 +149,7 @@ class _Clerk:
     def _list(self, group: str) -> str | _Order:
         desk, settings = self._desk, self._settings
         lists = {one.group: one.name for one in self._ledger.venues.values() if one.group}
-        name = desk.editor.user_page(f"{LISTS}/{group.removeprefix('Template:').replace('/', '-')}")
+        name = lists.get(group) or f"{desk.editor.user_page(LISTS)}/{group.removeprefix('Template:').replace('/', '-')}"
         if desk.readers.hidden(name, [group]) or not self._wiki.readable([group]) or len(group.encode()) > LONGEST_NAME:
             return self._say("no_members")
         if group not in lists:

@@ -188,7 +188,7 @@ def _archive(editor: Editor, title: str) -> None:
             text = text.replace(f"\n{thread}\n", "\n", 1)
         return Draft(text, f"{summary}: [[{archive}]]") if page else None
 
-    _save(editor, archive := f"{title}/Archive {now():%Y-%m}", keep)
+    _save(editor, archive := f"{title}/{message(site.language, 'pages.archive')} {now():%Y-%m}", keep)
     _save(editor, title, clear)
 
 

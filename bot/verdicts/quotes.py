@@ -42,14 +42,16 @@ def detours(language: str, proposal: Proposal) -> list[str]:
 def retold(language: str, proposal: Proposal) -> Proposal:
     """With its evidence in today's words."""
     old = proposal.suggestion
-    why = old.why
     if old.evidence and old.kind != "scan":
-        why = explain(old.evidence, old.target, language).why
-    else:
-        for key, english in shipped("en").items():
-            if key.startswith("evidence.") and english.endswith(".") and not PLURAL.search(english):
-                why = reworded(language, key, why)
-    return replace(proposal, suggestion=replace(old, why=why))
+        return replace(proposal, suggestion=replace(old, why=explain(old.evidence, old.target, language).why))
+    sentences = (key for key, text in shipped("en").items() if key.startswith("evidence.") and text.endswith("."))
+    keys = [key for key in sentences if not PLURAL.search(shipped("en")[key])]
+    openings = (wording.replace("$1", old.target) for key in keys for wording in wordings(language, key))
+    first = max(filter(old.why.startswith, openings), key=len, default="")
+    parts = [first, old.why.removeprefix(first).strip()]
+    for key in keys:
+        parts = [reworded(language, key, part) for part in parts]
+    return replace(proposal, suggestion=replace(old, why=" ".join(parts).strip()))
 
 
 def with_why(language: str, proposal: Proposal, old_target: str | None, unshown: Collection[str]) -> Proposal:

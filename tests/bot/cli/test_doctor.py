@@ -47,7 +47,7 @@ def test_a_sound_installation_is_left_as_it_was(desirelines, mediawiki, tmp_path
     mediawiki.human.edit("Template:Not done", "Not done")
     done = desirelines("doctor", *inputs, env=mediawiki.env)
 
-    assert [state for state, _ in lines(done.stdout).values()] == ["ok"] * 16
+    assert [state for state, _ in lines(done.stdout).values()] == ["ok"] * 17
     assert BOT_PASSWORD not in done.stdout + done.stderr
     assert not mediawiki.contributions(BOT)
     assert not list(tmp_path.iterdir())

@@ -2,13 +2,16 @@
 
 import html
 import json
+from dataclasses import replace
 
 import pytest
 
 from bot.venues.userscript.publishing import script_for
+from bot.verdicts.quotes import retold
 from bot.wiki.editor import Editor
 from config.messages import message, shipped, use_own_messages
 from tests.bot.run.harness import Bot
+from tests.storage.samples import proposal
 
 MESSAGES = "User:TestBot/Messages.json"
 GAELIC = {
@@ -186,3 +189,13 @@ def test_plural_forms_are_chosen_as_mediawiki_chooses_them(mediawiki):
         asked = "".join(f"{{{{PLURAL:{count}|{forms}}}}}" for count in counts)
         theirs = mediawiki.anonymous.api("expandtemplates", text=asked, prop="wikitext")["expandtemplates"]["wikitext"]
         assert "".join(message(code, "notices.never_more", count) for count in counts) == theirs, code
+
+
+def test_both_sentences_of_a_scanned_row_are_retold():
+    def why(language):
+        target, lender = "St. Kilda", "Made-up wiki"
+        return f"{message(language, 'evidence.scan', target)} {message(language, 'evidence.borrowed_link', lender)}"
+
+    old = proposal(1, "Tern", "St. Kilda")
+    old = replace(old, suggestion=replace(old.suggestion, kind="scan", why=why("en")))
+    assert retold("de", old).suggestion.why == why("de") != why("en")
