@@ -113,9 +113,32 @@ def reworded(language: str, key: str, text: str, renew: Callable[[str], str] = s
     """
     for wording in sorted(filter(None, wordings(language, key)), key=len, reverse=True):  # One may hold another.
         if found := _matcher(wording, r"(?:^|(?<=>))", r"(?=$|</(?:div|small))", A_VALUE).search(text):
-            values = [renew(_values(found).get(str(place), "")) for place in range(1, 10)]
-            return text[: found.start()] + message(language, key, *values) + text[found.end() :]
+            return text[: found.start()] + _refilled(language, key, found, renew) + text[found.end() :]
     return text
+
+
+def sentences_reworded(language: str, keys: Sequence[str], text: str) -> list[str] | None:
+    """The same for a text that is a row of these messages. None if any of it is something else."""
+    if not text:
+        return []
+    known = ((key, wording) for key in keys for wording in wordings(language, key) if wording)
+    found = [(one, key) for key, wording in known if (one := _matcher(wording, "", "$", A_VALUE).match(text))]
+    # A value could swallow a sentence or part of one, so the reading with the shortest values comes first.
+    for one, key in sorted(found, key=lambda match: sum(map(len, match[0].groups()))):
+        if (rest := sentences_reworded(language, keys, text[one.end() :].lstrip())) is not None:
+            return [_refilled(language, key, one), *rest]
+    return None
+
+
+def _refilled(language: str, key: str, found: re.Match[str], renew: Callable[[str], str] = str) -> str:
+    counts, written = {place for place, _ in PLURAL.findall(shipped("en")[key])}, _values(found)
+    values = ((place, written.get(place, "")) for place in "123456789")
+    return message(language, key, *(_count(value) if place in counts else renew(value) for place, value in values))
+
+
+def _count(written: str) -> int | str:
+    digits = re.sub(r"\W", "", written)
+    return int(digits) if digits.isdecimal() else written
 
 
 @cache

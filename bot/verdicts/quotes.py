@@ -8,7 +8,7 @@ import zlib
 from collections.abc import Collection, Mapping
 from dataclasses import replace
 
-from config.messages import PLURAL, message, reworded, shipped, values_in, wordings
+from config.messages import message, sentences_reworded, shipped, values_in, wordings
 from miner.records import Mention, Suggestion
 from miner.traces.evidence import explain
 from miner.wikitext.links import link_in, written_link
@@ -42,16 +42,13 @@ def detours(language: str, proposal: Proposal) -> list[str]:
 def retold(language: str, proposal: Proposal) -> Proposal:
     """With its evidence in today's words."""
     old = proposal.suggestion
-    if old.evidence and old.kind != "scan":
-        return replace(proposal, suggestion=replace(old, why=explain(old.evidence, old.target, language).why))
-    sentences = (key for key, text in shipped("en").items() if key.startswith("evidence.") and text.endswith("."))
-    keys = [key for key in sentences if not PLURAL.search(shipped("en")[key])]
-    openings = (wording.replace("$1", old.target) for key in keys for wording in wordings(language, key))
-    first = max(filter(old.why.startswith, openings), key=len, default="")
-    parts = [first, old.why.removeprefix(first).strip()]
-    for key in keys:
-        parts = [reworded(language, key, part) for part in parts]
-    return replace(proposal, suggestion=replace(old, why=" ".join(parts).strip()))
+    if old.evidence and old.kind != "scan" and old.mention.anchor:
+        why = explain(old.evidence, old.target, language).why
+    else:  # Only its words tell all of its reasons. A full stop in the title must not end a sentence.
+        keys = [key for key, text in shipped("en").items() if key.startswith("evidence.") and text.endswith(".")]
+        told = sentences_reworded(language, keys, old.why.replace(old.target, "\0"))
+        why = " ".join(told).replace("\0", old.target) if told else old.why
+    return replace(proposal, suggestion=replace(old, why=why))
 
 
 def with_why(language: str, proposal: Proposal, old_target: str | None, unshown: Collection[str]) -> Proposal:

@@ -6,7 +6,7 @@ from typing import NamedTuple
 import numpy as np
 import polars as pl
 
-from miner.selection.order import READERS_WORTH, by_score
+from miner.selection.order import by_score
 
 DEPTHS = (100, 250, 500, 1_000)
 SHORT_DEPTHS = (1, 5, 10, 25, 50)
@@ -54,7 +54,7 @@ def depths_for(judged: int) -> list[int]:
 
 def judge(ranker: str, scored: pl.DataFrame, depths: list[int], *, is_confidence: bool) -> Result:
     """`scored` has `score`, `demand` and `accepted`."""
-    ordered = by_score(scored.with_columns(worth=READERS_WORTH))
+    ordered = by_score(scored.with_columns(worth="demand"))
     longest = min(DEPTHS[-1], len(ordered))
     along = np.unique(np.linspace(0, longest, POINTS_ON_A_CURVE + 1, dtype=int))[1:].tolist()
     points = _overall(ordered, [*depths, *along])

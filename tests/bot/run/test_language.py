@@ -9,7 +9,7 @@ import pytest
 from bot.venues.userscript.publishing import script_for
 from bot.verdicts.quotes import retold
 from bot.wiki.editor import Editor
-from config.messages import message, shipped, use_own_messages
+from config.messages import message, shipped, use_fallbacks, use_own_messages
 from tests.bot.run.harness import Bot
 from tests.storage.samples import proposal
 
@@ -191,11 +191,14 @@ def test_plural_forms_are_chosen_as_mediawiki_chooses_them(mediawiki):
         assert "".join(message(code, "notices.never_more", count) for count in counts) == theirs, code
 
 
-def test_both_sentences_of_a_scanned_row_are_retold():
+@pytest.mark.parametrize("before", ["en", "fr", "de"])
+def test_each_sentence_of_a_reason_is_retold(before):
     def why(language):
-        target, lender = "St. Kilda", "Made-up wiki"
-        return f"{message(language, 'evidence.scan', target)} {message(language, 'evidence.borrowed_link', lender)}"
+        sentences = [("later", "St. Kilda", 1200), ("scan", "St. Kilda"), ("borrowed_link", "Made-up wiki"), ("alike",)]
+        return " ".join(message(language, f"evidence.{name}", *values) for name, *values in sentences)
 
+    use_fallbacks("de", ["fr"])
     old = proposal(1, "Tern", "St. Kilda")
-    old = replace(old, suggestion=replace(old.suggestion, kind="scan", why=why("en")))
-    assert retold("de", old).suggestion.why == why("de") != why("en")
+    for written, expected in ((why(before), why("de")), ("Something else.", "Something else.")):
+        old = replace(old, suggestion=replace(old.suggestion, kind="scan", why=written))
+        assert retold("de", old).suggestion.why == expected
