@@ -35,9 +35,6 @@ ANSWERS = pl.Schema(
 
 Null is unknown. `lender` is a wiki that has the link, and `kind` the name of one of KINDS that fits the target.
 """
-NO_ANCHORS = pl.Schema(
-    {"target": pl.Int32(), "anchor": pl.String()} | dict.fromkeys(["count", "total", "occurrences"], pl.Int32())
-).to_frame()
 
 
 @dataclass(eq=False)
@@ -169,7 +166,8 @@ class _Reading:
         targets = {self._targets[title].title: self._targets[title] for _, title in pairs}
         names = [Page(name, "", it.title) for it in targets.values() for name in it.redirects]
         outline = build_corpus(self._site, [*(Page(title, "") for title in targets), *names])
-        lexicon = Lexicon.of(Targets(outline, self._reader), NO_ANCHORS)
+        anchors = outline.anchors(outline.ids(outline.titles)).with_columns(occurrences="total", section=pl.lit(""))
+        lexicon = Lexicon.of(Targets(outline, self._reader), anchors)
         own = [(sources[source].title, self._targets[title].title) for source, title in pairs]
         wanted, documents = Wanted(pl.DataFrame(own, PAIR, orient="row")), list({sources[it] for it, _ in pairs})
         found = set()
