@@ -38,12 +38,18 @@ class Statistics:
     """By venue and month."""
     best: list[tuple[str, str, int]]
     """Source, target and clicks of the most used links in the newest month."""
+    rescued: int = 0
+    """The orphans that a suggested link now leads to."""
 
 
-def verdicts(store: WikiStore) -> list[tuple[str, str, bool, str, str | None]]:
-    """Rows of VERDICT_SCHEMA. The newest, all from one span of time so that their proportions are true."""
+def verdicts(store: WikiStore, *, unmentioned: bool = False) -> list[tuple[str, str, bool, str, str | None]]:
+    """Rows of VERDICT_SCHEMA. The newest, all from one span of time so that their proportions are true.
+
+    They are those on links with words, or else on those without: editors take far fewer of these.
+    """
     newest = select(*proposals.c["source", "target", "status", "anchor", "fault", "changed_at", "id"])
     newest = newest.where(store.mine, proposals.c.source_page.is_not(None)).limit(MOST_VERDICTS)
+    newest = newest.filter_by(unmentioned=unmentioned)
     with store.database.reading() as connection:
         rows = [
             row
@@ -109,6 +115,8 @@ def statistics(store: WikiStore) -> Statistics:
     # The wiki is tested inside a subquery, so that the database walks the index of clicks and stops at ten.
     wiki = select(proposals.c.wiki_id).where(proposals.c.id == clicks.c.proposal_id).scalar_subquery()
     best = select(clicks).where(wiki == store.wiki_id).order_by(clicks.c.clicks.desc()).limit(10)
+    rescued = select(func.count(proposals.c.target_page.distinct()))
+    rescued = rescued.where(store.mine, proposals.c.status == Status.ACCEPTED, proposals.c.orphan)
     with store.database.reading() as connection:
         months = _verdicts_by_month(connection, store)
         for venue, month, count in connection.execute(gained.where(venue_clicks.c.clicks > 0)):
@@ -117,7 +125,8 @@ def statistics(store: WikiStore) -> Statistics:
         top = best.where(clicks.c.month == newest).subquery()
         titled = select(proposals.c.source, proposals.c.target, top.c.clicks).join_from(top, proposals)
         most_used = connection.execute(titled.order_by(top.c.clicks.desc(), proposals.c.id))
-        return Statistics(dict(months), [(source, target, count) for source, target, count in most_used])
+        most = [(source, target, count) for source, target, count in most_used]
+        return Statistics(dict(months), most, connection.scalar(rescued.where(BY_EDITORS)) or 0)
 
 
 def _verdicts_by_month(connection: Connection, store: WikiStore) -> defaultdict[tuple[str, str], Month]:

@@ -1,5 +1,6 @@
 """The records that the store keeps."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass
 from datetime import UTC, datetime, timedelta
 from enum import StrEnum
@@ -79,6 +80,18 @@ class FilterWarned:
 Hold = HeldUntil | FilterWarned
 
 
+class SeeAlso(NamedTuple):
+    """An article's list of related articles."""
+
+    name: str
+    section: int
+    """Its number. If it is yet to be made, that of the section which it would follow."""
+    new_heading: str = ""
+    """The line that makes it, if the article has none."""
+    place: str = ""
+    """The fingerprint of the line above which it is made. Empty for the end of the page."""
+
+
 @dataclass(frozen=True, slots=True)
 class Proposal:
     """A suggestion, what people have done about it, and the status that follows from that."""
@@ -92,6 +105,16 @@ class Proposal:
     """Wikitext that holds the words, and that finds them in an edit box. Just the words, if they stand only once."""
     redirect: str = ""
     """The redirect by whose title the words name the target, if that is how they do."""
+    unmentioned: bool = False
+    """Whether its source didn't name the target when it was proposed. It has an anchor while the source does."""
+    see_also: SeeAlso | None = None
+    """Where a line could link the target, while there is no anchor."""
+    ties: str = ""
+    """The end of its `why`: what the two articles' texts show to connect them."""
+    unconnected: bool = False
+    """Whether it has no anchor, and breaks the rule for living people."""
+    orphan: bool = False
+    """Whether it was proposed because no article linked its target."""
     status: Status = Status.QUEUED
     reason: str = ""
     changed_by: str = ""
@@ -140,6 +163,11 @@ class Proposal:
     def is_open(self) -> bool:
         return self.status in OPEN
 
+    @property
+    def needs_words(self) -> bool:
+        """Whether an editor would have to write a sentence or a line for the link."""
+        return self.unmentioned and not self.suggestion.mention.anchor
+
     def is_held(self, at: datetime) -> bool:
         return self.hold is not None and self.hold.lasts(at)
 
@@ -157,6 +185,8 @@ class VenueRecord(NamedTuple):
     """Set until the old pages have been tidied."""
     evidence: str = ""
     """The month whose figures its open rows quote."""
+    unhelped: Sequence[str] | None = None
+    """On a list for orphans, those for which no source was found."""
 
     @property
     def is_asked_for(self) -> bool:

@@ -30,7 +30,8 @@ VIEW_COLUMNS: dict[str, type] = {
     "context": str, "page": str, "proposed_at": str, "posted_at": str, "changed_at": str,
 }  # fmt: skip
 EDIT_COLUMNS: dict[str, type] = {"start": int, "end": int, "replacement": str, "revision": int}
-SUGGESTION_COLUMNS = VIEW_COLUMNS | EDIT_COLUMNS
+PURPOSE_COLUMNS: dict[str, type] = {"unmentioned": bool, "orphan": bool, "quote": str}
+SUGGESTION_COLUMNS = VIEW_COLUMNS | EDIT_COLUMNS | PURPOSE_COLUMNS
 
 
 class Run(NamedTuple):
@@ -105,7 +106,7 @@ def suggestion_rows(database: Database, wiki_id: int | None, statuses: Sequence[
     """Batches of rows with SUGGESTION_COLUMNS. Each is its own transaction, so a slow reader holds up no run."""
     view = table("suggestions", *map(column, VIEW_COLUMNS))
     query = select(*(cast(cell, String) if cell.name.endswith("_at") else cell for cell in view.c))
-    query = query.add_columns(*proposals.c["revision", "placement"]).join_from(
+    query = query.add_columns(*proposals.c["revision", "placement", *PURPOSE_COLUMNS]).join_from(
         view, proposals, view.c.id == proposals.c.id
     )
     with database.reading() as connection:
@@ -116,7 +117,7 @@ def suggestion_rows(database: Database, wiki_id: int | None, statuses: Sequence[
         with database.reading() as connection:
             rows = connection.execute(query.where(view.c.id.between(start + 1, start + ROWS_AT_ONCE))).all()
         wanted = (row for row in rows if wiki in (None, row.wiki) and (not statuses or row.status in statuses))
-        yield sorted((*row[: len(VIEW_COLUMNS)], *_edit(row)) for row in wanted)
+        yield sorted((*row[: len(VIEW_COLUMNS)], *_edit(row), *row[-len(PURPOSE_COLUMNS) :]) for row in wanted)
 
 
 def _edit(row: Row[Any]) -> tuple[Any, ...]:

@@ -17,7 +17,7 @@ from sqlalchemy import (
 )
 from sqlalchemy.dialects import sqlite
 
-VERSION = "0005"
+VERSION = "0006"
 DROPPED_TABLES = ("journal_queue",)
 """A first upgrade that is cut short may leave them."""
 
@@ -43,6 +43,7 @@ venues = Table(
     Column("scope", TITLE, nullable=False),
     Column("moved_to", TITLE),
     Column("evidence", String(32), nullable=False),
+    Column("unhelped", JSON(none_as_null=True)),
 )
 
 runs = Table(
@@ -92,6 +93,9 @@ proposals = Table(
     Column("fault", String(16)),
     Column("linked_by", TITLE),
     Column("linked_revision", BigInteger),
+    Column("unmentioned", Boolean, nullable=False, server_default="0"),
+    Column("orphan", Boolean, nullable=False, server_default="0"),
+    Column("quote", Text),
     Index("proposals_by_page", "wiki_id", "source_page", "target_page", unique=True),
     Index("proposals_by_title", "wiki_id", "source", "target"),
     Index("proposals_by_outcome", "wiki_id", "status", "changed_at", "posted_at", "changed_by", "venue"),

@@ -20,6 +20,7 @@ from storage.records import (
     HeldUntil,
     Key,
     Proposal,
+    SeeAlso,
     Status,
     VenueRecord,
     now,
@@ -31,7 +32,7 @@ log = logging.getLogger(__name__)
 VALUES_A_QUERY = 5000
 OLDER_A_RUN = 500
 _RETRY_AFTER_A_WARNING = datetime(9999, 1, 1)
-_OF_PROPOSAL = ("venue", "revision", "reason", "changed_by", "page", "posted_at")
+_OF_PROPOSAL = ("venue", "revision", "reason", "changed_by", "page", "posted_at", "unmentioned", "orphan")
 _OF_CHECK = (
     "place",
     "search",
@@ -45,6 +46,8 @@ _OF_CHECK = (
     "described",
     "quoted",
     "redacted",
+    "ties",
+    "unconnected",
 )
 ACTS = ("link", "removal", "decline", "former_decline", "reopening")
 _OF_SUGGESTION = ("source", "target", "score", "expected_clicks", "readers", "kind", "why", "evidence", "description")
@@ -311,7 +314,8 @@ def _to_row(proposal: Proposal) -> dict[str, Any]:
         "retry_at": _retry_at(proposal),
         "anchor": mention.anchor,
         "context": mention.context,
-        "placement": placement | {name: getattr(proposal, name) for name in _OF_CHECK},
+        "quote": proposal.suggestion.quote,
+        "placement": placement | {name: getattr(proposal, name) for name in (*_OF_CHECK, "see_also")},
     }
 
 
@@ -328,7 +332,10 @@ def _from_row(row: Row[Any]) -> Proposal:
     fields |= read_retry_at(row.retry_at, row.status)
     return Proposal(
         key=Key(values["source_page"], values["target_page"]),
-        suggestion=Suggestion(mention=mention, **{name: values[name] for name in _OF_SUGGESTION}),
+        suggestion=Suggestion(
+            mention=mention, quote=row.quote or "", **{name: values[name] for name in _OF_SUGGESTION}
+        ),
+        see_also=SeeAlso(*placement["see_also"]) if placement.get("see_also") else None,
         status=Status(values["status"]),
         **fields | {name: placement[name] for name in _OF_CHECK if name in placement},
     )

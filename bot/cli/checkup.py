@@ -17,7 +17,7 @@ from bot.inputs import check_floor, open_pages
 from bot.output.tables import printable
 from bot.rankers import read_model
 from bot.venues.userscript import publishing
-from bot.venues.worklist.render import not_done_template
+from bot.venues.worklist.render import list_kind, not_done_template
 from bot.venues.worklist.venue import read_lists
 from bot.wiki.address import locate
 from bot.wiki.client import Wiki, connect
@@ -183,7 +183,7 @@ def stop_page(editor: Editor) -> str:
 def worklist(editor: Editor, settings: Settings) -> str:
     if settings.talk:
         return "not used: suggestions go to talk pages"
-    title = settings.worklist or editor.user_page("Worklist")
+    title = settings.worklist or editor.user_page(list_kind(settings).capitalize() or "Worklist")
     editor.wiki.check_editable(title)
     if current := read_lists(editor, [title]).get(title):
         title = current.title

@@ -6,6 +6,7 @@ from functools import partial
 from itertools import count, pairwise
 from typing import NamedTuple
 
+from bot.run.wordless import Wordless, new_mention
 from bot.venues.never import BarredCategories, NeverList
 from bot.venues.userscript.place import LINK_MARKUP, fingerprint, places_like
 from bot.venues.worklist.search import search_phrase
@@ -16,6 +17,7 @@ from bot.verdicts.replay import (
     ArticleVersion,
     Reach,
     after_check,
+    is_wrecked,
     reach_of_search,
     with_link_history,
     within,
@@ -36,7 +38,9 @@ from storage.records import FINAL, Key, Proposal, now
 
 
 class Checker:
-    def __init__(self, wiki: Wiki, live: Pages, never: NeverList, trust: Trust, readers: Readers) -> None:
+    def __init__(
+        self, wiki: Wiki, live: Pages, never: NeverList, trust: Trust, readers: Readers, wordless: Wordless
+    ) -> None:
         self.wiki = wiki
         self.never = never
         self.categories = BarredCategories(wiki, never)
@@ -46,6 +50,7 @@ class Checker:
         self._detours: dict[str, ArticleInfo | None] = {}
         self._readers = readers
         self._live = live
+        self._wordless = wordless
         self._trust = trust
 
     def look_up(self, titles: Collection[str]) -> dict[str, ArticleInfo]:
@@ -77,7 +82,8 @@ class Checker:
             )
             latest[key] = new = _brought_up_to(self.wiki.site, old, source, target)
             lacks_sentence = not (new.suggestion.mention.context or new.text_obstacle)
-            is_stale = not old.size or old.pair != new.pair or lacks_sentence or (new.is_open and not new.search)
+            lacks_search = new.is_open and not (new.search or new.needs_words)
+            is_stale = not old.size or old.pair != new.pair or lacks_sentence or lacks_search
             if source and target and (is_stale or old.revision != source.revision):
                 to_read.append((new, old.revision not in (source.revision, source.previous_revision)))
         by_redirect = {key: one for key, one in latest.items() if one.redirect and key.target in found}
@@ -98,9 +104,10 @@ class Checker:
                 or self.never.forbids_section(mention.section, mention.heading)
             )
             facts[key] = replace(facts[key], barred=barred, in_link_table=proposal.pair in in_link_table)
-        # A redaction is judged by the new description, which only an open row needs.
-        shown = [one for key, one in latest.items() if judge(replace(one, redacted=""), facts[key], now()).is_open]
-        latest |= {one.key: one for one in self._described([one for one in shown if not one.described])}
+        # A redaction and a missing connection are judged by the new description, which only an open row needs.
+        afresh = {key: replace(one, redacted="", unconnected=False) for key, one in latest.items() if not one.described}
+        shown = [latest[key] for key, one in afresh.items() if judge(one, facts[key], now()).is_open]
+        latest |= {one.key: one for one in self._described(shown)}
         judged = [judge(latest[one.key], facts[one.key], now()) if one.key in latest else one for one in proposals]
         return self.explained(judged, {one.key: one.pair.target for one in proposals})
 
@@ -117,9 +124,15 @@ class Checker:
         """From the targets as they are now, whatever a dump or a cache had."""
         for batch in self.wiki.batches(one.pair.target for one in proposals):
             pages = self.wiki.read(batch)
-            for one in proposals:
-                if page := pages.get(one.pair.target):
-                    yield with_description(one, short_description(self.wiki.site, page.text, page.title), page.id)
+            described = [
+                with_description(one, short_description(self.wiki.site, page.text, page.title), page.id)
+                for one in proposals
+                if (page := pages.get(one.pair.target))
+            ]
+            yield from (one for one in described if not one.unmentioned)
+            if wordless := [one for one in described if one.unmentioned]:
+                pages |= self.wiki.read({one.pair.source for one in wordless} - pages.keys())
+                yield from self._wordless.tied(wordless, {title: page.text for title, page in pages.items()})
 
     def explained(self, proposals: Sequence[Proposal], old_targets: Mapping[Key, str] = {}) -> list[Proposal]:
         """With only such titles in the evidence as their readers can still find."""
@@ -142,7 +155,7 @@ class Checker:
             read = [_Article(self.wiki, page, self._trust, by_source[title], self.names) for title, page in pages]
             self._step_back(read)
             for article in read:
-                yield from article.checked()
+                yield from article.checked(self._wordless)
 
     def _step_back(self, read: Sequence["_Article"]) -> None:
         """One request fetches the version before for all articles. Listing a history takes two for each."""
@@ -210,10 +223,10 @@ class _Article:
         self._parse(version, text)
         return self
 
-    def checked(self) -> Iterator[Proposal]:
-        return (self._check(proposal, unseen) for proposal, unseen in self._wanted)
+    def checked(self, wordless: Wordless) -> Iterator[Proposal]:
+        return (self._check(proposal, unseen, wordless) for proposal, unseen in self._wanted)
 
-    def _check(self, proposal: Proposal, unseen: bool) -> Proposal:
+    def _check(self, proposal: Proposal, unseen: bool, wordless: Wordless) -> Proposal:
         text, old, linked = self._page.text, proposal.suggestion.mention, proposal.key in self._linked
         source, target = proposal.pair
         site, standing = self._wiki.site, places_like(text, old.anchor, proposal.place) if old.anchor else []
@@ -225,10 +238,17 @@ class _Article:
         link = link_in(site, old.replacement)
         link = link if site.title(link) in self._names[proposal.key] else target
         mention = relocate(site, source, text, target, old.anchor, context, link) if old.anchor and not linked else None
+        if proposal.unmentioned:
+            # Words that have come since make it a row like any other, for as long as they stay.
+            mention = mention or (None if linked else new_mention(site, text, proposal))
+            proposal = with_description(proposal, "", 0)  # Its reasons rest on this text too.
         if mention:
             place = fingerprint(text, mention.start, mention.end)
             proposal = replace(proposal, suggestion=replace(proposal.suggestion, mention=mention), place=place)
-            proposal = replace(proposal, search=search_phrase(text, mention.start, mention.end))
+            proposal = replace(proposal, search=search_phrase(text, mention.start, mention.end), see_also=None)
+        elif proposal.unmentioned and not (linked or is_wrecked(proposal, len(text))):
+            proposal = wordless.placed(text, proposal)
+            mention = proposal.suggestion.mention
         elif not (linked and standing):
             proposal = without_sentence(proposal)
         if glance := self._glance(proposal, unseen):

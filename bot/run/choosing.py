@@ -2,7 +2,7 @@
 
 import logging
 from collections import Counter
-from collections.abc import Callable, Iterable, Sequence
+from collections.abc import Callable, Collection, Iterable, Sequence
 from dataclasses import replace
 from datetime import timedelta
 from functools import cached_property
@@ -13,6 +13,8 @@ from bot.inputs import read_demand
 from bot.mining import Miner
 from bot.run.checking import Checker
 from bot.run.ledger import Ledger
+from bot.venues.worklist.render import list_kind
+from bot.verdicts.quotes import with_ties
 from bot.wiki import articles
 from config.errors import BudgetSpentError
 from config.settings import Settings
@@ -75,6 +77,7 @@ class Chooser:
         self._stock: list[Suggestion] = []
         self._tried: set[Pair] = set()
         self._requests = 0
+        self._unhelped: Collection[str] = ledger.venues[venue].unhelped or ()
         self._exhausted = False
         self._all_there_is: set[Pair] | None = None
         """If the miner had fewer than were asked for: those, and the pairs that were open already."""
@@ -92,6 +95,11 @@ class Chooser:
             chosen = self._within_cap({proposal.key: proposal for proposal in chosen + checked}.values())
         return chosen
 
+    def unhelped(self) -> list[str]:
+        """The orphans for which the miner last found no source, and that have no open row."""
+        orphans = self._scope.targets or frozenset()
+        return sorted(orphans.intersection(self._unhelped) - {one.pair.target for one in self._ledger.open()})
+
     def with_fresh_evidence(self, proposals: Sequence[Proposal]) -> list[Proposal]:
         """With what the present traces say of each pair, under any of its titles. That may be nothing."""
         if not proposals:
@@ -108,7 +116,9 @@ class Chooser:
             kind, readers, why = explain(evidence, old.target, self._pages.site.language)
             is_all_known = self._demand.lenders and not self._demand.lenders.any_is_down
             if kind or old.kind in KINDS.values() or (old.kind == BORROWED and is_all_known):
-                new = replace(old, kind=kind or old.kind, readers=readers, why=why, evidence=evidence)
+                new = replace(
+                    old, kind=kind or old.kind, readers=readers, why=with_ties(why, proposal), evidence=evidence
+                )
                 fresh.append(replace(proposal, suggestion=new))
         return fresh
 
@@ -123,12 +133,14 @@ class Chooser:
             return False
         self._requests += 1
         limit = 0 if wanted is None else wanted * self._requests**2
-        judged = pl.DataFrame(verdicts(self._ledger.store), VERDICT_SCHEMA, orient="row")
+        alike = verdicts(self._ledger.store, unmentioned=bool(list_kind(self._settings)))
+        judged = pl.DataFrame(alike, VERDICT_SCHEMA, orient="row")
         terms = Terms(limit, spares=limit // 4 + SPARES, for_posting=True, allowed=self._allowed, verdicts=judged)
         budget = self._checker.wiki.budget
         try:
             with budget.holding_back(min(max(REQUESTS_FOR_POSTING / budget.limits.max_requests, FOR_POSTING), 0.5)):
-                self._stock = self._miner.suggest(self._unspent_demand(), terms, self._scope)
+                self._stock = found = self._miner.suggest(self._unspent_demand(), terms, self._scope)
+            self._unhelped = found.unhelped
         except BudgetSpentError as spent:
             log.warning("Nothing new was looked for, since %s", spent)
         self._exhausted = wanted is None or not self._stock or budget.was_spent
@@ -156,7 +168,7 @@ class Chooser:
 
     def _allowed(self, candidates: pl.DataFrame) -> pl.DataFrame:
         known = self._tried.union(self._ledger.pairs_from(candidates["source"].unique().to_list()))
-        full = self._full_sources()
+        full, ways_in = self._full_sources(), self._open_by_orphan()
         claimed = {
             (proposal.pair.source, place)
             for proposal in self._ledger.open()
@@ -164,6 +176,7 @@ class Chooser:
         }
         wanted = [
             source not in full
+            and ways_in[target] < MOST_FOR_AN_ARTICLE
             and (source, target) not in known
             and not self._never.forbids(source, target, anchor)
             and claimed.isdisjoint((source, place) for place in range(start, end))
@@ -207,7 +220,8 @@ class Chooser:
                 if not stored:
                     key = Key(source.id, target.id)
                     redirect = _redirect_used(suggestion.mention.anchor, target.title, names[target.title])
-                    new.setdefault(key, Proposal(key, suggestion, self.venue, redirect=redirect))
+                    proposal = Proposal(key, suggestion, self.venue, redirect=redirect, orphan=self._settings.orphans)
+                    new.setdefault(key, replace(proposal, unmentioned=not suggestion.mention.anchor))
         known = self._ledger.find(new)
         return [proposal for key, proposal in new.items() if key not in known]
 
@@ -217,11 +231,12 @@ class Chooser:
 
     def _within_cap(self, proposals: Iterable[Proposal]) -> list[Proposal]:
         """The ranker's cap for each article, with what is already open counted in."""
-        counts = self._open_by_source()
+        counts, ways_in = self._open_by_source(), self._open_by_orphan()
         kept = []
         for proposal in proposals:
-            if self._has_room(counts[proposal.pair.source]):
+            if self._has_room(counts[proposal.pair.source]) and ways_in[proposal.pair.target] < MOST_FOR_AN_ARTICLE:
                 counts[proposal.pair.source] += 1
+                ways_in[proposal.pair.target] += self._settings.orphans
                 kept.append(proposal)
         return kept
 
@@ -230,6 +245,9 @@ class Chooser:
 
     def _open_by_source(self) -> Counter[str]:
         return Counter(proposal.pair.source for proposal in self._ledger.open())
+
+    def _open_by_orphan(self) -> Counter[str]:
+        return Counter(proposal.pair.target for proposal in self._ledger.open() if self._settings.orphans)
 
     def _has_room(self, count: int) -> bool:
         return count < MOST_FOR_AN_ARTICLE or not self._settings.limit or self._scope.names_every_source

@@ -4,6 +4,7 @@ from bot.mining import Miner
 from bot.run.checking import Checker
 from bot.run.ledger import Ledger
 from bot.run.refill import Refill
+from bot.run.wordless import Wordless
 from bot.venues.marks import MarkReader
 from bot.venues.never import read_never_list
 from bot.venues.request_page import REQUESTS
@@ -33,7 +34,7 @@ class Desk:
         pages = self.miner.pages
         self.live = pages if isinstance(pages, LivePages) else LivePages(wiki, settings.cache_dir, settings)
         never = read_never_list(editor, trust)
-        self.checker = Checker(wiki, self.live, never, trust, self.readers)
+        self.checker = Checker(wiki, self.live, never, trust, self.readers, Wordless(self.miner))
         self.refill = Refill(editor, ledger, trust, own)
         self.refill.catch_up(lambda: self.miner.scope)
         statistics, script = statistics_title(editor, ledger.token), script_to_offer(editor)

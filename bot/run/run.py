@@ -22,6 +22,7 @@ from bot.venues.statistics import STATISTICS, write_statistics
 from bot.venues.userscript.publishing import INDEX
 from bot.venues.venue import Changes, PageNews
 from bot.venues.worklist.archive import Archive
+from bot.venues.worklist.render import list_kind
 from bot.venues.worklist.venue import Worklist, worklist_title
 from bot.verdicts.judge import WikiFacts, judge
 from bot.verdicts.quotes import retold
@@ -47,7 +48,7 @@ def run(settings: Settings, editor: Editor, ledger: Ledger) -> None:
     wiki = editor.wiki
     editor.language.stored_titles = {*ledger.venues, *ledger.bookmarks}
     own_pages = [*editor.language.titles("Stop"), *map(editor.user_page, (NEVER, STATISTICS, INDEX))]
-    worklist = worklist_title(editor, settings.worklist, along=own_pages)
+    worklist = worklist_title(editor, settings.worklist or _default_list(editor, settings, ledger), along=own_pages)
     editor.check_stop_page()
     name, trust = TALK if settings.talk else worklist, Trust(wiki, settings.trusted_groups, editor.username)
     trust.expect(act.by for _, act in _declines(ledger))
@@ -106,6 +107,13 @@ def read_and_judge(desk: Desk) -> None:
     ledger.set_bookmarks(told.bookmarks | {WORDS: desk.marks.checksum})  # Only now, so that a crash loses no verdict.
 
 
+def _default_list(editor: Editor, settings: Settings, ledger: Ledger) -> str:
+    """Each kind of list has a page of its own. One that an earlier release put on the usual page stays there."""
+    known = ledger.venues.get(usual := editor.user_page("Worklist"))
+    stays = known and (known.scope, known.moved_to) == (_scope_name(settings), None)
+    return editor.user_page(kind.capitalize()) if (kind := list_kind(settings)) and not stays else usual
+
+
 def _is_ours(proposal: Proposal, desk: Desk) -> bool:
     """Another list may have namespaces that this run doesn't read. Those rows are checked only if they must go."""
     if proposal.venue == desk.name:
@@ -126,7 +134,9 @@ def _keep_asked_lists(desk: Desk, settings: Settings) -> None:
     ledger, readers, site = desk.ledger, desk.readers, desk.editor.wiki.site
     asked = [one for one in ledger.venues.values() if one.is_asked_for]
     kept = sorted(one.name for one in asked if one.group)[: settings.requested_lists]
-    settings = settings.model_copy(update={"limit": settings.rows_a_list, "scan": True})
+    settings = settings.model_copy(
+        update={"limit": settings.rows_a_list, "scan": True, "orphans": False, "unmentioned": False}
+    )
     patience = timedelta(days=settings.retire_days)
     for name, group in ((one.name, one.group) for one in asked):
         if not isinstance(worklist := desk.venues.get(name), Worklist):
@@ -225,11 +235,19 @@ def _post(venue: Venue, chooser: Chooser, ledger: Ledger, settings: Settings) ->
             log.info("The list is full, with --limit %s suggestions open", settings.limit)
         new = chooser.choose(room)
         ledger.record(new)
+        if settings.orphans and isinstance(venue, Worklist):
+            _note_orphans(venue, chooser, ledger)
         if top_up and not new:
             return
         if not top_up and isinstance(venue, Worklist) and settings.retire_days and settings.limit:
             _retire(venue, chooser, ledger, timedelta(days=settings.retire_days))
         _record(venue.publish(), ledger)
+
+
+def _note_orphans(worklist: Worklist, chooser: Chooser, ledger: Ledger) -> None:
+    """Rows from an earlier release or a lost store don't say that they are for orphans, but their list does."""
+    ledger.record(replace(one, orphan=True) for one in ledger.watched(worklist.name) if one.is_open)
+    ledger.set_venues([ledger.venues[worklist.name]._replace(unhelped=chooser.unhelped())])
 
 
 def _retire(worklist: Worklist, chooser: Chooser, ledger: Ledger, patience: timedelta) -> None:

@@ -57,7 +57,7 @@ def _text(site: Site, statistics: Statistics, lists: Mapping[str, Months], names
     for (_, month), figures in sorted(statistics.months.items(), key=lambda item: item[0][1], reverse=True):
         totals[month].finished += figures.finished
         totals[month].clicks += figures.clicks
-    lines = _sums(site, totals)
+    lines = _sums(site, totals) + [_say(site, "rescued", statistics.rescued), ""] * bool(statistics.rescued)
     if not lists or len({venue for venue, _ in statistics.months}) > 1:
         lines += _table(site, totals, {})
     for venue, months in lists.items():

@@ -31,7 +31,7 @@ from bot.wiki.outcomes import Outcome
 from bot.wiki.readers import Readers
 from config.messages import arrow, message
 from miner.wikitext.site import Site
-from storage.records import Act, FilterWarned, HeldUntil, Hold, Key, Proposal, Status, now
+from storage.records import Act, FilterWarned, HeldUntil, Hold, Key, Proposal, Status, VenueRecord, now
 
 log = logging.getLogger(__name__)
 
@@ -49,6 +49,7 @@ class Record(Protocol):
 
     bookmarks: dict[str, int]
     has_new_words: bool
+    venues: dict[str, VenueRecord]
 
     def watched(self, venue: str) -> list[Proposal]: ...
     def due(self, venue: str) -> list[Proposal]: ...

@@ -62,6 +62,7 @@ def _obstacle(proposal: Proposal, facts: WikiFacts) -> str:
         "it is on the never-suggest list": facts.barred,
         proposal.text_obstacle: bool(proposal.text_obstacle),
         REDACTED: bool(proposal.posted_at) and proposal.redacted == article_words(proposal),
+        "it may be about a living person, and the wiki doesn't connect the two": proposal.unconnected,
         "a template links it": facts.in_link_table,
         LIST_DELETED: facts.list_deleted,
     }

@@ -21,11 +21,17 @@ REDACTED = "an admin has redacted its row"
 def without_sentence(proposal: Proposal) -> Proposal:
     """The words to link stay, since they are looked for again."""
     mention = replace(proposal.suggestion.mention, context="", highlight=(0, 0), heading="")
-    return replace(proposal, suggestion=replace(proposal.suggestion, mention=mention), search="")
+    return replace(proposal, suggestion=replace(proposal.suggestion, mention=mention), search="", see_also=None)
 
 
 def with_description(proposal: Proposal, description: str, revision: int) -> Proposal:
-    return replace(proposal, suggestion=replace(proposal.suggestion, description=description), described=revision)
+    """And without the target's sentence, which is then looked for again."""
+    suggestion = replace(proposal.suggestion, description=description, quote="")
+    return replace(proposal, suggestion=suggestion, described=revision)
+
+
+def with_ties(why: str, proposal: Proposal) -> str:
+    return f"{why} {proposal.ties}".strip()
 
 
 def detours(language: str, proposal: Proposal) -> list[str]:
@@ -61,9 +67,9 @@ def with_why(language: str, proposal: Proposal, old_target: str | None, unshown:
         kept = []  # Its counts are about the first page, so no other may take its place.
     evidence = {name: value for name, value in (old.evidence | {"via": kept}).items() if value} if old.evidence else {}
     if evidence and old.kind != "scan":
-        why = explain(evidence, old.target, language).why
+        why = with_ties(explain(evidence, old.target, language).why, proposal)
     else:
-        why = old.why.replace(old_target or old.target, old.target) if kept == via or evidence else ""
+        why = old.why.replace(old_target or old.target, old.target) if kept == via or evidence else proposal.ties
     return replace(proposal, suggestion=replace(old, why=why, evidence=evidence))
 
 
@@ -76,19 +82,20 @@ def finished(site: Site, proposal: Proposal, titles: Mapping[int, str]) -> Propo
     mention = Mention(anchor, 0, 0, anchor and written_link(site, link, anchor), "", (0, 0), old.mention.section, "")
     note = "" if source and target else message(site.language, "notices.removed")
     bare = Suggestion(source, target, mention, old.score, readers=old.readers, kind=old.kind, description=note)
-    return replace(proposal, suggestion=bare, search="")
+    return replace(proposal, suggestion=bare, search="", unmentioned=False)
 
 
 def article_words(proposal: Proposal) -> str:
     """A checksum of what it quotes from its two articles."""
-    mention = proposal.suggestion.mention
-    return _checksum(*proposal.pair, mention.anchor, mention.context, proposal.suggestion.description)
+    suggestion, mention = proposal.suggestion, proposal.suggestion.mention
+    return _checksum(*proposal.pair, mention.anchor, mention.context, suggestion.description + suggestion.quote)
 
 
 def row_words(proposal: Proposal) -> str:
     """The same with its evidence, its place, and how it has ended."""
     suggestion, ending = proposal.suggestion, "" if proposal.is_open else proposal.status
-    return _checksum(article_words(proposal), suggestion.why, suggestion.mention.heading, proposal.search, ending)
+    where = proposal.search + str(proposal.see_also or "")
+    return _checksum(article_words(proposal), suggestion.why, suggestion.mention.heading, where, ending)
 
 
 def _checksum(*texts: str) -> str:

@@ -76,12 +76,18 @@ def within(history: Sequence[Version], reach: Reach) -> Sequence[Version]:
     return history[max(0, sum(map(reach, history)) - 1) :]
 
 
+def is_wrecked(proposal: Proposal, size: int) -> bool:
+    """Whether its article has been blanked, or the like, since it was proposed."""
+    return 2 * size < proposal.size
+
+
 def after_check(proposal: Proposal, revision: int, size: int, *, linked: bool, mentioned: bool) -> Proposal:
     """Notes what the latest text shows. After a blanking, the next check still starts from the revision before it."""
     if linked and not proposal.link and proposal.status == Status.ACCEPTED and proposal.posted_at:
         proposal = replace(proposal, link=Act("", proposal.posted_at))  # The history no longer tells who added it.
-    obstacle = "" if mentioned else "the article links it already" if linked else MENTION_GONE
-    if 2 * size >= proposal.size or (proposal.link.revision == revision if proposal.link else mentioned):
+    gone = "most of the article has gone" if proposal.unmentioned else MENTION_GONE
+    obstacle = "" if mentioned else "the article links it already" if linked else gone
+    if not is_wrecked(proposal, size) or (proposal.link.revision == revision if proposal.link else mentioned):
         proposal = replace(proposal, revision=revision, size=max(1, min(proposal.size or size, size)))
     return replace(proposal, text_obstacle=obstacle)
 

@@ -261,14 +261,14 @@ def _end_sections(rules: Rules, text: str, headings: list[Heading]) -> Iterable[
         if opened and heading.level <= opened.level:
             yield opened.start, text.rfind("\n", 0, heading.start)
             opened = None
-        if not opened and _is_end_section(rules, text[heading.start : heading.end][:300]):
+        if not opened and is_end_section(rules, text[heading.start : heading.end][:300]):
             opened = heading
     if opened:
         yield opened.start, len(text)
 
 
 @lru_cache(maxsize=4096)
-def _is_end_section(rules: Rules, heading: str) -> bool:
+def is_end_section(rules: Rules, heading: str) -> bool:
     """Also "Notes and references", and "Literatur (Auswahl)"."""
     words = re.sub(r"<[^<>]*>|\{\{[^{}]*\}\}|\([^()]*\)|[='\[\]:]", "", heading.replace("İ", "i"))
     name = " ".join(html.unescape(words).lower().split())

@@ -10,7 +10,7 @@ from config.errors import SettingsError, StoreError
 from miner.records import Pair
 from storage import outcomes, overrides
 from storage.records import JUDGED, OPEN, Act, FilterWarned, HeldUntil, Key, Status, now
-from storage.reports import look_up, suggestion_rows
+from storage.reports import VIEW_COLUMNS, look_up, suggestion_rows
 from storage.wiki import WikiStore
 from tests.storage.samples import add, change, proposal, sql
 
@@ -225,5 +225,5 @@ def test_export_has_an_edit_only_where_its_revision_is_known_to_hold_the_words(s
     unsure = [{"revision": 7}, checked | {"revision": 0}, checked | {"text_obstacle": "the article links it already"}]
     add(store, *(proposal(number, **fields) for number, fields in enumerate([checked, *unsure], 1)))
     overrides.decline(store, Pair("Never", "Proposed"))
-    edits = [row[-4:] for rows in suggestion_rows(store.database, None, []) for row in rows]
+    edits = [row[len(VIEW_COLUMNS) :][:4] for rows in suggestion_rows(store.database, None, []) for row in rows]
     assert edits == [(6, 12, "[[otters]]", 7), *[(None,) * 4] * 4]

@@ -15,13 +15,15 @@ FOOTER = '<small class="desirelines-footer"'
 
 def post_text(site: Site, bot: str, proposals: Sequence[Proposal], script: str = "") -> str:
     """A whole section, signed. `script` is the title of the user script, if one is published."""
-    by_hand, opt_out = message(site.language, "worklist.by_hand"), code(f"{{{{bots|deny={bot}}}}}")
+    wordless = any(proposal.needs_words for proposal in proposals)
+    by_hand = message(site.language, "worklist.wordless_by_hand" if wordless else "worklist.by_hand")
+    opt_out = code(f"{{{{bots|deny={bot}}}}}")
     footer = message(site.language, "talk.footer", by_hand, not_done_example(site), opt_out)
     lines = [
         # Beside the Reply tool's figures, Minerva squeezes a plain heading to one letter a line on a phone.
         f'== <span style="word-break:normal">{_text(site, proposals, "heading")}</span> ==',
         "",
-        _text(site, proposals, "introduction"),
+        message(site.language, "talk.wordless_introduction") if wordless else _text(site, proposals, "introduction"),
         *(list_row(site, proposal) for proposal in proposals),
         f'{install_line(site, script)}{FOOTER} data-format="{FORMAT}">{footer}</small> ~~~~',
     ]

@@ -53,26 +53,6 @@
     });
   };
 
-  // elements.ts
-  function element(tag, classes = "", properties = {}, ...children) {
-    var _a3;
-    const made = Object.assign(document.createElement(tag), properties);
-    made.classList.add(...((_a3 = classes.match(/\S+/g)) != null ? _a3 : []).map((name) => `desirelines-${name}`));
-    fillWith(made, ...children);
-    return made;
-  }
-  function fillWith(parent, ...children) {
-    parent.replaceChildren(...children.filter((child) => Boolean(child)));
-  }
-  function parseHtml(html) {
-    return new DOMParser().parseFromString(`<body>${html}`, "text/html").body;
-  }
-  function removeAll(parent, selector) {
-    for (const node of parent.querySelectorAll(selector)) {
-      node.remove();
-    }
-  }
-
   // texts.ts
   var PLURAL = /\{\{\s*PLURAL:\s*\$(\d+)\s*\|([^{}]*)\}\}/gi;
   var BETWEEN_FORMS = /\|(?![^[]*\]\])/;
@@ -125,6 +105,243 @@
   function shortened(text, longest = 320) {
     const line = text.replace(/\s+/g, " ").trim();
     return line.length > longest ? `${line.slice(0, longest).replace(/ \S*$/, "")}…` : line;
+  }
+
+  // elements.ts
+  function element(tag, classes = "", properties = {}, ...children) {
+    var _a3;
+    const made = Object.assign(document.createElement(tag), properties);
+    made.classList.add(...((_a3 = classes.match(/\S+/g)) != null ? _a3 : []).map((name) => `desirelines-${name}`));
+    fillWith(made, ...children);
+    return made;
+  }
+  function fillWith(parent, ...children) {
+    parent.replaceChildren(...children.filter((child) => Boolean(child)));
+  }
+  function parseHtml(html) {
+    return new DOMParser().parseFromString(`<body>${html}`, "text/html").body;
+  }
+  function removeAll(parent, selector) {
+    for (const node of parent.querySelectorAll(selector)) {
+      node.remove();
+    }
+  }
+
+  // wikitext.ts
+  var REACH = 1e3;
+  var SENTENCE_END = /[.!?。！？\n]/;
+  var LINK_MARKUP = /\[\[(?:[^[\]|]*\|)?|\]\]|<nowiki ?\/>/g;
+  var INERT = new RegExp("<!--.*?(?:-->|$)|<(nowiki|pre|math|syntaxhighlight|source|includeonly)(?:\\s[^<>/]*)?>.*?<\\/\\1\\s*>", "gis");
+  function crc32(text) {
+    let crc = ~0;
+    for (const byte of new TextEncoder().encode(text)) {
+      crc ^= byte;
+      for (let bit = 0; bit < 8; bit++) {
+        crc = crc >>> 1 ^ (crc & 1 ? 3988292384 : 0);
+      }
+    }
+    return (~crc >>> 0).toString(16);
+  }
+  function checksum(text, start2, anchor) {
+    const end = start2 + anchor.length;
+    const [before, after] = [
+      Array.from(text.slice(Math.max(0, start2 - 2 * REACH), start2)).slice(-REACH).join("").split("\n").pop(),
+      Array.from(text.slice(end, end + 2 * REACH)).slice(0, REACH).join("").split("\n")[0]
+    ].map((side = "") => side.replace(LINK_MARKUP, "").split(SENTENCE_END));
+    return crc32([before.pop(), anchor, after[0]].join("\n"));
+  }
+  function startsOf(text, part) {
+    const starts = [];
+    for (let start2 = text.indexOf(part); part && start2 >= 0; start2 = text.indexOf(part, start2 + 1)) {
+      starts.push(start2);
+    }
+    return starts;
+  }
+  function splice(text, start2, old, replacement) {
+    return text.slice(0, start2) + replacement + text.slice(start2 + old.length);
+  }
+  function findPlace(text, { anchor, place }) {
+    const [sum, which, count] = place.split("-");
+    const alike = startsOf(text, anchor).filter((start3) => checksum(text, start3, anchor) === sum);
+    const start2 = alike[Number(which) - 1];
+    if (alike.length !== Number(count) || start2 === void 0 || isClosedOff(text, start2, start2 + anchor.length)) {
+      throw new Notice("changed");
+    }
+    return start2;
+  }
+  function findLine(text, place) {
+    const [sum, which, count] = place.split("-");
+    const alike = [];
+    let start2 = 0;
+    for (const line of text.split("\n")) {
+      if (crc32(line.replace(LINK_MARKUP, "").split(SENTENCE_END)[0]) === sum) {
+        alike.push({ start: start2, end: start2 + line.length });
+      }
+      start2 += line.length + 1;
+    }
+    return alike.length === Number(count) ? alike[Number(which) - 1] : void 0;
+  }
+  function blanked(text) {
+    return text.replace(INERT, (part) => "\0".repeat(part.length));
+  }
+  function isClosedOff(text, start2, end) {
+    const before = text.slice(0, start2);
+    return blanked(text)[start2] === "\0" || before.lastIndexOf("[[") > before.lastIndexOf("]]") || /\[\[|\]\]/.test(text.slice(start2, end)) || before.endsWith("]]") || text.startsWith("[[", end);
+  }
+  function unlinked(text, { anchor, replacement, place }) {
+    const starts = startsOf(text, replacement).filter(
+      (start2) => checksum(splice(text, start2, replacement, anchor), start2, anchor) === place.split("-")[0]
+    );
+    if (starts.length !== 1) {
+      throw new Notice("too_late");
+    }
+    return splice(text, starts[0], replacement, anchor);
+  }
+  function normalTitle(written) {
+    const title = mw.Title.newFromText(written.includes("&") ? parseHtml(written).textContent : written);
+    return title ? title.getPrefixedText().replace(/^[^:]+:MyLanguage\//, "") : "";
+  }
+  function linksTo(text, names) {
+    const links = text.replace(INERT, "").match(/\[\[[^[\]{}<>|\n]+(?=\||\]\])/g) || [];
+    return [...new Set(links)].some((link) => names.includes(normalTitle(link.slice(2))));
+  }
+  function linkedTitle({ anchor, replacement, target }) {
+    const parts = /^(.*?)\[\[([^[\]{}<>|]+)(?:\|(.+))?\]\](.*)$/.exec(replacement.replace(/<nowiki ?\/>/g, ""));
+    const shown = parts && parts[1] + (parts[3] || parts[2].replace(/^:/, "")) + parts[4];
+    return parts && shown === (anchor || target) ? normalTitle(parts[2]) : "";
+  }
+  function markedParagraph(text, start2, anchor) {
+    const isProse = (line) => line && !/^[\s=*#:;|!{}<]|^\[\[[^\]|]*:/.test(line);
+    const above = text.slice(0, start2).split("\n");
+    const below = text.slice(start2 + anchor.length).split("\n");
+    let paragraph = `${above.pop()}<mark>${anchor}</mark>${below.shift()}`;
+    while (isProse(paragraph) && isProse(above[above.length - 1])) {
+      paragraph = `${above.pop()}
+${paragraph}`;
+    }
+    while (isProse(below[0])) {
+      paragraph += `
+${below.shift()}`;
+    }
+    return paragraph;
+  }
+
+  // additions.ts
+  var HEADING = /^\0*=+(.+?)=+[ \t\0]*$/gm;
+  var PLAIN_HEADING = /^(={2,5})( ?)([^=[\]{}<>|~&\n]{1,60}?)\2\1$/;
+  var ITEM = /^(\{\{[^{}]*\| *)?([*#] ?)(?![*#:])/;
+  var BETWEEN_ITEMS = /^[\s\0]*(\{\{[^{}]*\}\}[\s\0]*)?$|^\|/;
+  var NAMED = /(?:\[\[|\{\{[^{}|]*\|)([^[\]{}|]+)(?:\|([^[\]{}|]+)\]\])?/;
+  function hasPlainHeading({ seeAlso, heading }) {
+    var _a3;
+    return !heading || ((_a3 = PLAIN_HEADING.exec(heading)) == null ? void 0 : _a3[3]) === seeAlso;
+  }
+  function sectionIn(text, name) {
+    var _a3, _b;
+    const headings = [...blanked(text).matchAll(HEADING)];
+    const at = headings.map((one) => one[1].trim()).lastIndexOf(name);
+    const end = (_b = (_a3 = headings[at + 1]) == null ? void 0 : _a3.index) != null ? _b : text.length;
+    return at < 0 ? void 0 : { start: headings[at].index + headings[at][0].length, end };
+  }
+  function endOfItem(text, start2) {
+    var _a3;
+    let depth = 0;
+    for (const found of text.slice(start2).matchAll(/\{\{|\}\}|\n(?![*#]{2}|[*#]?:)/g)) {
+      depth += (_a3 = { "{{": 1, "}}": -1 }[found[0]]) != null ? _a3 : 0;
+      if (depth < 0 || depth === 0 && found[0] === "\n") {
+        return start2 + found.index;
+      }
+    }
+    return text.length;
+  }
+  function itemsIn(text, section) {
+    var _a3, _b, _c;
+    const [shown, items] = [blanked(text).slice(0, section.end), []];
+    for (let at = section.start + 1; at && at < shown.length; at = shown.indexOf("\n", at) + 1) {
+      const [line] = shown.slice(at).split("\n", 1);
+      const found = ITEM.exec(line);
+      if (found) {
+        const start2 = at + ((_b = (_a3 = found[1]) == null ? void 0 : _a3.length) != null ? _b : 0);
+        const [, title = line.slice(found[0].length), label = title] = (_c = NAMED.exec(line.slice(found[0].length))) != null ? _c : [];
+        at = endOfItem(shown, start2);
+        items.push({ start: start2, end: at, bullet: found[2], title, label });
+      } else if (items.length && !BETWEEN_ITEMS.test(line)) {
+        break;
+      }
+    }
+    return items;
+  }
+  function following(items, target) {
+    const language2 = mw.language.bcp47(mw.config.get("wgContentLanguage"));
+    const { compare } = new Intl.Collator(language2, { numeric: true });
+    for (const by of ["label", "title"]) {
+      const names = items.map((item) => item[by].replace(/''+/g, "").replace(/_/g, " ").trim());
+      if (names.every((name, at) => !at || compare(names[at - 1], name) <= 0)) {
+        return items.find((_, at) => compare(target, names[at]) < 0);
+      }
+    }
+    return void 0;
+  }
+  function newSection(text, { heading, seeAlsoPlace, replacement }) {
+    var _a3;
+    const start2 = seeAlsoPlace ? (_a3 = findLine(text, seeAlsoPlace)) == null ? void 0 : _a3.start : text.length;
+    if (!heading || start2 === void 0) {
+      throw new Notice("moved");
+    }
+    const section = `${heading}
+* ${replacement}`;
+    const gap = seeAlsoPlace ? "\n".repeat(Number(!text.slice(0, start2).endsWith("\n\n"))) : "\n\n";
+    return { start: start2, text: gap + section + (seeAlsoPlace && "\n\n") };
+  }
+  function listLine(text, suggestion) {
+    var _a3, _b, _c, _d, _e;
+    const section = sectionIn(text, suggestion.seeAlso);
+    if (!section) {
+      return newSection(text, suggestion);
+    }
+    const items = itemsIn(text, section);
+    const [next, last] = [following(items, suggestion.target), items[items.length - 1]];
+    const line = ((_b = (_a3 = next != null ? next : last) == null ? void 0 : _a3.bullet) != null ? _b : "* ") + suggestion.replacement;
+    const boxes = (_d = (_c = /^(\n\{\{[^{}]*\}\}(?=\n|$))?/.exec(text.slice(section.start))) == null ? void 0 : _c[0]) != null ? _d : "";
+    return next ? { start: next.start, text: `${line}
+` } : { start: (_e = last == null ? void 0 : last.end) != null ? _e : section.start + boxes.length, text: `
+${line}` };
+  }
+  function endOfParagraph(text, { place }) {
+    var _a3;
+    const end = (_a3 = findLine(text, place)) == null ? void 0 : _a3.end;
+    const before = blanked(text).slice(0, end);
+    const isInside = startsOf(before, "{{").length > startsOf(before, "}}").length || blanked(text)[end != null ? end : 0] === "\0";
+    return isInside ? void 0 : end;
+  }
+  function additionFor(text, suggestion) {
+    if (!suggestion.sentence) {
+      return listLine(text, suggestion);
+    }
+    const start2 = endOfParagraph(text, suggestion);
+    if (start2 === void 0) {
+      throw new Notice("moved");
+    }
+    return { start: start2, text: (/[\s。！？]/.test(text[start2 - 1]) ? "" : " ") + suggestion.sentence };
+  }
+  function withoutAddition(text, suggestion) {
+    const { added = "", sentence, heading, replacement, seeAlso } = suggestion;
+    const section = sentence ? void 0 : sectionIn(text, seeAlso);
+    const items = section ? itemsIn(text, section) : [];
+    const own = items.find(({ start: start3, end: end2, bullet }) => text.slice(start3, end2) === bullet + replacement);
+    const starts = startsOf(text, added);
+    if (starts.length === 1 && (sentence || own && items.length === 1 && added.includes(heading))) {
+      return splice(text, starts[0], added, "");
+    }
+    if (!own) {
+      throw new Notice("too_late");
+    }
+    const [start2, end] = text[own.start - 1] === "\n" ? [own.start - 1, own.end] : [own.start, own.end + 1];
+    const [before, after] = [text.slice(0, start2), text.slice(end)];
+    const isEmptied = heading && before.endsWith(`
+
+${heading}`) && /^(\n\n(?!\*)|$)/.test(after);
+    return (isEmptied ? before.slice(0, -heading.length - 2) : before) + after;
   }
 
   // wiki.ts
@@ -291,91 +508,6 @@
     });
   }
 
-  // wikitext.ts
-  var REACH = 1e3;
-  var SENTENCE_END = /[.!?。！？\n]/;
-  var LINK_MARKUP = /\[\[(?:[^[\]|]*\|)?|\]\]|<nowiki ?\/>/g;
-  var INERT = new RegExp("<!--.*?(?:-->|$)|<(nowiki|pre|math|syntaxhighlight|source|includeonly)(?:\\s[^<>/]*)?>.*?<\\/\\1\\s*>", "gis");
-  function crc32(text) {
-    let crc = ~0;
-    for (const byte of new TextEncoder().encode(text)) {
-      crc ^= byte;
-      for (let bit = 0; bit < 8; bit++) {
-        crc = crc >>> 1 ^ (crc & 1 ? 3988292384 : 0);
-      }
-    }
-    return (~crc >>> 0).toString(16);
-  }
-  function checksum(text, start2, anchor) {
-    const end = start2 + anchor.length;
-    const [before, after] = [
-      Array.from(text.slice(Math.max(0, start2 - 2 * REACH), start2)).slice(-REACH).join("").split("\n").pop(),
-      Array.from(text.slice(end, end + 2 * REACH)).slice(0, REACH).join("").split("\n")[0]
-    ].map((side = "") => side.replace(LINK_MARKUP, "").split(SENTENCE_END));
-    return crc32([before.pop(), anchor, after[0]].join("\n"));
-  }
-  function startsOf(text, part) {
-    const starts = [];
-    for (let start2 = text.indexOf(part); part && start2 >= 0; start2 = text.indexOf(part, start2 + 1)) {
-      starts.push(start2);
-    }
-    return starts;
-  }
-  function splice(text, start2, old, replacement) {
-    return text.slice(0, start2) + replacement + text.slice(start2 + old.length);
-  }
-  function findPlace(text, { anchor, place }) {
-    const [sum, which, count] = place.split("-");
-    const alike = startsOf(text, anchor).filter((start3) => checksum(text, start3, anchor) === sum);
-    const start2 = alike[Number(which) - 1];
-    if (alike.length !== Number(count) || start2 === void 0 || isClosedOff(text, start2, start2 + anchor.length)) {
-      throw new Notice("changed");
-    }
-    return start2;
-  }
-  function isClosedOff(text, start2, end) {
-    const before = text.slice(0, start2);
-    const blanked = text.replace(INERT, (part) => "\0".repeat(part.length));
-    return blanked[start2] === "\0" || before.lastIndexOf("[[") > before.lastIndexOf("]]") || /\[\[|\]\]/.test(text.slice(start2, end)) || before.endsWith("]]") || text.startsWith("[[", end);
-  }
-  function unlinked(text, { anchor, replacement, place }) {
-    const starts = startsOf(text, replacement).filter(
-      (start2) => checksum(splice(text, start2, replacement, anchor), start2, anchor) === place.split("-")[0]
-    );
-    if (starts.length !== 1) {
-      throw new Notice("too_late");
-    }
-    return splice(text, starts[0], replacement, anchor);
-  }
-  function normalTitle(written) {
-    const title = mw.Title.newFromText(written.includes("&") ? parseHtml(written).textContent : written);
-    return title ? title.getPrefixedText().replace(/^[^:]+:MyLanguage\//, "") : "";
-  }
-  function linksTo(text, names) {
-    const links = text.replace(INERT, "").match(/\[\[[^[\]{}<>|\n]+(?=\||\]\])/g) || [];
-    return [...new Set(links)].some((link) => names.includes(normalTitle(link.slice(2))));
-  }
-  function linkedTitle({ anchor, replacement }) {
-    const parts = /^(.*?)\[\[([^[\]{}<>|]+)(?:\|(.+))?\]\](.*)$/.exec(replacement.replace(/<nowiki ?\/>/g, ""));
-    const shown = parts && parts[1] + (parts[3] || parts[2].replace(/^:/, "")) + parts[4];
-    return parts && anchor && shown === anchor ? normalTitle(parts[2]) : "";
-  }
-  function markedParagraph(text, start2, anchor) {
-    const isProse = (line) => line && !/^[\s=*#:;|!{}<]|^\[\[[^\]|]*:/.test(line);
-    const above = text.slice(0, start2).split("\n");
-    const below = text.slice(start2 + anchor.length).split("\n");
-    let paragraph = `${above.pop()}<mark>${anchor}</mark>${below.shift()}`;
-    while (isProse(paragraph) && isProse(above[above.length - 1])) {
-      paragraph = `${above.pop()}
-${paragraph}`;
-    }
-    while (isProse(below[0])) {
-      paragraph += `
-${below.shift()}`;
-    }
-    return paragraph;
-  }
-
   // rows.ts
   var BOTS_PART = /^.*?desirelines-edit.*?<\/span>(?: \|\|)?/;
   var SEAL = /data-sum="(\w+)"/;
@@ -402,7 +534,9 @@ ${below.shift()}`;
         (isBelow ? last.below : replies).push(line.replace(SIGNED_FOOTER, ""));
       }
     }
-    return rows.filter(({ data, line }) => data.place && data.replacement && !line.includes("desirelines-withdrawn"));
+    return rows.filter(
+      ({ data, line }) => (data.place && data.replacement || data.link) && !line.includes("desirelines-withdrawn")
+    );
   }
   function botsPartOf(row) {
     var _a3, _b;
@@ -467,20 +601,24 @@ ${below.shift()}`;
     return state === "chosen" || state === "added" || state === "declined";
   }
   function newSuggestion(row, page) {
-    var _a3, _b, _c, _d, _e, _f, _g, _h;
+    var _a3, _b, _c, _d, _e, _f, _g, _h, _i, _j, _k, _l, _m;
     const field = (name) => row.parsed.querySelector(`.desirelines-${name}`);
     const sentence = (_b = (_a3 = field("context")) == null ? void 0 : _a3.innerHTML.split(/<\/?mark>/)) != null ? _b : [];
     const [before = "", words = "", after = ""] = sentence.map((html) => parseHtml(html).textContent);
-    const { source = "", target = "", anchor = "", replacement = "", place = "", section = "0" } = row.data;
+    const { source = "", target = "", anchor = "", place = "", section = "0" } = row.data;
+    const { seeAlso = "", heading = "", seeAlsoPlace = "" } = row.data;
+    const replacement = (_c = anchor ? row.data.replacement : row.data.link) != null ? _c : "";
     const shows = (title) => row.parsed.textContent.replace(/\[\[:/g, "[[").includes(`[[${title}]]`);
-    return __spreadProps(__spreadValues({}, { source, target, anchor, replacement, place, section, before, words, after }), {
+    return __spreadProps(__spreadValues({}, { source, target, anchor, replacement, place, section, before, words, after, seeAlso, heading, seeAlsoPlace }), {
       id: row.id,
       page: page.title,
       sourceId: Number(row.id.split("-")[0]),
-      wanted: Number((_d = row.data.readers) != null ? _d : (_c = /data-sort-value="(\d+)"/.exec(row.line)) == null ? void 0 : _c[1]) > 0,
-      why: (_f = (_e = field("why")) == null ? void 0 : _e.textContent) != null ? _f : "",
-      description: (_h = (_g = field("description")) == null ? void 0 : _g.textContent) != null ? _h : "",
-      altered: !shows(target) || !(shows(source) || page.ns % 2) || !linkedTitle({ anchor, replacement, place }),
+      wanted: Number((_e = row.data.readers) != null ? _e : (_d = /data-sort-value="(\d+)"/.exec(row.line)) == null ? void 0 : _d[1]) > 0,
+      why: (_g = (_f = field("why")) == null ? void 0 : _f.textContent) != null ? _g : "",
+      description: (_i = (_h = field("description")) == null ? void 0 : _h.textContent) != null ? _i : "",
+      quote: (_k = (_j = field("quote q")) == null ? void 0 : _j.textContent) != null ? _k : "",
+      where: (_m = (_l = field("where")) == null ? void 0 : _l.textContent) != null ? _m : "",
+      altered: !shows(target) || !(shows(source) || page.ns % 2) || !linkedTitle({ target, anchor, replacement, place }),
       mayEditArticle: true,
       mayEditList: true,
       state: "open",
@@ -527,9 +665,10 @@ ${below.shift()}`;
   }
   function placeIn(article, suggestion) {
     return __async(this, null, function* () {
+      var _a3;
       const names = yield namesOf(suggestion.target);
       const linked = linkedTitle(suggestion);
-      if (suggestion.altered || !(names.includes(linked) || (yield namesOf(linked))[0] === names[0])) {
+      if (suggestion.altered || !hasPlainHeading(suggestion) || !(names.includes(linked) || (yield namesOf(linked))[0] === names[0])) {
         throw new Notice("altered");
       }
       const isInPlace = mw.config.get("wgContentNamespaces").includes(article.ns) || article.title === suggestion.source;
@@ -540,7 +679,7 @@ ${below.shift()}`;
         throw new Notice("linked");
       }
       update(suggestion, { mayEditArticle: article.editable });
-      return findPlace(article.text, suggestion);
+      return suggestion.anchor ? findPlace(article.text, suggestion) : (_a3 = endOfParagraph(article.text, suggestion)) != null ? _a3 : -1;
     });
   }
   function lookAtArticles(all) {
@@ -572,7 +711,9 @@ ${below.shift()}`;
   }
 
   // edits.ts
-  var REASONS = ["common", "target", "words"];
+  function reasonsFor({ anchor }) {
+    return anchor ? ["common", "target", "words"] : ["common", "unrelated"];
+  }
   var lastEdit = Promise.resolve();
   function inTurn(chosen, work) {
     const before = chosen.map((one) => one.state);
@@ -631,7 +772,7 @@ ${below.shift()}`;
           if (!article.editable) {
             throw new Notice("meanwhile_protected");
           }
-          if (places.some((other) => other.start <= end && start2 <= other.end)) {
+          if (one.anchor && places.some((other) => other.one.anchor && other.start <= end && start2 <= other.end)) {
             throw new Notice("changed");
           }
           places.push({ one, start: start2, end });
@@ -639,9 +780,18 @@ ${below.shift()}`;
           fail(one, error);
         }
       }
-      places.sort((a, b) => b.start - a.start);
-      const text = places.reduce((sum, { one, start: start2 }) => splice(sum, start2, one.anchor, one.replacement), article.text);
-      return places.length ? { text, summary: summaryOf(saving()) } : void 0;
+      const onWords = places.filter(({ one }) => one.anchor).sort((a, b) => b.start - a.start);
+      let text = onWords.reduce((sum, { one, start: start2 }) => splice(sum, start2, one.anchor, one.replacement), article.text);
+      for (const one of saving().filter(({ anchor }) => !anchor)) {
+        try {
+          const addition = additionFor(text, one);
+          one.added = addition.text;
+          text = splice(text, addition.start, "", addition.text);
+        } catch (error) {
+          fail(one, error);
+        }
+      }
+      return saving().length ? { text, summary: summaryOf(saving()) } : void 0;
     });
     return inTurn(chosen, () => __async(null, null, function* () {
       for (const title of new Set(chosen.map((one) => one.page))) {
@@ -730,11 +880,12 @@ ${unmarked}`);
         yield lastEdit;
       }
       const { source, target, state } = suggestion;
+      const withoutLink = suggestion.anchor ? unlinked : withoutAddition;
       if (state === "added" || state === "declined") {
         yield inTurn([suggestion], () => __async(null, null, function* () {
           yield revise(state === "added" ? source : suggestion.page, (page) => __async(null, null, function* () {
             return {
-              text: state === "added" ? unlinked(page.text, suggestion) : yield withoutMark(page, suggestion),
+              text: state === "added" ? withoutLink(page.text, suggestion) : yield withoutMark(page, suggestion),
               summary: state === "added" ? write("undo_add_summary", { target }) : write("undo_decline_summary", { source, target })
             };
           }));
@@ -778,12 +929,26 @@ ${unmarked}`);
     return element("a", "", { href: mw.util.getUrl(title), target: "_blank" }, label);
   }
   function addLabel(suggestion) {
-    return say(suggestion.state === "marked" || suggestion.unread.length ? "add_anyway" : "add");
+    const isDoubted = suggestion.state === "marked" || suggestion.unread.length > 0;
+    return suggestion.anchor ? say(isDoubted ? "add_anyway" : "add") : say("add_to", { heading: suggestion.seeAlso });
+  }
+  function addButtons(suggestion, add2, write2, look) {
+    const { anchor, place, seeAlso } = suggestion;
+    const addAsItIs = () => {
+      suggestion.sentence = "";
+      add2();
+    };
+    return [
+      ...!anchor && place ? [button(say("write"), write2, "progressive", "W")] : [],
+      ...anchor || seeAlso ? [button(addLabel(suggestion), addAsItIs, look, "A")] : []
+    ];
   }
   function askWhy(place, suggestion, chosen, cancel) {
     const [label, value] = [say("reason"), suggestion.typed];
     const input = element("input", "", { value, maxLength: 300, dir: "auto", placeholder: label, ariaLabel: label });
-    const reasons = REASONS.map((one, at) => button(say(`reason_${one}`), () => chosen(one), "plain", String(at + 1)));
+    const reasons = reasonsFor(suggestion).map(
+      (one, at) => button(say(`reason_${one}`), () => chosen(one), "plain", String(at + 1))
+    );
     const own = button(say("decline"), () => chosen(), "destructive", "4");
     const ownReason = element("div", "own-reason", {}, input, own, signButton("×", say("cancel"), cancel));
     const form = element("form", "reasons", { tabIndex: -1 }, ...reasons, ownReason);
@@ -991,7 +1156,11 @@ ${start2}~~~~`, summary: write("ask_summary", { title }) };
   var paragraphOf = remembering((suggestion) => __async(null, null, function* () {
     var _a3;
     const article = yield read(suggestion.source);
-    const text = markedParagraph(article.text, yield placeIn(article, suggestion), suggestion.anchor);
+    const start2 = yield placeIn(article, suggestion);
+    if (start2 < 0) {
+      return void 0;
+    }
+    const text = markedParagraph(article.text, start2, suggestion.anchor);
     const body = yield render({ text, title: article.title, contentmodel: "wikitext" });
     removeAll(body, CLUTTER);
     for (const link of body.querySelectorAll("a")) {
@@ -1026,15 +1195,55 @@ ${start2}~~~~`, summary: write("ask_summary", { title }) };
       return "";
     });
   }
-  function targetCard({ target, description }) {
+  function targetCard({ target, description, quote }) {
     const text = element("p", "", {}, description);
     const title = element("b", "", {}, pageLink(target));
-    const card = element("div", "target", { dir: "auto" }, element("div", "", {}, title, text));
+    const said = quote && element("q", "", {}, quote);
+    const card = element("div", "target", { dir: "auto" }, element("div", "", {}, title, text, said));
     previewOf(target).then((preview) => {
       text.textContent = preview.text || description;
+      if (said && text.textContent.includes(quote)) {
+        said.remove();
+      }
       card.append(preview.picture ? element("img", "", { src: preview.picture, alt: "" }) : "");
     }, mw.log.warn);
     return card;
+  }
+
+  // sentence.ts
+  var drafts = /* @__PURE__ */ new WeakMap();
+  function askForSentence(place, suggestion, written, cancel, paragraph) {
+    var _a3;
+    const link = suggestion.replacement;
+    const [value, ariaLabel] = [(_a3 = drafts.get(suggestion)) != null ? _a3 : link, say("sentence", { link })];
+    const input = element("textarea", "", { value, ariaLabel, rows: 3, dir: "auto" });
+    const hint = element("small", "", { role: "alert" }, say("sentence_hint"));
+    const save2 = () => {
+      const sentence = input.value.replace(/\s*\n\s*/g, " ").trim();
+      if (linksTo(sentence, [linkedTitle(suggestion)]) && new RegExp("\\p{L}", "u").test(sentence.replace(/\[\[.*?\]\]/g, ""))) {
+        suggestion.sentence = sentence;
+        written();
+      } else {
+        hint.classList.add("desirelines-warning");
+        hint.textContent = say("no_link", { link });
+      }
+    };
+    const buttons = [button(say("save_sentence"), save2, "primary"), signButton("×", say("cancel"), cancel)];
+    const form = element("form", "sentence", {}, paragraph, hint, input, ...buttons);
+    input.oninput = () => drafts.set(suggestion, input.value);
+    form.onkeydown = (event) => {
+      event.stopPropagation();
+      const action = event.key === "Escape" ? cancel : event.key === "Enter" && event.target === input && save2;
+      if (action && !event.isComposing) {
+        event.preventDefault();
+        action();
+      }
+    };
+    place.replaceChildren(form);
+    input.focus();
+    if (value === link) {
+      input.setSelectionRange(0, 0);
+    }
   }
 
   // review.ts
@@ -1175,7 +1384,12 @@ ${start2}~~~~`, summary: write("ask_summary", { title }) };
         const why = suggestion.why && element("p", "why", { dir: "auto" }, suggestion.why);
         const remarks = element("div", "remarks");
         this.remarks = remarks;
-        fillWith(this.body, text, remarks, targetCard(suggestion), why);
+        if (suggestion.anchor) {
+          fillWith(this.body, text, remarks, targetCard(suggestion), why);
+        } else {
+          const guess = suggestion.where && element("p", "why", { dir: "auto" }, suggestion.where);
+          fillWith(this.body, targetCard(suggestion), why, remarks, guess, guess && text);
+        }
         if (mark) {
           reveal(mark);
         }
@@ -1235,11 +1449,19 @@ ${start2}~~~~`, summary: write("ask_summary", { title }) };
       }
       const declining = button(say("decline"), () => this.askWhy(suggestion), "destructive", "D");
       declining.disabled = !suggestion.mayEditList;
-      const adding = button(addLabel(suggestion), () => this.add(suggestion), "primary", "A");
-      adding.disabled = this.obstacle !== "" || !suggestion.mayEditArticle;
+      const [add2, cancel] = [() => this.add(suggestion), () => this.setActions(...this.buttonsFor(suggestion))];
+      const write2 = () => {
+        var _a3;
+        askForSentence(this.actions, suggestion, add2, cancel);
+        (_a3 = this.body.querySelector("mark")) == null ? void 0 : _a3.scrollIntoView({ block: "center" });
+      };
+      const adding = addButtons(suggestion, add2, write2, "primary");
+      for (const one of adding) {
+        one.disabled = this.obstacle !== "" || !suggestion.mayEditArticle;
+      }
       const href = mw.util.getUrl(suggestion.source, { action: "edit", section: suggestion.section });
       const byHand = element("a", "button plain", { href, target: "_blank" }, say("edit"));
-      return [declining, skip, this.obstacle && suggestion.mayEditArticle ? byHand : adding];
+      return [declining, skip, ...(this.obstacle || !adding.length) && suggestion.mayEditArticle ? [byHand] : adding];
     }
     undoButton(suggestion, look) {
       const undoIt = () => {
@@ -1408,13 +1630,19 @@ ${start2}~~~~`, summary: write("ask_summary", { title }) };
       drawActions();
       (_a3 = [...actions.querySelectorAll("button")].pop()) == null ? void 0 : _a3.focus();
     };
+    const save2 = () => act(add([suggestion]));
+    const write2 = () => {
+      const paragraph = paragraphBox(suggestion);
+      askForSentence(actions, suggestion, save2, cancel, paragraph);
+      obstacleTo(suggestion, paragraph);
+    };
     const drawActions = () => {
       const mayAdd = canJudge(suggestion) && suggestion.mayEditArticle;
       const mayDecline = canJudge(suggestion) && suggestion.mayEditList;
       fillWith(
         actions,
         canUndo(suggestion) && button(say("undo"), () => act(undo(suggestion)), "quiet"),
-        mayAdd && button(addLabel(suggestion), () => act(add([suggestion])), "progressive"),
+        ...mayAdd ? addButtons(suggestion, save2, write2, "progressive").reverse() : [],
         mayDecline && button(say("decline"), () => askWhy(actions, suggestion, chosen, cancel)),
         mayAdd && !suggestion.notice && (editLink == null ? void 0 : editLink.cloneNode(true))
       );
@@ -1428,6 +1656,7 @@ ${start2}~~~~`, summary: write("ask_summary", { title }) };
         drawActions();
       }
     };
+    home.classList.toggle("desirelines-wordless", !suggestion.anchor);
     draw();
     watchers.add((changed) => changed === suggestion && draw());
     return element("div", "controls", {}, status, actions);

@@ -24,6 +24,16 @@ def places_like(text: str, anchor: str, place: str) -> list[int]:
     return [start for start in starts if f"{_checksum(text, start, start + len(anchor)):x}" == place.partition("-")[0]]
 
 
+def line_fingerprint(text: str, position: int) -> str:
+    """The same for the line at a position. It goes by the line's opening, so a sentence can be added to its end."""
+    sums, number = [_line_checksum(line) for line in text.split("\n")], text.count("\n", 0, position)
+    return f"{sums[number]:x}-{sums[: number + 1].count(sums[number])}-{sums.count(sums[number])}"
+
+
+def _line_checksum(line: str) -> int:
+    return zlib.crc32(SENTENCE_END.split(LINK_MARKUP.sub("", line), maxsplit=1)[0].encode())
+
+
 def _checksum(text: str, start: int, end: int) -> int:
     """Blind to link markup, so that adding one of a sentence's links doesn't spoil the others."""
     before = LINK_MARKUP.sub("", text[max(0, start - REACH) : start].rpartition("\n")[2])

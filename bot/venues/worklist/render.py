@@ -1,13 +1,14 @@
 """What the bot writes on a worklist around its rows."""
 
 import re
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 from typing import NamedTuple
 
 from bot.legacy.worklist import without_old_instructions
 from bot.venues.worklist.inert import inert
 from bot.venues.worklist.rows import added_words, table_row
 from config.messages import message, reworded, shipped, vocabulary, word_lists, wordings
+from config.settings import ScopeSettings
 from miner.records import Suggestion
 from miner.wikitext.site import Site
 from storage.records import Key, Proposal
@@ -42,14 +43,29 @@ class BotPages(NamedTuple):
 
 def worklist_text(site: Site, suggestions: Iterable[Suggestion]) -> str:
     """A whole list, for reading or pasting. Its rows have no page ids, so a run takes no notice of them."""
-    rows = [f"|-\n{table_row(site, Proposal(Key(0, 0), suggestion, venue=''))}" for suggestion in suggestions]
-    return "\n".join([introduction(site), "", table_head(LIST_CLASS), *(rows or [empty_row(site)]), "|}"])
+    proposals = [Proposal(Key(0, 0), one, venue="", unmentioned=not one.mention.anchor) for one in suggestions]
+    rows = [f"|-\n{table_row(site, proposal)}" for proposal in proposals]
+    text = introduction(site, kind="unmentioned" if any(one.unmentioned for one in proposals) else "")
+    return "\n".join([text, "", table_head(LIST_CLASS), *(rows or [empty_row(site)]), "|}"])
 
 
-def introduction(site: Site, pages: BotPages | None = None) -> str:
+def list_kind(settings: ScopeSettings) -> str:
+    """Empty for the usual list, of words that are there."""
+    return "orphans" if settings.orphans else "unmentioned" if settings.unmentioned else ""
+
+
+def unhelped_notice(site: Site, titles: Sequence[str], total: int) -> str:
+    """A plain link would take an orphan off Special:LonelyPages."""
+    links = [f"[[Special:WhatLinksHere/{inert(title)}|{inert(title)}]]" for title in titles]
+    named = " · ".join(links + ["…"] * (total > len(titles)))
+    return message(site.language, "notices.unhelped", total, named)
+
+
+def introduction(site: Site, pages: BotPages | None = None, kind: str = "") -> str:
     """Written once, and then people's to change. It claims no readers, since each row tells its own evidence."""
-    by_hand = message(site.language, "worklist.by_hand")
-    text = message(site.language, "worklist.introduction", by_hand, not_done_example(site))
+    by_hand = message(site.language, "worklist.wordless_by_hand" if kind else "worklist.by_hand")
+    key = f"worklist.{kind}_introduction" if kind else "worklist.introduction"
+    text = message(site.language, key, by_hand, not_done_example(site))
     return f"{text}\n{message(site.language, 'worklist.companions', pages.never, pages.stop)}" if pages else text
 
 
@@ -60,7 +76,7 @@ def with_instructions(site: Site, text: str, pages: BotPages) -> str:
     if INSTALL.search(text):
         text = with_true_install_lines(site, text, pages.script)
     else:
-        text = _above_the_table(text, install_line(site, pages.script))
+        text = re.sub(rf"(?m)^(?=\{{\|.*{LIST_CLASS})", lambda _: install_line(site, pages.script), text, count=1)
     return _with_stop_notice(site, text, pages)
 
 
@@ -84,10 +100,6 @@ def in_todays_words(site: Site, text: str, *keys: str) -> str:
     return text
 
 
-def _above_the_table(text: str, lines: str) -> str:
-    return re.sub(rf'(?m)^(?=\{{\|.*{LIST_CLASS}|<div class="{STOPPED_CLASS}")', lambda _: lines, text, count=1)
-
-
 def _with_stop_notice(site: Site, text: str, pages: BotPages) -> str:
     """A stopped bot can't edit, so the wiki shows the notice whenever the stop page has an unexpected size.
 
@@ -100,7 +112,7 @@ def _with_stop_notice(site: Site, text: str, pages: BotPages) -> str:
         return STOP_TEST.sub(lambda _: test, text)
     words = message(site.language, "worklist.stopped", pages.stop)
     notice = f'<div style="{STOPPED_STYLE}">{words}</div>'
-    return _above_the_table(text, f'<div class="{STOPPED_CLASS}">{test}|{notice}}}}}</div>\n')
+    return f'<div class="{STOPPED_CLASS}">{test}|{notice}}}}}</div>\n{text}'  # A phone shows little else at first.
 
 
 def install_line(site: Site, script: str) -> str:

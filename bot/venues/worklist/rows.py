@@ -12,7 +12,7 @@ from collections.abc import Callable, Iterator
 from dataclasses import dataclass
 from difflib import SequenceMatcher
 from functools import cached_property, lru_cache
-from itertools import groupby, takewhile
+from itertools import groupby, starmap, takewhile
 from typing import Any, NamedTuple
 from urllib.parse import urlencode
 
@@ -23,16 +23,18 @@ from bot.legacy.worklist import is_first_format, readers_in_cell
 from bot.venues.worklist.inert import attribute, inert, link
 from config.messages import arrow, message, vocabulary
 from miner.records import UNTITLED, Mention, Pair, Suggestion
+from miner.wikitext.links import written_link
 from miner.wikitext.markup import TEMPLATE_NAME
 from miner.wikitext.site import Site
-from storage.records import Key, Proposal
+from storage.records import Key, Proposal, SeeAlso
 
 CONTEXT_EACH_SIDE = 200
 LONGEST_TITLE = 255
 # Anyone can write on a row, and parsing hostile wikitext takes time out of all proportion to its length.
 LONGEST_ROW, MOST_MARKUP = 20_000, 120
-PROSE = ("context", "description", "why", "where")
-"""The fields that change with the article and the evidence. Only a row that has the last has its checksum."""
+PROSE = ("context", "description", "why", "where", "quote", "ways")
+"""The fields that change with the articles and the evidence. A row has their checksums up to the last that it has."""
+OLDEST_FIELDS = 3
 LONGEST_FIELD = 1500
 """In characters, with what a person has written into it. A longer one is not searched for the bot's words."""
 BLANK_SUM = 'data-sum=""'
@@ -86,7 +88,7 @@ class Row:
     @property
     def is_bare(self) -> bool:
         """Whether it lacks its sentence, as a finished row does."""
-        return "desirelines-context" not in self.own
+        return "desirelines-context" not in self.own and "desirelines-ways" not in self.own
 
     @property
     def inserted(self) -> str:
@@ -113,8 +115,9 @@ class Row:
                 readers=int(readers_in_cell(self.own) or data.get("readers", "0")[:15]),
                 why=html.unescape(fields.get("why", "")),
                 description=html.unescape(fields.get("description", "")),
+                quote=_within("q", fields.get("quote", "")),
             )
-            return Proposal(self.key, suggestion, venue, data.get("place", ""), search)
+            return Proposal(self.key, suggestion, venue, data.get("place", ""), search, unmentioned="link" in data)
         except (KeyError, ValueError):
             return None
 
@@ -127,7 +130,8 @@ class Row:
         if self.intact:
             return Row(self.key, line, notes)
         label, visual = _edit_labels(site)
-        usual = {"label": label, "visual": visual, "paste": inert(self._data.get("replacement", ""))}
+        paste = inert(self._data.get("replacement") or self._data.get("link", ""))
+        usual = {"label": label, "visual": visual, "paste": paste}
         fresh = usual | Row(self.key, line, "")._fields
         sums = dict(zip(PROSE, self._data.get("fields", "").split("-"), strict=False))
 
@@ -152,7 +156,7 @@ class Row:
 
     def differs_from(self, line: str, *, in_texts: bool = False) -> bool:
         """In its texts, or else in its titles and words too, as the row's data tell."""
-        names = ["fields"] if in_texts else ["fields", "anchor", *Pair._fields]
+        names = ["fields"] if in_texts else ["fields", "anchor", "see-also-place", *Pair._fields]
         return any(self._data.get(name) != _data(line).get(name) for name in names)
 
     def lacks_words_of(self, line: str) -> bool:
@@ -160,9 +164,10 @@ class Row:
         if self.intact:
             return False
         fields, data = Row(self.key, line, "")._fields, _data(line)
-        # The last field is missing from older rows, and changes with its translation.
-        had_all = self._data.get("fields", "").split("-")[len(PROSE) - 1 :] == [_sum(fields.get(PROSE[-1], ""))]
-        texts = " ".join(fields.get(name, "") for name in (PROSE if had_all else PROSE[:-1]))
+        # The later fields are missing from older rows, and change with their translation.
+        sums = dict(zip(PROSE, self._data.get("fields", "").split("-"), strict=False))
+        later = [name for name in PROSE[OLDEST_FIELDS:] if sums.get(name) == _sum(fields.get(name, ""))]
+        texts = " ".join(fields.get(name, "") for name in (*PROSE[:OLDEST_FIELDS], *later))
         return bool(_words(texts) - _words(self.own)) or any(
             data[name] not in html.unescape(DATA_TAG.sub("", self.own))
             for name in Pair._fields
@@ -370,35 +375,75 @@ def _row(site: Site, proposal: Proposal, start: str, heading: str) -> str:
     """Styles are inline, since a bot can't add a style sheet. Colours are the skin's, and so follow its dark mode."""
     suggestion, mention = proposal.suggestion, proposal.suggestion.mention
     fields = {"context": _context(mention), "description": inert(suggestion.description), "why": inert(suggestion.why)}
-    fields["where"] = _where(site, proposal)
+    fields |= _wordless_fields(site, proposal) if proposal.needs_words else {"where": _where(site, proposal)}
+    summed = PROSE[: max([OLDEST_FIELDS, *(at for at, name in enumerate(PROSE, 1) if fields.get(name))])]
+    paste = _bare_link(site, proposal) if proposal.needs_words else mention.replacement
     data = {
         "id": row_id(proposal.key),
         **proposal.pair._asdict(),
         "anchor": mention.anchor,
-        "replacement": mention.replacement,
-        "place": proposal.place,
+        **_script_data(proposal, paste),
         "section": str(mention.section),
         "readers": str(round(suggestion.readers) if looked_for(suggestion) else 0),
-        "fields": "-".join(_sum(fields[name]) for name in (PROSE if fields["where"] else PROSE[:-1])),
+        "fields": "-".join(_sum(fields[name]) for name in summed),
     }
-    if not mention.anchor:  # The script passes over a row that lacks these.
-        del data["replacement"], data["place"]
     attributes = " ".join(f'data-{name}="{attribute(value)}"' for name, value in data.items())
 
     def field(name: str, tag: str, style: str) -> str:
-        return f'<{tag} class="desirelines-{name}" style="{style}">{fields[name]}</{tag}>' if fields[name] else ""
+        text = fields.get(name)
+        return f'<{tag} class="desirelines-{name}" style="{style}">{text}</{tag}>' if text else ""
 
     edit = '<span class="desirelines-edit plainlinks" style="display:block;margin:.3em 0;font-size:90%">'
-    edit += f"{_edit_links(site, suggestion)} <code>{inert(mention.replacement)}</code></span>"
+    edit += field("ways", "small", "font-size:100%;margin-inline-end:.3em")
+    edit += f"{_edit_links(site, suggestion)} <code>{inert(paste)}</code></span>"
+    block, aside = "display:block;margin:.3em 0", f"display:block;{SUBTLE}"
+    passage = f"{aside};font-size:85%"
+    if proposal.needs_words:  # Its reasons come first, since its place is only a guess.
+        texts = [("why", "span", block), ("quote", "span", block), ("where", "small", aside), ("context", "q", passage)]
+    else:
+        texts = [("context", "span", block), ("why", "small", aside), ("where", "small", aside)]
     line = (
         f'{start}<span class="desirelines-row" {attributes} {BLANK_SUM}>{heading}</span> '
         + field("description", "small", SUBTLE)
-        + field("context", "span", "display:block;margin:.3em 0")
-        + field("why", "small", f"display:block;{SUBTLE}")
-        + field("where", "small", f"display:block;{SUBTLE}")
-        + (mention.anchor and edit)
+        + "".join(starmap(field, texts))
+        + (edit if mention.anchor or proposal.needs_words else "")
     )
     return _sealed(line.rstrip())
+
+
+def _script_data(proposal: Proposal, paste: str) -> dict[str, str]:
+    """The script passes over a row that has none, and its copies from before `link` over one with no `replacement`."""
+    if not proposal.needs_words:
+        return {"replacement": paste, "place": proposal.place} if proposal.suggestion.mention.anchor else {}
+    name, _, new_heading, place = proposal.see_also or SeeAlso("", 0)
+    return {"link": paste, "place": proposal.place, "see-also": name, "heading": new_heading, "see-also-place": place}
+
+
+def _wordless_fields(site: Site, proposal: Proposal) -> dict[str, str]:
+    """For a link whose words are not there yet."""
+    language, suggestion, mention = site.language, proposal.suggestion, proposal.suggestion.mention
+    guess = "worklist.guess_section" if mention.section else "worklist.guess_lead"
+    ways = message(language, "worklist.write")
+    if see_also := proposal.see_also:
+        lines = "<br>".join(map(inert, filter(None, [see_also.new_heading, f"* {_bare_link(site, proposal)}"])))
+        paste = f'<code style="display:block;width:fit-content;margin:.2em 0">{lines}</code>'
+        key = "worklist.start_see_also" if see_also.new_heading else "worklist.extend_see_also"
+        ways = message(language, key, _heading(see_also.name), _edit_links(site, suggestion, see_also.section), paste)
+    quote = message(language, "worklist.quote", inert(suggestion.target), f"<q>{inert(suggestion.quote)}</q>")
+    return {
+        "context": inert(mention.context),
+        "where": mention.context and message(language, guess, _heading(mention.heading)),
+        "quote": suggestion.quote and quote,
+        "ways": ways,
+    }
+
+
+def _bare_link(site: Site, proposal: Proposal) -> str:
+    return written_link(site, proposal.pair.target, proposal.pair.target)
+
+
+def _heading(words: str) -> str:
+    return f"<b>{inert(words[:LONGEST_TITLE])}</b>"
 
 
 def _context(mention: Mention) -> str:
@@ -416,8 +461,7 @@ def _context(mention: Mention) -> str:
 
 def _where(site: Site, proposal: Proposal) -> str:
     language, mention = site.language, proposal.suggestion.mention
-    heading = f"<b>{inert(mention.heading[:LONGEST_TITLE])}</b>"
-    section = mention.heading and message(language, "worklist.section", heading)
+    section = mention.heading and message(language, "worklist.section", _heading(mention.heading))
     phrase = "" if proposal.search == mention.anchor else proposal.search
     search = phrase and message(language, "worklist.search", f"<code>{inert(phrase)}</code>")
     return mention.context and f"{section if mention.section else message(language, 'worklist.lead')} {search}".strip()
@@ -427,7 +471,7 @@ def _edit_labels(site: Site) -> tuple[str, str]:
     return message(site.language, "worklist.edit"), message(site.language, "worklist.edit_visually")
 
 
-def _edit_links(site: Site, suggestion: Suggestion) -> str:
+def _edit_links(site: Site, suggestion: Suggestion, section: int | None = None) -> str:
     """Each names its editor. A plain `action=edit` may open the visual one, where the text to paste is no link.
 
     `action=submit` opens the edit box with its summary, whatever the device and the preferences.
@@ -439,7 +483,7 @@ def _edit_links(site: Site, suggestion: Suggestion) -> str:
         return f"[[Special:EditPage/{inert(suggestion.source)}|{label}]]"
     key = "worklist.wanted_summary" if looked_for(suggestion) else "worklist.link_summary"
     summary = message(site.language, key, suggestion.target)
-    query = urlencode({"section": suggestion.mention.section, "summary": summary})
+    query = urlencode({"section": suggestion.mention.section if section is None else section, "summary": summary})
     url = f"{site.url(suggestion.source)}{'&' if '?' in site.article_url else '?'}{query}"
     url = url.replace("~", "%7E").replace("__", "%5F%5F")
     return f"[{url}&action=edit&veaction=edit {visual}] · [{url}&action=submit {label}]"

@@ -27,7 +27,7 @@ from bot.venues.venue import (
 from bot.venues.wording import any_of
 from bot.venues.worklist.archive import Archive, endings
 from bot.venues.worklist.inert import link
-from bot.venues.worklist.render import FORMAT, BotPages, introduction, with_instructions
+from bot.venues.worklist.render import FORMAT, BotPages, introduction, list_kind, unhelped_notice, with_instructions
 from bot.venues.worklist.rows import Row, table_row
 from bot.venues.worklist.sheet import HEAD, Block, blocks_of, format_of, has_list, is_written_on, rewrite, rows_of
 from bot.venues.worklist.subpages import Subpages, with_page_links
@@ -40,11 +40,12 @@ from bot.wiki.history import Trust, last_own_text, versions, with_texts
 from bot.wiki.readers import Readers
 from config.errors import RefusedError, SettingsError
 from config.messages import message
-from config.settings import PostingSettings
+from config.settings import Settings
 from storage.records import JUDGED, OPERATOR, TALK, Key, Proposal, Status, VenueRecord
 
 VERSIONS_SEARCHED = 50
 """How far back to look for the list when its page has been blanked."""
+MOST_UNHELPED = 250
 
 
 @dataclass
@@ -59,6 +60,7 @@ class _Plan:
     """The bot's part of the rows that must stay, since no archive took them."""
     put: list[Proposal] = field(default_factory=list)
     links: list[str] = field(default_factory=list)
+    notice: str = ""
 
 
 class Worklist:
@@ -72,7 +74,7 @@ class Worklist:
         trust: Trust,
         readers: Readers,
         marks: MarkReader,
-        settings: PostingSettings,
+        settings: Settings,
     ) -> None:
         """`others` are the names of the store's venues, any of which may be a subpage of this one."""
         self.name = venue.name
@@ -86,6 +88,7 @@ class Worklist:
         self._marks = marks
         self._reader = PageReader(editor, record, trust, self.name, rows_of, self._marks_of, table_row)
         self._subpages = Subpages(editor.wiki, self.name, others, settings)
+        self._kind = list_kind(settings) if venue.name == titles.worklist else ""
         self._foreign: set[str] = set()
         self._listed: list[str] | None = None
         """Its subpages, until an update may have added some."""
@@ -162,14 +165,23 @@ class Worklist:
         links = [name for name in plans if name != self.name] + archive.titles
         judged = any(one.status in JUDGED and one.changed_by != OPERATOR for one in leaving.values())
         plans[self.name].links = links + [self._titles.statistics] * judged + [*filter(None, [self._titles.requests])]
+        plans[self.name].notice = self._unhelped()
+        # A list for orphans is made even if it is empty, to say so. Only once, so that a deletion stands.
+        is_due = with_new_rows and (links or (self._kind == "orphans" and self.name not in self._record.bookmarks))
         for name, plan in plans.items():
             page = pages.get(name)
             # Trying the plan on the text at hand saves reading the page again, and waiting for a turn to edit.
-            if plan.put or (self._draft(name, plan, [], page).text != page.text if page else with_new_rows and links):
+            if plan.put or (self._draft(name, plan, [], page).text != page.text if page else is_due):
                 yield from self._write(name, page.title if page else name, plan, plan.put)
         staying = {block.row.key for block in written_on if block.row not in archived}
         withdrawn = to_take_down(self._record.watched(self.name))
         yield [replace(proposal, takedown_owed_since=None) for proposal in withdrawn if proposal.key not in staying]
+
+    def _unhelped(self) -> str:
+        """Names only the orphans that the list's readers can still find."""
+        titles = self._record.venues[self.name].unhelped or ()
+        shown = sorted(self._readers.shown(self.name, titles[:MOST_UNHELPED])) if titles else []
+        return unhelped_notice(self._wiki.site, shown, len(shown) + len(titles[MOST_UNHELPED:])) if shown else ""
 
     def _carried(self, blocks: Sequence[Block], leaving: Mapping[Key, Proposal]) -> set[Row]:
         """The rows whose comments have gone with them to another list, and so need no archive."""
@@ -245,8 +257,8 @@ class Worklist:
         )
         text = with_page_links(site, with_instructions(site, text, self._titles), self.name, plan.links)
         old, new = ({row.key for row in rows_of(version)} for version in (page.text if page else "", text))
-        faults = [translation_notice(self._editor.language)] * (name == self.name)
-        notices = mark_notices(site, self._record.find(sorted(new & (old | plan.earlier.keys()))).values(), faults)
+        first = [translation_notice(self._editor.language), plan.notice] * (name == self.name)
+        notices = mark_notices(site, self._record.find(sorted(new & (old | plan.earlier.keys()))).values(), first)
         if self._moved_to:
             notices = notices_line([message(site.language, "notices.moved", link(self._moved_to))])
         below_the_table = re.compile(r"^\s*\|\}.*", re.MULTILINE).search(
@@ -259,14 +271,14 @@ class Worklist:
     def _whole_text(self, page: Revision | None) -> str:
         """The page's text with a list in it. After a blanking the last list comes back, unless an admin removed it."""
         if page is None:
-            return introduction(self._wiki.site, self._titles) + "\n"
+            return introduction(self._wiki.site, self._titles, self._kind) + "\n"
         text = page.text
         if not has_list(text):
             recent = versions(self._wiki, page)[: -VERSIONS_SEARCHED - 1 : -1]
             admins = {one.id for one in self._trust.by_admins(recent)}
             history = with_texts(self._wiki, recent, page)
             last = next((old if has_list(old) else "" for one, old in history if has_list(old) or one.id in admins), "")
-            text = f"{text}\n\n{last or introduction(self._wiki.site, self._titles)}".lstrip("\n")
+            text = f"{text}\n\n{last or introduction(self._wiki.site, self._titles, self._kind)}".lstrip("\n")
         if format_of(text) <= FORMAT:
             return text
         # Anyone can type a number. Only the bot's own says that a newer release has been here.
@@ -321,9 +333,9 @@ class Worklist:
         return found[0] if found else Archive(self._editor, page.title, [])
 
 
-def worklist_title(editor: Editor, worklist: str | None, along: Collection[str]) -> str:
+def worklist_title(editor: Editor, worklist: str, along: Collection[str]) -> str:
     """Normalised by the wiki, so that the store knows the list by one spelling. `along` are read in the same go."""
-    asked = editor.wiki.site.title(worklist or editor.user_page("Worklist"))
+    asked = editor.wiki.site.title(worklist)
     editor.wiki.check_editable(asked)
     if page := editor.read([asked, *along]).get(asked):
         return page.title

@@ -89,7 +89,7 @@ def test_a_translation_brings_what_is_there_up_to_date(mediawiki):
     listed = text(bot, "Worklist")
     assert bot.verdict(bot.pairs[0]) == ("declined", "ro chumanta", "Human")
     assert names(bot) == before
-    assert listed.startswith("Molaidhean airson cheanglaichean.\n* Cuir an ceangal ris")
+    assert listed.partition("\n")[2].startswith("Molaidhean airson cheanglaichean.\n* Cuir an ceangal ris")
     assert "cuir stad air]]. Fàilte!" in listed and "na stad]]" in listed and "Chaidh 890 leughadair gu" in listed
     assert " math" in listed and english in listed
     assert [words for words in ("Not counted", "readers a month", "edit source", "You decide") if words in listed] == []
@@ -100,7 +100,7 @@ def test_a_translation_brings_what_is_there_up_to_date(mediawiki):
     never = text(bot, "Never suggest")
     translate(mediawiki, {key: f"Eile {words}" for key, words in GAELIC.items()})
     bot.run()
-    assert text(bot, "Worklist").startswith("Eile Molaidhean")
+    assert text(bot, "Worklist").partition("\n")[2].startswith("Eile Molaidhean")
     translate(mediawiki, GAELIC)
     bot.run()
     assert (text(bot, "Worklist"), text(bot, "Never suggest")) == (listed, never)

@@ -7,6 +7,7 @@ import shutil
 import pytest
 
 from tests.bot.run.harness import ARCHIVE, NEVER, STATISTICS, WORKLIST, Bot
+from tests.bot.run.wordless import WordlessBot
 from tests.bot.venues.userscript.scene import publish
 from tests.mediawiki.install import PASSWORD
 
@@ -335,4 +336,69 @@ def test_a_marker_that_is_removed_in_any_way_is_nowhere(mediawiki, talk, seed):
     assert summaries and MARKER not in "".join(summaries)
     everything = "".join(bot.pages().values())
     assert [word for word in words if word not in everything] == []
+    assert "; 0 edits" in bot.run()
+
+
+class WordlessVandalism(Vandalism):
+    """The same for what the row of a link with no words quotes."""
+
+    def __init__(self, bot, rng):
+        super().__init__(bot, rng)
+        self.pairs = dict(enumerate(bot.pairs))
+
+    def _planted(self, title, after, words, marker):
+        self.bot.reword(title, after, after + words)
+        return self._text_removals(title, marker, words)
+
+    def paragraph(self, number, marker):
+        """In each, since the miner chooses one."""
+        self.bot.reword(source := self.pairs[number][0], ".\n", " here.\n")
+        return self._planted(source, " here", f" at {marker}", marker)
+
+    def heading(self, number, marker):
+        self.bot.reword(source := self.pairs[number][0], f"'''{source}", f"== Name ==\n'''{source}")
+        self.bot.reword(source, " ==\n", " here ==\n")
+        return self._planted(source, " here", f" at {marker}", marker)
+
+    def quote(self, number, marker):
+        return self._planted(self.pairs[number][1], "in spring", f" with {marker}", marker)
+
+    def _shared(self, number, words, marker):
+        for title in self.pairs[number]:
+            self.wiki.human.append(title, words)
+        return self._text_removals(self.rng.choice(self.pairs[number]), marker, words)
+
+    def category(self, number, marker):
+        return self._shared(number, f"\n[[Category:{marker}]]", marker)
+
+    def shared_link(self, number, marker):
+        self.wiki.human.edit(marker, "Rubbish.")
+        return self._shared(number, f"\n{{{{Box|[[{marker}]]}}}}", marker)
+
+
+@pytest.mark.parametrize("talk", [False, True], ids=["worklist", "talk"])
+@pytest.mark.parametrize("seed", SEEDS)
+def test_a_marker_that_is_removed_is_on_no_row_without_words(mediawiki, talk, seed):
+    mediawiki.allow_hiding()
+    kinds, rng = ["paragraph", "heading", "quote", "category", "shared_link"] * 2, random.Random(f"{seed}{talk}")
+    bot = WordlessBot(mediawiki, sources=len(kinds), talk=talk)
+    vandalism, markers = WordlessVandalism(bot, rng), [f"{MARKER}{letter}" for letter in "abcdefghij"]
+    removals = [rng.choice(getattr(vandalism, kind)(at, markers[at])) for at, kind in enumerate(kinds)]
+    if rng.random() < 0.5:
+        bot.defaults |= {"pages": [dump_of(bot)]}
+    bot.run()
+    assert [kind for marker, kind in zip(markers, kinds, strict=True) if not quoting(bot, marker)] == []
+
+    words = []
+    for at, pair in enumerate(bot.pairs):
+        [(page,)] = bot.sql("SELECT page FROM suggestions WHERE source = ? AND target = ?", *pair)
+        if mark := rng.choice(["", "", "Hm.", "{{not done}}"]):
+            words.append(f"Comment {at}.")
+            bot.write_on(pair, f"{mark} {words[-1]}", title=page)
+    bot.run()
+    for remove in rng.sample(removals, len(removals)):
+        remove()
+    bot.run()
+    everything = "".join(bot.pages().values())
+    assert quoting(bot) == [] and [word for word in words if word not in everything] == []
     assert "; 0 edits" in bot.run()

@@ -25,7 +25,11 @@ export const previewOf = remembering(async (title: string) => {
 /** The paragraph as the article now has it, or why the link can't be added. */
 export const paragraphOf = remembering(async (suggestion: Suggestion) => {
   const article = await read(suggestion.source);
-  const text = markedParagraph(article.text, await placeIn(article, suggestion), suggestion.anchor);
+  const start = await placeIn(article, suggestion);
+  if (start < 0) {
+    return undefined;
+  }
+  const text = markedParagraph(article.text, start, suggestion.anchor);
   const body = await render({ text, title: article.title, contentmodel: 'wikitext' });
   removeAll(body, CLUTTER);
   for (const link of body.querySelectorAll('a')) {
@@ -64,12 +68,16 @@ export async function obstacleTo(suggestion: Suggestion, box?: HTMLElement): Pro
 }
 
 /** The target's title with a preview that fills in when it arrives. */
-export function targetCard({ target, description }: Suggestion): HTMLElement {
+export function targetCard({ target, description, quote }: Suggestion): HTMLElement {
   const text = element('p', '', {}, description);
   const title = element('b', '', {}, pageLink(target));
-  const card = element('div', 'target', { dir: 'auto' }, element('div', '', {}, title, text));
+  const said = quote && element('q', '', {}, quote);
+  const card = element('div', 'target', { dir: 'auto' }, element('div', '', {}, title, text, said));
   previewOf(target).then((preview) => {
     text.textContent = preview.text || description;
+    if (said && text.textContent.includes(quote)) {
+      said.remove();
+    }
     card.append(preview.picture ? element('img', '', { src: preview.picture, alt: '' }) : '');
   }, mw.log.warn);
   return card;

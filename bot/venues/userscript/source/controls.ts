@@ -1,6 +1,6 @@
 // What the list and the review have in common: buttons, the reasons for declining, and a suggestion's status.
 
-import { isTrusted, REASONS, type Reason } from './edits';
+import { isTrusted, type Reason, reasonsFor } from './edits';
 import { element } from './elements';
 import { canJudge, type Suggestion } from './suggestions';
 import { say } from './texts';
@@ -35,15 +35,31 @@ export function pageLink(title: string, label = title): HTMLAnchorElement {
   return element('a', '', { href: mw.util.getUrl(title), target: '_blank' }, label);
 }
 
-export function addLabel(suggestion: Suggestion): string {
-  return say(suggestion.state === 'marked' || suggestion.unread.length ? 'add_anyway' : 'add');
+function addLabel(suggestion: Suggestion): string {
+  const isDoubted = suggestion.state === 'marked' || suggestion.unread.length > 0;
+  return suggestion.anchor ? say(isDoubted ? 'add_anyway' : 'add') : say('add_to', { heading: suggestion.seeAlso });
+}
+
+/** The ways to add its link. With no words to link, those are a sentence and a line, as far as the row has places. */
+export function addButtons(suggestion: Suggestion, add: () => void, write: () => void, look: string) {
+  const { anchor, place, seeAlso } = suggestion;
+  const addAsItIs = () => {
+    suggestion.sentence = '';
+    add();
+  };
+  return [
+    ...(!anchor && place ? [button(say('write'), write, 'progressive', 'W')] : []),
+    ...(anchor || seeAlso ? [button(addLabel(suggestion), addAsItIs, look, 'A')] : []),
+  ];
 }
 
 /** Asks why, in `place`. From then on all that is typed is the reason, but for a number as its first key. */
 export function askWhy(place: Element, suggestion: Suggestion, chosen: (reason?: Reason) => void, cancel: () => void) {
   const [label, value] = [say('reason'), suggestion.typed];
   const input = element('input', '', { value, maxLength: 300, dir: 'auto', placeholder: label, ariaLabel: label });
-  const reasons = REASONS.map((one, at) => button(say(`reason_${one}`), () => chosen(one), 'plain', String(at + 1)));
+  const reasons = reasonsFor(suggestion).map((one, at) =>
+    button(say(`reason_${one}`), () => chosen(one), 'plain', String(at + 1)),
+  );
   const own = button(say('decline'), () => chosen(), 'destructive', '4');
   const ownReason = element('div', 'own-reason', {}, input, own, signButton('×', say('cancel'), cancel));
   const form = element('form', 'reasons', { tabIndex: -1 }, ...reasons, ownReason);

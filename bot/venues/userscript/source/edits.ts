@@ -1,13 +1,17 @@
 // Adding, declining and undoing. Edits are saved one after another, so that the editor need not wait for them.
 
+import { additionFor, withoutAddition } from './additions';
 import { type Row, rowsIn } from './rows';
 import { isLinkedIn, placeIn, type State, type Suggestion, suggestions, suggestionsOn, update } from './suggestions';
 import { Notice, say, TRUSTED_GROUPS, WIKI, wordsOf, write } from './texts';
 import { exists, type Page, read, revise, textOf } from './wiki';
 import { splice, unlinked } from './wikitext';
 
-export const REASONS = ['common', 'target', 'words'] as const;
-export type Reason = (typeof REASONS)[number];
+export type Reason = 'common' | 'target' | 'words' | 'unrelated';
+
+export function reasonsFor({ anchor }: Suggestion): Reason[] {
+  return anchor ? ['common', 'target', 'words'] : ['common', 'unrelated'];
+}
 
 let lastEdit: Promise<void> = Promise.resolve();
 
@@ -78,7 +82,7 @@ export function add(chosen: Suggestion[]): Promise<void> {
         if (!article.editable) {
           throw new Notice('meanwhile_protected');
         }
-        if (places.some((other) => other.start <= end && start <= other.end)) {
+        if (one.anchor && places.some((other) => other.one.anchor && other.start <= end && start <= other.end)) {
           throw new Notice('changed');
         }
         places.push({ one, start, end });
@@ -86,9 +90,18 @@ export function add(chosen: Suggestion[]): Promise<void> {
         fail(one, error);
       }
     }
-    places.sort((a, b) => b.start - a.start);
-    const text = places.reduce((sum, { one, start }) => splice(sum, start, one.anchor, one.replacement), article.text);
-    return places.length ? { text, summary: summaryOf(saving()) } : undefined;
+    const onWords = places.filter(({ one }) => one.anchor).sort((a, b) => b.start - a.start);
+    let text = onWords.reduce((sum, { one, start }) => splice(sum, start, one.anchor, one.replacement), article.text);
+    for (const one of saving().filter(({ anchor }) => !anchor)) {
+      try {
+        const addition = additionFor(text, one);
+        one.added = addition.text;
+        text = splice(text, addition.start, '', addition.text);
+      } catch (error) {
+        fail(one, error);
+      }
+    }
+    return saving().length ? { text, summary: summaryOf(saving()) } : undefined;
   };
   return inTurn(chosen, async () => {
     for (const title of new Set(chosen.map((one) => one.page))) {
@@ -181,10 +194,11 @@ export async function undo(suggestion: Suggestion): Promise<void> {
     await lastEdit;
   }
   const { source, target, state } = suggestion;
+  const withoutLink = suggestion.anchor ? unlinked : withoutAddition;
   if (state === 'added' || state === 'declined') {
     await inTurn([suggestion], async () => {
       await revise(state === 'added' ? source : suggestion.page, async (page) => ({
-        text: state === 'added' ? unlinked(page.text, suggestion) : await withoutMark(page, suggestion),
+        text: state === 'added' ? withoutLink(page.text, suggestion) : await withoutMark(page, suggestion),
         summary:
           state === 'added' ? write('undo_add_summary', { target }) : write('undo_decline_summary', { source, target }),
       }));

@@ -1,10 +1,12 @@
 // On a worklist or a talk page: each row's buttons and status, and the button that starts a review.
 
-import { addLabel, announceFailure, askWhy, button, statusOf } from './controls';
+import { obstacleTo, paragraphBox } from './card';
+import { addButtons, announceFailure, askWhy, button, statusOf } from './controls';
 import { add, decline, type Reason, undo } from './edits';
 import { element, fillWith } from './elements';
 import { Review } from './review';
 import { idOf } from './rows';
+import { askForSentence } from './sentence';
 import { canJudge, canUndo, lookAtArticles, type Suggestion, suggestionsOn, watchers } from './suggestions';
 import { say } from './texts';
 import { queryPages, read } from './wiki';
@@ -27,13 +29,19 @@ function rowControls(suggestion: Suggestion, home: HTMLElement): HTMLElement {
     drawActions();
     [...actions.querySelectorAll('button')].pop()?.focus();
   };
+  const save = () => act(add([suggestion]));
+  const write = () => {
+    const paragraph = paragraphBox(suggestion);
+    askForSentence(actions, suggestion, save, cancel, paragraph);
+    obstacleTo(suggestion, paragraph); // Saving checks again, and tells.
+  };
   const drawActions = () => {
     const mayAdd = canJudge(suggestion) && suggestion.mayEditArticle;
     const mayDecline = canJudge(suggestion) && suggestion.mayEditList;
     fillWith(
       actions,
       canUndo(suggestion) && button(say('undo'), () => act(undo(suggestion)), 'quiet'),
-      mayAdd && button(addLabel(suggestion), () => act(add([suggestion])), 'progressive'),
+      ...(mayAdd ? addButtons(suggestion, save, write, 'progressive').reverse() : []),
       mayDecline && button(say('decline'), () => askWhy(actions, suggestion, chosen, cancel)),
       mayAdd && !suggestion.notice && editLink?.cloneNode(true),
     );
@@ -47,6 +55,7 @@ function rowControls(suggestion: Suggestion, home: HTMLElement): HTMLElement {
       drawActions();
     }
   };
+  home.classList.toggle('desirelines-wordless', !suggestion.anchor);
   draw();
   watchers.add((changed) => changed === suggestion && draw());
   return element('div', 'controls', {}, status, actions);

@@ -3,7 +3,7 @@
 import { untilBack } from './back';
 import { obstacleTo, paragraphBox, paragraphOf, previewOf, targetCard } from './card';
 import {
-  addLabel,
+  addButtons,
   announceFailure,
   askWhy,
   button,
@@ -16,6 +16,7 @@ import {
 import { add, choose, decline, type Reason, undo } from './edits';
 import { type Child, element, fillWith } from './elements';
 import { reveal } from './highlight';
+import { askForSentence } from './sentence';
 import { canJudge, canUndo, type State, type Suggestion, watchers } from './suggestions';
 import { say } from './texts';
 
@@ -145,7 +146,12 @@ export class Review {
     const why = suggestion.why && element('p', 'why', { dir: 'auto' }, suggestion.why);
     const remarks = element('div', 'remarks');
     this.remarks = remarks;
-    fillWith(this.body, text, remarks, targetCard(suggestion), why);
+    if (suggestion.anchor) {
+      fillWith(this.body, text, remarks, targetCard(suggestion), why);
+    } else {
+      const guess = suggestion.where && element('p', 'why', { dir: 'auto' }, suggestion.where);
+      fillWith(this.body, targetCard(suggestion), why, remarks, guess, guess && text);
+    }
     if (mark) {
       reveal(mark);
     }
@@ -207,11 +213,18 @@ export class Review {
     }
     const declining = button(say('decline'), () => this.askWhy(suggestion), 'destructive', 'D');
     declining.disabled = !suggestion.mayEditList;
-    const adding = button(addLabel(suggestion), () => this.add(suggestion), 'primary', 'A');
-    adding.disabled = this.obstacle !== '' || !suggestion.mayEditArticle;
+    const [add, cancel] = [() => this.add(suggestion), () => this.setActions(...this.buttonsFor(suggestion))];
+    const write = () => {
+      askForSentence(this.actions, suggestion, add, cancel);
+      this.body.querySelector('mark')?.scrollIntoView({ block: 'center' });
+    };
+    const adding = addButtons(suggestion, add, write, 'primary');
+    for (const one of adding) {
+      one.disabled = this.obstacle !== '' || !suggestion.mayEditArticle;
+    }
     const href = mw.util.getUrl(suggestion.source, { action: 'edit', section: suggestion.section });
     const byHand = element('a', 'button plain', { href, target: '_blank' }, say('edit'));
-    return [declining, skip, this.obstacle && suggestion.mayEditArticle ? byHand : adding];
+    return [declining, skip, ...((this.obstacle || !adding.length) && suggestion.mayEditArticle ? [byHand] : adding)];
   }
 
   private undoButton(suggestion: Suggestion, look: string): Child {

@@ -56,7 +56,9 @@ export function rowsIn(text: string): Row[] {
       (isBelow ? last.below : replies).push(line.replace(SIGNED_FOOTER, ''));
     }
   }
-  return rows.filter(({ data, line }) => data.place && data.replacement && !line.includes('desirelines-withdrawn'));
+  return rows.filter(
+    ({ data, line }) => ((data.place && data.replacement) || data.link) && !line.includes('desirelines-withdrawn'),
+  );
 }
 
 function botsPartOf(row: Row): string {

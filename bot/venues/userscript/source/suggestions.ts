@@ -1,5 +1,6 @@
 // The suggestions on a list or a talk page, and what has become of each.
 
+import { endOfParagraph, hasPlainHeading } from './additions';
 import { parseHtml } from './elements';
 import { type Remarks, type Row, remarkedRows } from './rows';
 import { Notice } from './texts';
@@ -24,7 +25,6 @@ export interface Suggestion extends Mention {
   page: string;
   source: string;
   sourceId: number;
-  target: string;
   section: string;
   /** Its sentence, in three parts. */
   before: string;
@@ -34,6 +34,13 @@ export interface Suggestion extends Mention {
   wanted: boolean;
   why: string;
   description: string;
+  /** With no words to link: what the target says of the article, and the guess at a place. */
+  quote: string;
+  where: string;
+  /** The name of the section for a line. If there is none yet, its heading and the line that it goes above. */
+  seeAlso: string;
+  heading: string;
+  seeAlsoPlace: string;
   /** Whether the row shows something else than its data would do. */
   altered: boolean;
   mayEditArticle: boolean;
@@ -48,6 +55,9 @@ export interface Suggestion extends Mention {
   notice: string;
   /** The editor's own reason, until it is saved. */
   typed: string;
+  /** With no words to link: the editor's sentence, if they chose that over a line, and the text that went in. */
+  sentence?: string;
+  added?: string;
   /** The editor's edit, and the row's line before a decline. */
   revision?: number;
   unmarked?: string;
@@ -79,17 +89,21 @@ function newSuggestion(row: Row, page: Page): Suggestion {
   const field = (name: string) => row.parsed.querySelector(`.desirelines-${name}`);
   const sentence = field('context')?.innerHTML.split(/<\/?mark>/) ?? [];
   const [before = '', words = '', after = ''] = sentence.map((html) => parseHtml(html).textContent);
-  const { source = '', target = '', anchor = '', replacement = '', place = '', section = '0' } = row.data;
+  const { source = '', target = '', anchor = '', place = '', section = '0' } = row.data;
+  const { seeAlso = '', heading = '', seeAlsoPlace = '' } = row.data;
+  const replacement = (anchor ? row.data.replacement : row.data.link) ?? '';
   const shows = (title: string) => row.parsed.textContent.replace(/\[\[:/g, '[[').includes(`[[${title}]]`);
   return {
-    ...{ source, target, anchor, replacement, place, section, before, words, after },
+    ...{ source, target, anchor, replacement, place, section, before, words, after, seeAlso, heading, seeAlsoPlace },
     id: row.id,
     page: page.title,
     sourceId: Number(row.id.split('-')[0]),
     wanted: Number(row.data.readers ?? /data-sort-value="(\d+)"/.exec(row.line)?.[1]) > 0,
     why: field('why')?.textContent ?? '',
     description: field('description')?.textContent ?? '',
-    altered: !shows(target) || !(shows(source) || page.ns % 2) || !linkedTitle({ anchor, replacement, place }),
+    quote: field('quote q')?.textContent ?? '',
+    where: field('where')?.textContent ?? '',
+    altered: !shows(target) || !(shows(source) || page.ns % 2) || !linkedTitle({ target, anchor, replacement, place }),
     mayEditArticle: true,
     mayEditList: true,
     state: 'open',
@@ -136,12 +150,19 @@ export async function isLinkedIn(article: Page, suggestion: Suggestion): Promise
   return linksTo(article.text, names.filter(Boolean));
 }
 
-/** Where the link goes in the article as it now is, or a Notice that says why it can't be added. */
+/**
+ * Where the link goes in the article as it now is, or a Notice that says why it can't be added. With no words to link,
+ * it is where a sentence would go, or -1.
+ */
 export async function placeIn(article: Page, suggestion: Suggestion): Promise<number> {
   const names = await namesOf(suggestion.target);
   const linked = linkedTitle(suggestion);
   // On a wiki with two scripts, the link may name the target in the other one.
-  if (suggestion.altered || !(names.includes(linked) || (await namesOf(linked))[0] === names[0])) {
+  if (
+    suggestion.altered ||
+    !hasPlainHeading(suggestion) ||
+    !(names.includes(linked) || (await namesOf(linked))[0] === names[0])
+  ) {
     throw new Notice('altered');
   }
   // An article that has become a draft has lost its suggestions.
@@ -153,7 +174,7 @@ export async function placeIn(article: Page, suggestion: Suggestion): Promise<nu
     throw new Notice('linked');
   }
   update(suggestion, { mayEditArticle: article.editable });
-  return findPlace(article.text, suggestion);
+  return suggestion.anchor ? findPlace(article.text, suggestion) : (endOfParagraph(article.text, suggestion) ?? -1);
 }
 
 /** Finds the articles that the editor may not edit, and the links that were added since the bot's last run. */

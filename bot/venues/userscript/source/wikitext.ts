@@ -3,8 +3,9 @@
 import { parseHtml } from './elements';
 import { Notice } from './texts';
 
-/** The words to link, the text that links them, and the fingerprint of their sentence. */
+/** The words to link, the text that links them, and the fingerprint of their sentence. With no words, of a line. */
 export interface Mention {
+  target: string;
   anchor: string;
   replacement: string;
   place: string;
@@ -65,12 +66,30 @@ export function findPlace(text: string, { anchor, place }: Mention): number {
   return start;
 }
 
+/** The line with this fingerprint, if it still opens as the bot saw it. */
+export function findLine(text: string, place: string): { start: number; end: number } | undefined {
+  const [sum, which, count] = place.split('-');
+  const alike = [];
+  let start = 0;
+  for (const line of text.split('\n')) {
+    if (crc32(line.replace(LINK_MARKUP, '').split(SENTENCE_END)[0]) === sum) {
+      alike.push({ start, end: start + line.length });
+    }
+    start += line.length + 1;
+  }
+  return alike.length === Number(count) ? alike[Number(which) - 1] : undefined;
+}
+
+/** At the same length, without the parts in which markup means nothing. */
+export function blanked(text: string): string {
+  return text.replace(INERT, (part) => '\0'.repeat(part.length));
+}
+
 /** Whether the same words have since come to stand in a link, right beside one, or where markup means nothing. */
 function isClosedOff(text: string, start: number, end: number): boolean {
   const before = text.slice(0, start);
-  const blanked = text.replace(INERT, (part) => '\0'.repeat(part.length));
   return (
-    blanked[start] === '\0' ||
+    blanked(text)[start] === '\0' ||
     before.lastIndexOf('[[') > before.lastIndexOf(']]') ||
     /\[\[|\]\]/.test(text.slice(start, end)) ||
     before.endsWith(']]') ||
@@ -99,11 +118,11 @@ export function linksTo(text: string, names: string[]): boolean {
   return [...new Set(links)].some((link) => names.includes(normalTitle(link.slice(2))));
 }
 
-/** The page that a replacement links. Anyone can edit a row, so it must do nothing but link the words. */
-export function linkedTitle({ anchor, replacement }: Mention): string {
+/** The page that a replacement links. Anyone can edit a row, so it must do nothing but link the words, or the title. */
+export function linkedTitle({ anchor, replacement, target }: Mention): string {
   const parts = /^(.*?)\[\[([^[\]{}<>|]+)(?:\|(.+))?\]\](.*)$/.exec(replacement.replace(/<nowiki ?\/>/g, ''));
   const shown = parts && parts[1] + (parts[3] || parts[2].replace(/^:/, '')) + parts[4];
-  return parts && anchor && shown === anchor ? normalTitle(parts[2]) : '';
+  return parts && shown === (anchor || target) ? normalTitle(parts[2]) : '';
 }
 
 /** The wikitext of the paragraph around the words, with the words marked. */

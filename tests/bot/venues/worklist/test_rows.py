@@ -201,7 +201,7 @@ def test_words_on_the_install_line_are_kept():
     page = with_instructions(SITE, updated("Intro", [1]), pages)
     written_on = with_instructions(SITE, changed(page, "it.</div>", "it.</div> Works for me."), pages)
     assert written_on == changed(page, "it.</div>", "it.</div>\nWorks for me.")
-    assert with_instructions(SITE, changed(page, "</div>", 'importScript("User:Eve/x.js");</div>'), pages) == page
+    assert with_instructions(SITE, changed(page, "it.</div>", 'it.importScript("User:Eve/x.js");</div>'), pages) == page
     assert with_instructions(SITE, page, PAGES) == updated("Intro", [1])
 
 
