@@ -45,6 +45,7 @@ WORD, SENTENCE_BREAK = re.compile(r"[\u3040-\u9fff]{1,2}|[^\W\d]+"), re.compile(
 NO_SENTENCE = re.compile(r"(?m)^=.*|\[\[[^\]|]*+\]\]$|\{\{[^{}|]*+\}\}|<[^<>]*+>|__[A-Z]+__")
 """Headings, categories, bare templates and tags."""
 BOLD_OPENING, OPENS = re.compile(r"'''(?:\w{1,3} )?$"), re.compile(r"(?:\n|[.。>] ?)(?:\w{1,3} )?$")
+USES_OF_A_SUBJECT = 6
 SAYS_MORE = re.compile(r"(?:\w{0,2}[ ,]|[^\x00-\u2fff])(?![^\n.]{0,40}//)")
 PRESENT_COUNTRIES = 1800
 """Before this year, a people's name seldom means the state of today."""
@@ -111,10 +112,10 @@ class PageKind:
 
     @property
     def introduces_subject(self) -> bool:
-        """Whether the page sets its name in bold type, or opens a sentence with it that is more than an address."""
+        """Whether the page keeps using its name, sets it in bold type, or opens with it a sentence that is no pointer."""
         name, text = self._name.rpartition("/")[2].lower(), self._templates.text[:FIRST_PICTURE].lower()
         parts = text.replace("_", " ").split(name.removesuffix("s") or name)
-        return any(
+        return len(parts) > USES_OF_A_SUBJECT or any(
             BOLD_OPENING.search(before[-9:]) or (OPENS.search(f"\n{before}"[-9:]) and SAYS_MORE.match(after))
             for before, after in pairwise(parts)
         )

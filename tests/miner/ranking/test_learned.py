@@ -154,6 +154,7 @@ FILLING = " It has many steps, which follow one another." * 10
         ("The data goes to Tidewatch each hour.", "Tidewatch", FILLING, True),
         ("Call tide_table with a date.", "Tide table", FILLING, True),
         ("The seams need caulking.", "Caulking", "Caulking seals seams." + FILLING, True),
+        ("Hills come from the mapgen.", "Engine/Mapgen", "Each world has its mapgen. " * 20, True),
         ("The fence has a simple structure.", "Structure", FILLING, False),
         ("These notes may help.", "Help", "'''Help''' is here.", False),
         ("Shout for help.", "Help", "'''Help''' is here.", False),
