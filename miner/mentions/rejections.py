@@ -60,7 +60,7 @@ class Rejection(Enum):
     OTHER_TIME = "the passage is about a time before the target existed"
     SHORT_FORM = "the page has used a longer name, for which these words are short"
     RARE_SENSE = "these words usually mean something else"
-    UNRELATED_ANCHOR = "like “this page”, these words mostly lead elsewhere, or are nowhere in the target"
+    UNRELATED_ANCHOR = "like “this page”, these words mostly lead elsewhere, or are no name of the target's"
     RARE_ANCHOR = "too few of the wiki's links use these words for the target"
 
 

@@ -21,8 +21,7 @@ ENOUGH_USES = 3
 LEAST_COUNT = 2
 """Links with the same words. One editor's wording is not yet the wiki's."""
 LINKS_FOR_ANY_WORDS = 5
-HOLDS_ITS_NAMES = 1_000
-"""Characters. A shorter page may lack a name of its subject."""
+SHORT_PAGE = 1_000
 
 
 class Origin(IntEnum):
@@ -104,15 +103,18 @@ class Target:
         return self.title
 
     def lacks(self, anchor: Phrase) -> bool:
-        """Whether the words only point, as "here" does. Wikipedia's style forbids such links, and others' doesn't."""
+        """Whether the words only point or describe, as "here" does. Wikipedia's links name their targets."""
         if self.site.is_wikipedia or not self.site.article_url:
             return False
-        is_untold = len(self._small_text) > HOLDS_ITS_NAMES and anchor.text.lower() not in self._small_text
-        return 2 * anchor.count <= anchor.total or (is_untold and anchor.count < LINKS_FOR_ANY_WORDS)
+        is_untold = self._own_names and anchor.text.lower() not in self._own_names
+        return 2 * anchor.count <= anchor.total or bool(is_untold and anchor.count < LINKS_FOR_ANY_WORDS)
 
     @cached_property
-    def _small_text(self) -> str:
-        return "\n".join([self.title, *self.redirects, self.read()[:OPENING]]).lower()
+    def _own_names(self) -> str:
+        """Its titles and what it sets in bold type, in lower case. Empty if it is too short to give them all."""
+        text = self.read()
+        names = [self.title, *self.redirects, *text[:TOP].split("'''")[1::2]]
+        return "\n".join(names).lower() if len(text) > SHORT_PAGE else ""
 
     @cached_property
     def introduces_subject(self) -> bool:

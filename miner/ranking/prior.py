@@ -13,11 +13,11 @@ from miner.ranking.scorer import RIGHT
 
 LINKS, LINKS_A_PAGE = (50, 500), (0.25, 1.0)
 """Between these, trust in the scorer grows from none to full."""
-CLEAR, UNCLEAR = 0.93, 0.3
+CLEAR, UNREAD, UNCLEAR = 0.93, 0.7, 0.3
 LEAST_SAY = 0.1
 """The scorer's share even without links, so that it orders the list."""
 COMMON_SHARE, COMMON_PAGES = 0.1, 8
-"""A word on more of the pages than both of these is one that the wiki's readers know."""
+"""A word on more of the pages than both of these may be an everyday one. It is UNREAD until the encoder tells."""
 LONGEST_DEFINITION = 300
 """Characters. A page this short says only what its title means, and need not repeat it."""
 
@@ -34,12 +34,16 @@ def with_prior(rows: pl.DataFrame, trust: float) -> pl.Series:
     # Before another word, a name may only qualify that.
     is_name = (pl.col("capitalised") > 0) & (pl.col("sentence_start") == 0) & (pl.col("word_after") == 0)
     is_code = pl.col("anchor").str.contains(r"\w[_.:\d]|\p{Ll}\p{Lu}")
+    is_whole_title = pl.col("anchor").str.contains(" ") & (pl.col("qualifier_dropped") == 0)
+    is_short = pl.col("target_length") < np.log(LONGEST_DEFINITION)
+    is_term = is_name | is_short | (pl.col("target_introduces_subject") > 0)
     is_common = (pl.col("phrase_commonness") > np.log(COMMON_SHARE)) & (pl.col("phrase_seen") > np.log1p(COMMON_PAGES))
-    is_term = (is_name | (pl.col("target_introduces_subject") > 0)) & ~is_common
-    is_term |= pl.col("target_length") < np.log(LONGEST_DEFINITION)
+    of_common = pl.lit(UNREAD)
     if "read_sense" in signals:
         is_term &= pl.col("read_sense") < np.log(0.5)
-    is_clear = pl.col("anchor").str.contains(" ") | is_code | is_term | ~pl.col("scanned")
-    prior = np.where(signals.select(is_clear).to_series(), logit(CLEAR), logit(UNCLEAR))
+        of_common = pl.when(pl.col("read_right") > 0).then(CLEAR).otherwise(UNCLEAR)
+    of_term = pl.when(is_common & ~is_short).then(of_common).otherwise(CLEAR)
+    chances = pl.when(is_whole_title | is_code | ~pl.col("scanned")).then(CLEAR).when(is_term).then(of_term)
+    prior = logit(signals.select(chances.otherwise(UNCLEAR)).to_series().to_numpy())
     say = max(trust**2, LEAST_SAY)  # Its errors are large until the links are nearly enough.
     return pl.Series("score", expit(say * signals[RIGHT].to_numpy() + (1 - say) * prior))

@@ -112,7 +112,7 @@ class PageKind:
 
     @property
     def introduces_subject(self) -> bool:
-        """Whether the page keeps using its name, sets it in bold type, or opens with it a sentence that is no pointer."""
+        """Whether the page keeps using its name, sets it in bold type, or opens a sentence with it."""
         name, text = self._name.rpartition("/")[2].lower(), self._templates.text[:FIRST_PICTURE].lower()
         parts = text.replace("_", " ").split(name.removesuffix("s") or name)
         return len(parts) > USES_OF_A_SUBJECT or any(
