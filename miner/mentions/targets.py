@@ -20,8 +20,9 @@ DEFINITION = 400
 ENOUGH_USES = 3
 LEAST_COUNT = 2
 """Links with the same words. One editor's wording is not yet the wiki's."""
-LINKS_FOR_ANY_WORDS = 5
-SHORT_PAGE = 1_000
+LINKS_FOR_ANY_WORDS, MOST_OF_A_NAME = 5, 0.75
+SHORT_PAGE = 300
+"""Characters. Such a page says only what its title means, and need not repeat it."""
 
 
 class Origin(IntEnum):
@@ -106,15 +107,20 @@ class Target:
         """Whether the words only point or describe, as "here" does. Wikipedia's links name their targets."""
         if self.site.is_wikipedia or not self.site.article_url:
             return False
-        is_untold = self._own_names and anchor.text.lower() not in self._own_names
-        return 2 * anchor.count <= anchor.total or bool(is_untold and anchor.count < LINKS_FOR_ANY_WORDS)
+        if 2 * anchor.count <= anchor.total:
+            return True
+        if anchor.count >= LINKS_FOR_ANY_WORDS or not self._own_names:
+            return False
+        # In lower case, a part of a name is a broader notion.
+        small, least = anchor.text.lower(), MOST_OF_A_NAME * anchor.text.islower()
+        return not any(small in name and len(small) >= least * len(name) for name in self._own_names)
 
     @cached_property
-    def _own_names(self) -> str:
+    def _own_names(self) -> list[str]:
         """Its titles and what it sets in bold type, in lower case. Empty if it is too short to give them all."""
         text = self.read()
-        names = [self.title, *self.redirects, *text[:TOP].split("'''")[1::2]]
-        return "\n".join(names).lower() if len(text) > SHORT_PAGE else ""
+        names = [*map(self.site.bare_title, [self.title, *self.redirects]), *text[:TOP].split("'''")[1::2]]
+        return [name.lower() for name in names] if len(text) > SHORT_PAGE else []
 
     @cached_property
     def introduces_subject(self) -> bool:
