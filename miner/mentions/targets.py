@@ -10,7 +10,7 @@ from miner.mentions.rejections import Rejection
 from miner.wikitext.kinds import PageKind
 from miner.wikitext.links import LINK_START
 from miner.wikitext.markup import without_inert_parts
-from miner.wikitext.site import Site, split_qualifier
+from miner.wikitext.site import Site, last_part, split_qualifier
 
 OPENING = 30_000
 """How much of its own article shows how a name is written."""
@@ -99,7 +99,7 @@ class Target:
         if phrase.section:
             return f"{self.title}#{phrase.section}"
         for title in self.to_sections if phrase.origin == Origin.REDIRECT else ():
-            if phrase.text in (name := split_qualifier(self.site.bare_title(title))[0], name.rpartition("/")[2]):
+            if phrase.text in (name := split_qualifier(self.site.bare_title(title))[0], last_part(name)):
                 return title
         return self.title
 

@@ -10,7 +10,7 @@ from config.rules import rules_for
 from miner.wikitext.everyday import everyday, spans_period
 from miner.wikitext.links import LINK, LINK_START, MEDIA_FILE, categories
 from miner.wikitext.markup import TEMPLATE_NAME, Templates, outermost, template_name, transcluded_part
-from miner.wikitext.site import TEMPLATE, Site, split_qualifier
+from miner.wikitext.site import TEMPLATE, Site, last_part, split_qualifier
 
 MARK = "__DISAMBIG__"
 OPENING = 600
@@ -113,8 +113,8 @@ class PageKind:
     @property
     def introduces_subject(self) -> bool:
         """Whether the page keeps using its name, sets it in bold type, or opens a sentence with it."""
-        name, text = self._name.rpartition("/")[2].lower(), self._templates.text[:FIRST_PICTURE].lower()
-        parts = text.replace("_", " ").split(name.removesuffix("s") or name)
+        name, text = last_part(self._name).lower(), self._templates.text[:FIRST_PICTURE].lower()
+        parts = text.replace("_", " ").split(name.removesuffix("s") or "s")
         return len(parts) > USES_OF_A_SUBJECT or any(
             BOLD_OPENING.search(before[-9:]) or (OPENS.search(f"\n{before}"[-9:]) and SAYS_MORE.match(after))
             for before, after in pairwise(parts)

@@ -19,7 +19,7 @@ LINK = re.compile(rf"{LINK_START.pattern}(?:\|({_BRACKET}?[^\[\]]+(?:{_BRACKET}[
 OTHER_WIKI = r"^:?[a-z][a-z-]*:\S"
 OTHER_LANGUAGE = re.compile(r"[a-z]{2,3}(?:-[a-z]+)*|simple")
 MEDIA_FILE = re.compile(r"\.(?:jpe?g|png|svg|gif|tiff?|webp|og[gav]|webm|pdf|djvu|mp3|wav)\b", re.IGNORECASE)
-INDIRECT_LINK = re.compile(r"\[\[ *(?:/|\.\./|[^\[\]|:]+:[:=])")
+INDIRECT_LINK = re.compile(r"\[\[(?: */| *\.\./|[^\[\]|:]+:[:=])")
 """The start of a relative link, or of an annotation of Semantic MediaWiki's. Polars reads it too."""
 PROPERTIES = re.compile(r"(?:[^:#]+:[:=])+(?=.)")
 QUERY = re.compile(r"\{\{\s*#(?:ask|show|concept|compound_query)\s*:", re.IGNORECASE)

@@ -176,3 +176,8 @@ def split_qualifier(title: str) -> tuple[str, str]:
     """`Queen (band)` gives `Queen` and `band`."""
     found = QUALIFIER.fullmatch(title) if title.endswith((")", "）")) else None
     return (found[1], found[2].lower()) if found else (title, "")
+
+
+def last_part(title: str) -> str:
+    """`Engine/Mapgen` gives `Mapgen`."""
+    return title.rpartition("/")[2] or title

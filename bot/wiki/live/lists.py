@@ -15,7 +15,7 @@ from config.errors import BudgetSpentError, SettingsError, TemporaryError
 from config.wikimedia import is_wikimedia
 from miner.knowledge.questions import LARGEST_CATEGORY, MOST_BACKLINKS
 from miner.pages.languages import prefix_of
-from miner.wikitext.site import CATEGORY, Site, split_qualifier
+from miner.wikitext.site import CATEGORY, Site, last_part, split_qualifier
 
 log = logging.getLogger(__name__)
 
@@ -162,7 +162,8 @@ def survey(wiki: Wiki, words: str, target: str) -> tuple[int | None, list[str]]:
 
 def mentioning(wiki: Wiki, name: str, names: Sequence[str]) -> list[str]:
     """The articles in which one search finds that name, best first, less those that link any of the target's names."""
-    words = _searchable(split_qualifier(wiki.site.bare_title(name))[0])
+    name = split_qualifier(wiki.site.bare_title(name))[0]
+    words = _searchable(name if wiki.site.is_wikipedia else last_part(name))
     if "CirrusSearch" in wiki.extensions:
         target = names[0].replace('"', '\\"')
         search = f'"{words}"~ -linksto:"{target}"'

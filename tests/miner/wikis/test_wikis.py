@@ -103,6 +103,10 @@ def test_words_that_only_point_name_no_page():
     assert mentions(texts | {"Quay": "We wrote that guide.", "Rigs": "Sails. " * 200}, OTHER) == []
 
 
+def test_a_title_may_end_in_a_slash():
+    assert scanned({"Quay": "It lists tide/ tables.", "Tide/": "See https://example.org"}) == set()
+
+
 def test_wikipedia_has_no_subpages():
     texts = {"Quay": "They spoke of Nixon all day.", "Frost/Nixon": "A play."}
     assert (mentions(texts, WIKIPEDIA), mentions(texts, OTHER)) == ([], ["[[Frost/Nixon|Nixon]]"])
