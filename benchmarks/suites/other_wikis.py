@@ -3,8 +3,8 @@
 from collections.abc import Iterator
 
 from benchmarks.labelling.articles import dump_of
-from benchmarks.labelling.candidates import read_candidates
-from benchmarks.labelling.figures import IS_RIGHT, MENTION
+from benchmarks.labelling.candidates import MENTION, read_candidates
+from benchmarks.labelling.figures import IS_RIGHT
 from benchmarks.labelling.files import LABELS, read_labels
 from benchmarks.measure import DESIRELINES, Bench, Result, measure
 

@@ -24,6 +24,8 @@ HOSTILE = {
     "list items": ("\n*", ". "),
     "entities": ("&amp;", "&a"),
     "spaces": (" ", "\n "),
+    "indirect links": ("[[../a::", "{{#ask:[[a::b]]}}"),
+    "names as code": ("<code>a_", "<code>a.b</code>"),
     "underscores": ("_", "__a"),
     "hatnotes": ("{{main|a}}", "{{main|a{{b}}"),
     "mentions in names": ("Big Basalt ", "basalts-"),
