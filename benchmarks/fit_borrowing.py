@@ -1,4 +1,4 @@
-"""Fits the scorer's last stage, which weighs what another wiki does with a pair. Run it after `fit_weights`.
+"""Fits the scorer's two last stages, which weigh what another wiki does with a pair. Run it after `fit_weights`.
 
     python -m benchmarks.fit_borrowing DATA_FOLDER WORK_FOLDER [--sheet]
 
@@ -7,6 +7,7 @@ The examples are West Flemish, and Gaelic articles that the suite `borrowing` do
 
 import random
 import zlib
+from collections import defaultdict
 from pathlib import Path
 
 import click
@@ -17,16 +18,24 @@ from sklearn.metrics import log_loss, roc_auc_score
 
 from benchmarks import examples
 from benchmarks.labelling.articles import group_of
-from benchmarks.labelling.candidates import MENTION
+from benchmarks.labelling.candidates import MENTION, PAIR
 from benchmarks.labelling.files import LABELS, read_labels
 from benchmarks.suites.borrowing import MEASURED, OWN_LABELS, borrower, shared_articles, write_sheet
 from bot.mining import Miner
 from miner.mentions.check import Wanted
 from miner.ranking import scorer
-from miner.ranking.borrowing import SIGNALS
+from miner.ranking.borrowing import SIGNALS, borrowed
 from miner.ranking.network import Network
 from miner.ranking.rank import Ranker
-from miner.ranking.scorer import BORROWED_LINK, BORROWING, RIGHT, after_borrowing, shipped, with_outputs
+from miner.ranking.scorer import (
+    BORROWED_LINK,
+    BORROWING,
+    BORROWING_WITHOUT_WORDS,
+    RIGHT,
+    after_borrowing,
+    shipped,
+    with_outputs,
+)
 from miner.records import Document
 from miner.studies.training import Effort, fit_network
 
@@ -41,21 +50,36 @@ LEAST_LABELLED = 0.02
 @click.argument("work", type=click.Path(path_type=Path))
 @click.option("--sheet", is_flag=True, help="Write the candidates that have no label to WORK_FOLDER instead.")
 def main(data: Path, work: Path, sheet: bool) -> None:
-    measured, parts = set(shared_articles(borrower(data, MEASURED, work))), list[pl.DataFrame]()
+    measured, stages = set(shared_articles(borrower(data, MEASURED, work))), defaultdict[str, list[pl.DataFrame]](list)
     for wiki in WIKIS:
         miner, left_out = borrower(data, wiki, work), measured if wiki[:6] == MEASURED[:6] else set()
         sources = [it for it in shared_articles(miner) if it not in left_out and group_of(it) == "training"]
         documents = miner.pages.documents(sources)
         labels = pl.concat([read_labels(OWN_LABELS / wiki), read_labels(LABELS / "training" / wiki)])
         labels = labels.unique(MENTION, keep="first").select(*MENTION, ok=pl.col("label") == "ok")
+        found = candidates(miner, documents)
         if sheet:
-            write_sheet(data, wiki, candidates(miner, documents).join(labels, MENTION, "anti"), work)
-        else:
-            parts += candidates(miner, documents).join(labels, MENTION), by_editors(miner, documents)
-    if not sheet:
-        report(rows := pl.concat(parts, how="diagonal").sort(*MENTION, RIGHT))
-        file = Path(scorer.__file__).with_name("weights") / f"{BORROWING}.json"
+            write_sheet(data, wiki, found.join(labels, MENTION, "anti"), work)
+            continue
+        answers = pl.read_csv(OWN_LABELS / "unmentioned.tsv", separator="\t", quote_char=None).filter(wiki=wiki)
+        stages[BORROWING] += found.join(labels, MENTION), by_editors(miner, documents)
+        answers = answers.select(*PAIR, ok=pl.col("label") == "yes", by_editors=pl.lit(None, pl.Float32))
+        stages[BORROWING_WITHOUT_WORDS].append(connections(miner, documents, answers))
+    for name, parts in stages.items():
+        rows = pl.concat(parts, how="diagonal").sort(*PAIR, RIGHT, "ok")
+        print(f"\n{name}")
+        report(rows)
+        file = Path(scorer.__file__).with_name("weights") / f"{name}.json"
         file.write_text(fit(rows).model_dump_json() + "\n", encoding="utf-8")
+
+
+def connections(miner: Miner, documents: dict[str, Document], pairs: pl.DataFrame) -> pl.DataFrame:
+    """Those of the pairs that have no mention, and of which the lender knows."""
+    lenders, ranker, sources = miner.demand().lenders, miner.ranker, list(documents.values())
+    assert lenders and isinstance(ranker, Ranker)
+    rows = ranker.connections(sources, pairs.select(PAIR)).select(*PAIR, "score").join(pairs, PAIR)
+    rows = rows.hstack(borrowed(lenders, rows, sources, pairs, 0)).with_columns(**{RIGHT: logit(rows["score"])})
+    return rows.filter(pl.col("kind").is_null(), pl.col(BORROWED_LINK).is_not_null())
 
 
 def candidates(miner: Miner, documents: dict[str, Document], ranker: Ranker | None = None) -> pl.DataFrame:
@@ -87,7 +111,7 @@ def by_editors(miner: Miner, documents: dict[str, Document]) -> pl.DataFrame:
 def fit(rows: pl.DataFrame) -> Network:
     """What editors did with the words counts in all for as much as the model labels."""
     is_label = rows["by_editors"].is_null().to_numpy()
-    weights = np.where(is_label, 1, is_label.sum() / (~is_label).sum())
+    weights = np.where(is_label, 1, is_label.sum() / max((~is_label).sum(), 1))
     return fit_network(rows.select(RIGHT, *SIGNALS, "by_editors"), rows.select(**{RIGHT: "ok"}), EFFORT, weights)
 
 
@@ -97,7 +121,7 @@ def report(rows: pl.DataFrame) -> None:
     for held in (folds == fold for fold in range(FOLDS)):
         unseen[held] = after_borrowing(rows.filter(held), fit(rows.filter(~held)))
     kinds = ["by_editors", *SIGNALS]
-    print(rows.unique([*MENTION, *kinds]).group_by(kinds).agg(pl.len(), pl.col("ok").mean()).sort(kinds))
+    print(rows.unique([*PAIR, *kinds]).group_by(kinds).agg(pl.len(), pl.col("ok").mean()).sort(kinds))
     for (is_editors,), part in rows.with_columns(unseen=unseen).group_by("by_editors", maintain_order=True):
         for name, chances in {"before": expit(part[RIGHT]), "after": expit(part["unseen"])}.items():
             figures = f"AUC {roc_auc_score(part['ok'], chances):.3f}, log loss {log_loss(part['ok'], chances):.3f}"

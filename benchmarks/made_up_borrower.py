@@ -18,10 +18,10 @@ def counterparts(corpus: Corpus, candidates: pl.DataFrame, busiest: pl.DataFrame
     """Every article gets one. Those of the candidates are the two ends of a link, where neither has one yet."""
     found: dict[str, str] = {}
     links = busiest.filter(pl.col("source").is_first_distinct(), pl.col("target").is_first_distinct())
-    links = links.filter(~pl.col("source").is_in(links["target"].implode())).select(PAIR).iter_rows()
+    ends = links.filter(~pl.col("source").is_in(links["target"].implode())).select(PAIR).iter_rows()
     for pair in candidates.select(PAIR).iter_rows():
         if found.keys().isdisjoint(pair):
-            found.update(zip(pair, next(links), strict=True))
+            found.update(zip(pair, next(ends), strict=True))
     taken = set(found.values())
     others = (title for pair in busiest.select(PAIR).iter_rows() for title in pair if title not in taken)
     return found | dict(zip([it for it in corpus.titles if it not in found], dict.fromkeys(others), strict=False))

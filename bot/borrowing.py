@@ -46,7 +46,7 @@ def with_borrowed(demand: Demand, settings: Settings, pages: Pages, scope: Scope
     is_default = not ("borrow" in settings.model_fields_set or has_traces(settings) or demand.traffic or scope.is_empty)
     opener, lenders, tables = _Opener(settings, pages, wiki or getattr(pages, "wiki", None)), [], []
     names = opener.defaults() if is_default else dict.fromkeys(settings.borrow)
-    for lender, theirs in filter(None, list(map(opener.named, names))):
+    for lender, theirs in _with_their_months(list(filter(None, map(opener.named, names)))):
         # A fallback language is worth its requests only if it has clicks.
         if is_default and lender.site.language != "en" and not _months(lender, theirs):
             continue
@@ -60,6 +60,19 @@ def with_borrowed(demand: Demand, settings: Settings, pages: Pages, scope: Scope
         borrowed = pl.concat(tables).sort("borrowed", descending=True, maintain_order=True).unique(PAIR, keep="first")
         demand = replace(demand, pairs=merge_pairs(pl.concat([demand.pairs, borrowed])))
     return replace(demand, lenders=Lenders(lenders) or None)
+
+
+def _with_their_months(named: list[tuple[Lender, Settings]]) -> list[tuple[Lender, Settings]]:
+    """A month that is named on its own joins the wiki of its language, whose language links and redirects it needs."""
+    wikis = [(lender, theirs) for lender, theirs in named if theirs.wiki or theirs.pages]
+    for lender, month in (it for it in named if not (it[1].wiki or it[1].pages)):
+        for place, (other, theirs) in enumerate(wikis):
+            if prefix_of(other.site) == prefix_of(lender.site):
+                wikis[place] = other, theirs.model_copy(update={"clickstream": theirs.clickstream + month.clickstream})
+                break
+        else:
+            wikis.append((lender, month))
+    return wikis
 
 
 def _months(lender: Lender, theirs: Settings) -> tuple[Path, ...]:
@@ -97,7 +110,8 @@ class _Opener:
         """English and the fallback languages, in the same project."""
         if not (own := self._settings.wiki and EDITION.match(locate(self._settings.wiki).api_url)):
             return []
-        codes = dict.fromkeys(["en", *(code.partition("-")[0] for code in self._own.site.fallbacks)])
+        fallbacks = (self._wiki or self._own).site.fallbacks
+        codes = dict.fromkeys(["en", *(code.partition("-")[0] for code in fallbacks)])
         return [code + own["project"].removesuffix("pedia") for code in codes if code != own["code"]]
 
     def named(self, name: str) -> tuple[Lender, Settings] | None:
@@ -129,7 +143,8 @@ class _Opener:
         with lender.asking():
             wiki = connect(theirs, login=False, beside=self._wiki)
             self._wiki, lender.site, lender.name = wiki, wiki.site, self._name(wiki.site, lender.name)
-            lender.pages = LivePages(wiki, theirs.cache_dir, theirs)
+            lender.pages = pages = LivePages(wiki, theirs.cache_dir, theirs)
+            lender.backlinks = pages.backlinks
 
     @contextmanager
     def _sparing(self) -> Iterator[None]:

@@ -10,7 +10,9 @@ import polars as pl
 
 from config.errors import DesirelinesError, InputError
 from config.rules import rules_for
+from miner.knowledge.questions import RELATED
 from miner.mentions.check import Wanted, search
+from miner.mentions.people import knows_biographies, may_be_living
 from miner.mentions.phrases import Lexicon, Targets, batches
 from miner.mentions.rejections import Rejection
 from miner.mentions.search import WordReader
@@ -35,6 +37,7 @@ ANSWERS = pl.Schema(
 
 Null is unknown. `lender` is a wiki that has the link, and `kind` the name of one of KINDS that fits the target.
 """
+AT_ONCE = 1_000
 
 
 @dataclass(eq=False)
@@ -51,6 +54,8 @@ class Lender:
     """Whether the two are known to have the same language links, as Wikidata gives them."""
     sparing: Callable[[], AbstractContextManager[None]] = nullcontext
     """Ends the work in it quietly, once borrowing has had its share of the budget."""
+    backlinks: Callable[[Sequence[str]], dict[str, list[str]]] | None = None
+    """Some of the articles that link each title, for a live wiki."""
     is_down: bool = False
 
     @contextmanager
@@ -66,11 +71,11 @@ class Lender:
             self.is_down, self.pages = True, None
 
     def counterparts(self, titles: Collection[str] | None = None, documents: Sequence[Document] = ()) -> pl.DataFrame:
-        """Of these articles at least, or else of all. Where the two wikis disagree, the own one counts."""
+        """Of these articles, or else of all. Where the two wikis disagree, the own one counts."""
         parts = [written_language_links(documents, prefix_of(self.site))]
         with self.asking():
             parts.append(self.own.language_links(self.site, titles))
-        found = pl.concat([*parts, self._links_back])
+        found = pl.concat([*parts, self._links_back]).filter(titles is None or pl.col("title").is_in(list(titles)))
         # A link to a section says that the other wiki has no such article.
         found = found.filter(~pl.col("other").str.contains(f"#|{NOT_IN_TITLES.pattern}"))
         found = found.with_columns(other=normal_titles(self.site, found["other"]))
@@ -100,6 +105,56 @@ class Lender:
         found = there.join(found, PAIR, nulls_equal=True).with_columns(source="own_source", target="own_target")
         return found.with_columns(lender=pl.when("linked").then(pl.lit(self.name))).select(ANSWERS.names())
 
+    def related(self, titles: Collection[str], *, as_targets: bool) -> pl.DataFrame:
+        """As RELATED: the articles whose counterparts those of the titles link, or `as_targets` are linked by."""
+        if as_targets and not self.backlinks:
+            return self._every_link.filter(pl.col("document").is_in(list(titles)))
+        theirs, links = self._by_own_titles.filter(pl.col("title").is_in(list(titles))), dict[str, Collection[str]]()
+        if self.pages and len(theirs):
+            with self.asking():
+                if as_targets and self.backlinks:
+                    links.update(self.backlinks(theirs["other"].to_list()))
+                else:
+                    sources = self.pages.documents(set(theirs["other"]))
+                    linked = _links(self.site, list(set(sources.values())))
+                    links.update({title: linked[page.title] for title, page in sources.items()})
+        found = pl.DataFrame([(title, it) for title in links for it in links[title]], RELATED, orient="row")
+        found = found.with_columns(article=self._followed(found["article"]))
+        found = found.join(theirs, left_on="document", right_on="other").select("article", document="title")
+        found = found.join(self._by_own_titles, left_on="article", right_on="other").select("document", article="title")
+        return found.filter(pl.col("document") != pl.col("article"))
+
+    @cached_property
+    def _by_own_titles(self) -> pl.DataFrame:
+        known = self.counterparts()
+        return known.with_columns(other=self._followed(known["other"]))
+
+    def _followed(self, titles: pl.Series) -> pl.Series:
+        """Through a dump's redirects. A live wiki would take a request for every 50 links."""
+        return (
+            whole.article_titles(titles).fill_null(titles) if self.pages and (whole := self.pages.whole()) else titles
+        )
+
+    @cached_property
+    def _every_link(self) -> pl.DataFrame:
+        """From the target's side. An index has no link to a page that a part of a dump lacks, so the texts are read."""
+        parts = (self.related(set(it["title"]), as_targets=False) for it in self._by_own_titles.iter_slices(AT_ONCE))
+        return pl.concat([RELATED.to_frame(), *parts]).select(document="article", article="document")
+
+    def living(self, titles: Collection[str]) -> dict[str, bool]:
+        """Whether each may be about a living person, of those whose counterpart can tell."""
+        known = self.counterparts(titles)
+        if self.pages and knows_biographies(self.site.language):
+            with self.asking():
+                pages = self.pages.documents(set(known["other"]))
+                filed = self.pages.categories(pages.keys())
+                return {
+                    title: may_be_living(self.site, page.title, page.text, filed.get(other, []))
+                    for title, other in known.iter_rows()
+                    if (page := pages.get(other))
+                }
+        return {}
+
     @cached_property
     def _reader(self) -> WordReader:
         return WordReader(rules_for(self.site.language))
@@ -118,6 +173,13 @@ class Lenders(tuple[Lender, ...]):
         merged = answers.group_by(PAIR).agg(pl.col(pl.Boolean).max(), pl.col("lender", "kind").drop_nulls().first())
         return merged.with_columns(pl.col("plain") & ~pl.col("linked"))
 
+    def related(self, titles: Collection[str], *, as_targets: bool) -> pl.DataFrame:
+        return pl.concat(lender.related(titles, as_targets=as_targets) for lender in self).sort(RELATED.names())
+
+    def living(self, titles: Collection[str]) -> dict[str, bool]:
+        answers = [answer for lender in self for answer in lender.living(titles).items()]
+        return dict(sorted(answers))  # Where they disagree, a yes comes last.
+
 
 class _Reading:
     """Some targets in the other wiki, by its own titles."""
@@ -135,7 +197,7 @@ class _Reading:
 
     def answers(self, pairs: pl.DataFrame) -> pl.DataFrame:
         sources = self._pages.documents(set(pairs["source"].drop_nulls()))
-        links = self._links(list(set(sources.values())))
+        links = _links(self._site, list(set(sources.values())))
         rows = []
         for source, title in pairs.iter_rows():
             target, page = self._targets[title], sources.get(source)
@@ -151,13 +213,6 @@ class _Reading:
         return found.with_columns(linked=pl.when(is_known).then("linked")).with_columns(
             plain=pl.when(pl.col("linked").is_not_null()).then(plain)
         )
-
-    def _links(self, documents: list[Document]) -> dict[str, set[str]]:
-        found: dict[str, set[str]] = {document.title: set() for document in documents}
-        for part in (documents[part] for part in batches([len(document.text) for document in documents])):
-            for row, titles in read_links(self._site, part).to_articles.group_by("row").agg("title").iter_rows():
-                found[part[row].title].update(titles)
-        return found
 
     def _mentioned(self, pairs: list[tuple[str, str]], sources: dict[str, Document]) -> set[tuple[str, str]]:
         """Those whose source has one of the target's titles in its prose."""
@@ -175,3 +230,11 @@ class _Reading:
             hits = search(lexicon, part, wanted).hits.select("text", "target").unique()
             found |= {(part[text].title, outline.titles[target]) for text, target in hits.iter_rows()}
         return {pair for pair, resolved in zip(pairs, own, strict=True) if resolved in found}
+
+
+def _links(site: Site, documents: list[Document]) -> dict[str, set[str]]:
+    found: dict[str, set[str]] = {document.title: set() for document in documents}
+    for part in (documents[part] for part in batches([len(document.text) for document in documents])):
+        for row, titles in read_links(site, part).to_articles.group_by("row").agg("title").iter_rows():
+            found[part[row].title].update(titles)
+    return found

@@ -7,6 +7,7 @@ import polars as pl
 
 from config.rules import rules_for
 from miner.records import Document
+from miner.traces.demand import PAIR, OtherWikis
 from miner.wikitext.kinds import PageKind
 from miner.wikitext.prose import BLOCK, HIDDEN, TEMPLATE, read_prose
 from miner.wikitext.reading import visible
@@ -30,17 +31,28 @@ def may_be_posted(
     pairs: pl.DataFrame,
     read: Callable[[Collection[str]], Mapping[str, Document]],
     categories: Callable[[Collection[str]], Mapping[str, list[str]]],
+    lenders: OtherWikis | None = None,
 ) -> pl.Series:
     """For pairs that no link joins. If either page may be about a living person, the pair must be `is_connected`.
 
-    Where biographies can't be told, so must any pair that came from traffic, and was not `scanned`.
+    Where biographies can't be told, so must any pair that came from traffic, and was not `scanned`. There, and wherever
+    it shows a living person, a page's counterpart in another language has the last word.
     """
-    is_connected, is_clear = pl.col("is_connected"), pl.col("scanned") | knows_biographies(site.language)
-    pages = read({*(asked := pairs.filter(~is_connected, is_clear))["source"], *asked["target"]})
+
+    def titles(rows: pl.DataFrame) -> set[str]:
+        return {*rows["source"], *rows["target"]}
+
+    def both_in(chosen: list[str]) -> pl.Expr:
+        return pl.all_horizontal(pl.col(PAIR).is_in(pl.Series(chosen, dtype=pl.String).implode()))
+
+    is_connected, can_tell = pl.col("is_connected"), knows_biographies(site.language)
+    living = lenders.living(titles(pairs.filter(~is_connected))) if lenders else {}
+    told = [title for title, is_living in living.items() if not (is_living or can_tell)]
+    is_clear = pl.col("scanned") | can_tell | both_in(told)
+    pages = read(titles(pairs.filter(~is_connected, is_clear)) - {*told} - {it for it in living if living[it]})
     filed = categories(pages.keys())
     safe = [title for title, it in pages.items() if not may_be_living(site, it.title, it.text, filed.get(title, []))]
-    is_safe = pl.all_horizontal(pl.col("source", "target").is_in(pl.Series(safe, dtype=pl.String).implode()))
-    return pairs.select(is_connected | (is_clear & is_safe)).to_series()
+    return pairs.select(is_connected | (is_clear & both_in(safe + told))).to_series()
 
 
 def knows_biographies(language: str) -> bool:

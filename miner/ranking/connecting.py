@@ -13,15 +13,25 @@ from miner.knowledge.sample import Sample
 from miner.mentions.check import Batch
 from miner.mentions.ties import in_words, said_of
 from miner.proposing import unmentioned
+from miner.ranking.borrowing import borrowed
 from miner.ranking.closeness import Sides, connection_signals
 from miner.ranking.placing import best_places
-from miner.ranking.scorer import CONNECTED, RIGHT, WITHOUT_WORDS, weights_of, with_outputs
+from miner.ranking.scorer import (
+    BORROWING_WITHOUT_WORDS,
+    CONNECTED,
+    RIGHT,
+    WITHOUT_WORDS,
+    after_borrowing,
+    weights_of,
+    with_outputs,
+)
 from miner.records import Document
+from miner.traces.demand import OtherWikis
 from miner.wikitext.links import category_names
 from miner.wikitext.markup import without_inert_parts
 
 CONNECTIONS = pl.Schema(
-    dict.fromkeys(["source", "target", "anchor", "quote", "ties"], pl.String())
+    dict.fromkeys(["source", "target", "anchor", "quote", "ties", "lender"], pl.String())
     | dict.fromkeys(["start", "end"], pl.Int32())
     | dict.fromkeys(["score", "worthwhile", "density"], pl.Float64())
     | dict.fromkeys(["is_everyday", "is_connected"], pl.Boolean())
@@ -39,7 +49,13 @@ def described_pairs(
         yield batch, found.select("is_everyday", page="target", **titles), Sides.of(knowledge.sample, batch, found)
 
 
-def connections(knowledge: Knowledge, documents: Sequence[Document], pairs: pl.DataFrame, least: float) -> pl.DataFrame:
+def connections(
+    knowledge: Knowledge,
+    documents: Sequence[Document],
+    pairs: pl.DataFrame,
+    least: float,
+    lenders: OtherWikis | None = None,
+) -> pl.DataFrame:
     """Those that score at least so much, as CONNECTIONS."""
     sample, parts = knowledge.sample, [CONNECTIONS.to_frame()]
     for batch, found, sides in described_pairs(knowledge, documents, pairs):
@@ -47,7 +63,14 @@ def connections(knowledge: Knowledge, documents: Sequence[Document], pairs: pl.D
         chances = expit(signals.select(RIGHT, CONNECTED).cast(pl.Float64).to_numpy())
         found = found.with_columns(score=chances[:, 0], worthwhile=chances[:, 1], anchor=pl.lit(""))
         found = found.with_columns(density=signals["source_density_share"].exp())
-        if (kept := chances[:, 0] >= least).any():
+        found = found.with_columns(lender=None)
+        if lenders:
+            known = borrowed(lenders, found, batch.documents, pairs, least)
+            log_odds = after_borrowing(known.with_columns(signals[RIGHT]), weights_of(BORROWING_WITHOUT_WORDS))
+            # Nobody writes a sentence for the sake of a year or a major country.
+            score = pl.when(known["kind"].is_null()).then(expit(log_odds.cast(pl.Float64)))
+            found = found.with_columns(known["lender"], score=score)
+        if (kept := (found["score"] >= least).fill_null(False).to_numpy()).any():
             found, sides = found.filter(kept), sides._replace(s=sides.s[kept], t=sides.t[kept])
             ends = best_places(sample, knowledge.site, batch.prose, sides)
             found = found.with_columns(start=ends, end=ends).hstack(_ties(sample, batch, found, sides))

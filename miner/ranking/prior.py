@@ -10,7 +10,7 @@ from scipy.special import expit, logit
 
 from miner.knowledge.sample import Sample
 from miner.mentions.targets import SHORT_PAGE
-from miner.ranking.scorer import RIGHT
+from miner.ranking.scorer import BORROWED_LINK, RIGHT
 
 LINKS, LINKS_A_PAGE = (50, 500), (0.25, 1.0)
 """Between these, trust in the scorer grows from none to full."""
@@ -42,7 +42,8 @@ def with_prior(rows: pl.DataFrame, trust: float) -> pl.Series:
         is_term &= pl.col("read_sense") < np.log(0.5)
         of_common = pl.when(stands_alone, pl.col("read_right") > 0).then(CLEAR).otherwise(UNCLEAR)
     of_term = pl.when(is_common & ~is_short).then(of_common).otherwise(CLEAR)
-    chances = pl.when(is_whole_title | is_code | ~pl.col("scanned")).then(CLEAR).when(is_term).then(of_term)
+    is_vouched_for = ~pl.col("scanned") | (BORROWED_LINK in signals and pl.col(BORROWED_LINK).eq_missing(1))
+    chances = pl.when(is_whole_title | is_code | is_vouched_for).then(CLEAR).when(is_term).then(of_term)
     prior = logit(signals.select(chances.otherwise(UNCLEAR)).to_series().to_numpy())
     say = max(trust**2, LEAST_SAY)  # Its errors are large until the links are nearly enough.
     return pl.Series("score", expit(say * signals[RIGHT].to_numpy() + (1 - say) * prior))

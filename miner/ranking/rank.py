@@ -15,7 +15,7 @@ from miner.mentions.check import FACTS, SCHEMA, Wanted
 from miner.mentions.rejections import DOUBTS, Rejection
 from miner.pages.documents import Links, read_links
 from miner.proposing import edits, propose
-from miner.ranking.borrowing import with_borrowed_signals
+from miner.ranking.borrowing import borrowed, with_borrowed_signals
 from miner.ranking.clashes import without_clashes
 from miner.ranking.closeness import closeness_signals, survey_signals
 from miner.ranking.connecting import connections
@@ -45,8 +45,6 @@ LIKELY = 0.5
 """A link to check should be likelier right than wrong."""
 MOST_LIFT = 0.25
 """A closer look seldom raises a confidence by more."""
-MOST_BORROWED_LIFT = 10
-"""Another wiki is not asked about what it would have to make so many times as likely."""
 NO_CANDIDATES = SCHEMA.to_frame().drop("hit", *FACTS).with_columns(score=0.0, worthwhile=0.0, density=0.0)
 
 
@@ -97,12 +95,16 @@ class Ranker:
         has_words = pl.col("start") < pl.col("end")
         return pl.col("score") >= pl.when(has_words).then(self.cut).otherwise(self.cut_without_words)
 
-    def connections(self, documents: Sequence[Document], pairs: pl.DataFrame, least: float = 0) -> pl.DataFrame:
+    def connections(
+        self, documents: Sequence[Document], pairs: pl.DataFrame, least: float = 0, lenders: OtherWikis | None = None
+    ) -> pl.DataFrame:
         """The pairs whose source doesn't name the target, as CONNECTIONS with evidence. The sources are own titles."""
         pairs = pairs.with_columns(target=self.knowledge.article_titles(pairs["target"])).drop_nulls("target")
         pairs = merge_pairs(pairs) if "demand" in pairs else pairs
         self.knowledge.sift(documents, Wanted(pairs))  # A large wiki then knows the same names as for mentions.
-        rows = with_evidence(connections(self.knowledge, documents, pairs, least), pairs).with_columns(link="target")
+        rows = with_evidence(connections(self.knowledge, documents, pairs, least, lenders), pairs).with_columns(
+            link="target"
+        )
         # Readers who walk through a list miss no link.
         walks = [in_series(pair, self.knowledge.site.language) for pair in rows.select(PAIR).iter_rows()]
         return rows.filter(pl.col("scanned") | ~pl.Series(walks, dtype=pl.Boolean))
@@ -118,8 +120,9 @@ class Ranker:
         ]
         found = pl.concat(parts) if parts else NO_CANDIDATES
         if lenders and parts:
-            known = lenders.about(found.filter(pl.col("score") >= least / MOST_BORROWED_LIFT), documents)
-            found = _scored(*with_borrowed_signals(found, known, wanted.pairs, self.tolerated))
+            # A prior or a trained ranker may yet lift any score.
+            known = borrowed(lenders, found, documents, wanted.pairs, least * (self.trust == 1 and not self.trained))
+            found = _scored(*with_borrowed_signals(found, known, self.tolerated))
         earlier = pl.int_range(pl.len()).over(PAIR)
         preferred = pl.col("score") * FOR_EACH_EARLIER_MENTION**earlier
         best = without_clashes(found.sort(preferred, *PAIR, "start", descending=[True, False, False, False]))

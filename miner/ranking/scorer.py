@@ -19,8 +19,8 @@ reading     The same, revised where the encoder has read the sentence.
 confidence  The calibrated chance, given how much editors have linked around the words.
 worth       Whether a right link is worth a reader's while.
 """
-BORROWING, BORROWED_LINK = "borrowing", "borrowed_link"
-"""A last stage revises the confidence where that signal is known. `benchmarks/fit_borrowing.py` fits it."""
+BORROWING, BORROWING_WITHOUT_WORDS, BORROWED_LINK = "borrowing", "borrowing_without_words", "borrowed_link"
+"""Each is a last stage, which moves the chance where that signal is known. `benchmarks/fit_borrowing.py` fits them."""
 WITHOUT_WORDS = ("connection", "welcome")
 """The stages for a pair whose source doesn't name the target. `benchmarks/fit_connections.py` fits them, and `place`.
 

@@ -39,6 +39,7 @@ def by_gain(scored: pl.DataFrame) -> pl.DataFrame:
     chance = pl.when(borrowed).then(1).otherwise(chance)
     taken = pl.col("score") * clickthrough(pl.col("demand") / pl.max_horizontal(SOURCE_READERS, "demand", 1))
     left_by_better_links = (1 - taken).cum_prod().shift(fill_value=1).over("source")
+    left_by_better_links = pl.when(borrowed).then(1).otherwise(left_by_better_links)
     repeats = TURN * scanned
     return (
         by_score(scored)

@@ -21,7 +21,7 @@ from miner.ranking.rank import Ranker
 from miner.records import Document, Selection
 from miner.selection.order import MOST_FOR_AN_ARTICLE, READERS_WORTH, SCANNED_WORTH
 from miner.selection.shortlist import Shortlist, Terms
-from miner.traces.demand import Demand, merge_pairs
+from miner.traces.demand import Demand, OtherWikis, merge_pairs
 
 log = logging.getLogger(__name__)
 
@@ -61,7 +61,7 @@ def suggest(
 ) -> Selection:
     """Best first: what readers wanted, and then what a scan finds."""
     shortlist = Shortlist(pages, ranker, demand.traffic, scope, terms, demand.lenders)
-    reader = _Reader(pages, ranker, shortlist, scope, memory)
+    reader = _Reader(pages, ranker, shortlist, scope, memory, demand.lenders)
     try:
         reader.read(demand, terms.limit * sources_a_row)
     except BudgetSpentError as spent:
@@ -85,8 +85,15 @@ class _Reader:
     """A queue has the rows that `Shortlist.add` takes, in order of their `bound`: the most that one can gain."""
 
     def __init__(
-        self, pages: Pages, ranker: Ranker | ClassicRanker, shortlist: Shortlist, scope: Scope, memory: Memory | None
+        self,
+        pages: Pages,
+        ranker: Ranker | ClassicRanker,
+        shortlist: Shortlist,
+        scope: Scope,
+        memory: Memory | None,
+        lenders: OtherWikis | None,
     ) -> None:
+        self._lenders = lenders
         self._pages, self._ranker, self._knowledge, self._shortlist = pages, ranker, ranker.knowledge, shortlist
         self._scope, self._memory, self._drafts = scope, memory, {draft.title for draft in scope.drafts}
         self.spent: BudgetSpentError | None = None
@@ -139,7 +146,11 @@ class _Reader:
     def _related(self, documents: list[Document], among: Titles | None, *, as_targets: bool) -> pl.DataFrame:
         if among is not None and len(among) <= FEW_ARTICLES:
             return pl.DataFrame(list(product([it.title for it in documents], sorted(among))), RELATED, orient="row")
-        return self._knowledge.related(documents, among, as_targets=as_targets)
+        found = self._knowledge.related(documents, among, as_targets=as_targets)
+        if self._lenders:
+            lent = self._lenders.related([document.title for document in documents], as_targets=as_targets)
+            found = pl.concat([found, lent.filter(among is None or pl.col("article").is_in(list(among)))])
+        return found.unique(maintain_order=True)
 
     def _descend(self, wanted: pl.DataFrame, depth: int) -> None:
         """Fetching a target costs as much as fetching a source, so a source's less wanted pairs wait their turn."""

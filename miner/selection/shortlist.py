@@ -128,10 +128,10 @@ class Shortlist:
         least = ranker.cut_without_words * is_strict
         if "demand" in pairs and self._capped:
             pairs = few_for_each_article(most_wanted_first(pairs.filter(self.bar < READERS_WORTH)), WANTED_A_SOURCE)
-        found = ranker.connections(list(documents.values()), pairs, least)
+        found = ranker.connections(list(documents.values()), pairs, least, self._lenders)
         rows, barred = self._new(self._sure(_with_worth(found, pairs), least))
         rows = rows.with_columns(self._scores(rows))
-        is_safe = may_be_posted(self._pages.site, rows, self.read, self._pages.categories)
+        is_safe = may_be_posted(self._pages.site, rows, self.read, self._pages.categories, self._lenders)
         rows = rows.filter(is_safe) if is_strict else rows.with_columns(pl.col("score") * is_safe)
         self.counts.update(candidates=len(found), living=int((~is_safe).sum()), unbounded=len(rows.filter("scanned")))
         self._keep(rows, documents)
@@ -255,10 +255,11 @@ class Shortlist:
     def _record(self, row: dict[str, Any], mention: Mention, description: str) -> Suggestion:
         language, evidence = self._pages.site.language, {name: row[name] for name in EVIDENCE if row[name]}
         is_sure, reason = row["is_sure"], explain(evidence, row["target"], language)
+        lent = message(language, "evidence.borrowed_link", row["lender"]) if row.get("lender") else ""
         if not mention.anchor:
             lonely = message(language, "evidence.orphan", row["target"]) * row["is_orphan"]
             reason = Reason(
-                reason.kind or "scan", reason.readers, " ".join(filter(None, [reason.why, row["ties"], lonely]))
+                reason.kind or "scan", reason.readers, " ".join(filter(None, [reason.why or lent, row["ties"], lonely]))
             )
         elif row["scanned"]:
             key = (
@@ -268,9 +269,7 @@ class Shortlist:
                 if row["is_orphan"]
                 else "scan"
             )
-            why = [message(language, f"evidence.{key}", row["target"])]
-            why += [message(language, "evidence.borrowed_link", row["lender"])] if row.get("lender") else []
-            reason = Reason("scan", 0.0, " ".join(why))
+            reason = Reason("scan", 0.0, f"{message(language, f'evidence.{key}', row['target'])} {lent}".rstrip())
         return Suggestion(
             source=row["source"],
             target=row["target"],

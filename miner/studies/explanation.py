@@ -18,7 +18,7 @@ from miner.ranking.classic import ClassicRanker
 from miner.ranking.rank import MOST_LIFT, Ranker
 from miner.ranking.scorer import FAULTS, influences
 from miner.records import Document, Pair
-from miner.traces.demand import EVIDENCE, PAIR, Demand, merge_pairs
+from miner.traces.demand import EVIDENCE, PAIR, Demand, OtherWikis, merge_pairs
 from miner.traces.evidence import explain
 from miner.traces.privacy import only_articles
 from miner.wikitext.site import HOW_TO_ADD_A_NAMESPACE
@@ -70,7 +70,7 @@ def explain_pair(
     if isinstance(ranker, Ranker) and (scope.unmentioned or (scope.orphans and cause == NEVER_MENTIONED)):
         if cause == NEVER_MENTIONED:
             asked = wanted if len(wanted) else frame
-            mentions, cause = _connection(ranker, document, pages, asked, has_limit=has_limit)
+            mentions, cause = _connection(ranker, document, pages, asked, demand.lenders, has_limit=has_limit)
         else:
             cause = "the source names the target, and --unmentioned takes only those that it doesn't"
     elif cause == NEVER_MENTIONED:
@@ -148,9 +148,9 @@ def _score(
 
 
 def _connection(
-    ranker: Ranker, document: Document, pages: Pages, pair: pl.DataFrame, *, has_limit: bool
+    ranker: Ranker, document: Document, pages: Pages, pair: pl.DataFrame, lenders: OtherWikis | None, *, has_limit: bool
 ) -> tuple[list[Fact], str]:
-    if (rows := ranker.connections([document], pair)).is_empty():
+    if (rows := ranker.connections([document], pair, 0, lenders)).is_empty():
         return [], "a hatnote links it, a page is a date or a disambiguation, or its readers only walk through a list"
     row, [place] = rows.row(0, named=True), edits(pages.site, rows, {document.title: document})
     facts = [
@@ -159,7 +159,7 @@ def _connection(
         Fact("Place", f"Perhaps in {place.heading or 'the lead'}, after: {place.context}"),
     ]
     if not may_be_posted(
-        pages.site, rows, lambda it: pages.documents(it) | {document.title: document}, pages.categories
+        pages.site, rows, lambda it: pages.documents(it) | {document.title: document}, pages.categories, lenders
     )[0]:
         return facts, "a page may be about a living person, and the target neither links nor names the source"
     if has_limit and row["score"] < ranker.cut_without_words:

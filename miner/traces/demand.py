@@ -1,6 +1,6 @@
 """The demand table: one row for each (source, target) pair that readers wanted, with the evidence."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Collection, Sequence
 from dataclasses import dataclass
 from typing import TYPE_CHECKING, Protocol
 
@@ -73,6 +73,10 @@ class OtherWikis(Protocol):
     def any_is_down(self) -> bool: ...
 
     def about(self, pairs: pl.DataFrame, documents: Sequence[Document] = ()) -> pl.DataFrame: ...
+
+    def related(self, titles: Collection[str], *, as_targets: bool) -> pl.DataFrame: ...
+
+    def living(self, titles: Collection[str]) -> dict[str, bool]: ...
 
 
 @dataclass(frozen=True)

@@ -31,6 +31,8 @@ from miner.wikitext.site import Site
 log = logging.getLogger(__name__)
 
 ORPHAN_REQUESTS, VIEW_REQUESTS = 200, 40
+BACKLINKS_A_REQUEST = 5
+"""Titles. A few much linked ones fill a reply."""
 MOST_WITH_REDIRECTS = 500
 """The redirects to more articles than these would take much of the budget. A clickstream has resolved them anyway."""
 BEST_PACKING = 1 / 3
@@ -86,6 +88,13 @@ class LivePages:
         links = self.wiki.request("parse", prop="links", **text)["parse"]["links"]
         written = {link["title"] for link in links if link.get("exists")} - linked_titles(self.site, draft.text)
         return {entry.title for entry in self._entries(written)}
+
+    def backlinks(self, titles: Sequence[str]) -> dict[str, list[str]]:
+        """Some of the articles that link each."""
+        known = self.cache.get("backlinks", titles, WEEK)
+        asked = [title for title in titles if title not in known]
+        self.cache.put("backlinks", fetched := lists.backlinks(self.wiki, asked, 1 + len(asked) // BACKLINKS_A_REQUEST))
+        return known | fetched
 
     def language_links(self, other: Site, titles: Collection[str] | None) -> pl.DataFrame:
         if other.article_url not in self._prefixes:

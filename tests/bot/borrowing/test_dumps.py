@@ -182,3 +182,42 @@ def test_the_commands_take_the_flag(desirelines):
     flags = "--pages", "ia.xml", "--borrow", "en.xml", "--borrow", month()
     assert "Kelpa" in desirelines("mine", *flags, "--limit", 1).stdout
     assert "4,200 times" in desirelines("explain", "Tarn", "Kelpa", *flags).stdout
+
+
+def unmentioned(other=None, **settings):
+    """Nothing on the small wiki ties Skerra to Puffa, and nobody links Puffa."""
+    other = english() | {"Skerrow": "An island with a [[puffin]] and [[1990]]."} | (other or {})
+    other["Puffin"] += "\n[[ia:Puffa]]"
+    others = {f"Cosa {number}": f"Le cosa {number} sta juxta [[Cosa {number + 1}]]." for number in range(30)}
+    own = small(names=NAMES | {"Anno": "1990"}) | others | {"Puffa": "Ave marin."}
+    return {row.pair: row for row in miner(own, other, least_confidence=0.0001, **settings).for_wiki()}
+
+
+@pytest.mark.parametrize("scope", [{"unmentioned": True, "source": ["Skerra"]}, {"orphans": True}])
+def test_a_link_there_proposes_a_pair_that_has_no_words_here(scope):
+    assert ("Skerra", "Puffa") not in unmentioned(borrow=[], **scope)
+    rows = unmentioned(**scope)
+    assert rows["Skerra", "Puffa"].mention.anchor == ""
+    assert rows["Skerra", "Puffa"].why.startswith("English Wikipedia has this link.")
+    assert ("Skerra", "Anno") not in rows
+
+
+def test_a_pair_with_no_words_scores_by_what_the_other_wiki_does():
+    pair = {"unmentioned": True, "source": ["Skerra"], "target": ["Puffa"]}
+    ways = {}, {"borrow": []}, {"other": {"Skerrow": "An island."}}
+    linked, unknown, absent = (unmentioned(**pair, **way)["Skerra", "Puffa"].score for way in ways)
+    assert linked > unknown > absent
+
+
+@pytest.mark.parametrize(("text", "is_listed"), [("A bird.", True), ("A singer.\n[[Category:Living people]]", False)])
+def test_the_counterpart_tells_who_is_living(text, is_listed):
+    clicks = month("clickstream-enwiki-2026-08.tsv", [("Skerrow", "Puffin", "other", 500)])
+    for borrow in (["en.xml"], ["en.xml", str(clicks)]):
+        row = unmentioned({"Puffin": text}, unmentioned=True, source=["Skerra"], borrow=borrow).get(("Skerra", "Puffa"))
+        assert bool(row) is is_listed
+    assert not is_listed or row.kind == "borrowed"
+    # Traffic alone can't tell, in a language with no rules for biographies.
+    puffa = {"Puffa": "Ave marin.\n[[en:Puffin]]"}
+    alone = miner(small() | puffa, borrow=[str(clicks)], unmentioned=True, least_confidence=0.0001)
+    assert len(alone.demand().pairs) == 1
+    assert "borrowed" not in {row.kind for row in alone.for_wiki()}

@@ -90,7 +90,12 @@ def test_a_dump_and_a_live_wiki_answer_alike(wikis):
         "borrow": [str(dump("en.xml", english(), "other", "en"))],
     }
     ways = [dumps, {"borrow": [other.api_url]}, {"borrow": [other.api_url], "whole_wiki_articles": 0}]
-    first, *others = (miner(own, **way).demand().lenders.about(EVERY_PAIR).drop("lender").sort(PAIR) for way in ways)
+    lenders = [miner(own, **way).demand().lenders for way in ways]
+    for one in lenders:
+        assert one.related(["Skerra"], as_targets=False)["article"].to_list()[-1] == "Loutra"
+        assert one.related(["Kelpa", "Puffa"], as_targets=True).rows() == [("Kelpa", "Tarn")]
+        assert one.living(["Tarn", "Nothing"]) == {"Tarn": False}
+    first, *others = (one.about(EVERY_PAIR).drop("lender").sort(PAIR) for one in lenders)
     assert first["linked"].sum() == 3 and first["plain"].any()
     assert all(first.equals(answers) for answers in others)
 
