@@ -163,7 +163,12 @@ def number(language: str, value: float) -> str:
 
 def arrow(language: str) -> str:
     """It points the way that the language is read."""
-    return "←" if locale(language).text_direction == "rtl" else "→"
+    return "←" if is_right_to_left(language) else "→"
+
+
+def is_right_to_left(language: str) -> bool:
+    """On such a wiki, a message that is still in English must be given its own direction."""
+    return locale(language).text_direction == "rtl"
 
 
 def locale(language: str) -> Locale:

@@ -215,7 +215,7 @@ def language(editor: Editor) -> str | Note:
         counts = ", ".join(f"{topic} {count} of {total[topic]}" for topic, count in missing.items())
         gaps.append(f"Only in English: {counts}. `desirelines messages` prints them, to translate on {page}.")
     if "marks.not_done_words" in untranslated(code):
-        gaps.append("Until marks.not_done_words is among them, a decline in the wiki's own words doesn't count.")
+        gaps.append("Until marks.not_done_words is translated, a decline in the wiki's own words doesn't count.")
     if not rules_for(code).has_own_file:
         gaps.append("No rules tell its closing sections, dates or titles of people: rules_file can add them.")
     found = ", then ".join(chain(code))

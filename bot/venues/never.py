@@ -261,15 +261,22 @@ def _entry(site: Site, kind: str, written: str, line: str) -> NeverEntry:
 def own_part(site: Site, never: NeverList) -> str:
     """What the bot keeps at the page's top: how to use it, and what it made of the lines that did not go as meant."""
     examples = (NeverEntry(kind, message(site.language, f"notices.example_{kind}")) for kind in KINDS)
-    lines = [message(site.language, "notices.never_instructions", *(code(_line(site, one)) for one in examples))]
+    lines = [
+        message(site.language, "notices.never_instructions", *map(_as_code, (_line(site, one) for one in examples)))
+    ]
     for why, entry in never.ignored[:MOST_NOTICES]:
         quoted = _line(site, entry) if entry.kind else entry.value
-        lines += ["", message(site.language, f"notices.never_{why}", code(quoted[:LONGEST_QUOTE]))]
+        lines += ["", message(site.language, f"notices.never_{why}", _as_code(quoted[:LONGEST_QUOTE]))]
     if more := len(never.ignored[MOST_NOTICES:]):
         lines += ["", message(site.language, "notices.never_more", more)]
     if never.missing:
         lines += ["", message(site.language, "notices.never_missing"), *(_line(site, entry) for entry in never.missing)]
     return "\n".join([*lines, "----"])
+
+
+def _as_code(line: str) -> str:
+    """As an editor would type it."""
+    return code(decode_entities(line))
 
 
 def _line(site: Site, entry: NeverEntry) -> str:

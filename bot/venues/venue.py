@@ -228,7 +228,7 @@ def notices_line(notices: Sequence[str], uncounted: Iterable[Key] = (), ended: I
     data = f'data-sum="{_checksum(words)}" data-uncounted="{" ".join(map(row_id, uncounted))}"'
     if statuses := " ".join(f"{row_id(one.key)}:{one.status}" for one in ended):
         data += f' data-status="{statuses}"'
-    return words and f'\n<div class="desirelines-notices" {data} style="{style}">{words}</div>'
+    return words and f'\n<div class="desirelines-notices" {data} style="{style};unicode-bidi:plaintext">{words}</div>'
 
 
 def without_notices(text: str) -> str:

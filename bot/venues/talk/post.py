@@ -25,7 +25,7 @@ def post_text(site: Site, bot: str, proposals: Sequence[Proposal], script: str =
         "",
         message(site.language, "talk.wordless_introduction") if wordless else _text(site, proposals, "introduction"),
         *(list_row(site, proposal) for proposal in proposals),
-        f'{install_line(site, script)}{FOOTER} data-format="{FORMAT}">{footer}</small> ~~~~',
+        f'{install_line(site, script)}{FOOTER} dir="auto" data-format="{FORMAT}">{footer}</small> ~~~~',
     ]
     return "\n".join(lines)
 

@@ -1414,7 +1414,12 @@ ${start2}~~~~`, summary: write("ask_summary", { title }) };
       fillWith(
         this.head,
         element("b", "", { dir: "auto" }, suggestion && !this.marks ? pageLink(suggestion.source) : say("title")),
-        element("span", "", {}, suggestion && say("progress", { number: this.at + 1, count: this.queue.length })),
+        element(
+          "span",
+          "",
+          { dir: "auto" },
+          suggestion && say("progress", { number: this.at + 1, count: this.queue.length })
+        ),
         previous,
         signButton("×", say("close"), () => this.close()),
         element("progress", "", { max: this.queue.length, value: this.at, ariaHidden: "true" })

@@ -7,7 +7,7 @@ from typing import NamedTuple
 from bot.legacy.worklist import without_old_instructions
 from bot.venues.worklist.inert import inert
 from bot.venues.worklist.rows import added_words, table_row
-from config.messages import message, reworded, shipped, vocabulary, word_lists, wordings
+from config.messages import is_right_to_left, message, reworded, shipped, vocabulary, word_lists, wordings
 from config.settings import ScopeSettings
 from miner.records import Suggestion
 from miner.wikitext.site import Site
@@ -20,9 +20,11 @@ EMPTY = '| class="desirelines-empty" |'
 INSTALL = re.compile(r'^<div class="desirelines-install"[^<>\n]*>(.*?)</div>(.*)\n?', re.MULTILINE)
 TO_A_SCRIPT = re.compile(r"<code.*?</code>|\[\[[^\[\]]*\.js\b[^\[\]]*\]\]|(?:importScript|mw\.loader)\S*?\(.*?\);?")
 """Code and links that could lead editors to another script, and so are never taken for a comment."""
-INSTALL_STYLE = "margin:1em 0;padding:.2em .8em;border-inline-start:4px solid var(--color-progressive,#36c)"
+INSTALL_STYLE = (
+    "margin:1em 0;padding:.2em .8em;border-inline-start:4px solid var(--color-progressive,#36c);unicode-bidi:plaintext"
+)
 STOPPED_CLASS = "desirelines-stopped"
-STOPPED_STYLE = "margin:1em 0;padding:.5em .8em;border:2px solid var(--color-error,#bf3c2c)"
+STOPPED_STYLE = "margin:1em 0;padding:.5em .8em;border:2px solid var(--color-error,#bf3c2c);unicode-bidi:plaintext"
 STOP_TEST = re.compile(r"\{\{PLURAL:\{\{PAGESIZE:[^{}\n]*\}\}(?:\|\d+=)+")
 
 
@@ -66,7 +68,8 @@ def introduction(site: Site, pages: BotPages | None = None, kind: str = "") -> s
     by_hand = message(site.language, "worklist.wordless_by_hand" if kind else "worklist.by_hand")
     key = f"worklist.{kind}_introduction" if kind else "worklist.introduction"
     text = message(site.language, key, by_hand, not_done_example(site))
-    return f"{text}\n{message(site.language, 'worklist.companions', pages.never, pages.stop)}" if pages else text
+    text += f"\n{message(site.language, 'worklist.companions', pages.never, pages.stop)}" if pages else ""
+    return f'<div dir="auto">\n{text}\n</div>' if is_right_to_left(site.language) else text
 
 
 def with_instructions(site: Site, text: str, pages: BotPages) -> str:

@@ -21,7 +21,7 @@ from mwparserfromhell.nodes import ExternalLink, Tag, Text, Wikilink
 
 from bot.legacy.worklist import is_first_format, readers_in_cell
 from bot.venues.worklist.inert import attribute, inert, link
-from config.messages import arrow, message, vocabulary
+from config.messages import arrow, is_right_to_left, message, vocabulary
 from miner.records import UNTITLED, Mention, Pair, Suggestion
 from miner.wikitext.links import written_link
 from miner.wikitext.markup import TEMPLATE_NAME
@@ -397,6 +397,7 @@ def _row(site: Site, proposal: Proposal, start: str, heading: str) -> str:
     edit += field("ways", "small", "font-size:100%;margin-inline-end:.3em")
     edit += f"{_edit_links(site, suggestion)} <code>{inert(paste)}</code></span>"
     block, aside = "display:block;margin:.3em 0", f"display:block;{SUBTLE}"
+    aside += ";unicode-bidi:plaintext" * is_right_to_left(site.language)
     passage = f"{aside};font-size:85%"
     if proposal.needs_words:  # Its reasons come first, since its place is only a guess.
         texts = [("why", "span", block), ("quote", "span", block), ("where", "small", aside), ("context", "q", passage)]

@@ -202,3 +202,24 @@ def test_each_sentence_of_a_reason_is_retold(before):
     for written, expected in ((why(before), why("de")), ("Something else.", "Something else.")):
         old = replace(old, suggestion=replace(old.suggestion, kind="scan", why=written))
         assert retold("de", old).suggestion.why == expected
+
+
+def test_english_keeps_its_direction_on_a_right_to_left_wiki(mediawiki, tab):
+    bot = speaking(mediawiki, "fa")
+    translate(mediawiki, {"worklist.lead": 7})
+    bot.run()
+    tab.goto(mediawiki.page_url("User:TestBot/Worklist"))
+    assert " ← " in tab.locator(".desirelines-row").first.inner_text()
+    assert tab.locator(".desirelines-why").first.inner_text().startswith("۹۰۰ readers")
+    # Laid out from the right, an English line would have its full stop at its left end.
+    ends = """element => {
+        const words = element.lastChild, range = document.createRange(), last = words.data.trimEnd().length;
+        return [last - 2, last - 1].map(at => {
+            range.setStart(words, at), range.setEnd(words, at + 1);
+            return range.getBoundingClientRect().left;
+        });
+    }"""
+    for part in (".mw-parser-output p", ".desirelines-why", ".desirelines-notices"):
+        letter, full_stop = tab.locator(part).first.evaluate(ends)
+        assert letter < full_stop, part
+    assert "&#91;&#91;&#58;Category&#58;Living people" in text(bot, "Never suggest")
