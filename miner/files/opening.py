@@ -7,6 +7,7 @@ import os
 import zlib
 from collections.abc import Generator, Iterator
 from contextlib import contextmanager
+from itertools import chain
 from pathlib import Path
 from typing import BinaryIO
 
@@ -73,7 +74,7 @@ def open_text(path: Path) -> Iterator[io.TextIOWrapper]:
 def read_blocks(
     path: Path, limit: Limit, advance: Advance | None = None, size: int = BLOCK_BYTES
 ) -> Generator[bytes, None, None]:
-    """Blocks of about `size` bytes, with no byte order mark. Every line ends in a plain line feed.
+    """Blocks of about `size` bytes, in UTF-8 with no byte order mark. Every line ends in a plain line feed.
 
     `advance` is told of the bytes read from disk, which add up to the file's size.
     """
@@ -98,8 +99,10 @@ def _count_lines(block: bytes) -> int:
 
 
 def _whole_lines(path: Path, stream: BinaryIO, size: int) -> Iterator[bytes]:
-    rest = stream.read(len(codecs.BOM_UTF8)).removeprefix(codecs.BOM_UTF8)
-    while chunk := stream.read(size):
+    rest, chunks = stream.read(len(codecs.BOM_UTF8)).removeprefix(codecs.BOM_UTF8), iter(lambda: stream.read(size), b"")
+    if rest.startswith((codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE)):  # As Matomo and Excel's "Unicode text" write.
+        rest, chunks = b"", map(str.encode, codecs.iterdecode(chain([rest], chunks), "utf-16"))
+    for chunk in chunks:
         # A carriage return at the very end may be the first half of a line end.
         if cut := chunk.rfind(b"\n") + 1 or chunk.rfind(b"\r", 0, -1) + 1:
             yield _with_line_feeds(rest + memoryview(chunk)[:cut])

@@ -22,7 +22,7 @@ from miner.traces.demand import PAIR
 log = logging.getLogger(__name__)
 
 # Raise it when a change makes cached months or pairs wrong.
-VERSION = 7
+VERSION = 8
 
 PageFlags = NDArray[np.bool_]
 """A flag for each page of a month."""

@@ -45,6 +45,9 @@ PREAMBLE_LINES = 20
 _FILLED_LINE = re.compile(rb"^[ \t,;|]*[^\s,;|].*\n", re.MULTILINE)
 _COUNT_HEADING = re.compile(r"click|view|count|hits|visits|total|readers|(?:^|_)(?:n|num|sum|freq\w*)(?:_|$)")
 _NO_COUNT_HEADING = re.compile(r"(?:^|_)(?:id|month|year|date|day|week|rank|row|index|unnamed)(?:_|$)")
+_ONLY_AN_ORIGIN = re.compile(
+    r"other-[a-z]+$|(?:https?://)?(?:www\.|search\.)?(?:google|bing|duckduckgo|yahoo|yandex|baidu)(?:\.\w{2,3})+/"
+)
 _NUMBER = re.compile(r"\d[\d.,'’\sEe+]*")
 
 BLOCK_BYTES, SNIFFED_BYTES = 8 << 20, 1 << 17
@@ -94,14 +97,34 @@ def _find_columns(path: Path, lines: list[re.Match[bytes]]) -> tuple[RowFormat, 
             if columns := _by_content(cells):
                 found = RowFormat(separator, quoted, columns), line.start()
                 if "kind" in columns:
-                    return found
+                    return _directed(path, lines, *found)
                 # A title above the rows can look like one without a type: "Clicks, English, 2024".
                 untyped = untyped or found
     if not untyped:
         raise InputError(
-            path, "this is not a clickstream: expected rows of prev, curr, type and n, or of referrer, page and views"
+            path, "this is not a clickstream: expected columns prev, curr, type and n, or referrer, page and views"
         )
-    return untyped
+    return _directed(path, lines, *untyped)
+
+
+def _directed(path: Path, lines: list[re.Match[bytes]], found: RowFormat, start: int) -> tuple[RowFormat, int]:
+    """For columns that no known heading names. The published order holds only where there is no header at all."""
+    rows = [[cell.strip() for cell in split_cells(it[0].decode(), found.separator, found.quoted) or []] for it in lines]
+    named = [dict(zip(found.columns, cells, strict=False)) for cells in rows]
+    above = sum(line.start() < start for line in lines)
+    headers = [row for row in range(above) if all(map(named[row].get, (*PAIR, "clicks")))]
+    origins = [side for side in PAIR if any(_ONLY_AN_ORIGIN.match(row.get(side, "")) for row in named[above:])]
+    has_spare_column = named[above].get("kind", "other").lower() not in KINDS
+    if headers and (len(origins) != 1 or has_spare_column):
+        raise InputError(
+            path,
+            "its header doesn't tell which column readers came from and which they went to: "
+            "call the columns referrer, page and views, or prev, curr and n",
+        )
+    if origins == ["target"]:
+        swapped = {"source": "target", "target": "source"}
+        found = replace(found, columns=tuple(swapped.get(name, name) for name in found.columns))
+    return found, lines[headers[-1]].end() if headers else start
 
 
 def _quotes_everything(text: str) -> bool:

@@ -11,15 +11,15 @@ from miner.files.opening import LONGEST_LINE, read_blocks
 
 
 @given(
-    lines=st.lists(st.text("ab\té ", min_size=1), min_size=1),
+    lines=st.lists(st.text("ab\té𝄞 ", min_size=1), min_size=1),
     end=st.sampled_from(["\n", "\r\n", "\r"]),
-    mark=st.sampled_from(["", "\ufeff"]),
+    mark=st.sampled_from([("", "utf-8"), *(("\ufeff", name) for name in ("utf-8", "utf-16-le", "utf-16-be"))]),
     closed=st.booleans(),
     size=st.integers(1, 40),
 )
 def test_blocks_hold_the_lines_whole(tmp_path, lines, end, mark, closed, size):
     file = tmp_path / "rows"
-    file.write_bytes((mark + end.join(lines) + end * closed).encode())
+    file.write_bytes((mark[0] + end.join(lines) + end * closed).encode(mark[1]))
     blocks = list(read_blocks(file, LISTS, size=size))
     assert all(block.endswith(b"\n") for block in blocks)
     assert b"".join(blocks).decode() == "\n".join(lines) + "\n"

@@ -84,7 +84,7 @@ def test_a_comment_says_that_targets_are_unknown(tmp_path):
         (saved(UNFINISHED)[:-4], "cut off"),
         (saved(UNFINISHED)[:-11], "cut off"),
         (gzip.compress(saved(FINISHED).encode(), mtime=0)[:-12], "cut off"),
-        (saved(FINISHED).encode("utf-16"), "UTF-8"),
+        (saved(FINISHED).encode("utf-16-le"), "UTF-8"),
         ("<mediawiki>\n", "--pages"),
         ("A\tB\tlink\t12\n", "--clickstream"),
         ("A\tB\nB\tC\n", "three or more"),

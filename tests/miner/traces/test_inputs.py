@@ -25,6 +25,12 @@ def test_a_month_column_and_a_renamed_count():
     assert pairs["source", "target", "unlinked"].rows() == [("Skerrow", "Basalt", 200), ("Teal Marsh", "Otter", 90)]
 
 
+@pytest.mark.parametrize("name", ["ga4-german-page-first", "matomo-utf16"])
+def test_analytics_tables_are_read_forwards(name):
+    pairs = read_demand(Settings(clickstream=[INPUTS / f"{name}.csv"]), None).pairs
+    assert pairs["source", "target", "unlinked"].rows() == [("Skerrow", "Basalt", 120), ("Skerrow", "Otter", 40)]
+
+
 @pytest.mark.parametrize(
     ("kind", "content", "cause"),
     [

@@ -74,6 +74,33 @@ def test_two_unknown_columns_of_numbers_are_not_guessed_between(write, mined):
         mined(write("prev,curr,a,b\nOtter,Kelp,40,50\n"))
 
 
+@pytest.mark.parametrize("header", ["Seite,Verweis,Aufrufe\n", "Page,Provenance,Vues\n", "頁,参照元,回数\n", ""])
+@pytest.mark.parametrize("step", [1, -1])
+def test_a_search_engine_shows_which_column_is_the_referrer(write, mined, header, step):
+    rows = "".join(f"{','.join([before, page][::step])},{views}\n" for before, page, views in ROWS)
+    assert {pair: row["unlinked"] for pair, row in mined(write(header + rows)).items()} == EXPECTED
+
+
+def test_so_do_the_clickstreams_own_origins(write, mined):
+    table = write(["Ziel Quelle Typ Anzahl", "Kelp Otter other 40", "Otter other-search external 900"])
+    assert list(mined(table)) == [("Otter", "Kelp")]
+
+
+@pytest.mark.parametrize(
+    "table",
+    [
+        "Seite,Verweis,Aufrufe\n,,40,Gesamt\n/wiki/Kelp,/wiki/Otter,40\n",
+        "Seite,Verweis,Nutzer,Aufrufe\n/wiki/Kelp,https://www.google.de/,7,40\n",
+        "Bericht\nZiel;Quelle;Anzahl\nKelp;Otter;40\n",
+        "Ziel\tQuelle\tTyp\tAnzahl\nKelp\tOtter\tother\t40\n",
+        "Page,Next page,Views\n/wiki/Otter,/wiki/Kelp,40\n",
+    ],
+)
+def test_a_direction_that_nothing_shows_is_not_guessed(write, mined, table):
+    with pytest.raises(InputError, match="which column readers came from"):
+        mined(write(table))
+
+
 def test_a_month_is_not_taken_for_the_missing_source(write, mined):
     with pytest.raises(InputError, match="the header names no source"):
         mined(write("month,curr,total_clicks\n2026-01,Kelp,40\n"))
