@@ -4,6 +4,7 @@ import re
 from collections import Counter
 from collections.abc import Collection, Iterator
 from dataclasses import dataclass
+from functools import partial
 from typing import NamedTuple
 
 from bot.venues.wording import any_of
@@ -16,7 +17,8 @@ from bot.wiki.editor import END_OF_OWN_PART, Editor
 from bot.wiki.history import MOST_VERSIONS, Trust, versions, with_texts
 from config.messages import message, vocabulary, wordings
 from config.rules import rules_for
-from miner.mentions.spelling import Inflection, spelled
+from miner.mentions.inflection import Inflection
+from miner.mentions.letters import spelled
 from miner.records import Pair
 from miner.wikitext.links import LINK
 from miner.wikitext.markup import without_inert_parts
@@ -58,15 +60,20 @@ class Phrases:
             self._alike.setdefault(self._key(words), []).append(words)
 
     def __contains__(self, anchor: str) -> bool:
-        words = spelled(decode_entities(anchor).lower())
-        return any(self._are_forms(phrase, words) for phrase in self._alike.get(self._key(words), ()))
+        small = decode_entities(anchor).lower()
+        return any(
+            self._are_forms(phrase, words)
+            for words in map(spelled, {small, self._inflection.without_loose_endings(small)})
+            for phrase in self._alike.get(self._key(words), ())
+        )
 
     def _key(self, words: list[str]) -> tuple[int, str]:
         """What no inflection changes."""
-        return len(words), without_accents("".join(words))[:2]
+        return len(words), without_accents("".join(words))[:1]
 
     def _are_forms(self, phrase: list[str], words: list[str]) -> bool:
-        fixed, is_form = 0 if self._rules.inflects_every_word else len(words) - 1, self._inflection.is_form
+        fixed = 0 if self._rules.inflects_every_word else len(words) - 1
+        is_form = partial(self._inflection.is_form, in_phrase=len(words) > 1)
         return all(
             one == other or (place >= fixed and (is_form(one, other) or is_form(other, one)))
             for place, (one, other) in enumerate(zip(phrase, words, strict=True))

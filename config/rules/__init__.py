@@ -71,6 +71,9 @@ class Rules:
     dotless_i: bool
     inflects_every_word: bool
     inflects_names: bool
+    half_spaces: bool
+    dictionary: str
+    stemmer: str
     endings: str
     irregular_endings: frozenset[str]
     elisions: str

@@ -5,7 +5,7 @@ from collections import Counter
 from collections.abc import Iterator
 
 from config.rules import Rules, rules_for
-from miner.mentions.spelling import Inflection
+from miner.mentions.inflection import Inflection
 from miner.mentions.words import segments
 from miner.wikitext.links import linked_titles
 from miner.wikitext.prose import PADDING, read_prose
@@ -34,7 +34,9 @@ def likely_titles(site: Site, text: str) -> list[str]:
         words = run.split() if rules.spaced else segments(rules, run)
         for phrase, weight in _phrases(rules, [_without_affixes(rules, word) for word in words]):
             *first, last = phrase
-            forms = [(last[:-cut], UNINFLECTED) for cut in (1, 2) if _is_form(rules, inflection, last[:-cut], last)]
+            lemmas = [last[0] + lemma[1:] for lemma in inflection.lemmas(last.lower())]
+            bases = dict.fromkeys([last[:-1], last[:-2], *lemmas])
+            forms = [(base, UNINFLECTED) for base in bases if base != last and _is_form(rules, inflection, base, last)]
             for word, share in [(last, 1.0), *forms]:
                 title = site.capitalised((" " if rules.spaced else "").join([*first, word]).strip())
                 weights[title] = max(weights.get(title, 0), weight * share)

@@ -10,6 +10,7 @@ import polars as pl
 from numpy.typing import NDArray
 
 from config.rules import rules_for
+from miner.mentions.inflection import Inflection, ShownEndings
 from miner.mentions.search import PhraseTable, Places, WordReader, Words, chained, distinct
 from miner.mentions.spelling import Fit, Speller
 from miner.mentions.targets import LEAST_COUNT, Origin, Phrase, Target
@@ -29,6 +30,8 @@ LEAST_FOR_A_RARE_ANCHOR = 0.004
 MOST_ANCHORS = 30
 MOST_NAMESAKES = 3
 LONGEST_ANCHOR = 100
+MOST_EXAMPLES = 100_000
+"""Links from which endings are learned."""
 CHARACTERS_AT_ONCE = 2_000_000
 COUNTS = ("count", "total", "occurrences")
 
@@ -78,6 +81,10 @@ class Lexicon:
         phrases = pl.concat([phrases, surnames], how="diagonal_relaxed")
         # The names come first and are all kept, so their numbers hold.
         others = [(row, it) for row, name in enumerate(names["text"]) for it in reader.speller.other_spellings(name)]
+        forms = _shown_forms(names, anchors, reader.speller.inflection)
+        others += [(row, form) for row, some in forms.items() for form in some]
+        column = pl.repeat("", len(phrases), eager=True).scatter(list(forms), list(map("\n".join, forms.values())))
+        phrases = phrases.with_columns(forms=column)
         spellings = phrases.select("text").with_row_index("number")
         spellings = spellings.vstack(pl.DataFrame(others, spellings.schema, orient="row"))
         return cls(targets, phrases, PhraseTable.of(reader.read, spellings["text"], spellings["number"].to_numpy()))
@@ -173,6 +180,18 @@ def _subpage_names(site: Site, names: pl.DataFrame) -> pl.DataFrame:
     found = found.filter(is_parent | looks_so, original.n_unique().over(leaf.str.to_lowercase()) == 1)
     origin = pl.lit(Origin.REDIRECT.value, pl.Int8)
     return found.with_columns(text=leaf, qualifier=parent.str.to_lowercase(), origin=origin).select(names.columns)
+
+
+def _shown_forms(names: pl.DataFrame, anchors: pl.DataFrame, inflection: Inflection) -> dict[int, list[str]]:
+    """By the row of a name, for those that neither a stemmer nor the dictionary can bend."""
+    if inflection.has_stemmer:
+        return {}
+    links = names.filter(origin=Origin.TITLE.value).join(anchors, "target", maintain_order="left")
+    links = links.select(pl.col("text", "anchor").str.to_lowercase()).unique().sort("text", "anchor")
+    if not (endings := ShownEndings(links.gather_every(len(links) // MOST_EXAMPLES + 1).iter_rows())):
+        return {}
+    unknown = ((row, name) for row, name in enumerate(names["text"]) if not inflection.knows(name))
+    return {row: forms for row, name in unknown if (forms := endings.forms(name))}
 
 
 def _surnames(names: pl.DataFrame, speller: Speller) -> pl.DataFrame:

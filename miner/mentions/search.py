@@ -13,7 +13,8 @@ import polars as pl
 from numpy.typing import NDArray
 
 from config.rules import Rules
-from miner.mentions.spelling import INVISIBLE, Speller, is_letter, lower
+from miner.mentions.letters import APOSTROPHES, INVISIBLE, is_letter, lower
+from miner.mentions.spelling import Speller
 from miner.pages.columns import find_keys, sorting_order
 from miner.pages.terms import code_points, for_each_point
 
@@ -80,6 +81,9 @@ class WordReader:
             for point in np.flatnonzero(np.bincount(points[new])).tolist():
                 self._kinds[point] = self._kind(chr(point))
             kinds[new] = self._kinds.take(points[new])
+        if not (self._rules.elisions or self._rules.clitics):  # An apostrophe is then a letter, as in "сім'я".
+            marks = np.flatnonzero(np.isin(points, code_points(APOSTROPHES)))
+            kinds[marks[(kinds[marks - 1] == LETTER) & (kinds[marks + 1] == LETTER)]] = LETTER
         alone = kinds == ALONE
         attached = np.flatnonzero(kinds == ATTACHED)
         kinds[attached] = kinds[np.maximum.accumulate(np.where(np.diff(attached, prepend=-1) > 1, attached - 1, 0))]
@@ -104,7 +108,7 @@ class WordReader:
         first = missing[examples]
         words = [text[start:end] for start, end in zip(starts[first].tolist(), ends[first].tolist(), strict=True)]
         small = [lower(self._rules, word) for word in words]
-        learnt = np.column_stack([new, *_hashed([*small, *map(self.speller.search_key, small)]).reshape(2, -1)])
+        learnt = np.column_stack([new, *_hashed([*small, *map(self.speller.search_key, small, words)]).reshape(2, -1)])
         self._known[rows[first]], found[missing] = learnt, learnt[of_word]
         return np.ascontiguousarray(found[:, 1:].T)
 

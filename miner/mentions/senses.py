@@ -5,8 +5,8 @@ from collections.abc import Iterator
 from functools import cache, cached_property, lru_cache
 
 from config.rules import Rules
+from miner.mentions.letters import lower
 from miner.mentions.rejections import Rejection
-from miner.mentions.spelling import lower
 from miner.mentions.targets import LEAST_COUNT, Origin, Phrase, Target
 from miner.mentions.words import NAME_DOTS, Neighbours, neighbours
 from miner.wikitext.everyday import everyday

@@ -1,37 +1,20 @@
 """Decides whether words in a text spell a target's phrase, allowing for case, inflection and ways to write a letter."""
 
 import re
-import unicodedata
-from collections.abc import Callable
 from itertools import islice, product
 from typing import NamedTuple
 
-import Stemmer
-
 from config.rules import Rules
+from miner.mentions.inflection import Inflection
+from miner.mentions.letters import HALF_SPACE, lower, spelled
 from miner.mentions.targets import Origin, Phrase, Target
-from miner.wikitext.prose import PADDING
 from miner.wikitext.scripts import in_one_script, is_one_character, without_accents
 
-MOST_SPELLINGS = 64
-LONGEST_ENDING = 6
-LONGEST_LOST_ENDING = 2
-MOST_STEMMINGS = 4
+MOST_SPELLINGS, MOST_SPACINGS = 64, 4
 LONGEST_PREFIX, SHORTEST_AFTER_PREFIX = 4, 3
-INVISIBLE = PADDING + "\u00ad\u200c\u200d\u200e\u200f\u2060"
-SAME_LETTERS = {"ё": "е", "Ё": "Е", "ي": "ی", "ك": "ک", "\u0301": ""}
-VOWEL_SIGNS = "".join(map(chr, [*range(0x5B0, 0x5BE), 0x5C1, 0x5C2, *range(0x64B, 0x653)]))
-"""Hebrew and Arabic mostly leave them out."""
-SPELLING = str.maketrans(
-    SAME_LETTERS
-    | dict.fromkeys(INVISIBLE + VOWEL_SIGNS, "")
-    | dict.fromkeys("‐‑‒–−", "-")
-    | dict.fromkeys("’‘ʼʻ`", "'")
-)
 STROKES = str.maketrans("łŁøØđĐı", "lLoOdDi")
 SHORTEST_UNACCENTED = 4
 SURNAME = re.compile(r"(?:[^\W\d_][\w.'’-]* ){1,4}([^\W\d_][\w'’-]{2,})")
-HYPHEN = re.compile(r"(?<=\S)[-_](?=\S)")
 
 
 class Fit(NamedTuple):
@@ -53,13 +36,14 @@ class Speller:
         self._prefix, self._rare_prefix = re.compile(rules.prefixes), re.compile(rules.rare_prefixes)
         self._article = re.compile(rules.attached_articles or "(?!)")
 
-    def search_key(self, word: str) -> str:
+    def search_key(self, word: str, written: str) -> str:
         """What the search knows a lower-case word by. Words that `fit` may take for one another should share it."""
         if not (word.isascii() and word.isalnum()):
+            word = self.inflection.without_loose_endings(word) if HALF_SPACE in word else word
             word = in_one_script(self._rules, "".join(spelled(word)))
         if self._rules.prefix_letters:
             word = word[:-2].lstrip(self._rules.prefix_letters) + word[-2:]
-        return self.inflection.stem(word)
+        return self.inflection.key(word, written[0].isupper())
 
     def other_spellings(self, name: str) -> list[str]:
         """The forms of a title that `fit` accepts although their words have other search keys."""
@@ -70,7 +54,19 @@ class Speller:
             for word in words[fixed:]
         ]
         others = [" ".join([*words[:fixed], *ending]) for ending in islice(product(*forms), 1, MOST_SPELLINGS)]
+        # The dictionary may know the first word as a name, and as a common word with another lemma.
+        if words and self.inflection.has_dictionary and len(self.inflection.lemmas(lower(self._rules, words[0]))) > 1:
+            others.append(lower(self._rules, name[0]) + name[1:])
+        others += self._other_spacings(name)
         return others if (plain := _unaccented(name)) == name else [*others, plain]
+
+    def _other_spacings(self, name: str) -> list[str]:
+        """Persian writers type a space for a half-space, and the reverse."""
+        if not self._rules.half_spaces:
+            return []
+        *parts, last = name.replace(HALF_SPACE, " ").split(" ")
+        gaps = product(*([f"{part} ", part + HALF_SPACE] for part in parts), [last])
+        return [other for other in map("".join, islice(gaps, MOST_SPACINGS)) if other != name]
 
     def surname(self, name: str) -> str:
         """What a text may call the subject, if that is a person. Empty unless the title is all capitalised words."""
@@ -89,7 +85,25 @@ class Speller:
             self._fit(target, phrase, phrase.text, words)
             or self._fit_in_other_script(target, phrase, words)
             or self._fit_without_accents(target, phrase, words)
+            or self._fit_with_half_spaces(target, phrase, words)
+            or self._fit_shown_form(target, phrase, words)
         )
+
+    def _fit_with_half_spaces(self, target: Target, phrase: Phrase, words: str) -> Fit | None:
+        if not self._rules.half_spaces or HALF_SPACE not in words + phrase.text:
+            return None
+        name = phrase.text.replace(HALF_SPACE, " ")
+        if fit := self._fit(target, phrase, name, words.replace(HALF_SPACE, " ")):
+            return fit
+        bare = self.inflection.without_loose_endings(words)
+        fit = self.fit(target, phrase, bare) if bare != words and phrase.origin != Origin.ANCHOR else None
+        return fit and fit._replace(inflected=True)
+
+    def _fit_shown_form(self, target: Target, phrase: Phrase, words: str) -> Fit | None:
+        for form in phrase.forms.splitlines():
+            if fit := self._fit(target, phrase, form, words):
+                return fit._replace(inflected=True)
+        return None
 
     def _fit_without_accents(self, target: Target, phrase: Phrase, words: str) -> Fit | None:
         if phrase.origin >= Origin.ANCHOR or (plain := _unaccented(phrase.text)) == phrase.text:
@@ -132,7 +146,7 @@ class Speller:
             if small_word != small_form:
                 may_inflect = self._may_inflect(target, phrase, is_last=place == len(wanted) - 1)
                 acronyms = word.isupper() and form == f"{word}s"
-                if not (may_inflect and (acronyms or self._is_form(small_word, small_form))):
+                if not (may_inflect and (acronyms or self._is_form(small_word, small_form, len(wanted) > 1))):
                     return None
                 inflected = True
             if _capitals(word) != _capitals(form):
@@ -143,14 +157,14 @@ class Speller:
             return None
         return Fit(phrase, inflected, exact_case)
 
-    def _is_form(self, word: str, form: str) -> bool:
+    def _is_form(self, word: str, form: str, in_phrase: bool) -> bool:
         """A word may gain an attached article, but one that has it keeps it."""
         if article := self._article.match(form):
             own = self._article.match(word)
             bare, rest = word[own.end() :] if own else word, form[article.end() :]
             if len(rest) > 1 and (rest in (word, bare) or self.inflection.is_form(bare, rest)):
                 return True
-        return self.inflection.is_form(word, form)
+        return self.inflection.is_form(word, form, in_phrase=in_phrase)
 
     def _may_inflect(self, target: Target, phrase: Phrase, *, is_last: bool) -> bool:
         if phrase.origin == Origin.ANCHOR or not (is_last or self._rules.inflects_every_word):
@@ -183,87 +197,3 @@ def _unaccented(name: str) -> str:
 
 def _capitals(word: str) -> list[int]:
     return [] if word.islower() else [place for place, letter in enumerate(word) if letter.isupper()]
-
-
-class Inflection:
-    """Words are in lower case.
-
-    A Snowball stemmer alone takes "university" for a form of "universe" and misses "wolves", so a language's rules
-    narrow it and add to it.
-    """
-
-    def __init__(self, rules: Rules) -> None:
-        self._endings = re.compile(rules.endings) if rules.endings else None
-        # With nothing to narrow the stemmer, short words have too many false relatives.
-        self._shortest = 3 if rules.endings else 4
-        self._irregular = [
-            (old, new.split("|")) for old, _, new in (entry.partition(">") for entry in sorted(rules.irregular_endings))
-        ]
-        self._stem: Callable[[str], str] | None
-        try:
-            self._stem = Stemmer.Stemmer(rules.language.split("-")[0], maxCacheSize=0).stemWord
-        except KeyError:
-            self._stem = None
-
-    def stem(self, word: str) -> str:
-        """The same for all regular forms of a word. A form's stem may be the word, whose own stem is shorter still."""
-        for _ in range(MOST_STEMMINGS):
-            word, before = self._stem(word) if self._stem else word, word
-            if word == before:
-                break
-        return word
-
-    def _root(self, word: str) -> str | None:
-        """What every form begins with, accents apart. None for a word that doesn't inflect."""
-        if not self._stem or len(word) < self._shortest or not word[-1].isalpha():
-            return None
-        stem = _shared(word, self._stem(word))
-        length = max(stem, len(word) - LONGEST_LOST_ENDING, self._shortest)
-        return word[: min([length, *(_shared(word, form) for form in self.irregular_forms(word))])]
-
-    def is_form(self, word: str, form: str) -> bool:
-        root = self._root(word)
-        if not root or not self._stem:
-            return False
-        if form in self.irregular_forms(word):
-            return True
-        shared = _shared(word, form)
-        if shared < len(root) or self._stem(form) not in (self._stem(word), word):
-            return False
-        old, new = without_accents(word[shared:]), without_accents(form[shared:])
-        if self._endings:
-            return bool(self._endings.fullmatch(f"{old}>{new}"))
-        return 0 < len(new) <= LONGEST_ENDING
-
-    def irregular_forms(self, word: str) -> list[str]:
-        return [
-            word.removesuffix(old) + new
-            for old, endings in self._irregular
-            if word.endswith(old) and len(word) > len(old) + 1
-            for new in endings
-        ]
-
-
-def _shared(word: str, form: str) -> int:
-    """How many letters they begin with alike, accents apart."""
-    if form.startswith(word):
-        return len(word)
-    pairs = zip(without_accents(word), without_accents(form), strict=False)
-    return next((place for place, (one, other) in enumerate(pairs) if one != other), min(len(word), len(form)))
-
-
-def is_letter(character: str) -> bool:
-    """Digits and vowel signs count too."""
-    return character not in "ʼʻ" and (character.isalnum() or unicodedata.category(character)[0] == "M")
-
-
-def spelled(phrase: str) -> list[str]:
-    """The words, with one spelling for each dash, apostrophe and space. A hyphen or underscore is a space."""
-    if not phrase.isascii() or PADDING in phrase:
-        phrase = unicodedata.normalize("NFC", phrase).translate(SPELLING)
-    return (HYPHEN.sub(" ", phrase) if "-" in phrase or "_" in phrase else phrase).split()
-
-
-def lower(rules: Rules, words: str) -> str:
-    """Keeps the length."""
-    return (words.replace("I", "ı") if rules.dotless_i else words).replace("İ", "i").lower()

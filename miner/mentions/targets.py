@@ -51,6 +51,8 @@ class Phrase:
     """To which most links with this anchor text lead."""
     established: bool = True
     """False for an anchor text that seldom means the target."""
+    forms: str = ""
+    """How the wiki would bend it, to judge by its other links. One on each line."""
 
 
 class Traits(NamedTuple):

@@ -5,8 +5,8 @@ from itertools import accumulate
 from typing import NamedTuple
 
 from config.rules import Rules
+from miner.mentions.letters import APOSTROPHES, INVISIBLE, is_letter
 from miner.mentions.rejections import Rejection
-from miner.mentions.spelling import INVISIBLE, is_letter
 from miner.wikitext.links import MEDIA_FILE
 from miner.wikitext.prose import BLOCK, CODE_NAME, LINK
 
@@ -16,9 +16,10 @@ PAST_REFERENCES = 2_000
 UNSEEN = re.compile(r"[\x00\x01\x04]+|''+|(?<=\x02)\x02+")
 SENTENCE_END = re.compile(r"[.!?:…؟।。][\"”’'»)\]]*$")
 OPENING_MARKS = "\"“„«'‘(["
-HYPHENS = "-‐‑–"
+HYPHENS = "-‐‑–־"
 JOINERS = HYPHENS + "_"
-APOSTROPHES = "'’ʼʻ"
+HEBREW_ACRONYM = re.compile('[א-ת]["״”][א-ת](?![א-ת])')
+"""The mark stands before the last letter."""
 ADDRESS_BEFORE = re.compile(
     r"(?:www\.|\w\.\w+/|\w=)[!-~]*.$|[a-z0-9][.:·][a-z0-9]$|(?:\b[A-Z]\.|::|[@#\\\[<{$%|=]|^[./]).$"
     r"""|^[("'“`]*(?:~\w*|\.[\w.-]*|[$%]\{?\w+[%}]?|[A-Z]:)?/[!-~]*.$"""  # A file's path.
@@ -95,7 +96,11 @@ class WordCheck:
 
     def rejection(self, anchor: str, near: Neighbours) -> Rejection | None:
         prefix, suffix = near.prefix, near.suffix
+        if suffix and self._rules.spaced and not anchor[-1].islower() and (ending := self._particle.match(suffix)):
+            suffix = suffix[ending.end() :]
         if (prefix and ADDRESS_BEFORE.search(prefix + anchor[0])) or (suffix and ADDRESS_AFTER.match(suffix)):
+            return Rejection.PART_OF_WORD
+        if not anchor.isascii() and any(map(HEBREW_ACRONYM.match, [prefix[-2:] + anchor, anchor[-1] + suffix])):
             return Rejection.PART_OF_WORD
         if suffix.startswith("()") and not CODE_NAME.fullmatch(anchor):
             return Rejection.PART_OF_WORD
