@@ -1,9 +1,12 @@
 """Links whose words are not there yet, and orphans, from the list to the verdict."""
 
 import json
+from html import unescape
 
 import pytest
 
+from bot.mining import Miner
+from bot.run.session import preview_job
 from tests.bot.run.harness import NEVER, STATISTICS, WORKLIST
 from tests.bot.run.wordless import CLIFFS, FOOT, ORPHANS, SHORE, UNMENTIONED, WordlessBot
 
@@ -26,6 +29,16 @@ def test_a_row_has_its_section_quote_guess_and_both_ways(bot, talk):
     assert "anywhere in the article" in bot.wiki.text(page) and "mentions" not in bot.wiki.text(page)
     assert "; 0 edits" in bot.run(talk=talk)
     bot.check()
+
+
+@pytest.mark.parametrize("whole_wiki_articles", [0, 1000], ids=["large", "small"])
+def test_a_dry_run_shows_what_the_miner_said(bot, capsys, whole_wiki_articles):
+    settings = bot.settings(whole_wiki_articles=whole_wiki_articles)
+    mined = Miner(settings).for_wiki()
+    preview_job(settings, "html", lambda _: None)
+    page = unescape(capsys.readouterr().out)
+    assert {one.pair for one in mined} == set(bot.pairs) and bot.edits() == []
+    assert all(f"{one.why} <q>{one.quote}</q>" in page and one.mention.context in page for one in mined)
 
 
 def test_the_lists_share_one_record_and_no_pair(bot):
