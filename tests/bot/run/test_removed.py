@@ -356,8 +356,7 @@ class WordlessVandalism(Vandalism):
         return self._planted(source, " here", f" at {marker}", marker)
 
     def heading(self, number, marker):
-        self.bot.reword(source := self.pairs[number][0], f"'''{source}", f"== Name ==\n'''{source}")
-        self.bot.reword(source, " ==\n", " here ==\n")
+        self.bot.reword(source := self.pairs[number][0], " ==\n", " here ==\n")
         return self._planted(source, " here", f" at {marker}", marker)
 
     def quote(self, number, marker):

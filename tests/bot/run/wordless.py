@@ -9,7 +9,10 @@ FOOT = "== References ==\n<references/>\n\n[[Category:Bays]]"
 
 
 class WordlessBot(Bot):
-    """Each bay's readers want a tern, which links the bay. `usual` has the pairs that are mentioned."""
+    """Each bay's readers want a tern, which links the bay. `usual` has the pairs that are mentioned.
+
+    A bay has no opening section, which the miner might choose for the sentence.
+    """
 
     def __init__(self, wiki, sources=2, **defaults):
         super().__init__(
@@ -19,7 +22,7 @@ class WordlessBot(Bot):
         for name in NAMES[-sources:]:
             bay, tern = f"{name} Cove", f"{name}ling"
             self.pairs.append((bay, tern))
-            texts[bay] = f"'''{bay}''' is a made-up cove.\n\n== Birds ==\n{SHORE}\n\n== Geology ==\n{CLIFFS}\n\n{FOOT}"
+            texts[bay] = f"== Birds ==\n{SHORE}\n\n== Geology ==\n{CLIFFS}\n\n{FOOT}"
             texts[tern] = (
                 f"The '''{tern}''' is a made-up tern. It feeds on sand eels, and nests at [[{bay}]] in spring."
             )
