@@ -3,7 +3,7 @@
 import re
 import sys
 from dataclasses import replace
-from functools import cached_property, partial
+from functools import cached_property
 from pathlib import Path
 from typing import TYPE_CHECKING
 
@@ -12,12 +12,13 @@ from bot.inputs import open_pages, read_demand
 from config.errors import InputError, SettingsError
 from config.rules import rules_for
 from config.settings import LiveSettings, Settings
-from miner.encoder.reading import open_encoder
+from miner.encoder.reading import Encoder, open_encoder
 from miner.files.limits import MEGABYTE, PAGE_BYTES
 from miner.files.opening import reading
 from miner.knowledge.questions import Knowledge
 from miner.knowledge.whole import WholeWiki
 from miner.pages.corpus import Pages
+from miner.pages.offline import OfflinePages
 from miner.pages.scope import Scope, resolve_scope
 from miner.ranking.classic import ClassicRanker
 from miner.ranking.rank import Ranker
@@ -53,8 +54,16 @@ class Miner:
             if settings.unmentioned:
                 raise SettingsError(f"--unmentioned needs the learned ranker: {settings.ranker} ranks only mentions")
             return ClassicRanker(settings.ranker, knowledge, self.pages)
-        encoder = partial(open_encoder, settings.encoder, knowledge.site.language, settings.cache_dir)
-        return Ranker(knowledge, self._trained, encoder, settings.least_confidence)
+        return Ranker(knowledge, self._trained, self._open_encoder, settings.least_confidence)
+
+    def _open_encoder(self) -> Encoder | None:
+        encoder = open_encoder(self._settings.encoder, self.pages.site.language, self._settings.cache_dir)
+        if self._settings.pages or not encoder:
+            return encoder
+        from bot.wiki.live import LivePages, RememberingEncoder
+
+        assert isinstance(self.pages, LivePages)
+        return RememberingEncoder(encoder, self.pages.cache)
 
     def renewed(self) -> "Miner":
         """For another piece of work, with a budget of its own."""
@@ -104,11 +113,13 @@ class Miner:
 
 
 def open_knowledge(settings: LiveSettings, pages: Pages) -> Knowledge:
-    if corpus := pages.whole():
-        return WholeWiki(corpus)
-    from bot.wiki.live import LargeWiki, LivePages
+    if isinstance(pages, OfflinePages):
+        return WholeWiki(pages.whole())
+    from bot.wiki.live import LargeWiki, LivePages, SmallWiki
 
     assert isinstance(pages, LivePages)
+    if corpus := pages.whole():
+        return SmallWiki(corpus, pages)
     return LargeWiki(pages, settings.sample_articles, settings.scan_articles)
 
 

@@ -5,7 +5,6 @@ import random
 import shutil
 import sqlite3
 import tempfile
-import time
 from collections.abc import Iterator
 from contextlib import closing
 from itertools import product
@@ -16,7 +15,7 @@ from xml.sax.saxutils import escape
 from benchmarks.made_up_store import WORKLIST, large_store
 from benchmarks.measure import DESIRELINES, Bench, Result, measure
 from bot.venues.worklist.sheet import rows_of
-from tests.mediawiki.server import ALWAYS, MediaWiki, running_wiki
+from tests.mediawiki.server import MediaWiki, running_wiki
 
 OPEN = 5000
 SOURCES, TARGETS, WANTED_EACH = 2000, 600, 3
@@ -43,18 +42,20 @@ def run(bench: Bench) -> Iterator[Result]:
         _a_days_edits(rng, wiki, texts, folder)
         what = f"A daily run: {EDITED} articles edited, {LINKED} links added, {DECLINED} rows declined"
         yield _timed(what, wiki, command, folder)
+        command.append("--requests")
+        measure(*command, cache=folder / "cache")  # It creates the page.
+        yield _timed("Requests: nothing waiting", wiki, command, folder)
+        wiki.human.edit("New Bay", _article(rng, "New Bay", targets[:WANTED_EACH], targets))
+        wiki.human.append("User:TestBot/Requests", "\n* [[New Bay]] ~~~~")
+        yield _timed("Requests: one, for a new article", wiki, command, folder)
 
 
 def _timed(what: str, wiki: MediaWiki, command: list[str], folder: Path) -> Result:
-    started: list[float] = []
-    ended: list[float] = []
-    wiki.recover()
-    wiki.before(lambda _: started.append(time.perf_counter()), action=None, times=ALWAYS)
-    wiki.after(lambda _: ended.append(time.perf_counter()), action=None, times=ALWAYS)
+    """The CPU time is the command's own, and so leaves out the wiki's."""
+    wiki.requests.clear()
     cost = measure(*command, cache=folder / "cache", output=folder / "summary")
-    outside = cost.seconds - (sum(ended) - sum(started))
     summary = (folder / "summary").read_text().partition(": ")[2].strip()
-    return Result(what, f"{outside:.1f} s outside the API ({cost} in all, {len(started)} requests; {summary})")
+    return Result(what, f"{cost}, {len(wiki.requests)} requests. {summary}")
 
 
 def _article(rng: random.Random, title: str, wanted: list[str], targets: list[str]) -> str:

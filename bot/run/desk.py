@@ -53,6 +53,7 @@ class Desk:
         if venue.name == TALK:
             self.venues[TALK] = TalkPages(*common, self.titles.script, self.settings)
         elif (venue.name == self.name or self.editor.wiki.readable([venue.name])) and not self._is_led_astray(venue):
+            self.readers.existing.update(self.editor.read([venue.name]))
             settings = self.settings.model_copy(update={"divide": ()} if venue.is_asked_for else {})
             self.venues[venue.name] = Worklist(venue, self.ledger.venues, self.titles, *common, settings)
         return self.venues.get(venue.name)

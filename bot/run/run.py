@@ -26,7 +26,6 @@ from bot.venues.worklist.render import list_kind
 from bot.venues.worklist.venue import Worklist, worklist_title
 from bot.verdicts.judge import WikiFacts, judge
 from bot.verdicts.quotes import retold
-from bot.wiki.client import Wiki
 from bot.wiki.editor import CapReachedError, Editor
 from bot.wiki.history import Trust
 from config.errors import BudgetSpentError, RefusedError, SettingsError
@@ -64,6 +63,7 @@ def run(settings: Settings, editor: Editor, ledger: Ledger) -> None:
     # Take out what the wiki no longer shows, then top up and post. A list that has moved is emptied last.
     check_warnings(editor, ledger)
     chooser = Chooser(checker, desk.miner, settings, ledger, name)
+    lists = _list_titles(ledger, editor)
     moved = [venue for venue in venues.values() if ledger.venues[venue.name].moved_to]
     try:
         ledger.find(ledger.store.posted_to(TALK) if TALK in venues else ())
@@ -76,7 +76,7 @@ def run(settings: Settings, editor: Editor, ledger: Ledger) -> None:
         for venue in moved:
             _tidy(venue, editor, ledger)
         _keep_asked_lists(desk, settings)
-        for archive in Archive.below(editor, _list_titles(ledger, wiki)):
+        for archive in Archive.below(editor, lists):
             _record(archive.tidy(ledger, readers), ledger)
         if not ledger.is_dry:
             write_statistics(editor, readers, desk.titles.statistics, ledger.token, statistics(ledger.store))
@@ -156,11 +156,13 @@ def _keep_asked_lists(desk: Desk, settings: Settings) -> None:
             log.warning("%s could not be kept up: %s", name, error)
 
 
-def _list_titles(ledger: Ledger, wiki: Wiki) -> list[str]:
+def _list_titles(ledger: Ledger, editor: Editor) -> list[str]:
     """Of the lists' pages, also the former ones and where they have been moved."""
+    wiki = editor.wiki
     former = (page for page in ledger.bookmarks if wiki.site.namespace(page) > 1)
-    names = sorted({*ledger.venues, *former} - {TALK})
-    return wiki.readable([*names, *(page["title"] for page in wiki.pages(names, follow=True).values())])
+    names = wiki.readable(sorted({*ledger.venues, *former} - {TALK}))
+    moved = wiki.pages([name for name, page in editor.read(names).items() if page.redirect], follow=True)
+    return [*names, *wiki.readable([page["title"] for page in moved.values()])]
 
 
 def _scope_name(settings: Settings) -> str:

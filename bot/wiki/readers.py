@@ -24,6 +24,9 @@ class Readers:
     def __init__(self, wiki: Wiki) -> None:
         self._wiki = wiki
         self._public: dict[str, bool] = {}
+        self._titles: dict[int, str | None] = {}
+        self.existing: set[str] = set()
+        """Pages that are known to exist."""
 
     def include_visitors(self, page: str) -> bool:
         """Whether the page needs no login. Talk pages count as open wherever the main page is."""
@@ -67,12 +70,15 @@ class Readers:
 
     def shown(self, page: str, titles: Collection[str]) -> set[str]:
         """Those that exist, and are not hidden."""
-        existing = self._wiki.pages(sorted(titles)).keys()
+        self.existing.update(self._wiki.pages(sorted(set(titles) - self.existing)))  # The run may yet create others.
+        existing = self.existing.intersection(titles)
         return existing - self.hidden(page, existing)
 
     def present_titles(self, page: str, last_known: Mapping[int, str]) -> dict[int, str]:
         """By page id. It leaves out what is gone, hidden, or moved to where a title names a user."""
-        found = titles_by_id(self._wiki, "pageids", last_known).items()
+        unknown = last_known.keys() - self._titles.keys()
+        self._titles |= dict.fromkeys(unknown) | titles_by_id(self._wiki, "pageids", sorted(unknown))
+        found = ((number, title) for number in last_known if (title := self._titles[number]))
         titles = {number: title for number, title in found if self._wiki.site.namespace(title) not in (USER, USER_TALK)}
         made_anew = self._wiki.pages(title for number, title in last_known.items() if number not in titles)
         titles = {number: title for number, title in last_known.items() if title in made_anew} | titles

@@ -3,6 +3,7 @@
 import logging
 from collections.abc import Sequence
 from functools import cache
+from hashlib import sha256
 from pathlib import Path
 
 import numpy as np
@@ -24,6 +25,7 @@ READINGS = tuple(f"read_{name}" for name in CLASSES)
 class Encoder:
     def __init__(self, folder: Path, adapters: Path) -> None:
         self._layout, self._network = Layout(folder / TOKENIZER), Transformer(folder / WEIGHTS, adapters)
+        self.version = sha256(adapters.read_bytes()).hexdigest()
 
     def read(self, sentences: Sequence[Sentence]) -> pl.DataFrame:
         """The chance of each class, in the columns of `READINGS`. A row adds up to 1."""

@@ -48,10 +48,11 @@ class Archive:
     @classmethod
     def below(cls, editor: Editor, titles: Collection[str]) -> list["Archive"]:
         """Of those of the titles that have archives, in their order. What was moved away is not counted."""
-        firsts = [title + ending for title in titles for ending in endings(editor.wiki.site.language, 1)]
-        pages = editor.wiki.pages(firsts, prop="info")
-        homes = dict.fromkeys(title.rpartition("/")[0] for title, page in pages.items() if not page.get("redirect"))
-        return [cls(editor, title, subpages_of(editor.wiki, title)) for title in homes]
+        firsts, seconds = (endings(editor.wiki.site.language, number) for number in (1, 2))
+        pages = editor.read([title + ending for title in titles for ending in (*firsts, *seconds)])
+        homes = [one for one in titles if any((page := pages.get(one + end)) and not page.redirect for end in firsts)]
+        has_more = {one for one in homes if any(one + end in pages for end in seconds)}
+        return [cls(editor, one, subpages_of(editor.wiki, one) if one in has_more else list(pages)) for one in homes]
 
     def recover(self, venue: str, record: Record, marks: MarkReader) -> Iterator[list[Proposal]]:
         """What a lost or restored store lacks, newest first, until an archive tells nothing new."""

@@ -54,6 +54,7 @@ class LivePages:
         self.cache = LiveCache(cache_dir, wiki.api_url)
         self.catalogue = Catalogue(wiki, self.cache, settings.whole_wiki_articles)
         self.samples, self._indexes = Cache(self.cache.folder / "samples"), Cache(self.cache.folder / "indexes")
+        self.counts = Cache(self.cache.folder / "counts")
         self._link_table = LinkTable(wiki, self.catalogue, self.cache)
         self._prefixes: dict[str, str] = {}
         self._all_language_links = cache(self._list_language_links)
@@ -184,6 +185,14 @@ class LivePages:
         sampled = self.cache.get("sampled", [""]).get("", {})
         if not sampled or self.cache.sha1s(sampled) != sampled:
             self.samples.keep_only("")
+        # A small wiki's counts hold titles, and no other words.
+        if not (counted := self.counted()) or counted.keys() - set(self.catalogue.every_title or ()):
+            self.cache.put("counted", {"": {}})
+            self.counts.keep_only("")
+
+    def counted(self) -> dict[str, str]:
+        """By title, the SHA-1 of each text that the kept counts were made of."""
+        return dict(self.cache.get("counted", [""], WEEK).get("", {}))
 
     def _normal(self, titles: Iterable[str]) -> list[str]:
         return normal_titles(self.site, pl.Series(list(titles), dtype=pl.String).fill_null("")).to_list()
