@@ -167,11 +167,13 @@ class Chooser:
         return replace(self._demand, pairs=pl.concat([leading.join(spent, PAIR, "anti", maintain_order="left"), rest]))
 
     def _allowed(self, candidates: pl.DataFrame) -> pl.DataFrame:
-        known = self._tried.union(self._ledger.pairs_from(candidates["source"].unique().to_list()))
+        sources = set(candidates["source"])
+        known = self._tried.union(self._ledger.pairs_from(sources))
         full, ways_in = self._full_sources(), self._open_by_orphan()
         claimed = {
             (proposal.pair.source, place)
             for proposal in self._ledger.open()
+            if proposal.pair.source in sources
             for place in range(proposal.suggestion.mention.start, proposal.suggestion.mention.end)
         }
         wanted = [
