@@ -27,7 +27,7 @@ def run(bench: Bench) -> Iterator[Result]:
     rng = random.Random(1)
     targets = [f"{first.title()} {second.title()}" for first, second in (rng.sample(WORDS, 2) for _ in range(TARGETS))]
     wanted = {f"Place {number} Bay": rng.sample(targets, WANTED_EACH) for number in range(SOURCES)}
-    texts = {source: _article(rng, source, theirs, targets) for source, theirs in wanted.items()}
+    texts = {source: article(rng, source, theirs, targets) for source, theirs in wanted.items()}
     with (
         running_wiki() as wiki,
         tempfile.TemporaryDirectory(dir=bench.scratch) as name,
@@ -37,20 +37,14 @@ def run(bench: Bench) -> Iterator[Result]:
         wiki.add_pages(texts | {title: f"'''{title}''' is a made-up thing." for title in targets}, links=False)
         flags = ["--db", _old_store(bench, wiki, folder), "--clickstream", _clickstream(rng, wanted, folder)]
         command = [DESIRELINES, "run", *flags, "--limit", str(OPEN)]
-        yield _timed(f"The first run, which posts {OPEN:,} suggestions", wiki, command, folder)
-        yield _timed("A run with nothing new", wiki, command, folder)
+        yield timed(f"The first run, which posts {OPEN:,} suggestions", wiki, command, folder)
+        yield timed("A run with nothing new", wiki, command, folder)
         _a_days_edits(rng, wiki, texts, folder)
         what = f"A daily run: {EDITED} articles edited, {LINKED} links added, {DECLINED} rows declined"
-        yield _timed(what, wiki, command, folder)
-        command.append("--requests")
-        measure(*command, cache=folder / "cache")  # It creates the page.
-        yield _timed("Requests: nothing waiting", wiki, command, folder)
-        wiki.human.edit("New Bay", _article(rng, "New Bay", targets[:WANTED_EACH], targets))
-        wiki.human.append("User:TestBot/Requests", "\n* [[New Bay]] ~~~~")
-        yield _timed("Requests: one, for a new article", wiki, command, folder)
+        yield timed(what, wiki, command, folder)
 
 
-def _timed(what: str, wiki: MediaWiki, command: list[str], folder: Path) -> Result:
+def timed(what: str, wiki: MediaWiki, command: list[str], folder: Path) -> Result:
     """The CPU time is the command's own, and so leaves out the wiki's."""
     wiki.requests.clear()
     cost = measure(*command, cache=folder / "cache", output=folder / "summary")
@@ -58,7 +52,7 @@ def _timed(what: str, wiki: MediaWiki, command: list[str], folder: Path) -> Resu
     return Result(what, f"{cost}, {len(wiki.requests)} requests. {summary}")
 
 
-def _article(rng: random.Random, title: str, wanted: list[str], targets: list[str]) -> str:
+def article(rng: random.Random, title: str, wanted: list[str], targets: list[str]) -> str:
     """About 10 kB, with links and references."""
     others = [target for target in targets if target not in wanted]
     sentences = [f"The {' '.join(rng.choices(WORDS, k=14))}." for _ in range(90)]
