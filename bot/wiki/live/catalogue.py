@@ -79,6 +79,9 @@ class Catalogue:
             found |= self._ask(wanted, redirects=redirects, text=True)
         return {title: found.get(title) for title in titles}
 
+    def unchecked(self, titles: Iterable[str]) -> set[str]:
+        return set(titles) - self._checked.keys()
+
     def text(self, article: Entry) -> str:
         return self._cache.text(article.title)
 

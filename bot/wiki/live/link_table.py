@@ -43,7 +43,8 @@ class LinkTable:
     def linked(self, pairs: Collection[Pair]) -> set[Pair]:
         title = self._wiki.site.title
         if 2 * len(pairs) <= self._wiki.batch_size:  # One request then serves for both.
-            self._catalogue.look_up({title(one) for pair in pairs for one in pair}, redirects=True)
+            unchecked = self._catalogue.unchecked(title(one) for pair in pairs for one in pair)
+            self._catalogue.look_up(unchecked, redirects=True)
         sources = self._catalogue.look_up({title(pair.source) for pair in pairs})
         targets = self._catalogue.look_up({title(pair.target) for pair in pairs}, redirects=True)
         questions = {
