@@ -39,6 +39,8 @@ from storage.records import FINAL, TALK, HeldUntil, Key, Proposal, Status, now
 
 log = logging.getLogger(__name__)
 
+INTRODUCTIONS = ("talk.introduction", "talk.wanted_introduction", "talk.wordless_introduction")
+
 
 class _UnwelcomeError(Exception):
     """Says why the bot may not edit a page."""
@@ -227,9 +229,7 @@ class TalkPages:
         for at, line in enumerate(lines):
             if (row := read_row(line)) and (proposal := shown.get(row.key)):
                 if at and not in_post:
-                    lines[at - 1] = in_todays_words(
-                        site, lines[at - 1], "talk.introduction", "talk.wanted_introduction"
-                    )
+                    lines[at - 1] = in_todays_words(site, lines[at - 1], *INTRODUCTIONS)
                 in_post.append(proposal)
                 row = up_to_date(site, row, proposal, list_row(site, proposal), as_written)
                 lines[at] = struck(site, row) if proposal.status in FINAL else str(row)
