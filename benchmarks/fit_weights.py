@@ -197,7 +197,7 @@ def plot(scorer_curve: pl.DataFrame) -> None:
         axes.plot(scorer_curve["labels"], scorer_curve[column], "o-", label=f"No encoder, {name}, on new targets")
     axes.set(xscale="log", xlabel="Model labels fitted to", ylabel="AUC")
     axes.legend(frameon=False)
-    figure.savefig(Path(__file__).parents[1] / "docs/learning-curve.png", dpi=110)
+    figure.savefig(Path(__file__).parents[1] / "docs/methods/learning-curve.png", dpi=110)
     print(scorer_curve)
 
 
