@@ -74,6 +74,7 @@ class Rules:
     half_spaces: bool
     dictionary: str
     stemmer: str
+    dictionary_vetoes: bool
     endings: str
     irregular_endings: frozenset[str]
     elisions: str

@@ -15,6 +15,7 @@ from config.rules import rules_for
 from miner.files.cache import CacheKey
 from miner.knowledge.profiles import Counted, Profiles, Weights, title_columns, word_weights
 from miner.knowledge.usage import Usage
+from miner.mentions.inflection import keys_version
 from miner.mentions.phrases import batches
 from miner.mentions.search import WordReader
 from miner.numbers import Ids
@@ -33,7 +34,7 @@ LEAST_TOP = 8_000
 
 
 def sample_version(site: Site) -> CacheKey:
-    return VERSION, HASHING, rules_for(site.language).version
+    return VERSION, HASHING, keys_version(rules_for(site.language))
 
 
 @dataclass(frozen=True)

@@ -7,6 +7,7 @@ import numpy as np
 import polars as pl
 
 from config.rules import rules_for
+from miner.mentions.inflection import keys_version
 from miner.mentions.phrases import Ids, Lexicon, batches
 from miner.pages.columns import pair_key
 from miner.progress import progress
@@ -60,5 +61,5 @@ def index_names(lexicon: Lexicon) -> Path | None:
                 named.select("target", page=pl.col("row") + part.start).write_parquet(folder / f"{part.start}.parquet")
                 advance(1)
 
-    version = VERSION, rules_for(corpus.site.language).version
+    version = VERSION, keys_version(rules_for(corpus.site.language))
     return corpus.derived("names", version, fill) if corpus.lengths.sum() > SMALL else None

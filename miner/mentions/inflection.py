@@ -4,6 +4,7 @@ import re
 from collections import Counter
 from collections.abc import Callable, Iterable, Mapping
 from functools import cache, cached_property, lru_cache
+from importlib.metadata import version
 from itertools import islice
 
 import Stemmer
@@ -36,6 +37,11 @@ def _dictionary(code: str) -> Mapping[str, str]:
     from simplemma.strategies.dictionaries.dictionary_factory import SUPPORTED_LANGUAGES
 
     return StreamDictionaryFactory().get_dictionary(code) if code in SUPPORTED_LANGUAGES else {}
+
+
+def keys_version(rules: Rules) -> tuple[str, str]:
+    """Words' keys, where they are cached, hold only for these rules and one release of the dictionaries."""
+    return rules.version, "" if rules.dictionary == "none" else version("simplemma")
 
 
 class Inflection:
@@ -85,6 +91,9 @@ class Inflection:
             word, before = self._look_up(word, is_capital) or self._look_up(word, not is_capital) or word, word
             if word == before:
                 break
+        return self._stemmed(word)
+
+    def _stemmed(self, word: str) -> str:
         for _ in range(MOST_STEMMINGS):
             word, before = self._stem(word) if self._stem else word, word
             if word == before:
@@ -94,19 +103,26 @@ class Inflection:
     def is_form(self, word: str, form: str, *, in_phrase: bool = False) -> bool:
         if not (lemmas := self.lemmas(form) if self.has_dictionary else []):
             return self._seems_form(word, form)
-        # A title may itself be a plural, or hold an adjective that agrees. A lone word's longer lemma is mostly a verb.
-        own = [] if self._endings else [lemma for lemma in self.lemmas(word) if in_phrase or len(lemma) <= len(word)]
-        if any(lemma in (word, *own) for lemma in lemmas):
-            return _shared(word, form) > 0
+        # A title may itself be a plural, or hold an adjective that agrees.
+        own = [] if self._endings else self.lemmas(word)
+        if any(lemma == word or (lemma in own and (in_phrase or self._is_base(lemma, word))) for lemma in lemmas):
+            return len(form) >= SHORTEST_ROOT and _shared(word, form) > 0
         if not self._seems_form(word, form):
             return False
-        # The dictionary has one lemma for a form that two words share, and few of a name's forms.
-        is_name = not self._look_up(form, False)
-        return bool(self._endings) or (form not in lemmas and (is_name or self._rhyme_bends_so(word, form)))
+        # The dictionary may go too far, to the verb that both come from.
+        if self._endings or not self._rules.dictionary_vetoes or not set(own).isdisjoint(lemmas):
+            return True
+        # It has one lemma for a form that two words share, and few of a name's forms.
+        return form not in lemmas and (not self._look_up(form, False) or self._rhyme_bends_so(word, form))
+
+    def _is_base(self, lemma: str, word: str) -> bool:
+        """As a plural's singular is. Any other lemma of a title is mostly a verb."""
+        return len(lemma) <= len(word) and (not self._stem or self._stemmed(lemma) == self._stemmed(word))
 
     def _rhyme_bends_so(self, word: str, form: str) -> bool:
         """It gives "sillalla" to "silla", but "illalla" to "ilta". So that is a form of "silta" too."""
-        starts = {"", *(chr(ord(word[0]) + step) for step in range(-ALPHABET, ALPHABET))} - {word[0]}
+        first = ord(word[0])
+        starts = {"", *filter(str.isalpha, map(chr, range(max(first - ALPHABET, 0), first + ALPHABET)))} - {word[0]}
         return any(_dictionary(self._code).get(start + form[1:]) == start + word[1:] for start in starts)
 
     def _seems_form(self, word: str, form: str) -> bool:

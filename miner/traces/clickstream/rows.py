@@ -102,7 +102,9 @@ def _find_columns(path: Path, lines: list[re.Match[bytes]]) -> tuple[RowFormat, 
                 untyped = untyped or found
     if not untyped:
         raise InputError(
-            path, "this is not a clickstream: expected columns prev, curr, type and n, or referrer, page and views"
+            path,
+            "this is not a clickstream, or its header is not understood: "
+            "expected columns called prev, curr, type and n, or referrer, page and views",
         )
     return _directed(path, lines, *untyped)
 

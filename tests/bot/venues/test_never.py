@@ -63,6 +63,9 @@ def test_lines_as_people_write_them(text, expected):
         ("en", "byte", "byte order", False),
         ("en", "art school", "arts school", False),
         ("es", "puerto grande", "puertos grandes", True),
+        ("pl", "pies", "psem", True),
+        ("tr", "kale", "kalem", False),
+        ("fa", "قلعه", "قلعه\u200cای", True),
     ],
 )
 def test_a_phrase_bars_its_inflections(language, phrase, words, is_barred):

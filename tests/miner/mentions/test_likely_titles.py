@@ -15,6 +15,7 @@ def test_names_come_before_terms_and_linked_titles_not_at_all():
 
 def test_other_languages():
     assert likely_titles(Site(language="fr"), "Il monte sur l'Etna.")[0] == "Etna"
+    assert "Helsinki" in likely_titles(Site(language="fi"), "Laiva saapui Helsingistä aamulla.")
     assert "灯台" in likely_titles(Site(language="ja"), "岬には古い灯台がある。")
 
 
