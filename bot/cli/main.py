@@ -42,7 +42,7 @@ def main() -> None:
     # Our matrices are too small for BLAS's threads, which spin while they wait, and a last collection frees nothing.
     os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
     atexit.register(gc.freeze)
-    gc.set_threshold(50_000)  # Checking mentions makes millions of small objects, and no cycles.
+    gc.set_threshold(1_000_000)  # Checking a batch of mentions makes half as many objects, and no cycles.
     for stream in (sys.stdout, sys.stderr):
         # Titles come in every script, whatever locale cron has set.
         if isinstance(stream, io.TextIOWrapper):

@@ -31,7 +31,8 @@ CSV_COLUMNS = [
 
 def print_suggestions(suggestions: Sequence[Suggestion], site: Site, output_format: str) -> None:
     if output_format == "jsonl":
-        sys.stdout.writelines(json.dumps(_row(suggestion), ensure_ascii=False) + "\n" for suggestion in suggestions)
+        encode = json.JSONEncoder(ensure_ascii=False).encode
+        sys.stdout.writelines(encode(_row(suggestion)) + "\n" for suggestion in suggestions)
     elif output_format == "csv":
         rows = [_row(suggestion) for suggestion in suggestions]
         print_csv(pl.DataFrame({name: [row[name] for row in rows] for name in CSV_COLUMNS}, strict=False))

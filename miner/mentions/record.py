@@ -12,7 +12,7 @@ from miner.wikitext.site import Site
 CONTEXT = 160
 """The most characters to show on either side of the words."""
 UP_TO_LAST_WORD = re.compile(r"(?s).*\w")
-EMPTY_BRACKETS = re.compile(r" ?[(（][ ,;]*[)）]")
+EMPTY_BRACKETS = re.compile(r"(?: [(（]|\(|（)[ ,;]*[)）]")
 
 
 def mention_at(site: Site, prose: Prose, start: int, end: int, link: str) -> Mention:

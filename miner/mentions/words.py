@@ -13,7 +13,7 @@ from miner.wikitext.prose import BLOCK, CODE_NAME, LINK
 WINDOW = 90
 PAST_REFERENCES = 2_000
 """How far to look instead, where markup fills the window."""
-UNSEEN = re.compile(r"[\x00\x01\x04]+|''+|(?<=\x02)\x02+")
+UNSEEN = re.compile(r"\x00\x00*|\x01\x01*|\x04\x04*|''+|\x02(?<=\x02\x02)\x02*")
 SENTENCE_END = re.compile(r"[.!?:…؟।。][\"”’'»)\]]*$")
 OPENING_MARKS = "\"“„«'‘(["
 HYPHENS = "-‐‑–־"

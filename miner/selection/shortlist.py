@@ -77,6 +77,7 @@ class Shortlist:
         """The targets with a link that is or may yet be good enough, whether or not it finds room."""
         self._rows: list[pl.DataFrame] = []
         self._records: dict[tuple[str, str, bool], Suggestion] = {}
+        self._descriptions: dict[str, str] = {}
         self.counts: Counter[str] = Counter()
 
     @property
@@ -165,7 +166,8 @@ class Shortlist:
         kept = [*self._rows, with_reach(rows.select(KEPT), documents)]
         kept = [self._cut(pl.concat(kept))] if self._size else kept
         new = rows.join(kept[-1], [*PAIR, "scanned", "start"], "semi", maintain_order="left")
-        self._records, self._rows = self._recorded(new, documents) | self._records, kept
+        self._records |= {key: it for key, it in self._recorded(new, documents).items() if key not in self._records}
+        self._rows = kept
 
     def _least(self, ranker: Ranker, *, is_draft: bool) -> float:
         """Somebody is at work on a draft, and can also check the likely links."""
@@ -241,20 +243,22 @@ class Shortlist:
         self, rows: pl.DataFrame, documents: Mapping[str, Document]
     ) -> dict[tuple[str, str, bool], Suggestion]:
         site, whole = self._ranker.knowledge.site, self._pages.whole()
-        about = descriptions(site, self._pages.documents(set(rows["target"])))
+        mentions, undescribed = edits(site, rows, documents), set(rows["target"]).difference(self._descriptions)
+        self._descriptions |= descriptions(site, self._pages.documents(undescribed))
         rows = only_articles(rows.drop("signals", strict=False), [], self._pages.article_titles)
         is_orphan = pl.Series(whole.inlinks[whole.ids(rows["target"])] == 0) if whole else False
         rows = rows.with_columns(
             expected_clicks=expected_clicks(), is_orphan=is_orphan | self._for_orphans, is_sure=self._is_sure
         )
+        given = [name for name in EVIDENCE if rows[name].count()]
         return {
-            (row["source"], row["target"], row["scanned"]): self._record(row, edit, about.get(row["target"], ""))
-            for row, edit in zip(rows.iter_rows(named=True), edits(site, rows, documents), strict=True)
+            (row["source"], row["target"], row["scanned"]): self._record(row, mention, given)
+            for row, mention in zip(rows.drop({*EVIDENCE} - {*given}).iter_rows(named=True), mentions, strict=True)
         }
 
-    def _record(self, row: dict[str, Any], mention: Mention, description: str) -> Suggestion:
-        language, evidence = self._pages.site.language, {name: row[name] for name in EVIDENCE if row[name]}
-        is_sure, reason = row["is_sure"], explain(evidence, row["target"], language)
+    def _record(self, row: dict[str, Any], mention: Mention, given: list[str]) -> Suggestion:
+        language, evidence = self._pages.site.language, {name: row[name] for name in given if row[name]}
+        is_sure, reason = row["is_sure"], explain(evidence, row["target"], language) if evidence else Reason("", 0, "")
         lent = message(language, "evidence.borrowed_link", row["lender"]) if row.get("lender") else ""
         if not mention.anchor:
             lonely = message(language, "evidence.orphan", row["target"]) * row["is_orphan"]
@@ -280,7 +284,7 @@ class Shortlist:
             kind=reason.kind,
             why=reason.why,
             evidence=evidence,
-            description=description,
+            description=self._descriptions.get(row["target"], ""),
             tier="sure" if is_sure else "check",
             quote=row.get("quote", ""),
         )

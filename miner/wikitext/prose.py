@@ -22,6 +22,8 @@ BLOCK = "\x03"
 """Headings, whole sections, and tables and lists. With `lists_and_tables`, only their markup."""
 PADDING = "\x04"
 """Follows the character that an entity stands for."""
+PAGES_KEPT = 256
+"""More than a round of sources, each of which is searched first and quoted later."""
 
 WHOLE_LINK = re.compile(f"({links.LINK.pattern})")
 EXTERNAL_LINK = re.compile(r"\[(?:(?:[a-zA-Z]{2,9}:)?//|mailto:|news:|urn:|\x01)[^\]\n]*+\]?")
@@ -101,8 +103,11 @@ def decode_in_place(text: str) -> str:
 def read_prose(site: Site, text: str, *, plain: bool = False) -> Prose:
     """`plain` is for a text without markup."""
     rules = rules_for(site.language)
-    if plain:
-        return _read_plain(rules, text)
+    return _read_plain(rules, text) if plain else _read_wikitext(site, rules, text)
+
+
+@lru_cache(PAGES_KEPT)
+def _read_wikitext(site: Site, rules: Rules, text: str) -> Prose:
     mask = fill(_with_unix_lines(text), _hidden_tags(text), HIDDEN)
     # A heading inside a template starts no section, but takes a number.
     numbered = [_heading(found, number) for number, found in enumerate(HEADING.finditer("\n" + mask), 1)]

@@ -17,12 +17,17 @@ from miner.wikitext.markup import HTML_TAG, TRANSPARENT_TAGS, Span, Templates, e
 from miner.wikitext.prose import BLOCK, HIDDEN, LINK, TEMPLATE, Prose, fill, read_prose
 from miner.wikitext.site import Site, decode_entities, split_qualifier
 
-MARKUP = re.compile(r"\x01+|\x02+|[\x00\x04]+|''+|’+")
+# Where each branch of a pattern opens with a plain character, the search skips the others several times as fast.
+MARKUP = re.compile(r"\x01\x01*|\x02\x02*|\x00[\x00\x04]*|\x04[\x00\x04]*|''+|’’*")
+CONTROL = re.compile(r"[\x00-\x1f]")
+_WORDS = r"(?:[^\[\]{}<>|&:'\x00-\x1f]++|'(?!'))++"
+JUST_WORDS = re.compile(rf"\[\[(?!//)(?:{_WORDS}\|)?({_WORDS})\]\]|(?![-=*#;]){_WORDS}")
+"""Nearly every link and heading. They need no parser."""
 INLINE_END = re.compile(r"</(?i:b|i|strong|nowiki|code|tt|kbd|samp|var|sub|sup|abbr|q|cite)\s*>")
 """No link may go inside these tags, but readers see their words."""
 SENTENCE_END = re.compile(
-    r"(?<![\s.(][^\W\d_])(?<!\b[A-Z][a-z])(?<!\b(?:Mrs|Rev|Gen|Sen|Inc|Ltd|Vol|etc))(?<!\bvs)[.!?؟।]"
-    r"[\"”»)']*+[\x00\x01]*+(?=\s++(?![a-zа-я]))|[。！？]"
+    r"[.!?؟।。！？](?:(?<=[。！？])|(?<![\s.(][^\W\d_].)(?<!\b[A-Z][a-z].)(?<!\b(?:Mrs|Rev|Gen|Sen|Inc|Ltd|Vol|etc).)"
+    r"(?<!\bvs.)[\"”»)']*+[\x00\x01]*+(?=\s++(?![a-zа-я])))"
 )
 REACH = 1500
 """How far to look for a sentence's ends. References take much of that room."""
@@ -65,12 +70,17 @@ def visible(site: Site, prose: Prose, start: int, end: int) -> str:
         notes = ((a, b or len(written)) for a, b in extensions(written) if written[a : a + 4].lower() == "<ref")
         return plain_words(site, fill(written, notes, "")) if INLINE_END.search(written) else ""
 
-    return re.sub(r"[\s\x00-\x1f]+", " ", MARKUP.sub(shown, prose.mask[start:end]))
+    words = MARKUP.sub(shown, prose.mask[start:end])
+    is_tidy = words.isprintable() and "  " not in words
+    return words if is_tidy else " ".join(CONTROL.sub(" ", f"x{words}x").split())[1:-1]
 
 
 def plain_words(site: Site, wikitext: str) -> str:
     """For a short piece, such as a link or a heading. A longer one gives nothing."""
-    return _words(site, mwparserfromhell.parse(wikitext, skip_style_tags=True)) if len(wikitext) < LONGEST_PIECE else ""
+    if len(wikitext) >= LONGEST_PIECE:
+        return ""
+    found = JUST_WORDS.fullmatch(wikitext)
+    return found[1] or wikitext if found else _words(site, mwparserfromhell.parse(wikitext, skip_style_tags=True))
 
 
 def heading_words(site: Site, prose: Prose, position: int) -> str:

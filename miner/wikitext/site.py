@@ -44,11 +44,11 @@ class Site:
     """With $1 for the title. Empty if unknown."""
     capitalises: bool = True
     """Whether a title's first letter is always a capital."""
-    namespaces: Mapping[str, int] = field(default_factory=lambda: CANONICAL_NAMESPACES)
+    namespaces: Mapping[str, int] = field(default_factory=lambda: CANONICAL_NAMESPACES, hash=False)
     """Names and aliases, in lower case."""
     link_trail: str | None = None
     """As siteinfo gives it, a PHP pattern. A dump doesn't tell, and the language's rules then do."""
-    content_namespaces: Mapping[int, str] = field(default_factory=lambda: {0: ""})
+    content_namespaces: Mapping[int, str] = field(default_factory=lambda: {0: ""}, hash=False)
     """Those whose pages are articles, each with the name that titles give it."""
     disambiguation_templates: frozenset[str] = frozenset()
     """In lower case. Those that the wiki's own template pages show, beside those in the language's rules."""

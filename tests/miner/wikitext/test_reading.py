@@ -1,7 +1,10 @@
+import mwparserfromhell
 import pytest
+from hypothesis import given
+from hypothesis import strategies as st
 
 from miner.wikitext.prose import read_prose
-from miner.wikitext.reading import visible
+from miner.wikitext.reading import _words, plain_words, visible
 from miner.wikitext.site import Site
 
 
@@ -18,3 +21,12 @@ from miner.wikitext.site import Site
 )
 def test_a_quoted_sentence_keeps_the_words_in_inline_tags(text, seen):
     assert visible(Site(), read_prose(Site(), text), 0, len(text)) == seen
+
+
+PIECES = st.lists(st.sampled_from([*"a é'|-=*#;:/&_!", "//", "----", "&amp;", "http", "\n"]), max_size=6).map("".join)
+
+
+@given(PIECES, PIECES, st.sampled_from(["{}{}", "[[{}{}]]", "[[{}|{}]]"]))
+def test_a_link_or_heading_that_skips_the_parser_reads_the_same(first, second, shape):
+    text = shape.format(first, second)
+    assert plain_words(Site(), text) == _words(Site(), mwparserfromhell.parse(text, skip_style_tags=True))
