@@ -1,7 +1,7 @@
 """Small helpers for columns of numbers and sparse matrices."""
 
-from collections.abc import Iterator
-from itertools import chain
+from collections.abc import Iterator, Sequence
+from itertools import chain, pairwise, starmap
 
 import numpy as np
 import polars as pl
@@ -13,7 +13,7 @@ Values = NDArray[np.float64]
 Signals = Iterator[tuple[str, np.ndarray]]
 """Named columns of numbers, for a model."""
 
-ENTRIES_AT_ONCE = 2_000_000
+ENTRIES_AT_ONCE = CHARACTERS_AT_ONCE = 2_000_000
 
 
 def table_of(*groups: Signals) -> pl.DataFrame:
@@ -23,6 +23,12 @@ def table_of(*groups: Signals) -> pl.DataFrame:
 def evenly(size: int, most: int) -> Ids:
     """At most this many of the numbers below `size`, evenly spread."""
     return np.linspace(0, size, min(size, most), endpoint=False, dtype=np.int32)
+
+
+def batches(lengths: Sequence[int] | NDArray[np.integer], size: int = CHARACTERS_AT_ONCE) -> list[slice]:
+    """Parts of some texts of these lengths, with about so many characters each."""
+    parts = np.cumsum(lengths, dtype=np.int64) // size
+    return list(starmap(slice, pairwise([*np.flatnonzero(np.diff(parts, prepend=-1)).tolist(), len(parts)])))
 
 
 def cells(matrix: csr_array, rows: Ids, columns: Ids) -> Values:

@@ -10,9 +10,10 @@ from miner.knowledge.questions import Knowledge, are_hopeless
 from miner.knowledge.usage import Treatment
 from miner.mentions.check import SCHEMA, Batch, Wanted, check, search, translated_targets
 from miner.mentions.page import Checks, SourcePage
-from miner.mentions.phrases import Filter, Lexicon, batches
+from miner.mentions.phrases import Filter, Lexicon
 from miner.mentions.record import mention_at
 from miner.mentions.rejections import Rejection
+from miner.numbers import batches
 from miner.pages.columns import pair_key
 from miner.records import Document, Mention
 from miner.traces.demand import PAIR

@@ -13,10 +13,11 @@ from config.rules import rules_for
 from miner.knowledge.questions import RELATED
 from miner.mentions.check import Wanted, search
 from miner.mentions.people import knows_biographies, may_be_living
-from miner.mentions.phrases import Lexicon, Targets, batches
+from miner.mentions.phrases import Lexicon, Targets
 from miner.mentions.rejections import Rejection
 from miner.mentions.search import WordReader
 from miner.mentions.targets import Target
+from miner.numbers import batches
 from miner.pages.build import build_corpus
 from miner.pages.corpus import Page, Pages
 from miner.pages.documents import read_links

@@ -16,9 +16,8 @@ from miner.files.cache import CacheKey
 from miner.knowledge.profiles import Counted, Profiles, Weights, title_columns, word_weights
 from miner.knowledge.usage import Usage
 from miner.mentions.inflection import keys_version
-from miner.mentions.phrases import batches
 from miner.mentions.search import WordReader
-from miner.numbers import Ids
+from miner.numbers import Ids, batches
 from miner.pages.columns import HASHING
 from miner.pages.corpus import Corpus
 from miner.pages.documents import read_links

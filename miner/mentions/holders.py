@@ -8,7 +8,8 @@ import polars as pl
 
 from config.rules import rules_for
 from miner.mentions.inflection import keys_version
-from miner.mentions.phrases import Ids, Lexicon, batches
+from miner.mentions.phrases import Ids, Lexicon
+from miner.numbers import batches
 from miner.pages.columns import pair_key
 from miner.progress import progress
 from miner.wikitext.markup import extensions

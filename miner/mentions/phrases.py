@@ -1,8 +1,8 @@
 """The phrases that name each article (its title, its redirects and the wiki's anchor texts), and where they stand."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Callable
 from functools import cached_property, partial
-from itertools import compress, pairwise, starmap
+from itertools import compress
 from typing import Self
 
 import numpy as np
@@ -32,7 +32,6 @@ MOST_NAMESAKES = 3
 LONGEST_ANCHOR = 100
 MOST_EXAMPLES = 100_000
 """Links from which endings are learned."""
-CHARACTERS_AT_ONCE = 2_000_000
 COUNTS = ("count", "total", "occurrences")
 
 
@@ -128,12 +127,6 @@ class Lexicon:
             self._fit_numbers[keys[place]] = len(self.fits) if fit else -1
             self.fits += [fit] if fit else []
         return [self._fit_numbers[key] for key in keys]
-
-
-def batches(lengths: Sequence[int] | NDArray[np.integer], size: int = CHARACTERS_AT_ONCE) -> list[slice]:
-    """Parts of some texts of these lengths, with about so many characters each."""
-    parts = np.cumsum(lengths, dtype=np.int64) // size
-    return list(starmap(slice, pairwise([*np.flatnonzero(np.diff(parts, prepend=-1)).tolist(), len(parts)])))
 
 
 def _without_overlaps(hits: pl.DataFrame, size: int) -> pl.DataFrame:

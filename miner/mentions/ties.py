@@ -7,9 +7,10 @@ import numpy as np
 import polars as pl
 
 from config.messages import message
-from miner.mentions.phrases import Lexicon, batches
+from miner.mentions.phrases import Lexicon
 from miner.mentions.record import sentence_at
 from miner.mentions.targets import Origin
+from miner.numbers import batches
 from miner.pages.columns import pair_key
 from miner.pages.documents import read_links
 from miner.records import Document

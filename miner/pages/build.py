@@ -25,15 +25,6 @@ from miner.pages.columns import ColumnWriter, MatrixWriter, TitleTable, find_key
 from miner.pages.corpus import Corpus, Page
 from miner.pages.groups import category_keys, template_keys
 from miner.pages.templates import append_templates
-from miner.pages.terms import (
-    BUCKETS,
-    MatrixCells,
-    Vocabulary,
-    count_words,
-    terms_per_article,
-    weigh_words,
-    without_markup,
-)
 from miner.wikitext.bulk import links_of_pages, listed_links, other_script_keys, sort_out, used_templates, written_links
 from miner.wikitext.kinds import DisambiguationTemplates
 from miner.wikitext.markup import without_inert_parts
@@ -64,7 +55,6 @@ class FirstPass:
     def __init__(self, site: Site, spills: Callable[[], Spill]) -> None:
         self.spills = defaultdict[str, Spill](spills)
         self.articles = 0
-        self.articles_with_word = np.zeros(BUCKETS, np.int32)
         self.disambiguation = DisambiguationTemplates(site)
         self.plain = False
 
@@ -73,7 +63,6 @@ class FirstPass:
             self.spills[name].add(rows.with_columns(pl.col("row") + self.articles) if "row" in rows else rows)
         for page in batch.pages:
             self.disambiguation.add(page.title, page.text, page.redirect)
-        np.add.at(self.articles_with_word, batch.tables["words"]["bucket"].to_numpy(), np.int32(1))
         self.articles += len(batch.texts)
         self.plain |= batch.plain
 
@@ -108,7 +97,6 @@ def write_index(site: Site, pages: Iterable[Page], writer: ColumnWriter) -> None
         _write_links(read.spills["links"], numbering, files, writer)
         _write_categories(read.spills["categories"], numbering, writer)
         _write_groups(read.spills, numbering, writer)
-        _write_terms(read, numbering, writer)
     writer.facts |= {"plain": read.plain, "disambiguation_templates": sorted(read.disambiguation.names())}
     writer.finish()
 
@@ -167,23 +155,6 @@ def _append_cells(matrix: MatrixWriter, cells: pl.DataFrame) -> pl.DataFrame:
     return different
 
 
-def _write_terms(read: FirstPass, numbering: Numbering, writer: ColumnWriter) -> None:
-    vocabulary = Vocabulary.from_frequencies(read.articles_with_word, read.articles)
-    column_of_bucket = np.zeros(len(read.articles_with_word), np.int32)
-    column_of_bucket[vocabulary.buckets] = np.arange(len(vocabulary.buckets))
-
-    def weigh(chunk: pl.DataFrame) -> MatrixCells:
-        words = numbering.with_ids(chunk)
-        columns = column_of_bucket[words["bucket"].to_numpy()]
-        return weigh_words(words, columns, vocabulary.idf, terms_per_article(numbering.articles))
-
-    matrix = MatrixWriter(writer, "terms", numbering.articles, np.float32)
-    for cells in in_order(weigh, read.spills["words"]):
-        matrix.append(*cells)
-    matrix.finish()
-    writer.facts["words"] = len(vocabulary.buckets)
-
-
 def _batches(pages: Iterable[Page]) -> Iterator[list[Page]]:
     """At least one, so that every column exists even without pages."""
     batch: list[Page] = []
@@ -200,13 +171,9 @@ def _batches(pages: Iterable[Page]) -> Iterator[list[Page]]:
 def _read_batch(site: Site, pages: list[Page]) -> ParsedPages:
     content = [page for page in pages if page.namespace in site.content_namespaces]
     articles = [page for page in content if page.redirect is None]
-    if plain := any(page.links is not None for page in articles):
-        texts = pl.Series([page.text for page in articles], dtype=pl.String)
-        written, templates = listed_links([page.links for page in articles]), used_templates(site, texts.clear())
-    else:
-        texts = _active_texts(articles)
-        written = links_of_pages(site, [page.title for page in articles], texts)
-        templates, texts = used_templates(site, texts), without_markup(texts)
+    plain = any(page.links is not None for page in articles)
+    texts, titles = _active_texts([] if plain else articles), [page.title for page in articles]
+    written = listed_links([page.links for page in articles]) if plain else links_of_pages(site, titles, texts)
     links, categories = sort_out(site, written)
     if rules_for(site.language).two_scripts:
         links = links.with_columns(other_key=other_script_keys(site, links["title"]))
@@ -214,8 +181,7 @@ def _read_batch(site: Site, pages: list[Page]) -> ParsedPages:
         "names": _names(site, content),
         "links": links.with_columns(phrase=phrase_key(pl.col("title"))).drop("title", "written"),
         "categories": categories,
-        "templates": templates,
-        "words": count_words(texts),
+        "templates": used_templates(site, texts),
     }
     compressed = [isal_zlib.compress(page.text.encode(), 1) for page in articles]
     template_pages = [page for page in pages if page.namespace == TEMPLATE]

@@ -5,6 +5,7 @@ from collections.abc import Collection, Iterable, Sequence
 from dataclasses import replace
 from functools import cached_property
 from pathlib import Path
+from tempfile import TemporaryDirectory
 from typing import NamedTuple, Protocol
 
 import numpy as np
@@ -14,11 +15,14 @@ from numpy.typing import NDArray
 from scipy.sparse import csr_array
 
 from miner.files.cache import Cache, CacheKey, Make, digest
+from miner.numbers import batches
 from miner.pages import groups
 from miner.pages.anchors import read_anchors, read_phrases
-from miner.pages.columns import Columns, TitleTable, title_keys
+from miner.pages.columns import Columns, ColumnWriter, TitleTable, title_keys
 from miner.pages.scope import Directory
+from miner.pages.terms import without_markup, write_terms
 from miner.records import Document, Pair
+from miner.wikitext.markup import without_inert_parts
 from miner.wikitext.site import Site
 
 log = logging.getLogger(__name__)
@@ -40,8 +44,6 @@ class Corpus:
     """How many different pages each article links to, also outside the corpus."""
     inlinks: NDArray[np.int32]
     """How many of the articles link to each."""
-    terms: csr_array
-    """Each article's strongest words as a TF-IDF row of unit length."""
 
     def __init__(self, site: Site, folder: Path, cache: Cache | None = None) -> None:
         """`cache` is the one that keeps `folder`, if any does."""
@@ -55,7 +57,6 @@ class Corpus:
         self.links = columns.matrix("links", len(self.lengths))
         self.inlinks = columns["inlinks"]
         self.link_counts = columns["link_counts"]
-        self.terms = columns.matrix("terms", columns.facts["words"])
 
     @property
     def columns(self) -> Columns:
@@ -70,6 +71,24 @@ class Corpus:
     def redirects(self) -> pl.DataFrame:
         """Columns `title`, `id`, the article that it leads to, and whether it leads `to_section` of that."""
         return self._columns.frame("redirects")
+
+    @cached_property
+    def terms(self) -> csr_array:
+        """Each article's strongest words as a TF-IDF row of unit length. Few commands need them."""
+
+        def shown(part: slice) -> pl.Series:
+            texts = map(self.text, range(part.start, part.stop))
+            written = pl.Series(texts if self.plain else map(without_inert_parts, texts), dtype=pl.String)
+            return written if self.plain else without_markup(written)
+
+        def fill(folder: Path) -> None:
+            write_terms(map(shown, batches(self.lengths) or [slice(0, 0)]), ColumnWriter(folder))
+
+        with TemporaryDirectory(prefix="desirelines-", ignore_cleanup_errors=True) as spare:
+            if not (folder := self.derived("terms", 1, fill)):
+                fill(folder := Path(spare))
+            columns = Columns(folder)
+        return columns.matrix("terms", columns.facts["words"])
 
     def ids(self, titles: pl.Series) -> NDArray[np.int32]:
         """Follows redirects, and gives -1 where there is no such article."""

@@ -1,12 +1,17 @@
 """Turns texts into TF-IDF rows. Words are counted as hashed integers, and never become strings."""
 
-from dataclasses import dataclass
+from collections.abc import Iterable
+from contextlib import ExitStack
 from functools import cache
-from typing import NamedTuple, Self
+from typing import NamedTuple
 
 import numpy as np
 import polars as pl
 from numpy.typing import NDArray
+
+from miner.files.spill import Spill
+from miner.pages.columns import ColumnWriter, MatrixWriter
+from miner.workers import in_order
 
 BUCKET_BITS = 22
 BUCKETS = 1 << BUCKET_BITS
@@ -121,22 +126,23 @@ class MatrixCells(NamedTuple):
     weights: NDArray[np.float32]
 
 
-def terms_per_article(articles: int) -> int:
-    return max(FEWEST_TERMS, min(MOST_TERMS, TERMS_IN_ALL // max(articles, 1)))
-
-
-@dataclass(frozen=True)
-class Vocabulary:
-    buckets: NDArray[np.uint32]
-    """The hash bucket of each column, sorted."""
-    idf: NDArray[np.float32]
-
-    @classmethod
-    def from_frequencies(cls, articles_with: NDArray[np.int32], articles: int) -> Self:
-        buckets = np.flatnonzero(articles_with)
-        found_in = articles_with[buckets]
-        idf = np.log((articles + 1) / found_in) * found_in / (found_in + RARE)
-        return cls(buckets.astype(np.uint32), idf.astype(np.float32))
+def write_terms(texts: Iterable[pl.Series], writer: ColumnWriter) -> None:
+    """The matrix `terms`, with a row for each text, and a column for each of so many `words`."""
+    with ExitStack() as files:
+        counted, holders, articles = Spill(files, writer.folder), np.zeros(BUCKETS, np.int32), 0
+        for words, size in in_order(lambda part: (count_words(part), len(part)), texts):
+            counted.add(words.with_columns(pl.col("row") + articles))
+            np.add.at(holders, words["bucket"].to_numpy(), np.int32(1))
+            articles += size
+        columns, found_in = np.cumsum(holders > 0, dtype=np.int32) - 1, holders[holders > 0]
+        idf = (np.log((articles + 1) / found_in) * found_in / (found_in + RARE)).astype(np.float32)
+        most = max(FEWEST_TERMS, min(MOST_TERMS, TERMS_IN_ALL // max(articles, 1)))
+        matrix = MatrixWriter(writer, "terms", articles, np.float32)
+        for cells in in_order(lambda words: weigh_words(words, columns[words["bucket"]], idf, most), counted):
+            matrix.append(*cells)
+    matrix.finish()
+    writer.facts["words"] = len(idf)
+    writer.finish()
 
 
 def weigh_words(

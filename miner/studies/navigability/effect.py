@@ -11,7 +11,7 @@ from scipy.sparse import csr_array
 
 from miner.knowledge.whole import WholeWiki
 from miner.mentions.check import Wanted, search
-from miner.mentions.phrases import batches
+from miner.numbers import batches
 from miner.pages.corpus import Corpus, with_ids
 from miner.progress import progress
 from miner.proposing import first_mentions

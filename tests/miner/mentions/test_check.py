@@ -11,8 +11,8 @@ from hypothesis import strategies as st
 from miner import proposing
 from miner.knowledge.whole import WholeWiki
 from miner.mentions.check import FACTS, Wanted, relocate
-from miner.mentions.phrases import batches
 from miner.mentions.search import distinct
+from miner.numbers import batches
 from miner.pages.build import build_corpus
 from miner.pages.columns import sorting_order
 from miner.pages.corpus import Page
