@@ -52,10 +52,10 @@ def with_borrowed(demand: Demand, settings: Settings, pages: Pages, scope: Scope
             continue
         opener.open(lender, theirs)
         lenders.append(lender)
-        if pages.whole() and lender.pages and lender.counterparts().is_empty() and not lender.is_down:
-            log.warning("No language link joins this wiki and %s, so nothing can be borrowed", lender.name)
         if lender.site.language and not scope.is_empty and (files := _months(lender, theirs)):
             tables.append(_clicks(lender, files, theirs, scope))
+        if pages.whole() and lender.pages and lender.counterparts().is_empty() and not lender.is_down:
+            log.warning("No language link joins this wiki and %s, so nothing can be borrowed", lender.name)
     if tables:  # A row names one wiki, so each pair takes the one where most readers go that way.
         borrowed = pl.concat(tables).sort("borrowed", descending=True, maintain_order=True).unique(PAIR, keep="first")
         demand = replace(demand, pairs=merge_pairs(pl.concat([demand.pairs, borrowed])))
