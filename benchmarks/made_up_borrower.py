@@ -37,6 +37,6 @@ def serve(wiki: MediaWiki, corpus: Corpus, others: dict[str, str]) -> None:
                 fill_page(tables, page, text, corpus.titles.gather(corpus.links[[number]].indices))
                 row = [page, others[title]]
                 tables.execute("INSERT INTO langlinks (ll_from, ll_lang, ll_title) VALUES (?, 'en', ?)", row)
-        for title, number in corpus.redirects.iter_rows():
+        for title, number in corpus.redirects["title", "id"].iter_rows():
             if title != "Main Page":
                 add_redirect(tables, title, corpus.titles[number])

@@ -26,7 +26,7 @@ from miner.pages.offline import DUMP_NAME, open_offline
 from miner.pages.scope import Scope
 from miner.traces.borrowed import borrowed_demand
 from miner.traces.clickstream.analytics import WikiAddresses
-from miner.traces.clickstream.month import Month, converted, month_cache, wiki_of
+from miner.traces.clickstream.month import Month, converted, month_cache, trim, wiki_of
 from miner.traces.demand import PAIR, Demand, merge_pairs
 from miner.wikitext.site import Site
 
@@ -87,6 +87,7 @@ def _months(lender: Lender, theirs: Settings) -> tuple[Path, ...]:
 def _clicks(lender: Lender, files: tuple[Path, ...], theirs: Settings, scope: Scope) -> pl.DataFrame:
     cache, addresses = month_cache(theirs.cache_dir), WikiAddresses.of(theirs, lender.site)
     months = [Month(converted(file, cache, addresses)) for file in dict.fromkeys(files)]
+    trim(cache, theirs.clickstream_cache_gigabytes, keep=[*files, *(month.folder for month in months)])
     known = lender.counterparts()
     # A clickstream has an article under its own title, while a language link may lead to a redirect.
     if lender.pages and not lender.is_mutual:
@@ -121,12 +122,8 @@ class _Opener:
         theirs = _settings_of(name, self._settings)
         if theirs.pages:
             pages = open_offline(theirs)
-            is_own = theirs.pages == self._settings.pages
-            return (
-                None
-                if is_own
-                else (Lender(self._name(pages.site, name), pages.site, self._own, pages, False, self._sparing), theirs)
-            )
+            lender = Lender(self._name(pages.site, name), pages.site, self._own, pages, sparing=self._sparing)
+            return None if theirs.pages == self._settings.pages else (lender, theirs)
         address = locate(theirs.wiki or wiki_of(theirs.clickstream[0]))
         own = locate(self._settings.wiki) if self._settings.wiki else None
         if address == own or (address.name and address.name == self._own.site.name):

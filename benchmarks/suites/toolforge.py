@@ -87,7 +87,7 @@ def borrowing(bench: Bench, data: Path) -> Iterator[Result]:
     )
     with tempfile.TemporaryDirectory(dir=bench.scratch) as name, running_wiki() as wiki, running_wiki() as lender:
         folder, kept = Path(name), bench.scratch / "borrowing"
-        options = ["--pages", str(dump), "--limit", "0", "--format", "jsonl"]
+        options = ["--pages", str(dump), "--limit", "1000", "--format", "jsonl"]
         measure(DESIRELINES, "suggest", *options, cache=kept, output=folder / "candidates.jsonl")
         busiest = Month(converted(month, month_cache(kept), ANY_WIKI)).busiest_links(BUSIEST_LINKS)
         busiest = busiest.sort("clicks", *PAIR, descending=True)
