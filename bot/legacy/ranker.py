@@ -14,6 +14,8 @@ from miner.numbers import Values
 from miner.ranking.network import Checked, Number
 
 LEAF = -1
+MOST_WEIGHT = 10
+"""A signal that hardly varied in training got more, which would magnify the error of an estimate of it."""
 
 
 class Tree(Checked):
@@ -76,7 +78,10 @@ class TreeRanker(Checked):
         if self.for_a_part and "has_precedents" not in signals:
             return self.for_a_part.log_odds(signals)
         columns = np.array([_values(name, signals) for name in self.signals])
-        totals: Values = np.array(self.weights) @ columns + self.intercept
+        # The trees were fitted apart from the linear model, so they can judge without it.
+        heavy = [name for name, weight in zip(self.signals, self.weights, strict=True) if abs(weight) > MOST_WEIGHT]
+        magnifies = self.trees and any(_estimates()[name][2] != {name: 1} for name in heavy)
+        totals: Values = np.zeros(len(signals)) if magnifies else np.array(self.weights) @ columns + self.intercept
         for tree in self.trees:
             tree.add_values(columns, totals)
         return totals

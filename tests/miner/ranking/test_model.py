@@ -52,13 +52,9 @@ def test_a_ranker_that_a_release_trained_puts_the_good_links_first(release):
     assert len(later.intersection(unseen[: len(later)])) > 0.95 * len(later)
 
 
-MAGNIFIED = "It weighs heavily some signals that hardly vary on the made-up wiki, and today those are only estimated"
-
-
-@pytest.mark.parametrize(
-    "release", ["0.1.0", pytest.param("0.2.0", marks=pytest.mark.xfail(strict=True, reason=MAGNIFIED))]
-)
+@pytest.mark.parametrize("release", ["0.1.0", "0.2.0"])
 def test_a_ranker_that_a_release_trained_lists_only_the_good_links(release):
+    """That of 0.2.0 weighs heavily some signals that hardly vary on the made-up wiki, and are only estimated today."""
     wiki, file = made_up(), VERSION_1.with_name(f"release-{release}.json.gz")
     listed = pairs_of(suggested(demand_of(wiki.wanted), model=file, limit=1_000))
     assert listed <= set(wiki.later)
