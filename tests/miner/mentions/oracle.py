@@ -26,7 +26,11 @@ DUMPS = {
     "ja": "jawiki-2022-wp2txt.xml.bz2",
     "ltg": "ltgwiki-2017-09-pages-articles.xml.bz2",
 }
-NOT_PROSE = "ancestor::*[self::table or self::blockquote or self::b or self::pre or self::code or self::h2 or self::h3]"
+NOT_PROSE = (
+    "ancestor::*[self::table or self::blockquote or self::b or self::pre or self::h2 or self::h3]"
+    " | ancestor::code[count(node()) > 1]"
+)
+"""A name that stands alone in `<code>` is part of its sentence."""
 
 
 class Verdict(NamedTuple):
