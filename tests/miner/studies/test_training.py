@@ -12,8 +12,10 @@ from config.errors import InputError
 from miner.encoder.reading import READINGS
 from miner.knowledge.whole import WholeWiki
 from miner.mentions.check import Wanted
+from miner.ranking.network import Network, Scale
 from miner.ranking.precedents import AddedLinks
 from miner.ranking.rank import Ranker
+from miner.ranking.scorer import RIGHT, shipped
 from miner.studies.labels import by_later_links, by_newer_dump, by_verdicts
 from miner.studies.training import cross_validated, train_model
 from miner.traces.demand import PAIR
@@ -130,8 +132,17 @@ def test_a_trained_ranker_weighs_a_doubt(model):
     assert 0 < doubted["score"] < plain["score"]
 
 
-def test_a_trained_ranker_takes_a_later_mention_that_is_clearly_better(model):
-    found = candidate(model, "An anti-WORD thing. OWN")
+def test_a_trained_ranker_takes_a_later_mention_that_is_clearly_better(model, monkeypatch):
+    def chosen(hyphenated, plain):
+        """With these chances, whatever the shipped weights make of a made-up wiki."""
+        scales = {"doubt_hyphenated": Scale(low=0, high=1, mean=0, spread=1)}
+        direct = [[logit(hyphenated) - logit(plain)], [logit(plain)]]
+        last = Network(signals=scales, outputs=[RIGHT], direct=direct, inner=[[], []], outer=[])
+        monkeypatch.setattr("miner.ranking.scorer.shipped", lambda: (*shipped(), last))
+        return candidate(model, "An anti-WORD thing. OWN")
+
+    assert chosen(0.8, 0.9)["start"] == len("An anti-")
+    found = chosen(0.6, 0.9)
     assert found["start"] > len("An anti-WORD thing.")
     assert found["rejections"] == ""
 
