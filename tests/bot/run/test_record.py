@@ -209,7 +209,9 @@ def test_withdrawing_and_reopening_on_a_list_and_on_talk_pages(bot):
     talk = f"Talk:{bot.pairs[2][0]}"
     bot.write_on(bot.pairs[0], "Hm.")
     bot.write_on(bot.pairs[2], "Perhaps.", title=talk)
+    bot.run(limit=2, talk=True)
     post = bot.wiki.text(talk)
+    assert "Perhaps." in post and "I couldn't tell" in post
     bot.wiki.human.append(bot.pairs[0][0], "\n[[Category:Bays]]")
     assert "Withdrew 2" in bot.operator("withdraw", "--source", "Category:Bays", "--wiki", bot.wiki.api_url)
     assert "Withdrew 2" in bot.operator("withdraw", "--all")
