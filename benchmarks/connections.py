@@ -39,7 +39,7 @@ LATER = {
     "enwiki-2006-03": "two-dates/enwiki-2006-03-later-links.tsv",
     WIKISPEEDIA: "wikispeedia/later_links.tsv",
 }
-WANTED_A_SOURCE = 60
+WANTED_A_SOURCE, STRAYS_A_SOURCE = 60, 4
 
 
 def is_fitted(title: str) -> bool:
@@ -114,8 +114,11 @@ def edited(corpus: Corpus, documents: Sequence[Document]) -> Corpus:
 
 
 def proposed(wiki: WholeWiki, sources: Sequence[str]) -> pl.DataFrame:
-    """The pairs that a scan of these sources would judge, and those from them to the articles with fewest links."""
-    corpus, parts = wiki.corpus, []
+    """The pairs that a scan of these sources would judge, those from them to the articles with fewest links, and some
+    at random, which stand for the day's news.
+    """
+    corpus, strays = wiki.corpus, [*sources] * STRAYS_A_SOURCE
+    parts = [pl.DataFrame([strays, corpus.titles.sample(len(strays), with_replacement=True, seed=0)], PAIR)]
     for pages, as_targets in ((corpus.ids(pl.Series(sources)), False), (np.flatnonzero(corpus.inlinks <= 1), True)):
         for part in np.array_split(pages, len(pages) // SOURCES_AT_ONCE + 1):
             found = wiki.related(list(map(corpus.document, part.tolist())), None, as_targets=as_targets)
@@ -127,7 +130,7 @@ def with_signals(wiki: WholeWiki, pairs: pl.DataFrame) -> pl.DataFrame:
     """Those whose source doesn't name the target."""
     documents = list(map(wiki.corpus.document, np.unique(wiki.corpus.ids(pairs["source"])).tolist()))
     parts = described_pairs(wiki, documents, pairs)
-    rows = pl.concat(found.hstack(connection_signals(wiki.sample, sides)) for _, found, sides in parts)
+    rows = pl.concat(found.hstack(connection_signals(wiki.sample, batch, sides)) for batch, found, sides in parts)
     return rows.join(pairs, PAIR, maintain_order="left")
 
 

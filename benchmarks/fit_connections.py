@@ -30,8 +30,8 @@ from miner.traces.demand import PAIR
 
 WHOLE_WIKIS = ("papwiki-2022-07", "gdwiki-2009-07", "vlswiki-2009-04", "enwiki-2006-03")
 EFFORTS = {
-    "connection": Effort(units=32, members=3, passes=10, penalty=0.05),
-    "welcome": Effort(members=0, linear_share=1, linear_c=0.03),
+    "connection": Effort(units=48, members=3, passes=12, penalty=0.05),
+    "welcome": Effort(units=24, members=3, passes=50, penalty=1, linear_share=0.3, linear_c=0.03),
     "place": Effort(members=0, linear_share=1, linear_c=0.01),
 }
 SIGNALS = pl.selectors.by_dtype(pl.Float32)

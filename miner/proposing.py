@@ -12,15 +12,13 @@ from miner.mentions.check import SCHEMA, Batch, Wanted, check, search, translate
 from miner.mentions.page import Checks, SourcePage
 from miner.mentions.phrases import Filter, Lexicon
 from miner.mentions.record import mention_at
-from miner.mentions.rejections import Rejection
+from miner.mentions.rejections import EVERYDAY, Rejection
 from miner.numbers import batches
 from miner.pages.columns import pair_key
 from miner.records import Document, Mention
 from miner.traces.demand import PAIR
 from miner.wikitext.prose import decode_in_place, read_prose
 from miner.wikitext.site import Site
-
-EVERYDAY = {Rejection.EVERYDAY, Rejection.MAJOR_LANGUAGE}
 
 
 def propose(

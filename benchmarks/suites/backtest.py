@@ -64,10 +64,10 @@ def run(bench: Bench) -> Iterator[Result]:
 
 def backtest(command: str, dump: Path) -> Recovery:
     xml = bz2.decompress(dump.read_bytes()).decode()
-    tests = hide(dict(map(_title_and_text, PAGE.findall(xml))))
+    tests = hide(dict(map(title_and_text, PAGE.findall(xml))))
 
     def rewritten(page: re.Match[str]) -> str:
-        if not (test := tests.get(_title_and_text(page[0])[0])):
+        if not (test := tests.get(title_and_text(page[0])[0])):
             return page[0]
         return TEXT.sub(lambda _: f'<text xml:space="preserve">{escape(test.text)}</text>', page[0])
 
@@ -79,11 +79,11 @@ def backtest(command: str, dump: Path) -> Recovery:
 
 def hide(pages: dict[str, str]) -> dict[str, Hidden]:
     """The backtest's articles lose each link of their first paragraph, and their other links to the same targets."""
-    redirects = {title: _title(found[1]) for title, text in pages.items() if (found := REDIRECT.match(text))}
+    redirects = {title: title_of(found[1]) for title, text in pages.items() if (found := REDIRECT.match(text))}
     texts = {title: text for title, text in pages.items() if text and ":" not in title and title not in redirects}
 
     def target_of(link: re.Match[str]) -> str:
-        return redirects.get(_title(link[1]), _title(link[1]))
+        return redirects.get(title_of(link[1]), title_of(link[1]))
 
     def hidden(title: str, number: int) -> Hidden:
         targets = set(map(target_of, LINK.finditer(texts[title].split("\n")[number])))
@@ -113,12 +113,12 @@ def recovery(candidates: pl.DataFrame, tests: dict[str, Hidden]) -> Recovery:
     )
 
 
-def _title_and_text(page: str) -> tuple[str, str]:
+def title_and_text(page: str) -> tuple[str, str]:
     title, text = (html.unescape(found[1]) if (found := part.search(page)) else "" for part in (TITLE, TEXT))
     return title, text
 
 
-def _title(written: str) -> str:
+def title_of(written: str) -> str:
     name = re.sub(r"[\s_]+", " ", html.unescape(written).partition("#")[0]).strip()
     return name[:1].title() + name[1:]
 

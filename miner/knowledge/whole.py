@@ -118,7 +118,7 @@ class WholeWiki:
         lengths, own = np.array([len(it.text) for it in documents], np.int32), corpus.ids(pl.Series(titles))
         profiles = sample.profiles_of(self.site, titles, lengths, documents.__getitem__)
         similar = nearest(profiles.keywords, sample.by_keyword, sample.rows(titles), SIMILAR).matrix(len(sample.titles))
-        filed = profiles.categories @ self._by_small_category
+        filed = profiles.categories @ self._by_small_category + profiles.categories @ sample.by_title
         similar, filed = (found @ self._sampled for found in (similar, filed + filed * similar))
         onward, back = (self._backlinks, corpus.links) if as_targets else (corpus.links, self._backlinks)
         mine = _selector(own, len(corpus.lengths))

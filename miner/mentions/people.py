@@ -23,6 +23,7 @@ WORDS_OF_A_NAME = range(2, 5)
 # The brackets behind the name, which hold a person's dates.
 FIRST_ASIDE = re.compile(r"[^(（\n]{1,80}[(（]([^)）]*)")
 YEAR = re.compile(r"(?<!\d)(?:1\d|20)\d\d(?!\d)")
+FIRST_LIVING_BIRTH = 1900
 LIFE_SPAN = re.compile(r"\d{4}.*[-–—－†].*\d{4}")
 
 
@@ -68,11 +69,13 @@ def may_be_living(site: Site, title: str, text: str, categories: list[str]) -> b
         return True
     if any(part in name.lower() for name in categories for part in rules.death_categories):
         return False
+    opening = _opening(site, text)
+    aside = found[1] if (found := FIRST_ASIDE.match(opening)) else ""
+    if (years := YEAR.findall(aside)) and int(years[0]) < FIRST_LIVING_BIRTH:
+        return False
     if kind.is_person or PERSON_MARKS.search(text):
         return True
     # Many biographies have no category or infobox that says so, least of all on a small wiki.
-    opening = _opening(site, text)
-    aside = found[1] if (found := FIRST_ASIDE.match(opening)) else ""
     if LIFE_SPAN.search(aside) and rules.biography_words.isdisjoint(_words(aside)):
         return False
     return (

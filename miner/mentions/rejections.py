@@ -64,6 +64,7 @@ class Rejection(Enum):
     RARE_ANCHOR = "too few of the wiki's links use these words for the target"
 
 
+EVERYDAY = frozenset({Rejection.EVERYDAY, Rejection.MAJOR_LANGUAGE})
 DOUBTS = frozenset(
     {
         Rejection.EVERYDAY,

@@ -8,6 +8,7 @@ import polars as pl
 from miner.records import Document
 from miner.traces.demand import PAIR
 
+HAS_WORDS = pl.col("start") < pl.col("end")
 SPACE = re.compile(r"(?:[^\S\n]|&nbsp;|\n(?!\n))*")
 """What a reader sees as one space, or nothing."""
 
@@ -25,7 +26,7 @@ def without_clashes(ordered: pl.DataFrame, *, apart: bool = False) -> pl.DataFra
     """
     taken: dict[str, tuple[set[str], set[int]]] = {}
     kept = []
-    ends = pl.when(pl.col("start") < pl.col("end")).then(pl.col("reach") + 1 if apart else "end").otherwise("end")
+    ends = pl.when(HAS_WORDS).then(pl.col("reach") + 1 if apart else "end").otherwise("end")
     for source, target, start, end in ordered.select(*PAIR, "start", ends).rows():
         targets, characters = taken.setdefault(source, (set(), set()))
         kept.append(target not in targets and characters.isdisjoint(range(start, end)))

@@ -3,7 +3,7 @@
 Each is scaled (by a root or a logarithm) so that a few extreme pairs don't decide.
 """
 
-from functools import cached_property
+from functools import cached_property, partial
 from typing import NamedTuple, Self
 
 import numpy as np
@@ -15,8 +15,11 @@ from miner.knowledge.questions import Survey
 from miner.knowledge.sample import Sample
 from miner.knowledge.similarity import Nearest, nearest
 from miner.mentions.check import Batch
+from miner.mentions.rejections import EVERYDAY, Rejection
+from miner.mentions.targets import Target
 from miner.numbers import Ids, Signals, by_rarity, cells, milne_witten, row_products, table_of
 from miner.pages.terms import count_words
+from miner.wikitext.reading import paragraphs
 from miner.wikitext.site import split_qualifier
 
 SIMILAR_PAGES, CLOSEST = 40, 10
@@ -36,7 +39,7 @@ class Side:
         """The pages of the sample that link each."""
         words = count_words(pl.Series([split_qualifier(title)[0] for title in titles]))
         self.title_terms = weighed(words, len(titles), sample.weights)
-        self.sample_rows, self._sample = sample.rows(titles), sample
+        self.titles, self.sample_rows, self._sample = titles, sample.rows(titles), sample
 
     @cached_property
     def similar(self) -> Nearest:
@@ -79,9 +82,9 @@ def closeness_signals(sample: Sample, batch: Batch, mentions: pl.DataFrame) -> p
     return table_of(_pair(sample, sides), _context(sample, batch, hits, sides.targets.profiles, sides.t))
 
 
-def connection_signals(sample: Sample, sides: Sides) -> pl.DataFrame:
+def connection_signals(sample: Sample, batch: Batch, sides: Sides) -> pl.DataFrame:
     """For pairs, whatever their words. With none to go by, it also matters how the pair looks from the target."""
-    return table_of(_pair(sample, sides), _from_target(sample, *sides), _neighbours(*sides))
+    return table_of(_pair(sample, sides), _from_target(sample, *sides), _neighbours(*sides), _kinds(batch, sides))
 
 
 def survey_signals(survey: Survey) -> pl.DataFrame:
@@ -175,6 +178,27 @@ def _from_target(sample: Sample, sources: Side, s: Ids, targets: Side, t: Ids) -
     yield "target_links", np.log1p(target.fact("link_count"))[t]
     rarity = by_rarity(source.categories, sample.by_category)
     yield "shared_small_categories", np.sqrt(row_products(rarity, s, target.categories, t))
+    yield "filed_under_target", row_products(rarity, s, targets.names, t) ** 0.25
+    rarity = by_rarity(target.categories, sample.by_category)
+    yield "filed_under_source", row_products(rarity, t, sources.names, s) ** 0.25
+    yield "target_link_density", np.log(target.density)[t]
+
+
+def _kinds(batch: Batch, sides: Sides) -> Signals:
+    """A year lists its births, and a country not its villages."""
+    site, targets = batch.lexicon.corpus.site, batch.lexicon.targets
+    source = [Target(site, site.subject(it.title), partial(str, it.text)).traits for it in batch.documents]
+    target = [targets[page].traits for page in batch.lexicon.corpus.ids(pl.Series(sides.targets.titles)).tolist()]
+    for side, traits, rows in (("source", source, sides.s), ("target", target, sides.t)):
+        for name in ("is_person", "is_name", "is_common"):
+            yield f"{side}_{name}", np.array([getattr(it, name) for it in traits])[rows]
+        yield f"{side}_is_everyday", np.array([it.rejection in EVERYDAY for it in traits])[rows]
+    yield "source_is_date", (is_date := np.array([it.rejection == Rejection.DATE for it in source])[sides.s])
+    yield "date_and_person", is_date & np.array([it.is_person for it in target])[sides.t]
+    items = [it.text.count("\n*") + it.text.count("\n#") + it.text.count("\n|-") for it in batch.documents]
+    yield "source_items", np.log1p(items)[sides.s]
+    running = [sum(end - start for start, end in paragraphs(it)) for it in batch.prose]
+    yield "source_running_text", np.log1p(running)[sides.s]
 
 
 def _neighbours(sources: Side, s: Ids, targets: Side, t: Ids) -> Signals:

@@ -36,7 +36,10 @@ CONNECTIONS = pl.Schema(
     | dict.fromkeys(["score", "worthwhile", "density"], pl.Float64())
     | dict.fromkeys(["is_everyday", "is_connected"], pl.Boolean())
 )
-"""`ties` says why the two belong together. They are connected if the target links or names the source."""
+"""`worthwhile` is the chance that editors link the two unasked.
+
+`ties` says why the two belong together. They are connected if the target links or names the source.
+"""
 
 
 def described_pairs(
@@ -59,7 +62,9 @@ def connections(
     """Those that score at least so much, as CONNECTIONS."""
     sample, parts = knowledge.sample, [CONNECTIONS.to_frame()]
     for batch, found, sides in described_pairs(knowledge, documents, pairs):
-        signals = with_outputs(connection_signals(sample, sides), map(weights_of, WITHOUT_WORDS))
+        signals = with_outputs(connection_signals(sample, batch, sides), map(weights_of, WITHOUT_WORDS))
+        # What editors would add unasked, they add when asked.
+        signals = signals.with_columns(pl.max_horizontal(RIGHT, CONNECTED))
         chances = expit(signals.select(RIGHT, CONNECTED).cast(pl.Float64).to_numpy())
         found = found.with_columns(score=chances[:, 0], worthwhile=chances[:, 1], anchor=pl.lit(""))
         found = found.with_columns(density=signals["source_density_share"].exp())

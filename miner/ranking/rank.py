@@ -16,7 +16,7 @@ from miner.mentions.rejections import DOUBTS, Rejection
 from miner.pages.documents import Links, read_links
 from miner.proposing import edits, propose
 from miner.ranking.borrowing import borrowed, with_borrowed_signals
-from miner.ranking.clashes import without_clashes
+from miner.ranking.clashes import HAS_WORDS, without_clashes
 from miner.ranking.closeness import closeness_signals, survey_signals
 from miner.ranking.connecting import connections
 from miner.ranking.model import Precedents, Trained, reader_signals
@@ -40,7 +40,7 @@ FOR_EACH_EARLIER_MENTION = 0.8
 """Style guides ask for the first mention, so a later one must be clearly better."""
 LEAST_CONFIDENCE, LEAST_BY_LATER_LINKS = 0.8, 0.3
 LEAST_WITHOUT_WORDS = 0.6
-"""Such links are for whoever asks for them, and an orphan may have no better."""
+"""Only those who ask for such links get them."""
 LIKELY = 0.5
 """A link to check should be likelier right than wrong."""
 MOST_LIFT = 0.25
@@ -86,14 +86,16 @@ class Ranker:
             return LEAST_BY_LATER_LINKS
         return LEAST_CONFIDENCE
 
-    @property
-    def cut_without_words(self) -> float:
-        return LEAST_WITHOUT_WORDS if self.least_confidence is None else self.least_confidence
+    def cut_without_words(self, *, has_readers: bool) -> float:
+        """Readers' demand speaks for a link too, and the score doesn't count it."""
+        usual = LEAST_BY_LATER_LINKS if has_readers else LEAST_WITHOUT_WORDS
+        return usual if self.least_confidence is None else self.least_confidence
 
     @property
     def is_sure(self) -> pl.Expr:
-        has_words = pl.col("start") < pl.col("end")
-        return pl.col("score") >= pl.when(has_words).then(self.cut).otherwise(self.cut_without_words)
+        wanted, other = (self.cut_without_words(has_readers=it) for it in (True, False))
+        cut = pl.when(HAS_WORDS).then(self.cut).when(pl.col("demand") > 0).then(wanted).otherwise(other)
+        return pl.col("score") >= cut
 
     def connections(
         self, documents: Sequence[Document], pairs: pl.DataFrame, least: float = 0, lenders: OtherWikis | None = None

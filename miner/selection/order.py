@@ -5,11 +5,13 @@ from collections import Counter
 import polars as pl
 
 from miner.ranking.benefit import SOURCE_READERS, clickthrough
+from miner.ranking.clashes import HAS_WORDS
 from miner.traces.demand import PAIR, WANTED
 
 MOST_FOR_AN_ARTICLE = 3
 CAUTION = 3
 """A link's gain grows with this power of its chance, so a quarter more of that counts as twice the worth."""
+CAUTION_WITHOUT_WORDS = 1.75
 MOST_FAVOUR = 3
 """For an article with few links."""
 FOR_EACH_REPEAT = 0.5
@@ -33,7 +35,9 @@ def by_gain(scored: pl.DataFrame) -> pl.DataFrame:
     gain, scanned = pl.col("gain"), pl.col("scanned")
     # That readers looked for a link shows that it is worth their while.
     # A scan's worth says far less than readers do, so there the chance counts twice.
-    chance = pl.when(scanned).then((pl.col("score") * pl.col("worthwhile")) ** 2).otherwise("score")
+    chance = pl.when(scanned).then((pl.col("score") * pl.col("worthwhile")) ** 2).when(HAS_WORDS).then("score")
+    # With no words, what editors link unasked tells best. That chance varies far more, so it counts less.
+    chance = chance.otherwise(pl.col("worthwhile") ** (CAUTION_WITHOUT_WORDS / CAUTION))
     # Another wiki's clicks add so little to the worth that any chance would outweigh them.
     borrowed = ~scanned & (pl.col("demand") == 0) & (pl.col("worth") > 1)
     chance = pl.when(borrowed).then(1).otherwise(chance)

@@ -15,7 +15,7 @@ from miner.pages.corpus import Pages
 from miner.pages.scope import Scope
 from miner.proposing import edits
 from miner.ranking.benefit import expected_clicks
-from miner.ranking.clashes import with_reach, without_clashes
+from miner.ranking.clashes import HAS_WORDS, with_reach, without_clashes
 from miner.ranking.classic import ClassicRanker
 from miner.ranking.rank import LIKELY, MOST_LIFT, Ranker, after_verdicts, descriptions
 from miner.records import Document, Mention, Pair, Suggestion
@@ -107,7 +107,7 @@ class Shortlist:
         """
         ranker = self._ranker
         if isinstance(ranker, Ranker):
-            least = self._least(ranker, is_draft=documents.keys() <= self._drafts.keys())
+            least = self._least(ranker, ranker.cut, documents)
             found = ranker.candidates(list(documents.values()), wanted, least, self._lenders)
             rows, barred = self._new(self._sure(found, least - MOST_LIFT * ranker.can_look_closer))
             self.counts["unbounded"] += len(rows.filter("scanned", pl.col("score") >= least))
@@ -126,7 +126,8 @@ class Shortlist:
         if not isinstance(ranker := self._ranker, Ranker):
             return set()
         is_strict = bool(self._terms.limit or self._terms.for_posting)
-        least = ranker.cut_without_words * is_strict
+        has_readers = "demand" in pairs and bool(pairs["demand"].sum())
+        least = self._least(ranker, ranker.cut_without_words(has_readers=has_readers), documents)
         if "demand" in pairs and self._capped:
             pairs = few_for_each_article(most_wanted_first(pairs.filter(self.bar < READERS_WORTH)), WANTED_A_SOURCE)
         found = ranker.connections(list(documents.values()), pairs, least, self._lenders)
@@ -162,19 +163,19 @@ class Shortlist:
         return hopeful.union(waiting["source"])
 
     def _keep(self, rows: pl.DataFrame, documents: Mapping[str, Document]) -> None:
-        self.helped.update(rows.filter(self._is_sure)["target"])
+        self.helped.update(rows.filter(self._is_sure | (pl.col("score") >= LIKELY))["target"])
         kept = [*self._rows, with_reach(rows.select(KEPT), documents)]
         kept = [self._cut(pl.concat(kept))] if self._size else kept
         new = rows.join(kept[-1], [*PAIR, "scanned", "start"], "semi", maintain_order="left")
         self._records |= {key: it for key, it in self._recorded(new, documents).items() if key not in self._records}
         self._rows = kept
 
-    def _least(self, ranker: Ranker, *, is_draft: bool) -> float:
-        """Somebody is at work on a draft, and can also check the likely links."""
+    def _least(self, ranker: Ranker, cut: float, documents: Mapping[str, Document]) -> float:
+        """Somebody is at work on a draft, and can also check the likely links. An orphan may have no better."""
         if not (self._terms.limit or self._terms.for_posting):
             return 0
-        takes_likely = is_draft and ranker.least_confidence is None and not self._terms.for_posting
-        return min(ranker.cut, LIKELY) if takes_likely else ranker.cut
+        is_draft = documents.keys() <= self._drafts.keys() and not self._terms.for_posting
+        return min(cut, LIKELY) if (is_draft or self._for_orphans) and ranker.least_confidence is None else cut
 
     def _scores(self, rows: pl.DataFrame) -> pl.Series:
         return rows["score"] if self._terms.verdicts is None else after_verdicts(rows, self._terms.verdicts)
@@ -225,7 +226,7 @@ class Shortlist:
         rows, is_learned = rows.unique(PAIR, keep="first", maintain_order=True), isinstance(self._ranker, Ranker)
         if not self._size:
             ordered = without_clashes(by_score(rows)) if is_learned else by_score(rows)
-            is_kept = (pl.col("start") < pl.col("end")) | (TURN < MOST_FOR_AN_ARTICLE)
+            is_kept = HAS_WORDS | (TURN < MOST_FOR_AN_ARTICLE)
             return ordered.filter(is_kept) if self._for_orphans else ordered
         if is_learned:
             ordered = by_gain(rows).drop("gain").sort(~self._is_sure, maintain_order=True)
@@ -233,6 +234,7 @@ class Shortlist:
             ordered = by_score(rows).sort("scanned", maintain_order=True)
         ordered = without_clashes(ordered, apart=True)
         if self._for_orphans:
+            ordered = ordered.filter(self._is_sure | (TURN == 0))
             within_cap = in_turns(ordered, MOST_FOR_AN_ARTICLE if self._capped else len(ordered))
         else:
             within_cap = few_for_each_article(ordered) if self._capped else ordered

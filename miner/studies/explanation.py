@@ -162,8 +162,8 @@ def _connection(
         pages.site, rows, lambda it: pages.documents(it) | {document.title: document}, pages.categories, lenders
     )[0]:
         return facts, "a page may be about a living person, and the target neither links nor names the source"
-    if has_limit and row["score"] < ranker.cut_without_words:
-        return facts, f"its confidence is under least_confidence, which is {ranker.cut_without_words} for such links"
+    if has_limit and row["score"] < (cut := ranker.cut_without_words(has_readers=row["demand"] > 0)):
+        return facts, f"its confidence is under least_confidence, which is {cut} for such links"
     return facts, ""
 
 

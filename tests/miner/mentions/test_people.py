@@ -21,6 +21,7 @@ def test_a_language_without_rules_cannot_tell_who_lives(language, known):
         ("Quilla", "A singer. {{DEFAULTSORT:Quick, Ann}}", True),
         ("Di Olde", "'''Di Olde''' (1700 – 3 May 1760) was a queen. She had gout.", False),
         ("Quilla", "'''Quilla''' (born 1980, active 1999–2004) is a singer.", True),
+        ("Di Olde", "{{Infobox person}}'''Di Olde''' (born 3 May 1700) was a queen.", False),
         ("Pact", "A '''pact''' binds the members of NATO.", False),
         ("Organ Cliffs", "{{Infobox landform}}Cliffs of basalt.", False),
         ("Salt marsh", "A '''salt marsh''' (or saltings) is wet land.", False),

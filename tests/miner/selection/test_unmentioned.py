@@ -121,6 +121,13 @@ def test_an_orphan_that_only_finds_no_room_is_not_called_unhelped():
     assert len(found) == 1 and not found.unhelped
 
 
+def test_an_orphan_with_no_sure_source_gets_one_to_check(monkeypatch):
+    monkeypatch.setattr("miner.ranking.rank.LEAST_WITHOUT_WORDS", 1)
+    pages = wiki({"Whinstone": STONE.format("whinstone")})
+    found = suggested(SCAN, pages=pages, scope=resolve_scope(ScopeSettings(orphans=True), pages), limit=100)
+    assert [one.tier for one in found] == ["check"] and not found.unhelped
+
+
 def test_every_orphan_has_a_turn_before_any_has_another():
     rows = pl.DataFrame(["AX", "BX", "CX", "DX", "AY", "EY"], ["pair"])["pair"].str
     ordered = pl.DataFrame({"source": rows.head(1), "target": rows.tail(1)})
