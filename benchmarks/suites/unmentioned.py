@@ -29,7 +29,7 @@ def run(bench: Bench) -> Iterator[Result]:
 def wanted(data: Path, cache: Path) -> Iterator[Result]:
     """Half of the judged sources were not fitted to, so their first 125 rows stand for the first 250."""
     settings = connections.on_wikispeedia(data, cache)
-    inputs = "--pages", *settings.pages, "--clickstream", *settings.clickstream
+    inputs = "--pages", str(settings.pages[0]), "--clickstream", str(settings.clickstream[0])
     rows = _suggest(cache, *inputs, "--unmentioned", "--limit", str(LONG_LIST))
     corpus = open_dump(data, connections.WIKISPEEDIA, cache)
     later = connections.later_links(corpus, data / connections.LATER[connections.WIKISPEEDIA])

@@ -30,6 +30,8 @@ from miner.traces.demand import OtherWikis
 from miner.wikitext.links import category_names
 from miner.wikitext.markup import without_inert_parts
 
+FEW_ARTICLES = 500
+"""On a smaller wiki, a few links would make any target seem as well known as a major country."""
 CONNECTIONS = pl.Schema(
     dict.fromkeys(["source", "target", "anchor", "quote", "ties", "lender"], pl.String())
     | dict.fromkeys(["start", "end"], pl.Int32())
@@ -62,7 +64,10 @@ def connections(
     """Those that score at least so much, as CONNECTIONS."""
     sample, parts = knowledge.sample, [CONNECTIONS.to_frame()]
     for batch, found, sides in described_pairs(knowledge, documents, pairs):
-        signals = with_outputs(connection_signals(sample, batch, sides), map(weights_of, WITHOUT_WORDS))
+        signals = connection_signals(sample, batch, sides)
+        if knowledge.is_whole and len(sample.titles) < FEW_ARTICLES:
+            signals = signals.drop("target_prominence")
+        signals = with_outputs(signals, map(weights_of, WITHOUT_WORDS))
         # What editors would add unasked, they add when asked.
         signals = signals.with_columns(pl.max_horizontal(RIGHT, CONNECTED))
         chances = expit(signals.select(RIGHT, CONNECTED).cast(pl.Float64).to_numpy())

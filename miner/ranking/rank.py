@@ -87,8 +87,10 @@ class Ranker:
         return LEAST_CONFIDENCE
 
     def cut_without_words(self, *, has_readers: bool) -> float:
-        """Readers' demand speaks for a link too, and the score doesn't count it."""
-        usual = LEAST_BY_LATER_LINKS if has_readers else LEAST_WITHOUT_WORDS
+        """Readers' demand speaks for a link too, and the score doesn't count it. With few links, all scores are low."""
+        usual = round(
+            float(np.interp(self.trust * (not has_readers), [0, 1], [LEAST_BY_LATER_LINKS, LEAST_WITHOUT_WORDS])), 2
+        )
         return usual if self.least_confidence is None else self.least_confidence
 
     @property

@@ -35,9 +35,10 @@ def by_gain(scored: pl.DataFrame) -> pl.DataFrame:
     gain, scanned = pl.col("gain"), pl.col("scanned")
     # That readers looked for a link shows that it is worth their while.
     # A scan's worth says far less than readers do, so there the chance counts twice.
-    chance = pl.when(scanned).then((pl.col("score") * pl.col("worthwhile")) ** 2).when(HAS_WORDS).then("score")
+    chance = pl.when(scanned).then((pl.col("score") * pl.col("worthwhile")) ** 2).otherwise("score")
     # With no words, what editors link unasked tells best. That chance varies far more, so it counts less.
-    chance = chance.otherwise(pl.col("worthwhile") ** (CAUTION_WITHOUT_WORDS / CAUTION))
+    unasked = pl.col("worthwhile") ** (CAUTION_WITHOUT_WORDS / CAUTION)
+    chance = pl.when(scanned | HAS_WORDS).then(chance).otherwise(unasked)
     # Another wiki's clicks add so little to the worth that any chance would outweigh them.
     borrowed = ~scanned & (pl.col("demand") == 0) & (pl.col("worth") > 1)
     chance = pl.when(borrowed).then(1).otherwise(chance)

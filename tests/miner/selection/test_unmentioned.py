@@ -122,7 +122,7 @@ def test_an_orphan_that_only_finds_no_room_is_not_called_unhelped():
 
 
 def test_an_orphan_with_no_sure_source_gets_one_to_check(monkeypatch):
-    monkeypatch.setattr("miner.ranking.rank.LEAST_WITHOUT_WORDS", 1)
+    monkeypatch.setattr("miner.ranking.rank.Ranker.cut_without_words", lambda *_, **__: 1)
     pages = wiki({"Whinstone": STONE.format("whinstone")})
     found = suggested(SCAN, pages=pages, scope=resolve_scope(ScopeSettings(orphans=True), pages), limit=100)
     assert [one.tier for one in found] == ["check"] and not found.unhelped
