@@ -102,7 +102,8 @@ def _unnamed(batch: Batch, pairs: pl.DataFrame, knowledge: Knowledge) -> pl.Data
         [batch.links.to_articles.select("row", "title"), pl.DataFrame(own, ["row", "title"], orient="row")],
         how="vertical_relaxed",
     )
-    taken = [pair_key(hits["text"].to_numpy(), hits["target"].to_numpy()) for hits in (batch.hits, anywhere)]
+    likely = _hopeful(batch, knowledge)  # A rare anchor is no name where the wiki all but never links those words.
+    taken = [pair_key(hits["text"].to_numpy(), hits["target"].to_numpy()) for hits in (likely, anywhere)]
     taken.append(pair_key(linked["row"].to_numpy(), corpus.ids(linked["title"])))
     rows = rows.filter(~np.isin(keys, np.concatenate(taken))).unique(maintain_order=True)
     checks = Checks(site, plain=documents[0].links is not None)

@@ -68,9 +68,10 @@ def explain_pair(
     facts = [Fact("Demand", explain(evidence, pair.target, "en").why or "No trace shows that readers want it.")]
     mentions, cause = _mentions(ranker, document, Wanted(frame))
     if isinstance(ranker, Ranker) and (scope.unmentioned or (scope.orphans and cause == NEVER_MENTIONED)):
-        if cause == NEVER_MENTIONED:
-            asked = wanted if len(wanted) else frame
-            mentions, cause = _connection(ranker, document, pages, asked, demand.lenders, has_limit=has_limit)
+        asked = wanted if len(wanted) else frame
+        found = _connection(ranker, document, pages, asked, demand.lenders, has_limit=has_limit)
+        if found[0] or cause == NEVER_MENTIONED:
+            mentions, cause = found
         else:
             cause = "the source names the target, and --unmentioned takes only those that it doesn't"
     elif cause == NEVER_MENTIONED:
