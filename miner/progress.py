@@ -3,22 +3,29 @@
 import logging
 import sys
 import time
-from collections.abc import Callable, Iterator
-from contextlib import contextmanager
+from collections.abc import Callable, Collection, Iterator
+from contextlib import AbstractContextManager, contextmanager
+from typing import TypeVar
 
 log = logging.getLogger(__name__)
 
 SECONDS_BETWEEN_LINES = 30
 
 Advance = Callable[[float], None]
+Item = TypeVar("Item")
 
 
-@contextmanager
-def progress(task: str, total: float | None = None) -> Iterator[Advance]:
+def progress(task: str, total: float | None = None) -> AbstractContextManager[Advance]:
     """Yields a function to call with each amount of work done."""
-    show = _bar if sys.stderr.isatty() and log.isEnabledFor(logging.INFO) else _lines
-    with show(task, total) as advance:
-        yield advance
+    return (_bar if sys.stderr.isatty() and log.isEnabledFor(logging.INFO) else _lines)(task, total)
+
+
+def tracked(task: str, items: Collection[Item]) -> Iterator[Item]:
+    """For work that is the same for each item."""
+    with progress(task, len(items)) as advance:
+        for item in items:
+            yield item
+            advance(1)
 
 
 @contextmanager

@@ -6,7 +6,7 @@ import re
 import sqlite3
 import time
 from collections.abc import Iterator
-from contextlib import ExitStack, contextmanager
+from contextlib import AbstractContextManager, ExitStack, contextmanager
 from functools import partial
 from hashlib import sha256
 from pathlib import Path
@@ -65,17 +65,16 @@ class Database:
             raise StoreError(f"db: {CONNECTION_FAULTS.get(code, 'MariaDB cannot be opened with this URL')}") from None
         return cls(engine, f"the MariaDB database {url.database}")
 
-    @contextmanager
-    def reading(self) -> Iterator[Connection]:
+    def reading(self) -> AbstractContextManager[Connection]:
         """One consistent view. Keep it short: in SQLite, writers wait for it."""
-        with self._transaction("BEGIN") as connection:
-            yield connection
+        return self._transaction("BEGIN")
 
-    @contextmanager
-    def writing(self) -> Iterator[Connection]:
+    def writing(self) -> AbstractContextManager[Connection]:
         """All or nothing. SQLite's lock is taken first, so that no reader can make the commit fail."""
-        with self._transaction("BEGIN EXCLUSIVE") as connection:
-            yield connection
+        return self._transaction("BEGIN EXCLUSIVE")
+
+    def close(self) -> None:
+        self.engine.dispose()
 
     @contextmanager
     def lock(self, purpose: str, *, wait: int = 0) -> Iterator[None]:

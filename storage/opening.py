@@ -25,16 +25,13 @@ def open_store(location: str | URL, mode: Mode) -> Iterator[Database]:
     """
     read_only = mode in ("read", "preview")
     with ExitStack() as stack:
-        database = Database.at(location, read_only=read_only)
-        stack.callback(database.engine.dispose)
+        database = stack.enter_context(closing(Database.at(location, read_only=read_only)))
         version = _version(database, needed=mode in ("read", "write"))
         if version != VERSION and read_only:
             file = Path(stack.enter_context(tempfile.TemporaryDirectory(prefix="desirelines-")), "store.sqlite")
             if version:
                 _copy(database, file, version)
-            name, database = database.name, _in_file(file)
-            stack.callback(database.engine.dispose)
-            database.name = name
+            database = stack.enter_context(_stand_in(database, file))
         if version != VERSION:
             _upgrade(database, VERSION)
         yield database
@@ -42,13 +39,10 @@ def open_store(location: str | URL, mode: Mode) -> Iterator[Database]:
 
 def back_up(location: str, destination: Path) -> str:
     """Copies a store as it is into a new SQLite file. Returns the store's name."""
-    database = Database.at(location, read_only=True)
-    try:
+    with closing(Database.at(location, read_only=True)) as database:
         if destination.exists():
             raise StoreError(f"{destination}: this exists already; name a new file")
         write_copy(database, destination)
-    finally:
-        database.engine.dispose()
     return database.name
 
 
@@ -58,10 +52,8 @@ def write_copy(database: Database, file: Path) -> None:
     with explained(str(file)), tempfile.TemporaryDirectory(dir=file.parent, prefix=".backup-") as folder:
         unfinished = Path(folder, file.name)
         _copy(database, unfinished, str(version))
-        copy = _in_file(unfinished)
-        copy.name = database.name
-        copy.check_integrity()
-        copy.engine.dispose()
+        with _stand_in(database, unfinished) as copy:
+            copy.check_integrity()
         unfinished.replace(file)
 
 
@@ -79,15 +71,17 @@ def _copy(database: Database, file: Path, version: str) -> None:
         with database.reading() as connection, closing(sqlite3.connect(file)) as pages:
             connection.connection.backup(pages)
         return
-    copy = _in_file(file)
-    _upgrade(copy, version)
-    with copy.writing() as new, database.reading() as old:
-        copy_rows(old, new)
-    copy.engine.dispose()
+    with closing(Database.at(file_url(file), read_only=False)) as copy:
+        _upgrade(copy, version)
+        with copy.writing() as new, database.reading() as old:
+            copy_rows(old, new)
 
 
-def _in_file(file: Path) -> Database:
-    return Database.at(file_url(file), read_only=False)
+def _stand_in(database: Database, file: Path) -> closing[Database]:
+    """A copy's errors name the store, since nobody knows the temporary file."""
+    copy = Database.at(file_url(file), read_only=False)
+    copy.name = database.name
+    return closing(copy)
 
 
 def _version(database: Database, *, needed: bool) -> str | None:

@@ -1,13 +1,15 @@
 """What an operator changes by hand. The next run brings the wiki in line with it."""
 
-from collections.abc import Collection
+from collections.abc import Collection, Iterator
+from contextlib import contextmanager
 from dataclasses import dataclass
 
-from sqlalchemy import ColumnElement, Connection, Row, and_, delete, insert, select, true, update
+from sqlalchemy import ColumnElement, Connection, Row, delete, insert, select, update
 
 from config.errors import SettingsError
 from miner.records import Pair
 from storage.database import Database
+from storage.opening import Mode, open_store
 from storage.records import OPEN, OPERATOR, Act, Status, now
 from storage.schema import changes, proposals, wikis
 from storage.wiki import WikiStore, act_columns, among, read_acts
@@ -29,17 +31,12 @@ class Selection:
     users: Collection[str] = ()
     """Who gave them their present status."""
 
-    def condition(self) -> ColumnElement[bool]:
+    def conditions(self) -> list[ColumnElement[bool]]:
         of_runs = select(changes.c.proposal_id).where(changes.c.run_id.in_(self.runs), changes.c.status.in_(OPEN))
         filters = {"status": self.statuses, "source": self.sources, "target": self.targets, "venue": self.venues}
-        tests = [
-            proposals.c[name].in_(values) for name, values in (filters | {"changed_by": self.users}).items() if values
-        ]
-        return and_(
-            true(),
-            *tests,
-            *([proposals.c.id.in_(of_runs)] if self.runs else []),
-        )
+        filters |= {"changed_by": self.users}
+        tests: list[ColumnElement[bool]] = [proposals.c[name].in_(values) for name, values in filters.items() if values]
+        return tests + [proposals.c.id.in_(of_runs)] * bool(self.runs)
 
 
 def stored_wiki(database: Database, name: str | None) -> WikiStore:
@@ -51,6 +48,12 @@ def stored_wiki(database: Database, name: str | None) -> WikiStore:
         known = ", ".join(row.name for row in rows) or "none yet"
         raise SettingsError(f"--wiki must name one of the wikis in {database.name}: {known}")
     return WikiStore(database, matches[0].id)
+
+
+@contextmanager
+def open_wiki(location: str, name: str | None, mode: Mode) -> Iterator[WikiStore]:
+    with open_store(location, mode) as database:
+        yield stored_wiki(database, name)
 
 
 def decline(store: WikiStore, pair: Pair, reason: str = "") -> Status | None:
@@ -103,7 +106,7 @@ def _leads_to(url: str, address: str) -> bool:
 
 def _find(connection: Connection, store: WikiStore, selection: Selection, *more: ColumnElement[bool]) -> list[Found]:
     query = select(*proposals.c["id", "status", "source_page", "source", "target"]).order_by(proposals.c.id)
-    return list(connection.execute(query.where(store.mine, selection.condition(), *more).with_for_update()))
+    return list(connection.execute(query.where(store.mine, *selection.conditions(), *more).with_for_update()))
 
 
 def _set_status(connection: Connection, ids: list[int], status: Status, reason: str, **columns: object) -> None:

@@ -1,6 +1,7 @@
 """What the operator reads: an overview, and the documented views row by row."""
 
 from collections.abc import Iterator, Sequence
+from contextlib import suppress
 from datetime import datetime
 from typing import Any, NamedTuple
 
@@ -14,7 +15,6 @@ from storage.outcomes import BY_EDITORS
 from storage.overrides import stored_wiki
 from storage.records import JUDGED, Status
 from storage.schema import clicks, proposals, runs, wikis
-from storage.wiki import WikiStore
 
 ROWS_AT_ONCE = 20_000
 RECENT_RUNS = 5
@@ -76,19 +76,12 @@ def overviews(database: Database, wiki_id: int | None) -> list[Overview]:
 
 
 def look_up(location: str, wiki: str | None, pair: Pair) -> str:
-    """`what_is_known`, where there may be no store, or none for that wiki."""
-    with open_store(location, "preview") as database:
-        try:
-            return what_is_known(stored_wiki(database, wiki), pair)
-        except SettingsError:
-            return ""
-
-
-def what_is_known(store: WikiStore, pair: Pair) -> str:
-    """What the store knows of a pair, in a sentence. Empty if it was never proposed."""
-    query = select(proposals).filter_by(wiki_id=store.wiki_id, **pair._asdict()).order_by(proposals.c.id.desc())
-    with store.database.reading() as connection:
-        row = connection.execute(query).first()
+    """What the store knows of a pair, in a sentence. Empty if it was never proposed, or the wiki has no store."""
+    query, row = select(proposals).filter_by(**pair._asdict()).order_by(proposals.c.id.desc()), None
+    with open_store(location, "preview") as database, suppress(SettingsError):
+        mine = stored_wiki(database, wiki).mine
+        with database.reading() as connection:
+            row = connection.execute(query.where(mine)).first()
     if row is None:
         return ""
     parts = [

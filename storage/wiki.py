@@ -1,5 +1,6 @@
 """One wiki's part of the store: what a run reads and records."""
 
+import dataclasses
 import logging
 from collections.abc import Collection, Iterable, Iterator, Mapping, Sequence
 from datetime import datetime
@@ -33,25 +34,12 @@ VALUES_A_QUERY = 5000
 OLDER_A_RUN = 500
 _RETRY_AFTER_A_WARNING = datetime(9999, 1, 1)
 _OF_PROPOSAL = ("venue", "revision", "reason", "changed_by", "page", "posted_at", "unmentioned", "orphan")
-_OF_CHECK = (
-    "place",
-    "search",
-    "redirect",
-    "size",
-    "text_obstacle",
-    "shown_mark",
-    "archived",
-    "decliner_blocked",
-    "left_comments",
-    "described",
-    "quoted",
-    "redacted",
-    "ties",
-    "unconnected",
-)
 ACTS = ("link", "removal", "decline", "former_decline", "reopening")
 _OF_SUGGESTION = ("source", "target", "score", "expected_clicks", "readers", "kind", "why", "evidence", "description")
 _OF_MENTION = ("start", "end", "replacement", "section", "heading")
+_APART = ("key", "suggestion", "status", "hold", "takedown_owed_since", "see_also", *_OF_PROPOSAL, *ACTS)
+_OF_CHECK = [field.name for field in dataclasses.fields(Proposal) if field.name not in _APART]
+"""They have no column, and are kept in `placement` under their names."""
 
 
 class WikiStore:

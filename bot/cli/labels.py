@@ -42,13 +42,11 @@ def later_labels(
 
 
 def verdict_labels(settings: Settings) -> Labelled:
-    from storage.opening import open_store
     from storage.outcomes import VERDICT_SCHEMA, verdicts
-    from storage.overrides import stored_wiki
+    from storage.overrides import open_wiki
 
-    with open_store(settings.db, "read") as database:
-        rows = verdicts(stored_wiki(database, settings.wiki))
-        if not rows:
-            raise InputError(database.name, "no suggestion has been accepted or declined yet")
+    with open_wiki(settings.db, settings.wiki, "read") as store:
+        if not (rows := verdicts(store)):
+            raise InputError(store.database.name, "no suggestion has been accepted or declined yet")
     pages = open_pages(settings)
     return by_verdicts(pl.DataFrame(rows, VERDICT_SCHEMA, orient="row"), pages, open_knowledge(settings, pages))

@@ -50,14 +50,9 @@ def status(settings: "Settings", output_format: str) -> None:
     with open_store(settings.db, "read") as database:
         wikis = overviews(database, stored_wiki(database, settings.wiki).wiki_id if settings.wiki else None)
     if output_format == "json":
-        print_json({wiki.wiki: _as_json(wiki) for wiki in wikis})
+        print_json({wiki.wiki: dict(zip(wiki._fields[1:], wiki[1:], strict=True)) for wiki in wikis})
     else:
         _print_tables(wikis)
-
-
-def _as_json(wiki: "Overview") -> dict[str, object]:
-    runs = [run._asdict() for run in wiki.runs]
-    return {"statuses": wiki.statuses, "acceptance": wiki.acceptance, "clicks": wiki.clicks, "runs": runs}
 
 
 def _print_tables(wikis: list["Overview"]) -> None:
@@ -121,11 +116,9 @@ def export(settings: "Settings", statuses: tuple[str, ...], output_format: str) 
 def decline(settings: "Settings", source_title: str, target_title: str, reason: str) -> None:
     """Decline a link for good, proposed yet or not."""
     from storage import overrides
-    from storage.opening import open_store
     from storage.records import Status
 
-    with open_store(settings.db, "write") as database:
-        store = overrides.stored_wiki(database, settings.wiki)
+    with overrides.open_wiki(settings.db, settings.wiki, "write") as store:
         pair = _as_stored(store, source_title, target_title)
         before = overrides.decline(store, pair, reason)
     link = " → ".join(pair)
@@ -147,11 +140,10 @@ def withdraw(settings: "Settings", everything: bool, reason: str, **given: tuple
     The next run removes their rows, or strikes them out on talk pages. `reopen` undoes it.
     """
     from storage import overrides
-    from storage.opening import open_store
 
     selection = _selection(settings, everything, given)
-    with open_store(settings.db, "write") as database:
-        before = overrides.withdraw(overrides.stored_wiki(database, settings.wiki), selection, reason)
+    with overrides.open_wiki(settings.db, settings.wiki, "write") as store:
+        before = overrides.withdraw(store, selection, reason)
     click.echo(f"Withdrew {_counted(before)}. The next run takes them off the wiki." if before else NO_MATCH)
 
 
@@ -175,14 +167,12 @@ def reopen(
     from bot.legacy.seals import unseal
     from miner.records import Pair
     from storage import overrides
-    from storage.opening import open_store
     from storage.records import FINAL, OPEN, Status
 
     if len(titles) not in (0, 2) or (titles and (everything or any(given.values()))):
         raise SettingsError("give either a source and a target, or filters such as --target")
     selection = _selection(settings, everything or bool(titles), given)
-    with open_store(settings.db, "write") as database:
-        store = overrides.stored_wiki(database, settings.wiki)
+    with overrides.open_wiki(settings.db, settings.wiki, "write") as store:
         if titles:
             pair = _as_stored(store, *titles)
             selection = replace(selection, sources=[pair.source], targets=[pair.target], venues=[])

@@ -34,7 +34,6 @@ def demo(keep: Path | None) -> None:
 def init(wiki: str | None, contact: str | None, config: Path | None) -> None:
     """Write a settings file that explains every setting."""
     from bot.wiki.address import locate
-    from config.errors import SettingsError
     from config.settings_file import settings_file, settings_template
 
     if wiki:

@@ -184,12 +184,10 @@ def navigability(settings: "Settings", suggestions: Path | None, accepted: bool,
 def _accepted_links(settings: "Settings") -> "pl.DataFrame":
     import polars as pl
 
-    from storage.opening import open_store
     from storage.outcomes import accepted_links
-    from storage.overrides import stored_wiki
+    from storage.overrides import open_wiki
 
-    with open_store(settings.db, "read") as database:
-        links = accepted_links(stored_wiki(database, settings.wiki))
-        if not links:
-            raise InputError(database.name, "no suggestion has been accepted yet")
+    with open_wiki(settings.db, settings.wiki, "read") as store:
+        if not (links := accepted_links(store)):
+            raise InputError(store.database.name, "no suggestion has been accepted yet")
     return pl.DataFrame(links, ["id", "source", "target"], orient="row")

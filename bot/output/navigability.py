@@ -152,33 +152,27 @@ def compared_links(comparison: BeforeAndAfter) -> str:
 def _changes(title: str, ours: Mapping[str, Change], chance: Mapping[str, Change], note: str) -> Table:
     numbers = {"Searches": ",", "Before": ",.3f", "After": ",.3f", "Faster": ",", "Slower": ",", "Rescued": ","}
     columns = [Column("Who"), Column("Links"), *(Column(*number) for number in numbers.items())]
-    rows: list[list[Cell]] = []
-    for name in ours:
-        rows += [[label(name), "these", *ours[name]], [label(name), "random", *chance[name]]]
+    changes = ((name, links, of[name]) for name in ours for links, of in (("these", ours), ("random", chance)))
+    rows = [[label(name), links, *change[: len(numbers)]] for name, links, change in changes]
     return Table(title, columns, rows, note)
 
 
 def summary(study: Study, comparison: BeforeAndAfter | None) -> dict[str, Any]:
     training = study.agents.training
     return {
-        "wiki": study.shape._asdict(),
+        "wiki": study.shape,
         "missions": len(study.missions),
         "search_limit": study.agents.limit,
         "humans": _humans(study) if HUMANS in study.times else None,
-        "shortest": study.performance(SHORTEST)._asdict(),
-        "agents": {name: study.performance(name)._asdict() for name in BLIND + GUIDED},
-        "power_laws": {name: law._asdict() for name, law in study.power_laws.items()},
-        "link_lengths": study.lengths._asdict(),
+        "shortest": study.performance(SHORTEST),
+        "agents": {name: study.performance(name) for name in BLIND + GUIDED},
+        "power_laws": study.power_laws,
+        "link_lengths": study.lengths,
         "weights": {"td": _weights(training[-1]), "best_first": _weights(study.agents.tuned)},
         "training": [
             {"games": games} | _weights(training[games]) for games in range(0, len(training), GAMES_BETWEEN_WEIGHTS)
         ],
-        "before_and_after": comparison
-        and {
-            "already_there": comparison.already_there,
-            "ours": _effect(comparison.ours),
-            "random": _effect(comparison.random),
-        },
+        "before_and_after": comparison and _with_savings(comparison),
     }
 
 
@@ -197,14 +191,8 @@ def _weights(value: Value) -> dict[str, float]:
     return dict(zip(FEATURES, value.weights.round(4).tolist(), strict=True))
 
 
-def _effect(effect: Effect) -> dict[str, Any]:
-    return {
-        "links": effect.links,
-        "humans": effect.humans and _change(effect.humans),
-        "missions": {name: _change(change) for name, change in effect.missions.items()},
-        "towards_targets": {name: _change(change) for name, change in effect.towards_targets.items()},
-    }
-
-
-def _change(change: Change) -> dict[str, Any]:
-    return change._asdict() | {"saved": change.saved}
+def _with_savings(part: Any) -> object:
+    if isinstance(part, Change):
+        return part._asdict() | {"saved": part.saved}
+    named = part._asdict() if isinstance(part, BeforeAndAfter | Effect) else part
+    return {name: _with_savings(one) for name, one in named.items()} if isinstance(named, dict) else part

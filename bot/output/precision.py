@@ -26,19 +26,12 @@ def print_comparison(comparison: Comparison, output_format: str) -> None:
         f"from {comparison.sources:,} articles ({comparison.right / comparison.candidates:.1%})."
     )
     if output_format == "json":
-        print_json(vars(comparison) | {"results": [_plain(result) for result in results]})
+        print_json(comparison)
     elif output_format == "html":
         title = on_wiki("Precision of the rankers", comparison.wiki)
         print(render_page(title, lead, [_plots(results), *_tables(results)]))
     else:
         print_report(lead, *_tables(results))
-
-
-def _plain(result: Result) -> dict[str, object]:
-    return {
-        name: [row._asdict() for row in value] if isinstance(value, list) else value
-        for name, value in vars(result).items()
-    }
 
 
 def _tables(results: Sequence[Result]) -> list[Table]:

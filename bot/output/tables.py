@@ -5,7 +5,7 @@ import re
 import sys
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
-from typing import TYPE_CHECKING, NamedTuple
+from typing import TYPE_CHECKING, Any, NamedTuple
 
 from rich import box
 from rich.cells import cell_len
@@ -72,7 +72,15 @@ def printable(text: str) -> str:
 
 
 def print_json(value: object) -> None:
-    print(json.dumps(value, indent=2, ensure_ascii=False, default=str))
+    print(json.dumps(_with_names(value), indent=2, ensure_ascii=False, default=str))
+
+
+def _with_names(value: Any) -> object:
+    """A named tuple becomes an object, where JSON would make a list of it."""
+    value = value._asdict() if hasattr(value, "_asdict") else value
+    if isinstance(value, dict):
+        return {name: _with_names(part) for name, part in value.items()}
+    return list(map(_with_names, value)) if isinstance(value, list) else value
 
 
 def print_jsonl(frame: "pl.DataFrame") -> None:

@@ -14,7 +14,7 @@ from typing import NamedTuple
 from bot.venues.worklist.inert import inert
 from bot.verdicts.replay import without_reverted
 from bot.wiki.client import Revision
-from bot.wiki.editor import Change, Done, Draft, Editor
+from bot.wiki.editor import Draft, Editor
 from bot.wiki.history import Trust, Version, versions, with_texts
 from config.errors import RefusedError
 from config.messages import message, vocabulary
@@ -155,7 +155,7 @@ def answer(editor: Editor, waiting: Waiting, answers: Mapping[Request, str], cou
         lines[:0] = [] if INSTRUCTIONS in text else [_instructions(site)]
         return Draft("\n".join(lines), " ".join([message(site.language, "requests.summary"), *links]))
 
-    _save(editor, title, change)
+    editor.insist(title, change)
     _archive(editor, title)
 
 
@@ -188,14 +188,9 @@ def _archive(editor: Editor, title: str) -> None:
             text = text.replace(f"\n{thread}\n", "\n", 1)
         return Draft(text, f"{summary}: [[{archive}]]") if page else None
 
-    _save(editor, archive := f"{title}/{message(site.language, 'pages.archive')} {now():%Y-%m}", keep)
-    _save(editor, title, clear)
+    editor.insist(archive := f"{title}/{message(site.language, 'pages.archive')} {now():%Y-%m}", keep)
+    editor.insist(title, clear)
 
 
 def _answered(site: Site, text: str) -> Iterator[str]:
     return ("\n".join(thread.lines) for thread in _threads(site, text) if thread.is_answered)
-
-
-def _save(editor: Editor, title: str, change: Change) -> None:
-    if not isinstance(outcome := editor.revise(title, change), Done):
-        raise RefusedError(f"{title}: {outcome.reason}")

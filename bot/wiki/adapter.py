@@ -14,13 +14,13 @@ from contextlib import contextmanager
 from datetime import datetime
 from functools import cache
 from http.cookiejar import CookieJar
-from operator import add
 from pathlib import Path
-from typing import Any, NamedTuple
+from typing import Any
 
 import requests
 
 from bot.wiki import replies
+from bot.wiki.budget import Budget
 
 TIMEOUT_SECONDS = (10, 120)  # to connect, and to reply: saving a long page is slow
 LONGEST_QUERY = 2000  # a longer one goes in a form, since servers limit the length of a URL
@@ -42,24 +42,15 @@ def pywikibot() -> Any:
     return library
 
 
-class RequestCount(NamedTuple):
-    requests: int
-    bytes: int
-    """Of the replies as they were sent."""
-    unpacked_bytes: int
-    """Of the replies, uncompressed."""
-
-
 class Connection:
     """One wiki's URL, with the headers, the signature and the cookies that go to it."""
 
-    def __init__(self, api_url: str, user_agent: str, gate_headers: dict[str, str]) -> None:
+    def __init__(self, api_url: str, user_agent: str, gate_headers: dict[str, str], budget: Budget) -> None:
         self._http = pywikibot().comms.http
-        self._api_url = api_url
+        self._api_url, self._budget = api_url, budget
         products = (self._http.USER_AGENT_PRODUCTS[part] for part in ("pwb", "http_backend"))
         self._agent = {"user-agent": " ".join([user_agent, *products])}
         self.gate_headers = gate_headers
-        self.usage = RequestCount(0, 0, 0)
         self.start_afresh()
 
     def start_afresh(self, http_auth: tuple[str, ...] = (), oauth2_token: str = "") -> None:
@@ -88,8 +79,7 @@ class Connection:
                 allow_redirects=False,
                 default_error_handling=False,
             )
-        sizes = (0, 0) if isinstance(response, Exception) else (response.raw.tell(), len(response.content))
-        self.usage = RequestCount(*map(add, self.usage, (1, *sizes)))
+        self._budget.count(0 if isinstance(response, Exception) else response.raw.tell())  # as it was sent
         if isinstance(response, requests.RequestException):
             raise replies.connection_failure(response)
         if isinstance(response, Exception):

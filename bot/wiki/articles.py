@@ -33,9 +33,8 @@ def by_id(wiki: Wiki, titles: Mapping[int, str]) -> dict[int, ArticleInfo]:
     A page that has become a redirect is left out: it may be back tomorrow, and where it leads is another article.
     A draft counts as an article, for as long as it stays in its namespace or becomes one.
     """
-    replies = (reply for batch in wiki.batches(map(str, titles)) for reply in wiki.query(pageids=batch, **FIELDS))
     pages: dict[int, Json] = {}
-    for part in (part for reply in replies for part in reply.get("pages", ())):
+    for part in wiki.by_ids("pageids", titles, **FIELDS):
         pages[part["pageid"]] = pages.get(part["pageid"], {}) | part
     found = {page_id: article for page_id, page in pages.items() if (article := _article(wiki, page, titles[page_id]))}
     lost = {page_id: title for page_id, title in titles.items() if page_id not in found}
@@ -47,8 +46,7 @@ def by_id(wiki: Wiki, titles: Mapping[int, str]) -> dict[int, ArticleInfo]:
 
 def titles_by_id(wiki: Wiki, kind: Literal["pageids", "revids"], ids: Iterable[int]) -> dict[int, str]:
     """The present titles of the pages that exist, in any namespace, by page id."""
-    replies = (reply for batch in wiki.batches(map(str, ids)) for reply in wiki.query(**{kind: batch}))
-    return {page["pageid"]: page["title"] for reply in replies for page in reply.get("pages", ()) if "title" in page}
+    return {page["pageid"]: page["title"] for page in wiki.by_ids(kind, ids) if "title" in page}
 
 
 def spellings(wiki: Wiki, titles: Collection[str]) -> dict[str, set[str]]:

@@ -4,12 +4,10 @@ from collections.abc import Collection, Iterable, Iterator
 from dataclasses import dataclass, field, replace
 from datetime import datetime
 from itertools import islice
-from operator import add
-from typing import Any
+from typing import Any, Literal
 from urllib.parse import unquote
 
 from bot.wiki import outcomes
-from bot.wiki.adapter import RequestCount
 from bot.wiki.replies import ApiError, Json, LostReplyError, NotAnApiError
 from bot.wiki.session import Pace, Session
 from config.errors import BudgetSpentError, SettingsError, TemporaryError
@@ -114,12 +112,6 @@ class Wiki:
     def uses_oauth(self) -> bool:
         return self._session.uses_oauth
 
-    @property
-    def usage(self) -> RequestCount:
-        """What has been asked of the wiki so far."""
-        own = self._session.usage
-        return RequestCount(*map(add, own, self._visitor.usage)) if self._visitor else own
-
     def is_private(self) -> bool:
         """Whether reading needs a login."""
         return self._session.is_private()
@@ -150,6 +142,11 @@ class Wiki:
     def query(self, **params: object) -> Iterator[Json]:
         """The `query` part of each reply. The next is fetched only when it is asked for."""
         return (reply.get("query", {}) for reply in self._continued(params))
+
+    def by_ids(self, kind: Literal["pageids", "revids"], ids: Iterable[int], **params: object) -> Iterator[Json]:
+        """The pages with these ids, or with these revisions. One may come in several parts."""
+        replies = (reply for batch in self.batches(map(str, ids)) for reply in self.query(**{kind: batch}, **params))
+        return (page for reply in replies for page in reply.get("pages", ()))
 
     def query_within(self, most_requests: int, **params: object) -> list[Json] | None:
         """The same, or None if that many requests don't finish it."""

@@ -143,13 +143,16 @@ class Editor:
                 log.info("%s: %s", title, outcome.reason)
         raise TemporaryError(f"{title} could not be saved in {ATTEMPTS} attempts: {outcome.reason}")
 
-    def write_own_page(
-        self, title: str, generated: str | Callable[[], str], summary: str, detail: str = ""
-    ) -> outcomes.Outcome:
+    def insist(self, title: str, change: Change) -> None:
+        """The same, where a refusal is a failure."""
+        if not isinstance(outcome := self.revise(title, change), Done):
+            raise RefusedError(f"{title}: {outcome.reason}")
+
+    def write_own_page(self, title: str, generated: str | Callable[[], str], summary: str) -> None:
         """For a page that the bot generates whole. Lines that people wrote into the bot's part move below it.
 
         A text that builds on the page's last one is given as a function, which is called after each reading.
-        The bot knows its own edits by `summary`, so what varies in that is given as `detail`.
+        The bot knows its own edits by `summary`, so that must not vary.
         """
 
         def change(page: Revision | None) -> Draft | None:
@@ -160,13 +163,10 @@ class Editor:
             own = own_text_as_shown(self.wiki, page, self.username, summary) if page else ""
             own_lines = set(own.rpartition(END_OF_OWN_PART)[0].split("\n"))
             theirs = "".join(f"\n{line}" for line in above.split("\n") if line not in own_lines)
-            return Draft(f"{text}\n{END_OF_OWN_PART}{theirs}{below}", summary + detail)
+            return Draft(f"{text}\n{END_OF_OWN_PART}{theirs}{below}", summary)
 
-        if (seen := self._seen.get(title)) and not change(seen):
-            return outcomes.Unchanged()
-        if not isinstance(outcome := self.revise(title, change), Done):
-            raise RefusedError(f"{title}: {outcome.reason}")
-        return outcome
+        if not (seen := self._seen.get(title)) or change(seen):
+            self.insist(title, change)
 
     def _save(self, title: str, draft: Draft, base: Revision | None) -> outcomes.Outcome:
         if base and base.redirect:

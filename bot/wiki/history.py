@@ -11,6 +11,7 @@ from storage.records import SETTLING_TIME
 
 MOST_VERSIONS = 500
 TEXTS_A_REQUEST = 20
+WITH_TEXT = {"prop": "revisions", "rvprop": f"{EDIT_FIELDS}|content", "rvslots": "main"}
 OWN_SUMMARIES = (
     "worklist.update_summary",
     "talk.summary",
@@ -55,7 +56,7 @@ def versions(wiki: Wiki, page: Revision, back_to: Callable[[Version], bool] = la
     query = {"pageids": page.page_id, "rvprop": EDIT_FIELDS, "rvlimit": MOST_VERSIONS}
     found: list[Version] = []
     for reply in wiki.query(prop="revisions", **query):
-        found += [_version(one) for one in _revisions(reply) if one["revid"] <= page.id and _version(one).digest]
+        found += [one for one in map(_version, _revisions(reply.get("pages", ()))) if one.id <= page.id and one.digest]
         if found and back_to(found[-1]):
             break
     return in_order(found)
@@ -78,27 +79,20 @@ def with_texts(wiki: Wiki, wanted: Sequence[Version], latest: Revision) -> Itera
 def by_id(wiki: Wiki, ids: Iterable[int]) -> Iterator[tuple[Version, str]]:
     """Versions of any pages with their texts, in no order. Those whose text is hidden are left out."""
     if wiki.restricts_reading:  # The wiki would refuse all texts for the sake of one.
-        asked = wiki.batches(map(str, ids))
-        replies = (reply for batch in asked for reply in wiki.query(revids=batch, prop="revisions", rvprop="ids"))
-        ids = [one["revid"] for reply in replies for one in _revisions(reply)]
-    for batch in wiki.batches(map(str, ids)):
-        for reply in wiki.query(revids=batch, prop="revisions", rvprop=f"{EDIT_FIELDS}|content", rvslots="main"):
-            yield from ((_version(one), text) for one in _revisions(reply) if (text := _text(one)) is not None)
+        ids = [one["revid"] for one in _revisions(wiki.by_ids("revids", ids, prop="revisions", rvprop="ids"))]
+    found = _revisions(wiki.by_ids("revids", ids, **WITH_TEXT))
+    return ((_version(one), text) for one in found if (text := _text(one)) is not None)
 
 
 def authors(wiki: Wiki, ids: Iterable[int]) -> dict[int, str]:
     """By revision, the account's name as the wiki shows it now. Hiding a user hides their name on every edit."""
-    asked = wiki.batches(map(str, sorted(ids)))
-    replies = (
-        one for batch in asked for one in wiki.query(revids=batch, prop="revisions", rvprop="ids|user|timestamp")
-    )
-    return {one.id: one.user for reply in replies for one in map(_version, _revisions(reply)) if one.user}
+    pages = wiki.by_ids("revids", sorted(ids), prop="revisions", rvprop="ids|user|timestamp")
+    return {one.id: one.user for one in map(_version, _revisions(pages)) if one.user}
 
 
 def last_version_by(wiki: Wiki, title: str, user: str) -> tuple[Version, str] | None:
-    query = {"titles": title, "rvuser": user, "rvlimit": 1, "rvprop": f"{EDIT_FIELDS}|content", "rvslots": "main"}
-    found = _revisions(wiki.request("query", prop="revisions", **query)["query"])
-    return (_version(found[0]), _text(found[0]) or "") if found else None
+    pages = wiki.request("query", titles=title, rvuser=user, rvlimit=1, **WITH_TEXT)["query"].get("pages", ())
+    return next(((_version(one), _text(one) or "") for one in _revisions(pages)), None)
 
 
 def last_own_version(wiki: Wiki, page: Revision | None, bot: str, summary: str = "") -> tuple[Version, str] | None:
@@ -191,8 +185,8 @@ class Trust:
         return user in self._blocked_at and self._blocked_at[user] - edited <= SETTLING_TIME
 
 
-def _revisions(reply: Json) -> list[Json]:
-    return [revision for page in reply.get("pages", ()) for revision in page.get("revisions", ())]
+def _revisions(pages: Iterable[Json]) -> Iterator[Json]:
+    return (revision for page in pages for revision in page.get("revisions", ()))
 
 
 def _version(revision: Json) -> Version:

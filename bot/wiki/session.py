@@ -5,7 +5,7 @@ import math
 import time
 from collections.abc import Mapping
 
-from bot.wiki.adapter import Connection, RequestCount
+from bot.wiki.adapter import Connection
 from bot.wiki.address import locate
 from bot.wiki.budget import Budget, Limits
 from bot.wiki.credentials import HOW_TO_LOG_IN, Credentials, find_credentials, gate_headers, stored_gate_headers
@@ -57,15 +57,11 @@ class Session:
         self.address = locate(settings.wiki)
         self._settings = settings
         url = self.address.api_url
-        self._connection = Connection(url, user_agent(settings.contact, url), gate_headers(settings))
+        self._connection = Connection(url, user_agent(settings.contact, url), gate_headers(settings), self.budget)
         self._pace: Pace = beside._pace if beside else Pace()
         self._reached = False
         self._warned = False
         self._edit_token = ""
-
-    @property
-    def usage(self) -> RequestCount:
-        return self._connection.usage
 
     def call(self, params: Mapping[str, object]) -> Json:
         """Logs in again if the session was lost, and for the first time if the wiki is private."""
@@ -107,7 +103,7 @@ class Session:
     def is_private(self) -> bool:
         """Whether the wiki, or a gate before it, turns away a reader who has no login."""
         url = self.address.api_url
-        stranger = Connection(url, user_agent(self._settings.contact, url), {})
+        stranger = Connection(url, user_agent(self._settings.contact, url), {}, self.budget)
         try:
             self._send_in_turn(stranger, {"action": "query", "meta": "siteinfo"})
         except (GateError, NotAnApiError):  # the second is a gate's sign-in page
@@ -168,11 +164,10 @@ class Session:
     def _send_in_turn(self, connection: Connection, params: Mapping[str, object]) -> Json:
         self.budget.check()
         self._pace.wait()
-        started, before = time.monotonic(), connection.usage.bytes
+        started = time.monotonic()
         try:
             return connection.send(params)
         finally:
-            self.budget.count(connection.usage.bytes - before)
             if is_wikimedia(self.address.api_url):
                 took = time.monotonic() - started
                 slow = took > SLOW_SECONDS and not on_toolforge()

@@ -20,9 +20,9 @@ from config.errors import InputError
 log = logging.getLogger(__name__)
 
 Make = Callable[[Path], object]
+"""Writes a file or a folder at the path."""
 CacheKey = str | float | Path | None | Sequence["CacheKey"] | Mapping[str, "CacheKey"]
 """What an entry depends on, in values whose `repr` is the same in every process. A set's is not."""
-"""Writes a file or a folder at the path."""
 
 
 class CacheEntry(NamedTuple):

@@ -11,7 +11,7 @@ from miner.mentions.inflection import keys_version
 from miner.mentions.phrases import Ids, Lexicon
 from miner.numbers import batches
 from miner.pages.columns import pair_key
-from miner.progress import progress
+from miner.progress import tracked
 from miner.wikitext.markup import extensions
 from miner.wikitext.prose import decode_in_place
 
@@ -53,14 +53,11 @@ def index_names(lexicon: Lexicon) -> Path | None:
     corpus = lexicon.corpus
 
     def fill(folder: Path) -> None:
-        parts = batches(corpus.lengths)
-        with progress("Noting which pages name which articles", len(parts)) as advance:
-            for part in parts:
-                named = possible_names(lexicon, list(map(corpus.text, range(part.start, part.stop))))
-                linked = pl.DataFrame(dict(zip(["row", "target"], corpus.links[part].nonzero(), strict=True)))
-                named = named.join(linked.cast(pl.Int32), ["row", "target"], "anti", maintain_order="left")
-                named.select("target", page=pl.col("row") + part.start).write_parquet(folder / f"{part.start}.parquet")
-                advance(1)
+        for part in tracked("Noting which pages name which articles", batches(corpus.lengths)):
+            named = possible_names(lexicon, list(map(corpus.text, range(part.start, part.stop))))
+            linked = pl.DataFrame(dict(zip(["row", "target"], corpus.links[part].nonzero(), strict=True)))
+            named = named.join(linked.cast(pl.Int32), ["row", "target"], "anti", maintain_order="left")
+            named.select("target", page=pl.col("row") + part.start).write_parquet(folder / f"{part.start}.parquet")
 
     version = VERSION, keys_version(rules_for(corpus.site.language))
     return corpus.derived("names", version, fill) if corpus.lengths.sum() > SMALL else None

@@ -48,7 +48,7 @@ class Corpus:
     def __init__(self, site: Site, folder: Path, cache: Cache | None = None) -> None:
         """`cache` is the one that keeps `folder`, if any does."""
         self._cache, self._entry = cache, folder.parent.name
-        self._columns = columns = Columns(folder)
+        self.columns = columns = Columns(folder)
         self._table = TitleTable(columns["title_keys"], columns["title_articles"])
         found = site.disambiguation_templates.union(columns.facts["disambiguation_templates"])
         self.site = replace(site, disambiguation_templates=found)
@@ -58,19 +58,15 @@ class Corpus:
         self.inlinks = columns["inlinks"]
         self.link_counts = columns["link_counts"]
 
-    @property
-    def columns(self) -> Columns:
-        return self._columns
-
     @cached_property
     def titles(self) -> pl.Series:
         """Of the articles, without redirects."""
-        return self._columns.frame("titles")["title"]
+        return self.columns.frame("titles")["title"]
 
     @cached_property
     def redirects(self) -> pl.DataFrame:
         """Columns `title`, `id`, the article that it leads to, and whether it leads `to_section` of that."""
-        return self._columns.frame("redirects")
+        return self.columns.frame("redirects")
 
     @cached_property
     def terms(self) -> csr_array:
@@ -111,7 +107,7 @@ class Corpus:
         return self._cache.derived(self._entry, f"{name}-{digest(version)}", make) if self._cache else None
 
     def text(self, page: int) -> str:
-        (compressed,) = self._columns.blobs("texts", [self._columns["text_rows"][page]])
+        (compressed,) = self.columns.blobs("texts", [self.columns["text_rows"][page]])
         return isal_zlib.decompress(compressed).decode()
 
     def document(self, page: int) -> Document:
@@ -124,29 +120,29 @@ class Corpus:
         Columns: `target`, `anchor`, `count` (articles that link the target with it) and `total` (the same, for
         any target).
         """
-        return read_anchors(self._columns, targets)
+        return read_anchors(self.columns, targets)
 
     def linked_phrases(self, phrases: pl.Series) -> pl.DataFrame:
         """For each phrase, in any case: the `count` of articles that link it as a whole, and its commonest `target`.
 
         The title of a red link counts as linked, whatever its label. `target` is -1 for no article.
         """
-        return read_phrases(self._columns, phrases)
+        return read_phrases(self.columns, phrases)
 
     def in_category(self, title: str, depth: int) -> NDArray[np.int32]:
         """The articles in the category, or in its subcategories down to that depth."""
-        return groups.in_category(self._columns, self.site, title, depth)
+        return groups.in_category(self.columns, self.site, title, depth)
 
     def with_template(self, title: str) -> NDArray[np.int32]:
         """The articles that use the template or a redirect to it, themselves or on their talk page."""
-        found = groups.with_template(self._columns, self.site, title)
-        if not len(found) and not self._columns.facts["talk_pages"]:
+        found = groups.with_template(self.columns, self.site, title)
+        if not len(found) and not self.columns.facts["talk_pages"]:
             log.warning("The dump has no talk pages, where a WikiProject's banner stands. pages-meta-current has them")
         return found
 
     def created_within(self, days: float) -> NDArray[np.int32] | None:
         """The articles created in the days before the dump's last edit. None if its dates and numbers can't tell."""
-        return groups.created_within(self._columns, days)
+        return groups.created_within(self.columns, days)
 
 
 class Page(NamedTuple):
@@ -208,8 +204,3 @@ def between_articles(pairs: pl.DataFrame, corpus: Corpus) -> pl.DataFrame:
     known = with_ids(pairs, corpus).filter(source >= 0, target >= 0, source != target)
     known = known.with_columns(corpus.titles.gather(known[f"{side}_id"]).alias(side) for side in Pair._fields)
     return known.filter(pl.all_horizontal(pl.col(Pair._fields) != corpus.site.main_page))
-
-
-def first_between_articles(pairs: pl.DataFrame, corpus: Corpus) -> pl.DataFrame:
-    """The same, with only the first row of each pair."""
-    return between_articles(pairs, corpus).unique(IDS, keep="first", maintain_order=True)

@@ -6,11 +6,10 @@ import numpy as np
 import polars as pl
 from numpy.typing import NDArray
 
+from miner.numbers import Ids
 from miner.pages.columns import Columns, find_keys, title_keys
 from miner.wikitext.markup import template_name
 from miner.wikitext.site import CATEGORY, Site
-
-Ids = NDArray[np.int32]
 
 DAY = 86_400
 # An imported page has an old date but a new number. One old page outweighs this many new ones.

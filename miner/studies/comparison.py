@@ -1,7 +1,7 @@
 """Runs every ranker on the same labelled candidates."""
 
 from collections.abc import Collection
-from dataclasses import dataclass
+from typing import NamedTuple
 
 from scipy.special import expit
 
@@ -15,8 +15,7 @@ from miner.studies.labels import Labelled
 from miner.traces.demand import Demand
 
 
-@dataclass(frozen=True)
-class Comparison:
+class Comparison(NamedTuple):
     wiki: str
     sources: int
     candidates: int

@@ -1,6 +1,5 @@
 """Scores rankings against labels. Intervals are 95%."""
 
-from dataclasses import dataclass
 from typing import NamedTuple
 
 import numpy as np
@@ -33,8 +32,7 @@ class Band(NamedTuple):
     precision: float
 
 
-@dataclass(frozen=True)
-class Result:
+class Result(NamedTuple):
     ranker: str
     judged: int
     right: int

@@ -12,7 +12,7 @@ from typing import Any, NamedTuple
 
 from bot.venues.userscript.script import SIGNATURE, script_text
 from bot.wiki.client import Revision, Wiki
-from bot.wiki.editor import END_OF_OWN_PART, Done, Draft, Editor
+from bot.wiki.editor import END_OF_OWN_PART, Draft, Editor
 from bot.wiki.readers import Readers
 from config.errors import RefusedError
 from config.messages import message
@@ -53,8 +53,7 @@ def publish_script(bot: Editor, publisher: Editor, trusted_groups: Collection[st
             raise RefusedError(f"{title} holds something else: move or blank it first")
         return Draft(script_for(bot, trusted_groups, title), message(wiki.site.language, "worklist.script_summary"))
 
-    if not isinstance(outcome := publisher.revise(title, change), Done):
-        raise RefusedError(f"{title}: {outcome.reason}")
+    publisher.insist(title, change)
     _write_index(bot, lambda index: index | {"script": title})
     if user_scripts_are_off(wiki):
         log.warning("Published, but %s", SCRIPTS_OFF)

@@ -8,7 +8,7 @@ from typing import Self
 import numpy as np
 from numpy.typing import ArrayLike
 
-from miner.progress import progress
+from miner.progress import tracked
 from miner.traces.simulation.graph import (
     Floats,
     Goal,
@@ -110,10 +110,8 @@ def train(graph: Graph, limit: int, random: np.random.Generator) -> list[Value]:
     """The value before training, which makes the choices of `ds`, and after each game."""
     games = _random_games(graph, random)
     values = [Value(np.eye(len(FEATURES))[0], *_spread(games, limit))]
-    with progress("Training the td agent", TRAINING_GAMES) as advance:
-        for number, (start, goal) in enumerate(islice(games, TRAINING_GAMES), 1):
-            values.append(values[-1].after_game(start, goal, 1 / (1000 + 100 * number), limit))
-            advance(1)
+    for number in tracked("Training the td agent", range(1, TRAINING_GAMES + 1)):
+        values.append(values[-1].after_game(*next(games), 1 / (1000 + 100 * number), limit))
     return values
 
 
@@ -126,14 +124,11 @@ def tune_for_best_first(graph: Graph, value: Value, random: np.random.Generator)
     for share in OUTDEGREE_SHARES:
         scales = {"outdegree": share, "phase": 0.0}
         variants.append(replace(value, weights=value.weights * [scales.get(name, 1.0) for name in FEATURES]))
-    costs = np.zeros(len(variants))
-    with progress("Tuning the best-first agent", TUNING_GAMES) as advance:
-        for start, goal in islice(_random_games(graph, random), TUNING_GAMES):
-            if shortest_time(graph, start, goal.page):
-                costs += np.log(
-                    [len(best_first(start, goal.page, each.offers(goal), TUNING_LIMIT)) for each in variants]
-                )
-            advance(1)
+    costs, games = np.zeros(len(variants)), _random_games(graph, random)
+    for _ in tracked("Tuning the best-first agent", range(TUNING_GAMES)):
+        start, goal = next(games)
+        if shortest_time(graph, start, goal.page):
+            costs += np.log([len(best_first(start, goal.page, each.offers(goal), TUNING_LIMIT)) for each in variants])
     return variants[costs.argmin()]
 
 

@@ -11,14 +11,14 @@ from scipy.sparse import csr_array
 
 from miner.knowledge.whole import WholeWiki
 from miner.mentions.check import Wanted, search
-from miner.numbers import batches
+from miner.numbers import Ids, batches
 from miner.pages.corpus import Corpus, with_ids
-from miner.progress import progress
+from miner.progress import tracked
 from miner.proposing import first_mentions
 from miner.studies.navigability.agents import GUIDED, SHORTEST, Agents
 from miner.studies.navigability.study import Mission, Study, missions_towards
 from miner.traces.demand import PAIR
-from miner.traces.simulation.graph import Goal, Graph, Ids
+from miner.traces.simulation.graph import Goal, Graph
 
 log = logging.getLogger(__name__)
 
@@ -116,12 +116,10 @@ def _replay(opened: list[list[int]], links: csr_array) -> Change:
 
 def _play(before: Graph, after: Graph, agents: Agents, missions: list[Mission]) -> dict[str, Change]:
     old, new = [], []
-    with progress("Searching without and with the links", len(missions)) as advance:
-        for mission in missions:
-            goal = Goal.of(before, mission.goal)
-            old.append(agents.times(GUIDED, mission.start, goal))
-            new.append(agents.times(GUIDED, mission.start, replace(goal, graph=after)))
-            advance(1)
+    for mission in tracked("Searching without and with the links", missions):
+        goal = Goal.of(before, mission.goal)
+        old.append(agents.times(GUIDED, mission.start, goal))
+        new.append(agents.times(GUIDED, mission.start, replace(goal, graph=after)))
     return {
         name: Change.between([row[name] for row in old], [row[name] for row in new]) for name in (SHORTEST, *GUIDED)
     }

@@ -12,12 +12,13 @@ from scipy.sparse.csgraph import connected_components
 
 from config.errors import InputError
 from config.settings import SimulationSettings
+from miner.numbers import Ids
 from miner.pages.corpus import Corpus
-from miner.progress import progress
+from miner.progress import tracked
 from miner.studies.navigability.agents import BLIND, GUIDED, Agents
 from miner.studies.navigability.powerlaw import Counts, PowerLaw, fit_power_law
-from miner.traces.games import BACK
-from miner.traces.simulation.graph import Floats, Goal, Graph, Ids, shortest_time
+from miner.traces.games import visits_of
+from miner.traces.simulation.graph import Floats, Goal, Graph, shortest_time
 
 DRAWS_A_MISSION = 50
 
@@ -36,9 +37,8 @@ class Mission(NamedTuple):
 
 def opened_pages(games: pl.DataFrame, corpus: Corpus) -> list[list[int]]:
     """The pages that each finished game opened, -1 for an unknown one. Its start and goal are known, and differ."""
-    steps = games.filter("finished").select("steps").with_row_index("game").explode("steps")
-    steps = steps.filter(pl.col("steps") != BACK)
-    steps = steps.with_columns(page=pl.Series(corpus.ids(steps["steps"])))
+    steps = visits_of(games.filter("finished"))
+    steps = steps.with_columns(page=corpus.ids(steps["page"]))
     opened: list[list[int]] = steps.group_by("game", maintain_order=True).agg("page")["page"].to_list()
     return [pages for pages in opened if min(pages[0], pages[-1]) >= 0 and pages[0] != pages[-1]]
 
@@ -145,11 +145,8 @@ def study_wiki(corpus: Corpus, opened: list[list[int]] | None, settings: Simulat
 
 
 def _play(graph: Graph, agents: Agents, missions: list[Mission], random: np.random.Generator) -> Study:
-    played = []
-    with progress("Playing the missions", len(missions)) as advance:
-        for mission in missions:
-            played.append(agents.times(BLIND + GUIDED, mission.start, Goal.of(graph, mission.goal)))
-            advance(1)
+    playing = tracked("Playing the missions", missions)
+    played = [agents.times(BLIND + GUIDED, start, Goal.of(graph, goal)) for start, goal, _ in playing]
     times = {name: np.array([row[name] for row in played], float) for name in played[0]}
     game_times = np.array([time for mission in missions for time in mission.human_times], np.int64)
     # As in the report, an agent's law is fitted to searches no longer than the longest game.
@@ -175,11 +172,7 @@ def _shape(graph: Graph) -> Shape:
 def link_lengths(graph: Graph, random: np.random.Generator) -> LinkLengths:
     sources = random.permutation(np.flatnonzero(graph.outgoing.degrees))
     sources = sources[: max(PAGES_COMPARED // graph.size, FEWEST_SOURCES)]
-    found = []
-    with progress("Measuring link lengths", len(sources)) as advance:
-        for source in sources:
-            found.append(link_ranks(graph, source, random))
-            advance(1)
+    found = [link_ranks(graph, source, random) for source in tracked("Measuring link lengths", sources.tolist())]
     edges = np.unique(np.geomspace(1, graph.size, BINS + 1).round())
     counts = np.histogram(np.concatenate(found), edges)[0]
     ranks = np.sqrt(edges[:-1] * (edges[1:] - 1))[counts > 0]

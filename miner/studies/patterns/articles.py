@@ -4,7 +4,7 @@ from functools import lru_cache, partial
 
 import polars as pl
 
-from miner.pages.corpus import Pages, first_between_articles
+from miner.pages.corpus import IDS, Pages, between_articles
 from miner.pages.link_places import LinkPlaces
 from miner.ranking.rank import Ranker
 from miner.records import Pair
@@ -43,7 +43,7 @@ def much_used(clicks: pl.DataFrame, floor: int) -> pl.DataFrame:
 def late_links(used: pl.DataFrame, pages: Pages) -> pl.DataFrame:
     """The rows of `much_used` whose first link is late. `position` is the share of the text before it."""
     corpus = pages.corpus([*used["source"], *used["target"]])
-    pairs = first_between_articles(used, corpus)
+    pairs = between_articles(used, corpus).unique(IDS, keep="first", maintain_order=True)
     places_in = lru_cache(1)(partial(LinkPlaces, corpus))
     late = []
     for row in pairs.sort("source_id").iter_rows(named=True):

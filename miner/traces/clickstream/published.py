@@ -66,16 +66,13 @@ class Server:
 
     def download(self, path: str, draft: Path) -> None:
         """Completes `draft`. No checksums are published, so gzip's own is what shows that the file is whole."""
-        resumed = self._complete(path, draft)
-        if _is_whole(draft):
-            return
-        draft.unlink(missing_ok=True)
-        if resumed:
-            # The file may have been replaced between two replies.
-            self._complete(path, draft)
+        for _ in range(2):  # If it was resumed, the file may have been replaced between two replies.
+            resumed = self._complete(path, draft)
             if _is_whole(draft):
                 return
             draft.unlink(missing_ok=True)
+            if not resumed:
+                break
         log.warning("%s on %s is cut off or damaged", path, self.host)
         raise NotPublishedError
 

@@ -102,7 +102,7 @@ def browse_logs(
     with _follow_readers(files, settings, pages.site if pages else Site(), pages) as trails:
         browsing = count_clients(trails.forests, settings.min_clients, keys)
         _report(trails.lines, trails.dropped, browsing, settings)
-        return _with_titles(browsing, trails.names)
+        return browsing.with_titles(trails.names)
 
 
 def clicks_by_month(files: Sequence[Path], settings: LogSettings, site: Site, links: pl.DataFrame) -> pl.DataFrame:
@@ -222,12 +222,6 @@ def _of_readers(events: pl.DataFrame, found: WikiInLog, dropped: Counter[Dropped
     return views.with_columns(pl.when(from_article).then("referrer"), pl.col("from_search") & inside).with_columns(
         pl.col("page", "referrer").replace(found.redirects["page"], found.redirects["article"])
     )
-
-
-def _with_titles(browsing: Browsing, names: Partitions) -> Browsing:
-    wanted = browsing.pages().unique().implode()
-    titles = pl.concat(part.filter(pl.col("page").is_in(wanted)).unique("page") for part in names)
-    return browsing.renamed(lambda keys: keys.replace_strict(titles["page"], titles["title"], return_dtype=pl.String))
 
 
 def _report(lines: int, dropped: Counter[Dropped], browsing: Browsing, settings: LogSettings) -> None:

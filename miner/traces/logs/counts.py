@@ -1,9 +1,9 @@
 """Counts distinct clients in trees. This is the privacy floor: no smaller count leaves the module."""
 
 from collections import Counter
-from collections.abc import Callable, Iterable
+from collections.abc import Iterable
 from contextlib import ExitStack
-from dataclasses import dataclass, fields, replace
+from dataclasses import dataclass, replace
 from typing import Any, Self
 
 import polars as pl
@@ -50,18 +50,14 @@ class Browsing:
     hidden_detours: int
     """The same for the sources and targets of `triangles`."""
 
-    def tables(self) -> dict[str, pl.DataFrame]:
-        values = {field.name: getattr(self, field.name) for field in fields(self)}
-        return {name: value for name, value in values.items() if isinstance(value, pl.DataFrame)}
-
-    def pages(self) -> pl.Series:
-        return pl.concat(
-            table[name] for table in self.tables().values() for name in table.columns if name in PAGE_COLUMNS
-        )
-
-    def renamed(self, rename: Callable[[pl.Expr], pl.Expr]) -> Self:
-        pages = pl.selectors.by_name(PAGE_COLUMNS, require_all=False).as_expr()
-        changed: dict[str, Any] = {name: table.with_columns(rename(pages)) for name, table in self.tables().items()}
+    def with_titles(self, names: Iterable[pl.DataFrame]) -> Self:
+        """In place of the pages' keys. `names` has the `title` of each `page`."""
+        tables = {name: value for name, value in vars(self).items() if isinstance(value, pl.DataFrame)}
+        pages = pl.selectors.by_name(PAGE_COLUMNS, require_all=False)
+        wanted = pl.concat(column for table in tables.values() for column in table.select(pages)).unique().implode()
+        known = pl.concat(part.filter(pl.col("page").is_in(wanted)).unique("page") for part in names)
+        titles = pages.as_expr().replace_strict(known["page"], known["title"], return_dtype=pl.String)
+        changed: dict[str, Any] = {name: table.with_columns(titles) for name, table in tables.items()}
         return replace(self, **changed)
 
 

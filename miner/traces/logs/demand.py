@@ -6,10 +6,10 @@ from pathlib import Path
 
 import numpy as np
 import polars as pl
-from numpy.typing import NDArray
 from scipy.special import gammaln
 
 from config.settings import PRIVACY_FLOOR, LogSettings
+from miner.numbers import Values
 from miner.pages.corpus import Pages
 from miner.traces.demand import PAGES_IN_VIA, PAIR, Demand, demand_table
 from miner.traces.logs.browsing import browse_games, browse_logs
@@ -30,8 +30,6 @@ SEARCH_LIFT = 2
 SEARCHES = pl.col("searches")
 
 FALSE_DISCOVERY_RATE = 0.01
-
-Numbers = NDArray[np.float64]
 
 
 def log_demand(files: Sequence[Path], settings: LogSettings, pages: Pages | None) -> Demand:
@@ -163,7 +161,7 @@ def beyond_chance(counts: pl.DataFrame, tests: int) -> pl.Series:
     return pl.Series(chances <= passing.max(initial=-1))
 
 
-def tail_chance(hits: Numbers, size: Numbers, all_hits: Numbers, everyone: Numbers) -> Numbers:
+def tail_chance(hits: Values, size: Values, all_hits: Values, everyone: Values) -> Values:
     """The chance of this many hits or more in a group drawn at random, or very slightly more than it.
 
     The hypergeometric tail falls faster than the geometric series of its first two terms, which is summed instead.
@@ -174,5 +172,5 @@ def tail_chance(hits: Numbers, size: Numbers, all_hits: Numbers, everyone: Numbe
     return np.asarray(first / (1 - ratio))
 
 
-def _log_choose(total: Numbers, chosen: Numbers) -> Numbers:
+def _log_choose(total: Values, chosen: Values) -> Values:
     return np.asarray(gammaln(total + 1) - gammaln(chosen + 1) - gammaln(total - chosen + 1))

@@ -5,7 +5,7 @@ The table's columns are `address`, `agent`, `user`, `time` (seconds since 1970),
 """
 
 import re
-from collections.abc import Callable
+from collections.abc import Callable, Iterable
 
 import numpy as np
 import polars as pl
@@ -29,7 +29,7 @@ SNIFFED_BYTES = 1 << 16
 QUOTED_BEFORE_TIME = re.compile(rb'(?m)^([^"\[\n]*)"([^"\n]*)"(?=[^"\[\n]* \[[0-9])')
 
 # What stands between a line's quotation marks. Splitting there is several times as fast as a regular expression.
-PIECES = dict.fromkeys(["head", "request", "status", "referrer", "gap", "agent", "rest", "forwarded"], pl.String)
+PIECES = ["head", "request", "status", "referrer", "gap", "agent", "rest", "forwarded"]
 
 
 def numbered(values: pl.Series) -> tuple[pl.Series, pl.Series]:
@@ -81,6 +81,21 @@ def with_request_line(lines: pl.DataFrame) -> pl.DataFrame:
     return split(lines, "request", " ", "method", "url", "protocol")
 
 
+def read_cells(block: bytes, names: Iterable[str], separator: str, *, quoted: bool = False) -> pl.DataFrame:
+    """As text, however many cells a line has."""
+    return pl.read_csv(
+        block,
+        has_header=False,
+        separator=separator,
+        quote_char='"' if quoted else None,
+        schema=dict.fromkeys(names, pl.String),
+        encoding="utf8" if block.isascii() else "utf8-lossy",
+        truncate_ragged_lines=True,
+        missing_columns="insert",
+        extra_columns="ignore",
+    )
+
+
 def read_combined(block: bytes) -> pl.DataFrame:
     """One request for each line that is not blank.
 
@@ -89,17 +104,7 @@ def read_combined(block: bytes) -> pl.DataFrame:
     block = unescaped(block)
     if QUOTED_BEFORE_TIME.search(block, 0, SNIFFED_BYTES):
         block = QUOTED_BEFORE_TIME.sub(lambda found: found[1] + (found[2] or b"-"), block)
-    pieces = pl.read_csv(
-        block,
-        has_header=False,
-        separator='"',
-        quote_char=None,
-        schema=PIECES,
-        encoding="utf8" if block.isascii() else "utf8-lossy",
-        truncate_ragged_lines=True,
-        missing_columns="insert",
-        extra_columns="ignore",
-    )
+    pieces = read_cells(block, PIECES, '"')
     lines = pieces.filter((pl.col("head").str.strip_chars() != "") | pl.col("request").is_not_null())
     lines = _with_sender(split(split(lines, "head", " [", "who", "when"), "who", " - ", "sender", "user"))
     user = pl.col("user").str.strip_chars_start("- ")

@@ -13,7 +13,7 @@ from config.errors import InputError
 from config.settings import LOG_FIELDS
 from miner.files.limits import LOG
 from miner.progress import Advance
-from miner.traces.logs.formats import client_address, unescaped, with_request_line, with_seconds
+from miner.traces.logs.formats import client_address, read_cells, unescaped, with_request_line, with_seconds
 
 Names = Mapping[str, Sequence[str]]
 """For each of our fields, the names that it may have in a record, the preferred first. A dot leads into an object."""
@@ -185,23 +185,13 @@ def is_header(cells: Sequence[str], own: Mapping[str, str]) -> bool:
 def read_table(block: bytes, header: Sequence[str], separator: str, own: Mapping[str, str]) -> pl.DataFrame:
     """The lines under a `#Fields` line, or under a CSV file's header."""
     names = names_for(header, own)
-    columns = {name if header.index(name) == place else f" {place}": pl.String for place, name in enumerate(header)}
+    columns = [name if header.index(name) == place else f" {place}" for place, name in enumerate(header)]
     if separator == " " and b"  " in block:
         block = re.sub(b"  +", b" ", block)
     elif separator in ",;":
         block = block.replace(f'{separator} "'.encode(), f'{separator}"'.encode())
     first = block[: block.find(b"\n")]
-    records = pl.read_csv(
-        block,
-        has_header=False,
-        separator=separator,
-        quote_char='"' if separator in ",;" or f'{separator}"'.encode() in first else None,
-        schema=columns,
-        encoding="utf8-lossy",
-        truncate_ragged_lines=True,
-        missing_columns="insert",
-        extra_columns="ignore",
-    )
+    records = read_cells(block, columns, separator, quoted=separator in ",;" or f'{separator}"'.encode() in first)
     records = records.filter(pl.any_horizontal(pl.all().is_not_null()))
     requests = from_records(
         records.select(pl.col(name).str.strip_chars() for name in _all(names) if name in header), names

@@ -14,7 +14,6 @@ import numpy as np
 from numpy.typing import NDArray
 from scipy.sparse import csr_array
 
-Ids = NDArray[np.int32]
 Cosines = NDArray[np.float32]
 Floats = NDArray[np.float64]
 
@@ -62,7 +61,7 @@ class Adjacency:
     """Each page's neighbours in one direction, quick to read from Python one page at a time."""
 
     def __init__(self, matrix: csr_array) -> None:
-        self.degrees: Ids = np.diff(matrix.indptr).astype(np.int32)
+        self.degrees = np.diff(matrix.indptr).astype(np.int32)
         self._starts, self._pages = memoryview(matrix.indptr), memoryview(matrix.indices)
 
     def __getitem__(self, page: int) -> memoryview:

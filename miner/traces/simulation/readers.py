@@ -13,10 +13,11 @@ from typing import Literal, NamedTuple
 import numpy as np
 import polars as pl
 
+from miner.numbers import Ids
 from miner.pages.corpus import Corpus
-from miner.progress import progress
+from miner.progress import tracked
 from miner.traces.demand import PAGES_IN_VIA, Demand, demand_table, with_titles
-from miner.traces.simulation.graph import Cosines, Goal, Graph, Ids, best_first
+from miner.traces.simulation.graph import Cosines, Goal, Graph, best_first
 
 # Raise it when the same pages would give other searches.
 VERSION = 1
@@ -67,11 +68,10 @@ def _simulate(corpus: Corpus, searches: int | Literal["auto"], targets: Collecti
         goals = choose_goals(graph, -(-searches // READERS_A_GOAL), random)
     appeal = (HUB_APPEAL * np.log1p(graph.outgoing.degrees)).astype(np.float32)
     misses = Misses([], [], [], [], [])
-    with progress(f"Simulating {searches:,} searches", len(goals)) as advance:
-        for page, readers in zip(goals.tolist(), _share_out(searches, goals, graph, random), strict=True):
-            goal = Goal.of(graph, page, WORDS_IN_MIND)
-            _add_misses(misses, goal, _landings(goal, readers, random), appeal)
-            advance(1)
+    shares = list(zip(goals.tolist(), _share_out(searches, goals, graph, random), strict=True))
+    for page, readers in tracked(f"Simulating {searches:,} searches", shares):
+        goal = Goal.of(graph, page, WORDS_IN_MIND)
+        _add_misses(misses, goal, _landings(goal, readers, random), appeal)
     via = pl.Series(misses.via, dtype=pl.Int32).replace(-1, None).reshape((-1, PAGES_IN_VIA)).arr.to_list()
     kinds = pl.Int32(), pl.Int32(), pl.Int64(), pl.Float64(), pl.List(pl.Int32)
     found = pl.DataFrame(

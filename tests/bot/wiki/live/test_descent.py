@@ -97,10 +97,11 @@ def test_what_gave_nothing_is_not_read_again_until_it_changes_or_a_month_has_pas
 
 def test_the_budget_counts_replies_as_they_are_sent(wiki):
     client = wiki.connect(login=False)
-    before, _ = client.usage, wiki.requests.clear()
+    client.budget.restart()
+    wiki.requests.clear()
     client.pages(SOURCES[:50], prop="info")
     [request] = wiki.requests
-    assert client.usage.bytes - before.bytes == request.reply_bytes < request.uncompressed_bytes
+    assert client.budget._bytes == request.reply_bytes < request.uncompressed_bytes
 
 
 def test_a_small_wiki_that_is_over_the_budget_is_read_as_a_large_one(mediawiki, caplog):
