@@ -65,16 +65,10 @@ class HeldUntil:
 
     moment: datetime
 
-    def lasts(self, at: datetime) -> bool:
-        return at < self.moment
-
 
 @dataclass(frozen=True)
 class FilterWarned:
     """A second try would pass the filter's warning, so there is none until the operator reopens the row."""
-
-    def lasts(self, at: datetime) -> bool:
-        return True
 
 
 Hold = HeldUntil | FilterWarned
@@ -169,7 +163,7 @@ class Proposal:
         return self.unmentioned and not self.suggestion.mention.anchor
 
     def is_held(self, at: datetime) -> bool:
-        return self.hold is not None and self.hold.lasts(at)
+        return at < self.hold.moment if isinstance(self.hold, HeldUntil) else self.hold is not None
 
     def act(self, status: str) -> Act | None:
         """The act that would give it this status: its link, decline or removal. None for any other status."""

@@ -1,6 +1,8 @@
 """The operator's commands on the store: status, export, decline, withdraw, reopen, backup and restore."""
 
 from collections import Counter
+from dataclasses import replace
+from itertools import product, starmap
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
@@ -8,12 +10,12 @@ import click
 
 from bot.cli import options
 from config.errors import SettingsError, StoreError
+from miner.records import Pair
+from storage.records import FINAL, OPEN, Status
 
 if TYPE_CHECKING:
     from config.settings import Settings
-    from miner.records import Pair
     from storage.overrides import Selection
-    from storage.records import Status
     from storage.reports import Overview
     from storage.wiki import WikiStore
 
@@ -57,7 +59,6 @@ def status(settings: "Settings", output_format: str) -> None:
 
 def _print_tables(wikis: list["Overview"]) -> None:
     from bot.output.tables import Column, Table, print_report
-    from storage.records import Status
 
     statuses = [Column(status.capitalize(), ",") for status in Status]
     suggestions = Table(
@@ -116,7 +117,6 @@ def export(settings: "Settings", statuses: tuple[str, ...], output_format: str) 
 def decline(settings: "Settings", source_title: str, target_title: str, reason: str) -> None:
     """Decline a link for good, proposed yet or not."""
     from storage import overrides
-    from storage.records import Status
 
     with overrides.open_wiki(settings.db, settings.wiki, "write") as store:
         pair = _as_stored(store, source_title, target_title)
@@ -161,13 +161,8 @@ def reopen(
 
     --all, --run and --worklist alone leave declined and reverted ones as they are.
     """
-    from dataclasses import replace
-    from itertools import product, starmap
-
     from bot.legacy.seals import unseal
-    from miner.records import Pair
     from storage import overrides
-    from storage.records import FINAL, OPEN, Status
 
     if len(titles) not in (0, 2) or (titles and (everything or any(given.values()))):
         raise SettingsError("give either a source and a target, or filters such as --target")
@@ -231,14 +226,12 @@ def _members(settings: "Settings", side: str, entries: tuple[str, ...]) -> list[
 
 
 def _statuses(typed: tuple[str, ...]) -> list[str]:
-    from storage.records import Status
-
     if not {status.lower() for status in typed} <= set(Status):
         raise SettingsError(f"--status must be one of: {', '.join(Status)}")
     return [status.lower() for status in typed]
 
 
-def _counted(statuses: list["Status"]) -> str:
+def _counted(statuses: list[Status]) -> str:
     return ", ".join(
         f"{count:,} that {'was' if count == 1 else 'were'} {one}" for one, count in Counter(statuses).items()
     )
@@ -251,9 +244,7 @@ def _spellings(title: str) -> list[str]:
     return [Site(capitalises=capitalises).title(title) for capitalises in (False, True)]
 
 
-def _as_stored(store: "WikiStore", source: str, target: str) -> "Pair":
-    from miner.records import Pair
-
+def _as_stored(store: "WikiStore", source: str, target: str) -> Pair:
     typed, capitalised = map(Pair, _spellings(source), _spellings(target))
     if not all(typed):
         raise SettingsError("give the titles of the source and the target")

@@ -75,6 +75,8 @@ scope = together(
         "--new-articles", type=int, metavar="DAYS", help="Only links from articles created in these last days."
     ),
 )
+mining = together(inputs, borrow, scope, ranking)
+
 store = click.option("--db", metavar="X", help="The store: a SQLite file or a database URL.")
 stored_wiki = click.option("--wiki", metavar="W", help="Which wiki, if the store has several.")
 

@@ -21,10 +21,7 @@ FORMATS = ("table", "jsonl", "csv", "wikitext", "html")
 
 
 @click.command()
-@options.inputs
-@options.borrow
-@options.scope
-@options.ranking
+@options.mining
 @click.option(
     "--text", type=options.FILE, metavar="F", help="Suggest links for this wikitext instead. - is standard input."
 )
@@ -52,10 +49,7 @@ def suggest(settings: "Settings", text: Path | None, title: str, output_format: 
 @click.command()
 @click.argument("source_title", metavar="SOURCE")
 @click.argument("target_title", metavar="TARGET")
-@options.inputs
-@options.borrow
-@options.scope
-@options.ranking
+@options.mining
 @options.store
 @options.formats("table", "json", "jsonl")
 @options.with_settings
@@ -88,10 +82,7 @@ def explain(settings: "Settings", source_title: str, target_title: str, output_f
 
 
 @click.command()
-@options.inputs
-@options.borrow
-@options.scope
-@options.ranking
+@options.mining
 @options.store
 @click.option("--worklist", metavar="TITLE", help="The worklist's page. [default: User:<the bot>/Worklist]")
 @click.option("--talk/--no-talk", help="Post to each article's talk page instead of the worklist.")

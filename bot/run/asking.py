@@ -12,7 +12,7 @@ from bot.venues.request_page import REQUESTS, Request, answer, waiting_requests
 from bot.venues.worklist.inert import link
 from bot.wiki.editor import CapReachedError, Editor
 from bot.wiki.history import Trust, Version
-from config.errors import BudgetSpentError, RefusedError, SettingsError
+from config.errors import BudgetSpentError, SettingsError
 from config.messages import message
 from config.settings import Settings
 from miner.pages.scope import Scope
@@ -86,12 +86,8 @@ class _Clerk:
     def post(self) -> dict[Request, str]:
         """Gives the answers."""
         for name in sorted({one.venue for one in self._taken.values() if isinstance(one, _Order)}):
-            try:
-                for changed in self._desk.venues[name].publish():
-                    self._ledger.record(changed)
-            except RefusedError as error:
-                self._desk.editor.check_stop_page()
-                log.warning("%s could not be written: %s", name, error)
+            with self._desk.editor.excusing(f"{name} could not be written"):
+                self._ledger.follow(self._desk.venues[name].publish())
         return {request: one if isinstance(one, str) else self._outcome(one) for request, one in self._taken.items()}
 
     def _decide(self, request: Request) -> str | _Order:
@@ -178,8 +174,7 @@ class _Clerk:
 
     def _queue(self, order: _Order, scope: Scope, count: int) -> None:
         desk, settings = self._desk, self._settings.model_copy(update={"limit": self._settings.rows_a_request})
-        scan = Demand(NO_PAIRS, scan=True)
-        chooser = Chooser(desk.checker, desk.miner, settings, self._ledger, order.venue, lambda: scope, scan)
+        chooser = Chooser(desk, settings, order.venue, lambda: scope, Demand(NO_PAIRS, scan=True))
         self._ledger.record(chooser.choose(count))
 
     def _open(self, order: _Order) -> list[Proposal]:

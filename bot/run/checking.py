@@ -4,7 +4,6 @@ from collections.abc import Callable, Collection, Iterator, Mapping, Sequence
 from dataclasses import replace
 from functools import partial
 from itertools import count, pairwise
-from typing import NamedTuple
 
 from bot.run.wordless import Wordless, new_mention
 from bot.venues.never import BarredCategories, NeverList
@@ -180,16 +179,6 @@ def _brought_up_to(site: Site, proposal: Proposal, source: ArticleInfo | None, t
     return proposal
 
 
-class _Parsed(NamedTuple):
-    """What is kept of one version's text."""
-
-    linked: set[Key]
-    """The proposals whose link it has."""
-    size: int
-    is_redirect: bool
-    words_hash: int
-
-
 class _Article:
     """An article's text and history, fetched and parsed once for all of its proposals."""
 
@@ -208,8 +197,8 @@ class _Article:
         self._names = {one.key: names.get(one.pair.target, {one.pair.target}) for one, _ in wanted}
         self._linked = self._linked_in(page.text)
         self._versions = [history.latest_version(page)]
-        self._parsed: dict[int, _Parsed] = {}
-        """By revision."""
+        self._parsed: dict[int, tuple[set[Key], ArticleVersion]] = {}
+        """By revision: the proposals whose link it has, and what else is kept of its text."""
 
     @property
     def next_older(self) -> int:
@@ -275,19 +264,13 @@ class _Article:
         unread = [one for one in wanted if one.id not in self._parsed]
         for version, text in history.with_texts(self._wiki, unread, self._page):
             self._parse(version, text)
-        parsed = ((one, self._parsed[one.id]) for one in wanted if one.id in self._parsed)
-        return [
-            ArticleVersion(version, key in text.linked, text.size, text.is_redirect, text.words_hash)
-            for version, text in parsed
-        ]
+        parsed = ((one, *self._parsed[one.id]) for one in wanted if one.id in self._parsed)
+        return [kept._replace(version=version, linked=key in linked) for version, linked, kept in parsed]
 
     def _parse(self, version: Version, text: str) -> None:
-        self._parsed[version.id] = _Parsed(
-            linked=self._linked_in(text),
-            size=len(text),
-            is_redirect=bool(articles.redirect_target(self._wiki.site, text)),
-            words_hash=hash(LINK_MARKUP.sub("", text)),
-        )
+        is_redirect = bool(articles.redirect_target(self._wiki.site, text))
+        kept = ArticleVersion(version, False, len(text), is_redirect, hash(LINK_MARKUP.sub("", text)))
+        self._parsed[version.id] = self._linked_in(text), kept
 
     def _linked_in(self, text: str) -> set[Key]:
         links = linked_titles(self._wiki.site, text, self._page.title)

@@ -10,9 +10,7 @@ from functools import cached_property
 import polars as pl
 
 from bot.inputs import read_demand
-from bot.mining import Miner
-from bot.run.checking import Checker
-from bot.run.ledger import Ledger
+from bot.run.desk import Desk
 from bot.venues.worklist.render import list_kind
 from bot.verdicts.quotes import with_ties
 from bot.wiki import articles
@@ -40,6 +38,8 @@ FOR_POSTING, REQUESTS_FOR_POSTING = 0.03, 60
 LEADING_PAIRS = 100_000
 """Only these are cleared of what is spent, which saves a copy of a month's million rows. `_allowed` bars the rest."""
 
+FindScope = Callable[[], Scope]
+
 
 def worth(proposal: Proposal, patience: timedelta) -> float:
     """Its readers, halved for each `patience` for which editors have passed it over."""
@@ -57,27 +57,20 @@ class Chooser:
     """Chooses for one venue."""
 
     def __init__(
-        self,
-        checker: Checker,
-        miner: Miner,
-        settings: Settings,
-        ledger: Ledger,
-        venue: str,
-        scope: Callable[[], Scope] | None = None,
-        demand: Demand | None = None,
+        self, desk: Desk, settings: Settings, venue: str, scope: FindScope | None = None, demand: Demand | None = None
     ) -> None:
         """The scope and the demand are the settings' unless they are given, and are looked up only when needed."""
         self.venue = venue
         self._find_scope, self._given_demand = scope, demand
-        self._checker = checker
-        self._never = checker.never
-        self._miner, self._pages = miner, miner.pages
+        self._checker = desk.checker
+        self._never = desk.checker.never
+        self._miner, self._pages = desk.miner, desk.miner.pages
         self._settings = settings
-        self._ledger = ledger
+        self._ledger = desk.ledger
         self._stock: list[Suggestion] = []
         self._tried: set[Pair] = set()
         self._requests = 0
-        self._unhelped: Collection[str] = ledger.venues[venue].unhelped or ()
+        self._unhelped: Collection[str] = desk.ledger.venues[venue].unhelped or ()
         self._exhausted = False
         self._all_there_is: set[Pair] | None = None
         """If the miner had fewer than were asked for: those, and the pairs that were open already."""

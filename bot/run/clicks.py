@@ -1,6 +1,7 @@
 """Counts the real clicks on accepted links: in each new month of clickstream, or in the logs."""
 
 import logging
+from itertools import product
 
 import polars as pl
 
@@ -57,12 +58,8 @@ def _under_every_title(wiki: Wiki, store: WikiStore) -> pl.DataFrame:
         if pair != stored:
             moved[link] = pair
         present.append((link, *pair))
-        former += [
-            (link, source, target) for source in names.get(pair.source, ()) for target in {pair.target, stored.target}
-        ]
-        former += [
-            (link, source, target) for target in names.get(pair.target, ()) for source in {pair.source, stored.source}
-        ]
-        former.append((link, *stored))
+        by_source = product(names.get(pair.source, ()), {pair.target, stored.target})
+        by_target = product({pair.source, stored.source}, names.get(pair.target, ()))
+        former += [(link, *titles) for titles in (*by_source, *by_target, stored)]
     record_titles(store, moved)
     return pl.DataFrame(present + former, ["id", *PAIR], orient="row").unique(PAIR, keep="first")

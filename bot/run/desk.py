@@ -11,6 +11,7 @@ from bot.venues.request_page import REQUESTS
 from bot.venues.statistics import statistics_title
 from bot.venues.talk.venue import TalkPages
 from bot.venues.userscript.publishing import INDEX, script_to_offer, update_index
+from bot.venues.venue import Tools
 from bot.venues.worklist.render import BotPages
 from bot.venues.worklist.venue import Worklist, read_lists
 from bot.wiki.editor import Editor
@@ -49,13 +50,13 @@ class Desk:
 
     def open(self, venue: VenueRecord) -> Venue | None:
         """Adds it to `venues`, if the bot may use its page."""
-        common = self.editor, self.ledger, self.trust, self.readers, self.marks
+        tools = Tools(self.editor, self.ledger, self.trust, self.readers, self.marks)
         if venue.name == TALK:
-            self.venues[TALK] = TalkPages(*common, self.titles.script, self.settings)
+            self.venues[TALK] = TalkPages(tools, self.titles.script, self.settings)
         elif (venue.name == self.name or self.editor.wiki.readable([venue.name])) and not self._is_led_astray(venue):
             self.readers.existing.update(self.editor.read([venue.name]))
             settings = self.settings.model_copy(update={"divide": ()} if venue.is_asked_for else {})
-            self.venues[venue.name] = Worklist(venue, self.ledger.venues, self.titles, *common, settings)
+            self.venues[venue.name] = Worklist(tools, venue, self.titles, settings)
         return self.venues.get(venue.name)
 
     def update_index(self) -> None:

@@ -71,6 +71,11 @@ class Ledger:
             self.changes[new.status] += old is not None and old.status != new.status
         self._set_seals(self._seals - {seal(one.pair) for one in sealed})
 
+    def follow(self, edits: Iterable[Iterable[Proposal]]) -> None:
+        """Records the proposals as each edit leaves them, before the next is made."""
+        for changed in edits:
+            self.record(changed)
+
     def take_in(self, journal: Journal) -> None:
         """What 0.2.0 told its journal, and the store lacks."""
         self.take_token(journal.token)

@@ -20,7 +20,7 @@ from bot.run.ledger import Ledger
 from bot.venues.never import NEVER, NeverList, own_part
 from bot.venues.statistics import STATISTICS, write_statistics
 from bot.venues.userscript.publishing import INDEX
-from bot.venues.venue import Changes, PageNews
+from bot.venues.venue import PageNews
 from bot.venues.worklist.archive import Archive
 from bot.venues.worklist.render import list_kind
 from bot.venues.worklist.venue import Worklist, worklist_title
@@ -62,7 +62,7 @@ def run(settings: Settings, editor: Editor, ledger: Ledger) -> None:
 
     # Take out what the wiki no longer shows, then top up and post. A list that has moved is emptied last.
     check_warnings(editor, ledger)
-    chooser = Chooser(checker, desk.miner, settings, ledger, name)
+    chooser = Chooser(desk, settings, name)
     lists = _list_titles(ledger, editor)
     moved = [venue for venue in venues.values() if ledger.venues[venue.name].moved_to]
     try:
@@ -77,7 +77,7 @@ def run(settings: Settings, editor: Editor, ledger: Ledger) -> None:
             _tidy(venue, editor, ledger)
         _keep_asked_lists(desk, settings)
         for archive in Archive.below(editor, lists):
-            _record(archive.tidy(ledger, readers), ledger)
+            ledger.follow(archive.tidy(ledger, readers))
         if not ledger.is_dry:
             write_statistics(editor, readers, desk.titles.statistics, ledger.token, statistics(ledger.store))
             desk.update_index()
@@ -143,17 +143,14 @@ def _keep_asked_lists(desk: Desk, settings: Settings) -> None:
             continue
         if (readers.closed_namespaces(name) - readers.closed_namespaces(desk.name)) & site.content_namespaces.keys():
             continue  # This job reads articles that are closed to that list's readers.
-        try:
+        with desk.editor.excusing(f"{name} could not be kept up", SettingsError):
             if name in kept:
-                chooser = Chooser(desk.checker, desk.miner, settings, ledger, name, partial(group_scope, desk, group))
+                chooser = Chooser(desk, settings, name, partial(group_scope, desk, group))
                 _refresh_evidence(chooser, desk.checker, ledger, settings)
                 _post(worklist, chooser, ledger, settings)
             else:
                 ledger.record(_retired(one, patience) for one in _passed_over(worklist, ledger, patience) if patience)
-                _record(worklist.publish(), ledger)
-        except (RefusedError, SettingsError) as error:
-            desk.editor.check_stop_page()
-            log.warning("%s could not be kept up: %s", name, error)
+                ledger.follow(worklist.publish())
 
 
 def _list_titles(ledger: Ledger, editor: Editor) -> list[str]:
@@ -243,7 +240,7 @@ def _post(venue: Venue, chooser: Chooser, ledger: Ledger, settings: Settings) ->
             return
         if not top_up and isinstance(venue, Worklist) and settings.retire_days and settings.limit:
             _retire(venue, chooser, ledger, timedelta(days=settings.retire_days))
-        _record(venue.publish(), ledger)
+        ledger.follow(venue.publish())
 
 
 def _note_orphans(worklist: Worklist, chooser: Chooser, ledger: Ledger) -> None:
@@ -273,20 +270,10 @@ def _retired(proposal: Proposal, patience: timedelta) -> Proposal:
 
 
 def _tidy(venue: Venue, editor: Editor, ledger: Ledger) -> None:
-    """A page that refuses is tried again by the next run, and doesn't fail this one."""
-    try:
-        _record(venue.tidy(), ledger)
-    except RefusedError as error:
-        editor.check_stop_page()
-        log.warning("%s could not be tidied: %s", venue.name, error)
-    else:
+    with editor.excusing(f"{venue.name} could not be tidied"):
+        ledger.follow(venue.tidy())
         if ledger.venues[venue.name].moved_to:
             ledger.set_venues([], forgotten=[venue.name])
-
-
-def _record(changes: Changes, ledger: Ledger) -> None:
-    for changed in changes:
-        ledger.record(changed)
 
 
 def _write_instructions(editor: Editor, ledger: Ledger, never: NeverList) -> None:
@@ -299,11 +286,8 @@ def _write_instructions(editor: Editor, ledger: Ledger, never: NeverList) -> Non
         if is_new:
             ledger.set_bookmarks({editor.stop_page: 0})
     if in_use and (never.exists or never.page not in ledger.bookmarks):
-        try:
+        with editor.excusing("The instructions could not be written"):
             editor.write_own_page(never.page, own_part(editor.wiki.site, never), summary)
-        except RefusedError as error:
-            editor.check_stop_page()
-            log.warning("The instructions could not be written: %s", error)
         ledger.set_bookmarks({never.page: 0})
 
 

@@ -8,8 +8,9 @@ from collections.abc import Callable, Collection, Iterable, Iterator, Sequence
 from dataclasses import dataclass, field, replace
 from datetime import timedelta
 from functools import cache
-from typing import Protocol
+from typing import NamedTuple, Protocol
 
+from bot.venues.marks import MarkReader
 from bot.venues.worklist.inert import inert, link
 from bot.venues.worklist.rows import AsWritten, Row, row_id
 from bot.verdicts.quotes import article_words, finished, row_words
@@ -54,6 +55,16 @@ class Record(Protocol):
     def watched(self, venue: str) -> list[Proposal]: ...
     def due(self, venue: str) -> list[Proposal]: ...
     def find(self, keys: Collection[Key]) -> dict[Key, Proposal]: ...
+
+
+class Tools(NamedTuple):
+    """What every venue works with."""
+
+    editor: Editor
+    record: Record
+    trust: Trust
+    readers: Readers
+    marks: MarkReader
 
 
 @dataclass

@@ -2,7 +2,6 @@
 
 from collections.abc import Collection, Iterable, Iterator
 from dataclasses import dataclass, field, replace
-from datetime import datetime
 from itertools import islice
 from typing import Any, Literal
 from urllib.parse import unquote
@@ -34,7 +33,6 @@ class Revision:
     text: str = field(repr=False)
     redirect: bool
     user: str
-    timestamp: datetime
     edit: Json = field(repr=False, compare=False)
     """The rest of `EDIT_FIELDS`, for `bot.wiki.history`."""
 
@@ -296,6 +294,5 @@ def _revision(page: Json) -> Revision:
         text=latest["slots"]["main"].get("content", ""),
         redirect=bool(page.get("redirect")),
         user=latest.get("user", ""),
-        timestamp=datetime.fromisoformat(latest["timestamp"]),
         edit={name: value for name, value in latest.items() if name != "slots"},
     )

@@ -3,6 +3,7 @@
 import logging
 import re
 from collections.abc import Callable, Collection, Iterable, Iterator
+from contextlib import contextmanager
 from itertools import count
 from typing import NamedTuple
 
@@ -90,6 +91,15 @@ class Editor:
                 raise RefusedError(
                     f"{page.user or 'someone'} has stopped the bot: read {page.title}, then remove those words"
                 )
+
+    @contextmanager
+    def excusing(self, failure: str, also: type[Exception] = RefusedError) -> Iterator[None]:
+        """A page that refuses is tried again by the next run, and doesn't fail this one. The stop page does."""
+        try:
+            yield
+        except (RefusedError, also) as error:
+            self.check_stop_page()
+            log.warning("%s: %s", failure, error)
 
     def quiet_stop_size(self) -> int:
         """The stop page's size in bytes, once it has its instructions. 0 if it is missing or stops the bot."""

@@ -1,13 +1,12 @@
 """Tells the API's answers from the many ways in which a request fails."""
 
-import time
 from collections.abc import Mapping
-from email.utils import mktime_tz, parsedate_tz
 from http import HTTPStatus
 from typing import Any
 
 import requests
-from urllib3.exceptions import ConnectTimeoutError
+from urllib3 import Retry
+from urllib3.exceptions import ConnectTimeoutError, InvalidHeader
 
 from config.errors import RefusedError, SettingsError, TemporaryError
 from config.wikimedia import is_wikimedia
@@ -115,10 +114,7 @@ def _url(response: requests.Response) -> str:
 
 
 def _retry_after(response: requests.Response) -> float:
-    """The header holds seconds or a date."""
-    value = response.headers.get("retry-after", "")
     try:
-        return float(value)
-    except ValueError:
-        date = parsedate_tz(value)
-        return mktime_tz(date) - time.time() if date else 0
+        return Retry().parse_retry_after(response.headers.get("retry-after", ""))
+    except InvalidHeader:
+        return 0

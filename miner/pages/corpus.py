@@ -1,6 +1,5 @@
 """An index of some articles, and the one way in which the miner gets pages. An article's id is its row."""
 
-import logging
 from collections.abc import Collection, Iterable, Sequence
 from dataclasses import replace
 from functools import cached_property
@@ -16,7 +15,6 @@ from scipy.sparse import csr_array
 
 from miner.files.cache import Cache, CacheKey, Make, digest
 from miner.numbers import batches
-from miner.pages import groups
 from miner.pages.anchors import read_anchors, read_phrases
 from miner.pages.columns import Columns, ColumnWriter, TitleTable, title_keys
 from miner.pages.scope import Directory
@@ -24,8 +22,6 @@ from miner.pages.terms import without_markup, write_terms
 from miner.records import Document, Pair
 from miner.wikitext.markup import without_inert_parts
 from miner.wikitext.site import Site
-
-log = logging.getLogger(__name__)
 
 IDS = ["source_id", "target_id"]
 
@@ -128,21 +124,6 @@ class Corpus:
         The title of a red link counts as linked, whatever its label. `target` is -1 for no article.
         """
         return read_phrases(self.columns, phrases)
-
-    def in_category(self, title: str, depth: int) -> NDArray[np.int32]:
-        """The articles in the category, or in its subcategories down to that depth."""
-        return groups.in_category(self.columns, self.site, title, depth)
-
-    def with_template(self, title: str) -> NDArray[np.int32]:
-        """The articles that use the template or a redirect to it, themselves or on their talk page."""
-        found = groups.with_template(self.columns, self.site, title)
-        if not len(found) and not self.columns.facts["talk_pages"]:
-            log.warning("The dump has no talk pages, where a WikiProject's banner stands. pages-meta-current has them")
-        return found
-
-    def created_within(self, days: float) -> NDArray[np.int32] | None:
-        """The articles created in the days before the dump's last edit. None if its dates and numbers can't tell."""
-        return groups.created_within(self.columns, days)
 
 
 class Page(NamedTuple):

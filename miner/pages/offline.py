@@ -21,6 +21,7 @@ from config.settings import InputSettings
 from miner.files.cache import Cache, CacheKey, digest
 from miner.files.limits import MEGABYTE, PAGE_BYTES
 from miner.files.opening import check_readable, open_text, reading
+from miner.pages import groups
 from miner.pages.build import write_index
 from miner.pages.columns import HASHING, ColumnWriter
 from miner.pages.corpus import Corpus, Page
@@ -139,10 +140,10 @@ class OfflinePages:
         return set(self._whole.redirects.filter(pl.col("id").is_in(ids.implode()))["title"])
 
     def in_category(self, title: str, depth: int) -> set[str]:
-        return self._titles(self._whole.in_category(title, depth))
+        return self._titles(groups.in_category(self._whole, title, depth))
 
     def with_template(self, title: str) -> set[str]:
-        return self._titles(self._whole.with_template(title))
+        return self._titles(groups.with_template(self._whole, title))
 
     def orphans(self, among: Titles | None) -> set[str]:
         return self._titles(np.flatnonzero(self._whole.inlinks == 0)) - {self.site.main_page}
@@ -151,7 +152,7 @@ class OfflinePages:
         return self._titles(np.flatnonzero(np.diff(self._whole.links.indptr) == 0))
 
     def created_within(self, days: int) -> set[str]:
-        if (ids := self._whole.created_within(days)) is None:
+        if (ids := groups.created_within(self._whole, days)) is None:
             raise SettingsError("these pages don't tell when an article was created: use --wiki without --pages")
         return self._titles(ids)
 

@@ -6,14 +6,13 @@ from dataclasses import replace
 from datetime import timedelta
 from functools import partial
 
-from bot.venues.marks import MarkReader
 from bot.venues.talk.post import FOOTER, post_notices, post_summary, post_text
 from bot.venues.talk.replies import answered_rows, as_people_left_it, marks_by_row, rows_of, struck
 from bot.venues.venue import (
     Changes,
     PageNews,
     PageReader,
-    Record,
+    Tools,
     after_refusal,
     as_finished,
     held,
@@ -29,10 +28,9 @@ from bot.verdicts.quotes import row_words
 from bot.wiki import outcomes
 from bot.wiki.articles import talk_page, titles_by_id
 from bot.wiki.client import Revision
-from bot.wiki.editor import Done, Draft, Editor
+from bot.wiki.editor import Done, Draft
 from bot.wiki.exclusion import Exclusions
-from bot.wiki.history import Trust, last_own_text, last_version_by
-from bot.wiki.readers import Readers
+from bot.wiki.history import last_own_text, last_version_by
 from config.messages import message
 from config.settings import PostingSettings
 from storage.records import FINAL, TALK, HeldUntil, Key, Proposal, Status, now
@@ -49,25 +47,13 @@ class _UnwelcomeError(Exception):
 class TalkPages:
     name = TALK
 
-    def __init__(
-        self,
-        editor: Editor,
-        record: Record,
-        trust: Trust,
-        readers: Readers,
-        marks: MarkReader,
-        script: str,
-        settings: PostingSettings,
-    ) -> None:
-        self._editor = editor
-        self._wiki = editor.wiki
-        self._record = record
-        self._readers = readers
-        self._marks = marks
+    def __init__(self, tools: Tools, script: str, settings: PostingSettings) -> None:
+        editor, record, trust, self._readers, self._marks = tools
+        self._editor, self._wiki, self._record = editor, editor.wiki, record
         self._script = script
-        self._reader = PageReader(editor, record, trust, TALK, rows_of, partial(marks_by_row, marks), list_row)
+        self._reader = PageReader(editor, record, trust, TALK, rows_of, partial(marks_by_row, self._marks), list_row)
         self._pause = timedelta(days=settings.talk_pause_days)
-        self._exclusions = Exclusions(editor.wiki, editor.username)
+        self._exclusions = Exclusions(self._wiki, self._editor.username)
         self._tried: set[Key] = set()
         self._to_tidy: list[str] = []
 

@@ -22,6 +22,7 @@ PAGE_LINKS = re.compile(r'(<div class="desirelines-pages">.*?)(</div>)')
 
 class Subpages:
     def __init__(self, wiki: Wiki, worklist: str, others: Collection[str], settings: PostingSettings) -> None:
+        """`others` are the names of the store's venues, any of which may be a subpage of this one."""
         self._wiki = wiki
         self._worklist = worklist
         self._lists_below = tuple(f"{other}/" for other in others if other.startswith(f"{worklist}/"))

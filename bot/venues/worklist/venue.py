@@ -6,12 +6,11 @@ from collections.abc import Collection, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from functools import partial
 
-from bot.venues.marks import MarkReader
 from bot.venues.venue import (
     Changes,
     PageNews,
     PageReader,
-    Record,
+    Tools,
     after_refusal,
     as_finished,
     joined_marks,
@@ -36,8 +35,7 @@ from bot.verdicts.replay import Marks
 from bot.wiki import outcomes
 from bot.wiki.client import Revision
 from bot.wiki.editor import Done, Draft, Editor
-from bot.wiki.history import Trust, last_own_text, versions, with_texts
-from bot.wiki.readers import Readers
+from bot.wiki.history import last_own_text, versions, with_texts
 from config.errors import RefusedError, SettingsError
 from config.messages import message
 from config.settings import Settings
@@ -64,30 +62,14 @@ class _Plan:
 
 
 class Worklist:
-    def __init__(
-        self,
-        venue: VenueRecord,
-        others: Collection[str],
-        titles: BotPages,
-        editor: Editor,
-        record: Record,
-        trust: Trust,
-        readers: Readers,
-        marks: MarkReader,
-        settings: Settings,
-    ) -> None:
-        """`others` are the names of the store's venues, any of which may be a subpage of this one."""
+    def __init__(self, tools: Tools, venue: VenueRecord, titles: BotPages, settings: Settings) -> None:
         self.name = venue.name
         self._moved_to = venue.moved_to
         self._titles = titles._replace(worklist=venue.name)
-        self._editor = editor
-        self._wiki = editor.wiki
-        self._record = record
-        self._trust = trust
-        self._readers = readers
-        self._marks = marks
-        self._reader = PageReader(editor, record, trust, self.name, rows_of, self._marks_of, table_row)
-        self._subpages = Subpages(editor.wiki, self.name, others, settings)
+        editor, record, self._trust, self._readers, self._marks = tools
+        self._editor, self._wiki, self._record = editor, editor.wiki, record
+        self._reader = PageReader(editor, record, self._trust, self.name, rows_of, self._marks_of, table_row)
+        self._subpages = Subpages(self._wiki, self.name, self._record.venues, settings)
         self._kind = list_kind(settings) if venue.name == titles.worklist else ""
         self._foreign: set[str] = set()
         self._listed: list[str] | None = None

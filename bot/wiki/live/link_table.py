@@ -9,7 +9,7 @@ from bot.wiki.client import Wiki, merged_pages
 from bot.wiki.live.cache import WEEK, LiveCache
 from bot.wiki.live.catalogue import Catalogue, Entry
 from bot.wiki.replies import Json
-from miner.progress import progress
+from miner.progress import tracked
 from miner.records import Pair
 from miner.wikitext.links import linked_titles
 
@@ -96,14 +96,10 @@ class LinkTable:
     def _links_among(self, names: Titles) -> Titles:
         links: Titles = defaultdict(set)
         asked = sorted((source, name) for source in names for name in names[source])
-        if queries := _packed(asked, self._wiki.batch_size):
-            with progress("Checking the link table", len(queries)) as advance:
-                for sources, titles in queries:
-                    for source, page in self._wiki.pages(
-                        sorted(sources), pltitles=sorted(titles), **self._links
-                    ).items():
-                        links[source] |= _linked_titles(page)
-                    advance(1)
+        queries = _packed(asked, self._wiki.batch_size)
+        for sources, titles in tracked("Checking the link table", queries) if queries else ():
+            for source, page in self._wiki.pages(sorted(sources), pltitles=sorted(titles), **self._links).items():
+                links[source] |= _linked_titles(page)
         return links
 
 

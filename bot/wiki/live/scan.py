@@ -13,7 +13,7 @@ from bot.wiki.live.cache import DAY
 from bot.wiki.live.pages import LivePages
 from miner.knowledge.questions import TO_SCAN
 from miner.pages.scope import Scope
-from miner.progress import progress
+from miner.progress import tracked
 from miner.records import Pair
 
 log = logging.getLogger(__name__)
@@ -69,16 +69,11 @@ class Scanner:
         entries = self._catalogue.look_up(titles, redirects=True)
         names_searched = NAMES_SEARCHED if len(entries) * NAMES_SEARCHED * HITS_A_TARGET <= self._size else 1
         found: list[list[Pair]] = []
-        with (
-            self._wiki.budget.at_most(FOR_SEARCHING),
-            lists.optional("the wiki's search"),
-            progress("Searching the wiki for mentions", len(titles)) as advance,
-        ):
-            for title in titles:
+        with self._wiki.budget.at_most(FOR_SEARCHING), lists.optional("the wiki's search"):
+            for title in tracked("Searching the wiki for mentions", titles):
                 names = entry.names if (entry := entries[title]) and entry.title == title else []
                 hits = in_turns(lists.mentioning(self._wiki, name, names) for name in names[:names_searched])
                 found.append([Pair(hit, title) for hit in hits if scope.sources is None or hit in scope.sources])
-                advance(1)
         if len(found) < len(titles):
             log.warning("%s targets were not searched for. The next scan begins with them", len(titles) - len(found))
         self.note_read(titles[: len(found)], "searched")

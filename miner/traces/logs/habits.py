@@ -4,7 +4,7 @@ import re
 from collections.abc import Callable, Sequence
 from contextlib import suppress
 from functools import cache, lru_cache, partial
-from itertools import pairwise
+from itertools import pairwise, product
 
 import polars as pl
 from babel import Locale, UnknownLocaleError
@@ -12,14 +12,15 @@ from babel import Locale, UnknownLocaleError
 from miner.pages.corpus import Pages
 from miner.pages.link_places import LinkPlaces
 from miner.traces.logs.counts import TRIANGLE
+from miner.wikitext.everyday import ROMAN_UNITS
 from miner.wikitext.site import Site
 
 LIST, FIRST_LINKS = "list", "first links"
 PAGES_KEPT = 256
 
 WORD = re.compile(r"\d+(?:st|nd|rd|th|er|re|e)?(?![a-z])|\d+|[^\W\d]+")
-ROMAN = re.compile(r"(?=.)M{0,3}(CM|CD|D?C{0,3})(XC|XL|L?X{0,3})(IX|IV|V?I{0,3})")
-ROMAN_DIGITS = {"I": 1, "V": 5, "X": 10, "L": 50, "C": 100, "D": 500, "M": 1000}
+_PLACES = ([digit.translate(str.maketrans("IVX", letters)) for digit in ROMAN_UNITS] for letters in ("CDM", "XLC"))
+ROMAN = {"".join(parts): at for at, parts in enumerate(product(["", "M", "MM", "MMM"], *_PLACES, ROMAN_UNITS))}
 ORDINALS = ["first", "second", "third", "fourth", "fifth", "sixth", "seventh", "eighth", "ninth", "tenth"]
 # Elections come at uneven intervals, and wars interrupt tournaments. Routes 5, 66 and 101 are no walk.
 LONGEST_UNEVEN_STEP = 12
@@ -67,7 +68,7 @@ def in_series(titles: Sequence[str], language: str) -> bool:
     if len(set(map(len, words))) > 1:
         return False
     differing = [column for column in zip(*words, strict=True) if len(set(column)) > 1]
-    ways: list[WayToCount] = [_arabic, _roman, lambda word: _named(language).get(word.lower())]
+    ways: list[WayToCount] = [_arabic, ROMAN.get, lambda word: _named(language).get(word.lower())]
     if len(words[0]) >= WORDS_OF_AN_INDEX:
         ways.append(_letter)
     readings = [_values(column, ways) for column in differing]
@@ -90,13 +91,6 @@ def _steady(values: Sequence[int]) -> bool:
 def _arabic(word: str) -> int | None:
     digits = re.match(r"\d+", word)
     return int(digits[0]) if digits else None
-
-
-def _roman(word: str) -> int | None:
-    if not ROMAN.fullmatch(word):
-        return None
-    digits = [ROMAN_DIGITS[letter] for letter in word]
-    return sum(-digit if digit < following else digit for digit, following in pairwise([*digits, 0]))
 
 
 def _letter(word: str) -> int | None:

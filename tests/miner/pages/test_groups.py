@@ -4,6 +4,7 @@ import polars as pl
 import pytest
 
 from config.errors import SettingsError
+from miner.pages.groups import created_within, in_category, with_template
 from tests.miner.pages.exports import corpus_of, export, links_of, page, pages_of, revision, write
 
 NAMESPACES = {1: "Talk", 2: "User", 10: "Template", 12: "Help", 14: "Category", 100: "Portal", 104: "Anexo"}
@@ -56,9 +57,9 @@ def test_a_setting_chooses_the_namespaces_and_rebuilds_the_index():
 
 def test_a_category_reaches_to_a_depth_and_a_loop_ends():
     corpus = corpus_of(dump())
-    found = [titles(corpus, corpus.in_category("category:mammals", depth)) for depth in (0, 1, 2, 10**9)]
+    found = [titles(corpus, in_category(corpus, "category:mammals", depth)) for depth in (0, 1, 2, 10**9)]
     assert found == [["Seal"], ["Otter", "Seal"], ["Otter", "Seal", "Stoat"], ["Otter", "Seal", "Stoat"]]
-    assert not len(corpus.in_category("Category:Birds", 3))
+    assert not len(in_category(corpus, "Category:Birds", 3))
 
 
 @pytest.mark.parametrize(
@@ -73,11 +74,11 @@ def test_a_category_reaches_to_a_depth_and_a_loop_ends():
 )
 def test_a_template_counts_on_the_article_or_its_talk_page_under_any_name(template, expected):
     corpus = corpus_of(dump())
-    assert titles(corpus, corpus.with_template(template)) == expected
+    assert titles(corpus, with_template(corpus, template)) == expected
 
 
 def test_a_dump_without_talk_pages_says_why_a_banner_is_not_found(caplog):
-    corpus_of(write("pages.xml", export(page("Otter", revision("Text"))))).with_template("Template:WikiProject Zoos")
+    with_template(corpus_of(write("pages.xml", export(page("Otter", revision("Text"))))), "Template:WikiProject Zoos")
     assert "no talk pages" in caplog.text
 
 
@@ -91,9 +92,9 @@ def test_new_articles_are_told_from_old_ones_that_were_just_edited():
     histories |= {f"New {number:02}": [recent] for number in range(15)} | {"Imported": [old], "Newest": [recent]}
     pages = [page(title, *history, number=number) for number, (title, history) in enumerate(histories.items(), 1)]
     corpus = corpus_of(write("pages.xml", export(*reversed(pages))))
-    assert titles(corpus, corpus.created_within(30)) == [title for title in histories if title.startswith("New")]
-    assert len(corpus.created_within(365)) == len(histories)
-    assert corpus_of(dump()).created_within(30) is None
+    assert titles(corpus, created_within(corpus, 30)) == [title for title in histories if title.startswith("New")]
+    assert len(created_within(corpus, 365)) == len(histories)
+    assert created_within(corpus_of(dump()), 30) is None
 
 
 def test_red_links_count_as_phrases():

@@ -8,6 +8,7 @@ from hypothesis import strategies as st
 
 from miner.pages.build import build_corpus
 from miner.pages.corpus import Page
+from miner.pages.groups import in_category
 from miner.wikitext.bulk import normal_titles
 from miner.wikitext.site import CANONICAL_NAMESPACES, CATEGORY, Site
 from tests.miner.pages.exports import anchors_of, corpus_of, links_of
@@ -110,7 +111,7 @@ def test_categories_are_known_by_any_name_of_their_namespace():
     site = Site(namespaces=CANONICAL_NAMESPACES | {"kategorie": CATEGORY})
     texts = ["[[Kategorie:Wilde Tiere|Key]]", "[[category : wilde_Tiere]] [[Category:Other]]", "[[:Category:Other]]"]
     corpus = build_corpus(site, [Page(str(n), text) for n, text in enumerate(texts)])
-    assert [corpus.in_category(f"Category:{name}", 0).tolist() for name in ("Wilde Tiere", "Other")] == [[0, 1], [1]]
+    assert [in_category(corpus, f"Category:{name}", 0).tolist() for name in ("Wilde Tiere", "Other")] == [[0, 1], [1]]
 
 
 @given(st.lists(st.text("aZ9 _#:&;%2éǄთßяЯǆ川\t\x1f\u00a0\u3000"), max_size=20), st.booleans())
