@@ -12,6 +12,7 @@ from pathlib import Path
 import numpy as np
 import polars as pl
 
+from benchmarks.labelling.articles import dump_of
 from benchmarks.suites.backtest import first_paragraph
 from config.settings import InputSettings
 from miner.knowledge.sample import Sample
@@ -36,7 +37,7 @@ MENTION = [*PAIR, "anchor", "start"]
 
 
 def open_dump(data: Path, wiki: str, cache_dir: Path) -> Corpus:
-    return open_offline(InputSettings(pages=(next(data.rglob(f"{wiki}.xml.bz2")),), cache_dir=cache_dir)).whole()
+    return open_offline(InputSettings(pages=(dump_of(data, wiki),), cache_dir=cache_dir)).whole()
 
 
 def labelled(corpus: Corpus, labels: pl.DataFrame) -> pl.DataFrame:

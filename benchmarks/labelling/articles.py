@@ -10,6 +10,7 @@ from miner.wikitext.site import Site
 
 PARTS = 10
 BACKTEST_PART, TEST_PART = 0, 1
+UNNAMED_DUMPS = {"enwiki-2007-wikispeedia": "pages-articles"}
 
 
 def part_of(source: str) -> int:
@@ -24,7 +25,7 @@ def group_of(source: str) -> str:
 
 def dump_of(data: Path, wiki: str) -> Path:
     """A wiki is named after its dump: `gdwiki-2009-07`."""
-    if dump := next(data.rglob(f"{wiki}.xml.bz2"), None):
+    if dump := next(data.rglob(f"{UNNAMED_DUMPS.get(wiki, wiki)}.xml.bz2"), None):
         return dump
     raise FileNotFoundError(f"{data} holds no {wiki}.xml.bz2")
 

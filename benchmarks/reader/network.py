@@ -12,7 +12,6 @@ from miner.encoder.tokens import FIRST_OF_TARGET, MARKS, PARTS, Tokens
 from miner.encoder.transformer import ADAPTED, CLASSES, HEADS, LAYERS
 
 WIDTH, RANK = 384, 16
-LOWER_LAYERS = 2
 DROPOUT = 0.1
 
 
@@ -29,7 +28,8 @@ class Adapted(nn.Module):
 
     def forward(self, states: Tensor) -> Tensor:
         rows = states.flatten(0, 1)
-        mapped = functional.linear(rows, self.weight, self.bias).addmm_(rows @ self.down.T, self.up.T)
+        mapped = functional.linear(rows, self.weight, self.bias)
+        mapped.addmm_(rows @ self.down.to(rows.dtype).T, self.up.to(rows.dtype).T)
         return mapped.unflatten(0, states.shape[:2])
 
 
@@ -55,7 +55,9 @@ class Layer(nn.Module):
             it.unflatten(2, (HEADS, -1)).transpose(1, 2)
             for it in (self.query(asking), *self.key_value(states).chunk(2, 2))
         )
-        found = functional.scaled_dot_product_attention(query, key, value, is_token[:, None, None])
+        # PyTorch's fused attention is slow to differentiate in bfloat16.
+        scores = (query * query.shape[3] ** -0.5) @ key.transpose(2, 3)
+        found = scores.masked_fill(~is_token[:, None, None], -torch.inf).softmax(3) @ value
         asking = self.first_norm(asking + self.attended(found.transpose(1, 2).flatten(2)))
         return self.second_norm(asking + self.narrow(functional.gelu(self.widen(asking))))
 
@@ -63,9 +65,9 @@ class Layer(nn.Module):
 class Network(nn.Module):
     """Its `state_dict` holds only what is trained. Of a deeper model it takes the lower layers."""
 
-    def __init__(self, weights: Path) -> None:
+    def __init__(self, weights: Path, precision: torch.dtype) -> None:
         super().__init__()
-        pretrained = load_file(weights)
+        pretrained = {name: values.to(precision) for name, values in load_file(weights).items()}
         self.words, self.places, self.sides = (
             pretrained[f"embeddings.{kind}_embeddings.weight"] for kind in ("word", "position", "token_type")
         )
@@ -75,22 +77,16 @@ class Network(nn.Module):
         self.head = nn.Linear(2 * PARTS * WIDTH, len(CLASSES))
         nn.init.zeros_(self.head.weight)
 
-    def lower(self, tokens: Tensor) -> Tensor:
-        """Each token's state after the lower layers."""
-        ids, sides, _, marks = tokens.clamp(min=0).unbind(2)
-        states = self.norm(self.words[ids] + self.places[: ids.shape[1]] + self.sides[sides])
-        states = states + functional.embedding(marks, self.marks)
-        for layer in self.layers[:LOWER_LAYERS]:
-            states = layer(states, states, tokens[..., 0] >= 0)
-        return states
-
-    def upper(self, tokens: Tensor, states: Tensor) -> Tensor:
+    def forward(self, tokens: Tensor) -> Tensor:
         """The logarithm of each class's chance."""
+        ids, sides, _, marks = tokens.clamp(min=0).unbind(2)
         is_token, in_part = tokens[..., 0] >= 0, tokens[:, None, :, 2] == torch.arange(PARTS)[:, None]
-        *middle, last = self.layers[LOWER_LAYERS:]
-        for layer in middle:
+        states = self.norm(self.words[ids] + self.places[: ids.shape[1]] + self.sides[sides])
+        states = states + functional.embedding(marks, self.marks).to(states.dtype)
+        *lower, last = self.layers
+        for layer in lower:
             states = layer(states, states, is_token)
-        parts = last(in_part / in_part.sum(2, keepdim=True) @ states, states, is_token)
+        parts = last((in_part / in_part.sum(2, keepdim=True)).to(states.dtype) @ states, states, is_token).float()
         features = torch.cat([parts, parts * parts[:, FIRST_OF_TARGET:].mean(1, keepdim=True)], 1).flatten(1)
         return functional.log_softmax(self.head(functional.dropout(features, DROPOUT, self.training)), 1)
 

@@ -15,12 +15,12 @@ from safetensors.torch import load_file, save_file
 from benchmarks.reader.examples import CLASSES_OF, Example
 from benchmarks.reader.network import Network, padded
 from miner.encoder.pretrained import TOKENIZER, WEIGHTS
-from miner.encoder.tokens import Layout, Tokens
+from miner.encoder.tokens import Layout
 from miner.encoder.transformer import CLASSES
 
 log = logging.getLogger(__name__)
 
-BATCH, SORTED_AT_ONCE = 16, 256
+BATCH, SORTED_AT_ONCE = 32, 1_024
 WARM_UP = 40
 HEAD_RATE = 0.15
 """The head has many inputs, so a step of the adapters' size would jolt it."""
@@ -30,20 +30,14 @@ AVERAGED_STEPS = 120
 class Trainer:
     """It reads with, and saves, a moving average of the weights, which is as steady in mid-training as at the end."""
 
-    def __init__(self, model: Path) -> None:
+    def __init__(self, model: Path, precision: torch.dtype = torch.bfloat16) -> None:
         torch.manual_seed(0)
-        self.network, self.layout = Network(model / WEIGHTS), Layout(model / TOKENIZER)
+        self.network, self.layout = Network(model / WEIGHTS, precision), Layout(model / TOKENIZER)
         adapters = [self.network.marks, *self.network.layers.parameters()]
         groups = [{"params": adapters, "share": 1}, {"params": self.network.head.parameters(), "share": HEAD_RATE}]
         self._optimiser = torch.optim.AdamW(groups, betas=(0.9, 0.98), weight_decay=0.01, fused=True)
         self._shuffler, self._steps = random.Random(0), 0
         self._average = copy.deepcopy(self.network).eval().requires_grad_(False)
-        self._lower: dict[bytes, torch.Tensor] | None = None
-
-    def freeze_lower_layers(self) -> None:
-        """Their states can then be kept, which saves a third of the work."""
-        self.network.load_state_dict(self._average.state_dict())
-        self._lower = {}
 
     def learn(self, examples: Sequence[Example], first_rate: float, last_rate: float) -> None:
         """One pass, in random order."""
@@ -61,7 +55,7 @@ class Trainer:
                 group["lr"] = float(rate) * group["share"] * min(self._steps / WARM_UP, 1)
             tokens, possible = zip(*batch, strict=True)
             loss = (
-                -self._chances(self.network, tokens).masked_fill(~torch.tensor(possible), -torch.inf).logsumexp(1).sum()
+                -self.network(padded(tokens)).masked_fill(~torch.tensor(possible), -torch.inf).logsumexp(1).sum()
             )
             (loss / BATCH).backward()
             torch.nn.utils.clip_grad_norm_(self.network.parameters(), 1)
@@ -78,7 +72,7 @@ class Trainer:
         order, chances = np.argsort([it.size for it in tokens]), np.zeros((len(tokens), len(CLASSES)), np.float32)
         for start in range(0, len(order), BATCH):
             batch = order[start : start + BATCH]
-            chances[batch] = self._chances(self._average, [tokens[row] for row in batch]).exp().numpy()
+            chances[batch] = self._average(padded([tokens[row] for row in batch])).exp().numpy()
         return chances
 
     def save(self, adapters: Path) -> None:
@@ -87,13 +81,3 @@ class Trainer:
     def load(self, adapters: Path) -> None:
         for network in (self.network, self._average):
             network.load_state_dict(load_file(adapters))
-
-    def _chances(self, network: Network, batch: Sequence[Tokens]) -> torch.Tensor:
-        """As logarithms."""
-        if self._lower is None:
-            return network.upper(padded(batch), network.lower(padded(batch)))
-        if new := [tokens for tokens in batch if tokens.tobytes() not in self._lower]:
-            for tokens, states in zip(new, self._average.lower(padded(new)), strict=True):
-                self._lower[tokens.tobytes()] = states[: tokens.shape[1]].half()
-        kept = torch.nn.utils.rnn.pad_sequence([self._lower[tokens.tobytes()] for tokens in batch], True)
-        return network.upper(padded(batch), kept.float())
