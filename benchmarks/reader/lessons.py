@@ -1,6 +1,7 @@
-"""The order in which the reader meets its examples, such that half of the labels are read before they are learned."""
+"""The order in which the reader meets its examples, such that some labels are read before they are learned."""
 
-from collections.abc import Iterator, Sequence
+import random
+from collections.abc import Sequence
 
 import polars as pl
 from sklearn.metrics import roc_auc_score
@@ -10,15 +11,14 @@ from benchmarks.reader.examples import Example
 from benchmarks.reader.training import Trainer
 from miner.encoder.reading import READINGS
 
-FIRST_HALF, SECOND_HALF = (9, 8, 7, 6), (5, 4, 3, 2)
-"""Parts of the sources, in the order in which they are learned."""
-HELD_OUT = SECOND_HALF[-1]
+HELD_TARGETS, HELD_SOURCES = (0, 1), (2,)
+"""Parts of each. On a large wiki most targets are new, but the most mentioned ones are not."""
+CURVE_SHARES, CURVE_ROWS = (1 / 16, 1 / 8, 1 / 4, 1 / 2, 1), 2_500
 IS_RIGHT = pl.col("kind").is_in(["valuable", "minor", "ok"])
-READ_AS_RIGHT = pl.col("read_valuable") + pl.col("read_minor")
 
 
-def in_parts(examples: Sequence[Example], *parts: int) -> list[Example]:
-    return [example for example in examples if part_of(example.source) in parts]
+def is_held(example: Example) -> bool:
+    return part_of(example.target) in HELD_TARGETS or part_of(example.source) in HELD_SOURCES
 
 
 def readings_of(trainer: Trainer, examples: Sequence[Example]) -> pl.DataFrame:
@@ -26,50 +26,27 @@ def readings_of(trainer: Trainer, examples: Sequence[Example]) -> pl.DataFrame:
     return keys.hstack(pl.DataFrame(trainer.read(examples), READINGS, orient="row"))
 
 
-def auc_of(rows: pl.DataFrame, score: pl.Expr = READ_AS_RIGHT) -> float:
-    return float(roc_auc_score(*rows.select(IS_RIGHT, score)))
+def auc_of(readings: pl.DataFrame) -> float:
+    return float(roc_auc_score(*readings.select(IS_RIGHT, pl.col("read_valuable") + pl.col("read_minor"))))
 
 
-def own_links(trainer: Trainer, examples: list[Example]) -> None:
-    trainer.learn(examples, 1.5e-3, 6e-4)
-    trainer.freeze_lower_layers()
+def teach(
+    trainer: Trainer, own: list[Example], once: list[Example], taught: list[Example], held: list[Example]
+) -> tuple[pl.DataFrame, pl.DataFrame]:
+    """Gives what the reader made of the held labels before it learned them, and the learning curve.
 
-
-def first_half(trainer: Trainer, labelled: list[Example], lenient: list[Example]) -> Iterator[tuple[str, int]]:
-    """Pauses after each lesson, with what it was and how many labels it added."""
-    unread = {example.source for example in in_parts(labelled, *SECOND_HALF)}
-    lenient = [example for example in lenient if example.source not in unread]
-    trainer.learn(lenient, 1e-3, 1e-3)
-    yield "lenient labels", len(lenient)
-    for parts in (FIRST_HALF[:1], FIRST_HALF[1:2], FIRST_HALF[2:]):
-        trainer.learn(examples := in_parts(labelled, *parts), 1e-3, 1e-3)
-        yield "labels", len(examples)
-    trainer.learn(in_parts(labelled, *FIRST_HALF), 8e-4, 6e-4)
-    yield "second pass", 0
-
-
-def labels(trainer: Trainer, labelled: list[Example], lenient: list[Example]) -> tuple[pl.DataFrame, pl.DataFrame]:
-    """Gives what the reader made of each part of the second half before it learned it, and the learning curve."""
-    held, readings, count = in_parts(labelled, HELD_OUT), [], 0
-    curve = [("own links", count, auc_of(readings_of(trainer, held)))]
-    for lesson, added in first_half(trainer, labelled, lenient):
-        count += added
-        curve.append((lesson, count, auc_of(readings_of(trainer, held))))
-    for part in SECOND_HALF:
-        readings.append(readings_of(trainer, examples := in_parts(labelled, part)))
-        trainer.learn(examples, 6e-4, 6e-4)
-    curve.append(("labels", count + sum(map(len, readings[:-1])), auc_of(readings[-1])))
-    trainer.learn(in_parts(labelled, *SECOND_HALF), 6e-4, 1e-4)
-    return pl.concat(readings), pl.DataFrame(curve, ["after", "labels", "auc"], orient="row")
-
-
-def new_targets(trainer: Trainer, labelled: list[Example], lenient: list[Example]) -> pl.DataFrame:
-    """Learns the labels of half of the targets, and reads the rest. On a large wiki nearly every target is new."""
-
-    def is_taught(example: Example) -> bool:
-        return part_of(example.target) % 2 == 0
-
-    trainer.learn(list(filter(is_taught, lenient)), 1e-3, 1e-3)
-    trainer.learn(taught := list(filter(is_taught, labelled)), 1e-3, 1e-3)
-    trainer.learn(taught, 8e-4, 3e-4)
-    return readings_of(trainer, [example for example in labelled if not is_taught(example)])
+    The labels in `once` are less like those that it will meet, so they come only in the first pass.
+    """
+    chance = random.Random(0)
+    first, watched = chance.sample(once + taught, len(once + taught)), chance.sample(held, CURVE_ROWS)
+    trainer.learn(own, 1.5e-3, 1.5e-3)
+    curve = [("own links", 0, auc_of(readings_of(trainer, watched)))]
+    for share in CURVE_SHARES:
+        trainer.learn(first[curve[-1][1] : (count := round(share * len(first)))], 1.4e-3, 1.4e-3)
+        curve.append(("labels", count, auc_of(readings_of(trainer, watched))))
+    trainer.learn(taught, 1.2e-3, 3e-4)
+    curve.append(("second pass", len(first), auc_of(readings_of(trainer, watched))))
+    readings = readings_of(trainer, held)
+    trainer.learn(held + taught[::3], 8e-4, 8e-4)
+    trainer.learn(held + taught[1::3], 6e-4, 1e-4)
+    return readings, pl.DataFrame(curve, ["after", "labels", "auc"], orient="row")

@@ -92,4 +92,6 @@ class Network(nn.Module):
 
 
 def padded(batch: Sequence[Tokens]) -> Tensor:
-    return nn.utils.rnn.pad_sequence([torch.from_numpy(tokens.T) for tokens in batch], True, -1)
+    """To one of a few lengths, since each new shape costs a compilation."""
+    table = nn.utils.rnn.pad_sequence([torch.from_numpy(tokens.T) for tokens in batch], True, -1)
+    return functional.pad(table, (0, 0, 0, -table.shape[1] % 4), value=-1)
