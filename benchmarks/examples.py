@@ -29,7 +29,7 @@ NEVER_FITTED = (0, 1)
 """Of ten parts of the articles: the backtest's and the test set's."""
 SAMPLES = {"quarter": 4, "thirtieth": 30}
 """One article in so many."""
-STRIPPED_SHARE, MOST_STRIPPED = 0.2, 6_000_000
+STRIPPED_SHARE, MOST_STRIPPED = 0.2, 12_000_000
 """Of a wiki's articles, and in characters."""
 HIDDEN = {"opening": 0.0, "third": 1 / 3, "all": 1.0}
 """The share of an article's targets whose links are hidden. With none, those of its first paragraph are."""

@@ -28,8 +28,13 @@ from miner.studies.training import Effort, fit_network
 
 READER = Path(__file__).with_name("reader")
 FOLDS = 4
-EXCERPTS = ("enwiki-2018-10-us-house", "enwiki-2025-09-rock-musicians", "enwiki-gensim-shortened")
-"""Too few of their links lead to one another to teach habits."""
+EXCERPTS = (
+    "enwiki-2007-wikispeedia",
+    "enwiki-2018-10-us-house",
+    "enwiki-2025-09-rock-musicians",
+    "enwiki-gensim-shortened",
+)
+"""Their links can't teach habits: too few lead to one another, or they are not on the editors' own words."""
 EFFORTS = {
     "habits": Effort(units=128, members=1, passes=12, penalty=0.02),
     "judgement": Effort(units=64, members=3, passes=14, penalty=0.5, linear_share=0.15),
@@ -97,12 +102,9 @@ def _kept(data: Path, work: Path, wiki: str, kind: str) -> pl.DataFrame:
 
 
 def _readings() -> pl.DataFrame:
-    """What the encoder said of some labelled sentences before it was trained on them.
-
-    It knows the labels' targets better than it will know a real wiki's, so one that never saw them comes first.
-    """
+    """What the encoder said of some labelled sentences before it was trained on them."""
     parts = []
-    for name, language in ("readings-new-targets", "en"), ("readings", "en"), ("readings-multilingual", "mul"):
+    for name, language in ("readings", "en"), ("readings-multilingual", "mul"):
         chances = pl.read_csv(READER / f"{name}.tsv", separator="\t")
         parts.append(chances.select(READ_MENTION).hstack(reading_signals(chances, language)))
     return pl.concat(parts).unique(READ_MENTION, keep="first", maintain_order=True)
@@ -189,10 +191,10 @@ def learning_curve(labelled: pl.DataFrame) -> pl.DataFrame:
 
 def plot(scorer_curve: pl.DataFrame) -> None:
     """Beside the encoder's own curve, which its training notes."""
-    encoder_curve = pl.read_csv(READER / "curve.tsv", separator="\t").filter(pl.col("after").str.ends_with("labels"))
+    encoder_curve = pl.read_csv(READER / "curve.tsv", separator="\t").filter(after="labels")
     figure = Figure(figsize=(6.4, 3.6), layout="constrained")
     axes = figure.subplots()
-    axes.plot(encoder_curve["labels"], encoder_curve["auc"], "o-", label="The encoder alone, English, on new sources")
+    axes.plot(encoder_curve["labels"], encoder_curve["auc"], "o-", label="The encoder alone, English, after one pass")
     for column, name in ("english", "English"), ("others", "other languages"):
         axes.plot(scorer_curve["labels"], scorer_curve[column], "o-", label=f"No encoder, {name}, on new targets")
     axes.set(xscale="log", xlabel="Model labels fitted to", ylabel="AUC")

@@ -19,7 +19,7 @@ from miner.encoder.pretrained import ENGLISH, MULTILINGUAL, Pretrained, model_fo
 from miner.encoder.tokens import Sentence
 
 HERE = Path(__file__).parent
-FOR_TESTS = HERE.parent.parent / "tests/miner/ranking/readings.json"
+FOR_TESTS = HERE.parent.parent / "tests/miner/encoder/readings.json"
 # The most examples from each wiki's own links.
 OWN_IN_ENGLISH = {"enwiki-2006-03": 60_000}
 OWN_IN_MANY = {"gdwiki-2009-07": 9_000, "papwiki-2022-07": 8_000, "ltgwiki-2017-09-pages-articles": 800}

@@ -54,9 +54,7 @@ class Trainer:
             for group in self._optimiser.param_groups:
                 group["lr"] = float(rate) * group["share"] * min(self._steps / WARM_UP, 1)
             tokens, possible = zip(*batch, strict=True)
-            loss = (
-                -self.network(padded(tokens)).masked_fill(~torch.tensor(possible), -torch.inf).logsumexp(1).sum()
-            )
+            loss = -self.network(padded(tokens)).masked_fill(~torch.tensor(possible), -torch.inf).logsumexp(1).sum()
             (loss / BATCH).backward()
             torch.nn.utils.clip_grad_norm_(self.network.parameters(), 1)
             self._optimiser.step()
