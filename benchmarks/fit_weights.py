@@ -39,7 +39,7 @@ EFFORTS = {
     "habits": Effort(units=128, members=1, passes=12, penalty=0.02),
     "judgement": Effort(units=64, members=3, passes=14, penalty=0.5, linear_share=0.15),
     "reading": Effort(units=16, members=2, passes=15, penalty=0.01),
-    "confidence": Effort(units=24, members=2, passes=25, penalty=0.01),
+    "confidence": Effort(units=48, members=2, passes=20, penalty=0.01),
     "worth": Effort(units=24, members=2, passes=8, penalty=0.5, linear_share=0.4),
 }
 LABEL, DONE = pl.col("label"), pl.col("done")
@@ -57,7 +57,7 @@ JUDGEMENT = {
 NEGLECT = ["untouched", "paragraph_has_links", "page_has_links", "source_link_density", "source_density_share"]
 """Hiding links changes these, so they must not tell the habits which words were linked."""
 CLOSENESS = ["source_lead_in_target", "cited_with_source", "outlink_cosine", "closest_pages_link"]
-DRAFT_WEIGHT, MOST_WEIGHT = 4, 10
+DRAFT_WEIGHT, MOST_WEIGHT = 2, 10
 """The labels have few openings and pages that nobody has linked yet, so the stripped ones count for more."""
 SIGNALS = pl.selectors.by_dtype(pl.Float32)
 READ_MENTION = ["wiki", "source", "target", "start"]
@@ -133,14 +133,10 @@ def fit_reading(judged: pl.DataFrame) -> Network:
 
 
 def fit_confidence(labelled: pl.DataFrame, stripped: pl.DataFrame) -> Network:
-    """Each row counts for the candidates that it stands for. Where links were hidden, those are right too."""
-    pair, whole = ["wiki", "source", "target", "anchor"], labelled.filter(view="whole")
-    labels = whole.select(*pair, "label", "weight").unique(pair, keep="first", maintain_order=True)
-    drafts = stripped.filter(untouched=1, view="whole").join(labels, ["wiki", "source"], "semi", maintain_order="left")
-    plain = drafts.filter(DONE == "plain").unique([*pair, "hidden"], keep="first", maintain_order=True)
-    hidden = drafts.filter(DONE == "linked").with_columns(label=pl.lit("ok"), weight=1.0)
-    drafts = pl.concat([plain.join(labels, pair, maintain_order="left"), hidden], how="diagonal")
-    rows = pl.concat([labelled, drafts.with_columns(pl.col("weight") * DRAFT_WEIGHT)], how="diagonal")
+    """Each label counts for the candidates that it stands for. Where links were hidden, the editors' own are right."""
+    whole, drafts = labelled.filter(view="whole"), stripped.filter(untouched=1, view="whole")
+    drafts = drafts.with_columns(label=DONE.replace("linked", "ok"), weight=pl.lit(DRAFT_WEIGHT, pl.Float64))
+    rows = pl.concat([labelled, drafts], how="diagonal")
     # Every wiki counts by its labels, however many candidates they stand for.
     rows = rows.join(whole.group_by("wiki").agg(usual=pl.col("weight").mean()), "wiki", maintain_order="left")
     weights = (rows["weight"] / rows["usual"]).clip(0, MOST_WEIGHT).to_numpy()

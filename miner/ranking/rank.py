@@ -43,7 +43,7 @@ LEAST_WITHOUT_WORDS = 0.6
 """Only those who ask for such links get them."""
 LIKELY = 0.5
 """A link to check should be likelier right than wrong."""
-MOST_LIFT = 0.25
+MOST_LIFT = 0.4
 """A closer look seldom raises a confidence by more."""
 NO_CANDIDATES = SCHEMA.to_frame().drop("hit", *FACTS).with_columns(score=0.0, worthwhile=0.0, density=0.0)
 
