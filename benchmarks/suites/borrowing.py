@@ -10,16 +10,15 @@ from pathlib import Path
 import polars as pl
 
 from benchmarks.labelling.articles import Articles, dump_of
-from benchmarks.labelling.candidates import ALL_OVER_THE_CUT, MENTION, PAIR, read_candidates
+from benchmarks.labelling.candidates import ALL_OVER_THE_CUT, MENTION, read_candidates
 from benchmarks.labelling.files import LABELS, read_labels
 from benchmarks.labelling.rows import Rows
 from benchmarks.measure import DESIRELINES, Bench, Result, measure
 from bot.mining import Miner
 from config.settings import Settings
 from miner.knowledge.lenders import Lenders
-from miner.records import Pair
 
-MEASURED, LATER, LENDER = "gdwiki-2007-12", "gdwiki-2009-07", "enwiki-2006-03"
+MEASURED, LENDER = "gdwiki-2007-12", "enwiki-2006-03"
 OWN_LABELS = LABELS / "borrowing"
 LISTS = {"Every sure link": ALL_OVER_THE_CUT, "The default list": 100}
 
@@ -29,7 +28,7 @@ def run(bench: Bench) -> Iterator[Result]:
         return
     cache, labels = bench.scratch / "borrowing", read_labels(OWN_LABELS / MEASURED).select(*MENTION, "label")
     shared = shared_articles(borrower(bench.data, MEASURED, cache))
-    later, unlabelled = borrower(bench.data, LATER, cache).pages, []
+    unlabelled = []
     alone = DESIRELINES, "suggest", "--pages", dump_of(bench.data, MEASURED), "--format", "jsonl"
     commands = {"alone": alone, "with `--borrow`": (*alone, "--borrow", dump_of(bench.data, LENDER))}
     for name, command in commands.items():
@@ -38,12 +37,11 @@ def run(bench: Bench) -> Iterator[Result]:
             listed = read_candidates(cache / "list.jsonl")
             rows = listed.filter(pl.col("source").is_in(shared)).join(labels, MENTION, "left")
             unlabelled.append(rows.filter(pl.col("label").is_null()))
-            added = later.linked([Pair(*pair) for pair in rows.select(PAIR).iter_rows()])
             yield Result(
                 f"{what}, {name}",
                 f"{len(rows)} of {len(listed)} rows are in the {len(shared)} shared articles; "
                 f"{(rows['label'] == 'ok').sum()} of {rows['label'].count()} labelled are right; "
-                f"editors added {len(added)} by 2009; {cost}",
+                f"{cost}",
             )
         with tempfile.TemporaryDirectory(dir=bench.scratch) as cold:
             Path(cold, "encoders").symlink_to(cache / "encoders")
