@@ -11,7 +11,7 @@ import numpy as np
 from numpy.typing import NDArray
 from scipy.sparse import csr_array
 
-from miner.mentions.search import MOST_WORDS, Hashes, Places, WordReader, Words, chained, grouped
+from miner.mentions.search import MOST_WORDS, Hashes, Places, WordReader, Words, chained, distinct, grouped
 from miner.pages.columns import find_keys
 from miner.records import Document
 from miner.wikitext.links import Unlinked, without_links
@@ -78,11 +78,12 @@ class Usage(NamedTuple):
 
         `counted` says which of the runs are themselves among the counts, and are to be left out.
         """
-        forms = np.arange(2 * len(Treatment), dtype=np.uint64)
-        places = find_keys(self.phrases, (_keys(words, first, last)[:, None] | forms).ravel())
-        found = np.zeros(len(places), np.float32)
-        found[places >= 0] = self.pages[places[places >= 0]]
-        counts = found.reshape(len(first), len(Treatment), 2)
+        (keys, _, of_run), forms = distinct(_keys(words, first, last)), 2 * len(Treatment)
+        starts, ends = self.phrases.searchsorted(keys), self.phrases.searchsorted(keys + np.uint64(forms))
+        rows, steps = np.nonzero(np.arange(forms) < (ends - starts)[:, None])
+        places, found = starts[rows] + steps, np.zeros((len(keys), forms), np.float32)
+        found[rows, self.phrases[places] - keys[rows]] = self.pages[places]
+        counts = found[of_run].reshape(len(first), len(Treatment), 2)
         if len(long := np.flatnonzero(last - first >= LONGEST_RUN)):
             opening = self.of_phrases(words, first[long], first[long] + LONGEST_RUN - 1)
             ending = self.of_phrases(words, last[long] - LONGEST_RUN + 1, last[long]).sum(axis=2, keepdims=True)

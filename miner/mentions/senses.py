@@ -50,9 +50,9 @@ class Senses:
 
     def linked_in_effect(self, target: Target, phrase: Phrase, *, is_term: bool) -> Rejection | None:
         """For a page that has a link which serves its readers as well."""
-        name = split_qualifier(target.title)[0].lower()
-        labels, titles = self._small_label_lines, self._title_lines
-        if f"\n{name}\n" in labels or f"\n{phrase.text.lower()}\n" in labels or (is_term and f"\n{name} (" in titles):
+        name, labels, titles = split_qualifier(target.title)[0].lower(), self._small_link_words, self._title_lines
+        is_term = is_term and self._title_words.issuperset(name.split())  # That spares most searches.
+        if name in labels or phrase.text.lower() in labels or (is_term and f"\n{name} (" in titles):
             return Rejection.LINKED_NAMESAKE
         # Where every word takes an ending, the noun of a term may also come first.
         if is_term and (f" {name}\n" in titles or (self._rules.inflects_every_word and f"\n{name} " in titles)):
@@ -88,17 +88,17 @@ class Senses:
         return set(self._title_lines.split("\n"))
 
     @cached_property
-    def _label_lines(self) -> str:
-        words = "\n".join([label or written for written, label in self._prose.links])
-        return f"\n{_bare(self._rules, words)}\n"
-
-    @cached_property
-    def _small_label_lines(self) -> str:
-        return self._label_lines.lower()
+    def _title_words(self) -> set[str]:
+        return set(self._title_lines.split())
 
     @cached_property
     def _link_words(self) -> set[str]:
-        return set(self._label_lines.split("\n"))
+        words = "\n".join([label or written for written, label in self._prose.links])
+        return set(_bare(self._rules, words).split("\n"))
+
+    @cached_property
+    def _small_link_words(self) -> set[str]:
+        return set(map(str.lower, self._link_words))
 
     @cached_property
     def _last_link_words(self) -> set[str]:

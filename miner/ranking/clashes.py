@@ -1,6 +1,7 @@
 """Two links never claim the same words."""
 
 import re
+from collections import defaultdict
 from collections.abc import Mapping
 
 import polars as pl
@@ -24,11 +25,11 @@ def without_clashes(ordered: pl.DataFrame, *, apart: bool = False) -> pl.DataFra
 
     Two links with only a space between them look like one. Those of a series have a mark between them.
     """
-    taken: dict[str, tuple[set[str], set[int]]] = {}
+    taken = defaultdict[str, tuple[set[str], set[int]]](lambda: (set(), set()))
     kept = []
     ends = pl.when(HAS_WORDS).then(pl.col("reach") + 1 if apart else "end").otherwise("end")
     for source, target, start, end in ordered.select(*PAIR, "start", ends).rows():
-        targets, characters = taken.setdefault(source, (set(), set()))
+        targets, characters = taken[source]
         kept.append(target not in targets and characters.isdisjoint(range(start, end)))
         if kept[-1]:
             targets.add(target)

@@ -18,6 +18,7 @@ from miner.mentions.check import Batch
 from miner.mentions.rejections import EVERYDAY, Rejection
 from miner.mentions.targets import Target
 from miner.numbers import Ids, Signals, by_rarity, cells, milne_witten, row_products, table_of
+from miner.pages.columns import pair_key
 from miner.pages.terms import count_words
 from miner.wikitext.reading import paragraphs
 from miner.wikitext.site import split_qualifier
@@ -79,7 +80,9 @@ def closeness_signals(sample: Sample, batch: Batch, mentions: pl.DataFrame) -> p
     """For the mentions that `check` found in the batch."""
     hits = batch.hits[mentions["hit"]]
     sides = Sides.of(sample, batch, hits)
-    return table_of(_pair(sample, sides), _context(sample, batch, hits, sides.targets.profiles, sides.t))
+    _, first, of_mention = np.unique(pair_key(sides.s, sides.t), return_index=True, return_inverse=True)
+    pairs = table_of(_pair(sample, sides._replace(s=sides.s[first], t=sides.t[first])))
+    return pairs[of_mention].hstack(table_of(_context(sample, batch, hits, sides.targets.profiles, sides.t)))
 
 
 def connection_signals(sample: Sample, batch: Batch, sides: Sides) -> pl.DataFrame:

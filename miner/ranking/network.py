@@ -64,6 +64,6 @@ class Network(Checked):
 def scaled(signals: pl.DataFrame, scales: dict[str, Scale]) -> Floats:
     low, high, mean, spread = np.array([(it.low, it.high, it.mean, it.spread) for it in scales.values()], np.float32).T
     present = set(signals.columns)
-    table = np.full((len(signals), len(scales)), np.nan, np.float32)
+    table = np.full((len(signals), len(scales)), np.nan, np.float32, order="F")
     table[:, [name in present for name in scales]] = signals[[name for name in scales if name in present]].to_numpy()
-    return np.asarray(np.nan_to_num((table.clip(low, high) - mean) / spread, copy=False))
+    return np.where(np.isnan(table), 0, (table.clip(low, high) - mean) / spread)

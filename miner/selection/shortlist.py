@@ -3,6 +3,7 @@
 from collections import Counter
 from collections.abc import Callable, Collection, Mapping
 from dataclasses import dataclass
+from functools import cache
 from typing import Any
 
 import numpy as np
@@ -78,6 +79,7 @@ class Shortlist:
         self._rows: list[pl.DataFrame] = []
         self._records: dict[tuple[str, str, bool], Suggestion] = {}
         self._descriptions: dict[str, str] = {}
+        self._message = cache(message)
         self.counts: Counter[str] = Counter()
 
     @property
@@ -275,7 +277,7 @@ class Shortlist:
                 if row["is_orphan"]
                 else "scan"
             )
-            reason = Reason("scan", 0.0, f"{message(language, f'evidence.{key}', row['target'])} {lent}".rstrip())
+            reason = Reason("scan", 0.0, f"{self._message(language, f'evidence.{key}', row['target'])} {lent}".rstrip())
         return Suggestion(
             source=row["source"],
             target=row["target"],
