@@ -10,7 +10,7 @@ from pathlib import Path
 import polars as pl
 
 from benchmarks.labelling.files import LABELS
-from benchmarks.measure import DESIRELINES, Bench, Result, measure
+from benchmarks.measure import DESIRELINES, Bench, Cost, Result, measure
 from benchmarks.suites.mentions import PEER
 from miner.traces.demand import PAIR
 
@@ -23,14 +23,18 @@ def run(bench: Bench) -> Iterator[Result]:
         return
     dump = bench.data / DUMP
     alone = ("env", "DESIRELINES_ENCODER=none", DESIRELINES, "suggest", "--pages")
-    yield Result(
-        "Peer: only reading the dump, with mwxml and mwparserfromhell",
-        str(bench.cold(sys.executable, "-c", PEER, dump)),
-    )
-    yield Result("A cold default scan, no encoder", str(bench.cold(*alone, dump)))
+    peer = bench.cold(sys.executable, "-c", PEER, dump)
+    yield Result("Peer: only parsing every article, with mwxml and mwparserfromhell", str(peer))
+    every = bench.cold(*alone, dump, "--scan", "--limit", "0", "--format", "jsonl")
+    yield Result("Judging every mention, cold, no encoder", _beside(every, peer, "the peer's"))
+    default = bench.cold(*alone, dump)
+    yield Result("A cold default scan, no encoder", str(default))
+    yield Result("With `--unmentioned`", _beside(bench.cold(*alone, dump, "--unmentioned"), default, "the default's"))
     with tempfile.TemporaryDirectory(dir=bench.scratch) as name:
         cache = Path(name)
-        yield Result("With the encoder", str(measure(DESIRELINES, "suggest", "--pages", dump, cache=cache)))
+        yield Result(
+            "The default scan with the encoder", str(measure(DESIRELINES, "suggest", "--pages", dump, cache=cache))
+        )
         for question in QUESTIONS:
             yield Result(
                 f"Then `{' '.join(question)}`", str(measure(DESIRELINES, *question, "--pages", dump, cache=cache))
@@ -43,6 +47,10 @@ def run(bench: Bench) -> Iterator[Result]:
     yield Result(
         "Ten copies of the dump under other titles, no encoder", str(bench.cold(*alone, _tenfold(dump, bench.scratch)))
     )
+
+
+def _beside(cost: Cost, other: Cost, whose: str) -> str:
+    return f"{cost}: {cost.cpu_seconds / other.cpu_seconds:.2f} times {whose} CPU time"
 
 
 def _acceptance(file: Path, dump: Path, cache: Path) -> str:
