@@ -1,4 +1,4 @@
-"""Finds the links that a text lacks. docs/python.md describes this interface, which later releases keep.
+"""Finds the links that a text lacks. docs/sql-and-python.md describes this interface, which later releases keep.
 
 suggestions = desirelines.Suggester(pages="dump.xml.bz2").for_text(wikitext, title="Otter")
 linked = desirelines.apply(wikitext, [it for it in suggestions if it.tier == "sure"])

@@ -73,7 +73,7 @@ def desirelines():
 
 @pytest.fixture(scope="session")
 def real_data():
-    """The folder with wikispeedia/ and wikimedia/, which docs/benchmarks.md describes."""
+    """The folder with wikispeedia/ and wikimedia/, which docs/methods/benchmarks.md describes."""
     not_quick()
     folder = os.environ.get("REAL_DATA")
     if not folder or not Path(folder).is_dir():

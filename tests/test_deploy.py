@@ -18,9 +18,10 @@ SERVICE = (ROOT / "deploy/desirelines@.service").read_text().replace("/opt/desir
 
 @pytest.mark.skipif(not shutil.which("systemd-analyze"), reason="systemd is not installed")
 def test_systemd_accepts_the_units():
-    Path("desirelines@.service").write_text(SERVICE)
-    shutil.copy(ROOT / "deploy/desirelines.timer", ".")
-    units = ["./desirelines@.service", "./desirelines.timer"]
+    shutil.copytree(ROOT / "deploy", ".", dirs_exist_ok=True)
+    for file in [*Path().glob("*.service"), *Path().glob("*.d/*.conf")]:
+        file.write_text(file.read_text().replace("/opt/desirelines/bin/desirelines", COMMAND))
+    units = ["./desirelines@.service", "./desirelines.timer", "./desirelines-requests.timer"]
     done = subprocess.run(["systemd-analyze", "verify", *units], capture_output=True, text=True)
     assert done.returncode == 0 and "desirelines" not in done.stderr, done.stderr
 

@@ -10,13 +10,13 @@ from pathlib import Path
 import click
 import pytest
 
-from bot.cli.main import cli
+from bot.cli.main import PACKAGES, cli
 from config.settings import Settings
 from config.settings_file import default, description
 from tests.conftest import COMMAND, not_quick
 
 ROOT = Path(__file__).parent.parent
-PAGES = [ROOT / "README.md", *sorted((ROOT / "docs").glob("*.md"))]
+PAGES = [ROOT / "README.md", *sorted((ROOT / "docs").rglob("*.md"))]
 
 
 def blocks(page, language):
@@ -56,7 +56,7 @@ def test_commands_that_need_a_wiki_parse(page):
         command.make_context(name, arguments)
 
 
-@each(PAGES)
+@each([*PAGES, ROOT / "CONTRIBUTING.md", ROOT / "CHANGELOG.md"])
 def test_links_lead_somewhere(page):
     prose = re.sub(r"(?s)```.*?```|`[^`\n]*`", "", page.read_text())
     for file, heading in re.findall(r"\]\((?!https?:)([^)#]*)#?([^)]*)\)", prose):
@@ -69,11 +69,26 @@ def test_links_lead_somewhere(page):
 
 def test_the_readme_lists_every_page():
     readme = PAGES[0].read_text()
-    assert [page.name for page in PAGES[1:] if f"(docs/{page.name})" not in readme] == []
+    assert [page.name for page in PAGES[1:] if f"({page.relative_to(ROOT)})" not in readme] == []
+
+
+def test_the_code_names_only_pages_that_exist():
+    files = [file for package in (*PACKAGES, "desirelines") for file in (ROOT / package).rglob("*.py")]
+    named = {name for file in [*files, ROOT / "jobs.yaml"] for name in re.findall(r"docs/\S+\.md", file.read_text())}
+    assert named and [name for name in named if not (ROOT / name).exists()] == []
+
+
+def test_the_reference_has_every_command_and_option():
+    text, context = (ROOT / "docs/reference/commands.md").read_text(), click.Context(cli)
+    commands = cli.list_commands(context)
+    flags = {flag for name in commands for option in cli.get_command(context, name).params for flag in option.opts}
+    settings = {"--" + name.replace("_", "-") for name in Settings.model_fields}
+    names = [*commands, *(flag for flag in flags - settings if flag.startswith("--"))]
+    assert [name for name in names if not re.search(rf"`{name}[ `]", text)] == []
 
 
 def test_the_settings_page_agrees_with_the_code():
-    rows = re.findall(r"(?m)^\| `(\w+)` \| `?(.*?)`? \| (.*) \|$", (ROOT / "docs/settings.md").read_text())
+    rows = re.findall(r"(?m)^\| `(\w+)` \| `?(.*?)`? \| (.*) \|$", (ROOT / "docs/reference/settings.md").read_text())
     assert {name: (value, text) for name, value, text in rows} == {
         name: (default(field), description(field)) for name, field in Settings.model_fields.items()
     }

@@ -1,4 +1,4 @@
-"""The Python interface, as docs/python.md shows it."""
+"""The Python interface, as docs/sql-and-python.md shows it."""
 
 import csv
 import io
@@ -17,7 +17,7 @@ from tests.conftest import SAMPLE, not_quick
 from tests.mediawiki.install import HUMAN, PASSWORD
 from tests.test_docs import ROOT, blocks
 
-EXAMPLE, SCRIPT = blocks(ROOT / "docs/python.md", "python")
+EXAMPLE, SCRIPT = blocks(ROOT / "docs/sql-and-python.md", "python")
 TEXT = "The cove lies near Port Averil."
 
 

@@ -48,5 +48,5 @@ def test_the_images_python_is_supported():
 
 
 def test_every_exit_code_is_documented():
-    documented = set(map(int, re.findall(r"(?m)^\| (\d+) \|", (ROOT / "docs/toolforge.md").read_text())))
+    documented = set(map(int, re.findall(r"(?m)^\| (\d+) \|", (ROOT / "docs/reference/exit-codes.md").read_text())))
     assert {kind.exit_code for kind in vars(errors).values() if hasattr(kind, "exit_code")} <= documented

@@ -246,7 +246,9 @@ def traces(settings: Settings) -> str | Note:
         spread = logs[:: math.ceil(len(logs) / SAMPLED_LOGS)]
         events = [batch.events for batch in read_events(spread, Site(), settings, secrets.randbits(63), SAMPLED_BLOCKS)]
         if not any(part["referrer"].count() for part in events):
-            return Note("no line at the start of the logs is a step from one article to another: see docs/logs.md")
+            return Note(
+                "no line at the start of the logs is a step from one article to another: see docs/reference/inputs.md"
+            )
     if files := [*settings.paths, *settings.clickstream, *settings.logs]:
         return f"{', '.join(path.name for path in files)} can be read"
     return "simulated readers" if settings.simulate else _published(settings)

@@ -2,7 +2,7 @@
 
 import polars as pl
 
-# Fitted to links that were added to English Wikipedia in February 2015: see docs/ranking.md.
+# Fitted to links that were added to English Wikipedia in February 2015: see docs/methods/ranking.md.
 SCALE, POWER = 0.35, 0.7
 
 SOURCE_READERS = pl.sum_horizontal("source_visits", "source_views")

@@ -1,4 +1,4 @@
-"""A ranker that `train` wrote, which revises the scorer's verdict. docs/ranking.md describes the file."""
+"""A ranker that `train` wrote, which revises the scorer's verdict. docs/reference/commands.md has its fields."""
 
 from collections.abc import Mapping, Sequence
 from typing import Literal, Protocol

@@ -43,7 +43,7 @@ def filled(store):
 
 
 def test_each_recipe_gives_the_right_rows(filled):
-    recipes = dict(re.findall(r"(?s)## (.*?)\n.*?```sql\n(.*?);\n```", (DOCS / "recipes.md").read_text()))
+    recipes = dict(re.findall(r"(?ms)^-- (.*?)\n(.*?);$", (DOCS / "sql-and-python.md").read_text()))
     found = {name: sql(filled.database, query) for name, query in recipes.items()}
     assert [row[1] for row in found.pop("What became of a pair")] == ["posted", "accepted"]
     assert [row[2:] for row in found.pop("Failed runs")] == [(75, "Run 4")]
@@ -59,7 +59,7 @@ def test_each_recipe_gives_the_right_rows(filled):
 
 @pytest.mark.parametrize("view", VIEWS)
 def test_the_docs_list_each_views_columns(database, view):
-    [documented] = re.findall(rf"(?m)^\| `{view}` \|.*?\|(.*)\|$", (DOCS / "store.md").read_text())
+    [documented] = re.findall(rf"(?m)^\| `{view}` \|.*?\|(.*)\|$", (DOCS / "reference/store.md").read_text())
     with database.reading() as connection:
         columns = list(connection.exec_driver_sql(f"SELECT * FROM {view}").keys())
     assert columns == ["wiki", *re.findall(r"`(\w+)`", documented)]

@@ -35,7 +35,7 @@ def printed(capsys):
 
 def test_jsonl_has_the_documented_fields(printed):
     row = json.loads(printed("jsonl").splitlines()[1])
-    documented = (Path(__file__).parents[3] / "docs/suggest.md").read_text().partition("| Field |")[2]
+    documented = (Path(__file__).parents[3] / "docs/reference/commands.md").read_text().partition("| Field |")[2]
     assert [name for name in row if f"`{name}`" not in documented] == []
     assert (row["source"], row["context"], row["evidence"]) == ("Zoë", f"{HOSTILE}otters.", {"paths": 12})
 
