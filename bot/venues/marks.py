@@ -9,7 +9,7 @@ from typing import NamedTuple
 
 import mwparserfromhell
 
-from bot.venues.wording import Wording
+from bot.venues.wording import Wording, any_of
 from bot.venues.worklist.inert import inert
 from bot.venues.worklist.rows import STRIKE_END, Row
 from bot.verdicts.replay import Marks
@@ -72,6 +72,9 @@ class MarkReader:
                 self._templates.setdefault(template_name(site, other), self._templates[template_name(site, title)])
         names = {mark: [name for name, its in self._templates.items() if its is mark] for mark in SIGNS}
         self.wording = Wording(site.language, names[Mark.NOT_DONE], names[Mark.DONE])
+        # Without a template the script writes words, which begin a comment even after one that is not signed.
+        declining = any_of(self.wording.words("not_done"))
+        self._script_mark = re.compile(rf'(?={declining}: <span class="desirelines-reason)')
         self.comment = lru_cache(maxsize=4096)(self._comment)  # a page's history repeats its comments
         words = sorted(self._templates), [sources(site.language, key) for key in shipped("en")]
         self.checksum = zlib.crc32(repr(words).encode()) >> 1
@@ -91,9 +94,10 @@ class MarkReader:
             return Marks()
         lines = standing_lines(f"{row.inserted}\n{row.notes}")
         comments = [
-            self.comment(text, depth(line) <= 1)._replace(signer=signer)
+            self.comment(part, depth(line) <= 1)._replace(signer=signer)
             for line in lines
             for text, signer in self.signed(line)
+            for part in self._script_mark.split(text)
         ]
         own = "" if row.intact else without_inert_parts(row.own[:LONGEST_TEXT], "")
         inside = self._templates_in(own) + [Mark.STRIKE] * bool(STRIKE_TAG.search(own))

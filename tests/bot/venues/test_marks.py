@@ -147,6 +147,13 @@ def test_a_reason_is_kept_as_data(words, fault):
     assert marks(f"{ROW} {{{{not done}}}} {words} {SIGNED}").fault == fault
 
 
+@pytest.mark.parametrize("earlier", ["", "I am not sure", "{{done}}", "see [[Otter]]"])
+def test_the_scripts_words_count_after_an_unsigned_comment(earlier):
+    mark = 'not done: <span class="desirelines-reason" data-reason="target">Wrong target</span>'
+    found = marks(f"{ROW} {earlier} {mark} {SIGNED}")
+    assert found == Marks(1, earlier == "{{done}}", "Wrong target", "sense", signer="Ann")
+
+
 NO, YES = ROW + " {{not done}}", ROW + " {{done}}"
 
 
