@@ -88,10 +88,10 @@ class Ranker:
 
     def cut_without_words(self, *, has_readers: bool) -> float:
         """Readers' demand speaks for a link too, and the score doesn't count it. With few links, all scores are low."""
-        usual = round(
-            float(np.interp(self.trust * (not has_readers), [0, 1], [LEAST_BY_LATER_LINKS, LEAST_WITHOUT_WORDS])), 2
-        )
-        return usual if self.least_confidence is None else self.least_confidence
+        if self.least_confidence is not None:
+            return self.least_confidence
+        cut = np.interp(self.trust * (not has_readers), [0, 1], [LEAST_BY_LATER_LINKS, LEAST_WITHOUT_WORDS])
+        return round(float(cut), 2)
 
     @property
     def is_sure(self) -> pl.Expr:
