@@ -9,6 +9,7 @@ from miner.knowledge.sample import Sample
 from miner.knowledge.usage import Treatment
 from miner.knowledge.whole import WholeWiki
 from miner.pages.scope import Scope
+from miner.ranking.network import scaled
 from miner.traces.demand import NO_PAIRS, PAIR, Demand, demand_table
 from storage.outcomes import VERDICT_SCHEMA
 from tests.miner.ranking.wiki import corpus_of, demand_of, made_up, pairs_of, suggested
@@ -55,7 +56,9 @@ def test_a_list_for_posting_has_nothing_doubtful_even_without_a_limit():
     assert set() < pairs_of(chosen) <= WIKI.missed
 
 
-def test_one_page_has_no_cap_and_the_same_scores():
+def test_one_page_has_no_cap_and_the_same_scores(monkeypatch):
+    # In single precision, a product of matrices is rounded differently for each size of batch.
+    monkeypatch.setattr("miner.ranking.network.scaled", lambda *given: scaled(*given).astype(float))
     everything = scores(suggested(DEMAND))
     source = pl.Series([source for source, _ in everything]).mode().min()
     scope = Scope(sources=frozenset([source]), named_sources=frozenset([source]))

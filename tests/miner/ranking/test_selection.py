@@ -11,7 +11,7 @@ from storage.outcomes import VERDICT_SCHEMA
 def scored(*rows):
     found = pl.DataFrame(rows, [*PAIR, "demand", "source_views", "score"], orient="row")
     rows = demand_table(found).join(found.select(*PAIR, "score"), PAIR)
-    return rows.with_columns(worth=READERS_WORTH, scanned=False, worthwhile=1.0)
+    return rows.with_columns(worth=READERS_WORTH, scanned=False, worthwhile=1.0, start=0, end=4)
 
 
 def test_readers_order_links_that_are_as_sure_and_confidence_those_that_are_as_wanted():
