@@ -126,23 +126,31 @@ def candidate(model, text, encoder=None):
     return ranker.closer(rows, lambda titles: at_hand.documents(titles) | {source: document}).row(0, named=True)
 
 
-def test_a_trained_ranker_weighs_a_doubt(model):
+@pytest.fixture
+def judge(monkeypatch):
+    """Sets the default scorer's chances, whatever the shipped weights make of a made-up wiki."""
+
+    def set_chances(hyphenated, plain):
+        scales = {"doubt_hyphenated": Scale(low=0, high=1, mean=0, spread=1)}
+        direct = [[logit(hyphenated) - logit(plain)], [logit(plain)]]
+        last = Network(signals=scales, outputs=[RIGHT], direct=direct, inner=[[], []], outer=[])
+        monkeypatch.setattr("miner.ranking.scorer.shipped", lambda: (*shipped(), last))
+
+    return set_chances
+
+
+def test_a_trained_ranker_weighs_a_doubt(model, judge):
+    judge(hyphenated=0.1, plain=0.9)
     doubted, plain = (candidate(model, f"REST\n\nIt is like the {words}.") for words in ("anti-WORD", "WORD"))
     assert (doubted["rejections"], plain["rejections"]) == ("HYPHENATED", "")
     assert 0 < doubted["score"] < plain["score"]
 
 
-def test_a_trained_ranker_takes_a_later_mention_that_is_clearly_better(model, monkeypatch):
-    def chosen(hyphenated, plain):
-        """With these chances, whatever the shipped weights make of a made-up wiki."""
-        scales = {"doubt_hyphenated": Scale(low=0, high=1, mean=0, spread=1)}
-        direct = [[logit(hyphenated) - logit(plain)], [logit(plain)]]
-        last = Network(signals=scales, outputs=[RIGHT], direct=direct, inner=[[], []], outer=[])
-        monkeypatch.setattr("miner.ranking.scorer.shipped", lambda: (*shipped(), last))
-        return candidate(model, "An anti-WORD thing. OWN")
-
-    assert chosen(0.8, 0.9)["start"] == len("An anti-")
-    found = chosen(0.6, 0.9)
+def test_a_trained_ranker_takes_a_later_mention_that_is_clearly_better(model, judge):
+    judge(hyphenated=0.8, plain=0.9)
+    assert candidate(model, "An anti-WORD thing. OWN")["start"] == len("An anti-")
+    judge(hyphenated=0.6, plain=0.9)
+    found = candidate(model, "An anti-WORD thing. OWN")
     assert found["start"] > len("An anti-WORD thing.")
     assert found["rejections"] == ""
 
