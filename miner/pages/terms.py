@@ -72,13 +72,8 @@ def count_words(texts: pl.Series) -> pl.DataFrame:
     cells = np.concatenate([_cells(*found, text_starts) for found in (_spaced_words(codes), _pairs(points, codes))])
     # Narrower numbers are sorted twice as fast.
     different, counts = np.unique(cells.astype(np.min_scalar_type(len(parts) + 1 << BUCKET_BITS)), return_counts=True)
-    return pl.DataFrame(
-        {
-            "row": (different >> BUCKET_BITS).astype(np.uint32),
-            "bucket": (different & (BUCKETS - 1)).astype(np.uint32),
-            "count": counts.astype(np.uint32),
-        }
-    )
+    columns = {"row": different >> BUCKET_BITS, "bucket": different & (BUCKETS - 1), "count": counts}
+    return pl.DataFrame(columns).cast(pl.UInt32)
 
 
 def _spaced_words(codes: NDArray[np.uint8]) -> tuple[NDArray[np.intp], NDArray[np.uint64]]:

@@ -90,19 +90,13 @@ def connection_signals(sample: Sample, batch: Batch, sides: Sides) -> pl.DataFra
     return table_of(_pair(sample, sides), _from_target(sample, *sides), _neighbours(*sides), _kinds(batch, sides))
 
 
-def survey_signals(survey: Survey) -> pl.DataFrame:
+def survey_signals(survey: Survey) -> Signals:
     backlinks, holders, routes = survey
-    return table_of(
-        iter(
-            {
-                "wiki_backlinks": np.log1p(backlinks),
-                "wiki_holders": np.log1p(holders),
-                "wiki_link_rate": np.log((backlinks + 1) / (holders + 2)),
-                "wiki_routes": np.log1p(routes),
-                "wiki_routes_share": np.sqrt(routes / (backlinks + 2)),
-            }.items()
-        )
-    )
+    yield "wiki_backlinks", np.log1p(backlinks)
+    yield "wiki_holders", np.log1p(holders)
+    yield "wiki_link_rate", np.log((backlinks + 1) / (holders + 2))
+    yield "wiki_routes", np.log1p(routes)
+    yield "wiki_routes_share", np.sqrt(routes / (backlinks + 2))
 
 
 def _pair(sample: Sample, sides: Sides) -> Signals:
@@ -145,10 +139,8 @@ def _graph(sources: Side, s: Ids, targets: Side, t: Ids, pages: int) -> Signals:
     source, target = sources.profiles, targets.profiles
     in_s, in_t = np.diff(sources.inlinks.indptr)[s], np.diff(targets.inlinks.indptr)[t]
     out_s, out_t = np.diff(source.links.indptr)[s], np.diff(target.links.indptr)[t]
-    shared_in, shared_out = (
-        row_products(sources.inlinks, s, targets.inlinks, t),
-        row_products(source.links, s, target.links, t),
-    )
+    shared_in = row_products(sources.inlinks, s, targets.inlinks, t)
+    shared_out = row_products(source.links, s, target.links, t)
     yield "inlink_relatedness", milne_witten(shared_in, in_s, in_t, pages + 1)
     yield "inlink_cosine", np.sqrt(shared_in / np.sqrt((in_s + 1.0) * (in_t + 1)))
     yield "cited_with_source", np.sqrt(shared_in / (in_s + 2))

@@ -13,6 +13,7 @@ from miner.knowledge.questions import Knowledge
 from miner.knowledge.whole import WholeWiki
 from miner.mentions.check import FACTS, SCHEMA, Wanted
 from miner.mentions.rejections import DOUBTS, Rejection
+from miner.numbers import table_of
 from miner.pages.documents import Links, read_links
 from miner.proposing import edits, propose
 from miner.ranking.borrowing import borrowed, with_borrowed_signals
@@ -189,9 +190,8 @@ def described(
 ) -> Iterator[tuple[pl.DataFrame, pl.DataFrame]]:
     """Each pair's first few mentions and their signals, a batch of documents at a time."""
     for batch, found in propose(knowledge, documents, wanted, tolerated, MENTIONS_A_PAIR, hopeful=hopeful):
-        signals = wording_signals(knowledge.sample, batch, found).hstack(
-            closeness_signals(knowledge.sample, batch, found)
-        )
+        signals = wording_signals(knowledge.sample, batch, found)
+        signals = signals.hstack(closeness_signals(knowledge.sample, batch, found))
         if knowledge.is_whole:
             signals = signals.hstack(_surveyed(knowledge, found, batch.documents, batch.links))
         yield found.drop("hit", *FACTS), signals
@@ -201,7 +201,7 @@ def _surveyed(
     knowledge: Knowledge, mentions: pl.DataFrame, documents: Sequence[Document], links: Links
 ) -> pl.DataFrame:
     sources = pl.Series([document.title for document in documents]).gather(links.to_articles["row"])
-    return survey_signals(knowledge.survey(mentions, links.to_articles.select("title", source=sources)))
+    return table_of(survey_signals(knowledge.survey(mentions, links.to_articles.select("title", source=sources))))
 
 
 def with_evidence(mentions: pl.DataFrame, wanted: pl.DataFrame) -> pl.DataFrame:

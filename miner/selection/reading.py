@@ -191,12 +191,10 @@ class _Reader:
     ) -> None:
         """`among` are the articles that may be linked, if not all."""
         size, most = FIRST_ROUND, LARGEST_ROUND
-        if not self._knowledge.is_whole:
-            size, most = (
-                (ASKING_ROUND, ASKING_ROUND) if "target" in queue and queue["target"].has_nulls() else (size, most)
-            )
-        elif isinstance(self._ranker, ClassicRanker):
+        if self._knowledge.is_whole and isinstance(self._ranker, ClassicRanker):
             size = most = CLASSIC_ROUND
+        elif not self._knowledge.is_whole and "target" in queue and queue["target"].has_nulls():
+            size = most = ASKING_ROUND
         self._queue, shortlist = queue, self._shortlist
         with progress("Looking for mentions", len(queue)) as advance:
             while len(self._queue) and self._queue["bound"][0] > shortlist.bar and not is_enough():

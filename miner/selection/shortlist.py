@@ -270,13 +270,8 @@ class Shortlist:
                 reason.kind or "scan", reason.readers, " ".join(filter(None, [reason.why or lent, row["ties"], lonely]))
             )
         elif row["scanned"]:
-            key = (
-                "check"
-                if row["source"] in self._drafts and not is_sure
-                else "scan_orphan"
-                if row["is_orphan"]
-                else "scan"
-            )
+            usual = "scan_orphan" if row["is_orphan"] else "scan"
+            key = "check" if row["source"] in self._drafts and not is_sure else usual
             reason = Reason("scan", 0.0, f"{self._message(language, f'evidence.{key}', row['target'])} {lent}".rstrip())
         return Suggestion(
             source=row["source"],
