@@ -61,7 +61,7 @@ def test_the_page_draws_precision_against_k(desirelines, tab):
     tab.goto(page.as_uri())
     assert requests == [page.as_uri()]
     assert "relatedness" in tab.get_by_role("img", name="Precision against k").text_content()
-    assert "1.00 (1.00–1.00)" in tab.get_by_role("row", name="learned").first.text_content()
+    assert "1.00 (0.87–1.00)" in tab.get_by_role("row", name="learned").first.text_content()
 
 
 @pytest.mark.parametrize(

@@ -31,7 +31,8 @@ def test_ten_clients_are_enough():
 
 
 def test_nine_clients_are_not_however_often_they_come():
-    assert traffic(9, repeats=30).browsing().pages().to_list() == ["Sea"]
+    tables = [it for it in vars(traffic(9, repeats=30).browsing()).values() if isinstance(it, pl.DataFrame)]
+    assert [title for table in tables for column in table.select(pl.col(pl.String)) for title in column] == ["Sea"]
 
 
 def test_the_floor_can_be_raised_and_not_lowered(desirelines):
