@@ -18,7 +18,7 @@ from miner.knowledge.usage import Usage
 from miner.mentions.inflection import keys_version
 from miner.mentions.search import WordReader
 from miner.numbers import Ids, batches
-from miner.pages.columns import HASHING
+from miner.pages.columns import hashing
 from miner.pages.corpus import Corpus
 from miner.pages.documents import read_links
 from miner.progress import progress
@@ -33,7 +33,7 @@ LEAST_TOP = 8_000
 
 
 def sample_version(site: Site) -> CacheKey:
-    return VERSION, HASHING, keys_version(rules_for(site.language))
+    return VERSION, hashing(), keys_version(rules_for(site.language))
 
 
 @dataclass(frozen=True)

@@ -17,8 +17,11 @@ from miner.wikitext.bulk import normal_titles
 from miner.wikitext.site import Site
 
 MANIFEST = "manifest.json"
-HASHING = pl.__version__, pl.Series(["short", "long" * 100]).hash().to_list()
-"""Titles and words are stored as Polars' hashes, which may change with its version or the platform."""
+
+
+def hashing() -> tuple[str, list[int]]:
+    """Titles and words are stored as Polars' hashes, which may change with its version or the platform."""
+    return pl.__version__, pl.Series(["short", "long" * 100]).hash().to_list()
 
 
 class ColumnWriter:

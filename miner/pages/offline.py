@@ -23,7 +23,7 @@ from miner.files.limits import MEGABYTE, PAGE_BYTES
 from miner.files.opening import check_readable, open_text, reading
 from miner.pages import groups
 from miner.pages.build import write_index
-from miner.pages.columns import HASHING, ColumnWriter
+from miner.pages.columns import ColumnWriter, hashing
 from miner.pages.corpus import Corpus, Page
 from miner.pages.dump import find_pages, read_pages, read_site
 from miner.pages.languages import COUNTERPARTS, TABLE_NAME, prefix_of, tabled_language_links, written_language_links
@@ -194,7 +194,7 @@ def index_name(files: PageFiles) -> str:
         sorted(files.site.content_namespaces),
     )
     wiki = re.sub(r"\W", "_", files.site.name, flags=re.ASCII)[:64]
-    return f"{wiki or 'pages'}-{digest([FORMAT, HASHING, syntax, files.stamps])}"
+    return f"{wiki or 'pages'}-{digest([FORMAT, hashing(), syntax, files.stamps])}"
 
 
 def _prune(cache: Cache, new: Path) -> None:

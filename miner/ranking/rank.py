@@ -46,7 +46,10 @@ LIKELY = 0.5
 """A link to check should be likelier right than wrong."""
 MOST_LIFT = 0.4
 """A closer look seldom raises a confidence by more."""
-NO_CANDIDATES = SCHEMA.to_frame().drop("hit", *FACTS).with_columns(score=0.0, worthwhile=0.0, density=0.0)
+NO_CANDIDATES = pl.Schema(
+    {name: kind for name, kind in SCHEMA.items() if name not in ("hit", *FACTS)}
+    | dict.fromkeys(["score", "worthwhile", "density"], pl.Float64())
+).to_frame()
 
 
 class Ranker:

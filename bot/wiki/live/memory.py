@@ -9,7 +9,7 @@ from bot import __version__
 from bot.wiki.live.cache import DAY, LiveCache
 from miner.encoder.reading import READINGS, Encoder, Sentence
 from miner.files.cache import CacheKey, digest
-from miner.pages.columns import HASHING
+from miner.pages.columns import hashing
 
 KIND, DAYS = "gave nothing", 31
 KEY = pl.col("source").hash(1) ^ pl.col("target").hash(2)
@@ -20,7 +20,7 @@ class PairMemory:
 
     def __init__(self, cache: LiveCache, ways_of_judging: Sequence[CacheKey]) -> None:
         """A pair is skipped only by commands that judge in all the same ways."""
-        today, judged_by = int(time.time() // DAY), digest([HASHING, *ways_of_judging])
+        today, judged_by = int(time.time() // DAY), digest([hashing(), *ways_of_judging])
         self._cache, self._days = cache, [f"{judged_by}|{today - ago}" for ago in range(DAYS)]
 
     def holds(self, pairs: pl.DataFrame) -> pl.Series:

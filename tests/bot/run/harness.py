@@ -30,6 +30,7 @@ NAMES = [f"{start}{end}" for start, end in product(["Bram", "Cald", "Dorn", "Fen
 ROW = re.compile(r'data-id="([\d-]+)" data-source="([^"]*)" data-target="([^"]*)"')
 
 # A process that is forked with the product already imported starts ten times as fast as the command.
+# It hangs if an import has made Polars compute anything, and so start its threads.
 PROCESSES = multiprocessing.get_context("forkserver")
 PROCESSES.set_forkserver_preload([__name__])
 
@@ -216,4 +217,6 @@ def finished(process):
     """Runs it to its end, and gives the exit code."""
     process.start()
     process.join(120)
-    return process.exitcode
+    code = process.exitcode
+    process.kill()
+    return code
