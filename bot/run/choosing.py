@@ -35,6 +35,8 @@ SPARES = 10
 MOST_REQUESTS = 4
 FOR_POSTING, REQUESTS_FOR_POSTING = 0.03, 60
 """What the miner leaves of the budget: a share of it, and at least so many requests."""
+MEGABYTES_A_ROW, MOST_FOR_CHECKING, FEWEST_CHECKED = 0.07, 0.25, 10
+"""It also leaves room to check each row, which reads its two articles again, up to this share."""
 LEADING_PAIRS = 100_000
 """Only these are cleared of what is spent, which saves a copy of a month's million rows. `_allowed` bars the rest."""
 
@@ -82,7 +84,12 @@ class Chooser:
             wanted = None if count is None else count - len(chosen)
             if not self._stock and (self._has_all(chosen) or not self._restock(wanted)):
                 break
-            batch, self._stock = self._stock[:wanted], self._stock[wanted:] if wanted else []
+            budget = self._checker.wiki.budget
+            room = (budget.left.max_megabytes - FOR_POSTING * budget.limits.max_megabytes) / MEGABYTES_A_ROW
+            if chosen and room < FEWEST_CHECKED:
+                break  # To check more would leave no room to post these.
+            size = int(min(wanted or len(self._stock), max(FEWEST_CHECKED, room)))
+            batch, self._stock = self._stock[:size], self._stock[size:]
             self._tried |= {suggestion.pair for suggestion in batch}
             checked = [proposal for proposal in self._checker.judged(self._unknown(batch)) if proposal.is_open]
             chosen = self._within_cap({proposal.key: proposal for proposal in chosen + checked}.values())
@@ -130,8 +137,9 @@ class Chooser:
         judged = pl.DataFrame(alike, VERDICT_SCHEMA, orient="row")
         terms = Terms(limit, spares=limit // 4 + SPARES, for_posting=True, allowed=self._allowed, verdicts=judged)
         budget = self._checker.wiki.budget
+        afterwards = FOR_POSTING + min(limit * MEGABYTES_A_ROW / budget.limits.max_megabytes, MOST_FOR_CHECKING)
         try:
-            with budget.holding_back(min(max(REQUESTS_FOR_POSTING / budget.limits.max_requests, FOR_POSTING), 0.5)):
+            with budget.holding_back(min(max(REQUESTS_FOR_POSTING / budget.limits.max_requests, afterwards), 0.5)):
                 self._stock = found = self._miner.suggest(self._unspent_demand(), terms, self._scope)
             self._unhelped = found.unhelped
         except BudgetSpentError as spent:

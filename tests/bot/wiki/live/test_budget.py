@@ -83,6 +83,20 @@ def test_long_texts_keep_to_the_megabytes_and_later_commands_get_further(mediawi
     assert sent(mediawiki) <= 70_000
 
 
+def test_a_run_that_reads_up_to_its_megabytes_still_checks_and_posts_rows(mediawiki):
+    bays = {
+        f"Bay {number}": f"Its cliffs are of pillow lava. <!-- {random.Random(number).randbytes(20_000).hex()} -->"
+        for number in range(80)
+    }
+    bot = Bot(mediawiki, whole_wiki_articles=0, sample_articles=1)
+    mediawiki.add_pages(bays | {"Pillow lava": "A rock."})
+    Path("bays.tsv").write_text("".join(f"{bay}\tPillow_lava\tother\t50\n" for bay in bays).replace(" ", "_"))
+    mediawiki.requests.clear()
+    bot.run(clickstream=["bays.tsv"], limit=80, max_megabytes=3.3)
+    assert sent(mediawiki) <= 3.3e6
+    assert 10 <= len(bot.having("posted")) < 80
+
+
 def test_the_command_says_what_ended_it(mediawiki, desirelines):
     done = desirelines("suggest", env=mediawiki.env | {"DESIRELINES_MAX_REQUESTS": "1"}, code=75)
     assert "the budget of max_requests = 1 is spent" in done.stderr
