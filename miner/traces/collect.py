@@ -13,7 +13,7 @@ from miner.records import Pair
 from miner.traces.demand import PAIR, Demand, combine
 from miner.traces.games import read_games, titles_of
 from miner.traces.paths import path_demand
-from miner.traces.privacy import ArticleTitles, likely_articles, only_articles, possible_articles
+from miner.traces.privacy import ArticleTitles, known_articles, likely_articles, only_articles, possible_articles
 from miner.wikitext.site import Site
 
 log = logging.getLogger(__name__)
@@ -61,7 +61,7 @@ def collect_demand(
         from miner.traces.simulation.readers import simulated_demand
 
         demands.append(simulated_demand(pages.corpus([]), settings.simulate, targets))
-    return combine(demands) if pages else _only_articles(combine(demands), likely_articles(games))
+    return combine(demands) if pages else _only_articles(combine(demands), likely_articles())
 
 
 def game_demands(games: pl.DataFrame, settings: Settings, pages: Pages | None) -> Iterator[Demand]:
@@ -75,14 +75,18 @@ def game_demands(games: pl.DataFrame, settings: Settings, pages: Pages | None) -
         yield triangle_demand(games.filter(~aimed), settings, pages)
 
 
-def without_linked(pairs: pl.DataFrame, pages: Pages, limit: int, *, is_live: bool) -> pl.DataFrame:
-    """A live wiki is asked until there are `limit` rows, or until its budget is spent."""
+def without_linked(pairs: pl.DataFrame, pages: Pages, limit: int, *, is_live: bool, has_paths: bool) -> pl.DataFrame:
+    """A live wiki is asked until there are `limit` rows, or until its budget is spent. Paths' titles are looked up."""
+
+    def vetted(rows: pl.DataFrame) -> pl.DataFrame:
+        return only_articles(rows, PAIR, known_articles(pages.article_titles)) if has_paths else rows
+
     if not is_live:
         from miner.traces.clickstream.month import clicks_between
 
         corpus = pages.corpus([])
         sources, targets = (corpus.ids(pairs[side]) for side in PAIR)
-        return pairs.filter(clicks_between(corpus.links, sources, targets) == 0)
+        return vetted(pairs.filter(clicks_between(corpus.links, sources, targets) == 0))
     kept = pairs.clear()
     for part in pairs.iter_slices(min(2 * limit or ASKED_AT_ONCE, ASKED_AT_ONCE)):
         if 0 < limit <= len(kept):
@@ -90,11 +94,20 @@ def without_linked(pairs: pl.DataFrame, pages: Pages, limit: int, *, is_live: bo
         asked = [Pair(*row) for row in part.select(PAIR).iter_rows()]
         try:
             linked = pages.linked(asked)
+            kept = pl.concat([kept, vetted(part.filter(pl.Series([pair not in linked for pair in asked])))])
         except BudgetSpentError as spent:
             log.warning("The list ends here, since %s", spent)
             break
-        kept = pl.concat([kept, part.filter(pl.Series([pair not in linked for pair in asked]))])
     return kept
+
+
+def in_the_clickstream(demand: Demand) -> pl.DataFrame:
+    """With no pages, the newest month tells which of the paths' titles are articles."""
+    from miner.traces.clickstream.month import Month
+
+    month = demand.traffic
+    assert isinstance(month, Month)
+    return only_articles(demand.pairs, PAIR, lambda titles: titles.set(pl.Series(month.ids(titles) < 0), None))
 
 
 def _only_articles(demand: Demand, articles: ArticleTitles) -> Demand:
