@@ -3,7 +3,7 @@
 import logging
 import os
 import re
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from contextlib import ExitStack, contextmanager
 from dataclasses import replace
 from pathlib import Path
@@ -16,8 +16,9 @@ from bot.inputs import has_traces, published_for
 from bot.wiki.address import Address, locate
 from config.errors import SettingsError, TemporaryError
 from config.messages import locale, message, sources
-from config.settings import Settings
+from config.settings import PRIVACY_FLOOR, Settings
 from config.settings_file import has_section, lender_settings
+from config.wikimedia import is_wikimedia
 from miner.files.opening import check_readable
 from miner.knowledge.lenders import Lender, Lenders
 from miner.pages.corpus import Pages
@@ -36,19 +37,33 @@ if TYPE_CHECKING:
 log = logging.getLogger(__name__)
 
 NOBODY = "none"
+NOT_IN_PUBLIC = "it needs a login to read, so what it lends can't go on a list that needs none"
 KEPT_FOR_THE_OWN_WIKI = 0.3
 """Of the budget."""
 EDITION = re.compile(r"https?://(?P<code>[a-z-]+)\.(?P<project>wik(?!imedia|idata|ifunctions)[a-z]+)\.org/")
 
 
-def with_borrowed(demand: Demand, settings: Settings, pages: Pages, scope: Scope, wiki: "Wiki | None" = None) -> Demand:
-    """`demand` is the wiki's own, for that scope. The other wikis share the budget of `wiki`, or else of the pages."""
+def with_borrowed(
+    demand: Demand, settings: Settings, pages: Pages, scope: Scope, wiki: "Wiki | None", is_public: Callable[[], bool]
+) -> Demand:
+    """`demand` is the wiki's own, for that scope. The other wikis share the budget of `wiki`, or else of the pages.
+
+    `is_public` tells whether the result is posted where it takes no login to read.
+    """
     is_default = not ("borrow" in settings.model_fields_set or has_traces(settings) or demand.traffic or scope.is_empty)
     opener, lenders, tables = _Opener(settings, pages, wiki or getattr(pages, "wiki", None)), [], []
     names = opener.defaults() if is_default else dict.fromkeys(settings.borrow)
     for lender, theirs in _with_their_months(list(filter(None, map(opener.named, names)))):
         # A fallback language is worth its requests only if it has clicks.
         if is_default and lender.site.language != "en" and not _months(lender, theirs):
+            continue
+        if (
+            theirs.wiki
+            and not is_wikimedia(locate(theirs.wiki).api_url)
+            and is_public()
+            and not opener.is_open(lender, theirs)
+        ):
+            lenders += [lender] * lender.is_down  # It lends nothing, but what it lent before is kept.
             continue
         opener.open(lender, theirs)
         lenders.append(lender)
@@ -85,7 +100,10 @@ def _months(lender: Lender, theirs: Settings) -> tuple[Path, ...]:
 
 
 def _clicks(lender: Lender, files: tuple[Path, ...], theirs: Settings, scope: Scope) -> pl.DataFrame:
-    cache, addresses = month_cache(theirs.cache_dir), WikiAddresses.of(theirs, lender.site)
+    cache, addresses = (
+        month_cache(theirs.cache_dir),
+        WikiAddresses.of(theirs, lender.site)._replace(floor=PRIVACY_FLOOR),
+    )
     months = [Month(converted(file, cache, addresses)) for file in dict.fromkeys(files)]
     trim(cache, theirs.clickstream_cache_gigabytes, keep=[*files, *(month.folder for month in months)])
     known = lender.counterparts()
@@ -130,6 +148,16 @@ class _Opener:
             return None
         site, is_mutual = _outline(address), bool(address.name and own and own.name and not self._settings.pages)
         return Lender(self._name(site, name), site, self._own, None, is_mutual, self._sparing), theirs
+
+    def is_open(self, lender: Lender, theirs: Settings) -> bool:
+        """Whether it is known to need no login. Its dump and its clicks are as private as it is."""
+        from bot.wiki.client import connect
+
+        with lender.asking():
+            if not connect(theirs, login=False, beside=self._wiki).is_private():
+                return True
+            log.warning("Going on without %s: %s", lender.name, NOT_IN_PUBLIC)
+        return False
 
     def open(self, lender: Lender, theirs: Settings) -> None:
         if lender.pages or not theirs.wiki:

@@ -2,6 +2,7 @@
 
 import re
 import sys
+from collections.abc import Callable
 from dataclasses import replace
 from functools import cached_property
 from pathlib import Path
@@ -35,8 +36,11 @@ if TYPE_CHECKING:
 class Miner:
     """What is slow is opened when it is first needed."""
 
-    def __init__(self, settings: Settings, wiki: "Wiki | None" = None) -> None:
-        self._settings, self._wiki, self._trained = settings, wiki, None
+    def __init__(
+        self, settings: Settings, wiki: "Wiki | None" = None, is_public: Callable[[], bool] = lambda: False
+    ) -> None:
+        """`is_public` tells whether the suggestions are posted where it takes no login to read."""
+        self._settings, self._wiki, self._is_public, self._trained = settings, wiki, is_public, None
         if settings.model and settings.ranker == "learned":  # A wrong one should not wait for the traces to be mined.
             from bot.rankers import read_model
 
@@ -73,13 +77,13 @@ class Miner:
 
         assert isinstance(self.pages, LivePages)
         self.pages.wiki.budget.restart()
-        return self if self.pages.whole() else Miner(self._settings, self.pages.wiki)
+        return self if self.pages.whole() else Miner(self._settings, self.pages.wiki, self._is_public)
 
     def demand(self, scope: Scope | None = None) -> Demand:
         return self.with_borrowed(read_demand(self._settings, self.pages, scope or self.scope), scope or self.scope)
 
     def with_borrowed(self, demand: Demand, scope: Scope) -> Demand:
-        return with_borrowed(demand, self._settings, self.pages, scope, self._wiki)
+        return with_borrowed(demand, self._settings, self.pages, scope, self._wiki, self._is_public)
 
     def for_wiki(self) -> list[Suggestion]:
         return self.suggest(self.demand(), Terms(self._settings.limit), self.scope)

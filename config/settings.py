@@ -144,8 +144,8 @@ class LogSettings(Group):
     """How to read server logs."""
 
     min_clients: Annotated[int, Field(ge=PRIVATE_WIKI_FLOOR)] = PRIVACY_FLOOR
-    """Nothing from logs is output that rests on fewer distinct clients. Only for a wiki that needs a login to read can
-    it be lowered, down to 3."""
+    """Nothing from logs is output that rests on fewer distinct clients, nor from web analytics on fewer views. Only
+    for a wiki that needs a login to read can it be lowered, down to 3."""
     triangle_margin: Annotated[float, Field(gt=0, lt=1)] = 0.1
     """By how much Pr(target | source, middle) must exceed Pr(target | middle)."""
     article_path: Annotated[str, StringConstraints(pattern=r"^/([^?$]*/)?\$1$")] | None = None

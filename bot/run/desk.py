@@ -31,7 +31,7 @@ class Desk:
         self.editor, self.ledger, self.trust, self.name = editor, ledger, trust, own.name
         self.readers = Readers(wiki)
         self.settings = settings = self.readers.narrowed(own.name, settings)
-        self.miner = Miner(settings, wiki)
+        self.miner = Miner(settings, wiki, lambda: any(map(self.readers.include_visitors, (own.name, TALK))))
         pages = self.miner.pages
         self.live = pages if isinstance(pages, LivePages) else LivePages(wiki, settings.cache_dir, settings)
         never = read_never_list(editor, trust)

@@ -9,7 +9,7 @@ from urllib.parse import urlsplit
 import polars as pl
 
 from config.errors import InputError
-from config.settings import LogSettings
+from config.settings import PRIVACY_FLOOR, LogSettings
 from miner.files.cache import CacheKey
 from miner.traces.logs.urls import Addresses, wiki_host
 from miner.wikitext.site import Site
@@ -28,16 +28,18 @@ class WikiAddresses(NamedTuple):
     site: Site
     article_path: str | None = None
     hosts: tuple[str, ...] = ()
+    floor: int = PRIVACY_FLOOR
+    """A move between two of them that has fewer views is dropped."""
 
     @classmethod
     def of(cls, settings: LogSettings, site: Site) -> Self:
-        return cls(site, settings.article_path, settings.log_hosts)
+        return cls(site, settings.article_path, settings.log_hosts, settings.min_clients)
 
     def key(self) -> CacheKey:
-        """All that decides which title an address stands for."""
+        """All that decides which title an address stands for, and which moves are kept."""
         site = self.site
         names = sorted(site.namespaces.items()), sorted(site.content_namespaces)
-        return site.article_url, site.main_page, site.language, site.capitalises, names, self.article_path, self.hosts
+        return site.article_url, site.main_page, site.language, site.capitalises, names, *self[1:]
 
 
 ANY_WIKI = WikiAddresses(Site())

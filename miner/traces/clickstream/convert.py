@@ -192,6 +192,9 @@ def convert(file: Path, wiki: WikiAddresses, folder: Path) -> None:
         saving = [aside.submit(np.save, folder / "arrivals", arrivals)]
         for kind, moves in rows.items():
             matrix = moves.matrix(len(arrivals))
+            if row_format.addresses:  # Only now are the spellings of an address added up.
+                matrix.data[matrix.data < wiki.floor] = 0
+                matrix.eliminate_zeros()
             saving += [aside.submit(np.save, folder / f"{kind}-{part}", getattr(matrix, part)) for part in MATRIX_PARTS]
             _add_row_sums(matrix, views)
         np.save(folder / "views", np.maximum(views, arrivals, out=views))

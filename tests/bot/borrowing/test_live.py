@@ -130,6 +130,24 @@ def test_a_login_goes_only_where_a_section_gives_one(wikis, caplog, php_server):
         assert [row.pair for row in miner(own).for_wiki()[:4]] == BY_CLICKS
 
 
+@pytest.mark.parametrize("is_public", [True, False])
+def test_a_private_wiki_lends_nothing_to_a_public_list(mediawiki, php_server, desirelines, is_public):
+    closed = "$wgGroupPermissions['*']['read'] = false;"
+    with running_wiki(php_server) as private:
+        join(mediawiki, "en", private)
+        mediawiki.add_pages(small())
+        private.add_pages(english())
+        private.configure(f"$wgSitename = 'Coast Wiki'; {closed}")
+        mediawiki.configure("" if is_public else closed)
+        section(private, f'username = "{BOT_LOGIN}"\npassword = "{BOT_PASSWORD}"')
+        done = desirelines("run", env=mediawiki.env)
+    stored = desirelines("export", "--format", "jsonl").stdout
+    assert stored and ("needs a login to read" in done.stderr) is is_public
+    assert ("4,200" in stored) is not is_public
+    if is_public:
+        assert posted(mediawiki) and not re.search("Coast Wiki|4,200", mediawiki.text(f"User:{BOT}/Worklist"))
+
+
 def test_the_budget_is_shared_and_the_own_wiki_keeps_a_part(wikis):
     own, other = wikis
     assert len(miner(own, borrow=[other.api_url], max_requests=12).for_wiki()) == 5

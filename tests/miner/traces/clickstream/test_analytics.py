@@ -11,7 +11,7 @@ from hypothesis import strategies as st
 from bot.mining import Miner
 from config.errors import InputError
 from config.settings import Settings
-from miner.traces.clickstream.analytics import ANY_WIKI
+from miner.traces.clickstream.analytics import ANY_WIKI, WikiAddresses
 from miner.traces.clickstream.month import link_clicks
 from miner.traces.clickstream.rows import open_rows
 from tests.conftest import SAMPLE
@@ -115,3 +115,14 @@ def test_any_rows_give_titles_or_an_input_error(pieces):
         rows = pl.concat(frames)
         assert rows["source", "target", "clicks"].row(0) == ("C", "D", 5)
         assert "secret" not in repr(rows.rows())
+
+
+def test_a_move_with_fewer_views_than_the_floor_is_dropped(write, mined):
+    rows = ["/wiki/A,/wiki/Rare,9", "/wiki/A,/wiki/Split,5", "/wiki/A?from=mail,/wiki/Split,5", "/wiki/B,/wiki/Lone,2"]
+    file = write("\n".join(["referrer,page,views", *rows]))
+    lowered = WikiAddresses.of(Settings(min_clients=3), ANY_WIKI.site)
+    assert set(mined(file, wiki=lowered)) == {("A", "Rare"), ("A", "Split")}
+    assert set(mined(file)) == {("A", "Split")}
+    links = pl.DataFrame({"source": "A", "target": ["Rare", "Split"]})
+    assert link_clicks(file, links, cache_dir=Path("cache")).rows() == [("A", "Split", 10)]
+    assert not mined(write("referrer,page,views\n/wiki/A,/wiki/Rare,9\n"))
