@@ -137,7 +137,7 @@ class _Opener:
         """With no request yet. None for the wiki itself, which a setting for several wikis may well name."""
         if name.strip().lower() in ("", NOBODY):
             return None
-        theirs = _settings_of(name, self._settings)
+        theirs = settings_of(name, self._settings)
         if theirs.pages:
             pages = open_offline(theirs)
             lender = Lender(self._name(pages.site, name), pages.site, self._own, pages, sparing=self._sparing)
@@ -189,7 +189,7 @@ class _Opener:
         return site.sitename if is_telling else urlsplit(site.article_url).hostname or site.name or Path(given).name
 
 
-def _settings_of(name: str, settings: Settings) -> Settings:
+def settings_of(name: str, settings: Settings) -> Settings:
     path = Path(os.path.expanduser(name))  # noqa: PTH111 - it never raises
     if has_section(settings, name) or "://" in name:
         return lender_settings(settings, name)

@@ -12,6 +12,7 @@ from miner.pages.corpus import Corpus, Pages
 from miner.pages.scope import EVERYTHING, Scope
 from miner.traces.collect import collect_demand
 from miner.traces.demand import NO_PAIRS, Demand
+from miner.wikitext.site import Site
 
 if TYPE_CHECKING:
     from bot.wiki.client import Wiki
@@ -75,13 +76,17 @@ def has_traces(settings: Settings) -> bool:
 def published_for(settings: Settings, pages: Pages | None) -> tuple[Path, ...]:
     if not settings.wiki:
         return ()
-    from bot.wiki.address import locate
     from miner.traces.clickstream.published import published_months
 
-    name = locate(settings.wiki).name
-    if name is None and pages and settings.model_fields_set & {"clickstream_url", "clickstream_mount"}:
-        name = pages.site.name  # a wiki off Wikimedia that publishes its own
-    return tuple(published_months(name, settings))
+    return tuple(published_months(published_as(settings, pages.site if pages else None), settings))
+
+
+def published_as(settings: Settings, site: Site | None) -> str | None:
+    """The name in the wiki's published months. A wiki off Wikimedia may publish its own."""
+    from bot.wiki.address import locate
+
+    has_own = settings.model_fields_set & {"clickstream_url", "clickstream_mount"}
+    return locate(settings.wiki).name or (site.name if site and has_own else None) if settings.wiki else None
 
 
 def read_demand(settings: Settings, pages: Pages | None, scope: Scope = EVERYTHING, *, top: int = 0) -> Demand:

@@ -13,7 +13,8 @@ from typing import NamedTuple
 
 import click
 
-from bot.inputs import check_floor, open_pages
+from bot.borrowing import NOBODY, NOT_IN_PUBLIC, settings_of
+from bot.inputs import check_floor, open_pages, published_as
 from bot.output.tables import printable
 from bot.rankers import read_model
 from bot.venues.userscript import publishing
@@ -94,9 +95,11 @@ def examine(settings: Settings) -> None:
     settings = settings.model_copy(update={"retries": 0})  # someone is waiting
     findings = Findings()
     site = _examine_wiki(settings, findings)
-    findings.check("traces", partial(traces, settings))
     if findings.check("pages", partial(pages, settings)) and settings.pages:
         site = open_offline(settings).site
+    findings.check("traces", partial(traces, settings, site))
+    for name in dict.fromkeys(name for name in settings.borrow if name.strip().lower() not in ("", NOBODY)):
+        findings.check("borrow", partial(lender, settings, name))
     findings.check("cache", partial(cache, settings))
     findings.check("ranker", partial(ranker, settings))
     if site:
@@ -235,7 +238,7 @@ def script(editor: Editor, settings: Settings) -> str | Note:
     return f"{page.title} is up to date, and the daily login can't change it"
 
 
-def traces(settings: Settings) -> str | Note:
+def traces(settings: Settings, site: Site | None = None) -> str | Note:
     check_floor(settings)
     if settings.paths:
         read_games(settings.paths)
@@ -251,12 +254,11 @@ def traces(settings: Settings) -> str | Note:
             )
     if files := [*settings.paths, *settings.clickstream, *settings.logs]:
         return f"{', '.join(path.name for path in files)} can be read"
-    return "simulated readers" if settings.simulate else _published(settings)
+    return "simulated readers" if settings.simulate else _published(settings, site)
 
 
-def _published(settings: Settings) -> str | Note:
-    name = locate(settings.wiki).name if settings.wiki else None
-    if name is None:
+def _published(settings: Settings, site: Site | None) -> str | Note:
+    if (name := published_as(settings, site)) is None:
         return "none are set or published, so `run` scans the articles"
     if mounted := max(settings.clickstream_mount.glob(f"*/{published_name(name, '*')}"), default=None):
         return f"{mounted} is mounted"
@@ -268,6 +270,24 @@ def _published(settings: Settings) -> str | Note:
             f"{settings.clickstream_mount} has no month of {name}, so it is downloaded. Has the job `mount: all`?"
         )
     return f"{server.host} answers; a run downloads the newest month of {name}, if one is published"
+
+
+def lender(settings: Settings, name: str) -> str | Note:
+    theirs, site, found = settings_of(name, settings), None, list[str | Note]()
+    try:
+        if theirs.wiki and not (theirs.pages and is_wikimedia(locate(theirs.wiki).api_url)):
+            wiki = connect(theirs, login=False)
+            if wiki.is_private() and settings.wiki and not connect(settings, login=False).is_private():
+                return Note(f"`run` goes without {name}: {NOT_IN_PUBLIC}")
+            site, found = wiki.site, [f"{wiki.site.name} answers"]
+        if theirs.pages:
+            found.append(pages(theirs))
+        if theirs.clickstream or published_as(theirs, site):
+            found.append(traces(theirs.model_copy(update={"paths": (), "logs": (), "simulate": 0}), site))
+    except TemporaryError as problem:
+        return Note(f"{problem}. Until that ends, a run goes on without what {name} lends")
+    text = "; ".join(part.text if isinstance(part, Note) else part for part in found)
+    return Note(text) if any(isinstance(part, Note) for part in found) else text
 
 
 def pages(settings: Settings) -> str:

@@ -11,8 +11,10 @@ from config.errors import TemporaryError
 from config.settings import Settings
 from miner.encoder import pretrained
 from miner.wikitext.site import Site
+from tests.bot.borrowing.wikis import settings_file
 from tests.conftest import SAMPLE
-from tests.mediawiki.install import BOT, BOT_PASSWORD
+from tests.mediawiki.install import BOT, BOT_LOGIN, BOT_PASSWORD
+from tests.mediawiki.server import ALWAYS, running_wiki
 
 
 def lines(output):
@@ -155,3 +157,28 @@ def test_the_newest_mounted_month_is_found(tmp_path, mediawiki):
     places = {"clickstream_mount": tmp_path, "clickstream_url": f"{mediawiki.url}/index.php/Main_Page"}
     assert "clickstream-enwiki-2026-09.tsv.gz is mounted" in traces(Settings(wiki="enwiki", **places))
     assert "127.0.0.1 answers" in traces(Settings(wiki="dewiki", **places))
+
+
+def test_a_wiki_outside_wikimedia_may_mount_its_own_months(mediawiki, desirelines):
+    month = Path(f"mount/2026-09/clickstream-{mediawiki.connect().site.name}-2026-09.tsv.gz")
+    month.parent.mkdir(parents=True)
+    month.touch()
+    done = desirelines("doctor", env=mediawiki.env | {"DESIRELINES_CLICKSTREAM_MOUNT": "mount"})
+    assert f"{month.name} is mounted" in lines(done.stdout)["traces"][1]
+
+
+def test_what_is_borrowed_is_checked(examine, php_server):
+    assert examine(DESIRELINES_BORROW="none") == examine(DESIRELINES_BORROW=str(SAMPLE / "pages.xml")) == (0, {})
+    Path("clickstream-enwiki-2026-09.tsv").write_text("No clickstream.\n" * 9)
+    for name in ("missing.xml", "clickstream-enwiki-2026-09.tsv"):
+        code, found = examine(DESIRELINES_BORROW=name)
+        assert (code, found["borrow"][0]) == (3, "PROBLEM") and name in found["borrow"][1]
+    with running_wiki(php_server) as other:
+        assert examine(DESIRELINES_BORROW=other.api_url) == (0, {})
+        other.configure("$wgGroupPermissions['*']['read'] = false;")
+        assert "without a login" in examine(DESIRELINES_BORROW=other.api_url)[1]["borrow"][1]
+        settings_file(f'[wikis.other]\nwiki = "{other.api_url}"\nusername = "{BOT_LOGIN}"\npassword = "{BOT_PASSWORD}"')
+        assert "goes without other" in examine(DESIRELINES_BORROW="other")[1]["borrow"][1]
+        other.fail("503", action=None, times=ALWAYS)
+        code, found = examine(DESIRELINES_BORROW="other")
+        assert code == 0 and "goes on without" in found["borrow"][1]
