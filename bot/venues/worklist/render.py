@@ -7,7 +7,7 @@ from typing import NamedTuple
 from bot.legacy.worklist import without_old_instructions
 from bot.venues.worklist.inert import inert
 from bot.venues.worklist.rows import added_words, table_row
-from config.messages import is_right_to_left, message, reworded, shipped, vocabulary, word_lists, wordings
+from config.messages import is_right_to_left, message, reworded, shipped, values_in, vocabulary, word_lists, wordings
 from config.settings import ScopeSettings
 from miner.records import Suggestion
 from miner.wikitext.site import Site
@@ -16,6 +16,7 @@ from storage.records import Key, Proposal
 FORMAT = 2
 LONGEST_INTRODUCTION = 20_000
 LIST_CLASS = "desirelines-worklist"
+EDIT_LIST = "worklist.edit_list"
 EMPTY = '| class="desirelines-empty" |'
 INSTALL = re.compile(r'^<div class="desirelines-install"[^<>\n]*>(.*?)</div>(.*)\n?', re.MULTILINE)
 TO_A_SCRIPT = re.compile(r"<code.*?</code>|\[\[[^\[\]]*\.js\b[^\[\]]*\]\]|(?:importScript|mw\.loader)\S*?\(.*?\);?")
@@ -67,15 +68,15 @@ def introduction(site: Site, pages: BotPages | None = None, kind: str = "") -> s
     """Written once, and then people's to change. It claims no readers, since each row tells its own evidence."""
     by_hand = message(site.language, "worklist.wordless_by_hand" if kind else "worklist.by_hand")
     key = f"worklist.{kind}_introduction" if kind else "worklist.introduction"
-    text = message(site.language, key, by_hand, not_done_example(site))
+    text = message(site.language, key, by_hand, not_done_example(site), message(site.language, "worklist.edit_here"))
     text += f"\n{message(site.language, 'worklist.companions', pages.never, pages.stop)}" if pages else ""
     return f'<div dir="auto">\n{text}\n</div>' if is_right_to_left(site.language) else text
 
 
-def with_instructions(site: Site, text: str, pages: BotPages) -> str:
+def with_instructions(site: Site, text: str, pages: BotPages, title: str = "") -> str:
     """Replaces an earlier release's instructions, and keeps the lines about the script and the stop page true."""
     text = without_old_instructions(text, introduction(site, pages), message(site.language, "worklist.by_hand"))
-    text = with_todays_introduction(site, text)
+    text = with_todays_introduction(site, text, title)
     if INSTALL.search(text):
         text = with_true_install_lines(site, text, pages.script)
     else:
@@ -83,23 +84,34 @@ def with_instructions(site: Site, text: str, pages: BotPages) -> str:
     return _with_stop_notice(site, text, pages)
 
 
-def with_todays_introduction(site: Site, text: str) -> str:
+def with_todays_introduction(site: Site, text: str, title: str = "") -> str:
     """Only above the table, since people may quote the bot below."""
     end = min(len(re.split(r"(?m)^\{\|", text, maxsplit=1)[0]), LONGEST_INTRODUCTION)
     keys = (key for key in shipped("en") if re.fullmatch(r"worklist\.(\w*introduction|companions|stopped)", key))
-    return in_todays_words(site, text[:end], *keys) + text[end:]
+    return in_todays_words(site, text[:end], *keys, title=title) + text[end:]
 
 
-def in_todays_words(site: Site, text: str, *keys: str) -> str:
-    """Brings these messages up to date where they stand as the bot wrote them, with those that they hold."""
+def in_todays_words(site: Site, text: str, *keys: str, title: str = "") -> str:
+    """Brings these messages up to date where they stand as the bot wrote them, with those that they hold.
+
+    "This page" becomes a link to the `title`, since other pages may transclude it.
+    """
     language = site.language
     renewed = {
         code(f"{{{{{names[0]}}}}}"): not_done_example(site) for names in word_lists(language, "not_done_templates")
     }
     for key in (key for key in shipped("en") if key.endswith("by_hand")):
         renewed |= dict.fromkeys(wordings(language, key), message(language, key))
+
+    def renew(value: str) -> str:
+        if title and (
+            value in ("", *wordings(language, "worklist.edit_here")) or any(values_in(language, EDIT_LIST, value))
+        ):
+            return message(language, EDIT_LIST, inert(title))
+        return renewed.get(value, value)
+
     for key in keys:
-        text = reworded(language, key, text, lambda value: renewed.get(value, value))
+        text = reworded(language, key, text, renew)
     return text
 
 

@@ -237,7 +237,8 @@ class Worklist:
             finished=plan.finished,
             as_written=rows_as_written(self._editor, page, rows_of),
         )
-        text = with_page_links(site, with_instructions(site, text, self._titles), self.name, plan.links)
+        text = with_instructions(site, text, self._titles, page.title if page else name)
+        text = with_page_links(site, text, self.name, plan.links)
         old, new = ({row.key for row in rows_of(version)} for version in (page.text if page else "", text))
         first = [translation_notice(self._editor.language), plan.notice] * (name == self.name)
         notices = mark_notices(site, self._record.find(sorted(new & (old | plan.earlier.keys()))).values(), first)

@@ -18,7 +18,7 @@ GAELIC = {
     "pages.worklist": "Liosta-obrach",
     "pages.archive": "Tasglann",
     "pages.stop": "Stad",
-    "worklist.introduction": "Molaidhean airson cheanglaichean.\n* $1\n* Airson diùltadh, sgrìobh $2.",
+    "worklist.introduction": "Molaidhean airson cheanglaichean.\n* $1\n* Airson diùltadh, $3 agus sgrìobh $2.",
     "worklist.by_hand": "Cuir an ceangal ris '''ma chuidicheas e'''.",
     "worklist.companions": "Faic [[$1|na tha toirmisgte]] no [[$2|cuir stad air]].",
     "worklist.stopped": "Tha am bot [[$1|na stad]].",

@@ -44,6 +44,25 @@ def test_a_dry_run_can_do_without_a_wiki(desirelines):
 
 
 @pytest.mark.usefixtures("mediawiki")
+def test_a_transcluded_list_sends_editors_to_its_own_page(bot):
+    def is_sent_to(title):
+        page = lxml.html.fromstring(bot.wiki.render(f"{{{{{title}}}}}", "Project:Birds")["text"])
+        assert "edit this page" not in page.text_content()
+        return page.xpath("//a[text()='edit the list']/@title") == [f"Special:EditPage/{title}"]
+
+    bot.run()
+    assert is_sent_to(WORKLIST)
+    as_released = bot.wiki.text(WORKLIST).replace(f"[[Special:EditPage/{WORKLIST}|edit the list]]", "edit this page")
+    bot.wiki.human.edit(WORKLIST, as_released)
+    bot.run()
+    assert is_sent_to(WORKLIST)
+    bot.wiki.human.move(WORKLIST, "Help:Links")
+    bot.run()
+    assert is_sent_to("Help:Links")
+    assert "0 edits" in bot.run()
+
+
+@pytest.mark.usefixtures("mediawiki")
 def test_the_edit_link_opens_the_section_with_a_summary(bot):
     bot.run()
     page = lxml.html.fromstring(bot.wiki.render(bot.wiki.text(WORKLIST), WORKLIST)["text"])
