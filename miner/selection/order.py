@@ -59,12 +59,16 @@ def few_for_each_article(ordered: pl.DataFrame, most: int = MOST_FOR_AN_ARTICLE)
     return ordered.filter(pl.int_range(pl.len()).over("source") < most)
 
 
-def in_turns(ordered: pl.DataFrame, most_from_a_source: int) -> pl.DataFrame:
-    """A source for each target before any has a second, and so on up to MOST_FOR_AN_ARTICLE."""
-    pairs, kept, from_source, to_target = ordered.select(PAIR).rows(), dict[int, None](), Counter[str](), Counter[str]()
+def in_turns(ordered: pl.DataFrame, most_from_a_source: int, is_sure: pl.Expr) -> pl.DataFrame:
+    """A source for each target before any has a second, and so on up to MOST_FOR_AN_ARTICLE. Only the first may be
+    one to check.
+    """
+    pairs, kept = ordered.select(*PAIR, is_sure=is_sure).rows(), dict[int, None]()
+    from_source, to_target = Counter[str](), Counter[str]()
     for turn in range(MOST_FOR_AN_ARTICLE):
-        for row, (source, target) in enumerate(pairs):
-            if to_target[target] == turn and from_source[source] < most_from_a_source and row not in kept:
+        for row, (source, target, sure) in enumerate(pairs):
+            has_room = to_target[target] == turn and from_source[source] < most_from_a_source
+            if has_room and (sure or not turn) and row not in kept:
                 kept[row] = None
                 from_source[source] += 1
                 to_target[target] += 1

@@ -236,8 +236,8 @@ class Shortlist:
             ordered = by_score(rows).sort("scanned", maintain_order=True)
         ordered = without_clashes(ordered, apart=True)
         if self._for_orphans:
-            ordered = ordered.filter(self._is_sure | (TURN == 0))
-            within_cap = in_turns(ordered, MOST_FOR_AN_ARTICLE if self._capped else len(ordered))
+            within_cap = in_turns(ordered, MOST_FOR_AN_ARTICLE if self._capped else len(ordered), self._is_sure)
+            ordered = ordered.filter(self._is_sure | (TURN == 0))  # The other doubtful ones lacked no room.
         else:
             within_cap = few_for_each_article(ordered) if self._capped else ordered
         self.counts["capped"] += len(ordered) - len(within_cap)
