@@ -20,6 +20,8 @@ from miner.wikitext.reading import paragraphs
 from miner.wikitext.site import Site
 
 PLACES = pl.Schema({"text": pl.Int32(), "start": pl.Int32(), "end": pl.Int32(), "section": pl.Int32()})
+FULL_PARAGRAPH = 200
+"""Characters. A shorter one is often a caption or the line before a list."""
 
 
 def best_places(sample: Sample, site: Site, prose: Sequence[Prose], sides: Sides) -> Ids:
@@ -54,6 +56,7 @@ def described_places(sample: Sample, site: Site, prose: Sequence[Prose], sides: 
                 "order": order.log1p(),
                 "position": order / pl.len().over("pair"),
                 "paragraphs": pl.len().over("pair").log(),
+                "fullness": (pl.col("end") - pl.col("start")).clip(1, FULL_PARAGRAPH).log(),
                 "is_lead": pl.col("section") == 0,
                 "is_item": pl.lit(pl.Series([prose[text].mask[start] == BLOCK for text, start, _ in spans])[p]),
             }.items()
@@ -75,6 +78,7 @@ def _likeness(
     words = pl.DataFrame({"word": pair_key(np.repeat(sources, sizes), terms.indices)})
     terms.data /= words.select(pl.len().over("word")).to_series().to_numpy()
     yield "telling_terms", np.sqrt(row_products(target.terms, t, terms, p))
+    yield "telling_opening", np.sqrt(row_products(target.openings, t, terms, p))
     yield "similar_terms", np.sqrt(row_products(keywords(like @ sample.profiles.keywords, MOST_TERMS), u, terms, p))
     written = read_links(site, texts).to_articles
     links = title_columns(written["row"], written["key"], len(texts))

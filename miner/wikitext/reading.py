@@ -113,7 +113,10 @@ def paragraphs(prose: Prose) -> Iterator[Span]:
         end = min(prose.paragraph(line.end())[1], len(prose.mask))
         *_, last = RUNNING_LINE.finditer(prose.mask, line.start(), end)
         if not ITALIC_PARAGRAPH.fullmatch(prose.mask, line.start(), last.end()):
-            yield line.start(), last.start() + len(last[0].rstrip())
+            stop = last.start() + len(last[0].rstrip())
+            shown = last.start() + len(last[0].rstrip(MARKS + BLOCK))
+            # Markup that is left open hides the rest of the page, which is no part of its paragraph.
+            yield line.start(), shown if stop == len(prose.mask) and "\n\n" in prose.text[shown:] else stop
         end = last.end()
 
 

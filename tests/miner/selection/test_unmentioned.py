@@ -131,7 +131,18 @@ def test_an_orphan_with_no_sure_source_gets_one_to_check(monkeypatch):
 def test_every_orphan_has_a_turn_before_any_has_another():
     rows = pl.DataFrame(["AX", "BX", "CX", "DX", "AY", "EY"], ["pair"])["pair"].str
     ordered = pl.DataFrame({"source": rows.head(1), "target": rows.tail(1)})
-    assert ["".join(row) for row in in_turns(ordered, 1).rows()] == ["AX", "EY", "BX", "CX"]
+    assert ["".join(row) for row in in_turns(ordered, 1, pl.lit(True)).rows()] == ["AX", "EY", "BX", "CX"]
+
+
+def test_an_orphan_whose_best_source_is_full_gets_one_other_to_check():
+    ordered = pl.DataFrame({"source": list("AABCD"), "target": list("XYYYX")})
+    assert in_turns(ordered, 1, pl.col("source") == "A").rows() == [("A", "X"), ("B", "Y")]
+
+
+@pytest.mark.parametrize("opener", ["[[", "[[File:A.jpg|", "{{", "<ref>", "<!--"])
+def test_a_paragraph_stops_at_markup_that_is_left_open(opener):
+    text = f"It is dark.{opener}It is hard.\n\nIt is old.\n\n== See also ==\n* [[Lava]]\n[[Category:Rock]]\n"
+    assert list(paragraphs(read_prose(Site(), text))) == [(0, len("It is dark."))]
 
 
 def test_a_draft_gets_them_too():
