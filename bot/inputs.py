@@ -19,8 +19,6 @@ if TYPE_CHECKING:
 
 log = logging.getLogger(__name__)
 
-PATHS_NEED_PAGES = "only the articles can tell a title in a path from a person's name or a note: add --wiki or --pages"
-
 
 def open_pages(settings: Settings, wiki: "Wiki | None" = None) -> Pages:
     """A dump or a folder of texts if there is one, or else the live wiki."""

@@ -106,15 +106,13 @@ def patterns(settings: "Settings", starts: tuple[str, ...], output_format: str, 
     Shows targets that an article should mention, much used links that stand late, walks through lists, the following
     of first links, and reading lists. --limit is the most rows in each table.
     """
-    from bot.inputs import PATHS_NEED_PAGES, open_pages, with_traces
+    from bot.inputs import open_pages, with_traces
     from bot.mining import open_knowledge
     from bot.output.patterns import print_patterns
     from miner.studies.patterns.find import find_patterns
     from miner.wikitext.site import Site
 
     has_pages = bool(settings.pages or settings.wiki)
-    if settings.paths and not has_pages:
-        raise SettingsError(PATHS_NEED_PAGES)
     if not (settings.logs or settings.paths):
         if starts:
             raise SettingsError("a reading list needs whole trails, which a clickstream lacks: add --logs or --paths")

@@ -124,9 +124,8 @@ def mine(settings: "Settings", output_format: str) -> None:
 
     Traces alone don't show every link. With --pages or --wiki, the pairs that are linked already are left out.
     """
-    from bot.inputs import PATHS_NEED_PAGES, read_demand
+    from bot.inputs import read_demand
     from bot.output.suggestions import print_demand
-    from miner.traces.collect import in_the_clickstream
 
     if settings.borrow:
         from bot.mining import Miner
@@ -135,10 +134,6 @@ def mine(settings: "Settings", output_format: str) -> None:
         pairs = _unlinked(Miner(settings).demand(EVERYTHING).pairs, settings)
     elif settings.pages or settings.wiki:
         pairs = _unlinked(read_demand(settings, None).pairs, settings)
-    elif settings.paths and not settings.clickstream:
-        raise SettingsError(PATHS_NEED_PAGES)
-    elif settings.paths:
-        pairs = in_the_clickstream(read_demand(settings, None))
     else:
         pairs = read_demand(settings, None, top=settings.limit).pairs
     print_demand(pairs.head(settings.limit or len(pairs)), output_format)
@@ -156,7 +151,5 @@ def _unlinked(pairs: "pl.DataFrame", settings: "Settings") -> "pl.DataFrame":
         wiki = open_pages(settings.model_copy(update={"retries": 0}))
         return without_linked(pairs, wiki, settings.limit, is_live=True, has_paths=bool(settings.paths))
     except DesirelinesError as error:  # A private wiki's logs can be mined without a login.
-        if settings.paths:
-            raise
         log.warning("A pair may be linked already, since the wiki could not be asked: %s", error)
         return pairs

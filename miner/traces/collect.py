@@ -61,7 +61,7 @@ def collect_demand(
         from miner.traces.simulation.readers import simulated_demand
 
         demands.append(simulated_demand(pages.corpus([]), settings.simulate, targets))
-    return combine(demands) if pages else _only_articles(combine(demands), likely_articles())
+    return combine(demands) if pages else _only_articles(combine(demands), likely_articles(games))
 
 
 def game_demands(games: pl.DataFrame, settings: Settings, pages: Pages | None) -> Iterator[Demand]:
@@ -99,15 +99,6 @@ def without_linked(pairs: pl.DataFrame, pages: Pages, limit: int, *, is_live: bo
             log.warning("The list ends here, since %s", spent)
             break
     return kept
-
-
-def in_the_clickstream(demand: Demand) -> pl.DataFrame:
-    """With no pages, the newest month tells which of the paths' titles are articles."""
-    from miner.traces.clickstream.month import Month
-
-    month = demand.traffic
-    assert isinstance(month, Month)
-    return only_articles(demand.pairs, PAIR, lambda titles: titles.set(pl.Series(month.ids(titles) < 0), None))
 
 
 def _only_articles(demand: Demand, articles: ArticleTitles) -> Demand:

@@ -22,6 +22,8 @@ ADDED_NAMESPACE = (
     r"|message wall|thread|topic|board|translations|timedtext|gadget.*|(?:user|wikipedyst)\w*(?: \w+)?"
     r"|(?:portal|portale|portail|портал|draft|entwurf|brouillon|borrador|module|modul|модуль|property|form|blog)s?)$"
 )
+# As in "search:otter" or "Query:Otter". `Re:Zero` has neither a small letter nor such a word.
+LIKE_A_NOTE = r"^\p{Ll}[^:]*:\S|^[\pL ]+:\p{Ll}|(?i)^(?:query|q|search|suche|note|comment|name|id|session):\S"
 # Of a mailbox or a web page.
 ADDRESS = r"\w@[\w-]+\.\w|://|^www\.|\.php\?|^/wiki/"
 # IP addresses, temporary accounts, times and ids. A few of these are titles too.
@@ -32,6 +34,7 @@ LIKE_AN_ID = (
 # All of those have one of these, and few titles do. It is far quicker to look for.
 MARKED = r"[:@./~]|^[0-9a-fA-F-]{9}"
 SMALL_FIRST_LETTER = r"^\p{Ll}\P{Lu}"  # but not iPod
+LIKE_A_SENTENCE = r" \p{Ll}+,? \p{Ll}+,? \S|\S \S+ \p{Ll}+[.!?]$"
 
 
 def only_articles(rows: pl.DataFrame, columns: Sequence[str], articles: ArticleTitles) -> pl.DataFrame:
@@ -76,13 +79,13 @@ def possible_articles(site: Site) -> ArticleTitles:
     return _without(in_other_namespace(title, site) | title.str.contains(ADDRESS))
 
 
-def likely_articles() -> ArticleTitles:
-    """For want of pages, leaves out what doesn't look like an article. In a path, a person's name would pass."""
+def likely_articles(games: pl.DataFrame | None) -> ArticleTitles:
+    """For want of pages, leaves out what doesn't look like an article. `games` are the paths among the traces."""
     title = pl.first()
     marked = pl.when(title.str.contains(MARKED)).then(title)
     odd = marked.str.contains(f"{ADDRESS}|{LIKE_AN_ID}").fill_null(False)
     odd |= in_other_namespace(title, Site()) | in_any_namespace(title)
-    return _without(odd)
+    return _without(odd if games is None else odd | title.is_in(_doubtful_steps(games).implode()))
 
 
 def known_articles(articles: ArticleTitles) -> ArticleTitles:
@@ -92,3 +95,16 @@ def known_articles(articles: ArticleTitles) -> ArticleTitles:
 
 def _without(unwanted: pl.Expr) -> ArticleTitles:
     return lambda titles: titles.to_frame().select(pl.when(~unwanted).then(pl.first())).to_series()
+
+
+def _doubtful_steps(games: pl.DataFrame) -> pl.Series:
+    """A file of paths is often made by hand, and may have a name before each path or a note after it."""
+    step, place = pl.col("steps"), pl.int_range(pl.len()).over("game")
+    steps = games.select("steps").with_row_index("game").explode("steps", empty_as_null=False)
+    steps = steps.with_columns(first=place == 0, last=place == pl.len().over("game") - 1)
+    seen = steps.group_by(step).agg(pl.col("first", "last").all(), starts=pl.col("first").any())
+    # Readers pass through the pages that others start from. Nobody passes through a user's name.
+    names = pl.col("first") & (pl.col("first").sum() > (pl.col("starts").sum() / 2).clip(lower_bound=1))
+    notes = pl.col("last") & step.str.contains(LIKE_A_SENTENCE)
+    small = step.str.contains(SMALL_FIRST_LETTER) & (step.str.contains(r"^\p{Lu}").mean() > 1 / 4)
+    return seen.filter(names | notes | small | step.str.contains(LIKE_A_NOTE))["steps"]

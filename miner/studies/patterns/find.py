@@ -65,7 +65,7 @@ def find_patterns(
     else:
         starts = [Site().title(title) for title in starts]
     games = read_games(settings.paths) if settings.paths else None
-    articles = pages.article_titles if pages else likely_articles()
+    articles = pages.article_titles if pages else likely_articles(games)
     traces = list(_traces(settings, games, pages, starts))
     triangles = [trace.triangles for trace in traces if trace.triangles is not None]
     readings = [trace.readings for trace in traces if trace.readings is not None]

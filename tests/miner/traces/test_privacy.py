@@ -69,29 +69,26 @@ def test_without_pages_only_what_looks_like_a_title_is_shown(kind, step):
     assert not SECRET.search(repr(pairs.rows()))
 
 
+@pytest.mark.parametrize(("step", "shown"), [("Re:Zero", True), ("Query:Secret", False), ("Asked:secret", False)])
+def test_a_colon_on_a_path(step, shown):
+    assert (step in read_demand(settings_for("paths", step), None).pairs["source"]) is shown
+
+
 @pytest.mark.parametrize("step", ["Ann Secret", "Query:Secret", "Asked:secret", "Volcano#secret"])
-@pytest.mark.parametrize("known", [("--pages", SAMPLE / "pages.xml"), ("--clickstream", SAMPLE / "clickstream.tsv")])
-def test_mine_prints_no_name_from_the_middle_of_a_path(desirelines, known, step):
+def test_mine_prints_no_name_from_the_middle_of_a_path(desirelines, step):
+    known = "--pages", SAMPLE / "pages.xml"
     shown = desirelines("mine", "--paths", *settings_for("paths", step).paths, *known, "--limit=0", "--format=jsonl")
     assert not SECRET.search(shown.stdout + shown.stderr)
     rows = map(json.loads, shown.stdout.splitlines())
     assert ("Organ Cliffs", "Basalt") in [(row["source"], row["target"]) for row in rows if "paths" in row["evidence"]]
 
 
-def test_a_live_wiki_decides_too_and_nothing_is_printed_if_it_refuses(desirelines, mediawiki):
+def test_a_live_wiki_decides_too(desirelines, mediawiki):
     mediawiki.add_pages(dict.fromkeys(["Organ Cliffs", "Basalt", "Re:Zero"], "Text."))
     paths = write("paths.txt", b"Otter;Organ Cliffs;Ann Secret;Re:Zero;Basalt")
     command = ["mine", "--paths", paths, "--wiki", mediawiki.api_url, "--format=jsonl"]
     shown = desirelines(*command).stdout
     assert "Organ Cliffs" in shown and "Re:Zero" in shown and not SECRET.search(shown)
-    mediawiki.configure("$wgGroupPermissions['*']['read'] = false;")
-    assert not desirelines(*command, code=4).stdout
-
-
-@pytest.mark.parametrize("command", ["mine", "patterns"])
-def test_paths_alone_are_refused(desirelines, command):
-    refused = desirelines(command, "--paths", *settings_for("paths", "Ann Secret").paths, code=2)
-    assert "--wiki or --pages" in refused.stderr and not refused.stdout
 
 
 def test_unusual_titles_of_a_clickstream_stay():
@@ -130,8 +127,7 @@ def test_a_path_through_pages_named_like_headings_is_a_path():
 def test_mine_prints_no_names_or_notes_that_have_no_header(desirelines):
     notes = ["", ";secret", ";Was told the secret by Ann", ""]
     rows = [f"Secret {number};{';'.join(path)}{notes[number]}" for number, path in enumerate(PATHS)]
-    paths = write("paths.txt", "\n".join(rows).encode())
-    shown = desirelines("mine", "--paths", paths, "--pages", SAMPLE / "pages.xml", "--format", "jsonl")
+    shown = desirelines("mine", "--paths", write("paths.txt", "\n".join(rows).encode()), "--format", "jsonl")
     assert not SECRET.search(shown.stdout + shown.stderr)
     assert ("Organ Cliffs", "Basalt") in [
         (row["source"], row["target"]) for row in map(json.loads, shown.stdout.splitlines())
