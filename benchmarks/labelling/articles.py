@@ -35,17 +35,22 @@ class Articles:
     site: Site
     texts: dict[str, str]
     redirects: dict[str, str]
+    """As written, with the section."""
 
     @classmethod
     def read(cls, dump: Path) -> Self:
         site = read_site(dump)
         pages = [page for page in read_pages(dump, site, lambda _: None) if site.is_article(page.title)]
         texts = {page.title: page.text for page in pages if page.text and not page.redirect}
-        return cls(site, texts, {page.title: site.title(page.redirect) for page in pages if page.redirect})
+        return cls(site, texts, {page.title: page.redirect for page in pages if page.redirect})
 
     def resolved(self, written: str) -> str:
         title = self.site.title(written)
-        return self.redirects.get(title, title)
+        return self.site.title(self.redirects.get(title, title))
+
+    def section_for(self, words: str, target: str) -> str:
+        """Of the target, if the words are a redirect to one."""
+        return self.redirects.get(self.site.title(words), "").partition("#")[2] * (self.resolved(words) == target)
 
     def titles_in(self, group: str) -> list[str]:
         return sorted(title for title in self.texts if group_of(title) == group)

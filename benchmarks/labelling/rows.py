@@ -32,10 +32,11 @@ class Rows:
         prose, end = self._prose(source), start + len(anchor)
         if prose.text[start:end] != anchor:
             raise ValueError(f"{source} doesn't have {anchor!r} at {start}: is this the dump that was scanned?")
+        place = " § ".join(filter(None, [target, self._articles.section_for(anchor, target)]))
         parts = [
             f"{source} ({_head(self._about(source), ABOUT_SOURCE)})",
             self._passage(prose, start, end),
-            f"=> {target}: {_head(self._about(target), ABOUT_TARGET)}",
+            f"=> {place}: {_head(self._about(target), ABOUT_TARGET)}",
         ]
         if resembling := self._resembling(source, target, anchor):
             parts.append(f"HAS {'; '.join(resembling)}")

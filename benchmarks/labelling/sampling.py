@@ -19,8 +19,10 @@ class Design(NamedTuple):
     per_target: int
 
 
+FOR_MEASURING = Design((10, 8, 12, 14, 14, 14, 14, 6, 8), per_source=6, per_target=60)
 DESIGNS = {
-    "test": Design((10, 8, 12, 14, 14, 14, 14, 6, 8), per_source=6, per_target=60),
+    "test": FOR_MEASURING,
+    "backtest": FOR_MEASURING,
     "training": Design((5, 7, 16, 15, 15, 15, 16, 6, 5), per_source=10, per_target=15),
 }
 
