@@ -554,10 +554,11 @@ def test_on_a_talk_page_beside_the_reply_tool(bot, wiki, visit):
 
 
 @pytest.fixture
-def by_hand(bot, wiki, visit):
+def by_hand(bot, wiki, visit, context_for):
     """Opens a row's link for an editor with no script who prefers the visual editor. The words stand twice."""
     wiki.human.edit(f"User:{HUMAN}/common.js", "")
     wiki.configure("$wgVisualEditorUseSingleEditTab = true;")
+    context_for.cache_clear()  # A browser keeps the wiki's settings for five minutes.
     hidden = "hidebetawelcome", "hidetabdialog", "hideusered", "hidesourceswitchpopup", "hidevisualswitchpopup"
     choices = ["tabs=prefer-ve", *(f"{one}=1" for one in hidden)]
     wiki.human.act("options", change="|".join(f"visualeditor-{one}" for one in choices))

@@ -148,7 +148,7 @@ def test_the_review_declines_with_a_reason_that_fits(bot, visit):
 def test_by_hand_on_a_list_whose_bot_is_stopped(bot, visit, phone):
     pair = source, target = bot.pairs.pop()
     bot.wiki.human.append(STOP, "\nPlease wait.")
-    bot.wiki.human.api("purge", titles=UNMENTIONED)
+    bot.wiki.human.api("purge", titles=UNMENTIONED, forcelinkupdate=1)  # Else a copy from this second would do.
     tab = visit(name=HUMAN, phone=phone)
     expect(tab.locator(".desirelines-stopped")).to_contain_text("The bot is stopped")
     assert fits(tab, tab.locator(".desirelines-stopped")) and fits(tab, row(tab, pair))
