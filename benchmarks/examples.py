@@ -6,7 +6,7 @@ Each comes as a dump shows it, and as a large live wiki does, which has only a s
 import random
 import zlib
 from bisect import bisect_right
-from collections.abc import Iterator, Sequence
+from collections.abc import Collection, Iterator, Sequence
 from pathlib import Path
 
 import numpy as np
@@ -15,12 +15,13 @@ import polars as pl
 from benchmarks.labelling.articles import dump_of
 from benchmarks.suites.backtest import first_paragraph
 from config.settings import InputSettings
+from miner.encoder.reading import open_encoder
 from miner.knowledge.sample import Sample
 from miner.knowledge.whole import WholeWiki, sampled
 from miner.mentions.check import Wanted
 from miner.pages.corpus import Corpus
 from miner.pages.offline import open_offline
-from miner.ranking.rank import described
+from miner.ranking.rank import Ranker, described
 from miner.records import Document
 from miner.traces.demand import PAIR
 from miner.wikitext.links import LINK, Unlinked, link_trail, without_links
@@ -54,6 +55,20 @@ def labelled(corpus: Corpus, labels: pl.DataFrame) -> pl.DataFrame:
             found.drop(survey.drop(MENTION).columns).join(survey, MENTION, "left").with_columns(view=pl.lit(view))
         )
     return pl.concat(views, how="diagonal").sort("view", *MENTION)
+
+
+def read(corpus: Corpus, labels: pl.DataFrame, cache_dir: Path) -> pl.DataFrame:
+    """The labelled mentions as a dump shows them, once the shipped encoder has read their sentences."""
+
+    def documents(titles: Collection[str]) -> dict[str, Document]:
+        return {title: corpus.document(corpus.ids(pl.Series([title])).item()) for title in titles}
+
+    wiki, sources = WholeWiki(corpus), list(documents(set(labels["source"])).values())
+    parts = described(wiki, sources, Wanted(labels.select(PAIR).unique()))
+    rows = pl.concat(found.with_columns(signals=signals.to_struct()) for found, signals in parts)
+    rows = rows.with_columns(pl.col("start").cast(pl.Int64)).join(labels, MENTION).sort(MENTION)
+    ranker = Ranker(wiki, open_encoder=lambda: open_encoder("auto", corpus.site.language, cache_dir))
+    return ranker.closer(rows, documents).select(*labels.columns, pl.col("signals").struct.unnest())
 
 
 def stripped(corpus: Corpus) -> pl.DataFrame:

@@ -12,9 +12,11 @@ from collections.abc import Callable
 from pathlib import Path
 
 import click
+import numpy as np
 import polars as pl
 from matplotlib.figure import Figure
 from scipy.special import expit
+from sklearn.linear_model import LogisticRegression
 from sklearn.metrics import roc_auc_score
 
 from benchmarks import examples
@@ -83,7 +85,8 @@ def main(data: Path, work: Path, without: tuple[str, ...], curve: bool) -> None:
     if curve:
         plot(learning_curve(labelled))
         return
-    stages, unseen = fit(labelled, stripped)
+    at_random = pl.concat(_kept(data, work, wiki, "read") for wiki in wikis_in(LABELS / "backtest") if wiki in wikis)
+    stages, unseen = fit(labelled, stripped, with_outputs(at_random, [habits]))
     report(unseen)
     for name, network in zip(STAGES, [habits, *stages], strict=True):
         short = json.loads(network.model_dump_json(), parse_float=lambda number: float(f"{float(number):.4g}"))
@@ -94,8 +97,11 @@ def main(data: Path, work: Path, without: tuple[str, ...], curve: bool) -> None:
 def _kept(data: Path, work: Path, wiki: str, kind: str) -> pl.DataFrame:
     if not (file := work / f"{wiki}.{kind}.parquet").exists():
         corpus = examples.open_dump(data, wiki, work / "cache")
-        labels = read_labels(LABELS / "training" / wiki)
-        (examples.labelled(corpus, labels) if kind == "labelled" else examples.stripped(corpus)).write_parquet(file)
+        {
+            "labelled": lambda: examples.labelled(corpus, read_labels(LABELS / "training" / wiki)),
+            "read": lambda: examples.read(corpus, read_labels(LABELS / "backtest" / wiki), work / "cache"),
+            "stripped": lambda: examples.stripped(corpus),
+        }[kind]().write_parquet(file)
     table = pl.read_parquet(file)
     folds = [zlib.crc32(target.encode()) % FOLDS for target in table["target"]]
     return table.with_columns(wiki=pl.lit(wiki), fold=pl.Series(folds, dtype=pl.Int8))
@@ -144,21 +150,40 @@ def fit_confidence(labelled: pl.DataFrame, stripped: pl.DataFrame) -> Network:
     return fit_network(signals, rows.select(**{RIGHT: LABEL == "ok"}), EFFORTS["confidence"], weights)
 
 
+def calibrated(confidence: Network, *tables: pl.DataFrame) -> Network:
+    """With the slope and the offset that suit the tables, each of which counts as much, as does each wiki in it."""
+    weight = pl.col("weight").clip(0, MOST_WEIGHT * pl.col("weight").mean().over("wiki"))
+    rows = pl.concat(
+        with_outputs(table, [confidence]).select(RIGHT, ok=LABEL == "ok", weight=weight / weight.sum().over("wiki"))
+        for table in tables
+    )
+    line = LogisticRegression(C=np.inf).fit(rows.select(RIGHT), rows["ok"], rows["weight"])
+    direct, outer = (line.coef_[0, 0] * np.array(matrix) for matrix in (confidence.direct, confidence.outer))
+    direct[-1] += line.intercept_
+    return Network.model_validate(confidence.model_dump() | {"direct": direct.tolist(), "outer": outer.tolist()})
+
+
 def fit_worth(labelled: pl.DataFrame) -> Network:
     right = labelled.filter(LABEL == "ok")
     labels = right.select(**{WORTHWHILE: pl.col("valuable") == "yes"})
     return fit_network(right.select(SIGNALS).drop(RIGHT, strict=False), labels, EFFORTS["worth"])
 
 
-def fit(labelled: pl.DataFrame, stripped: pl.DataFrame) -> tuple[list[Network], pl.DataFrame]:
-    """The stages after the habits, and the labelled rows with outputs that no label of their target has shaped."""
+def fit(labelled: pl.DataFrame, stripped: pl.DataFrame, at_random: pl.DataFrame) -> tuple[list[Network], pl.DataFrame]:
+    """The stages after the habits, and the labelled rows with outputs that no label of their target has shaped.
+
+    Those rows are as on a wiki that the weights have never met. The rows `at_random` are from new articles of wikis
+    that they know, and are right more often. The confidence is calibrated between the two.
+    """
     judgement = fit_judgement(labelled)
     labelled, stripped = _unseen(fit_judgement, labelled, stripped)
     labelled = labelled.with_columns(unread=pl.col("judged_right").cast(pl.Float64))
     reading = fit_reading(labelled)
     labelled, stripped = with_outputs(labelled, [reading]), with_outputs(stripped, [reading])
-    confidence, worth = fit_confidence(labelled, stripped), fit_worth(labelled)
-    return [judgement, reading, confidence, worth], with_outputs(labelled, [confidence])
+    known = with_outputs(pl.concat([at_random, at_random.drop(READINGS)], how="diagonal"), [judgement, reading])
+    new = labelled.filter(pl.col("wiki").is_in(at_random["wiki"].unique().to_list()), view="whole")
+    confidence = calibrated(fit_confidence(labelled, stripped), new, known)
+    return [judgement, reading, confidence, fit_worth(labelled)], with_outputs(labelled, [confidence])
 
 
 def _unseen(

@@ -200,7 +200,7 @@ class RankingSettings(Group):
     scan: bool = False
     """Take every plain mention of an article as a candidate, also where no trace wants it."""
     least_confidence: Annotated[float, Field(ge=0, le=1)] | None = None
-    """The learned ranker leaves out suggestions of which it is less sure. The default is 0.8, or 0.3 for a model that
+    """The learned ranker leaves out suggestions of which it is less sure. The default is 0.75, or 0.3 for a model that
     was trained on later links."""
     encoder: str = Field("auto", min_length=1)
     """The pretrained model that reads sentences: "auto", "none", or a folder with that model's files. "auto" fetches

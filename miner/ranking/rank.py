@@ -39,12 +39,12 @@ Read = Callable[[Collection[str]], Mapping[str, Document]]
 MENTIONS_A_PAIR = 3
 FOR_EACH_EARLIER_MENTION = 0.8
 """Style guides ask for the first mention, so a later one must be clearly better."""
-LEAST_CONFIDENCE, LEAST_BY_LATER_LINKS = 0.8, 0.3
+LEAST_CONFIDENCE, LEAST_BY_LATER_LINKS = 0.75, 0.3
 LEAST_WITHOUT_WORDS = 0.6
 """Only those who ask for such links get them."""
 LIKELY = 0.5
 """A link to check should be likelier right than wrong."""
-MOST_LIFT = 0.4
+MOST_LIFT = 0.45
 """A closer look seldom raises a confidence by more."""
 NO_CANDIDATES = pl.Schema(
     {name: kind for name, kind in SCHEMA.items() if name not in ("hit", *FACTS)}
