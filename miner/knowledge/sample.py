@@ -16,7 +16,7 @@ from miner.files.cache import CacheKey
 from miner.knowledge.profiles import Counted, Profiles, Weights, title_columns, word_weights
 from miner.knowledge.usage import Usage
 from miner.mentions.inflection import keys_version
-from miner.mentions.search import WordReader
+from miner.mentions.search import reader_for
 from miner.numbers import Ids, batches
 from miner.pages.columns import hashing
 from miner.pages.corpus import Corpus
@@ -69,7 +69,7 @@ class Sample:
                 profiles.append(Profiles.of(documents(part), words, linked, weights))
                 advance(1)
             counted.clear()
-            usage = Usage.of(site, WordReader(rules_for(site.language)), tops, top)
+            usage = Usage.of(site, reader_for(rules_for(site.language)), tops, top)
         written = pl.concat(
             it.to_articles.with_columns(pl.col("row") + at.start) for it, at in zip(links, parts, strict=True)
         )
@@ -163,12 +163,14 @@ def anchors_to(corpus: Corpus, links: pl.DataFrame) -> pl.DataFrame:
 
 def counted_links(links: pl.DataFrame) -> pl.DataFrame:
     """A table like `Sample.links`, the commonest first, from links to articles as `read_links` gives them."""
-    pages = pl.col("row").n_unique().cast(pl.Int32)
     links = links.filter(pl.col("anchor") != "")
-    counts = (
-        links.group_by("anchor", "title").agg(count=pages).join(links.group_by("anchor").agg(total=pages), "anchor")
-    )
-    sections = links.drop_nulls("section").group_by("anchor", "title", "section").agg(naming=pages)
+
+    def pages(name: str, *keys: str) -> pl.DataFrame:
+        uses = links.drop_nulls(keys).filter(pl.struct("row", *keys).hash().is_first_distinct())
+        return uses.group_by(keys).agg(pl.len().cast(pl.Int32).alias(name))
+
+    counts = pages("count", "anchor", "title").join(pages("total", "anchor"), "anchor")
+    sections = pages("naming", "anchor", "title", "section")
     sections = sections.sort("naming", "section").unique(["anchor", "title"], keep="last")
     counts = counts.join(sections, ["anchor", "title"], "left")
     counts = counts.with_columns(section=pl.when(2 * pl.col("naming") > pl.col("count")).then("section")).drop("naming")

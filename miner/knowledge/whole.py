@@ -23,7 +23,7 @@ from miner.knowledge.similarity import nearest, strongest
 from miner.mentions.check import Wanted
 from miner.mentions.holders import index_names, pages_that_may_name
 from miner.mentions.phrases import Lexicon, Targets
-from miner.mentions.search import PhraseTable, WordReader
+from miner.mentions.search import PhraseTable, reader_for
 from miner.numbers import Ids, cells, evenly
 from miner.pages.corpus import Corpus
 from miner.pages.scope import Scope, Titles
@@ -69,7 +69,7 @@ class WholeWiki:
 
     @cached_property
     def every_name(self) -> Lexicon:
-        corpus, targets = self.corpus, Targets(self.corpus, WordReader(rules_for(self.site.language)))
+        corpus, targets = self.corpus, Targets(self.corpus, reader_for(rules_for(self.site.language)))
         if self._given:
             return lexicon_with(
                 targets, anchors_to(corpus, self._given.links), self._given, int(self._given.lengths.sum())

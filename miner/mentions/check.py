@@ -4,6 +4,7 @@ import html
 import re
 from collections.abc import Collection, Iterator, Sequence
 from difflib import SequenceMatcher
+from functools import lru_cache
 from itertools import chain, islice, pairwise
 from typing import NamedTuple, Protocol
 
@@ -84,7 +85,6 @@ class Batch(NamedTuple):
 
 
 class _OpenPair(NamedTuple):
-    page: SourcePage
     target: Target
     untried: Iterator[tuple[int, CheckedHit]]
     kept: list[tuple[int, CheckedHit]]
@@ -129,7 +129,7 @@ def check(batch: Batch, claims: Claims, tolerated: Collection[Rejection] = (), m
             if is_title or is_linked:
                 rejection = Rejection.OTHER_TITLE if is_title else Rejection.LINKED_AS_WHOLE
                 # A link in the other script would lead to the article that has just that title.
-                if rejection not in tolerated or (is_title and checked.hit.fit.converted):
+                if rejection not in tolerated or (is_title and checked.fit.converted):
                     continue
                 checked.rejections.append(rejection)
             pair.kept.append((row, checked))
@@ -158,19 +158,24 @@ def _table(batch: Batch, kept: list[tuple[_OpenPair, int, CheckedHit]]) -> pl.Da
         return SCHEMA.to_frame()
     pairs, rows, mentions = zip(*kept, strict=True)
     hits = batch.hits.with_columns(count=pl.len().over("text", "target"))[list(rows)]
-    pages = [pair.page.prose for pair in pairs]
+    places = hits.select("text", "start", "end").rows()
     columns = {
-        "source": [batch.documents[text].title for text in hits["text"]],
+        "source": pl.Series([document.title for document in batch.documents]).gather(hits["text"]),
         "target": [pair.target.title for pair in pairs],
-        "anchor": [page.text[it.hit.start : it.hit.end] for page, it in zip(pages, mentions, strict=True)],
+        "anchor": [batch.prose[text].text[start:end] for text, start, end in places],
         "start": hits["start"],
         "end": hits["end"],
         "hit": rows,
-        "link": [pair.target.link(it.hit.fit.phrase) for pair, it in zip(pairs, mentions, strict=True)],
-        "rejections": [" ".join([rejection.name for rejection in it.rejections]) for it in mentions],
+        "link": [pair.target.link(it.fit.phrase) for pair, it in zip(pairs, mentions, strict=True)],
+        "rejections": [_named(*it.rejections) for it in mentions],
     }
-    numbers = facts(hits, pages, [pair.target for pair in pairs], mentions)
+    numbers = facts(hits, batch.prose, batch.lexicon, [it.setting for it in mentions])
     return pl.DataFrame(columns | dict(zip(FACTS, np.array(numbers, np.float32), strict=True))).cast(SCHEMA)
+
+
+@lru_cache(maxsize=4096)
+def _named(*rejections: Rejection) -> str:
+    return " ".join(rejection.name for rejection in rejections)
 
 
 def translated_targets(batch: Batch, rows: pl.DataFrame, claims: Claims) -> set[tuple[int, int]]:
@@ -210,7 +215,7 @@ def _open_pairs(batch: Batch, claims: Claims, tolerated: Collection[Rejection]) 
         if (texts[first], targets[first]) in translated:
             rejections.append(Rejection.TRANSLATED)
         if all(rejection in tolerated for rejection in rejections):
-            yield _OpenPair(page, target, mentions(page, target, range(first, end), rejections), [])
+            yield _OpenPair(target, mentions(page, target, range(first, end), rejections), [])
 
 
 def relocate(

@@ -7,10 +7,9 @@ import numpy as np
 import polars as pl
 from numpy.typing import ArrayLike as Column
 
-from config.rules import Rules, rules_for
-from miner.mentions.page import CheckedHit
-from miner.mentions.targets import Origin, Target
-from miner.mentions.words import is_capitalised
+from miner.mentions.phrases import Lexicon
+from miner.mentions.targets import Origin
+from miner.mentions.words import Setting
 from miner.wikitext.prose import Prose
 
 
@@ -44,44 +43,43 @@ class MentionFacts(NamedTuple):
     target_is_name: Column
 
 
-def facts(
-    hits: pl.DataFrame, pages: Sequence[Prose], targets: Sequence[Target], mentions: Sequence[CheckedHit]
-) -> MentionFacts:
-    """Each argument has one entry a mention. The hits have their pair's `count`."""
-    rules, starts, around = rules_for(targets[0].site.language), hits["start"].to_list(), [it.near for it in mentions]
-    anchors = [page.mask[start:end] for page, start, end in zip(pages, starts, hits["end"].to_list(), strict=True)]
+def facts(hits: pl.DataFrame, pages: Sequence[Prose], lexicon: Lexicon, settings: Sequence[Setting]) -> MentionFacts:
+    """The hits have their pair's `count`, and each has a setting. Those of one fit have the same words and target."""
+    texts, starts = hits["text"].to_numpy(), hits["start"].to_numpy()
     _, examples, of_fit = np.unique(hits["fit"].to_numpy(), return_index=True, return_inverse=True)
-    fits = [mentions[example].hit.fit for example in examples.tolist()]
-    origin, qualified, links, total, occurrences, inflected, exact_case = np.array(
-        [(it.origin, bool(it.qualifier), it.count, it.total, it.occurrences, *form[:2]) for it, *form in fits], float
-    )[of_fit].T
-    total = np.where(links > 0, total, 0)
+    rows = []
+    for text, target, start, end, fit in hits[examples].select("text", "target", "start", "end", "fit").rows():
+        (it, *form), anchor = lexicon.fits[fit][:3], pages[text].mask[start:end]
+        share, is_name = round(it.count / max(it.total, 1), 1), lexicon.targets[target].traits.is_name
+        words = anchor[0].isupper(), len(anchor.split()), len(anchor)
+        rows.append((it.origin, bool(it.qualifier), it.count, it.total, it.occurrences, share, is_name, *form, *words))
+    origin, qualified, links, total, occurrences, shares, names, *spelling = np.array(rows, float)[of_fit].T
+    inflected, exact_case, capitalised, anchor_words, anchor_length = spelling
+    sentence_start, capitalised_neighbours, word_before, word_after = np.array(settings, np.int8).T
     return MentionFacts(
         mention_count=hits["count"].to_numpy(),
-        first_position=np.divide(starts, [len(page.text) for page in pages]),
-        section=[page.heading(start).number for page, start in zip(pages, starts, strict=True)],
+        first_position=starts / np.array([len(page.text) for page in pages])[texts],
+        section=[
+            pages[text].heading(start).number for text, start in zip(texts.tolist(), starts.tolist(), strict=True)
+        ],
         is_title=origin == Origin.TITLE,
         is_redirect=origin == Origin.REDIRECT,
         is_anchor=origin == Origin.ANCHOR,
         qualifier_dropped=qualified,
         inflected=inflected,
         exact_case=exact_case,
-        capitalised=[anchor[0].isupper() for anchor in anchors],
-        sentence_start=[near.opens_sentence() for near in around],
-        capitalised_neighbours=[sum(map(is_capitalised, near.before[:2] + near.after[:2])) for near in around],
-        word_before=[not near.prefix and _is_content(rules, near.before, inner_end=-1) for near in around],
-        word_after=[not near.suffix and _is_content(rules, near.after, inner_end=0) for near in around],
-        anchor_words=[len(anchor.split()) for anchor in anchors],
-        anchor_length=list(map(len, anchors)),
+        capitalised=capitalised,
+        sentence_start=sentence_start,
+        capitalised_neighbours=capitalised_neighbours,
+        word_before=word_before,
+        word_after=word_after,
+        anchor_words=anchor_words,
+        anchor_length=anchor_length,
         anchor_count=_coarse(links),
-        anchor_share=[round(share, 1) for share in (links / total.clip(1)).tolist()],
-        link_probability=_coarse(total / occurrences.clip(1)),
-        target_is_name=[target.traits.is_name for target in targets],
+        anchor_share=shares,
+        link_probability=_coarse(total * (links > 0) / occurrences.clip(1)),
+        target_is_name=names,
     )
-
-
-def _is_content(rules: Rules, words: list[str], *, inner_end: int) -> bool:
-    return bool(words) and words[0][inner_end].isalpha() and words[0].lower() not in rules.function_words
 
 
 def _coarse(numbers: np.ndarray) -> Column:

@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Iterator
+from dataclasses import replace
 from itertools import takewhile
 
 from config.rules import Rules
@@ -108,7 +109,7 @@ class NameCheck:
             return self._elided.sub(r"\1 ", " ".join(words)).replace("’ ", "' ").split()
 
         *before, prefix = parted([*reversed(near.before), near.prefix + "x"])
-        return near._replace(before=before[::-1], prefix=prefix[:-1], after=parted(near.after))
+        return replace(near, before=before[::-1], prefix=prefix[:-1], after=parted(near.after))
 
     def _is_inside_among_nouns(self, near: Neighbours, length: int, traits: Traits) -> bool:
         """Where every noun has a capital, one capitalised neighbour says little."""
@@ -279,10 +280,8 @@ def longer_phrases(rules: Rules, anchor: str, name: str, near: Neighbours) -> li
 
     `name` is what the anchor spells, without its ending.
     """
-    lefts = [] if near.prefix else _stretches(rules, near.before, inner_end=-1)
-    rights = [] if near.suffix else _stretches(rules, near.after, inner_end=0)
-    before = [" ".join(reversed(words)).lstrip(OPENING_MARKS) for words in lefts]
-    after = [" ".join(words).rstrip(CLOSING_MARKS) for words in rights]
+    before = [] if near.prefix else _stretches(rules, near.before, inner_end=-1)
+    after = [] if near.suffix else _stretches(rules, near.after, inner_end=0)
     phrases = [f"{words} {anchor}" for words in before] + [f"{anchor} {words}" for words in after]
     if before and after:
         phrases.append(f"{before[0]} {anchor} {after[0]}")
@@ -295,7 +294,7 @@ def longer_phrases(rules: Rules, anchor: str, name: str, near: Neighbours) -> li
         phrases.append(near.prefix.lstrip(OPENING_MARKS) + anchor + near.suffix.rstrip(CLOSING_MARKS))
     if anchor != anchor.lower():
         phrases += _longer_names(rules, anchor, near)
-    return list(dict.fromkeys(phrases))
+    return phrases
 
 
 def _longer_names(rules: Rules, anchor: str, near: Neighbours) -> Iterator[str]:
@@ -323,16 +322,17 @@ def _rest_of_name(rules: Rules, words: list[str]) -> str:
     return " ".join(words[:length]).rstrip(CLOSING_MARKS)
 
 
-def _stretches(rules: Rules, words: list[str], *, inner_end: int) -> list[list[str]]:
+def _stretches(rules: Rules, words: list[str], *, inner_end: int) -> list[str]:
     """The words as far as the first that is no function word, and as far as the second, up to any punctuation."""
-    found: list[list[str]] = []
-    for place, word in enumerate(words[:3]):
+    found, stretch = [], ""
+    for word in words[:3]:
+        stretch = word if not stretch else f"{word} {stretch}" if inner_end else f"{stretch} {word}"
         if word == "&":
             continue
         if not word[inner_end].isalnum():
             break
         if word.lower() not in rules.function_words:
-            found.append(words[: place + 1])
+            found.append(stretch.lstrip(OPENING_MARKS) if inner_end else stretch.rstrip(CLOSING_MARKS))
         if len(found) == 2 or not word[-1 - inner_end].isalnum():
             break
     return found

@@ -1,8 +1,8 @@
 """One source page, and the rules that a mention on it must pass."""
 
 from collections.abc import Container, Iterator
+from dataclasses import dataclass
 from functools import cached_property
-from typing import NamedTuple
 
 from config.rules import rules_for
 from miner.mentions.lines import line_rejection, passage
@@ -11,7 +11,7 @@ from miner.mentions.rejections import Rejection
 from miner.mentions.senses import Senses, yields_to_article
 from miner.mentions.spelling import Fit
 from miner.mentions.targets import Origin, Phrase, Target
-from miner.mentions.words import Neighbours, WordCheck, is_glossed, is_piece_of_code, neighbours, touches_link
+from miner.mentions.words import Neighbours, Setting, WordCheck, is_glossed, is_piece_of_code, neighbours, touches_link
 from miner.wikitext.enclosures import APOSTROPHE, Enclosures
 from miner.wikitext.kinds import PageKind
 from miner.wikitext.links import link_trail, linked_titles
@@ -30,7 +30,8 @@ class Checks:
         self.prefixes = [f"{namespace}:" for namespace in site.content_namespaces.values() if namespace]
 
 
-class Hit(NamedTuple):
+@dataclass(slots=True)
+class Hit:
     """Words that spell one of a target's phrases."""
 
     start: int
@@ -38,9 +39,12 @@ class Hit(NamedTuple):
     fit: Fit
 
 
-class CheckedHit(NamedTuple):
-    hit: Hit
-    near: Neighbours
+@dataclass(slots=True)
+class CheckedHit:
+    """A batch holds thousands, so they don't keep the words around them."""
+
+    fit: Fit
+    setting: Setting
     rejections: list[Rejection]
     rivals: list[str]
     """If one of these is another article's title, the words belong to that article."""
@@ -81,22 +85,23 @@ class SourcePage:
 
     def check(self, target: Target, hit: Hit, tolerated: Container[Rejection]) -> CheckedHit | None:
         """None as soon as the words break a rule that is not tolerated."""
-        checked = CheckedHit(hit, neighbours(self.prose.mask, hit.start, hit.end), [], [], [])
-        for rejection in self._rejections(target, checked):
+        mask, rejections = self.prose.mask, []
+        anchor, near = mask[hit.start : hit.end], neighbours(mask, hit.start, hit.end)
+        enclosure, is_work = self._enclosure(target, hit)
+        for rejection in self._rejections(target, hit, anchor, near, enclosure, is_work):
             if rejection not in tolerated:
                 return None
-            checked.rejections.append(rejection)
-        return checked
+            rejections.append(rejection)
+        rivals, longer = ([], []) if is_work else self._rivals(hit.fit, anchor, near)
+        return CheckedHit(hit.fit, self._checks.words.setting(near), rejections, rivals, longer)
 
-    def _rejections(self, target: Target, checked: CheckedHit) -> Iterator[Rejection]:
-        """Each rule that the hit breaks. On the way it notes the hit's rivals in `checked`."""
-        hit, near, mask = checked.hit, checked.near, self.prose.mask
-        anchor = mask[hit.start : hit.end]
+    def _rejections(
+        self, target: Target, hit: Hit, anchor: str, near: Neighbours, enclosure: Rejection | None, is_work: bool
+    ) -> Iterator[Rejection]:
         if hit.fit.phrase.origin >= Origin.ANCHOR:
             yield from self._doubts_about_phrase(target, hit.fit.phrase)
         if not self._can_be_bracketed(hit):
             yield Rejection.SPLIT_MARKUP
-        enclosure, is_work = self._enclosure(target, hit)
         if enclosure:
             yield enclosure
         if touches_link(near):
@@ -111,7 +116,6 @@ class SourcePage:
             yield line
         if not is_work:
             yield from self._doubts_about_words(target, hit, anchor, near)
-            self._add_rivals(checked, " ".join(anchor.replace(PADDING, "").split()))
         # A magazine's name in italics may begin the name of its chart.
         elif not near.suffix and near.after and (near.after[0][0].isupper() or near.after[0][0].isdigit()):
             yield Rejection.PART_OF_NAME
@@ -191,16 +195,16 @@ class SourcePage:
             is_work = True
         return None, is_work
 
-    def _add_rivals(self, checked: CheckedHit, anchor: str) -> None:
-        near, fit, rules = checked.near, checked.hit.fit, self._checks.rules
+    def _rivals(self, fit: Fit, anchor: str, near: Neighbours) -> tuple[list[str], list[str]]:
+        """All of them, and the longer ones."""
+        rules, anchor = self._checks.rules, " ".join(anchor.replace(PADDING, "").split())
         if rules.spaced:
             longer = longer_phrases(rules, anchor, fit.phrase.text, near)
         else:
             before, after = self._checks.words.next_segments(near)
             # What looks like a particle may be a word's last syllable.
             longer = [before + anchor, anchor + after, *([anchor + after[:1]] if rules.particles else [])]
-        longer, rivals = [words for words in longer if words != anchor], checked.rivals
-        checked.longer.extend(longer)
+        longer, rivals = [words for words in longer if words != anchor], []
         # "Windows" has an article of its own. So may the words in their script, or with what looks like a prefix.
         if fit.inflected or fit.converted or fit.unaccented:
             rivals.append(anchor)
@@ -211,3 +215,4 @@ class SourcePage:
         rivals += longer
         for prefix in self._checks.prefixes:
             rivals += [prefix + words for words in longer]
+        return rivals, longer

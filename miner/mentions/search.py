@@ -6,6 +6,7 @@ which `Speller.fit` confirms.
 
 import unicodedata
 from collections.abc import Callable, Sequence
+from functools import lru_cache
 from typing import NamedTuple, Self
 
 import numpy as np
@@ -35,6 +36,8 @@ class Words(NamedTuple):
     """The words of some texts, which are laid end to end."""
 
     text: str
+    points: NDArray[np.uint32]
+    """Its code points."""
     text_starts: Places
     """Where each of the texts starts, and where another would."""
     texts: Places
@@ -53,7 +56,7 @@ class Words(NamedTuple):
 
     def capitals(self, places: Places) -> NDArray[np.uint8]:
         """1 where the word begins with a capital."""
-        return np.strings.isupper(code_points(self.text)[self.starts[places]].view("<U1")).astype(np.uint8)
+        return np.strings.isupper(self.points[self.starts[places]].view("<U1")).astype(np.uint8)
 
 
 class WordReader:
@@ -73,7 +76,7 @@ class WordReader:
         text_starts = np.cumsum([2, *(len(part) + 2 for part in texts)])
         in_text = np.repeat(np.arange(len(texts)), np.diff(np.searchsorted(starts, text_starts)))
         small, keys = self._look_up(_spelling(sums, starts, ends), text, starts, ends)
-        return Words(text, text_starts, in_text, starts, ends, small, keys, sums)
+        return Words(text, points, text_starts, in_text, starts, ends, small, keys, sums)
 
     def _word_spans(self, points: NDArray[np.uint32]) -> tuple[Places, Places]:
         kinds = for_each_point(self._kinds, points)
@@ -111,6 +114,10 @@ class WordReader:
         learnt = np.column_stack([new, *_hashed([*small, *map(self.speller.search_key, small, words)]).reshape(2, -1)])
         self._known[rows[first]], found[missing] = learnt, learnt[of_word]
         return np.ascontiguousarray(found[:, 1:].T)
+
+
+reader_for = lru_cache(maxsize=4)(WordReader)
+"""Learning and searching meet the same words, and so stem each once."""
 
 
 class Matches(NamedTuple):
@@ -162,21 +169,23 @@ class PhraseTable(NamedTuple):
                 kept = np.flatnonzero(possible.take(_top(key)))
                 first, key = first[kept], key[kept]
             places = find_keys(self.keys, key)
-            known = places >= 0
+            known = np.flatnonzero(places >= 0)
             first, key, places = first[known], key[known], places[known]
             sizes = self.bounds[places + 1] - self.bounds[places]
-            entries = np.repeat(self.bounds[places] - np.cumsum(sizes) + sizes, sizes) + np.arange(sizes.sum())
-            found.append((entries, np.repeat(first, sizes), np.repeat(first + length, sizes)))
+            owners = np.repeat(np.arange(len(sizes)), sizes)
+            entries = (self.bounds[places] - np.cumsum(sizes) + sizes)[owners] + np.arange(len(owners))
+            found.append((entries, first[owners], first[owners] + length))
             goes_on = first + length + 1 < len(words.keys)
             first = first[goes_on]
             key = chained(key[goes_on], words.keys[first + length + 1])
             if not len(first):
                 break
         entries, first, last = map(np.concatenate, zip(*found, strict=True))
-        phrases, before, after = self.entries[entries].T
+        phrases, before, after = self.entries.take(entries, axis=0).T
         starts, ends, texts = words.starts[first] - before, words.ends[last] + after, words.texts[first]
         inside = (starts >= words.text_starts[texts]) & (ends <= words.text_starts[texts + 1] - 2)
-        return Matches(*(column[inside].astype(np.int64) for column in (phrases, first, last, starts, ends)))
+        matches = Matches(phrases.astype(np.int64), first, last, starts, ends)
+        return matches if inside.all() else Matches(*(column[inside] for column in matches))
 
 
 def chained(first: Hashes, second: Hashes) -> Hashes:

@@ -1,14 +1,14 @@
 """The words around a mention, and the rule that it is made of whole words and stands clear of links and addresses."""
 
 import re
-from itertools import accumulate
-from typing import NamedTuple
+from dataclasses import dataclass
+from itertools import accumulate, filterfalse
 
 from config.rules import Rules
 from miner.mentions.letters import APOSTROPHES, INVISIBLE, is_letter
 from miner.mentions.rejections import Rejection
 from miner.wikitext.links import MEDIA_FILE
-from miner.wikitext.prose import BLOCK, CODE_NAME, LINK
+from miner.wikitext.prose import BLOCK, CODE_NAME, HIDDEN, LINK, PADDING, TEMPLATE
 
 WINDOW = 90
 PAST_REFERENCES = 2_000
@@ -41,8 +41,12 @@ LONGEST_SMALL_WORD = 4
 SEGMENTED = 30
 """Characters on either side that the segmenter sees."""
 
+Setting = tuple[bool, int, bool, bool]
+"""A mention's `sentence_start`, `capitalised_neighbours`, `word_before` and `word_after`, as its facts have them."""
 
-class Neighbours(NamedTuple):
+
+@dataclass(slots=True)
+class Neighbours:
     """Words are split at spaces and keep their punctuation. A link is one LINK character."""
 
     before: list[str]
@@ -56,22 +60,26 @@ class Neighbours(NamedTuple):
 
     def opens_sentence(self, place: int = -1) -> bool:
         """Whether that word before the mention does. The mention itself is -1."""
-        return place + 1 >= len(self.before) or bool(SENTENCE_END.search(self.before[place + 1]))
+        if place + 1 >= len(self.before):
+            return True
+        return not (word := self.before[place + 1])[-1].isalpha() and bool(SENTENCE_END.search(word))
 
 
 def neighbours(mask: str, start: int, end: int) -> Neighbours:
     behind = PAST_REFERENCES if start >= WINDOW and mask[start - WINDOW] <= LINK else WINDOW
     ahead = PAST_REFERENCES if mask[end + WINDOW : end + WINDOW + 1] <= LINK else WINDOW
-    left = _seen(mask[max(start - behind, 0) : start].rpartition("\n\n")[2].rpartition(BLOCK)[2])[-WINDOW:]
-    right = _seen(mask[end : end + ahead].partition("\n\n")[0].partition(BLOCK)[0])[:WINDOW]
+    left = mask[start - behind if start > behind else 0 : start].rpartition("\n\n")[2].rpartition(BLOCK)[2]
+    right = mask[end : end + ahead].partition("\n\n")[0].partition(BLOCK)[0]
     # The mention is stood in for by a letter, so that what touches it stays attached.
-    *before, prefix = (left + "x").split()
-    suffix, *after = ("x" + right).split()
-    return Neighbours(before[::-1], prefix[:-1], suffix[1:], after, mask.startswith(" ''", end + len(suffix) - 1))
+    before, after = f"{_seen(left)[-WINDOW:]}x".split(), f"x{_seen(right)[:WINDOW]}".split()
+    prefix, suffix = before.pop()[:-1], after.pop(0)[1:]
+    before.reverse()
+    return Neighbours(before, prefix, suffix, after, mask.startswith(" ''", end + len(suffix)))
 
 
 def _seen(stretch: str) -> str:
-    return stretch if stretch.isprintable() and "''" not in stretch else UNSEEN.sub("", stretch)
+    has_marks = LINK in stretch or "''" in stretch or HIDDEN in stretch or TEMPLATE in stretch or PADDING in stretch
+    return UNSEEN.sub("", stretch) if has_marks else stretch
 
 
 def is_capitalised(word: str) -> bool:
@@ -115,6 +123,15 @@ class WordCheck:
         if not (left or right):
             return None
         return Rejection.PART_OF_WORD if (left + right).strip(HYPHENS) else Rejection.HYPHENATED
+
+    def setting(self, near: Neighbours) -> Setting:
+        before, after, small = near.before[:2], near.after[:2], self._rules.function_words
+        return (
+            near.opens_sentence(),
+            sum(map(is_capitalised, filterfalse(str.islower, before + after))),
+            bool(before) and not near.prefix and before[0][-1].isalpha() and before[0].lower() not in small,
+            bool(after) and not near.suffix and after[0][0].isalpha() and after[0].lower() not in small,
+        )
 
     def is_verb(self, anchor: str, near: Neighbours) -> bool:
         """As in "this may help", "to help you" and "it helps the crew"."""
@@ -219,6 +236,6 @@ def segments(rules: Rules, text: str) -> list[str]:
 
 def touches_link(near: Neighbours) -> bool:
     """Two links with only a space or a mark between them look like one."""
-    left = near.prefix.rstrip('"“«') or "".join(near.before[:1])
-    right = near.suffix.lstrip('"”»') or "".join(near.after[:1])
-    return right.lstrip('"“«/').startswith(LINK) or (LINK in left and bool(LINK_BEFORE.search(left)))
+    left = near.prefix.rstrip('"“«') or (near.before[0] if near.before else "")
+    right = near.suffix.lstrip('"”»') or (near.after[0] if near.after else "")
+    return (LINK in right and right.lstrip('"“«/')[0] == LINK) or (LINK in left and bool(LINK_BEFORE.search(left)))

@@ -117,7 +117,7 @@ def _text(sources: Side, s: Ids, targets: Side, t: Ids, similar: Nearest) -> Sig
     yield "cosine_for_source", np.sqrt(keyword_cosine / closest[s])
     yield "lead_cosine", np.sqrt(row_products(source.leads, s, target.leads, t))
     yield "opening_cosine", np.sqrt(row_products(source.openings, s, target.openings, t))
-    yield "source_lead_in_target", np.sqrt(row_products(source.leads, s, target.terms, t))
+    yield "source_lead_in_target", np.sqrt(row_products(target.terms, t, source.leads, s))
     yield "target_lead_in_source", np.sqrt(row_products(source.terms, s, target.leads, t))
     yield "source_title_in_target", np.sqrt(row_products(target.terms, t, sources.title_terms, s))
     yield "target_title_in_source", np.sqrt(row_products(source.terms, s, targets.title_terms, t))

@@ -66,4 +66,8 @@ def scaled(signals: pl.DataFrame, scales: dict[str, Scale]) -> Floats:
     present = set(signals.columns)
     table = np.full((len(signals), len(scales)), np.nan, np.float32, order="F")
     table[:, [name in present for name in scales]] = signals[[name for name in scales if name in present]].to_numpy()
-    return np.where(np.isnan(table), 0, (table.clip(low, high) - mean) / spread)
+    table.clip(low, high, out=table)
+    table -= mean
+    table /= spread
+    table[np.isnan(table)] = 0
+    return table

@@ -133,8 +133,9 @@ class Ranker:
             found = _scored(*with_borrowed_signals(found, known, self.tolerated))
         earlier = pl.int_range(pl.len()).over(PAIR)
         preferred = pl.col("score") * FOR_EACH_EARLIER_MENTION**earlier
-        best = without_clashes(found.sort(preferred, *PAIR, "start", descending=[True, False, False, False]))
-        return self._revised(with_evidence(best, wanted.pairs))
+        places = found.select(*PAIR, "start", "end", preferred).with_row_index()  # The signals are slow to move.
+        best = without_clashes(places.sort("score", *PAIR, "start", descending=[True, False, False, False]))
+        return self._revised(with_evidence(found[best["index"]], wanted.pairs))
 
     @property
     def can_look_closer(self) -> bool:

@@ -11,7 +11,6 @@ from miner.mentions.rejections import DOUBTS
 from miner.mentions.search import Places, Words
 from miner.mentions.targets import Origin
 from miner.numbers import Signals, table_of
-from miner.pages.terms import code_points
 from miner.wikitext.prose import LINK
 
 DOUBT_SIGNALS = {f"doubt_{doubt.name.lower()}": doubt.name for doubt in sorted(DOUBTS, key=lambda doubt: doubt.name)}
@@ -30,11 +29,11 @@ def wording_signals(sample: Sample, batch: Batch, mentions: pl.DataFrame) -> pl.
     )[mentions["hit"]]
     texts = hits["text"].to_numpy()
     lengths = pl.Series(np.array([len(document.text) for document in batch.documents])[texts])
-    doubts = pl.col("rejections").str.split(" ").list
-    checked = mentions.select(
+    doubts = pl.col("rejections").str
+    checked = mentions.with_columns(rejections=" " + pl.col("rejections") + " ").select(
         pl.col(FACTS).log1p(),
         mention_density=(pl.col("mention_count") / (lengths + 1)).log(),
-        **{signal: doubts.contains(name) for signal, name in DOUBT_SIGNALS.items()},
+        **{signal: doubts.contains(f" {name} ", literal=True) for signal, name in DOUBT_SIGNALS.items()},
     )
     # How much of each mention's document is itself in the sample's counts.
     counted = np.where(sample.rows([document.title for document in batch.documents]) >= 0, sample.top, 0)[texts]
@@ -45,7 +44,7 @@ def wording_signals(sample: Sample, batch: Batch, mentions: pl.DataFrame) -> pl.
 def _place(batch: Batch, hits: pl.DataFrame) -> Signals:
     words, first = batch.words, hits["first"].to_numpy()
     top = np.searchsorted(words.texts, hits["text"].to_numpy())
-    openers = np.searchsorted(words.starts, np.flatnonzero(code_points(words.text) == ord("\n")))
+    openers = np.searchsorted(words.starts, np.flatnonzero(words.points == ord("\n")))
     openers = openers[np.diff(openers, prepend=-1) > 0]
     above = openers.searchsorted(first, "right") - openers.searchsorted(top, "right")
     yield "words_above", np.log1p(first - top)
@@ -64,17 +63,17 @@ def _place(batch: Batch, hits: pl.DataFrame) -> Signals:
 
 def _phrase(batch: Batch, hits: pl.DataFrame) -> Signals:
     """A dump's counts here are of the whole wiki, and not only of its sample."""
-    phrases = [batch.lexicon.fits[number].phrase for number in hits["fit"]]
-    count, total, holding = np.array([(it.count, it.total, it.occurrences) for it in phrases]).reshape(-1, 3).T
+    fits, first, of_hit = np.unique(hits["fit"].to_numpy(), return_index=True, return_inverse=True)
+    phrases = [batch.lexicon.fits[number].phrase for number in fits.tolist()]
+    count, total, holding = np.array([(it.count, it.total, it.occurrences) for it in phrases]).reshape(-1, 3)[of_hit].T
     yield "links_with_words", np.log1p(count)
     yield "share_of_links", (count + 0.2) / (total + 0.5)
     yield "share_linked", np.sqrt((total + 0.1) / (holding + 1))
     yield "pages_with_words", np.log1p(holding)
-    targets = [batch.lexicon.targets[target] for target in hits["target"]]
-    traits = [it.traits for it in targets]
-    yield "target_introduces_subject", np.array([it.introduces_subject for it in targets])
-    yield "target_is_person", np.array([it.is_person for it in traits])
-    yield "target_is_common", np.array([it.is_common for it in traits])
+    targets = [batch.lexicon.targets[target] for target in hits["target"].gather(first)]
+    yield "target_introduces_subject", np.array([it.introduces_subject for it in targets])[of_hit]
+    yield "target_is_person", np.array([it.traits.is_person for it in targets])[of_hit]
+    yield "target_is_common", np.array([it.traits.is_common for it in targets])[of_hit]
 
 
 def _usage(sample: Sample, words: Words, hits: pl.DataFrame, counted: Places) -> Signals:

@@ -111,6 +111,7 @@ class Shortlist:
         if isinstance(ranker, Ranker):
             least = self._least(ranker, ranker.cut, documents)
             found = ranker.candidates(list(documents.values()), wanted, least, self._lenders)
+            found = found if ranker.can_look_closer else found.drop("signals", strict=False)
             rows, barred = self._new(self._sure(found, least - MOST_LIFT * ranker.can_look_closer))
             self.counts["unbounded"] += len(rows.filter("scanned", pl.col("score") >= least))
             hopeful = self._keep_the_sure(ranker, _with_worth(rows, wanted.pairs), least, documents)

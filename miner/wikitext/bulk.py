@@ -20,17 +20,25 @@ MAYBE_TRAIL = r"[^\s\[\]{}<>|.,;:)]*"
 
 def rewrite(values: pl.Series, where: str, change: Callable[[str], str]) -> pl.Series:
     """Calls `change` once for each different value that matches the pattern."""
-    chosen = values.filter(values.str.contains(where)).unique()
-    return values.replace(chosen, pl.Series([change(value) for value in chosen.to_list()], dtype=pl.String))
+
+    def changed(chosen: pl.Series) -> pl.Series:
+        different = chosen.unique()
+        return chosen.replace(different, pl.Series(map(change, different.to_list()), dtype=pl.String))
+
+    return _only(values, values.str.contains(where), changed)
+
+
+def _only(values: pl.Series, where: pl.Series, change: Callable[[pl.Series], pl.Series]) -> pl.Series:
+    rows = where.arg_true()
+    return values.clone().scatter(rows, change(values.gather(rows))) if len(rows) else values
 
 
 def normal_titles(site: Site, written: pl.Series) -> pl.Series:
     if site.capitalises:  # The commonest change by far. Only the capital of i depends on the language.
-        rows = written.str.contains(r"^[a-hj-z][ -~]").arg_true()
-        small = written.gather(rows)
-        written = written.clone().scatter(rows, small.str.head(1).str.to_uppercase() + small.str.slice(1))
-    maybe_prefixed = "|:" if len(site.content_namespaces) > 1 else ""
-    return rewrite(written, MAYBE_NOT_NORMAL + maybe_prefixed, site.title).str.normalize("NFC")
+        is_small = written.str.contains(r"^[a-hj-z][ -~]")
+        written = _only(written, is_small, lambda small: small.str.head(1).str.to_uppercase() + small.str.slice(1))
+    titles = rewrite(written, MAYBE_NOT_NORMAL + ("|:" if len(site.content_namespaces) > 1 else ""), site.title)
+    return _only(titles, titles.str.len_bytes() > titles.str.len_chars(), lambda wide: wide.str.normalize("NFC"))
 
 
 def written_links(site: Site, texts: pl.Series) -> pl.DataFrame:
