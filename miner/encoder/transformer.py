@@ -32,13 +32,10 @@ Weights = Mapping[str, Floats]
 
 class Transformer:
     def __init__(self, model: Path, adapters: Path) -> None:
-        file: Any = safe_open(model, "numpy")
-        self._model, used = model, ("embeddings.", *(f"encoder.layer.{number}." for number in range(LAYERS)))
-        pretrained = {name: file.get_tensor(name) for name in {*file.keys()} - {WORDS} if name.startswith(used)}
         self._trained = {name: values.astype(np.float32) for name, values in load_file(adapters).items()}
-        self._embeddings = _under("embeddings.", pretrained)
+        self._model, self._embeddings = model, _read("embeddings.", model)
         self._layers = [
-            Layer(_under(f"encoder.layer.{number}.", pretrained), _under(f"layers.{number}.", self._trained))
+            Layer(_read(f"encoder.layer.{number}.", model), _under(f"layers.{number}.", self._trained))
             for number in range(LAYERS)
         ]
 
@@ -84,6 +81,12 @@ class Layer:
     def _mapped(self, name: str, states: Floats) -> Floats:
         weight, bias = self._maps[name]
         return states @ weight + bias
+
+
+def _read(prefix: str, model: Path) -> Weights:
+    """A part at a time, since the file's map and the weights before merging would each take as much memory again."""
+    file: Any = safe_open(model, "numpy")
+    return _under(prefix, {name: file.get_tensor(name) for name in {*file.keys()} - {WORDS} if name.startswith(prefix)})
 
 
 def _under(prefix: str, weights: Weights, kind: str = "") -> Weights:

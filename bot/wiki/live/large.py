@@ -21,9 +21,10 @@ from miner.knowledge.guesses import guessed_titles
 from miner.knowledge.questions import OF_EACH_KIND, RELATED, Survey, lexicon_with
 from miner.knowledge.sample import MOST_CHARACTERS, Sample, anchors_to, counted_links, sample_version
 from miner.mentions.check import Wanted, search
-from miner.mentions.holders import possible_names
+from miner.mentions.holders import QUICKEST_BATCH, possible_names
 from miner.mentions.phrases import Lexicon, Targets
 from miner.mentions.search import WordReader
+from miner.numbers import batches
 from miner.pages.build import build_corpus
 from miner.pages.corpus import Corpus
 from miner.pages.documents import read_links
@@ -156,11 +157,11 @@ class LargeWiki:
 
     def _drawn(self) -> tuple[list[Entry], bool]:
         """The articles that the budget allows, with their texts, and whether those are all."""
-        batches, fetched = self._random_batches(), list[Entry]()
-        while len(fetched) < FEWEST_SAMPLED and (batch := next(batches, None)) is not None:
+        coming, fetched = self._random_batches(), list[Entry]()
+        while len(fetched) < FEWEST_SAMPLED and (batch := next(coming, None)) is not None:
             fetched += batch
         with self._wiki.budget.at_most(SAMPLE_SHARE):
-            for batch in batches:
+            for batch in coming:
                 fetched += batch
             return fetched, True
         log.warning(
@@ -204,9 +205,8 @@ class LargeWiki:
         pairs = pairs.join(maybe, ["source", "page"], "semi", maintain_order="left")
         if not (documents := [document for document in documents if document.title in pairs["source"]]):
             return pairs.drop("page").with_columns(rare=False)
-        hits, titles = search(lexicon, documents, Wanted(pairs)).hits, pl.Series([it.title for it in documents])
-        rare = pl.Series([not lexicon.fits[fit].phrase.established for fit in hits["fit"]], dtype=pl.Boolean)
-        hits = hits.select(rare=rare, page="target", source=titles.gather(hits["text"]))
+        parts = batches([len(document.text) for document in documents], QUICKEST_BATCH)
+        hits = pl.concat(_hits(lexicon, documents[part], pairs) for part in parts)
         return pairs.join(hits.group_by("source", "page").min(), ["source", "page"], maintain_order="left").drop("page")
 
     def _read_backlinks(self, targets: set[str]) -> bool:
@@ -225,3 +225,9 @@ class LargeWiki:
             links = pl.concat([links, *self._more_links]).sort("count", descending=True, maintain_order=True)
             links = links.unique(["anchor", "title"], keep="first", maintain_order=True)
         return lexicon_with(Targets(corpus, self._reader), anchors_to(corpus, links), sample, int(sample.lengths.sum()))
+
+
+def _hits(lexicon: Lexicon, documents: Sequence[Document], pairs: pl.DataFrame) -> pl.DataFrame:
+    hits, titles = search(lexicon, documents, Wanted(pairs)).hits, pl.Series([it.title for it in documents])
+    rare = pl.Series([not lexicon.fits[fit].phrase.established for fit in hits["fit"]], dtype=pl.Boolean)
+    return hits.select(rare=rare, page="target", source=titles.gather(hits["text"]))
