@@ -20,6 +20,7 @@ def run(bench: Bench) -> Iterator[Result]:
             DESIRELINES, "suggest", "--pages", dump, "--format", "jsonl", cache=bench.scratch / "other", output=listed
         )
         first = read_candidates(listed).head(ROWS)
-        labelled = first.join(read_labels(LABELS / "lists" / wiki).unique(MENTION), MENTION)
+        # Of two labels, that from the sheet of every candidate, since a sheet of the best makes a labeller lenient.
+        labelled = first.join(read_labels(LABELS / "lists" / wiki).unique(MENTION, keep="first"), MENTION)
         right, unlabelled = len(labelled.filter(IS_RIGHT)), len(first) - len(labelled)
         yield Result(wiki, f"{right} of the first {len(first)} rows are right, and {unlabelled} have no label")
