@@ -15,7 +15,7 @@ from miner.mentions.check import Wanted, search
 from miner.mentions.people import knows_biographies, may_be_living
 from miner.mentions.phrases import Lexicon, Targets
 from miner.mentions.rejections import Rejection
-from miner.mentions.search import WordReader
+from miner.mentions.search import WordReader, reader_for
 from miner.mentions.targets import Target
 from miner.numbers import batches
 from miner.pages.build import build_corpus
@@ -158,7 +158,7 @@ class Lender:
 
     @cached_property
     def _reader(self) -> WordReader:
-        return WordReader(rules_for(self.site.language))
+        return reader_for(rules_for(self.site.language))
 
 
 class Lenders(tuple[Lender, ...]):

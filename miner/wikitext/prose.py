@@ -6,7 +6,10 @@ from bisect import bisect_right
 from collections.abc import Iterable
 from dataclasses import dataclass
 from functools import cached_property, lru_cache
+from threading import Lock
 from typing import NamedTuple
+
+from cachetools import LRUCache, cached
 
 from config.rules import Rules, rules_for
 from miner.wikitext import links
@@ -22,8 +25,8 @@ BLOCK = "\x03"
 """Headings, whole sections, and tables and lists. With `lists_and_tables`, only their markup."""
 PADDING = "\x04"
 """Follows the character that an entity stands for."""
-PAGES_KEPT = 256
-"""More than a round of sources, each of which is searched first and quoted later."""
+CHARACTERS_KEPT = 4_000_000
+"""Of the pages read last, since each is searched first and quoted later."""
 
 WHOLE_LINK = re.compile(f"({links.LINK.pattern})")
 EXTERNAL_LINK = re.compile(r"\[(?:(?:[a-zA-Z]{2,9}:)?//|mailto:|news:|urn:|\x01)[^\]\n]*+\]?")
@@ -106,7 +109,7 @@ def read_prose(site: Site, text: str, *, plain: bool = False) -> Prose:
     return _read_plain(rules, text) if plain else _read_wikitext(site, rules, text)
 
 
-@lru_cache(PAGES_KEPT)
+@cached(LRUCache(CHARACTERS_KEPT, lambda prose: len(prose.text) + 1), lock=Lock())
 def _read_wikitext(site: Site, rules: Rules, text: str) -> Prose:
     mask = fill(_with_unix_lines(text), _hidden_tags(text), HIDDEN)
     # A heading inside a template starts no section, but takes a number.

@@ -23,7 +23,7 @@ from miner.knowledge.sample import MOST_CHARACTERS, Sample, anchors_to, counted_
 from miner.mentions.check import Wanted, search
 from miner.mentions.holders import QUICKEST_BATCH, possible_names
 from miner.mentions.phrases import Lexicon, Targets
-from miner.mentions.search import WordReader
+from miner.mentions.search import reader_for
 from miner.numbers import batches
 from miner.pages.build import build_corpus
 from miner.pages.corpus import Corpus
@@ -55,7 +55,7 @@ class LargeWiki:
         self.site, self._wiki = pages.site, pages.wiki
         self._pages, self._catalogue, self._cache = pages, pages.catalogue, pages.cache
         self._sample_articles, self._scanner = sample_articles, Scanner(pages, scan_articles)
-        self._reader = WordReader(rules_for(self.site.language))  # it remembers the words that it has met
+        self._reader = reader_for(rules_for(self.site.language))
         self._more_links: list[pl.DataFrame] = []
         self._surveys_left = int(SURVEY_SHARE * pages.wiki.budget.limits.max_requests)
         log.info("Reading as much of the wiki as the list needs, within a budget of %s", pages.wiki.budget)

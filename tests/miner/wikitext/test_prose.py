@@ -1,10 +1,11 @@
 import re
+import weakref
 
 import mwparserfromhell
 from hypothesis import given
 from hypothesis import strategies as st
 
-from miner.wikitext.prose import read_prose
+from miner.wikitext.prose import CHARACTERS_KEPT, read_prose
 from miner.wikitext.site import Site
 
 WRAPPERS = ["{{t|%s}}", "{{t|a=%s|b}}", "<ref>%s</ref>", "[[File:A.jpg|%s]]", "<code>%s</code>", "<!-- %s -->"]
@@ -37,3 +38,12 @@ def test_the_mask_only_hides(pieces, plain):
     text = "".join(pieces)
     mask = read_prose(Site(), text, plain=plain).mask
     assert all(shown == written or shown < " " or written == "\r" for shown, written in zip(mask, text, strict=True))
+
+
+def test_pages_are_remembered_by_their_length_and_not_their_number():
+    site = Site()
+    first = weakref.ref(read_prose(site, "Basalt is a rock."))
+    assert read_prose(site, "Basalt is a rock.") is first()
+    for letter in "ab":
+        read_prose(site, letter * (CHARACTERS_KEPT // 2))
+    assert first() is None
