@@ -2,6 +2,7 @@
 
 import json
 import re
+import time
 from pathlib import Path
 
 import pytest
@@ -115,6 +116,7 @@ def a_busy_week(wiki, talk):
     said.append(bot.run())
     stored = [bot.record(), bot.sql("SELECT * FROM verdicts")]
     wiki.admin.block("Human", expiry="infinite")
+    time.sleep(1)  # The declined row comes back, and an archive tells its two stays apart by whole seconds.
     said.append(bot.run())
     stored += bot.record()
     bot.lose_store()
