@@ -15,7 +15,7 @@ from miner.mentions.check import Wanted, search
 from miner.mentions.people import knows_biographies, may_be_living
 from miner.mentions.phrases import Lexicon, Targets
 from miner.mentions.rejections import Rejection
-from miner.mentions.search import WordReader, reader_for
+from miner.mentions.search import reader_for
 from miner.mentions.targets import Target
 from miner.numbers import batches
 from miner.pages.build import build_corpus
@@ -100,9 +100,7 @@ class Lender:
         found = ANSWERS.to_frame()
         if self.pages and len(there):
             with self.asking():
-                found = _Reading(self.pages, self._reader, there["target"].unique()).answers(
-                    there.select(PAIR).unique()
-                )
+                found = _Reading(self.pages, there["target"].unique()).answers(there.select(PAIR).unique())
         found = there.join(found, PAIR, nulls_equal=True).with_columns(source="own_source", target="own_target")
         return found.with_columns(lender=pl.when("linked").then(pl.lit(self.name))).select(ANSWERS.names())
 
@@ -156,10 +154,6 @@ class Lender:
                 }
         return {}
 
-    @cached_property
-    def _reader(self) -> WordReader:
-        return reader_for(rules_for(self.site.language))
-
 
 class Lenders(tuple[Lender, ...]):
     @property
@@ -185,10 +179,10 @@ class Lenders(tuple[Lender, ...]):
 class _Reading:
     """Some targets in the other wiki, by its own titles."""
 
-    def __init__(self, pages: Pages, reader: WordReader, titles: pl.Series) -> None:
-        self._pages, self._site, self._reader = pages, pages.site, reader
+    def __init__(self, pages: Pages, titles: pl.Series) -> None:
+        self._pages, self._site, self._reader = pages, pages.site, reader_for(rules_for(pages.site.language))
         corpus = pages.corpus(titles)
-        articles, ids = Targets(corpus, reader), corpus.ids(titles).tolist()
+        articles, ids = Targets(corpus, self._reader), corpus.ids(titles).tolist()
         self._missing = {title for title, page in zip(titles, ids, strict=True) if page < 0}
         # A part of a dump may lack the article. Its title can still be linked, and still tells a year or a country.
         self._targets = {
